@@ -1,0 +1,46 @@
+package dev.varve.io;
+
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open descriptor. Addresses are those of {@link Memory}.
+ *
+ * <p>Calls may run concurrently, except {@link #close()}: the owner first waits for the others.
+ */
+public interface OpenFile extends Closeable {
+  /** How the file's bytes will be used. Only a hint. */
+  enum Advice {
+    RANDOM,
+    SEQUENTIAL,
+    DONT_NEED
+  }
+
+  /** Reads up to {@code length} bytes and returns how many; 0 only at the end of the file. */
+  int read(long position, long address, int length) throws IOException;
+
+  /** Writes up to {@code length} bytes and returns how many, at least one. */
+  int write(long position, long address, int length) throws IOException;
+
+  long size() throws IOException;
+
+  /** Grows the file with zeros to at least {@code size}, reserving disk space where possible. */
+  void allocate(long size) throws IOException;
+
+  void truncate(long size) throws IOException;
+
+  /** Makes the data and size durable. After a failure, a later success proves nothing. */
+  void sync() throws IOException;
+
+  void advise(Advice advice);
+
+  /** Whether reads bypass the page cache. False after a fallback from direct reads. */
+  boolean isDirect();
+
+  /** What position, address and length of a read must be multiples of: 1 to 4096. */
+  int alignment();
+
+  /** Maps the whole file for random reads, or returns null where that is not supported. */
+  @Nullable Mapping map() throws IOException;
+}
