@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An open descriptor. Addresses are those of {@link Memory}.
  *
- * <p>Calls may run concurrently, except {@link #close()}: the owner first waits for the others.
+ * <p>Calls may run concurrently, except {@link #close()}: the owner first waits for the others. Nor
+ * may a write overlap {@link #allocate} or {@link #truncate}.
  */
 public interface OpenFile extends Closeable {
   /** How the file's bytes will be used. Only a hint. */

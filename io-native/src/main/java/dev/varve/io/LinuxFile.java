@@ -1,0 +1,110 @@
+package dev.varve.io;
+
+import static dev.varve.io.LinuxAbi.POSIX_FADV_DONTNEED;
+import static dev.varve.io.LinuxAbi.POSIX_FADV_RANDOM;
+import static dev.varve.io.LinuxAbi.POSIX_FADV_SEQUENTIAL;
+import static dev.varve.io.LinuxAbi.SEEK_END;
+
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import org.jspecify.annotations.Nullable;
+
+/** An open file on Linux. Reads and writes allocate nothing. */
+final class LinuxFile implements OpenFile {
+  private final Descriptor descriptor;
+  private final int alignment;
+
+  private LinuxFile(Descriptor descriptor, int alignment) {
+    this.descriptor = descriptor;
+    this.alignment = alignment;
+  }
+
+  static LinuxFile buffered(Descriptor descriptor) {
+    return new LinuxFile(descriptor, 1);
+  }
+
+  static LinuxFile direct(Descriptor descriptor, int alignment) {
+    return new LinuxFile(descriptor, alignment);
+  }
+
+  @Override
+  public int read(long position, long address, int length) throws IOException {
+    return transfer(Syscall.PREAD, position, address, length);
+  }
+
+  @Override
+  public int write(long position, long address, int length) throws IOException {
+    int written = transfer(Syscall.PWRITE, position, address, length);
+    if (written == 0 && length > 0) {
+      throw new FileSystemException(descriptor.path().toString(), null, "Nothing was written");
+    }
+    return written;
+  }
+
+  @Override
+  public long size() throws IOException {
+    // All transfers are positional, so the descriptor's own offset is free to move.
+    return descriptor.check(Syscall.LSEEK.call(descriptor.number(), 0, SEEK_END));
+  }
+
+  @Override
+  public void allocate(long size) throws IOException {
+    long result = size == 0 ? 0 : Syscall.FALLOCATE.call(descriptor.number(), 0, 0, size);
+    if (result != -Errno.EOPNOTSUPP) {
+      descriptor.check(result);
+    } else if (size() < size) {
+      truncate(size);
+    }
+  }
+
+  @Override
+  public void truncate(long size) throws IOException {
+    descriptor.check(Syscall.FTRUNCATE.call(descriptor.number(), size));
+  }
+
+  @Override
+  public void sync() throws IOException {
+    descriptor.check(Syscall.FDATASYNC.call(descriptor.number()));
+  }
+
+  @Override
+  public void advise(Advice advice) {
+    int code =
+        switch (advice) {
+          case RANDOM -> POSIX_FADV_RANDOM;
+          case SEQUENTIAL -> POSIX_FADV_SEQUENTIAL;
+          case DONT_NEED -> POSIX_FADV_DONTNEED;
+        };
+    try {
+      descriptor.check(Syscall.FADVISE.call(descriptor.number(), 0, 0, code));
+    } catch (IOException ignored) {
+      // A hint that is refused changes no result.
+    }
+  }
+
+  @Override
+  public boolean isDirect() {
+    return alignment > 1;
+  }
+
+  @Override
+  public int alignment() {
+    return alignment;
+  }
+
+  @Override
+  public @Nullable Mapping map() throws IOException {
+    return LinuxMapping.tryMap(descriptor, size());
+  }
+
+  @Override
+  public void close() throws IOException {
+    descriptor.close();
+  }
+
+  private int transfer(Syscall call, long position, long address, int length) throws IOException {
+    Ranges.checkTransfer(position, length);
+    long result = call.callIdempotent(descriptor.number(), address, length, position);
+    return (int) descriptor.check(result);
+  }
+}

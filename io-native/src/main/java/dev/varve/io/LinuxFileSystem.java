@@ -1,0 +1,66 @@
+package dev.varve.io;
+
+import static dev.varve.io.Descriptor.nativePath;
+import static dev.varve.io.LinuxAbi.AT_FDCWD;
+import static dev.varve.io.LinuxAbi.O_CREAT;
+import static dev.varve.io.LinuxAbi.O_DIRECTORY;
+import static dev.varve.io.LinuxAbi.O_EXCL;
+import static dev.varve.io.LinuxAbi.O_RDONLY;
+import static dev.varve.io.LinuxAbi.O_RDWR;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Files through Linux system calls. */
+final class LinuxFileSystem extends LocalFileSystem {
+  private static final int PERMISSIONS_BEFORE_UMASK = 0b111_111_111;
+
+  @Override
+  public String name() {
+    return "linux";
+  }
+
+  @Override
+  public OpenFile open(Path file, Mode mode) throws IOException {
+    return switch (mode) {
+      case READ -> LinuxFile.buffered(Descriptor.open(file, O_RDONLY));
+      case READ_DIRECT -> {
+        OpenFile direct = DirectReads.tryOpen(file);
+        yield direct != null ? direct : open(file, Mode.READ);
+      }
+      case CREATE -> LinuxFile.buffered(Descriptor.open(file, O_RDWR | O_CREAT | O_EXCL));
+    };
+  }
+
+  @Override
+  public void createDirectory(Path directory) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long name = nativePath(directory, arena);
+      Errno.check(Syscall.MKDIRAT.call(AT_FDCWD, name, PERMISSIONS_BEFORE_UMASK), directory);
+    }
+  }
+
+  @Override
+  public void syncDirectory(Path directory) throws IOException {
+    try (Descriptor descriptor = Descriptor.open(directory, O_RDONLY | O_DIRECTORY)) {
+      descriptor.check(Syscall.FSYNC.call(descriptor.number()));
+    }
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long oldName = nativePath(from, arena);
+      long newName = nativePath(to, arena);
+      Errno.check(Syscall.RENAMEAT.call(AT_FDCWD, oldName, AT_FDCWD, newName), from);
+    }
+  }
+
+  @Override
+  public @Nullable Closeable tryLock(Path file, boolean shared) throws IOException {
+    return LinuxLock.tryAcquire(file, shared);
+  }
+}

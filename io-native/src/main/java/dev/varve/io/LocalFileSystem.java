@@ -1,0 +1,41 @@
+package dev.varve.io;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The calls that {@code java.nio} makes well everywhere, and that no interrupt disturbs. */
+abstract class LocalFileSystem implements FileSystem {
+  @Override
+  public final Kind kind(Path path) throws IOException {
+    try {
+      boolean directory = Files.readAttributes(path, BasicFileAttributes.class).isDirectory();
+      return directory ? Kind.DIRECTORY : Kind.FILE;
+    } catch (NoSuchFileException missing) {
+      return Kind.MISSING;
+    }
+  }
+
+  @Override
+  public final List<String> list(Path directory) throws IOException {
+    try (Stream<Path> entries = Files.list(directory)) {
+      return entries.map(entry -> String.valueOf(entry.getFileName())).sorted().toList();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  @Override
+  public final void delete(Path path) throws IOException {
+    try {
+      Files.delete(path);
+    } catch (IOException e) {
+      throw NioErrors.translate(e, path);
+    }
+  }
+}
