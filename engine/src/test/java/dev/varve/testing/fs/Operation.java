@@ -1,0 +1,47 @@
+package dev.varve.testing.fs;
+
+import java.nio.file.Path;
+
+/**
+ * One call to a {@link SimulatedFileSystem}.
+ *
+ * @param index how many calls came before it
+ * @param path the file's name when it was opened, or the target of a rename
+ * @param position where a read or write starts, else 0
+ * @param bytes the length asked of a read or write, the size asked of a resize, else 0
+ */
+public record Operation(long index, Kind kind, Path path, long position, long bytes) {
+  /** The method that was called. */
+  public enum Kind {
+    OPEN(false),
+    CREATE(true),
+    STAT(false),
+    LIST(false),
+    CREATE_DIRECTORY(true),
+    SYNC_DIRECTORY(true),
+    RENAME(true),
+    DELETE(true),
+    LOCK_SHARED(false),
+    LOCK_EXCLUSIVE(true),
+    READ(false),
+    WRITE(true),
+    SIZE(false),
+    ALLOCATE(true),
+    TRUNCATE(true),
+    SYNC(true),
+    MAP(false),
+    MAPPED_READ(false),
+    CLOSE(false);
+
+    private final boolean mutating;
+
+    Kind(boolean mutating) {
+      this.mutating = mutating;
+    }
+  }
+
+  /** Whether it can change what a crash leaves behind. */
+  public boolean mutating() {
+    return kind.mutating;
+  }
+}

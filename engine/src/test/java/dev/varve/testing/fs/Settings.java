@@ -1,0 +1,31 @@
+package dev.varve.testing.fs;
+
+/** The limits and habits of a simulated machine, which its copies and crash images inherit. */
+record Settings(
+    long capacityBytes,
+    int descriptorLimit,
+    int directAlignment,
+    double shortTransferChance,
+    boolean canMap) {
+  static final Settings DEFAULTS = new Settings(Long.MAX_VALUE, Integer.MAX_VALUE, 512, 0, true);
+
+  Settings withCapacityBytes(long bytes) {
+    return new Settings(bytes, descriptorLimit, directAlignment, shortTransferChance, canMap);
+  }
+
+  Settings withDescriptorLimit(int limit) {
+    return new Settings(capacityBytes, limit, directAlignment, shortTransferChance, canMap);
+  }
+
+  Settings withDirectAlignment(int alignment) {
+    return new Settings(capacityBytes, descriptorLimit, alignment, shortTransferChance, canMap);
+  }
+
+  Settings withShortTransferChance(double chance) {
+    return new Settings(capacityBytes, descriptorLimit, directAlignment, chance, canMap);
+  }
+
+  Settings withCanMap(boolean can) {
+    return new Settings(capacityBytes, descriptorLimit, directAlignment, shortTransferChance, can);
+  }
+}
