@@ -1,5 +1,13 @@
 package dev.varve.io;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Picks the best file system and allocator that this JVM may use. */
 public final class Platform {
   private static final boolean NATIVE = Memory.RAW && LinuxAbi.SUPPORTED;
@@ -8,6 +16,9 @@ public final class Platform {
   private static final FileSystem FILE_SYSTEM =
       NATIVE ? new LinuxFileSystem() : PORTABLE_FILE_SYSTEM;
   private static final Allocator ALLOCATOR = NATIVE ? new LinuxAllocator() : new ArenaAllocator();
+
+  private static final Pattern OPEN_FILES = Pattern.compile("Max open files +([0-9]{1,18}) ");
+  private static final long USUAL_DESCRIPTOR_LIMIT = 1024;
 
   private Platform() {}
 
@@ -24,5 +35,16 @@ public final class Platform {
   /** Its addresses suit {@link Memory} and both file systems. */
   public static Allocator allocator() {
     return ALLOCATOR;
+  }
+
+  /** How many files this process may have open; a modest guess where the system does not say. */
+  public static long descriptorLimit() {
+    // Not through a channel, which an interrupt would close.
+    try (InputStream limits = new FileInputStream("/proc/self/limits")) {
+      Matcher openFiles = OPEN_FILES.matcher(new String(limits.readAllBytes(), US_ASCII));
+      return openFiles.find() ? Long.parseLong(openFiles.group(1)) : USUAL_DESCRIPTOR_LIMIT;
+    } catch (IOException notLinux) {
+      return USUAL_DESCRIPTOR_LIMIT;
+    }
   }
 }

@@ -12,6 +12,7 @@ import static dev.varve.testing.fs.Operation.Kind.STAT;
 import static dev.varve.testing.fs.Operation.Kind.SYNC_DIRECTORY;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.entry.Kind;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
 import java.io.Closeable;

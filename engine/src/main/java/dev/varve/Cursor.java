@@ -1,0 +1,95 @@
+package dev.varve;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.read.RangeCursor;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * Walks the rows of a range in both directions, at one point in time. It serves one thread at a
+ * time, and may be passed between threads.
+ *
+ * <p>A new cursor is on no row. After a forward move returns false it is past the end: {@link
+ * #next()} stays false and {@link #previous()} gives the last row. The start mirrors this. A failed
+ * read throws and never looks like the end; the cursor then needs a seek.
+ */
+public final class Cursor implements AutoCloseable {
+  private final RangeCursor rows;
+
+  Cursor(RangeCursor rows) {
+    this.rows = rows;
+  }
+
+  /** Moves to the next row, or from no row to the first. Returns whether there is one. */
+  public boolean next() {
+    return rows.step(true);
+  }
+
+  /** Moves to the previous row, or from no row to the last. Returns whether there is one. */
+  public boolean previous() {
+    return rows.step(false);
+  }
+
+  /** Moves to the first row of the range at or after a key. Returns whether there is one. */
+  public boolean seek(byte[] key) {
+    return rows.seek(key, true);
+  }
+
+  /** Moves to the last row of the range at or before a key. Returns whether there is one. */
+  public boolean seekFloor(byte[] key) {
+    return rows.seek(key, false);
+  }
+
+  /**
+   * A copy of the row's key.
+   *
+   * @throws IllegalStateException if the cursor is on no row, as the other accessors do
+   */
+  public byte[] key() {
+    return rows.key().toBytes();
+  }
+
+  /** Returns the key's length, and copies it to the start of {@code into} if it fits. */
+  public int key(byte[] into) {
+    Key key = rows.key();
+    if (key.length() <= into.length) {
+      System.arraycopy(key.array(), 0, into, 0, key.length());
+    }
+    return key.length();
+  }
+
+  /** A copy of the row's value. */
+  public byte[] value() {
+    return rows.value();
+  }
+
+  /** Returns the value's length, and copies it to the start of {@code into} if it fits. */
+  public int value(byte[] into) {
+    return rows.value(into);
+  }
+
+  /** Lets compaction drop the versions that only this cursor could see. */
+  @Override
+  public void close() {
+    rows.close();
+  }
+
+  Stream<Entry> stream() {
+    int traits = Spliterator.ORDERED | Spliterator.DISTINCT | Spliterator.NONNULL;
+    Spliterator<Entry> entries =
+        new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, traits) {
+          @Override
+          public boolean tryAdvance(Consumer<? super Entry> action) {
+            boolean onRow = next();
+            if (onRow) {
+              action.accept(new Entry(key(), value(), rows.expiresAt()));
+            }
+            return onRow;
+          }
+        };
+    return StreamSupport.stream(entries, false);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.varve;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** A row, copied out of the store. Equal by content. */
+public final class Entry {
+  private final byte[] key;
+  private final byte[] value;
+  private final long expiresAtMillis;
+
+  Entry(byte[] key, byte[] value, long expiresAtMillis) {
+    this.key = key;
+    this.value = value;
+    this.expiresAtMillis = expiresAtMillis;
+  }
+
+  /** The key. The array belongs to this entry, and is not copied again. */
+  public byte[] key() {
+    return key;
+  }
+
+  /** The value. The array belongs to this entry, and is not copied again. */
+  public byte[] value() {
+    return value;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Entry entry
+        && Arrays.equals(key, entry.key)
+        && Arrays.equals(value, entry.value)
+        && expiresAtMillis == entry.expiresAtMillis;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Arrays.hashCode(key) + Arrays.hashCode(value);
+  }
+
+  @Override
+  public String toString() {
+    return "Entry[" + HexFormat.of().formatHex(key) + ", " + value.length + " bytes]";
+  }
+}

@@ -1,0 +1,32 @@
+package dev.varve;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+
+/** A span of keys. Immutable; the factories copy their arguments. An inverted range is empty. */
+public sealed interface Range permits Bounds {
+  /** Every key. */
+  static Range all() {
+    return Bounds.ALL;
+  }
+
+  /** The keys that start with {@code prefix}. */
+  static Range prefix(byte[] prefix) {
+    return Bounds.startingWith(prefix);
+  }
+
+  /** The keys at or after {@code inclusive}. */
+  static Range from(byte[] inclusive) {
+    return new Bounds(new KeyRange(KeyRange.bound(inclusive), Key.END));
+  }
+
+  /** The keys before {@code exclusive}. */
+  static Range until(byte[] exclusive) {
+    return new Bounds(new KeyRange(Key.START, KeyRange.bound(exclusive)));
+  }
+
+  /** The keys at or after {@code inclusive} and before {@code exclusive}. */
+  static Range between(byte[] inclusive, byte[] exclusive) {
+    return new Bounds(new KeyRange(KeyRange.bound(inclusive), KeyRange.bound(exclusive)));
+  }
+}

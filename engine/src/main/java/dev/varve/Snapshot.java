@@ -1,0 +1,31 @@
+package dev.varve;
+
+import dev.varve.internal.state.ReadPoint;
+
+/** All keyspaces of a store at one point in time. Thread-safe. */
+public final class Snapshot implements AutoCloseable {
+  private final Store store;
+  private final ReadPoint point;
+
+  Snapshot(Store store, ReadPoint point) {
+    this.store = store;
+    this.point = point;
+  }
+
+  /**
+   * A keyspace as it was when the snapshot was taken.
+   *
+   * @throws IllegalArgumentException if the keyspace belongs to another store
+   */
+  public View view(Keyspace keyspace) {
+    point.checkOpen("snapshot");
+    keyspace.idIn(store);
+    return new SnapshotView(keyspace, point);
+  }
+
+  /** Ends the snapshot's views. Cursors that were opened from them go on until they are closed. */
+  @Override
+  public void close() {
+    point.close();
+  }
+}

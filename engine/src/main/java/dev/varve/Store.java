@@ -1,0 +1,188 @@
+package dev.varve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreException;
+import dev.varve.error.StoreLockedException;
+import dev.varve.internal.assembly.Engine;
+import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.verify.StatsCollector;
+import dev.varve.internal.verify.Verifier;
+import dev.varve.observe.Stats;
+import dev.varve.options.Durability;
+import dev.varve.options.Options;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An ordered key-value store in one directory. Thread-safe.
+ *
+ * {@snippet :
+ * try (Store store = Store.open(Path.of("data"))) {
+ *   Keyspace users = store.keyspace("users");
+ *   users.put(key, value);
+ * }
+ * }
+ *
+ * <p>Failures of the disk and damaged files throw {@link StoreException}.
+ */
+public final class Store implements AutoCloseable {
+  private static final int MAX_NAME_BYTES = 1024;
+
+  /** The stores whose callbacks the current thread is inside. */
+  private static final ScopedValue<List<Store>> CALLING_BACK = ScopedValue.newInstance();
+
+  private final Engine engine;
+  private final Lifecycle lifecycle;
+  private final Map<Integer, Keyspace> keyspaces = new ConcurrentHashMap<>();
+
+  private Store(Engine engine) {
+    this.engine = engine;
+    this.lifecycle = engine.state.lifecycle();
+  }
+
+  /** Opens or creates a store with the default options. See {@link #open(Path, Options)}. */
+  public static Store open(Path directory) {
+    return open(directory, Options.defaults());
+  }
+
+  /**
+   * Opens a store, recovering it if it crashed, or creates one if the directory is missing or
+   * empty.
+   *
+   * @throws StoreLockedException if the store is already open
+   * @throws CorruptionException if synced data is damaged or missing; nothing is deleted
+   * @throws StoreException if the directory holds something else, or a newer format
+   */
+  public static Store open(Path directory, Options options) {
+    return open(directory, options, Environment.system());
+  }
+
+  static Store open(Path directory, Options options, Environment environment) {
+    return new Store(
+        Engine.open(
+            requireNonNull(directory, "directory"),
+            requireNonNull(options, "options"),
+            environment));
+  }
+
+  /**
+   * Returns the keyspace with this name, creating it durably if there is none.
+   *
+   * @throws IllegalArgumentException unless the name is 1 to 1,024 bytes of valid Unicode
+   */
+  public Keyspace keyspace(String name) {
+    if (name.isEmpty()
+        || !UTF_8.newEncoder().canEncode(name)
+        || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+      throw new IllegalArgumentException(
+          "A keyspace name must be 1 to " + MAX_NAME_BYTES + " bytes of valid Unicode");
+    }
+    int id = lifecycle.call(() -> engine.state.installer().keyspace(name).id());
+    return keyspaces.computeIfAbsent(id, _ -> new Keyspace(this, id, name));
+  }
+
+  /** The names of the keyspaces that exist now. */
+  public SortedSet<String> keyspaceNames() {
+    lifecycle.checkOpen();
+    SortedSet<String> names = new TreeSet<>();
+    engine
+        .state
+        .views()
+        .current()
+        .catalog()
+        .keyspaces()
+        .values()
+        .forEach(it -> names.add(it.name()));
+    return Collections.unmodifiableSortedSet(names);
+  }
+
+  /** Applies a batch with the store's durability. See {@link #write(Batch, Durability)}. */
+  public void write(Batch batch) {
+    write(batch, engine.state.options().durability());
+  }
+
+  /**
+   * Applies all writes of a batch or none. The batch is not changed. Readers may see a {@code
+   * POWER_LOSS} write shortly before it is durable and this call returns.
+   *
+   * @throws IllegalArgumentException if the batch is for another store, or is too large for the
+   *     budget; up to a quarter of the budget is always accepted
+   * @throws StoreException see {@link StoreException#isOutcomeUnknown()}
+   */
+  public void write(Batch batch, Durability durability) {
+    engine.commits.write(batch.writesFor(this), requireNonNull(durability, "durability"));
+  }
+
+  /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
+  public Snapshot snapshot() {
+    lifecycle.checkOpen();
+    return new Snapshot(this, engine.state.snapshots().now());
+  }
+
+  /** Makes all writes so far survive a loss of power. */
+  public void sync() {
+    lifecycle.run(engine.head::sync);
+  }
+
+  /** Writes all memtables to tables, which also makes their writes durable. */
+  public void flush() {
+    lifecycle.run(engine.flushes::flush);
+  }
+
+  /** Waits until no flush or compaction is due. While others write, that may never be. */
+  public void awaitCompaction() {
+    lifecycle.run(engine.compactions::awaitSettled);
+  }
+
+  /**
+   * Reads every file of the store from disk. Writes wait while the logs are read.
+   *
+   * @throws CorruptionException naming the first damage found
+   */
+  public void verify() {
+    lifecycle.run(() -> new Verifier(engine.state, engine.head).verify());
+  }
+
+  /** The store's figures at this moment. */
+  public Stats stats() {
+    return lifecycle.call(() -> StatsCollector.read(engine.state, engine.head));
+  }
+
+  /**
+   * Waits for calls in progress, makes all writes durable and releases the directory. Open cursors
+   * and snapshots then throw. Safe from any thread; closing twice does nothing.
+   *
+   * @throws IllegalStateException from inside one of this store's callbacks
+   * @throws StoreException if some writes may not be durable; the store is closed all the same
+   */
+  @Override
+  public void close() {
+    if (CALLING_BACK.orElse(List.of()).contains(this)) {
+      throw new IllegalStateException("A store cannot be closed from inside its own callback");
+    }
+    engine.close();
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  /** Runs the user's code. */
+  <R extends @Nullable Object> R callBack(Supplier<R> callback) {
+    List<Store> stores = new ArrayList<>(CALLING_BACK.orElse(List.of()));
+    stores.add(this);
+    return ScopedValue.where(CALLING_BACK, stores).call(callback::get);
+  }
+}

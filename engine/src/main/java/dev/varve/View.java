@@ -1,0 +1,84 @@
+package dev.varve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.read.KeyspaceReader;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Read access to one keyspace. Keys sort as unsigned bytes. Thread-safe.
+ *
+ * <p>A read gives the right answer or throws: {@link CorruptionException} for damage, {@link
+ * StoreException} for a failing disk, and {@code IllegalArgumentException} for a key above 64 KiB.
+ */
+public abstract sealed class View permits Keyspace, SnapshotView {
+  final Store store;
+  final KeyspaceReader reader;
+
+  View(Store store, KeyspaceReader reader) {
+    this.store = store;
+    this.reader = reader;
+  }
+
+  /** Returns the key's value, or null if it is absent. */
+  public final byte @Nullable [] get(byte[] key) {
+    return reader.get(key);
+  }
+
+  /**
+   * Copies the key's value to the start of {@code into} if it fits, allocating nothing.
+   *
+   * @return the value's length, whether it fits or not; -1 if the key is absent
+   */
+  public final int get(byte[] key, byte[] into) {
+    return reader.get(key, requireNonNull(into, "into"));
+  }
+
+  /** As {@link #get(byte[], byte[])}, for memory on or off the heap. */
+  public final int get(MemorySegment key, MemorySegment into) {
+    return reader.get(key, requireNonNull(into, "into"));
+  }
+
+  /** Whether the key is present. */
+  public final boolean contains(byte[] key) {
+    return reader.contains(key);
+  }
+
+  /** Returns the values of the keys at one point in time, in order, with null for an absent one. */
+  public final List<byte @Nullable []> getAll(List<byte[]> keys) {
+    return reader.getAll(keys.toArray(new byte[0][]));
+  }
+
+  /**
+   * Does {@code lengths[i] = get(keys[i], into[i])} for all keys at one point in time.
+   *
+   * @return how many keys are present
+   * @throws IllegalArgumentException if there are fewer buffers or lengths than keys
+   */
+  public final int getAll(byte[][] keys, byte[][] into, int[] lengths) {
+    if (into.length < keys.length || lengths.length < keys.length) {
+      throw new IllegalArgumentException(
+          "Each of the " + keys.length + " keys needs a buffer and a length");
+    }
+    return reader.getAll(keys, into, lengths);
+  }
+
+  /** A cursor over a range at one point in time, on no row yet. The caller closes it. */
+  public final Cursor cursor(Range range) {
+    return new Cursor(reader.cursor(Bounds.of(range)));
+  }
+
+  /** Gives a function the rows of a range in order, as a stream that lasts until it returns. */
+  public final <R extends @Nullable Object> R scan(
+      Range range, Function<Stream<Entry>, R> function) {
+    requireNonNull(function, "function");
+    try (Cursor cursor = cursor(range)) {
+      return store.callBack(() -> function.apply(cursor.stream()));
+    }
+  }
+}

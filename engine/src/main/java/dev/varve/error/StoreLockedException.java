@@ -1,0 +1,13 @@
+package dev.varve.error;
+
+import java.nio.file.Path;
+
+/** The store is already open, in this process or another. */
+public final class StoreLockedException extends StoreException {
+  private static final long serialVersionUID = 1;
+
+  /** Reports that the store in {@code directory} is in use. */
+  public StoreLockedException(Path directory) {
+    super("The store in " + directory + " is already open, in this process or another");
+  }
+}

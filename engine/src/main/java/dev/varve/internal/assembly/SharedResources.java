@@ -1,0 +1,65 @@
+package dev.varve.internal.assembly;
+
+import dev.varve.internal.block.Decompressor;
+import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.work.Scheduler;
+import dev.varve.options.Budget;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What the stores of one {@link Budget} share. It exists while at least one of them is open. */
+final class SharedResources implements AutoCloseable {
+  private static final Map<Budget, SharedResources> OPEN = new HashMap<>();
+
+  /** A flush and a compaction together buffer about 20 pages, which should be a small part. */
+  private static final int PAGES_PER_THREAD = 256;
+
+  final PagePool pool;
+  final BlockCache cache;
+  final DescriptorCache descriptors;
+  final Decompressor decompressor = new Decompressor();
+  final Scheduler scheduler;
+  final MemtableShare memtables;
+
+  private final Budget budget;
+  private int stores;
+
+  private SharedResources(Budget budget, Environment environment) {
+    this.budget = budget;
+    pool = new PagePool(environment.allocator(), budget.bytes());
+    cache = new BlockCache(pool);
+    descriptors = new DescriptorCache(environment.descriptorLimit());
+    int threads =
+        Math.min(
+            Runtime.getRuntime().availableProcessors() / 4, pool.capacity() / PAGES_PER_THREAD);
+    scheduler = environment.schedulers().apply(Math.max(1, threads));
+    memtables = new MemtableShare(scheduler, pool.capacity());
+  }
+
+  /** Counts one more store in. The first one's environment serves all. */
+  static SharedResources acquire(Budget budget, Environment environment) {
+    synchronized (OPEN) {
+      SharedResources shared =
+          OPEN.computeIfAbsent(budget, _ -> new SharedResources(budget, environment));
+      shared.stores++;
+      return shared;
+    }
+  }
+
+  /** Counts one store out. */
+  @Override
+  public void close() {
+    synchronized (OPEN) {
+      if (--stores > 0) {
+        return;
+      }
+      OPEN.remove(budget);
+    }
+    scheduler.close();
+    decompressor.close();
+    pool.close();
+  }
+}

@@ -1,0 +1,5 @@
+/** Builds the parts of a store, and closes them in reverse. */
+@NullMarked
+package dev.varve.internal.assembly;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,82 @@
+package dev.varve.internal.batch;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.io.Decoder;
+import dev.varve.io.Memory;
+import java.nio.file.Path;
+
+/** Steps through the writes of an encoded {@link WriteBatch}, allocating nothing. */
+public final class BatchReader {
+  private final Key key = new Key();
+  private Decoder decoder;
+  private long sequence;
+  private int kind;
+  private int keyspace;
+  private int valueOffset;
+  private int valueLength;
+
+  public BatchReader() {
+    decoder = new Decoder(new byte[0], 0, Path.of("a batch"), 0);
+  }
+
+  public void open(WriteBatch batch) {
+    decoder.reset(batch.array(), batch.length());
+    open(decoder);
+  }
+
+  public void open(Decoder encoded) {
+    decoder = encoded;
+    sequence = encoded.getLong() - 1;
+  }
+
+  /** Lets go of the batch, which may be large. */
+  public void release() {
+    decoder.reset(key.array(), 0);
+  }
+
+  public boolean next() {
+    if (!decoder.hasMore()) {
+      return false;
+    }
+    kind = decoder.getByte();
+    if (!Kind.isKnown(kind)) {
+      throw decoder.newerFormat("a write of kind " + kind);
+    }
+    if (++sequence <= 0 || sequence > Limits.MAX_SEQUENCE) {
+      throw decoder.damaged("a sequence number is out of range");
+    }
+    keyspace = decoder.getInt(Integer.MAX_VALUE);
+    int keyLength = decoder.getInt(Limits.MAX_KEY_BYTES);
+    key.set(decoder.array(), decoder.skip(keyLength), keyLength);
+    valueLength = kind == Kind.DELETE ? 0 : decoder.getInt(Limits.MAX_VALUE_BYTES);
+    valueOffset = decoder.skip(valueLength);
+    return true;
+  }
+
+  public long sequence() {
+    return sequence;
+  }
+
+  public int kind() {
+    return kind;
+  }
+
+  public int keyspace() {
+    return keyspace;
+  }
+
+  public Key key() {
+    return key;
+  }
+
+  public int valueLength() {
+    return valueLength;
+  }
+
+  /** Copies a part of the value off the heap. */
+  public void copyValue(int offset, long address, int length) {
+    Memory.copy(decoder.array(), valueOffset + offset, address, length);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.varve.internal.block;
+
+import com.github.luben.zstd.ZstdDecompressCtx;
+import dev.varve.error.StoreException;
+import dev.varve.options.Compression;
+import java.util.Objects;
+import net.jpountz.lz4.LZ4Factory;
+
+/** The codecs' numbers in the format, and their libraries, which load on first use. */
+public final class Codecs {
+  public static final int NONE = 0;
+  public static final int LZ4 = 1;
+  public static final int ZSTD = 2;
+
+  private Codecs() {}
+
+  public static int idOf(Compression compression) {
+    return switch (compression) {
+      case NONE -> NONE;
+      case LZ4 -> LZ4;
+      case ZSTD -> ZSTD;
+    };
+  }
+
+  /**
+   * Loads zstd, which has no Java fallback.
+   *
+   * @throws StoreException naming the cause if it cannot be loaded
+   */
+  public static void requireZstd() {
+    try {
+      new ZstdDecompressCtx().close();
+    } catch (LinkageError | RuntimeException e) {
+      throw new StoreException(
+          "The store uses zstd, whose library needs native access and a usable temp folder: "
+              + Objects.requireNonNullElse(e.getCause(), e),
+          e);
+    }
+  }
+
+  static LZ4Factory lz4() {
+    return Lz4.FACTORY;
+  }
+
+  private static final class Lz4 {
+    static final LZ4Factory FACTORY = load();
+
+    private static LZ4Factory load() {
+      try {
+        return LZ4Factory.nativeInstance();
+      } catch (LinkageError | AssertionError | RuntimeException unavailable) {
+        // Not fastestInstance(), which would try sun.misc.Unsafe first.
+        return LZ4Factory.safeInstance();
+      }
+    }
+  }
+}

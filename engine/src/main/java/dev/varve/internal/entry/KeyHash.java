@@ -1,0 +1,22 @@
+package dev.varve.internal.entry;
+
+/** The one hash of a key that every filter uses. Tables store its bits, so it can never change. */
+public final class KeyHash {
+  private static final long SEED = 0x9e3779b97f4a7c15L;
+  private static final long WORD_MULTIPLIER = 0xd6e8feb86659fd93L;
+  private static final long FINAL_MULTIPLIER = 0xbf58476d1ce4e5b9L;
+
+  private KeyHash() {}
+
+  public static long of(Key key) {
+    long hash = SEED * (key.length() + 1);
+    for (int offset = 0; offset < key.length(); offset += Long.BYTES) {
+      hash = fold(hash ^ key.head(offset), WORD_MULTIPLIER) + hash;
+    }
+    return fold(hash, FINAL_MULTIPLIER);
+  }
+
+  private static long fold(long a, long b) {
+    return Math.unsignedMultiplyHigh(a, b) ^ (a * b);
+  }
+}

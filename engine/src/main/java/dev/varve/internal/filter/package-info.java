@@ -1,0 +1,5 @@
+/** Bloom filters. */
+@NullMarked
+package dev.varve.internal.filter;
+
+import org.jspecify.annotations.NullMarked;

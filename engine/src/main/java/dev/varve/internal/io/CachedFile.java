@@ -1,0 +1,160 @@
+package dev.varve.internal.io;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.memory.Page;
+import dev.varve.io.Allocator;
+import dev.varve.io.FileSystem;
+import dev.varve.io.Mapping;
+import dev.varve.io.OpenFile;
+import dev.varve.options.ReadMode;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable file that is opened when read, and closed when its descriptor is needed. */
+public final class CachedFile implements AutoCloseable {
+  private final FileSystem fileSystem;
+  private final DescriptorCache cache;
+  private final Path path;
+  private final ReadMode mode;
+  private final Runnable onFallback;
+  private @Nullable OpenFile file;
+  private @Nullable Mapping mapping;
+  private int readers;
+  private boolean recentlyUsed;
+
+  /** {@code onFallback} runs when the file turns out to allow only buffered reads. */
+  public CachedFile(
+      FileSystem fileSystem, DescriptorCache cache, Path path, ReadMode mode, Runnable onFallback) {
+    this.fileSystem = fileSystem;
+    this.cache = cache;
+    this.path = path;
+    this.mode = mode;
+    this.onFallback = onFallback;
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  /**
+   * Reads a range into a page, and returns the offset in the page at which it starts. To align a
+   * direct read, up to {@link Allocator#ALIGNMENT} more bytes are read at each end.
+   *
+   * @throws CorruptionException if the file is missing or ends before the range does
+   */
+  public int read(long position, int length, Page page) {
+    try {
+      OpenFile open = acquire();
+      try {
+        int lead = (int) position & (open.alignment() - 1);
+        int span = (lead + length + open.alignment() - 1) & -open.alignment();
+        Objects.checkIndex(span, Page.BYTES + 1);
+        // The mapping cannot change while this thread counts as a reader.
+        int read =
+            mapping != null
+                ? copy(mapping, position, page.address(), length)
+                : Transfers.readFully(open, position - lead, page.address(), span);
+        if (read < lead + length) {
+          throw new CorruptionException(path, position, "the file ends too soon");
+        }
+        return lead;
+      } finally {
+        release();
+      }
+    } catch (NoSuchFileException e) {
+      throw new CorruptionException(path, 0, "the file is missing");
+    } catch (IOException e) {
+      throw Failures.of("Could not read " + path + " at offset " + position, e);
+    }
+  }
+
+  /** Closes the file for good. No read may be in progress. */
+  @Override
+  public void close() {
+    cache.closed(this);
+    synchronized (this) {
+      closeDescriptor();
+    }
+  }
+
+  /** Closes the descriptor unless it is in use, or was used since the last call. */
+  synchronized boolean closeIfCold() {
+    if (readers > 0 || recentlyUsed) {
+      recentlyUsed = false;
+      return false;
+    }
+    closeDescriptor();
+    return true;
+  }
+
+  private OpenFile acquire() throws IOException {
+    try {
+      return acquireOnce();
+    } catch (IOException e) {
+      // The application may have used up the descriptors that were left to it.
+      if (e instanceof NoSuchFileException || !cache.closeIdle()) {
+        throw e;
+      }
+      return acquireOnce();
+    }
+  }
+
+  private OpenFile acquireOnce() throws IOException {
+    OpenFile open;
+    boolean opened;
+    synchronized (this) {
+      opened = file == null;
+      open = file != null ? file : open();
+      readers++;
+      recentlyUsed = true;
+    }
+    if (opened) {
+      cache.opened(this); // Outside this file's lock, since the cache takes it under its own.
+    }
+    return open;
+  }
+
+  private synchronized void release() {
+    readers--;
+  }
+
+  private OpenFile open() throws IOException {
+    OpenFile opened =
+        fileSystem.open(
+            path, mode == ReadMode.DIRECT ? FileSystem.Mode.READ_DIRECT : FileSystem.Mode.READ);
+    try {
+      mapping = mode == ReadMode.MAPPED ? opened.map() : null;
+    } catch (IOException | RuntimeException e) {
+      Failures.closeQuietly(opened);
+      throw e;
+    }
+    if (mode != ReadMode.BUFFERED && mapping == null && !opened.isDirect()) {
+      onFallback.run();
+    }
+    file = opened;
+    return opened;
+  }
+
+  private void closeDescriptor() {
+    if (mapping != null) {
+      Failures.closeQuietly(mapping);
+      mapping = null;
+    }
+    if (file != null) {
+      Failures.closeQuietly(file);
+      file = null;
+    }
+  }
+
+  private static int copy(Mapping mapping, long position, long address, int length)
+      throws IOException {
+    int done = 0;
+    for (int read = -1; done < length && read != 0; done += read) {
+      read = mapping.read(position + done, address + done, length - done);
+    }
+    return done;
+  }
+}

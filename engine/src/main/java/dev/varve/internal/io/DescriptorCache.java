@@ -1,0 +1,42 @@
+package dev.varve.internal.io;
+
+import java.util.LinkedHashSet;
+
+/** Bounds how many table files the stores of one budget keep open, by the CLOCK rule. */
+public final class DescriptorCache {
+  private static final int MAX_OPEN = 8192;
+
+  private final int limit;
+  private final LinkedHashSet<CachedFile> open = new LinkedHashSet<>();
+
+  /** Uses a quarter of what the process may open, leaving the rest to logs and the application. */
+  public DescriptorCache(long processLimit) {
+    limit = Math.clamp(processLimit / 4, 1, MAX_OPEN);
+  }
+
+  /** Notes a file that has just opened, and closes others to stay within the limit. */
+  synchronized void opened(CachedFile file) {
+    open.add(file);
+    shrinkTo(limit);
+  }
+
+  synchronized void closed(CachedFile file) {
+    open.remove(file);
+  }
+
+  /** Closes every file that is not being read, and returns whether there was one. */
+  synchronized boolean closeIdle() {
+    int before = open.size();
+    shrinkTo(0);
+    return open.size() < before;
+  }
+
+  private void shrinkTo(int size) {
+    for (int turns = 2 * open.size(); turns > 0 && open.size() > size; turns--) {
+      CachedFile oldest = open.removeFirst();
+      if (!oldest.closeIfCold()) {
+        open.add(oldest);
+      }
+    }
+  }
+}

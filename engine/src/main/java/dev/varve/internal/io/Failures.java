@@ -1,0 +1,82 @@
+package dev.varve.internal.io;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.error.DiskFullException;
+import dev.varve.error.StoreException;
+import dev.varve.io.NoSpaceException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Turns failures into the exceptions of the API. */
+public final class Failures {
+  private static final System.Logger LOG = System.getLogger("dev.varve");
+
+  private Failures() {}
+
+  /** A failure of {@code action}, as in "Could not write x", that changed nothing. */
+  public static StoreException of(String action, Throwable cause) {
+    return cause instanceof StoreException known ? known : wrap(action, cause, false);
+  }
+
+  /** A write that has left no trace. */
+  public static StoreException notApplied(Throwable cause) {
+    return wrap("The write was not applied", cause, false);
+  }
+
+  /** A write that may or may not have taken effect. */
+  public static StoreException outcomeUnknown(Throwable cause) {
+    return wrap("The outcome of the write is unknown", cause, true);
+  }
+
+  /** The same failure as a background thread met, with the stack of the caller that waited. */
+  public static StoreException relay(String action, Throwable cause) {
+    if (cause instanceof CorruptionException damage) {
+      return damage;
+    }
+    return wrap(action, cause, false);
+  }
+
+  public static StoreException newerFormat(Path file, String what) {
+    return new StoreException(file + " was written by a newer version of Varve: it has " + what);
+  }
+
+  public static IllegalStateException closed(String what) {
+    return new IllegalStateException("The " + what + " is closed");
+  }
+
+  /** Logs what no caller can be told. */
+  public static void warn(String message, @Nullable Throwable cause) {
+    LOG.log(
+        System.Logger.Level.WARNING, cause == null ? message : message + ": " + describe(cause));
+  }
+
+  /** Closes a descriptor on which nothing depends any more. */
+  public static void closeQuietly(Closeable closeable) {
+    try {
+      closeable.close();
+    } catch (IOException e) {
+      warn("Could not close a file", e);
+    }
+  }
+
+  private static StoreException wrap(String action, Throwable cause, boolean outcomeUnknown) {
+    String message = action + ": " + describe(cause);
+    return cause instanceof NoSpaceException || cause instanceof DiskFullException
+        ? new DiskFullException(message, cause, outcomeUnknown)
+        : new StoreException(message, cause, outcomeUnknown);
+  }
+
+  private static String describe(Throwable cause) {
+    return switch (cause) {
+      case NoSuchFileException e -> e.getFile() + ": No such file or directory";
+      case AccessDeniedException e -> e.getFile() + ": Permission denied";
+      case IOException e when e.getMessage() != null -> e.getMessage();
+      case StoreException e -> String.valueOf(e.getMessage());
+      default -> cause.toString();
+    };
+  }
+}

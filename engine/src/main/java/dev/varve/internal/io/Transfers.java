@@ -1,0 +1,32 @@
+package dev.varve.internal.io;
+
+import dev.varve.io.OpenFile;
+import java.io.IOException;
+
+/** Carries on after short reads and writes. */
+public final class Transfers {
+  private Transfers() {}
+
+  public static void writeFully(OpenFile file, long position, long address, int length)
+      throws IOException {
+    for (int done = 0; done < length; ) {
+      done += file.write(position + done, address + done, length - done);
+    }
+  }
+
+  /** Reads {@code length} bytes unless the file ends first, and returns how many. */
+  public static int readFully(OpenFile file, long position, long address, int length)
+      throws IOException {
+    int done = 0;
+    while (done < length) {
+      // A direct read can only go on from an aligned place.
+      int from = done & -file.alignment();
+      int end = from + file.read(position + from, address + from, length - from);
+      if (end <= done && (end == from || position + done >= file.size())) {
+        break;
+      }
+      done = Math.max(done, end);
+    }
+    return done;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.varve.internal.log;
+
+import dev.varve.internal.io.Checksums;
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.Transfers;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.io.FileSystem;
+import dev.varve.io.Memory;
+import dev.varve.io.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/**
+ * Appends records to a new file. One thread at a time appends, and one at a time syncs. After a
+ * failure the owner must not repeat the kind of call that failed.
+ */
+public final class RecordWriter implements AutoCloseable {
+  private static final int PAYLOAD_BYTES_PER_WRITE = Page.BYTES - RecordFormat.OVERHEAD_BYTES;
+  private static final long MIN_GROWTH_BYTES = 4 << 10;
+  private static final long MAX_GROWTH_BYTES = 4 << 20;
+
+  private final OpenFile file;
+  private final long salt;
+  private final PagePool pool;
+  private final CRC32C crc = new CRC32C();
+  private long allocatedBytes;
+  private volatile long end = FileType.HEADER_BYTES;
+  private volatile long synced;
+
+  private RecordWriter(OpenFile file, long salt, PagePool pool) {
+    this.file = file;
+    this.salt = salt;
+    this.pool = pool;
+  }
+
+  /** Creates a file with its header, and syncs nothing. */
+  public static RecordWriter create(
+      FileSystem fileSystem, Path path, FileType type, long salt, PagePool pool)
+      throws IOException {
+    Page page = pool.take();
+    try {
+      RecordWriter writer =
+          new RecordWriter(fileSystem.open(path, FileSystem.Mode.CREATE), salt, pool);
+      try {
+        type.writeHeader(page, salt);
+        Transfers.writeFully(writer.file, 0, page.address(), FileType.HEADER_BYTES);
+        return writer;
+      } catch (IOException | RuntimeException e) {
+        writer.close();
+        throw e;
+      }
+    } finally {
+      pool.release(page);
+    }
+  }
+
+  /** The offset after the last record. */
+  public long end() {
+    return end;
+  }
+
+  /** Reserves disk space for a record. A sync is cheaper when the file's size has not changed. */
+  public void preallocate(int payloadBytes) throws IOException {
+    long needed = end + RecordFormat.OVERHEAD_BYTES + payloadBytes;
+    if (needed > allocatedBytes) {
+      long size = needed + Math.clamp(end, MIN_GROWTH_BYTES, MAX_GROWTH_BYTES);
+      file.allocate(size);
+      allocatedBytes = size;
+    }
+  }
+
+  /** Appends a record. Only an {@link IOException} may leave a part of it in the file. */
+  public void append(int type, byte[] payload, int length) throws IOException {
+    Page page = pool.take();
+    try {
+      long start = end;
+      long typeAndSynced = type | synced << Byte.SIZE;
+      long buffer = page.address();
+      Memory.putInt(buffer, length);
+      Memory.putLong(buffer + RecordFormat.TYPE_AND_SYNCED_OFFSET, typeAndSynced);
+      Memory.putInt(
+          buffer + RecordFormat.CHECK_OFFSET,
+          RecordFormat.headerCheck(salt, start, length, typeAndSynced));
+      crc.reset();
+      long position = start;
+      int buffered = RecordFormat.HEADER_BYTES;
+      int done = 0;
+      do {
+        int piece = Math.min(length - done, PAYLOAD_BYTES_PER_WRITE);
+        Memory.copy(payload, done, buffer + buffered, piece);
+        page.update(crc, buffered, piece);
+        buffered += piece;
+        done += piece;
+        if (done == length) {
+          Memory.putInt(buffer + buffered, Checksums.bind((int) crc.getValue(), salt, start));
+          buffered += Integer.BYTES;
+        }
+        Transfers.writeFully(file, position, buffer, buffered);
+        position += buffered;
+        buffered = 0;
+      } while (done < length);
+      end = position;
+    } finally {
+      pool.release(page);
+    }
+  }
+
+  /** Makes durable the records that were appended before this call. */
+  public void sync() throws IOException {
+    long covered = end;
+    file.sync();
+    synced = covered;
+  }
+
+  /** Gives back the space that was reserved and not used. */
+  public void trim() throws IOException {
+    if (allocatedBytes > end) {
+      file.truncate(end);
+      allocatedBytes = end;
+    }
+  }
+
+  @Override
+  public void close() {
+    Failures.closeQuietly(file);
+  }
+}

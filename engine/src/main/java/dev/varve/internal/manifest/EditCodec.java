@@ -1,0 +1,87 @@
+package dev.varve.internal.manifest;
+
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.Encoder;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Encodes each change of an edit as a section. All tags so far are odd: required. */
+final class EditCodec {
+  private static final int IDENTITY = 1;
+  private static final int FLUSHED = 3;
+  private static final int SEAL = 5;
+  private static final int ADD_KEYSPACE = 7;
+  private static final int ADD_TABLE = 9;
+  private static final int REMOVE_TABLE = 11;
+
+  private EditCodec() {}
+
+  static Encoder encode(Edit edit) {
+    Encoder out = new Encoder();
+    for (Edit.Change change : edit.changes()) {
+      switch (change) {
+        case Edit.Identity it ->
+            out.putSection(
+                IDENTITY,
+                body ->
+                    body.putLong(it.storeId())
+                        .putVarint(it.nextFileNumber())
+                        .putVarint(it.nextKeyspaceId()));
+        case Edit.Flushed it ->
+            out.putSection(
+                FLUSHED, body -> body.putVarint(it.lastSequence()).putVarint(it.firstLog()));
+        case Edit.Seal it ->
+            out.putSection(SEAL, body -> body.putVarint(it.log()).putVarint(it.end()));
+        case Edit.AddKeyspace it ->
+            out.putSection(ADD_KEYSPACE, body -> body.putVarint(it.id()).putString(it.name()));
+        case Edit.AddTable it ->
+            out.putSection(
+                ADD_TABLE,
+                body ->
+                    it.table()
+                        .encode(
+                            body.putVarint(it.keyspace())
+                                .putVarint(it.level())
+                                .putVarint(it.run())));
+        case Edit.RemoveTable it ->
+            out.putSection(
+                REMOVE_TABLE, body -> body.putVarint(it.keyspace()).putVarint(it.number()));
+      }
+    }
+    return out;
+  }
+
+  static Edit decode(Decoder in) {
+    List<Edit.Change> changes = new ArrayList<>();
+    while (in.hasMore()) {
+      int tag = in.getTag();
+      Decoder body = in.getSection();
+      switch (tag) {
+        case IDENTITY ->
+            changes.add(new Edit.Identity(body.getLong(), body.getCount(), keyspaceId(body)));
+        case FLUSHED ->
+            changes.add(new Edit.Flushed(body.getVarint(Limits.MAX_SEQUENCE), body.getCount()));
+        case SEAL -> changes.add(new Edit.Seal(body.getCount(), body.getCount()));
+        case ADD_KEYSPACE -> changes.add(new Edit.AddKeyspace(keyspaceId(body), body.getString()));
+        case ADD_TABLE ->
+            changes.add(
+                new Edit.AddTable(
+                    keyspaceId(body),
+                    body.getInt(Tree.MAX_LEVELS - 1),
+                    body.getCount(),
+                    TableInfo.decode(body)));
+        case REMOVE_TABLE -> changes.add(new Edit.RemoveTable(keyspaceId(body), body.getCount()));
+        default -> in.skipUnknown(tag);
+      }
+    }
+    return new Edit(changes);
+  }
+
+  private static int keyspaceId(Decoder in) {
+    return in.getInt(Integer.MAX_VALUE - 1);
+  }
+}

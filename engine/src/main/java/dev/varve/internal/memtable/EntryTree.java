@@ -1,0 +1,77 @@
+package dev.varve.internal.memtable;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.memory.PageArena;
+
+/** The keys of one keyspace in a memtable: a B+tree of {@link Node}s that only grows. */
+public final class EntryTree {
+  private final PageArena arena;
+  private final Key scratch = new Key();
+  private final Key otherScratch = new Key();
+  private int longestKey;
+  private volatile long root;
+
+  EntryTree(PageArena arena) {
+    this.arena = arena;
+    root = Node.create(arena, 0);
+  }
+
+  long root() {
+    return root;
+  }
+
+  /** Makes an entry the newest version of its key. If memory runs out, the tree stays sound. */
+  void insert(Key key, long entry) {
+    if (key.length() > longestKey) {
+      // Grown now, since running out of heap inside a split would leave its nodes locked.
+      scratch.set(key);
+      otherScratch.set(key);
+      longestKey = key.length();
+    }
+    if (Node.count(root) == Node.CAPACITY) {
+      long newRoot = Node.create(arena, Node.height(root) + 1);
+      Node.insert(newRoot, 0, Key.START, MemtableEntry.NONE, root);
+      root = newRoot;
+    }
+    // Full nodes are split on the way down, so a parent always has room for a separator.
+    long node = root;
+    for (int height = Node.height(node); height > 0; ) {
+      int found = search(node, height, key);
+      int index = found >= 0 ? found : ~found - 1;
+      long child = Node.child(node, index);
+      if (Node.count(child) == Node.CAPACITY) {
+        split(node, index, child, height - 1, key);
+      } else {
+        node = child;
+        height--;
+      }
+    }
+    int found = search(node, 0, key);
+    if (found >= 0) {
+      MemtableEntry.setOlder(entry, Node.entry(node, 0, found));
+      Node.replace(node, found, entry);
+    } else {
+      Node.bumpVersion(node);
+      Node.insert(node, ~found, key, entry, 0);
+      Node.bumpVersion(node);
+    }
+  }
+
+  private void split(long parent, int index, long child, int height, Key inserted) {
+    // Keys that arrive in order leave full nodes behind them, not half-full ones.
+    boolean appending = search(child, height, inserted) == ~Node.CAPACITY;
+    int at = appending ? Node.CAPACITY - 1 : Node.CAPACITY / 2;
+    long separator = Node.entry(child, height, at);
+    long right = Node.create(arena, height);
+    Node.bumpVersion(parent);
+    Node.bumpVersion(child);
+    Node.split(child, at, right, scratch, otherScratch);
+    Node.insert(parent, index + 1, MemtableEntry.readKey(separator, scratch), separator, right);
+    Node.bumpVersion(child);
+    Node.bumpVersion(parent);
+  }
+
+  private static int search(long node, int height, Key key) {
+    return Node.search(node, Node.stableVersion(node), height, key);
+  }
+}

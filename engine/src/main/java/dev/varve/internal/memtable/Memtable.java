@@ -1,0 +1,96 @@
+package dev.varve.internal.memtable;
+
+import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.entry.ByKeyspace;
+import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.memory.PageArena;
+import dev.varve.internal.memory.PagePool;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writes of one log, for all keyspaces. Sharing it makes every flush atomic across keyspaces,
+ * and lets no idle keyspace hold a log back.
+ */
+public final class Memtable implements AutoCloseable {
+  /** An entry's header and alignment, and its slot in a half-full leaf. */
+  private static final int BYTES_PER_WRITE = MemtableEntry.HEADER_BYTES + 40;
+
+  private final PageArena arena;
+  private final MemtableFilter filter;
+  private final long bufferBytes;
+  private final long logNumber;
+  private final long precedingSequence;
+  private volatile ByKeyspace<EntryTree> trees = ByKeyspace.empty();
+  private volatile long lastSequence;
+
+  /** An empty memtable for the writes after {@code precedingSequence}. It holds no memory yet. */
+  public Memtable(PagePool pool, long bufferBytes, long logNumber, long precedingSequence) {
+    this.arena = new PageArena(pool);
+    this.filter = new MemtableFilter(arena, bufferBytes);
+    this.bufferBytes = bufferBytes;
+    this.logNumber = logNumber;
+    this.precedingSequence = precedingSequence;
+    this.lastSequence = precedingSequence;
+  }
+
+  /** Adds the current write of a batch. Readers ignore it until it is published. */
+  public void add(BatchReader write) {
+    EntryTree tree = trees.get(write.keyspace());
+    if (tree == null) {
+      tree = new EntryTree(arena);
+      trees = trees.with(write.keyspace(), tree);
+    }
+    filter.add(KeyHash.of(write.key()));
+    tree.insert(write.key(), MemtableEntry.create(arena, write));
+  }
+
+  /** Makes the writes up to a sequence number visible, all at once. */
+  public void publish(long sequence) {
+    lastSequence = sequence;
+  }
+
+  /** The last published write. Entries above it belong to a batch in progress, or a failed one. */
+  public long lastSequence() {
+    return lastSequence;
+  }
+
+  public long logNumber() {
+    return logNumber;
+  }
+
+  public boolean isEmpty() {
+    return lastSequence == precedingSequence;
+  }
+
+  public @Nullable EntryTree tree(int keyspace) {
+    return trees.get(keyspace);
+  }
+
+  /** False if no keyspace has a key with this hash. */
+  public boolean mayContain(long hash) {
+    return filter.mayContain(hash);
+  }
+
+  public boolean isFull() {
+    return arena.usedBytes() >= bufferBytes;
+  }
+
+  public long usedBytes() {
+    return arena.usedBytes();
+  }
+
+  public int pages() {
+    return arena.pages();
+  }
+
+  /** About how many more pages a batch will take. */
+  public long pagesNeeded(long userBytes, int writes) {
+    return arena.pagesAfter(userBytes + (long) writes * BYTES_PER_WRITE) - arena.pages();
+  }
+
+  /** Frees the memory. No reader may be left. */
+  @Override
+  public void close() {
+    arena.close();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.varve.internal.memtable;
+
+import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.ValueSink;
+import dev.varve.internal.memory.PageArena;
+import dev.varve.io.Memory;
+
+/**
+ * The layout of one version of a key. It never changes once it is in the tree.
+ *
+ * <pre>
+ * | older version: address | sequence: u56, kind: u8 | key length: u32 | value length: u32 | key | value |
+ * </pre>
+ *
+ * <p>In place of a long value stand the addresses of its chunks.
+ */
+final class MemtableEntry {
+  static final long NONE = 0;
+  static final int HEADER_BYTES = 24;
+
+  private static final int TRAILER = 8;
+  private static final int KEY_LENGTH = 16;
+  private static final int VALUE_LENGTH = 20;
+
+  private MemtableEntry() {}
+
+  /** Copies the current write of a batch into the arena. */
+  static long create(PageArena arena, BatchReader write) {
+    int keyLength = write.key().length();
+    int valueLength = write.valueLength();
+    boolean inline = valueLength <= Limits.MAX_INLINE_VALUE_BYTES;
+    int valueBytes =
+        inline ? valueLength : Math.ceilDiv(valueLength, Limits.CHUNK_BYTES) * Long.BYTES;
+    long entry = arena.allocate(HEADER_BYTES + keyLength + valueBytes, Long.BYTES);
+    setOlder(entry, NONE);
+    Memory.putLong(entry + TRAILER, write.sequence() << Byte.SIZE | write.kind());
+    Memory.putInt(entry + KEY_LENGTH, keyLength);
+    Memory.putInt(entry + VALUE_LENGTH, valueLength);
+    Memory.copy(write.key().array(), 0, keyAddress(entry), keyLength);
+    long value = keyAddress(entry) + keyLength;
+    if (inline) {
+      write.copyValue(0, value, valueLength);
+      return entry;
+    }
+    for (int offset = 0; offset < valueLength; offset += Limits.CHUNK_BYTES, value += Long.BYTES) {
+      int length = Math.min(Limits.CHUNK_BYTES, valueLength - offset);
+      long chunk = arena.allocate(length, 1);
+      write.copyValue(offset, chunk, length);
+      Memory.putLong(value, chunk);
+    }
+    return entry;
+  }
+
+  static void readValue(long entry, ValueSink sink) {
+    int valueLength = valueLength(entry);
+    long value = keyAddress(entry) + keyLength(entry);
+    if (valueLength <= Limits.MAX_INLINE_VALUE_BYTES) {
+      sink.write(0, value, valueLength);
+      return;
+    }
+    for (int offset = 0; offset < valueLength; offset += Limits.CHUNK_BYTES, value += Long.BYTES) {
+      sink.write(offset, Memory.getLong(value), Math.min(Limits.CHUNK_BYTES, valueLength - offset));
+    }
+  }
+
+  static long older(long entry) {
+    return Memory.getLong(entry);
+  }
+
+  static void setOlder(long entry, long older) {
+    Memory.putLong(entry, older);
+  }
+
+  static long sequence(long entry) {
+    return Memory.getLong(entry + TRAILER) >>> Byte.SIZE;
+  }
+
+  static int kind(long entry) {
+    return Memory.getByte(entry + TRAILER) & Kind.MASK;
+  }
+
+  static int keyLength(long entry) {
+    return Memory.getInt(entry + KEY_LENGTH);
+  }
+
+  static int valueLength(long entry) {
+    return Memory.getInt(entry + VALUE_LENGTH);
+  }
+
+  static long keyAddress(long entry) {
+    return entry + HEADER_BYTES;
+  }
+
+  static Key readKey(long entry, Key into) {
+    into.load(0, keyAddress(entry), keyLength(entry));
+    return into;
+  }
+}

@@ -1,0 +1,186 @@
+package dev.varve.internal.read;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.entry.EntryCursor;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.state.ReadPoint;
+import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A two-way cursor at one point in time. Between calls it holds only its {@link ReadPoint}: if the
+ * view has changed meanwhile, the next call finds the same place in the new one.
+ */
+public final class RangeCursor implements AutoCloseable {
+  private enum Position {
+    NEW,
+    ON_ROW,
+    PAST_END,
+    BEFORE_START,
+    /** A move threw. Stepping on would skip rows, so only a seek is allowed. */
+    LOST
+  }
+
+  private final StoreState state;
+  private final Views views;
+  private final int keyspace;
+  private final KeyRange range;
+  private final ReadPoint point;
+  private final Key target = new Key();
+  private final Destination destination = new Destination();
+
+  /** Two threads in one cursor could mix up its addresses, so the second is refused. */
+  private final AtomicBoolean busy = new AtomicBoolean();
+
+  private @Nullable VisibleRows rows;
+  private Position position = Position.NEW;
+
+  RangeCursor(StoreState state, int keyspace, KeyRange range, ReadPoint point) {
+    this.state = state;
+    this.views = state.views();
+    this.keyspace = keyspace;
+    this.range = range;
+    this.point = point;
+  }
+
+  /** Moves one row forward or back. */
+  public boolean step(boolean forward) {
+    int slot = enter();
+    try {
+      ReadView view = view();
+      VisibleRows current = rows;
+      if (position == Position.ON_ROW
+          && current != null
+          && current.belongTo(view)
+          && current.isForward() == forward) {
+        position = Position.LOST;
+        return arrive(current.advance(), forward);
+      }
+      return stepBySeeking(view, forward);
+    } finally {
+      exit(slot);
+    }
+  }
+
+  /** Moves to the first row at or after a key, or to the last one at or before it. */
+  public boolean seek(byte[] key, boolean forward) {
+    int slot = enter();
+    try {
+      target.set(key, 0, key.length);
+      return seek(view(), forward ? target : target.increment(), forward);
+    } finally {
+      exit(slot);
+    }
+  }
+
+  /** The current key, which is on the heap and changes with the next move. */
+  public Key key() {
+    state.lifecycle().checkOpen();
+    point.checkOpen("cursor");
+    return onRow().row().key();
+  }
+
+  public byte[] value() {
+    int slot = enter();
+    try {
+      return destination.copy(liveRow());
+    } finally {
+      exit(slot);
+    }
+  }
+
+  public int value(byte[] into) {
+    int slot = enter();
+    try {
+      return destination.copy(liveRow(), into);
+    } finally {
+      exit(slot);
+    }
+  }
+
+  /** When the current row expires. */
+  public long expiresAt() {
+    return onRow().row().expiresAt();
+  }
+
+  @Override
+  public void close() {
+    point.close();
+  }
+
+  private boolean stepBySeeking(ReadView view, boolean forward) {
+    return switch (position) {
+      case NEW -> seek(view, forward ? Key.START : Key.END, forward);
+      case PAST_END -> !forward && seek(view, Key.END, false);
+      case BEFORE_START -> forward && seek(view, Key.START, true);
+      case ON_ROW -> {
+        target.set(onRow().row().key());
+        yield seek(view, forward ? target.increment() : target, forward);
+      }
+      case LOST -> throw new IllegalStateException("The cursor's last move failed: seek to go on");
+    };
+  }
+
+  private boolean seek(ReadView view, Key bound, boolean forward) {
+    position = Position.LOST;
+    VisibleRows current = rows;
+    if (current == null || !current.belongTo(view)) {
+      current = new VisibleRows(state.tables(), view, keyspace, range, point.sequence());
+      rows = current;
+    }
+    return arrive(forward ? current.seek(bound) : current.seekBefore(bound), forward);
+  }
+
+  private boolean arrive(boolean onRow, boolean forward) {
+    position = onRow ? Position.ON_ROW : forward ? Position.PAST_END : Position.BEFORE_START;
+    return onRow;
+  }
+
+  /** The current row in the current view, so that its value can be read. */
+  private EntryCursor liveRow() {
+    ReadView view = view();
+    VisibleRows current = onRow();
+    if (!current.belongTo(view)) {
+      Key key = current.row().key();
+      boolean forward = current.isForward();
+      if (!seek(view, forward ? key : key.successor(), forward)
+          || !onRow().row().key().equals(key)) {
+        position = Position.LOST;
+        throw new StoreException("The row " + key + " has vanished from under a cursor");
+      }
+    }
+    return onRow().row();
+  }
+
+  private VisibleRows onRow() {
+    VisibleRows current = rows;
+    if (position != Position.ON_ROW || current == null) {
+      throw new IllegalStateException("The cursor is not on a row");
+    }
+    return current;
+  }
+
+  private ReadView view() {
+    ReadView view = views.current();
+    point.checkOpen("cursor");
+    return view;
+  }
+
+  private int enter() {
+    int slot = views.enter();
+    if (!busy.compareAndSet(false, true)) {
+      views.exit(slot);
+      throw new IllegalStateException("The cursor is in use by another thread");
+    }
+    return slot;
+  }
+
+  private void exit(int slot) {
+    busy.setRelease(false);
+    views.exit(slot);
+  }
+}

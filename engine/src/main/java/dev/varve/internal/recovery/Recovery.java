@@ -1,0 +1,131 @@
+package dev.varve.internal.recovery;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.block.Codecs;
+import dev.varve.internal.compaction.FlushJob;
+import dev.varve.internal.compaction.Job;
+import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.wal.LogReplay;
+import dev.varve.internal.write.WriteHead;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+
+/**
+ * Replays the logs into new tables, and commits them with a new log under a new manifest.
+ *
+ * <p>Renaming that manifest is the one commit point, so a crash before it changes nothing. No old
+ * file is appended to or trusted to be durable: after a failed sync, data can be readable and yet
+ * not on the disk.
+ */
+public final class Recovery {
+  private final StoreState state;
+  private final StoreDirectory directory;
+  private final Catalog catalog;
+  private final BatchReader writes = new BatchReader();
+  private final List<Edit.Change> tables = new ArrayList<>();
+  private Memtable memtable;
+
+  private Recovery(StoreState state) {
+    this.state = state;
+    this.directory = state.directory();
+    this.catalog = state.views().current().catalog();
+    this.memtable = state.newMemtable(catalog.flushed());
+  }
+
+  /** A log number that has never been used. */
+  public static long nextLogNumber(StoreDirectory directory, Catalog catalog) throws IOException {
+    return Math.max(catalog.flushed().firstLog(), directory.highest(StoreDirectory.Numbered.LOG))
+        + 1;
+  }
+
+  /** Makes the store ready for writes. If it is damaged, no file that it had is deleted. */
+  public static void recover(StoreState state, WriteHead head) throws IOException {
+    Recovery recovery = new Recovery(state);
+    recovery.checkTables();
+    recovery.replayLogs();
+    head.restart(new Edit(recovery.tables), recovery.memtable.lastSequence());
+    recovery.deleteUnusedFiles();
+  }
+
+  private void checkTables() throws IOException {
+    NavigableSet<Long> present = directory.list(StoreDirectory.Numbered.TABLE);
+    for (TableInfo table : catalog.tables().toList()) {
+      if (!present.contains(table.number())) {
+        throw new CorruptionException(
+            directory.file(StoreDirectory.Numbered.TABLE, table.number()),
+            0,
+            "the file is missing");
+      }
+    }
+    if (catalog.tables().anyMatch(table -> table.codec() == Codecs.ZSTD)) {
+      Codecs.requireZstd();
+    }
+    directory.skipTo(catalog.identity().nextFileNumber());
+    directory.skipTo(directory.highest(StoreDirectory.Numbered.TABLE) + 1);
+    directory.skipTo(directory.highest(StoreDirectory.Numbered.DRAFT) + 1);
+  }
+
+  private void replayLogs() throws IOException {
+    try {
+      if (catalog.flushed().firstLog() != Catalog.NO_LOG) {
+        new LogReplay(directory, state.pool(), state.counters(), catalog).replay(this::replay);
+      }
+      flush();
+    } catch (IOException | RuntimeException | Error e) {
+      memtable.close();
+      state.installer().abandon(new Edit(tables));
+      throw e;
+    }
+  }
+
+  /** The commit is atomic, so a batch may be split across tables, and fits any budget. */
+  private void replay(Decoder batch) throws IOException {
+    writes.open(batch);
+    while (writes.next()) {
+      if (writes.sequence() <= memtable.lastSequence()
+          || !catalog.keyspaces().containsKey(writes.keyspace())) {
+        throw batch.damaged("a write does not fit the manifest or the writes before it");
+      }
+      if (memtable.isFull()) {
+        flush();
+      }
+      memtable.add(writes);
+      memtable.publish(writes.sequence());
+    }
+  }
+
+  private void flush() throws IOException {
+    if (!memtable.isEmpty()) {
+      tables.addAll(Job.complete(new FlushJob(state, List.of(memtable))).changes());
+    }
+    memtable.close();
+    memtable = state.newMemtable(new Edit.Flushed(memtable.lastSequence(), Catalog.NO_LOG));
+  }
+
+  private void deleteUnusedFiles() throws IOException {
+    LiveTables live = state.views().current().tables();
+    for (StoreDirectory.Numbered type : StoreDirectory.Numbered.values()) {
+      for (long number : directory.list(type)) {
+        boolean used =
+            switch (type) {
+              case LOG -> number == live.catalog().flushed().firstLog();
+              case TABLE -> live.contains(number);
+              case DRAFT -> false;
+            };
+        if (!used) {
+          directory.discard(directory.file(type, number));
+        }
+      }
+    }
+  }
+}

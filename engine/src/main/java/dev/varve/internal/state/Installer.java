@@ -1,0 +1,142 @@
+package dev.varve.internal.state;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.manifest.ManifestWriter;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.options.Options;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes edits take effect, one at a time and always in the same order: the new files are synced,
+ * then their directory, then the manifest; the view is published; only then is anything deleted.
+ *
+ * <p>It takes over the new files of an edit, and disposes of them if the edit fails.
+ */
+public final class Installer implements AutoCloseable {
+  private static final long MAX_MANIFEST_SLACK_BYTES = 1 << 20;
+
+  private final TableContext context;
+  private final StoreDirectory directory;
+  private final Options options;
+  private final Views views;
+  private final Health health;
+  private final ManifestWriter manifest;
+
+  /** The files of failed edits that the manifest on disk may list all the same. */
+  private final List<Path> inDoubt = new ArrayList<>();
+
+  public Installer(TableContext context, Options options, Views views, Health health) {
+    this.context = context;
+    this.directory = context.directory();
+    this.options = options;
+    this.views = views;
+    this.health = health;
+    long slackBytes = Math.min(options.tuning().writeBufferBytes(), MAX_MANIFEST_SLACK_BYTES);
+    manifest = new ManifestWriter(directory, context.pool(), slackBytes);
+  }
+
+  /** Installs an edit, unless the store is in an outage. A failure starts one. */
+  public void install(Edit edit) {
+    synchronized (this) {
+      try {
+        health.checkWritable();
+      } catch (StoreException outage) {
+        abandon(edit);
+        throw outage;
+      }
+      commit(edit, newFiles(edit), null);
+    }
+    views.reclaim();
+  }
+
+  /** Installs an edit that covers all memtables and starts a new log, under a new manifest. */
+  public synchronized void restart(Edit edit, Memtable empty) {
+    manifest.close();
+    List<Path> files = new ArrayList<>(newFiles(edit));
+    files.add(directory.file(StoreDirectory.Numbered.LOG, empty.logNumber()));
+    commit(edit, files, empty);
+    inDoubt.forEach(directory::discard);
+    inDoubt.clear();
+  }
+
+  /** Deletes the new files of an edit that will not be installed. */
+  public void abandon(Edit edit) {
+    newFiles(edit).forEach(directory::discard);
+  }
+
+  /** Returns the keyspace with this name, creating it if there is none. */
+  public KeyspaceInfo keyspace(String name) {
+    return views.current().catalog().keyspace(name).orElseGet(() -> create(name));
+  }
+
+  /** Runs a check of the files while no edit can be installed. */
+  public synchronized void whilePaused(Runnable check) {
+    check.run();
+  }
+
+  @Override
+  public synchronized void close() {
+    manifest.close();
+  }
+
+  private synchronized KeyspaceInfo create(String name) {
+    Catalog catalog = views.current().catalog();
+    if (catalog.keyspace(name).isEmpty()) {
+      install(Edit.of(new Edit.AddKeyspace(catalog.identity().nextKeyspaceId(), name)));
+    }
+    return views.current().catalog().keyspace(name).orElseThrow();
+  }
+
+  private void commit(Edit change, List<Path> newFiles, @Nullable Memtable replacement) {
+    boolean mayBeOnDisk = false;
+    try {
+      LiveTables old = views.current().tables();
+      Edit edit = change.and(identityAfter(change, old.catalog()));
+      LiveTables tables = new LiveTables(old.catalog().apply(edit), old, context, options);
+      if (!newFiles.isEmpty() || !change.all(Edit.Flushed.class).isEmpty()) {
+        directory.sync(); // A flush also names a log, which must then exist.
+      }
+      try {
+        manifest.commit(edit, tables.catalog());
+      } finally {
+        mayBeOnDisk = manifest.lastCommitMayBeOnDisk();
+      }
+      views.publish(tables, replacement);
+    } catch (IOException | RuntimeException | Error e) {
+      health.beginOutage(e);
+      if (mayBeOnDisk) {
+        inDoubt.addAll(newFiles);
+      } else {
+        newFiles.forEach(directory::discard);
+      }
+      throw mayBeOnDisk
+          ? Failures.outcomeUnknown(e)
+          : Failures.of("Could not write the manifest", e);
+    }
+  }
+
+  private Edit.Identity identityAfter(Edit change, Catalog catalog) {
+    Edit.Identity old = catalog.identity();
+    int nextKeyspaceId = old.nextKeyspaceId() + change.all(Edit.AddKeyspace.class).size();
+    return new Edit.Identity(old.storeId(), directory.nextFileNumber(), nextKeyspaceId);
+  }
+
+  private List<Path> newFiles(Edit edit) {
+    LiveTables live = views.current().tables();
+    return edit.all(Edit.AddTable.class).stream()
+        .map(add -> add.table().number())
+        .filter(number -> !live.contains(number))
+        .map(number -> directory.file(StoreDirectory.Numbered.TABLE, number))
+        .toList();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.varve.internal.state;
+
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.table.TableRun;
+import dev.varve.internal.tree.Catalog;
+import java.util.List;
+import java.util.Objects;
+
+/** The memtables and tables that make up a store between two changes of shape. Immutable. */
+public final class ReadView {
+  private static final TableRun[] NO_RUNS = {};
+
+  private final long number;
+  private final Memtable[] memtables;
+  private final LiveTables tables;
+
+  ReadView(long number, List<Memtable> newestFirst, LiveTables tables) {
+    this.number = number;
+    this.memtables = newestFirst.toArray(new Memtable[0]);
+    this.tables = tables;
+  }
+
+  /** Rises with each new view. */
+  public long number() {
+    return number;
+  }
+
+  /** The last write that is visible in this view. */
+  public long sequence() {
+    return memtables[0].lastSequence();
+  }
+
+  public Memtable active() {
+    return memtables[0];
+  }
+
+  public int memtableCount() {
+    return memtables.length;
+  }
+
+  /** A memtable by age: 0 is the active one. */
+  public Memtable memtable(int age) {
+    return memtables[age];
+  }
+
+  /** All memtables, newest first. */
+  public List<Memtable> memtables() {
+    return List.of(memtables);
+  }
+
+  /** A keyspace's runs in search order. The array is shared, and must not be changed. */
+  public TableRun[] runs(int keyspace) {
+    return Objects.requireNonNullElse(tables.runs(keyspace), NO_RUNS);
+  }
+
+  public LiveTables tables() {
+    return tables;
+  }
+
+  public Catalog catalog() {
+    return tables.catalog();
+  }
+}

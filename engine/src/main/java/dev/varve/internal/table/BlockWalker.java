@@ -1,0 +1,203 @@
+package dev.varve.internal.table;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.block.Block;
+import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.stats.Counters;
+import dev.varve.io.Memory;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A position among the data blocks of a run: a table, a partition of it, and a row of that
+ * partition's index. It pins nothing, so its user checks {@link #isIntact} after each read.
+ */
+final class BlockWalker {
+  private static final TableRun NO_TABLES = new TableRun(List.of());
+
+  /** The current data block. */
+  final Block data = new Block();
+
+  private final BlockCache cache;
+  private final Counters counters;
+  private final @Nullable Readahead readahead;
+  private final Block index = new Block();
+  private TableRun run = NO_TABLES;
+  private int tableNumber;
+  private int partition;
+  private int indexRow;
+  private long indexReference;
+  private long dataReference;
+
+  BlockWalker(TableContext context, @Nullable Readahead readahead) {
+    this.cache = context.cache();
+    this.counters = context.counters();
+    this.readahead = readahead;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  void open(TableRun newRun) {
+    if (run != newRun) { // Storing a reference costs a GC barrier.
+      run = newRun;
+    }
+  }
+
+  Table table() {
+    return run.table(tableNumber);
+  }
+
+  /** Moves to the only block that can hold the key, unless a range or a filter rules it out. */
+  boolean find(Key key, long hash) {
+    tableNumber = run.tableOf(key);
+    if (tableNumber == run.size() || key.isBefore(table().info().range().start())) {
+      return false;
+    }
+    TableIndex tableIndex = table().index();
+    partition = tableIndex.partitionOf(key);
+    return partition < tableIndex.partitions()
+        && tableIndex.mayContain(partition, hash)
+        && searchIndex(key);
+  }
+
+  /** Moves to the first block that may hold the key or a later one. */
+  boolean seek(Key key) {
+    for (tableNumber = run.tableOf(key); tableNumber < run.size(); tableNumber++) {
+      partition = table().index().partitionOf(key);
+      if (partition < table().index().partitions()) {
+        return searchIndex(key);
+      }
+    }
+    return false;
+  }
+
+  /** Moves to the block in which the keys before {@code limit} end, or to the one after it. */
+  boolean seekEnd(Key limit) {
+    tableNumber = run.tableOf(limit);
+    if (tableNumber == run.size() || !table().info().range().start().isBefore(limit)) {
+      partition = 0;
+    } else {
+      partition = table().index().partitionOf(limit);
+      if (partition < table().index().partitions()) {
+        return searchIndex(limit);
+      }
+    }
+    return previousPartition();
+  }
+
+  boolean next() {
+    if (++indexRow == index.rows()) {
+      partition++;
+      while (partition == table().index().partitions()) {
+        if (++tableNumber == run.size()) {
+          return false;
+        }
+        partition = 0;
+      }
+      openIndex();
+      indexRow = 0;
+    }
+    openData();
+    return true;
+  }
+
+  boolean previous() {
+    if (indexRow == 0) {
+      return previousPartition();
+    }
+    indexRow--;
+    openData();
+    return true;
+  }
+
+  /** Whether what was read from {@link #data} since it was opened is right. */
+  boolean isIntact() {
+    return readahead != null || cache.holds(dataReference);
+  }
+
+  /** Opens the current data block, again if it has been evicted. */
+  void openData() {
+    while (!tryOpenData()) {
+      openIndex();
+    }
+  }
+
+  /** Reports damage in the current data block. */
+  CorruptionException damaged(String problem) {
+    int table = Math.clamp(tableNumber, 0, run.size() - 1);
+    long offset = Frame.pointerOffset(pointer(Math.clamp(indexRow, 0, index.rows() - 1)));
+    return run.table(table).frames().damaged(cache.holds(indexReference) ? offset : 0, problem);
+  }
+
+  private boolean previousPartition() {
+    while (partition == 0) {
+      if (--tableNumber < 0) {
+        return false;
+      }
+      partition = table().index().partitions();
+    }
+    partition--;
+    openIndex();
+    indexRow = index.rows() - 1;
+    openData();
+    return true;
+  }
+
+  private boolean searchIndex(Key key) {
+    int found;
+    do {
+      openIndex();
+      found = index.search(key);
+    } while (!cache.holds(indexReference));
+    indexRow = found >= 0 ? found : ~found;
+    if (indexRow == index.rows()) {
+      throw damaged("an index ends before its partition does");
+    }
+    openData();
+    return true;
+  }
+
+  private void openIndex() {
+    indexReference = table().index().openIndex(partition, index);
+  }
+
+  /** Returns false if the index block or the data block was evicted meanwhile. */
+  private boolean tryOpenData() {
+    int slot = TableIndex.slotOffset(index.length(), indexRow);
+    long reference = Memory.getLong(index.address() + slot);
+    if (!cache.holds(indexReference)) {
+      return false;
+    }
+    if (readahead != null || !cache.holds(reference)) {
+      return tryRead(slot, reference);
+    }
+    counters.cacheHits.increment();
+    if (cache.isAging(reference)) {
+      reference = cache.rescue(reference, BlockCache.Queue.PROTECTED);
+      cache.link(indexReference, slot, reference);
+    }
+    dataReference = reference;
+    data.open(cache.address(reference));
+    return cache.holds(reference);
+  }
+
+  private boolean tryRead(int slot, long evicted) {
+    long pointer = pointer(indexRow);
+    long offset = Frame.pointerOffset(pointer);
+    int length = Frame.pointerLength(pointer);
+    if (!cache.holds(indexReference)) {
+      return false;
+    }
+    if (readahead != null) {
+      readahead.open(table(), offset, length, data);
+    } else {
+      dataReference = table().index().loadData(offset, length, evicted, data);
+      cache.link(indexReference, slot, dataReference);
+    }
+    return true;
+  }
+
+  private long pointer(int row) {
+    return index.address() + index.valueOffset(row);
+  }
+}

@@ -1,0 +1,168 @@
+package dev.varve.internal.table;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.block.Block;
+import dev.varve.internal.block.Codecs;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.ValueSink;
+import dev.varve.internal.io.CachedFile;
+import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.io.Memory;
+import dev.varve.options.ReadMode;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+
+/** Reads, checks and decodes the frames of one table. Thread-safe. */
+final class FrameReader implements AutoCloseable {
+  private static final int DECODED_OFFSET = Page.BYTES / 2;
+  private static final int FOOTER_BYTES = Frame.HEADER_BYTES + Frame.POINTER_BYTES;
+
+  /**
+   * Chunks hardly ever shrink this much. The bound keeps a false length from exhausting the heap.
+   */
+  private static final int MAX_COMPRESSION_RATIO = Limits.CHUNK_BYTES / Frame.HEADER_BYTES;
+
+  private final TableContext context;
+  private final TableInfo info;
+  private final CachedFile file;
+
+  FrameReader(TableContext context, TableInfo info, ReadMode mode) {
+    this.context = context;
+    this.info = info;
+    StoreDirectory directory = context.directory();
+    Path path = directory.file(StoreDirectory.Numbered.TABLE, info.number());
+    file =
+        new CachedFile(
+            directory.fileSystem(),
+            context.descriptors(),
+            path,
+            mode,
+            () -> context.readsFellBack().set(true));
+  }
+
+  Path path() {
+    return file.path();
+  }
+
+  /** Reads a range of the file into a page, and returns where in the page it starts. */
+  int read(long offset, int length, Page page) {
+    if (offset < 0 || length < Frame.HEADER_BYTES || offset > info.fileBytes() - length) {
+      throw damaged(Math.max(0, offset), "a pointer leads outside the file");
+    }
+    return file.read(offset, length, page);
+  }
+
+  /** Reads one frame of a known length into a page, checks it, and returns where it starts. */
+  int readFrame(long offset, int length, int type, Page page, boolean verify) {
+    int at = read(offset, Math.min(length, Frame.MAX_BYTES), page);
+    check(page, at, Math.min(length, Frame.MAX_BYTES), offset, type, verify);
+    return at;
+  }
+
+  /** Checks a frame of which {@code available} bytes are in the page. */
+  void check(Page page, int at, int available, long offset, int type, boolean verify) {
+    long frame = page.address() + at;
+    if (Frame.length(frame) > available
+        || (verify && !Frame.checksumMatches(page, at, info.salt(), offset))) {
+      throw damaged(offset, "a block fails its checksum");
+    }
+    if (Frame.type(frame) != type || Frame.rawLength(frame) > Block.MAX_BYTES) {
+      throw damaged(offset, "a block is not of the expected type or size");
+    }
+  }
+
+  /** Puts the raw bytes of a checked frame at {@code toOffset}. */
+  void decode(Page page, int at, long offset, Page to, int toOffset) {
+    long frame = page.address() + at;
+    int codec = Frame.codec(frame);
+    int stored = Frame.length(frame) - Frame.HEADER_BYTES;
+    if ((codec != Codecs.NONE && codec != info.codec())
+        || !context
+            .decompressor()
+            .decompress(
+                codec,
+                page,
+                at + Frame.HEADER_BYTES,
+                stored,
+                to,
+                toOffset,
+                Frame.rawLength(frame))) {
+      throw damaged(offset, "a block cannot be decompressed");
+    }
+  }
+
+  /** Opens a block that was just decoded, and checks that it is safe to read. */
+  void openChecked(Block block, long address, int length, long offset) {
+    block.open(address);
+    if (!block.isWellFormed(length)) {
+      throw damaged(offset, "a block is malformed");
+    }
+  }
+
+  /** Whether chunks at this offset could hold that many bytes. */
+  boolean mayHoldChunks(long offset, int length) {
+    return offset >= 0 && length >= 0 && length / MAX_COMPRESSION_RATIO < info.fileBytes() - offset;
+  }
+
+  /** Passes {@code length} bytes from consecutive chunks to a sink. */
+  void readChunks(long firstOffset, int length, ValueSink sink) {
+    Page page = context.pool().takeScratch();
+    try {
+      long offset = firstOffset;
+      for (int done = 0; done < length; done += Limits.CHUNK_BYTES) {
+        int raw = Math.min(Limits.CHUNK_BYTES, length - done);
+        // The stored length is not known yet, but is never above the raw one.
+        int available = Math.clamp(info.fileBytes() - offset, 0, Frame.HEADER_BYTES + raw);
+        int at = read(offset, available, page);
+        check(page, at, available, offset, Frame.CHUNK, true);
+        if (Frame.rawLength(page.address() + at) != raw) {
+          throw damaged(offset, "a chunk has the wrong length");
+        }
+        decode(page, at, offset, page, DECODED_OFFSET);
+        sink.write(done, page.address() + DECODED_OFFSET, raw);
+        offset += Frame.length(page.address() + at);
+      }
+    } finally {
+      context.pool().releaseScratch(page);
+    }
+  }
+
+  /** Reads the header, the footer and the summary, and checks them against the manifest. */
+  Summary readSummary() {
+    long footerOffset = info.fileBytes() - FOOTER_BYTES;
+    long offset;
+    int length;
+    Page page = context.pool().takeScratch();
+    try {
+      read(0, FileType.HEADER_BYTES, page);
+      if (!FileType.TABLE.readHeader(page, path()).equals(OptionalLong.of(info.salt()))) {
+        throw damaged(0, "the header is damaged, or is that of another table");
+      }
+      long footer =
+          page.address() + readFrame(footerOffset, FOOTER_BYTES, Frame.FOOTER, page, true);
+      offset = Frame.pointerOffset(footer + Frame.HEADER_BYTES);
+      length = Frame.pointerLength(footer + Frame.HEADER_BYTES);
+    } finally {
+      context.pool().releaseScratch(page);
+    }
+    if (!mayHoldChunks(offset, length)) {
+      throw damaged(footerOffset, "the footer is malformed");
+    }
+    byte[] bytes = new byte[length];
+    readChunks(offset, length, (at, address, count) -> Memory.copy(address, bytes, at, count));
+    return Summary.decode(new Decoder(bytes, length, path(), offset));
+  }
+
+  CorruptionException damaged(long offset, String problem) {
+    return new CorruptionException(path(), offset, problem);
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.block.BlockBuilder;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.filter.BloomFilter;
+import dev.varve.internal.memory.Page;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Collects the index rows and key hashes of one partition at a time, and writes them out. */
+final class PartitionBuilder {
+  private static final int MAX_KEYS = 16 << 10;
+  private static final int MAX_SEPARATOR_BYTES = 32 << 10;
+
+  /** Separators of one length make better heads, so only long keys are shortened. */
+  private static final int WORTHWHILE_SAVING_BYTES = 32;
+
+  private final int bitsPerKey;
+  private final Key[] separators = new Key[Summary.MAX_BLOCKS_PER_PARTITION];
+  private final long[] offsets = new long[separators.length];
+  private final int[] lengths = new int[separators.length];
+  private long[] hashes = new long[1024];
+  private int keys;
+  private int blocks;
+  private int separatorBytes;
+
+  PartitionBuilder(int bitsPerKey) {
+    this.bitsPerKey = bitsPerKey;
+    Arrays.setAll(separators, _ -> new Key());
+  }
+
+  int filterProbes() {
+    return bitsPerKey == 0 ? 0 : BloomFilter.probes(bitsPerKey);
+  }
+
+  void addKey(Key key) {
+    if (bitsPerKey > 0) {
+      if (keys == hashes.length) {
+        hashes = Arrays.copyOf(hashes, 2 * keys);
+      }
+      hashes[keys++] = KeyHash.of(key);
+    }
+  }
+
+  /** Indexes a block under a key that is at least its last and below {@code following}, if any. */
+  void addBlock(Key last, Key following, long offset, int length) {
+    Key separator = separators[blocks].set(last);
+    int shared = last.sharedPrefix(following);
+    if (last.length() - shared > WORTHWHILE_SAVING_BYTES && shared + 1 < following.length()) {
+      separator.set(following.array(), 0, shared + 1);
+    }
+    separatorBytes += separator.length();
+    offsets[blocks] = offset;
+    lengths[blocks++] = length;
+  }
+
+  boolean isFull() {
+    return blocks == separators.length || keys >= MAX_KEYS || separatorBytes >= MAX_SEPARATOR_BYTES;
+  }
+
+  /** Writes the filter and the index block, using an empty builder and its page. */
+  Summary.Partition finish(FrameWriter frames, BlockBuilder builder, Page page) throws IOException {
+    long filterOffset = frames.offset();
+    int lines = bitsPerKey == 0 ? 0 : BloomFilter.lines(keys, bitsPerKey);
+    if (lines > 0) {
+      BloomFilter.build(page.address(), lines, filterProbes(), hashes, keys);
+      frames.append(Frame.FILTER, page, 0, lines * BloomFilter.LINE_BYTES);
+    }
+    for (int i = 0; i < blocks; i++) {
+      Frame.putPointer(
+          builder.add(separators[i], 0, 0, 0, Frame.POINTER_BYTES), offsets[i], lengths[i]);
+    }
+    long indexOffset = frames.offset();
+    int indexLength = frames.append(Frame.INDEX, page, builder.finish(), builder.finishedLength());
+    Summary.Partition partition =
+        new Summary.Partition(
+            separators[blocks - 1].successor(),
+            blocks,
+            indexOffset,
+            indexLength,
+            filterOffset,
+            lines);
+    keys = 0;
+    blocks = 0;
+    separatorBytes = 0;
+    return partition;
+  }
+}

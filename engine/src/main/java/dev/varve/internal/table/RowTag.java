@@ -1,0 +1,17 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.entry.Kind;
+
+/** The flags that share a row's tag with its {@link Kind}. */
+final class RowTag {
+  /** The row's value is a pointer to chunks. */
+  static final int LONG_VALUE = 1 << 3;
+
+  /** The next row is an older version of the same key. */
+  static final int HAS_OLDER = 1 << 4;
+
+  /** The previous row is a newer version of the same key. */
+  static final int HAS_NEWER = 1 << 5;
+
+  private RowTag() {}
+}

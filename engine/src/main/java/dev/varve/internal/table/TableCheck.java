@@ -1,0 +1,96 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.io.Allocator;
+import java.util.List;
+
+/** Reads every byte of a table from its file, and checks it against what the manifest says. */
+public final class TableCheck {
+  private final TableContext context;
+  private final Table table;
+  private final Runnable checkWanted;
+
+  private TableCheck(TableContext context, Table table, Runnable checkWanted) {
+    this.context = context;
+    this.table = table;
+    this.checkWanted = checkWanted;
+  }
+
+  /** Throws on damage. {@code checkWanted} runs now and then, and may throw to give up. */
+  public static void verify(TableContext context, Table live, Runnable checkWanted) {
+    Table table = live.reopen();
+    try {
+      TableCheck check = new TableCheck(context, table, checkWanted);
+      check.checkFrames();
+      check.checkEntries();
+    } finally {
+      table.release();
+    }
+  }
+
+  private void checkFrames() {
+    FrameReader frames = table.frames();
+    long size = table.info().fileBytes();
+    Page page = context.pool().take();
+    try {
+      for (long offset = FileType.HEADER_BYTES; offset < size; ) {
+        checkWanted.run();
+        int length = (int) Math.min(size - offset, Page.BYTES - 2L * Allocator.ALIGNMENT);
+        int at = frames.read(offset, length, page);
+        int end = at + length;
+        // The first frame is checked whatever its length claims; a later one may be cut off.
+        do {
+          long frame = page.address() + at;
+          frames.check(page, at, end - at, offset, Frame.type(frame), true);
+          offset += Frame.length(frame);
+          at += Frame.length(frame);
+        } while (end - at >= Frame.HEADER_BYTES && Frame.length(page.address() + at) <= end - at);
+      }
+    } finally {
+      context.pool().release(page);
+    }
+  }
+
+  private void checkEntries() {
+    TableInfo info = table.info();
+    TableContents.Tally tally = new TableContents.Tally();
+    try (Readahead readahead = new Readahead(context.pool())) {
+      RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
+      Key previous = null;
+      for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {
+        checkWanted.run();
+        Key key = rows.key();
+        if (!info.range().contains(key) || (previous != null && !previous.isBefore(key))) {
+          throw rows.damaged("a key is out of order");
+        }
+        if (!table.mayContain(key, KeyHash.of(key))) {
+          throw rows.damaged("a key is missing from its filter");
+        }
+        previous = previous == null ? key.copy() : previous.set(key);
+        checkVersions(rows, tally);
+      }
+    }
+    if (!tally.total().equals(info.contents())
+        || !table.index().summary().info().contents().equals(info.contents())) {
+      throw table.frames().damaged(0, "the entries are not those that the manifest records");
+    }
+  }
+
+  private static void checkVersions(RunCursor rows, TableContents.Tally tally) {
+    long newer = Long.MAX_VALUE;
+    do {
+      if (rows.sequence() >= newer) {
+        throw rows.damaged("the versions of a key are out of order");
+      }
+      newer = rows.sequence();
+      tally.add(
+          rows.kind(), rows.key().length(), rows.valueLength(), rows.sequence(), rows.expiresAt());
+      rows.readValue((_, _, _) -> {});
+    } while (rows.older());
+  }
+}

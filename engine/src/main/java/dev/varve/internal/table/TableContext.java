@@ -1,0 +1,23 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.block.Decompressor;
+import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.stats.Counters;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * What all tables of a store read through.
+ *
+ * @param readsFellBack set once a file has refused the read mode
+ */
+public record TableContext(
+    StoreDirectory directory,
+    PagePool pool,
+    BlockCache cache,
+    DescriptorCache descriptors,
+    Decompressor decompressor,
+    Counters counters,
+    AtomicBoolean readsFellBack) {}

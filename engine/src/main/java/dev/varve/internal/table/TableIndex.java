@@ -1,0 +1,177 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.block.Block;
+import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyIndex;
+import dev.varve.internal.filter.BloomFilter;
+import dev.varve.internal.memory.Page;
+import dev.varve.io.Memory;
+import dev.varve.options.Tuning;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a table's blocks in the cache, loading those that are not there. Thread-safe.
+ *
+ * <p>It holds the cache references of index blocks and filters. A cached index block is followed by
+ * a slot for the reference of each of its data blocks, so the heap holds nothing per data block.
+ */
+final class TableIndex implements AutoCloseable {
+  private final TableContext context;
+  private final BlockCache cache;
+  private final FrameReader frames;
+  private final Summary summary;
+  private final Summary.Partition[] partitions;
+  private final KeyIndex limits;
+  private final BlockCache.Queue metadataQueue;
+  private final boolean verifiesData;
+  private final long metadataBytes;
+
+  /** For each partition, its index block and then its filter. */
+  private final AtomicLongArray references;
+
+  TableIndex(TableContext context, Tuning tuning, FrameReader frames) {
+    this.context = context;
+    this.cache = context.cache();
+    this.frames = frames;
+    summary = frames.readSummary();
+    partitions = summary.partitions().toArray(new Summary.Partition[0]);
+    limits = new KeyIndex(summary.partitions().stream().map(Summary.Partition::limit).toList());
+    references = new AtomicLongArray(2 * partitions.length);
+    metadataQueue = tuning.pinsMetadata() ? BlockCache.Queue.METADATA : BlockCache.Queue.PROTECTED;
+    verifiesData = tuning.verifiesChecksums();
+    // Index blocks are taken to double when they are decompressed.
+    metadataBytes =
+        Stream.of(partitions)
+            .mapToLong(
+                it -> 2L * it.indexLength() + it.filterLength() + (long) it.blocks() * Long.BYTES)
+            .sum();
+    cache.expectMetadata(metadataBytes);
+  }
+
+  Summary summary() {
+    return summary;
+  }
+
+  int partitions() {
+    return partitions.length;
+  }
+
+  /** The first partition that may hold the key or a later one; past the last if none does. */
+  int partitionOf(Key key) {
+    return limits.firstAbove(key);
+  }
+
+  boolean mayContain(int partition, long hash) {
+    int lines = partitions[partition].filterLines();
+    if (lines == 0 || summary.filterProbes() == 0) {
+      return true;
+    }
+    while (true) {
+      long filter = metadata(2 * partition + 1);
+      boolean result =
+          BloomFilter.mayContain(cache.address(filter), lines, summary.filterProbes(), hash);
+      if (cache.holds(filter)) {
+        return result;
+      }
+    }
+  }
+
+  /** Opens a partition's index block, and returns its reference. */
+  long openIndex(int partition, Block index) {
+    while (true) {
+      long reference = metadata(2 * partition);
+      index.open(cache.address(reference));
+      if (cache.holds(reference)) {
+        return reference;
+      }
+    }
+  }
+
+  /** Where the reference of a row's data block is kept, counted from the index block's start. */
+  static int slotOffset(int indexLength, int row) {
+    return ((indexLength + Long.BYTES - 1) & -Long.BYTES) + row * Long.BYTES;
+  }
+
+  /**
+   * Loads a data block that was last cached as {@code evicted}, using {@code block} to check it.
+   */
+  long loadData(long offset, int length, long evicted, Block block) {
+    context.counters().cacheMisses.increment();
+    return load(offset, length, Frame.DATA, 0, cache.queueAfter(evicted), block);
+  }
+
+  @Override
+  public void close() {
+    cache.expectMetadata(-metadataBytes);
+  }
+
+  private long metadata(int slot) {
+    long reference = references.getAcquire(slot);
+    return cache.holds(reference) && !cache.isAging(reference)
+        ? reference
+        : renewMetadata(slot, reference);
+  }
+
+  private long renewMetadata(int slot, long old) {
+    Summary.Partition partition = partitions[slot / 2];
+    long reference;
+    if (cache.holds(old)) {
+      reference = cache.rescue(old, metadataQueue);
+    } else if (slot % 2 == 0) {
+      reference =
+          load(
+              partition.indexOffset(),
+              partition.indexLength(),
+              Frame.INDEX,
+              partition.blocks(),
+              metadataQueue,
+              new Block());
+    } else {
+      reference =
+          load(
+              partition.filterOffset(),
+              partition.filterLength(),
+              Frame.FILTER,
+              0,
+              metadataQueue,
+              null);
+    }
+    references.setRelease(slot, reference);
+    return reference;
+  }
+
+  private long load(
+      long offset, int length, int type, int slots, BlockCache.Queue queue, @Nullable Block block) {
+    Page scratch = context.pool().takeScratch();
+    try {
+      int at = frames.readFrame(offset, length, type, scratch, verifiesData || type != Frame.DATA);
+      int rawLength = Frame.rawLength(scratch.address() + at);
+      long reference = cache.reserve(slotOffset(rawLength, slots), queue);
+      try {
+        frames.decode(scratch, at, offset, cache.page(reference), BlockCache.offset(reference));
+        long address = cache.address(reference);
+        if (block != null) {
+          frames.openChecked(block, address, rawLength, offset);
+        }
+        boolean asSummarised =
+            block == null
+                ? rawLength == length - Frame.HEADER_BYTES
+                : type == Frame.DATA || block.rows() == slots;
+        if (!asSummarised) {
+          throw frames.damaged(offset, "a block does not match the table's summary");
+        }
+        for (int row = 0; row < slots; row++) {
+          Memory.putLong(address + slotOffset(rawLength, row), BlockCache.NONE);
+        }
+        return reference;
+      } finally {
+        cache.filled(reference);
+      }
+    } finally {
+      context.pool().releaseScratch(scratch);
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.varve.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.block.BlockBuilder;
+import dev.varve.internal.entry.EntryCursor;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.ValueSink;
+import dev.varve.internal.io.Checksums;
+import dev.varve.internal.io.Encoder;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.io.FileSystem;
+import dev.varve.io.Memory;
+import dev.varve.options.ReadMode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one table from entries in order: keys ascending, the versions of each newest first.
+ *
+ * <pre>
+ * | header | data blocks, filter, index | data blocks, filter, index | ... | summary | footer |
+ * </pre>
+ */
+public final class TableWriter implements AutoCloseable {
+  private final long number;
+  private final long salt = Checksums.newSalt();
+  private final TableSettings settings;
+  private final TableBuffers buffers;
+  private final FrameWriter frames;
+  private final BlockBuilder block;
+  private final PartitionBuilder partition;
+  private final List<Summary.Partition> partitions = new ArrayList<>();
+  private final TableContents.Tally tally = new TableContents.Tally();
+  private final ValueSink inlineValue = this::copyInline;
+  private final ValueSink longValue = this::appendChunk;
+  private @Nullable Key firstKey;
+  private long lastSequence;
+  private long valueAddress;
+  private int maxBlockBytes;
+
+  /** Creates the file. The writer borrows the buffers until it is closed. */
+  public TableWriter(
+      FileSystem fileSystem, Path path, long number, TableSettings settings, TableBuffers buffers)
+      throws IOException {
+    this.number = number;
+    this.settings = settings;
+    this.buffers = buffers;
+    block = new BlockBuilder(buffers.work());
+    partition = new PartitionBuilder(settings.tuning().filterBitsPerKey());
+    frames =
+        new FrameWriter(
+            fileSystem.open(path, FileSystem.Mode.CREATE),
+            salt,
+            buffers.output(),
+            buffers.compressor());
+  }
+
+  /** Adds the cursor's current version under the given sequence number. */
+  public void add(EntryCursor entry, long sequence) throws IOException {
+    Key key = entry.key();
+    boolean isLong = entry.valueLength() > Limits.MAX_INLINE_VALUE_BYTES;
+    int inlineLength = isLong ? Frame.POINTER_BYTES : entry.valueLength();
+    boolean hasNewer = follows(key, sequence);
+    if (hasNewer) {
+      block.flagLastRow(RowTag.HAS_OLDER);
+    }
+    if (!block.hasRoom(key.length(), inlineLength, settings.tuning().blockBytes())) {
+      finishBlock(key);
+      if (partition.isFull()) {
+        finishPartition();
+      }
+    }
+    if (!hasNewer) {
+      partition.addKey(key);
+    }
+    int tag = entry.kind() | (isLong ? RowTag.LONG_VALUE : 0) | (hasNewer ? RowTag.HAS_NEWER : 0);
+    valueAddress = block.add(key, tag, sequence, entry.expiresAt(), inlineLength);
+    if (isLong) {
+      Frame.putPointer(valueAddress, frames.offset(), entry.valueLength());
+    }
+    try {
+      entry.readValue(isLong ? longValue : inlineValue);
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
+    tally.add(entry.kind(), key.length(), entry.valueLength(), sequence, entry.expiresAt());
+  }
+
+  /** The bytes written so far. */
+  public long bytes() {
+    return frames.offset();
+  }
+
+  /** Ends and syncs a table that has at least one entry. Its directory is not synced. */
+  public TableInfo finish() throws IOException {
+    KeyRange range = new KeyRange(requireNonNull(firstKey), block.lastKey().successor());
+    finishBlock(block.lastKey());
+    finishPartition();
+    int codec = buffers.compressor().codec();
+    TableInfo described = new TableInfo(0, salt, 0, codec, range, tally.total());
+    Encoder summary =
+        new Summary(described, maxBlockBytes, partition.filterProbes(), partitions).encode();
+    long summaryOffset = frames.offset();
+    Page work = buffers.work();
+    for (int done = 0; done < summary.length(); done += Limits.CHUNK_BYTES) {
+      int length = Math.min(Limits.CHUNK_BYTES, summary.length() - done);
+      Memory.copy(summary.array(), done, work.address(), length);
+      frames.append(Frame.CHUNK, work, 0, length);
+    }
+    Frame.putPointer(work.address(), summaryOffset, summary.length());
+    frames.append(Frame.FOOTER, work, 0, Frame.POINTER_BYTES);
+    frames.finish(settings.readMode() != ReadMode.DIRECT);
+    return new TableInfo(number, salt, frames.offset(), codec, range, described.contents());
+  }
+
+  @Override
+  public void close() {
+    frames.close();
+  }
+
+  /** Checks the order, and returns whether the entry is another version of the last key. */
+  private boolean follows(Key key, long sequence) {
+    int order = firstKey == null ? 1 : key.compareTo(block.lastKey());
+    if (order < 0 || (order == 0 && sequence >= lastSequence)) {
+      throw new StoreException(
+          "The entries for table " + number + " are out of order at key " + key);
+    }
+    if (firstKey == null) {
+      firstKey = key.copy();
+    }
+    lastSequence = sequence;
+    return order == 0;
+  }
+
+  private void finishBlock(Key following) throws IOException {
+    long offset = frames.offset();
+    int length = frames.append(Frame.DATA, buffers.work(), block.finish(), block.finishedLength());
+    maxBlockBytes = Math.max(maxBlockBytes, block.finishedLength());
+    partition.addBlock(block.lastKey(), following, offset, length);
+  }
+
+  private void finishPartition() throws IOException {
+    partitions.add(partition.finish(frames, block, buffers.work()));
+  }
+
+  private void copyInline(int offset, long address, int length) {
+    Memory.copy(address, valueAddress + offset, length);
+  }
+
+  private void appendChunk(int unusedOffset, long address, int length) {
+    Memory.copy(address, buffers.work().address(), length);
+    try {
+      frames.append(Frame.CHUNK, buffers.work(), 0, length);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.varve.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that the manifest says of a store. */
+public record Catalog(
+    Edit.Identity identity,
+    Edit.Flushed flushed,
+    Edit.@Nullable Seal seal,
+    SortedMap<Integer, KeyspaceInfo> keyspaces) {
+
+  /** The first log of a store whose creation has not got as far as making one. */
+  public static final long NO_LOG = 0;
+
+  public static Catalog empty(long storeId) {
+    return new Catalog(
+        new Edit.Identity(storeId, 1, 0), new Edit.Flushed(0, NO_LOG), null, new TreeMap<>());
+  }
+
+  public KeyspaceInfo keyspace(int id) {
+    return requireNonNull(keyspaces.get(id));
+  }
+
+  public Optional<KeyspaceInfo> keyspace(String name) {
+    return keyspaces.values().stream().filter(keyspace -> keyspace.name().equals(name)).findAny();
+  }
+
+  public Stream<TableInfo> tables() {
+    return keyspaces.values().stream().flatMap(keyspace -> keyspace.tree().tables());
+  }
+
+  /**
+   * The catalog after an edit. Any later edit breaks a seal.
+   *
+   * @throws IllegalArgumentException if the edit does not fit this catalog
+   */
+  public Catalog apply(Edit edit) {
+    Edit.Identity newIdentity = identity;
+    Edit.Flushed newFlushed = flushed;
+    Edit.Seal newSeal = null;
+    SortedMap<Integer, KeyspaceInfo> spaces = new TreeMap<>(keyspaces);
+    Map<Integer, Set<Long>> removed = new HashMap<>();
+    Map<Integer, List<Edit.AddTable>> added = new HashMap<>();
+    for (Edit.Change change : edit.changes()) {
+      switch (change) {
+        case Edit.Identity it -> newIdentity = it;
+        case Edit.Flushed it -> newFlushed = it;
+        case Edit.Seal it -> newSeal = it;
+        case Edit.AddKeyspace(int id, String name) -> {
+          if (spaces.put(id, new KeyspaceInfo(id, name, Tree.EMPTY)) != null) {
+            throw new IllegalArgumentException("keyspace " + id + " is added twice");
+          }
+        }
+        case Edit.AddTable it ->
+            added.computeIfAbsent(it.keyspace(), _ -> new ArrayList<>()).add(it);
+        case Edit.RemoveTable it ->
+            removed.computeIfAbsent(it.keyspace(), _ -> new HashSet<>()).add(it.number());
+      }
+    }
+    Set<Integer> touched = new HashSet<>(added.keySet());
+    touched.addAll(removed.keySet());
+    for (int id : touched) {
+      KeyspaceInfo old = spaces.get(id);
+      if (old == null) {
+        throw new IllegalArgumentException("there is no keyspace " + id);
+      }
+      Tree tree =
+          old.tree().with(removed.getOrDefault(id, Set.of()), added.getOrDefault(id, List.of()));
+      spaces.put(id, new KeyspaceInfo(id, old.name(), tree));
+    }
+    return new Catalog(newIdentity, newFlushed, newSeal, Collections.unmodifiableSortedMap(spaces));
+  }
+
+  /** The edit that makes this catalog from an empty one. */
+  public Edit toEdit() {
+    List<Edit.Change> changes = new ArrayList<>(List.of(identity, flushed));
+    if (seal != null) {
+      changes.add(seal);
+    }
+    for (KeyspaceInfo keyspace : keyspaces.values()) {
+      changes.add(new Edit.AddKeyspace(keyspace.id(), keyspace.name()));
+      for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+        for (Run run : keyspace.tree().level(level)) {
+          for (TableInfo table : run.tables()) {
+            changes.add(new Edit.AddTable(keyspace.id(), level, run.id(), table));
+          }
+        }
+      }
+    }
+    return new Edit(changes);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.varve.internal.tree;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** An atomic change to a {@link Catalog}, across any number of keyspaces. */
+public record Edit(List<Change> changes) {
+  public Edit {
+    changes = List.copyOf(changes);
+  }
+
+  public static Edit of(Change... changes) {
+    return new Edit(List.of(changes));
+  }
+
+  public Edit and(Change change) {
+    return new Edit(Stream.concat(changes.stream(), Stream.of(change)).toList());
+  }
+
+  /** The changes of one type. */
+  public <T extends Change> List<T> all(Class<T> type) {
+    return changes.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  /** One part of an edit. */
+  public sealed interface Change {}
+
+  /** Names the store and the numbers it has handed out. */
+  public record Identity(long storeId, long nextFileNumber, int nextKeyspaceId) implements Change {}
+
+  /** All writes up to a sequence number are in tables; the later ones start in the given log. */
+  public record Flushed(long lastSequence, long firstLog) implements Change {}
+
+  /** The store was closed with its logs synced up to this point. */
+  public record Seal(long log, long end) implements Change {}
+
+  public record AddKeyspace(int id, String name) implements Change {}
+
+  public record AddTable(int keyspace, int level, long run, TableInfo table) implements Change {}
+
+  /** Removals come before additions, so removing and adding one table moves it. */
+  public record RemoveTable(int keyspace, long number) implements Change {}
+}

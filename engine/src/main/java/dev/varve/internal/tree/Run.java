@@ -1,0 +1,65 @@
+package dev.varve.internal.tree;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import java.util.List;
+
+/**
+ * Tables in key order that do not overlap. Within a level, a higher id means newer data.
+ *
+ * @param tables never empty
+ */
+public record Run(long id, List<TableInfo> tables) {
+  public Run {
+    tables = List.copyOf(tables);
+    for (int i = 1; i < tables.size(); i++) {
+      if (tables.get(i).range().start().isBefore(tables.get(i - 1).range().limit())) {
+        throw new IllegalArgumentException(
+            "table " + tables.get(i).number() + " overlaps its neighbour");
+      }
+    }
+  }
+
+  public KeyRange range() {
+    return tables.getFirst().range().span(tables.getLast().range());
+  }
+
+  public long bytes() {
+    return bytesOf(tables);
+  }
+
+  public static long bytesOf(List<TableInfo> tables) {
+    return tables.stream().mapToLong(TableInfo::fileBytes).sum();
+  }
+
+  /** The tables that overlap a range. */
+  public List<TableInfo> overlapping(KeyRange range) {
+    int from = firstEndingAfter(range.start());
+    int to = from;
+    while (to < tables.size() && tables.get(to).range().overlaps(range)) {
+      to++;
+    }
+    return tables.subList(from, to);
+  }
+
+  /** Whether some table's range holds the key. */
+  public boolean spans(Key key) {
+    int index = firstEndingAfter(key);
+    return index < tables.size() && tables.get(index).range().contains(key);
+  }
+
+  /** The position of the first table whose limit is above the key. */
+  public int firstEndingAfter(Key key) {
+    int low = 0;
+    int high = tables.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (key.isBefore(tables.get(middle).range().limit())) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.varve.internal.verify;
+
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.stats.StatsReading;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import dev.varve.internal.write.WriteHead;
+import dev.varve.observe.LevelStats;
+import dev.varve.observe.Stats;
+import dev.varve.options.ReadMode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Takes a reading of a store's figures. */
+public final class StatsCollector {
+  private StatsCollector() {}
+
+  public static Stats read(StoreState state, WriteHead head) {
+    Counters counters = state.counters();
+    List<LevelStats> levels = levels(state.views().current().catalog());
+    return new StatsReading(
+        counters.userBytes.sum(),
+        counters.logBytes.sum(),
+        counters.logSyncs.sum(),
+        counters.flushBytes.sum(),
+        counters.compactionBytesRead.sum(),
+        counters.compactionBytesWritten.sum(),
+        Duration.ofNanos(counters.compactionNanos.sum()),
+        Duration.ofNanos(counters.stallNanos.sum()),
+        levels.stream().mapToLong(LevelStats::bytes).sum() + head.log().bytes(),
+        counters.cacheHits.sum(),
+        counters.cacheMisses.sum(),
+        state.options().budget().bytes(),
+        state.pool().committedBytes(),
+        counters.droppedTailBytes.sum(),
+        state.snapshots().size(),
+        counters.leakedHandles.sum(),
+        state.directory().fileSystem().name(),
+        state.tables().readsFellBack().get() ? ReadMode.BUFFERED : state.options().readMode(),
+        levels);
+  }
+
+  private static List<LevelStats> levels(Catalog catalog) {
+    List<LevelStats> levels = new ArrayList<>();
+    for (KeyspaceInfo keyspace : catalog.keyspaces().values()) {
+      for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+        List<Run> runs = keyspace.tree().level(level);
+        List<TableInfo> tables = runs.stream().flatMap(run -> run.tables().stream()).toList();
+        if (!tables.isEmpty()) {
+          long entries = tables.stream().mapToLong(table -> table.contents().entries()).sum();
+          levels.add(
+              new StatsReading.Level(
+                  keyspace.name(),
+                  level,
+                  runs.size(),
+                  tables.size(),
+                  Run.bytesOf(tables),
+                  entries));
+        }
+      }
+    }
+    levels.sort(Comparator.comparing(LevelStats::keyspace));
+    return List.copyOf(levels);
+  }
+}

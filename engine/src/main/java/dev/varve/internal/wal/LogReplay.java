@@ -1,0 +1,128 @@
+package dev.varve.internal.wal;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.log.RecordReader;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.NavigableSet;
+import java.util.OptionalLong;
+
+/**
+ * Reads a chain of logs up to its first gap. What lies beyond is a torn tail and is dropped, unless
+ * a later record or the seal proves that the gap had been synced.
+ */
+public final class LogReplay {
+  /** Takes each batch. */
+  @FunctionalInterface
+  public interface Receiver {
+    void accept(Decoder batch) throws IOException;
+  }
+
+  private final StoreDirectory directory;
+  private final PagePool pool;
+  private final Counters counters;
+  private final Catalog catalog;
+
+  // The end of the chain so far.
+  private long log;
+  private long end;
+  private boolean continued = true;
+
+  public LogReplay(StoreDirectory directory, PagePool pool, Counters counters, Catalog catalog) {
+    this.directory = directory;
+    this.pool = pool;
+    this.counters = counters;
+    this.catalog = catalog;
+    this.log = catalog.flushed().firstLog();
+  }
+
+  /** Passes each batch to {@code batches}, in order. Changes no file. */
+  public void replay(Receiver batches) throws IOException {
+    NavigableSet<Long> present = directory.list(StoreDirectory.Numbered.LOG);
+    long next = log;
+    boolean linked = true;
+    while (linked && present.contains(next)) {
+      linked = replayLog(next, batches);
+      next += linked ? 1 : 0;
+    }
+    if (linked && continued) {
+      throw new CorruptionException(path(next), 0, "the file is missing");
+    }
+    for (long later : present.tailSet(next, true)) {
+      drop(later);
+    }
+    Edit.Seal seal = catalog.seal();
+    if (seal != null && (log < seal.log() || end < seal.end())) {
+      throw damage();
+    }
+  }
+
+  /** Returns false, having replayed nothing, if the log does not start where the last ended. */
+  private boolean replayLog(long number, Receiver batches) throws IOException {
+    try (RecordReader records = open(number)) {
+      if (!records.next()) {
+        return false;
+      }
+      if (records.type() != LogFormat.START) {
+        throw records.payload().damaged("the log has no start record");
+      }
+      if (number != catalog.flushed().firstLog() && records.payload().getCount() != end) {
+        return false;
+      }
+      log = number;
+      end = records.end();
+      continued = false;
+      while (records.next()) {
+        switch (records.type()) {
+          case LogFormat.BATCH -> batches.accept(records.payload());
+          case LogFormat.MARK -> {}
+          case LogFormat.CONTINUED -> continued = true;
+          default -> throw records.payload().newerFormat("a record of type " + records.type());
+        }
+        end = continued ? end : records.end();
+      }
+      RecordReader.Tail tail = records.scanTail();
+      if (tail.provenSynced() > records.end()) {
+        throw damage();
+      }
+      counters.droppedTailBytes.add(tail.bytes());
+      return true;
+    }
+  }
+
+  /** Any sync of a log beyond the gap would have synced the gap first. */
+  private void drop(long number) throws IOException {
+    try (RecordReader records = open(number)) {
+      boolean started = records.next();
+      RecordReader.Tail rest = records.scanTail();
+      if (rest.provenSynced() > 0) {
+        throw started || number > log + 1
+            ? damage()
+            : new CorruptionException(
+                path(number), records.end(), "a synced record fails its checksum");
+      }
+      counters.droppedTailBytes.add(rest.bytes());
+    }
+  }
+
+  private RecordReader open(long number) throws IOException {
+    OptionalLong salt = OptionalLong.of(LogFormat.salt(catalog.identity().storeId(), number));
+    return RecordReader.open(directory.fileSystem(), path(number), FileType.LOG, salt, pool);
+  }
+
+  private Path path(long number) {
+    return directory.file(StoreDirectory.Numbered.LOG, number);
+  }
+
+  private CorruptionException damage() {
+    return new CorruptionException(
+        path(log), end, "a synced record is missing or fails its checksum");
+  }
+}

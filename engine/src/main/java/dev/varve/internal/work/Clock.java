@@ -1,0 +1,7 @@
+package dev.varve.internal.work;
+
+/** Monotonic time, for intervals and timeouts. */
+@FunctionalInterface
+public interface Clock {
+  long nanoTime();
+}

@@ -1,0 +1,35 @@
+package dev.varve.internal.work;
+
+import java.util.function.BooleanSupplier;
+
+/** Steps the workers of all stores that share a budget. */
+public interface Scheduler extends AutoCloseable {
+  /** A timeout that never comes. */
+  long FOREVER = Long.MAX_VALUE;
+
+  /** Work of one kind never waits behind work of another. */
+  enum Lane {
+    SYNC,
+    FLUSH,
+    COMPACTION
+  }
+
+  /** Steps a worker from now on: after each signal, and a few times a second regardless. */
+  void add(Lane lane, Worker worker);
+
+  /** Stops stepping a worker, and waits for its step in progress. */
+  void remove(Worker worker);
+
+  /** Says that workers may have work, or that the condition of a waiter may have come true. */
+  void signal();
+
+  /**
+   * Waits, through interrupts, while background work goes on. The caller holds no lock.
+   *
+   * @return false if the time ran out first
+   */
+  boolean await(BooleanSupplier condition, long timeoutNanos);
+
+  @Override
+  void close();
+}

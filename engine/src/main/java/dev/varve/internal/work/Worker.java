@@ -1,0 +1,17 @@
+package dev.varve.internal.work;
+
+/** Background work cut into bounded steps. One thread at a time steps it, and it never throws. */
+@FunctionalInterface
+public interface Worker {
+  /** What a step came to. */
+  enum Progress {
+    /** There was nothing to do. */
+    IDLE,
+    /** A job is under way and holds its buffers. */
+    WORKING,
+    /** A job ended, well or badly. There may be another. */
+    FINISHED
+  }
+
+  Progress step();
+}

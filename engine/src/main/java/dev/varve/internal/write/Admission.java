@@ -1,0 +1,143 @@
+package dev.varve.internal.write;
+
+import dev.varve.error.WriteTimeoutException;
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.policy.LeveledPolicy;
+import dev.varve.internal.state.JobStatus;
+import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.Waiting;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Holds writes back while flushes or compactions are too far behind, or memory is short. */
+final class Admission {
+  private static final int MAX_MEMTABLES = 4;
+
+  private final StoreState state;
+  private final WriteHead head;
+  private final long timeoutNanos;
+
+  Admission(StoreState state, WriteHead head) {
+    this.state = state;
+    this.head = head;
+    timeoutNanos =
+        state.options().writeTimeout().map(TimeUnit.NANOSECONDS::convert).orElse(Scheduler.FOREVER);
+  }
+
+  /**
+   * Returns, holding the head's lock, once the active memtable can take a batch.
+   *
+   * @return the pages reserved, which the caller must settle
+   */
+  long admit(long userBytes, int writes) {
+    long startNanos = timeoutNanos == Scheduler.FOREVER ? 0 : state.clock().nanoTime();
+    lock(timeoutNanos);
+    long pages;
+    try {
+      checkWritable();
+      ReadView view = state.views().current();
+      if (view.active().isFull() && view.memtableCount() < MAX_MEMTABLES) {
+        head.rotate();
+        view = state.views().current();
+      }
+      pages = view.active().pagesNeeded(userBytes, writes);
+      checkSize(userBytes, pages);
+      if (!view.active().isFull()
+          && !isCompactionBehind(view)
+          && (pages == 0 || state.memory().tryReserve(pages))) {
+        return pages;
+      }
+    } catch (RuntimeException | Error e) {
+      head.lock.unlock();
+      throw e;
+    }
+    // The lock is let go because making room may need it.
+    head.lock.unlock();
+    stall(pages, startNanos);
+    return pages;
+  }
+
+  void checkWritable() {
+    state.lifecycle().checkOpen();
+    state.health().checkWritable();
+  }
+
+  private void stall(long pages, long startNanos) {
+    long stalledAt = state.clock().nanoTime();
+    try {
+      if (!state.scheduler().await(this::hasCaughtUp, timeLeft(startNanos))
+          || (pages > 0
+              && !state.memory().reserve(pages, this::checkFlushes, timeLeft(startNanos)))) {
+        throw timedOut();
+      }
+    } finally {
+      state.counters().stallNanos.add(state.clock().nanoTime() - stalledAt);
+    }
+    try {
+      lock(timeLeft(startNanos));
+    } catch (RuntimeException | Error e) {
+      state.memory().free(pages);
+      throw e;
+    }
+  }
+
+  /** Waiting for a job that keeps failing would be a hang, so its failure is the write's. */
+  private boolean hasCaughtUp() {
+    checkWritable();
+    ReadView view = state.views().current();
+    if (view.memtableCount() >= MAX_MEMTABLES) {
+      failWith(state.health().flushes());
+      return false;
+    }
+    if (isCompactionBehind(view)) {
+      failWith(state.health().compactions());
+      return false;
+    }
+    return true;
+  }
+
+  private void checkFlushes() {
+    checkWritable();
+    failWith(state.health().flushes());
+  }
+
+  private void checkSize(long userBytes, long pages) {
+    if (pages > state.memory().limitPages() && userBytes > state.options().budget().bytes() / 4) {
+      throw new IllegalArgumentException(
+          "The write was not applied: "
+              + userBytes
+              + " bytes at once are too many for a budget of "
+              + state.options().budget().bytes()
+              + ". Up to a quarter of the budget is always accepted");
+    }
+  }
+
+  private void lock(long nanos) {
+    if (!Waiting.tryLock(head.lock, nanos)) {
+      throw timedOut();
+    }
+  }
+
+  private long timeLeft(long startNanos) {
+    return timeoutNanos == Scheduler.FOREVER
+        ? timeoutNanos
+        : timeoutNanos - (state.clock().nanoTime() - startNanos);
+  }
+
+  private WriteTimeoutException timedOut() {
+    return new WriteTimeoutException(Duration.ofNanos(timeoutNanos));
+  }
+
+  private static boolean isCompactionBehind(ReadView view) {
+    return view.tables().mostTopRuns() >= LeveledPolicy.MAX_TOP_RUNS;
+  }
+
+  private static void failWith(JobStatus job) {
+    Throwable failure = job.failure();
+    if (failure != null) {
+      throw Failures.notApplied(failure);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.varve.observe;
+
+import dev.varve.options.ReadMode;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * An immutable reading of a store's figures. Totals count from when it was opened. Only Varve
+ * implements this interface, and it may gain methods.
+ */
+public interface Stats {
+  /** The bytes of keys and values written. */
+  long userBytesWritten();
+
+  /** The bytes appended to the log. */
+  long logBytesWritten();
+
+  /** How often the log was synced. Concurrent durable writes share one sync. */
+  long logSyncs();
+
+  /** The bytes of tables written by flushes. */
+  long flushBytesWritten();
+
+  /** The bytes of tables that compactions merged. A table moved whole does not count. */
+  long compactionBytesRead();
+
+  /** The bytes of tables written by compactions. */
+  long compactionBytesWritten();
+
+  /** The wall time spent compacting. */
+  Duration compactionTime();
+
+  /** The time that writes were held back, summed over threads. */
+  Duration stallTime();
+
+  /** The bytes of live tables and of log records not yet flushed. */
+  long diskBytes();
+
+  /** The data blocks found in the cache. */
+  long cacheHits();
+
+  /** The data blocks read from files for gets and cursors. */
+  long cacheMisses();
+
+  /** The size of the budget. */
+  long budgetBytes();
+
+  /** The off-heap memory held by all stores that share the budget. */
+  long memoryBytes();
+
+  /** The bytes of torn log and manifest tails that the open dropped. */
+  long droppedTailBytes();
+
+  /** The snapshots and cursors that are open. Each keeps the versions that it can see on disk. */
+  long openHandles();
+
+  /** The snapshots and cursors that were garbage collected without having been closed. */
+  long leakedHandles();
+
+  /** The implementation of file access: {@code linux} or {@code portable}. */
+  String fileSystem();
+
+  /** The read mode in effect: the one asked for, or buffered after a fallback. */
+  ReadMode readMode();
+
+  /** The levels that hold data, by keyspace name and then from the top. */
+  List<LevelStats> levels();
+}

@@ -1,0 +1,120 @@
+package dev.varve.options;
+
+import java.lang.invoke.VarHandle;
+import java.util.function.Consumer;
+
+/**
+ * The knobs that experiments turn. None changes a result on undamaged data. A value out of range
+ * throws {@link IllegalArgumentException}.
+ */
+public final class Tuning {
+  private static final Tuning DEFAULTS = new Tuning();
+
+  // Set only on a copy, before it is returned.
+  private int blockBytes = 8 << 10;
+  private int filterBitsPerKey = 10;
+  private long writeBufferBytes = 64L << 20;
+  private long tableBytes = 64L << 20;
+  private boolean verifiesChecksums = true;
+  private boolean pinsMetadata = true;
+
+  private Tuning() {}
+
+  /** The defaults, which each method names. */
+  public static Tuning defaults() {
+    return DEFAULTS;
+  }
+
+  /** The size of a block before compression: 64 bytes to 64 KiB, by default 8 KiB. */
+  public Tuning withBlockBytes(int bytes) {
+    checkRange("Block size", bytes, 64, 64 << 10);
+    return with(copy -> copy.blockBytes = bytes);
+  }
+
+  /** The size of Bloom filters: 0 for none, at most 32, by default 10. */
+  public Tuning withFilterBitsPerKey(int bits) {
+    checkRange("Filter bits per key", bits, 0, 32);
+    return with(copy -> copy.filterBitsPerKey = bits);
+  }
+
+  /**
+   * The size at which the memtable is flushed: 1 KiB to 4 GiB, by default 64 MiB, and never more
+   * than a sixth of the budget. Keyspaces share the memtable, so only the store's value counts.
+   */
+  public Tuning withWriteBufferBytes(long bytes) {
+    checkRange("Write buffer size", bytes, 1 << 10, 4L << 30);
+    return with(copy -> copy.writeBufferBytes = bytes);
+  }
+
+  /** The size at which a table file is ended: 256 bytes to 4 GiB, by default 64 MiB. */
+  public Tuning withTableBytes(long bytes) {
+    checkRange("Table size", bytes, 256, 4L << 30);
+    return with(copy -> copy.tableBytes = bytes);
+  }
+
+  /**
+   * Whether reads verify data blocks, as they do by default. Indexes, filters and the inputs of a
+   * compaction are always verified.
+   */
+  public Tuning withChecksumVerification(boolean verify) {
+    return with(copy -> copy.verifiesChecksums = verify);
+  }
+
+  /**
+   * Whether indexes and filters are kept in preference to data, up to half of the cache, as they
+   * are by default. Otherwise they compete with data blocks.
+   */
+  public Tuning withPinnedMetadata(boolean pin) {
+    return with(copy -> copy.pinsMetadata = pin);
+  }
+
+  /** See {@link #withBlockBytes}. */
+  public int blockBytes() {
+    return blockBytes;
+  }
+
+  /** See {@link #withFilterBitsPerKey}. */
+  public int filterBitsPerKey() {
+    return filterBitsPerKey;
+  }
+
+  /** See {@link #withWriteBufferBytes}. */
+  public long writeBufferBytes() {
+    return writeBufferBytes;
+  }
+
+  /** See {@link #withTableBytes}. */
+  public long tableBytes() {
+    return tableBytes;
+  }
+
+  /** See {@link #withChecksumVerification}. */
+  public boolean verifiesChecksums() {
+    return verifiesChecksums;
+  }
+
+  /** See {@link #withPinnedMetadata}. */
+  public boolean pinsMetadata() {
+    return pinsMetadata;
+  }
+
+  private Tuning with(Consumer<Tuning> change) {
+    Tuning copy = new Tuning();
+    copy.blockBytes = blockBytes;
+    copy.filterBitsPerKey = filterBitsPerKey;
+    copy.writeBufferBytes = writeBufferBytes;
+    copy.tableBytes = tableBytes;
+    copy.verifiesChecksums = verifiesChecksums;
+    copy.pinsMetadata = pinsMetadata;
+    change.accept(copy);
+    VarHandle.storeStoreFence(); // As for final fields: no thread sees a half-made copy.
+    return copy;
+  }
+
+  private static void checkRange(String what, long value, long min, long max) {
+    if (value < min || value > max) {
+      throw new IllegalArgumentException(
+          what + " must be from " + min + " to " + max + ", not " + value);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.varve;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A package imports only from rows below its own. */
+class LayersTest {
+  private static final List<Set<String>> ROWS =
+      List.of(
+          Set.of("varve"),
+          Set.of("assembly"),
+          Set.of("schedule", "recovery"),
+          Set.of("compaction", "verify"),
+          Set.of("read", "write"),
+          Set.of("state"),
+          Set.of("table", "memtable", "wal", "manifest", "merge", "policy", "pacing"),
+          Set.of("log", "batch", "block", "filter", "tree"),
+          Set.of("entry", "io", "cache"),
+          Set.of("memory", "stats"),
+          Set.of("work"),
+          Set.of("observe"),
+          Set.of("options", "error"));
+
+  private static final JavaClasses ENGINE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains("/dev/varve/io/"))
+          .importPackages("dev.varve");
+
+  @Test
+  void packagesImportOnlyFromLowerRows() {
+    List<String> upward = new ArrayList<>();
+    for (JavaClass type : ENGINE) {
+      for (Dependency dependency : type.getDirectDependenciesFromSelf()) {
+        JavaClass target = dependency.getTargetClass().getBaseComponentType();
+        if (ENGINE.contain(target.getName())
+            && !target.getPackageName().equals(type.getPackageName())
+            && row(target) <= row(type)) {
+          upward.add(dependency.getDescription());
+        }
+      }
+    }
+    assertThat(ENGINE.contain(Store.class)).isTrue();
+    assertThat(upward).isEmpty();
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(ENGINE);
+  }
+
+  @Test
+  void nothingUsesTheInternalsOfTheJdk() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("sun..", "jdk.internal..")
+        .check(ENGINE);
+  }
+
+  private static int row(JavaClass type) {
+    String name = type.getPackageName().substring(type.getPackageName().lastIndexOf('.') + 1);
+    return IntStream.range(0, ROWS.size())
+        .filter(row -> ROWS.get(row).contains(name))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(type.getPackageName() + " is in no layer"));
+  }
+}
