@@ -1,0 +1,20 @@
+package dev.varve;
+
+import dev.varve.internal.assembly.Engine;
+import dev.varve.internal.assembly.Environment;
+import dev.varve.options.Options;
+import java.nio.file.Path;
+
+/** Lets the tests of other packages reach what {@link Store} keeps to its own. */
+public final class Seams {
+  private Seams() {}
+
+  /** Opens a store. Give it a budget of its own: the first store's environment serves them all. */
+  public static Store open(Path directory, Options options, Environment environment) {
+    return Store.open(directory, options, environment);
+  }
+
+  public static Engine engine(Store store) {
+    return store.engine();
+  }
+}

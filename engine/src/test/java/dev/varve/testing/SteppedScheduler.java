@@ -1,0 +1,140 @@
+package dev.varve.testing;
+
+import dev.varve.internal.work.Clock;
+import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.Worker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A scheduler with no threads, and the virtual clock that goes with it. Workers take steps only
+ * when the test says so or the store waits, in an order that the seed decides. Time passes only
+ * when the test says so or a wait finds nothing to do. One thread at a time may use it.
+ */
+public final class SteppedScheduler implements Scheduler, Clock {
+  private static final Duration TICK = Duration.ofMillis(250);
+  private static final int MAX_ROUNDS_PER_WAIT = 200_000;
+
+  private record Member(Lane lane, Worker worker) {}
+
+  private final Random random;
+  private final List<Member> members = new ArrayList<>();
+  private final List<Member> stepping = new ArrayList<>();
+  private final Set<Lane> paused = EnumSet.noneOf(Lane.class);
+  private Runnable afterStep = () -> {};
+  private volatile long nowNanos;
+
+  public SteppedScheduler(long seed) {
+    random = new Random(seed);
+  }
+
+  @Override
+  public long nanoTime() {
+    return nowNanos;
+  }
+
+  public void advance(Duration time) {
+    nowNanos = Math.addExact(nowNanos, time.toNanos());
+  }
+
+  /** Runs a check after every step. */
+  public void afterEachStep(Runnable check) {
+    afterStep = check;
+  }
+
+  /** Gives a lane no steps until {@link #resume}, as if its thread were stuck. */
+  public void pause(Lane lane) {
+    paused.add(lane);
+  }
+
+  public void resume(Lane lane) {
+    paused.remove(lane);
+  }
+
+  /** Steps each worker of a lane once. Returns whether any had something to do. */
+  public boolean step(Lane lane) {
+    boolean worked = false;
+    for (Member member : List.copyOf(members)) {
+      worked |= member.lane == lane && step(member);
+    }
+    return worked;
+  }
+
+  /** Steps one worker that has something to do. Returns false if none has. */
+  public boolean stepAny() {
+    List<Member> order = new ArrayList<>(members);
+    Collections.shuffle(order, random);
+    for (Member member : order) {
+      if (step(member)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Steps until no worker has anything to do at the present time. */
+  public void runUntilIdle() {
+    await(() -> !stepAny(), FOREVER);
+  }
+
+  public int workerCount() {
+    return members.size();
+  }
+
+  @Override
+  public void add(Lane lane, Worker worker) {
+    members.add(new Member(lane, worker));
+  }
+
+  @Override
+  public void remove(Worker worker) {
+    members.removeIf(member -> member.worker.equals(worker));
+  }
+
+  @Override
+  public void signal() {}
+
+  /** A wait that would never end is an {@link AssertionError}. */
+  @Override
+  public boolean await(BooleanSupplier condition, long timeoutNanos) {
+    long start = nowNanos;
+    for (int round = 0; !condition.getAsBoolean(); round++) {
+      if (nowNanos - start >= timeoutNanos) {
+        return false;
+      }
+      if (round == MAX_ROUNDS_PER_WAIT) {
+        throw new AssertionError("The store hangs");
+      }
+      if (!stepAny()) {
+        advance(TICK);
+      }
+    }
+    return true;
+  }
+
+  /** Does nothing, so that one scheduler can serve a store again after a reopen. */
+  @Override
+  public void close() {}
+
+  /** A test may step from inside an operation, and so from inside another worker's step. */
+  private boolean step(Member member) {
+    if (paused.contains(member.lane) || stepping.contains(member)) {
+      return false;
+    }
+    stepping.add(member);
+    Worker.Progress progress;
+    try {
+      progress = member.worker.step();
+    } finally {
+      stepping.remove(member);
+    }
+    afterStep.run();
+    return progress != Worker.Progress.IDLE;
+  }
+}
