@@ -21,6 +21,7 @@
   <modules>
     <module>io-native</module>
     <module>engine</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,39 @@
+package dev.varve.bench.engine;
+
+/** One thread's reads and writes. The caller reuses every array that it passes. */
+public interface Client extends AutoCloseable {
+  void put(byte[] key, byte[] value);
+
+  /** Copies the value out and returns its length, or -1 when the key is absent. */
+  int get(byte[] key, byte[] into);
+
+  /**
+   * Gets all keys at one point in time. A length is -1 when its key is absent. An engine that
+   * allocates its results may replace the arrays in {@code into}, and so saves a copy.
+   */
+  void getAll(byte[][] keys, byte[][] into, int[] lengths);
+
+  /**
+   * Reads up to {@code limit} rows of the store as it is now, from the nearest key at or beyond
+   * {@code start}, and returns how many there were.
+   */
+  long scan(byte[] start, Direction direction, long limit, RowSink sink);
+
+  @Override
+  void close();
+
+  /** The way a scan goes. */
+  enum Direction {
+    FORWARD,
+    REVERSE
+  }
+
+  /** Receives each row of a scan, copied into its two buffers. */
+  interface RowSink {
+    byte[] keyBuffer();
+
+    byte[] valueBuffer();
+
+    void accept(int keyLength, int valueLength);
+  }
+}

@@ -1,0 +1,28 @@
+package dev.varve.bench.engine;
+
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** The engines that the lab can run. */
+public enum EngineKind {
+  VARVE,
+  ROCKSDB;
+
+  /** Opens or creates this engine's store in the folder. */
+  public Engine open(Path directory, EngineSettings settings) {
+    return switch (this) {
+      case VARVE -> new VarveEngine(directory, settings);
+      case ROCKSDB -> new RocksDbEngine(directory, settings);
+    };
+  }
+
+  /** Whether the engine calls malloc on its hot paths, and so gains from a better allocator. */
+  public boolean wantsJemalloc() {
+    return this == ROCKSDB;
+  }
+
+  /** The name in options and results. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

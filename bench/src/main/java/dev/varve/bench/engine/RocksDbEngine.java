@@ -1,0 +1,136 @@
+package dev.varve.bench.engine;
+
+import dev.varve.bench.BenchException;
+import dev.varve.options.Durability;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.rocksdb.CompactionOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.LevelMetaData;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.SstFileMetaData;
+
+/** RocksDB through its Java binding, set up by {@link RocksDbTuning}. */
+final class RocksDbEngine implements Engine {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
+
+  /** In the order that work moves through them. */
+  private static final List<String> BACKGROUND_WORK =
+      List.of(
+          "rocksdb.mem-table-flush-pending",
+          "rocksdb.num-running-flushes",
+          "rocksdb.compaction-pending",
+          "rocksdb.num-running-compactions");
+
+  private final RocksDbTuning tuning;
+  private final RocksDB db;
+  private final boolean syncWrites;
+
+  RocksDbEngine(Path directory, EngineSettings settings) {
+    RocksDB.loadLibrary();
+    tuning = new RocksDbTuning(settings);
+    syncWrites = settings.durability() == Durability.POWER_LOSS;
+    try {
+      db = RocksDB.open(tuning.options(), directory.toString());
+    } catch (RocksDBException e) {
+      tuning.close();
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public Client newClient() {
+    return new RocksDbClient(db, syncWrites);
+  }
+
+  @Override
+  public void flush() {
+    // By default RocksDB delays a flush until it cannot stall writers, and nobody is writing.
+    try (FlushOptions options = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
+      db.flush(options);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Does what db_bench calls compact0: all of level 0 goes to the next level that has data. */
+  @Override
+  public void compactTopLevel() {
+    awaitCompaction(); // A file that a running job has claimed would be refused.
+    List<LevelMetaData> levels = db.getColumnFamilyMetaData().levels();
+    List<String> files = levels.getFirst().files().stream().map(SstFileMetaData::fileName).toList();
+    if (files.isEmpty()) {
+      return;
+    }
+    LevelMetaData target =
+        levels.stream()
+            .skip(1)
+            .filter(level -> !level.files().isEmpty())
+            .findFirst()
+            .orElse(levels.getLast());
+    try (CompactionOptions options = new CompactionOptions()) {
+      options.setCompression(tuning.options().compressionType());
+      options.setOutputFileSizeLimit(tuning.options().targetFileSizeBase());
+      db.compactFiles(options, files, target.level(), /* outputPathId= */ 0, null);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Polls, because the Java binding has no call that waits. */
+  @Override
+  public void awaitCompaction() {
+    // One pass can miss a compaction that ends, and makes another due, between two properties.
+    for (int idlePasses = 0; idlePasses < 2; ) {
+      if (isBusy()) {
+        idlePasses = 0;
+        LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+      } else {
+        idlePasses++;
+      }
+    }
+  }
+
+  private boolean isBusy() {
+    if (property("rocksdb.background-errors") > 0) {
+      throw new BenchException("a flush or compaction failed; is the disk full?");
+    }
+    return BACKGROUND_WORK.stream().anyMatch(name -> property(name) > 0);
+  }
+
+  private long property(String name) {
+    try {
+      return db.getLongProperty(name);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void syncLog() {
+    try {
+      db.syncWal();
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> describe() {
+    return Map.of("version", RocksDB.rocksdbVersion().toString());
+  }
+
+  @Override
+  public void close() {
+    db.close();
+    tuning.close();
+  }
+
+  static BenchException failure(RocksDBException cause) {
+    return new BenchException(String.valueOf(cause.getMessage()), cause);
+  }
+}

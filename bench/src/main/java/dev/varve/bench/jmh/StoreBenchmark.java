@@ -1,0 +1,128 @@
+package dev.varve.bench.jmh;
+
+import dev.varve.Cursor;
+import dev.varve.Keyspace;
+import dev.varve.Range;
+import dev.varve.Store;
+import dev.varve.bench.workload.Dataset;
+import dev.varve.options.Budget;
+import dev.varve.options.Options;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.file.PathUtils;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+
+/**
+ * The calls of the public API that promise not to allocate. Run it with {@code -prof gc}. Most rows
+ * are in cached tables and a tenth in the memtable too, so that reads meet both.
+ */
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 5, time = 1)
+@Fork(
+    value = 1,
+    jvmArgsPrepend = {
+      "--enable-native-access=ALL-UNNAMED",
+      "--sun-misc-unsafe-memory-access=allow" // For JMH itself.
+    })
+@State(Scope.Thread)
+@SuppressWarnings("NullAway.Init") // JMH calls open() first.
+public class StoreBenchmark {
+  private static final long BUDGET_BYTES = 1L << 30;
+
+  @Param("200000")
+  public int rows;
+
+  private final SplittableRandom random = new SplittableRandom();
+  private Dataset dataset;
+  private byte[] key;
+  private byte[] value;
+  private long version;
+  private Path directory;
+  private Store store;
+  private Keyspace keyspace;
+
+  @Setup
+  public void open() throws IOException {
+    dataset = new Dataset(rows, 20, 400, random.nextLong());
+    key = dataset.newKey();
+    value = dataset.newValue();
+    directory = Files.createTempDirectory("varve-jmh-");
+    store = Store.open(directory, Options.defaults().withBudget(Budget.ofBytes(BUDGET_BYTES)));
+    keyspace = store.keyspace("default");
+    for (int row = 0; row < rows; row++) {
+      write(row);
+    }
+    store.flush();
+    for (int i = 0; i < rows / 10; i++) {
+      put();
+    }
+    store.awaitCompaction();
+  }
+
+  @TearDown
+  public void close() throws IOException {
+    store.close();
+    PathUtils.deleteDirectory(directory);
+  }
+
+  @Benchmark
+  public void getIntoBuffer() {
+    int row = random.nextInt(rows);
+    dataset.writeKey(row, key);
+    dataset.checkValue(row, value, keyspace.get(key, value));
+  }
+
+  @Benchmark
+  public void put() {
+    write(random.nextInt(rows));
+  }
+
+  /** Moves to the next row, or back to the first after the last, and copies it out. */
+  @Benchmark
+  public int cursorStep(OpenCursor open) {
+    Cursor cursor = open.cursor;
+    if (!cursor.next()) {
+      dataset.writeKey(0, key);
+      cursor.seek(key);
+    }
+    return cursor.key(key) + cursor.value(value);
+  }
+
+  private void write(int row) {
+    dataset.writeKey(row, key);
+    dataset.writeValue(row, version++, value);
+    keyspace.put(key, value);
+  }
+
+  /** Apart from the store, since an open cursor would hold back the compactions of {@link #put}. */
+  @State(Scope.Thread)
+  public static class OpenCursor {
+    private Cursor cursor;
+
+    @Setup
+    public void open(StoreBenchmark benchmark) {
+      cursor = benchmark.keyspace.cursor(Range.all());
+    }
+
+    @TearDown
+    public void close() {
+      cursor.close();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Microbenchmarks. */
+@NullMarked
+package dev.varve.bench.jmh;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package dev.varve.bench.workload;
+
+import dev.varve.bench.engine.Client;
+import dev.varve.bench.engine.Client.Direction;
+import dev.varve.bench.workload.Workload.Operation;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/** Reads of uniformly chosen rows, each copied out and checked. */
+public final class Reads {
+  /** The smallest run of rows that an engine caches as a unit. */
+  private static final int BLOCK_BYTES = 8192;
+
+  private Reads() {}
+
+  /** Single gets. */
+  public static Operation point(Client client, Dataset dataset, SplittableRandom random) {
+    byte[] key = dataset.newKey();
+    byte[] value = dataset.newValue();
+    return () -> {
+      get(client, dataset, random.nextLong(dataset.rows()), key, value);
+      return 1;
+    };
+  }
+
+  /** Batched gets of unrelated keys. As in db_bench, each key counts as an operation. */
+  public static Workload batches(int size) {
+    return (client, dataset, random) -> {
+      long[] rows = new long[size];
+      int[] lengths = new int[size];
+      byte[][] keys = new byte[size][];
+      byte[][] values = new byte[size][];
+      Arrays.setAll(keys, _ -> dataset.newKey());
+      Arrays.setAll(values, _ -> dataset.newValue());
+      return () -> {
+        for (int i = 0; i < size; i++) {
+          rows[i] = random.nextLong(dataset.rows());
+          dataset.writeKey(rows[i], keys[i]);
+        }
+        client.getAll(keys, values, lengths);
+        for (int i = 0; i < size; i++) {
+          dataset.checkValue(rows[i], values[i], lengths[i]);
+        }
+        return size;
+      };
+    };
+  }
+
+  /** Short scans. Each counts as one operation. */
+  public static Workload ranges(Direction direction, int rows) {
+    return (client, dataset, random) -> {
+      CheckedScan scan = new CheckedScan(client, dataset, direction);
+      return () -> {
+        scan.read(random.nextLong(dataset.rows()), rows);
+        return 1;
+      };
+    };
+  }
+
+  /** Reads every row by a scan, and every block by gets too, since a cache may resist scans. */
+  public static void warmCache(Client client, Dataset dataset) {
+    new CheckedScan(client, dataset, Direction.FORWARD).read(0, Long.MAX_VALUE);
+    byte[] key = dataset.newKey();
+    byte[] value = dataset.newValue();
+    int quarterBlockRows = Math.max(1, BLOCK_BYTES / 4 / dataset.rowBytes());
+    for (long row = 0; row < dataset.rows(); row += quarterBlockRows) {
+      get(client, dataset, row, key, value);
+    }
+  }
+
+  private static void get(Client client, Dataset dataset, long row, byte[] key, byte[] value) {
+    dataset.writeKey(row, key);
+    dataset.checkValue(row, value, client.get(key, value));
+  }
+}

@@ -1,0 +1,76 @@
+package dev.varve.bench.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.options.Compression;
+import dev.varve.options.Durability;
+import dev.varve.options.ReadMode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Reads back from RocksDB's own files that it runs as documented. */
+class RocksDbEngineTest {
+  @TempDir Path folder;
+
+  @Test
+  void everyPointOfTheTuningTakesEffect() throws IOException {
+    open(Durability.POWER_LOSS).close();
+
+    assertThat(newest("OPTIONS-"))
+        .contains(
+            "block_size=8192",
+            "filter_policy=bloomfilter:10:false",
+            "compression=kLZ4Compression",
+            "level_compaction_dynamic_level_bytes=true",
+            "write_buffer_size=67108864",
+            "max_write_buffer_number=4",
+            "max_background_jobs=2",
+            "cache_index_and_filter_blocks=false",
+            "data_block_index_type=kDataBlockBinaryAndHash",
+            "block_restart_interval=4",
+            "index_block_search_type=kAuto",
+            "uniform_cv_threshold=0.200000",
+            "memtable_whole_key_filtering=true",
+            "memtable_prefix_bloom_size_ratio=0.020000",
+            "allow_concurrent_memtable_write=false",
+            "enable_write_thread_adaptive_yield=false",
+            "bytes_per_sync=1048576",
+            "avoid_unnecessary_blocking_io=true",
+            "recycle_log_file_num=4");
+    assertThat(newest("LOG"))
+        .contains("block_cache_name: FixedHyperClockCache", "capacity : 67108864");
+  }
+
+  @Test
+  void compactTopLevelEmptiesLevelZero() throws IOException {
+    try (Engine engine = open(Durability.PROCESS_CRASH);
+        Client client = engine.newClient()) {
+      client.put(new byte[] {1}, new byte[] {2});
+      engine.flush();
+      engine.compactTopLevel();
+    }
+    assertThat(newest("LOG")).anyMatch(line -> line.contains("files[0 0 0 0 0 0 1]"));
+  }
+
+  private Engine open(Durability durability) {
+    return EngineKind.ROCKSDB.open(
+        folder, new EngineSettings(64 << 20, ReadMode.BUFFERED, Compression.LZ4, durability));
+  }
+
+  private List<String> newest(String prefix) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      Path file =
+          files
+              .filter(path -> path.getFileName().toString().startsWith(prefix))
+              .max(Comparator.naturalOrder())
+              .orElseThrow();
+      return Files.readAllLines(file).stream().map(String::strip).toList();
+    }
+  }
+}
