@@ -22,6 +22,7 @@
     <module>io-native</module>
     <module>engine</module>
     <module>bench</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,26 @@
+package dev.varve.cli;
+
+import dev.varve.Keyspace;
+import dev.varve.Store;
+import picocli.CommandLine.Option;
+
+/** The keyspace that a command works on. */
+final class KeyspaceOption {
+  @Option(
+      names = "--keyspace",
+      paramLabel = "NAME",
+      description = "The keyspace (default: ${DEFAULT-VALUE}).")
+  private String name = "default";
+
+  Keyspace openOrCreate(Store store) {
+    return store.keyspace(name);
+  }
+
+  /** Opens the keyspace for a command that reads, and creates none. */
+  Keyspace openExisting(Store store) {
+    UsageException.require(
+        store.keyspaceNames().contains(name),
+        "no keyspace '" + name + "'; the store has " + store.keyspaceNames());
+    return store.keyspace(name);
+  }
+}

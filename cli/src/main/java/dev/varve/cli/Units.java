@@ -1,0 +1,55 @@
+package dev.varve.cli;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Converters for numbers with a unit, such as {@code 64MiB}. Units may be in any letter case. */
+final class Units {
+  private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:\\.\\d+)?) ?([a-z]*)");
+
+  private Units() {}
+
+  static final class Bytes implements ITypeConverter<Long> {
+    private static final Map<String, Double> UNITS =
+        Map.of(
+            "", 1.0, "b", 1.0, "kib", 0x1p10, "mib", 0x1p20, "gib", 0x1p30, "kb", 1e3, "mb", 1e6,
+            "gb", 1e9);
+
+    @Override
+    public Long convert(String text) {
+      return Math.round(parse(text, UNITS, "a size like 400, 64MiB or 2GiB"));
+    }
+  }
+
+  static final class Count implements ITypeConverter<Long> {
+    private static final Map<String, Double> UNITS = Map.of("", 1.0, "k", 1e3, "m", 1e6, "g", 1e9);
+
+    @Override
+    public Long convert(String text) {
+      return Math.round(parse(text, UNITS, "a count like 5000, 100k or 2M"));
+    }
+  }
+
+  static final class Seconds implements ITypeConverter<Double> {
+    private static final Map<String, Double> UNITS =
+        Map.of("", 1.0, "ms", 1e-3, "s", 1.0, "m", 60.0, "h", 3600.0);
+
+    @Override
+    public Double convert(String text) {
+      return parse(text, UNITS, "a time like 500ms, 10s or 2m");
+    }
+  }
+
+  private static double parse(String text, Map<String, Double> units, String expected) {
+    Matcher quantity = QUANTITY.matcher(text.toLowerCase(Locale.ROOT));
+    Double unit = quantity.matches() ? units.get(quantity.group(2)) : null;
+    if (unit == null) {
+      throw new TypeConversionException("'" + text + "' is not " + expected);
+    }
+    return Double.parseDouble(quantity.group(1)) * unit;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.varve.cli;
+
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. */
+@Command(
+    name = "varve",
+    description = "Reads and writes Varve stores, and measures Varve beside RocksDB.",
+    scope = ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Varve.Version.class,
+    sortOptions = false,
+    usageHelpWidth = 100,
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:Success",
+      "1:The key is absent",
+      "2:Bad arguments or input",
+      "3:The store is damaged",
+      "4:Any other failure, such as a locked store or a full disk"
+    },
+    subcommands = {
+      BenchCommand.class,
+      PutCommand.class,
+      GetCommand.class,
+      ScanCommand.class,
+      LoadCommand.class,
+      StatsCommand.class,
+      VerifyCommand.class
+    })
+public final class Varve {
+  private Varve() {}
+
+  public static void main(String[] arguments) {
+    CommandLine commandLine =
+        new CommandLine(new Varve())
+            .setExpandAtFiles(false) // A key may start with @.
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setParameterExceptionHandler((failure, _) -> Failures.report(failure))
+            .setExecutionExceptionHandler((failure, _, _) -> Failures.report(failure));
+    int exitCode;
+    try {
+      exitCode = commandLine.execute(arguments);
+    } catch (OutOfMemoryError | LinkageError e) {
+      exitCode = Failures.report(e);
+    }
+    System.exit(exitCode);
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Varve.class.getPackage().getImplementationVersion();
+      return new String[] {"varve " + Objects.requireNonNullElse(version, "unpackaged")};
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.varve.cli;
+
+import dev.varve.Store;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "verify",
+    description = "Reads the whole store, and prints 'ok' or names the damage.",
+    footer = {"%nExample:", "  varve verify data"})
+final class VerifyCommand implements Callable<Integer> {
+  @Mixin private StoreArgument directory = new StoreArgument();
+
+  @Override
+  public Integer call() throws IOException {
+    try (Store store = directory.openExisting()) {
+      store.verify();
+      long droppedBytes = store.stats().droppedTailBytes();
+      if (droppedBytes > 0) {
+        System.err.println("varve: recovery dropped a torn log tail of " + droppedBytes + " bytes");
+      }
+    }
+    StandardOutput.print("ok");
+    return ExitCode.OK;
+  }
+}

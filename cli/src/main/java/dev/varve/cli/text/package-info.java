@@ -1,0 +1,5 @@
+/** Reads delimited text into keys and values. */
+@NullMarked
+package dev.varve.cli.text;
+
+import org.jspecify.annotations.NullMarked;
