@@ -1,0 +1,78 @@
+package dev.varve.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A program of the tests in a JVM of its own, which never outlives the test. */
+final class ChildJvm implements AutoCloseable {
+  static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+
+  /** Ends a child that hangs, which also frees the test that is reading from it. */
+  private static final long MAX_LIFE_MINUTES = 4;
+
+  private final Process process;
+  private final BufferedReader output;
+
+  ChildJvm(List<String> command) throws IOException {
+    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    output = process.inputReader(UTF_8);
+    CompletableFuture.delayedExecutor(MAX_LIFE_MINUTES, TimeUnit.MINUTES).execute(this::kill);
+  }
+
+  static List<String> command(List<String> jvmOptions, Class<?> program, Object... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
+    command.addAll(jvmOptions);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), program.getName()));
+    Stream.of(arguments).map(String::valueOf).forEach(command::add);
+    return command;
+  }
+
+  static List<String> command(Class<?> program, Object... arguments) {
+    return command(List.of(NATIVE_ACCESS), program, arguments);
+  }
+
+  /** Puts a command behind another that prepares its surroundings and then runs it. */
+  static List<String> behind(List<String> wrapper, List<String> command) {
+    return Stream.concat(wrapper.stream(), command.stream()).toList();
+  }
+
+  /** Returns what a command printed, once it has succeeded. */
+  static String run(List<String> command) throws IOException, InterruptedException {
+    try (ChildJvm child = new ChildJvm(command)) {
+      String printed = child.output.lines().collect(Collectors.joining("\n"));
+      assertThat(child.exitCode()).as(printed).isZero();
+      return printed;
+    }
+  }
+
+  /** Null once the child has ended and all its output is read. */
+  String readLine() throws IOException {
+    return output.readLine();
+  }
+
+  /** Sends SIGKILL. Unlike {@link Process#destroyForcibly}, it leaves the output readable. */
+  void kill() {
+    process.toHandle().destroyForcibly();
+  }
+
+  int exitCode() throws InterruptedException {
+    return process.waitFor();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}
