@@ -23,6 +23,7 @@
     <module>engine</module>
     <module>bench</module>
     <module>cli</module>
+    <module>src/test</module>
   </modules>
 
   <properties>

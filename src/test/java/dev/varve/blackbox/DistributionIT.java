@@ -1,0 +1,93 @@
+package dev.varve.blackbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DistributionIT {
+  @TempDir Path folder;
+
+  @Test
+  void helpNamesEveryCommandAndTheExitCodes() throws Exception {
+    Cli varve = new Cli(folder);
+    assertThat(varve.run("--help").succeeds())
+        .contains("bench", "put", "get", "scan", "load", "stats", "verify", "Exit codes");
+    assertThat(varve.run("load", "--help").succeeds()).contains("--key-columns", "Examples");
+    assertThat(varve.run("--version").succeeds()).matches("varve \\d+\\.\\d+\\.\\d+\\S*\n");
+    varve.run().failsWith(2, "subcommand", "--help");
+  }
+
+  @Test
+  void aCopyRunsThroughAChainOfSymlinks() throws Exception {
+    new Cli(folder)
+        .with("DISTRIBUTION", Cli.DISTRIBUTION.toString())
+        .shell(
+            """
+            set -e
+            mkdir links work
+            cp -R "$DISTRIBUTION" 'moved here'
+            ln -s '../moved here/bin/varve' links/first
+            ln -s "$PWD/links/first" links/second
+            cd work
+            ../links/second put db key value
+            env -i JAVA_HOME="$JAVA_HOME" ../links/second get db key
+            """)
+        .prints("value\n");
+    assertThat(folder.resolve("work/db")).isDirectory();
+  }
+
+  @Test
+  void anOldJavaHomeIsPassedOver() throws Exception {
+    new Cli(folder)
+        .shell(
+            """
+            mkdir -p old/bin
+            echo 'JAVA_VERSION="17.0.2"' > old/release
+            printf '#!/bin/sh\\nexit 99\\n' > old/bin/java
+            chmod +x old/bin/java
+            PATH="$JAVA_HOME/bin:$PATH" JAVA_HOME="$PWD/old" "$VARVE" --version
+            """)
+        .succeeds();
+  }
+
+  @Test
+  void javaOptsReachTheJvm() throws Exception {
+    Cli varve = new Cli(folder).with("JAVA_OPTS", "-Xmx128m -XshowSettings:vm");
+    assertThat(varve.run("--version").err()).contains("Max. Heap Size: 128.00M");
+  }
+
+  @Test
+  void theReadmeExampleCompilesAndRuns() throws Exception {
+    Matcher example =
+        Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
+            .matcher(Files.readString(Cli.CHECKOUT.resolve("README.md")));
+    assertThat(example.find()).as("the README has a Java example").isTrue();
+    Files.writeString(folder.resolve("Example.java"), example.group(1));
+
+    java("Example.java").prints("ada ==> 1815\nalan ==> 1912\n");
+  }
+
+  @Test
+  void theJmhSuiteRuns() throws Exception {
+    String report =
+        java("org.openjdk.jmh.Main -foe true -f 0 -wi 0 -i 1 -r 50ms -p rows=1000").succeeds();
+    assertThat(report)
+        .containsPattern("StoreBenchmark.getIntoBuffer +1000 +avgt")
+        .containsPattern("StoreBenchmark.put +1000 +avgt")
+        .containsPattern("StoreBenchmark.cursorStep +1000 +avgt");
+  }
+
+  private Cli.Result java(String arguments) throws Exception {
+    return new Cli(folder)
+        .with("LIB", Cli.DISTRIBUTION.resolve("lib").toString())
+        .shell(
+            "\"$JAVA_HOME/bin/java\" --enable-native-access=ALL-UNNAMED -Djava.io.tmpdir=\"$PWD\""
+                + " -cp \"$LIB/*\" "
+                + arguments);
+  }
+}

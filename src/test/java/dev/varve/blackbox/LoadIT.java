@@ -1,0 +1,105 @@
+package dev.varve.blackbox;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LoadIT {
+  @TempDir Path folder;
+  private Cli varve;
+
+  @BeforeEach
+  void setUp() {
+    varve = new Cli(folder).with("LC_ALL", "C");
+  }
+
+  @Test
+  void tabSeparatedFieldsComeBackAsTheyWere() throws Exception {
+    Files.writeString(
+        folder.resolve("in.txt"),
+        """
+        # A comment, with "a quote
+        U+2\tkName\t"open, never closed
+
+        U+1\tkName\t 丘; a\\b #1\s
+        U+1\tkAlias\t"whole"
+        """);
+    Cli.Result load = varve.run("load", "db", "in.txt", "--key-columns", "1,2", "--comment", "#");
+    assertThat(load.succeeds()).isEmpty();
+    assertThat(load.err()).contains("line 5", "--quotes csv", "loaded 3 rows");
+    varve
+        .run("scan", "db")
+        .prints(
+            """
+            U+1\tkAlias ==> "whole"
+            U+1\tkName ==>  丘; a\\b #1\s
+            U+2\tkName ==> "open, never closed
+            """);
+  }
+
+  @Test
+  void keyColumnsMayComeInAnyOrderFromAPipe() throws Exception {
+    varve
+        .shell(
+            """
+            printf 'w,x,y,z\\na,"b,""1"" x",c,d' |
+              "$VARVE" load db - --header --key-columns 3,1 --keyspace rows
+            """)
+        .succeeds();
+    varve.run("scan", "db", "--keyspace", "rows").prints("c\ta ==> b,\"1\" x\td\n");
+  }
+
+  @Test
+  void aBadLineLeavesTheStoreAsItWas() throws Exception {
+    varve.run("put", "db", "a", "kept").prints("");
+    Files.writeString(folder.resolve("in.csv"), "a,1\n\nb,2\nc\n");
+    varve.run("load", "db", "in.csv").failsWith(2, "in.csv, line 4", "1 column");
+    varve.run("scan", "db").prints("a ==> kept\n");
+  }
+
+  @Test
+  void aPipeSaysHowFarItGot() throws Exception {
+    varve
+        .shell("printf 'a,1\\nb,2,3\\n' | \"$VARVE\" load db -")
+        .failsWith(2, "standard input, line 2", "rows loaded before it: 1");
+    varve.run("scan", "db").prints("a ==> 1\n");
+  }
+
+  @Test
+  void anOpenQuoteDoesNotFillTheHeap() throws Exception {
+    Files.writeString(folder.resolve("in.csv"), "a,1\nb,\"丘\n" + "c,3\n".repeat(16 << 20));
+    varve.with("JAVA_OPTS", "-Xmx128m").run("load", "db", "in.csv").failsWith(2, "line 2", "quote");
+  }
+
+  @Test
+  void anotherEncodingMustBeNamed() throws Exception {
+    Files.writeString(folder.resolve("in.csv"), "a,1\nb,café\n", ISO_8859_1);
+    varve.run("load", "db", "in.csv").failsWith(2, "line 2", "--encoding");
+    varve.run("load", "db", "in.csv", "--encoding", "latin1").succeeds();
+    varve.run("get", "db", "b").prints("café\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          absent.csv                | absent.csv: no such file
+          .                         | is a folder
+          in.csv --key-columns 3    | names column 3
+          in.csv --key-columns 0    | count from 1
+          in.csv --delimiter ab     | one character
+          """)
+  void badArgumentsCreateNoStore(String arguments, String cause) throws Exception {
+    Files.writeString(folder.resolve("in.csv"), "a,1\n");
+    varve.run(("load db " + arguments).split(" ")).failsWith(2, cause);
+    assertThat(folder.resolve("db")).doesNotExist();
+  }
+}
