@@ -50,6 +50,13 @@ public interface FileSystem {
   /** Renames atomically, replacing {@code to} if it exists. */
   void rename(Path from, Path to) throws IOException;
 
+  /**
+   * Gives an existing file the further name {@code link}, which must not exist: a hard link.
+   *
+   * @throws IOException also where the file system cannot link, such as across devices
+   */
+  void link(Path existing, Path link) throws IOException;
+
   /** Deletes a file or an empty directory. */
   void delete(Path path) throws IOException;
 

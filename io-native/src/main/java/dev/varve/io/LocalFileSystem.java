@@ -2,6 +2,7 @@ package dev.varve.io;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -27,6 +28,18 @@ abstract class LocalFileSystem implements FileSystem {
       return entries.map(entry -> String.valueOf(entry.getFileName())).sorted().toList();
     } catch (UncheckedIOException e) {
       throw e.getCause();
+    }
+  }
+
+  @Override
+  public final void link(Path existing, Path link) throws IOException {
+    try {
+      Files.createLink(link, existing);
+    } catch (IOException e) {
+      throw NioErrors.translate(e, link);
+    } catch (UnsupportedOperationException e) {
+      throw new FileSystemException(
+          link.toString(), existing.toString(), "Hard links are not supported");
     }
   }
 

@@ -31,7 +31,10 @@ public interface OpenFile extends Closeable {
 
   void truncate(long size) throws IOException;
 
-  /** Makes the data and size durable. After a failure, a later success proves nothing. */
+  /**
+   * Makes the data and size durable, whoever wrote them. The file may be open only for reading,
+   * except on Windows, which then syncs nothing. After a failure, a later success proves nothing.
+   */
   void sync() throws IOException;
 
   void advise(Advice advice);

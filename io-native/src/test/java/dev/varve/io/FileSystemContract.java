@@ -123,6 +123,33 @@ abstract class FileSystemContract {
   }
 
   @Test
+  void aLinkSharesTheContentAndOutlivesTheFirstName() throws IOException {
+    Path first = Files.writeString(directory.resolve("first"), "old");
+    Path link = Files.createDirectory(directory.resolve("child")).resolve("link");
+    fs.link(first, link);
+    Files.writeString(first, "new");
+    fs.delete(first);
+    assertThat(link).hasContent("new");
+  }
+
+  @Test
+  void refusesToLinkADirectory() throws IOException {
+    Path child = Files.createDirectory(directory.resolve("child"));
+    assertThatThrownBy(() -> fs.link(child, directory.resolve("link")))
+        .isInstanceOf(IOException.class);
+    assertThat(fs.list(directory)).containsExactly("child");
+  }
+
+  @Test
+  void syncsAFileOpenedForReading() throws IOException {
+    byte[] content = randomFile("file", 100);
+    try (OpenFile file = fs.open(directory.resolve("file"), Mode.READ)) {
+      file.sync();
+      assertThat(bytes(buffer, file.read(0, buffer, 200))).isEqualTo(content);
+    }
+  }
+
+  @Test
   void namesTheMissingFile() {
     Path missing = directory.resolve("missing");
     List<ThrowingCallable> calls =
@@ -134,6 +161,7 @@ abstract class FileSystemContract {
             () -> fs.list(missing),
             () -> fs.syncDirectory(missing),
             () -> fs.rename(missing, directory.resolve("other")),
+            () -> fs.link(missing, directory.resolve("other")),
             () -> fs.delete(missing),
             () -> fs.tryLock(missing, true));
     for (var call : calls) {
@@ -151,6 +179,8 @@ abstract class FileSystemContract {
         .isInstanceOf(FileAlreadyExistsException.class);
     assertThatThrownBy(() -> fs.createDirectory(path))
         .isInstanceOf(FileAlreadyExistsException.class);
+    Path other = Files.writeString(directory.resolve("other"), "other");
+    assertThatThrownBy(() -> fs.link(other, path)).isInstanceOf(FileAlreadyExistsException.class);
     assertThat(path).hasContent("kept");
   }
 

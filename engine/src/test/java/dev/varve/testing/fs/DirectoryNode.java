@@ -1,7 +1,6 @@
 package dev.varve.testing.fs;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -10,40 +9,60 @@ import java.util.random.RandomGenerator;
 
 /** A directory's entries, its durable entries, and the changes that lead from those to these. */
 final class DirectoryNode implements Node {
-  private final SortedMap<String, Node> entries = new TreeMap<>();
-  private final SortedMap<String, Node> durable = new TreeMap<>();
+  private final SortedMap<String, Entry> entries = new TreeMap<>();
+  private final SortedMap<String, Entry> durable = new TreeMap<>();
   private final List<Change> unsynced = new ArrayList<>();
+  private long nextSerial;
 
-  /** Gives a node a name in place of the one it has here, or with a null name removes it. */
-  private record Change(Node node, String name) {
-    void applyTo(Map<String, Node> target) {
-      target.values().remove(node);
+  /** A link to a node. The serial tells it from other links to that node, through any renames. */
+  private record Entry(long serial, Node node) {
+    Entry copy(Map<Node, Node> copies) {
+      return new Entry(serial, node.copy(copies));
+    }
+  }
+
+  /** Gives an entry a name in place of the one it has, or with a null name removes it. */
+  private record Change(Entry entry, String name) {
+    void applyTo(Map<String, Entry> target) {
+      target.values().remove(entry);
       if (name != null) {
-        target.put(name, node);
+        target.put(name, entry);
       }
     }
   }
 
-  SortedMap<String, Node> entries() {
-    return Collections.unmodifiableSortedMap(entries);
+  List<String> names() {
+    return List.copyOf(entries.keySet());
   }
 
-  /** Adds or renames a node in one atomic change, replacing what had the name. */
-  void put(String name, Node node) {
-    record(new Change(node, name));
+  /** Returns null if nothing has the name. */
+  Node child(String name) {
+    Entry entry = entries.get(name);
+    return entry == null ? null : entry.node();
   }
 
-  void remove(Node node) {
-    record(new Change(node, null));
+  /** Adds a link to a node, replacing what had the name. */
+  void add(String name, Node node) {
+    record(new Change(new Entry(nextSerial++, node), name));
+  }
+
+  /** Renames in one atomic change, replacing what had the name. */
+  void rename(String from, String to) {
+    record(new Change(entries.get(from), to));
+  }
+
+  void remove(String name) {
+    record(new Change(entries.get(name), null));
   }
 
   /** Sets or, with a null node, removes one entry for good. Other changes stay unsynced. */
   void setDurably(String name, Node node) {
-    Node old = entries.get(name);
-    unsynced.removeIf(change -> change.node().equals(old) || name.equals(change.name()));
-    for (Map<String, Node> target : List.of(entries, durable)) {
+    Entry old = entries.get(name);
+    Entry entry = node == null ? null : new Entry(nextSerial++, node);
+    unsynced.removeIf(change -> change.entry().equals(old) || name.equals(change.name()));
+    for (Map<String, Entry> target : List.of(entries, durable)) {
       target.values().remove(old);
-      target.compute(name, (_, _) -> node);
+      target.compute(name, (_, _) -> entry);
     }
   }
 
@@ -58,25 +77,27 @@ final class DirectoryNode implements Node {
     if (!copies.containsKey(this)) {
       DirectoryNode copy = new DirectoryNode();
       copies.put(this, copy);
-      entries.forEach((name, node) -> copy.entries.put(name, node.copy(copies)));
-      durable.forEach((name, node) -> copy.durable.put(name, node.copy(copies)));
+      copy.nextSerial = nextSerial;
+      entries.forEach((name, entry) -> copy.entries.put(name, entry.copy(copies)));
+      durable.forEach((name, entry) -> copy.durable.put(name, entry.copy(copies)));
       for (Change change : unsynced) {
-        copy.unsynced.add(new Change(change.node().copy(copies), change.name()));
+        copy.unsynced.add(new Change(change.entry().copy(copies), change.name()));
       }
     }
     return copies.get(this);
   }
 
   @Override
-  public Node afterPowerLoss(Survival survival, RandomGenerator random) {
-    DirectoryNode found = new DirectoryNode();
-    found.entries.putAll(durable);
+  public Node afterPowerLoss(Survival survival, RandomGenerator random, Map<Node, Node> images) {
+    SortedMap<String, Entry> kept = new TreeMap<>(durable);
     for (Change change : unsynced) {
       if (survival.keeps(random)) {
-        change.applyTo(found.entries);
+        change.applyTo(kept);
       }
     }
-    found.entries.replaceAll((_, node) -> node.afterPowerLoss(survival, random));
+    DirectoryNode found = new DirectoryNode();
+    kept.forEach(
+        (name, entry) -> found.add(name, entry.node().afterPowerLoss(survival, random, images)));
     found.sync();
     return found;
   }

@@ -86,7 +86,11 @@ final class FileNode implements Node {
   }
 
   @Override
-  public Node afterPowerLoss(Survival survival, RandomGenerator random) {
+  public Node afterPowerLoss(Survival survival, RandomGenerator random, Map<Node, Node> images) {
+    return images.computeIfAbsent(this, _ -> drawImage(survival, random));
+  }
+
+  private FileNode drawImage(Survival survival, RandomGenerator random) {
     FileNode found = new FileNode();
     found.durable = durable.copy();
     unsyncedSectors.forEach((index, values) ->

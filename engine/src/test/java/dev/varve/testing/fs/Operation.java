@@ -6,7 +6,7 @@ import java.nio.file.Path;
  * One call to a {@link SimulatedFileSystem}.
  *
  * @param index how many calls came before it
- * @param path the file's name when it was opened, or the target of a rename
+ * @param path the file's name when it was opened, or the new name in a rename or link
  * @param position where a read or write starts, else 0
  * @param bytes the length asked of a read or write, the size asked of a resize, else 0
  */
@@ -20,6 +20,7 @@ public record Operation(long index, Kind kind, Path path, long position, long by
     CREATE_DIRECTORY(true),
     SYNC_DIRECTORY(true),
     RENAME(true),
+    LINK(true),
     DELETE(true),
     LOCK_SHARED(false),
     LOCK_EXCLUSIVE(true),

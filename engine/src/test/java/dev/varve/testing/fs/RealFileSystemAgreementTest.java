@@ -38,11 +38,12 @@ class RealFileSystemAgreementTest extends SimulationFixture {
     Random random = new Random(step * 0x9E3779B97F4A7C15L);
     Path path = directory.resolve("name" + random.nextInt(4));
     try {
-      switch (random.nextInt(8)) {
+      switch (random.nextInt(9)) {
         case 0 -> target.createDirectory(path);
         case 1, 2 -> target.delete(path);
         case 3 -> target.rename(path, directory.resolve("name" + random.nextInt(4)));
         case 4, 5 -> createAndEdit(target, path, random);
+        case 6 -> target.link(path, directory.resolve("name" + random.nextInt(4)));
         default -> {
           return readAll(target, path);
         }

@@ -6,26 +6,31 @@ record Settings(
     int descriptorLimit,
     int directAlignment,
     double shortTransferChance,
-    boolean canMap) {
-  static final Settings DEFAULTS = new Settings(Long.MAX_VALUE, Integer.MAX_VALUE, 512, 0, true);
+    boolean canMap,
+    boolean canLink) {
+  static final Settings DEFAULTS = new Settings(Long.MAX_VALUE, Integer.MAX_VALUE, 512, 0, true, true);
 
   Settings withCapacityBytes(long bytes) {
-    return new Settings(bytes, descriptorLimit, directAlignment, shortTransferChance, canMap);
+    return new Settings(bytes, descriptorLimit, directAlignment, shortTransferChance, canMap, canLink);
   }
 
   Settings withDescriptorLimit(int limit) {
-    return new Settings(capacityBytes, limit, directAlignment, shortTransferChance, canMap);
+    return new Settings(capacityBytes, limit, directAlignment, shortTransferChance, canMap, canLink);
   }
 
   Settings withDirectAlignment(int alignment) {
-    return new Settings(capacityBytes, descriptorLimit, alignment, shortTransferChance, canMap);
+    return new Settings(capacityBytes, descriptorLimit, alignment, shortTransferChance, canMap, canLink);
   }
 
   Settings withShortTransferChance(double chance) {
-    return new Settings(capacityBytes, descriptorLimit, directAlignment, chance, canMap);
+    return new Settings(capacityBytes, descriptorLimit, directAlignment, chance, canMap, canLink);
   }
 
   Settings withCanMap(boolean can) {
-    return new Settings(capacityBytes, descriptorLimit, directAlignment, shortTransferChance, can);
+    return new Settings(capacityBytes, descriptorLimit, directAlignment, shortTransferChance, can, canLink);
+  }
+
+  Settings withCanLink(boolean can) {
+    return new Settings(capacityBytes, descriptorLimit, directAlignment, shortTransferChance, canMap, can);
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.testing.fs;
 import static dev.varve.testing.fs.Operation.Kind.CREATE;
 import static dev.varve.testing.fs.Operation.Kind.CREATE_DIRECTORY;
 import static dev.varve.testing.fs.Operation.Kind.DELETE;
+import static dev.varve.testing.fs.Operation.Kind.LINK;
 import static dev.varve.testing.fs.Operation.Kind.LIST;
 import static dev.varve.testing.fs.Operation.Kind.LOCK_EXCLUSIVE;
 import static dev.varve.testing.fs.Operation.Kind.LOCK_SHARED;
@@ -27,7 +28,7 @@ import java.util.function.UnaryOperator;
  *
  * <p>Syncing a file does not make its name durable, nor does syncing a directory make its files or
  * its own name durable. A rename is atomic within one directory; between two, each half is kept or
- * lost with its directory. A failed directory sync leaves the changes unsynced.
+ * lost with its directory. A link is a change to its own directory alone. A failed directory sync leaves the changes unsynced.
  *
  * <p>A mistake of the caller is an {@link AssertionError}: use after close, a misaligned direct
  * read, a write to a file opened for reading.
@@ -74,7 +75,7 @@ public final class SimulatedFileSystem implements FileSystem {
   @Override
   public List<String> list(Path directory) throws IOException {
     return machine.call(
-        LIST, directory, () -> List.copyOf(openDirectory(directory).entries().keySet()));
+        LIST, directory, () -> openDirectory(directory).names());
   }
 
   @Override
@@ -91,6 +92,20 @@ public final class SimulatedFileSystem implements FileSystem {
   @Override
   public void rename(Path from, Path to) throws IOException {
     machine.run(RENAME, to, 0, () -> machine.tree.rename(from, to));
+  }
+
+  @Override
+  public void link(Path existing, Path link) throws IOException {
+    machine.call(
+        LINK,
+        link,
+        () -> {
+          FileNode file = machine.tree.linkable(existing, link);
+          if (!machine.settings.canLink()) {
+            throw Machine.failure(link, "Invalid cross-device link");
+          }
+          return machine.tree.create(link, file);
+        });
   }
 
   @Override
@@ -176,6 +191,11 @@ public final class SimulatedFileSystem implements FileSystem {
 
   public void setMappingSupported(boolean supported) {
     configure(settings -> settings.withCanMap(supported));
+  }
+
+  /** With false, every link fails as one across devices does. */
+  public void setLinksSupported(boolean supported) {
+    configure(settings -> settings.withCanLink(supported));
   }
 
   /** The index that the next operation will have. */

@@ -39,7 +39,7 @@ final class Tree {
       if (!(node instanceof DirectoryNode directory)) {
         throw new NotDirectoryException(path.toString());
       }
-      node = directory.entries().get(absolute.getName(i).toString());
+      node = directory.child(absolute.getName(i).toString());
     }
     return node;
   }
@@ -63,17 +63,25 @@ final class Tree {
   }
 
   <T extends Node> T create(Path path, T node) throws IOException {
-    if (find(path) != null) {
-      throw new FileAlreadyExistsException(path.toString());
-    }
-    parent(path).put(nameOf(path), node);
+    requireFree(path);
+    parent(path).add(nameOf(path), node);
     return node;
+  }
+
+  /** The file to link to. Mistakes in the two names are found in the order that Linux has. */
+  FileNode linkable(Path existing, Path link) throws IOException {
+    existing(existing);
+    requireFree(link);
+    return file(existing);
   }
 
   void rename(Path from, Path to) throws IOException {
     Node node = existing(from);
     Node replaced = find(to);
-    if (replaced != null && !replaced.equals(node)) {
+    if (node.equals(replaced)) {
+      return; // As in POSIX, two names of one file both stay.
+    }
+    if (replaced != null) {
       if (replaced.getClass() != node.getClass()) {
         throw new FileSystemException(from.toString(), to.toString(), "Only one is a directory");
       }
@@ -81,20 +89,21 @@ final class Tree {
     }
     DirectoryNode source = parent(from);
     DirectoryNode target = parent(to);
-    if (!source.equals(target)) {
-      if (node instanceof DirectoryNode) {
-        // Losing half of two such moves could leave a cycle.
-        throw new UnsupportedOperationException("Directories are renamed only within a parent");
-      }
-      source.remove(node);
+    if (source.equals(target)) {
+      source.rename(nameOf(from), nameOf(to));
+    } else if (node instanceof DirectoryNode) {
+      // Losing half of two such moves could leave a cycle.
+      throw new UnsupportedOperationException("Directories are renamed only within a parent");
+    } else {
+      source.remove(nameOf(from));
+      target.add(nameOf(to), node);
     }
-    target.put(nameOf(to), node);
   }
 
   void delete(Path path) throws IOException {
     Node node = existing(path);
     requireRemovable(node, path);
-    parent(path).remove(node);
+    parent(path).remove(nameOf(path));
   }
 
   /** Visits the files depth first, in order of name. */
@@ -107,7 +116,7 @@ final class Tree {
   }
 
   Tree afterPowerLoss(Survival survival, RandomGenerator random) {
-    return new Tree(root.afterPowerLoss(survival, random));
+    return new Tree(root.afterPowerLoss(survival, random, new IdentityHashMap<>()));
   }
 
   Node existing(Path path) throws IOException {
@@ -118,8 +127,14 @@ final class Tree {
     return node;
   }
 
+  private void requireFree(Path path) throws IOException {
+    if (find(path) != null) {
+      throw new FileAlreadyExistsException(path.toString());
+    }
+  }
+
   private static void requireRemovable(Node node, Path path) throws IOException {
-    if (node instanceof DirectoryNode directory && !directory.entries().isEmpty()) {
+    if (node instanceof DirectoryNode directory && !directory.names().isEmpty()) {
       throw new DirectoryNotEmptyException(path.toString());
     }
   }
@@ -128,7 +143,7 @@ final class Tree {
     switch (node) {
       case FileNode file -> visitor.accept(path, file);
       case DirectoryNode directory ->
-          directory.entries().forEach((name, child) -> visit(path.resolve(name), child, visitor));
+          directory.names().forEach(name -> visit(path.resolve(name), directory.child(name), visitor));
     }
   }
 }
