@@ -51,6 +51,11 @@ public final class Recovery {
   /** Makes the store ready for writes. If it is damaged, no file that it had is deleted. */
   public static void recover(StoreState state, WriteHead head) throws IOException {
     Recovery recovery = new Recovery(state);
+    if (recovery.catalog.flushed().firstLog() == Catalog.NO_LOG) {
+      // Creation may have been killed before it synced the manifest's name, and a log that outlasts
+      // its manifest looks like damage.
+      recovery.directory.sync();
+    }
     recovery.checkTables();
     recovery.replayLogs();
     head.restart(new Edit(recovery.tables), recovery.memtable.lastSequence());
