@@ -1,0 +1,64 @@
+package dev.varve.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Keyspace;
+import dev.varve.Seams;
+import dev.varve.Store;
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.compaction.CompactionJob;
+import dev.varve.internal.compaction.Job;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.policy.Plan;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.options.Options;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A compaction that reads fewer entries than its inputs hold must not replace them. */
+@ExtendWith(QuietWarnings.class)
+class CompactionCountTest {
+  private final Host host = new Host(1);
+
+  @Test
+  void aCompactionThatMissesAnEntryFailsAndDeletesNothing() {
+    try (Store store = host.open(Options.defaults())) {
+      Keyspace keyspace = store.keyspace("a");
+      keyspace.put(Text.bytes("key"), Text.bytes("value"));
+      store.flush();
+      StoreState state = Seams.engine(store).state;
+      KeyspaceInfo info = state.views().current().catalog().keyspace("a").orElseThrow();
+      Run run = info.tree().runs().getFirst();
+      Run claimed = new Run(run.id(), List.of(withOneMoreEntry(run.tables().getFirst())));
+      Plan plan = new Plan(List.of(claimed), 1, Plan.NEW_RUN, false);
+      List<Path> files = host.files.disk().files();
+
+      assertThatThrownBy(() -> Job.complete(new CompactionJob(state, info, plan)))
+          .isInstanceOf(CorruptionException.class)
+          .hasMessageContaining("1 entries, not 2");
+      assertThat(host.files.disk().files()).isEqualTo(files);
+    }
+    host.assertNothingHeld();
+  }
+
+  private static TableInfo withOneMoreEntry(TableInfo table) {
+    TableContents.Tally tally = new TableContents.Tally();
+    for (long entry = 0; entry <= table.contents().entries(); entry++) {
+      tally.add(Kind.PUT, 1, 1, entry, Kind.NEVER);
+    }
+    return new TableInfo(
+        table.number(),
+        table.salt(),
+        table.fileBytes(),
+        table.codec(),
+        table.range(),
+        tally.total());
+  }
+}

@@ -1,0 +1,60 @@
+package dev.varve.simulation;
+
+import dev.varve.testing.fs.Operation;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Rules on the order of file operations, whose breach a crash would only seldom expose. */
+final class FileRules {
+  private final List<String> breaches = new ArrayList<>();
+  private final Set<Path> failedSyncs = new HashSet<>();
+  private final Set<Path> failedManifests = new HashSet<>();
+  private long highestTable;
+
+  /** Starts over for an open. The numbers of tables that were never listed may come again. */
+  void reset(long highestListedTable) {
+    failedSyncs.clear();
+    failedManifests.clear();
+    highestTable = highestListedTable;
+  }
+
+  void observe(Operation operation, boolean fails) {
+    Path path = operation.path();
+    String name = String.valueOf(path.getFileName());
+    Operation.Kind kind = operation.kind();
+    if (kind == Operation.Kind.CREATE && name.endsWith(".table")) {
+      long number = Long.parseLong(name.substring(0, name.indexOf('.')));
+      require(number > highestTable, "A table number is used again", operation);
+      highestTable = number;
+    }
+    if (kind == Operation.Kind.SYNC) {
+      require(!failedSyncs.contains(path), "A failed sync is retried", operation);
+      if (fails) {
+        failedSyncs.add(path);
+      }
+    }
+    // The descriptor of a manifest keeps the name of its draft.
+    if ((kind == Operation.Kind.SYNC || kind == Operation.Kind.WRITE) && name.endsWith(".draft")) {
+      require(!failedManifests.contains(path), "A failed manifest is used again", operation);
+      if (fails) {
+        failedManifests.add(path);
+      }
+    }
+  }
+
+  /** Throws here and not in {@link #observe}, where the store would take it for a fault. */
+  void check() {
+    if (!breaches.isEmpty()) {
+      throw new AssertionError(breaches.getFirst());
+    }
+  }
+
+  private void require(boolean holds, String breach, Operation operation) {
+    if (!holds) {
+      breaches.add(breach + ": " + operation);
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.varve.simulation;
+
+import dev.varve.internal.block.Decompressor;
+import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.policy.LeveledPolicy;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.table.Readahead;
+import dev.varve.internal.table.RunCursor;
+import dev.varve.internal.table.Table;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.table.TableRun;
+import dev.varve.internal.table.TableSettings;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import dev.varve.io.Platform;
+import dev.varve.options.Compression;
+import dev.varve.options.ReadMode;
+import dev.varve.options.Tuning;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Checks each new catalog of one open store against the entries in its tables. It reads them with
+ * memory and descriptors of its own, so that looking changes nothing for the store.
+ */
+final class TreeInvariants implements AutoCloseable {
+  /** The sequence numbers of a key's newest and oldest versions in one table. */
+  private record Versions(Key key, long newest, long oldest) {}
+
+  private final StoreState state;
+  private final Set<Event> reached;
+  private final TableContext context;
+  private final Map<Long, List<Versions>> keysByTable = new HashMap<>();
+  private final Map<Long, Integer> levelByTable = new HashMap<>();
+  private Catalog checked;
+
+  TreeInvariants(StoreState state, Set<Event> reached) {
+    this.state = state;
+    this.reached = reached;
+    PagePool pool = new PagePool(Platform.allocator(), 16 << 20);
+    context =
+        new TableContext(
+            state.directory(),
+            pool,
+            new BlockCache(pool),
+            new DescriptorCache(64),
+            new Decompressor(),
+            new Counters(),
+            new AtomicBoolean());
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  void check() {
+    Catalog catalog = state.views().current().catalog();
+    if (catalog == checked) {
+      return;
+    }
+    if (checked != null) {
+      require(
+          catalog.flushed().lastSequence() >= checked.flushed().lastSequence()
+              && catalog.flushed().firstLog() >= checked.flushed().firstLog(),
+          "The flushed point went back",
+          catalog.flushed());
+    }
+    checked = catalog;
+    Set<Long> numbers = new HashSet<>();
+    for (TableInfo table : catalog.tables().toList()) {
+      require(numbers.add(table.number()), "A table is listed twice", table);
+      require(table.number() < catalog.identity().nextFileNumber(), "A number is ahead", table);
+    }
+    catalog.keyspaces().values().forEach(keyspace -> checkAgeOrder(keyspace.tree()));
+  }
+
+  @Override
+  public void close() {
+    context.decompressor().close();
+    context.pool().close();
+  }
+
+  /** For any key, search order is age order, and all tables are older than the memtables. */
+  private void checkAgeOrder(Tree tree) {
+    Map<Key, Long> oldestAbove = new HashMap<>();
+    long oldestUnflushed = checked.flushed().lastSequence() + 1;
+    for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+      for (Run run : tree.level(level)) {
+        Key previous = null;
+        for (TableInfo table : run.tables()) {
+          for (Versions versions : keysByTable.computeIfAbsent(table.number(), _ -> read(table))) {
+            Key key = versions.key();
+            require(previous == null || previous.isBefore(key), "A run is out of order at", key);
+            Long above = oldestAbove.put(key, versions.oldest());
+            require(
+                versions.newest() < (above == null ? oldestUnflushed : above),
+                "A newer version lies beneath an older one of",
+                key);
+            previous = key;
+          }
+          Integer before = levelByTable.put(table.number(), level);
+          note(before != null && before != level, Event.TABLE_MOVED);
+        }
+      }
+    }
+    note(tree.levels().stream().filter(runs -> !runs.isEmpty()).count() >= 3, Event.THREE_LEVELS);
+    note(tree.level(0).size() >= LeveledPolicy.MAX_TOP_RUNS, Event.TOP_LEVEL_FULL);
+  }
+
+  private List<Versions> read(TableInfo info) {
+    TableSettings settings =
+        new TableSettings(Compression.NONE, Tuning.defaults(), ReadMode.BUFFERED);
+    Table table = new Table(context, info, settings);
+    try (Readahead readahead = new Readahead(context.pool())) {
+      RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
+      List<Versions> keys = new ArrayList<>();
+      for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {
+        require(info.range().contains(rows.key()), "A key is outside its table's range", info);
+        keys.add(readVersions(rows));
+      }
+      return keys;
+    } finally {
+      table.release();
+    }
+  }
+
+  private Versions readVersions(RunCursor rows) {
+    long newest = rows.sequence();
+    boolean isLong = rows.valueLength() > Limits.MAX_INLINE_VALUE_BYTES;
+    boolean fillsBlock = !isLong && rows.valueLength() > Inputs.MAX_BLOCK_BYTES;
+    note(isLong, Event.LONG_VALUE_IN_TABLE);
+    long oldest = newest;
+    while (rows.older()) {
+      require(rows.sequence() < oldest, "Versions are out of order at", rows.key());
+      oldest = rows.sequence();
+      note(fillsBlock, Event.VERSIONS_ACROSS_BLOCKS);
+    }
+    return new Versions(rows.key().copy(), newest, oldest);
+  }
+
+  private void note(boolean happened, Event event) {
+    if (happened) {
+      reached.add(event);
+    }
+  }
+
+  private static void require(boolean holds, String breach, Object subject) {
+    if (!holds) {
+      throw new AssertionError(breach + " " + subject);
+    }
+  }
+}
