@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * keyspace of another store, a key above 64 KiB, a value above 256 MiB or a batch above 1 GiB.
  */
 public final class Batch {
+  // Guarded by this: if two threads broke the rule, garbage with a sound checksum would be logged.
   private final WriteBatch writes = new WriteBatch();
   private @Nullable Store store;
 
@@ -18,19 +19,19 @@ public final class Batch {
   public Batch() {}
 
   /** Sets a key's value. */
-  public Batch put(Keyspace keyspace, byte[] key, byte[] value) {
+  public synchronized Batch put(Keyspace keyspace, byte[] key, byte[] value) {
     writes.put(idOf(keyspace), key, value);
     return this;
   }
 
   /** Removes a key, if it is present. */
-  public Batch delete(Keyspace keyspace, byte[] key) {
+  public synchronized Batch delete(Keyspace keyspace, byte[] key) {
     writes.delete(idOf(keyspace), key);
     return this;
   }
 
   /** Forgets all writes, and keeps the memory for the next. */
-  public Batch clear() {
+  public synchronized Batch clear() {
     writes.clear();
     store = null;
     return this;

@@ -122,7 +122,9 @@ public final class Store implements AutoCloseable {
    * @throws StoreException see {@link StoreException#isOutcomeUnknown()}
    */
   public void write(Batch batch, Durability durability) {
-    engine.commits.write(batch.writesFor(this), requireNonNull(durability, "durability"));
+    synchronized (batch) {
+      engine.commits.write(batch.writesFor(this), requireNonNull(durability, "durability"));
+    }
   }
 
   /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
