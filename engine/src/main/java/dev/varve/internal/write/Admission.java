@@ -10,14 +10,19 @@ import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Waiting;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Holds writes back while flushes or compactions are too far behind, or memory is short. */
 final class Admission {
   private static final int MAX_MEMTABLES = 4;
+  private static final long AGAIN = -1;
 
   private final StoreState state;
   private final WriteHead head;
   private final long timeoutNanos;
+
+  /** Only the first in line watches for room, or each signal would wake thousands of writers. */
+  private final ReentrantLock line = new ReentrantLock(true);
 
   Admission(StoreState state, WriteHead head) {
     this.state = state;
@@ -33,7 +38,15 @@ final class Admission {
    */
   long admit(long userBytes, int writes) {
     long startNanos = timeoutNanos == Scheduler.FOREVER ? 0 : state.clock().nanoTime();
-    lock(timeoutNanos);
+    long pages;
+    do {
+      pages = tryAdmit(userBytes, writes, startNanos);
+    } while (pages == AGAIN);
+    return pages;
+  }
+
+  private long tryAdmit(long userBytes, int writes, long startNanos) {
+    lock(head.lock, startNanos);
     long pages;
     try {
       checkWritable();
@@ -56,6 +69,15 @@ final class Admission {
     // The lock is let go because making room may need it.
     head.lock.unlock();
     stall(pages, startNanos);
+    if (pages == 0) {
+      return AGAIN; // The room that this write counted on may have gone to others that waited.
+    }
+    try {
+      lock(head.lock, startNanos);
+    } catch (RuntimeException | Error e) {
+      state.memory().free(pages);
+      throw e;
+    }
     return pages;
   }
 
@@ -67,19 +89,18 @@ final class Admission {
   private void stall(long pages, long startNanos) {
     long stalledAt = state.clock().nanoTime();
     try {
-      if (!state.scheduler().await(this::hasCaughtUp, timeLeft(startNanos))
-          || (pages > 0
-              && !state.memory().reserve(pages, this::checkFlushes, timeLeft(startNanos)))) {
-        throw timedOut();
+      lock(line, startNanos);
+      try {
+        if (!state.scheduler().await(this::hasCaughtUp, timeLeft(startNanos))
+            || (pages > 0
+                && !state.memory().reserve(pages, this::checkFlushes, timeLeft(startNanos)))) {
+          throw timedOut();
+        }
+      } finally {
+        line.unlock();
       }
     } finally {
       state.counters().stallNanos.add(state.clock().nanoTime() - stalledAt);
-    }
-    try {
-      lock(timeLeft(startNanos));
-    } catch (RuntimeException | Error e) {
-      state.memory().free(pages);
-      throw e;
     }
   }
 
@@ -114,8 +135,8 @@ final class Admission {
     }
   }
 
-  private void lock(long nanos) {
-    if (!Waiting.tryLock(head.lock, nanos)) {
+  private void lock(ReentrantLock lock, long startNanos) {
+    if (!Waiting.tryLock(lock, timeLeft(startNanos))) {
       throw timedOut();
     }
   }
