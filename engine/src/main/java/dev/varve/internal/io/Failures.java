@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns failures into the exceptions of the API. */
 public final class Failures {
-  private static final System.Logger LOG = System.getLogger("dev.varve");
-
   private Failures() {}
 
   /** A failure of {@code action}, as in "Could not write x", that changed nothing. */
@@ -50,8 +48,11 @@ public final class Failures {
 
   /** Logs what no caller can be told. */
   public static void warn(String message, @Nullable Throwable cause) {
-    LOG.log(
-        System.Logger.Level.WARNING, cause == null ? message : message + ": " + describe(cause));
+    // Not kept in a field: asking for it starts the JDK's logging, which adds a shutdown hook.
+    System.getLogger("dev.varve")
+        .log(
+            System.Logger.Level.WARNING,
+            cause == null ? message : message + ": " + describe(cause));
   }
 
   /** Closes a descriptor on which nothing depends any more. */
