@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** A program of the tests in a JVM of its own, which never outlives the test. */
 final class ChildJvm implements AutoCloseable {
   static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+  static final String NO_NATIVE_ACCESS = "--illegal-native-access=deny";
 
   /** Ends a child that hangs, which also frees the test that is reading from it. */
   private static final long MAX_LIFE_MINUTES = 4;
@@ -48,6 +49,15 @@ final class ChildJvm implements AutoCloseable {
     return Stream.concat(wrapper.stream(), command.stream()).toList();
   }
 
+  /** Whether this machine lets the tests run a command. */
+  static boolean succeeds(List<String> command) throws InterruptedException {
+    try (ChildJvm child = new ChildJvm(command)) {
+      return child.exitCode() == 0;
+    } catch (IOException notInstalled) {
+      return false;
+    }
+  }
+
   /** Returns what a command printed, once it has succeeded. */
   static String run(List<String> command) throws IOException, InterruptedException {
     try (ChildJvm child = new ChildJvm(command)) {
@@ -60,6 +70,14 @@ final class ChildJvm implements AutoCloseable {
   /** Null once the child has ended and all its output is read. */
   String readLine() throws IOException {
     return output.readLine();
+  }
+
+  void awaitLine(String expected) throws IOException {
+    List<String> others = new ArrayList<>();
+    for (String line = readLine(); !expected.equals(line); line = readLine()) {
+      assertThat(line).as("the child ended after %s", others).isNotNull();
+      others.add(line);
+    }
   }
 
   /** Sends SIGKILL. Unlike {@link Process#destroyForcibly}, it leaves the output readable. */

@@ -1,0 +1,105 @@
+package dev.varve.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.varve.Batch;
+import dev.varve.Cursor;
+import dev.varve.Keyspace;
+import dev.varve.Range;
+import dev.varve.Store;
+import dev.varve.testing.Rows;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The hot calls allocate nothing. The child has no escape analysis to hide an object. */
+@EnabledOnOs(OS.LINUX)
+class AllocationTest {
+  private static final int ROWS = 20_000;
+
+  @Test
+  void hotCallsAllocateNothing(@TempDir Path folder) throws Exception {
+    List<String> bytesPerCall =
+        ChildJvm.run(ChildJvm.command(Meter.class, folder)).lines().toList();
+
+    assertThat(bytesPerCall)
+        .containsExactly(
+            "put 0",
+            "batch 0",
+            "get 0",
+            "segment 0",
+            "contains 0",
+            "getAll 0",
+            "next 0",
+            "previous 0",
+            "seek 0",
+            "copying get 120");
+  }
+
+  static final class Meter {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    public static void main(String[] args) {
+      byte[][] keys = IntStream.range(0, ROWS).mapToObj(Rows::key).toArray(byte[][]::new);
+      byte[] value = Rows.value(0, 0, 100);
+      byte[] into = new byte[100];
+      try (Store store = Store.open(Path.of(args[0]));
+          Arena arena = Arena.ofConfined()) {
+        Keyspace rows = store.keyspace("rows");
+        report("put", i -> rows.put(keys[i], value));
+        store.flush();
+        // From here on, half of the rows are read from the memtable and half from a table.
+        Batch batch = new Batch();
+        report("batch", i -> store.write(batch.clear().put(rows, keys[i & ~1], value)));
+
+        report("get", i -> rows.get(keys[i], into));
+        MemorySegment key = arena.allocate(Long.BYTES);
+        MemorySegment buffer = arena.allocate(100);
+        report(
+            "segment",
+            i -> {
+              MemorySegment.copy(keys[i], 0, key, ValueLayout.JAVA_BYTE, 0, Long.BYTES);
+              rows.get(key, buffer);
+            });
+        report("contains", i -> rows.contains(keys[i]));
+        byte[][] some = {keys[1], keys[2]};
+        byte[][] buffers = {into, into};
+        int[] lengths = new int[2];
+        report("getAll", _ -> rows.getAll(some, buffers, lengths));
+
+        try (Cursor cursor = rows.cursor(Range.all())) {
+          report("next", i -> read(cursor, i == 0 ? cursor.seek(keys[0]) : cursor.next(), into));
+          byte[] last = keys[ROWS - 1];
+          report(
+              "previous", i -> read(cursor, i == 0 ? cursor.seek(last) : cursor.previous(), into));
+          report("seek", i -> read(cursor, cursor.seek(keys[i]), into));
+        }
+        report("copying get", i -> rows.get(keys[i]));
+      }
+    }
+
+    private static void read(Cursor cursor, boolean onRow, byte[] into) {
+      if (!onRow || cursor.key(into) != Long.BYTES || cursor.value(into) != into.length) {
+        throw new AssertionError("A row is missing");
+      }
+    }
+
+    /** The first round warms up. Rounding down forgives an object for each new page. */
+    private static void report(String name, IntConsumer call) {
+      IntStream.range(0, ROWS).forEach(call);
+      long before = THREADS.getCurrentThreadAllocatedBytes();
+      IntStream.range(0, ROWS).forEach(call);
+      System.out.println(name + " " + (THREADS.getCurrentThreadAllocatedBytes() - before) / ROWS);
+    }
+  }
+}
