@@ -11,6 +11,7 @@ module dev.varve {
 
   exports dev.varve;
   exports dev.varve.error;
+  exports dev.varve.keys;
   exports dev.varve.observe;
   exports dev.varve.options;
 }

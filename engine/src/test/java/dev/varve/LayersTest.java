@@ -31,7 +31,7 @@ class LayersTest {
           Set.of("memory", "stats"),
           Set.of("work"),
           Set.of("observe"),
-          Set.of("options", "error"));
+          Set.of("options", "error", "keys"));
 
   private static final JavaClasses ENGINE =
       new ClassFileImporter()

@@ -8,18 +8,22 @@ record Settings(
     double shortTransferChance,
     boolean canMap,
     boolean canLink) {
-  static final Settings DEFAULTS = new Settings(Long.MAX_VALUE, Integer.MAX_VALUE, 512, 0, true, true);
+  static final Settings DEFAULTS =
+      new Settings(Long.MAX_VALUE, Integer.MAX_VALUE, 512, 0, true, true);
 
   Settings withCapacityBytes(long bytes) {
-    return new Settings(bytes, descriptorLimit, directAlignment, shortTransferChance, canMap, canLink);
+    return new Settings(
+        bytes, descriptorLimit, directAlignment, shortTransferChance, canMap, canLink);
   }
 
   Settings withDescriptorLimit(int limit) {
-    return new Settings(capacityBytes, limit, directAlignment, shortTransferChance, canMap, canLink);
+    return new Settings(
+        capacityBytes, limit, directAlignment, shortTransferChance, canMap, canLink);
   }
 
   Settings withDirectAlignment(int alignment) {
-    return new Settings(capacityBytes, descriptorLimit, alignment, shortTransferChance, canMap, canLink);
+    return new Settings(
+        capacityBytes, descriptorLimit, alignment, shortTransferChance, canMap, canLink);
   }
 
   Settings withShortTransferChance(double chance) {
@@ -27,10 +31,12 @@ record Settings(
   }
 
   Settings withCanMap(boolean can) {
-    return new Settings(capacityBytes, descriptorLimit, directAlignment, shortTransferChance, can, canLink);
+    return new Settings(
+        capacityBytes, descriptorLimit, directAlignment, shortTransferChance, can, canLink);
   }
 
   Settings withCanLink(boolean can) {
-    return new Settings(capacityBytes, descriptorLimit, directAlignment, shortTransferChance, canMap, can);
+    return new Settings(
+        capacityBytes, descriptorLimit, directAlignment, shortTransferChance, canMap, can);
   }
 }

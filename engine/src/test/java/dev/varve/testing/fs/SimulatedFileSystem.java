@@ -28,7 +28,8 @@ import java.util.function.UnaryOperator;
  *
  * <p>Syncing a file does not make its name durable, nor does syncing a directory make its files or
  * its own name durable. A rename is atomic within one directory; between two, each half is kept or
- * lost with its directory. A link is a change to its own directory alone. A failed directory sync leaves the changes unsynced.
+ * lost with its directory. A link is a change to its own directory alone. A failed directory sync
+ * leaves the changes unsynced.
  *
  * <p>A mistake of the caller is an {@link AssertionError}: use after close, a misaligned direct
  * read, a write to a file opened for reading.
@@ -74,8 +75,7 @@ public final class SimulatedFileSystem implements FileSystem {
 
   @Override
   public List<String> list(Path directory) throws IOException {
-    return machine.call(
-        LIST, directory, () -> openDirectory(directory).names());
+    return machine.call(LIST, directory, () -> openDirectory(directory).names());
   }
 
   @Override

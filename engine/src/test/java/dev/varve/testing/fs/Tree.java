@@ -143,7 +143,9 @@ final class Tree {
     switch (node) {
       case FileNode file -> visitor.accept(path, file);
       case DirectoryNode directory ->
-          directory.names().forEach(name -> visit(path.resolve(name), directory.child(name), visitor));
+          directory
+              .names()
+              .forEach(name -> visit(path.resolve(name), directory.child(name), visitor));
     }
   }
 }

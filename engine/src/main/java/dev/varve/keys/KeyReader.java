@@ -1,0 +1,227 @@
+package dev.varve.keys;
+
+import static dev.varve.keys.KeyFormat.ASCENDING;
+import static dev.varve.keys.KeyFormat.DESCENDING;
+import static dev.varve.keys.KeyFormat.END;
+import static dev.varve.keys.KeyFormat.ESCAPE;
+import static dev.varve.keys.KeyFormat.ZERO;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.UUID;
+
+/**
+ * Reads the fields of a key from {@link KeyBuilder}, in the order, types and directions in which
+ * they were added.
+ *
+ * {@snippet :
+ * KeyReader fields = KeyReader.of(cursor.key());
+ * long user = fields.readLong();
+ * String event = fields.readString();
+ * Instant time = fields.readInstantDescending();
+ * }
+ *
+ * <p>A read throws {@link IllegalArgumentException}, and stays before the field, if the builder
+ * could not have written the next bytes for that type and direction. A key does not record its
+ * types, so reading the wrong one may also just give a wrong value.
+ *
+ * <p>Not thread-safe.
+ */
+public final class KeyReader {
+  private static final long MAX_NANO = 999_999_999;
+
+  private final byte[] key;
+  private int position;
+  private int fieldStart;
+
+  private KeyReader(byte[] key) {
+    this.key = key;
+  }
+
+  /** A reader before the first field of a copy of {@code key}. */
+  public static KeyReader of(byte[] key) {
+    return new KeyReader(key.clone());
+  }
+
+  /** Whether any bytes follow the fields read so far. */
+  public boolean hasRemaining() {
+    return position < key.length;
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(boolean)}. */
+  public boolean readBoolean() {
+    return nextBoolean(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(boolean)}. */
+  public boolean readBooleanDescending() {
+    return nextBoolean(DESCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(int)}. */
+  public int readInt() {
+    return nextInt(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(int)}. */
+  public int readIntDescending() {
+    return nextInt(DESCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(long)}. */
+  public long readLong() {
+    return nextLong(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(long)}. */
+  public long readLongDescending() {
+    return nextLong(DESCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(double)}. */
+  public double readDouble() {
+    return nextDouble(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(double)}. */
+  public double readDoubleDescending() {
+    return nextDouble(DESCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(String)}. */
+  public String readString() {
+    return nextString(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(String)}. */
+  public String readStringDescending() {
+    return nextString(DESCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(byte[])}. */
+  public byte[] readBytes() {
+    return nextBytes(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(byte[])}. */
+  public byte[] readBytesDescending() {
+    return nextBytes(DESCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(Instant)}. */
+  public Instant readInstant() {
+    return nextInstant(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(Instant)}. */
+  public Instant readInstantDescending() {
+    return nextInstant(DESCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#add(UUID)}. */
+  public UUID readUuid() {
+    return nextUuid(ASCENDING);
+  }
+
+  /** Reads a field of {@link KeyBuilder#addDescending(UUID)}. */
+  public UUID readUuidDescending() {
+    return nextUuid(DESCENDING);
+  }
+
+  private boolean nextBoolean(int direction) {
+    long value = beginField(1, direction);
+    if (value > 1) {
+      throw malformed("is not a boolean");
+    }
+    return value == 1;
+  }
+
+  private int nextInt(int direction) {
+    return (int) beginField(Integer.BYTES, direction) ^ Integer.MIN_VALUE;
+  }
+
+  private long nextLong(int direction) {
+    return beginField(Long.BYTES, direction) ^ Long.MIN_VALUE;
+  }
+
+  private double nextDouble(int direction) {
+    long bits = beginField(Long.BYTES, direction);
+    double value = KeyFormat.fromSortableBits(bits);
+    if (KeyFormat.sortableBits(value) != bits) {
+      throw malformed("is a NaN other than the canonical one");
+    }
+    return value;
+  }
+
+  private String nextString(int direction) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(nextBytes(direction))).toString();
+    } catch (CharacterCodingException _) {
+      throw malformed("is not UTF-8");
+    }
+  }
+
+  private byte[] nextBytes(int direction) {
+    fieldStart = position;
+    byte[] value = new byte[key.length - position];
+    for (int length = 0; ; length++) {
+      int next = takeByte(direction);
+      if (next == ESCAPE) {
+        int meaning = takeByte(direction);
+        if (meaning == END) {
+          return Arrays.copyOf(value, length);
+        }
+        if (meaning != ZERO) {
+          throw malformed("has an unknown escape");
+        }
+      }
+      value[length] = (byte) next;
+    }
+  }
+
+  private Instant nextInstant(int direction) {
+    long second = nextLong(direction);
+    long nano = takeUnsigned(Integer.BYTES, direction);
+    if (second < Instant.MIN.getEpochSecond()
+        || second > Instant.MAX.getEpochSecond()
+        || nano > MAX_NANO) {
+      throw malformed("is not an instant");
+    }
+    return Instant.ofEpochSecond(second, nano);
+  }
+
+  private UUID nextUuid(int direction) {
+    return new UUID(beginField(Long.BYTES, direction), takeUnsigned(Long.BYTES, direction));
+  }
+
+  /** Marks the start of a field, and takes the number that it starts with. */
+  private long beginField(int width, int direction) {
+    fieldStart = position;
+    return takeUnsigned(width, direction);
+  }
+
+  private long takeUnsigned(int width, int direction) {
+    long value = 0;
+    for (int i = 0; i < width; i++) {
+      value = (value << Byte.SIZE) | takeByte(direction);
+    }
+    return value;
+  }
+
+  private int takeByte(int direction) {
+    if (!hasRemaining()) {
+      throw malformed("is cut short");
+    }
+    return Byte.toUnsignedInt(key[position++]) ^ direction;
+  }
+
+  /** Moves back before the field, and describes its problem. */
+  private IllegalArgumentException malformed(String problem) {
+    position = fieldStart;
+    return new IllegalArgumentException(
+        "The field at offset " + fieldStart + " of the key " + problem);
+  }
+}
