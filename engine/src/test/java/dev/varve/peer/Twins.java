@@ -1,0 +1,64 @@
+package dev.varve.peer;
+
+import dev.varve.Keyspace;
+import dev.varve.Store;
+import dev.varve.options.Options;
+import dev.varve.options.ReadMode;
+import dev.varve.options.Tuning;
+import dev.varve.testing.Rows;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.DBOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
+/** A Varve store and a RocksDB database with the same keyspaces. */
+final class Twins implements AutoCloseable {
+  private static final List<String> NAMES = List.of("default", "second");
+  static final int KEYSPACES = NAMES.size();
+
+  final Store store;
+  final RocksDB rocks;
+  private final DBOptions rocksOptions;
+  private final List<ColumnFamilyHandle> families = new ArrayList<>();
+
+  /** Varve gets a random tuning, small enough to build several levels. */
+  Twins(Path directory, RandomGenerator random) throws RocksDBException {
+    RocksDB.loadLibrary();
+    rocksOptions = new DBOptions().setCreateIfMissing(true).setCreateMissingColumnFamilies(true);
+    List<ColumnFamilyDescriptor> descriptors =
+        NAMES.stream().map(name -> new ColumnFamilyDescriptor(Rows.bytes(name))).toList();
+    rocks =
+        RocksDB.open(rocksOptions, directory.resolve("rocks").toString(), descriptors, families);
+    Tuning tuning =
+        Tuning.defaults()
+            .withWriteBufferBytes(random.nextInt(16 << 10, 64 << 10))
+            .withTableBytes(random.nextInt(8 << 10, 64 << 10))
+            .withBlockBytes(random.nextInt(64, 2048))
+            .withFilterBitsPerKey(random.nextInt(12));
+    ReadMode mode = ReadMode.values()[random.nextInt(ReadMode.values().length)];
+    store =
+        Store.open(
+            directory.resolve("varve"), Options.defaults().withTuning(tuning).withReadMode(mode));
+  }
+
+  Keyspace ours(int keyspace) {
+    return store.keyspace(NAMES.get(keyspace));
+  }
+
+  ColumnFamilyHandle theirs(int keyspace) {
+    return families.get(keyspace);
+  }
+
+  @Override
+  public void close() {
+    families.forEach(ColumnFamilyHandle::close);
+    rocks.close();
+    rocksOptions.close();
+    store.close();
+  }
+}
