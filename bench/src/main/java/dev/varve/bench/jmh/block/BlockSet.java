@@ -1,0 +1,73 @@
+package dev.varve.bench.jmh.block;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.io.Platform;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Rows in blocks of one layout, packed into the same kind of pages that the cache uses. */
+final class BlockSet implements AutoCloseable {
+  /** The pool commits only what is taken. */
+  private static final long BUDGET_BYTES = 64L << 30;
+
+  /** A block may exceed its target by a little. */
+  private static final int ROOM_BYTES = 3 * BlockWriter.BLOCK_BYTES;
+
+  /** A block's place in memory, and its rows from {@code firstRow} to before {@code endRow}. */
+  record Stored(Page page, int offset, int length, int firstRow, int endRow) {
+    long address() {
+      return page.address() + offset;
+    }
+  }
+
+  private final PagePool pool = new PagePool(Platform.allocator(), BUDGET_BYTES);
+  private final List<Stored> blocks = new ArrayList<>();
+  private final List<Page> pages = new ArrayList<>();
+  private Page page = takePage();
+  private int usedBytes;
+
+  BlockSet(Layout layout, Rows rows) {
+    BlockWriter writer = layout.newWriter(takePage());
+    ByteBuffer keyBytes = ByteBuffer.allocate(rows.keys().length());
+    Key key = new Key();
+    for (int row = 0; row < rows.count(); row++) {
+      rows.putKey(row, keyBytes.clear());
+      key.set(keyBytes.array(), 0, keyBytes.position());
+      if (!writer.hasRoom(key, rows.valueBytes())) {
+        finishBlock(writer, row);
+      }
+      rows.writeValue(row, writer.add(key, rows.kind(row), rows.sequence(row), rows.valueBytes()));
+    }
+    finishBlock(writer, rows.count());
+  }
+
+  /** In order of keys. */
+  List<Stored> blocks() {
+    return blocks;
+  }
+
+  @Override
+  public void close() {
+    pages.forEach(pool::release);
+    pool.close();
+  }
+
+  private Page takePage() {
+    pages.add(pool.take());
+    return pages.getLast();
+  }
+
+  private void finishBlock(BlockWriter writer, int endRow) {
+    if (usedBytes + ROOM_BYTES > Page.USABLE_BYTES) {
+      page = takePage();
+      usedBytes = 0;
+    }
+    int length = writer.finish(page.address() + usedBytes);
+    int firstRow = blocks.isEmpty() ? 0 : blocks.getLast().endRow();
+    blocks.add(new Stored(page, usedBytes, length, firstRow, endRow));
+    usedBytes += Math.ceilDiv(length, Long.BYTES) * Long.BYTES;
+  }
+}
