@@ -7,6 +7,7 @@ module dev.varve {
   requires com.github.luben.zstd_jni;
   requires dev.varve.io;
   requires org.lz4.java;
+  requires static jdk.jfr;
   requires static org.jspecify;
 
   exports dev.varve;
@@ -14,4 +15,5 @@ module dev.varve {
   exports dev.varve.keys;
   exports dev.varve.observe;
   exports dev.varve.options;
+  exports dev.varve.spi;
 }

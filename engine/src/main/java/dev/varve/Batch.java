@@ -1,11 +1,16 @@
 package dev.varve;
 
 import dev.varve.internal.batch.WriteBatch;
-import org.jspecify.annotations.Nullable;
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Kind;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Writes to any keyspaces of one store, which {@link Store#write(Batch)} applies atomically and in
- * order. It copies its arguments, can be reused, and serves one thread at a time.
+ * order. It copies its arguments, can be reused, and serves one thread at a time. The writes mean
+ * what those of {@link Keyspace} do.
  *
  * <p>A write throws {@code IllegalArgumentException}, and leaves the batch as it was, for a
  * keyspace of another store, a key above 64 KiB, a value above 256 MiB or a batch above 1 GiB.
@@ -13,27 +18,46 @@ import org.jspecify.annotations.Nullable;
 public final class Batch {
   // Guarded by this: if two threads broke the rule, garbage with a sound checksum would be logged.
   private final WriteBatch writes = new WriteBatch();
-  private @Nullable Store store;
+  private final List<Keyspace> keyspaces = new ArrayList<>();
 
   /** An empty batch. */
   public Batch() {}
 
   /** Sets a key's value. */
-  public synchronized Batch put(Keyspace keyspace, byte[] key, byte[] value) {
-    writes.put(idOf(keyspace), key, value);
-    return this;
+  public Batch put(Keyspace keyspace, byte[] key, byte[] value) {
+    return add(Kind.PUT, keyspace, key, value, Expiry.NEVER);
+  }
+
+  /** Sets a key's value until an instant. */
+  public Batch put(Keyspace keyspace, byte[] key, byte[] value, Instant expiresAt) {
+    return add(Kind.PUT, keyspace, key, value, Expiry.of(expiresAt));
+  }
+
+  /** Adds an operand for the keyspace's merger. */
+  public Batch merge(Keyspace keyspace, byte[] key, byte[] operand) {
+    return add(Kind.MERGE, keyspace, key, operand, Expiry.NEVER);
+  }
+
+  /** Adds an operand that counts until an instant. */
+  public Batch merge(Keyspace keyspace, byte[] key, byte[] operand, Instant expiresAt) {
+    return add(Kind.MERGE, keyspace, key, operand, Expiry.of(expiresAt));
   }
 
   /** Removes a key, if it is present. */
-  public synchronized Batch delete(Keyspace keyspace, byte[] key) {
-    writes.delete(idOf(keyspace), key);
-    return this;
+  public Batch delete(Keyspace keyspace, byte[] key) {
+    return add(Kind.DELETE, keyspace, key, Keyspace.NO_VALUE, Expiry.NEVER);
+  }
+
+  /** Removes all keys in a range. */
+  public synchronized Batch deleteRange(Keyspace keyspace, Range range) {
+    writes.deleteRange(idFor(Kind.DELETE_RANGE, keyspace), Bounds.of(range));
+    return touched(keyspace);
   }
 
   /** Forgets all writes, and keeps the memory for the next. */
   public synchronized Batch clear() {
     writes.clear();
-    store = null;
+    keyspaces.clear();
     return this;
   }
 
@@ -42,17 +66,28 @@ public final class Batch {
     return (long) writes.length() - Long.BYTES;
   }
 
-  WriteBatch writesFor(Store target) {
-    if (writes.count() > 0 && !target.equals(store)) {
-      throw new IllegalArgumentException("The batch has writes for another store");
-    }
-    return writes;
+  synchronized Batch add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
+    writes.add(kind, idFor(kind, keyspace), key, value, expiresAt);
+    return touched(keyspace);
   }
 
-  private int idOf(Keyspace keyspace) {
-    if (store == null || writes.count() == 0) {
-      store = keyspace.store;
+  /** Applies the writes, all of which must be for live keyspaces of the store. */
+  synchronized void writeTo(Store store, Durability durability, Runnable precondition) {
+    for (int i = 0; i < keyspaces.size(); i++) {
+      keyspaces.get(i).liveIn(store);
     }
-    return keyspace.idIn(store);
+    store.engine().writeSide().commits().write(writes, durability, precondition); }
+
+ boolean isEmpty() { return writes.count() == 0; }
+
+  private int idFor(int kind, Keyspace keyspace) {
+    return keyspace.idFor(kind, (keyspaces.isEmpty() ? keyspace : keyspaces.getFirst()).store);
+  }
+
+  private Batch touched(Keyspace keyspace) {
+    if (keyspaces.lastIndexOf(keyspace) < 0) {
+      keyspaces.add(keyspace);
+    }
+    return this;
   }
 }

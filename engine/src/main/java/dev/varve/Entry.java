@@ -1,7 +1,10 @@
 package dev.varve;
 
+import dev.varve.internal.entry.Expiry;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A row, copied out of the store. Equal by content. */
@@ -24,6 +27,13 @@ public final class Entry {
   /** The value. The array belongs to this entry, and is not copied again. */
   public byte[] value() {
     return value;
+  }
+
+  /** When the row goes, if it does. A merged row lasts as long as the last of its parts. */
+  public Optional<Instant> expiresAt() {
+    return expiresAtMillis == Expiry.NEVER
+        ? Optional.empty()
+        : Optional.of(Instant.ofEpochMilli(expiresAtMillis));
   }
 
   @Override

@@ -1,43 +1,86 @@
 package dev.varve;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.internal.assembly.Engine;
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.KeyspaceReader;
+import dev.varve.internal.state.LiveKeyspace;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A named, ordered map within a store: what RocksDB calls a column family. Thread-safe, and valid
- * until the store closes.
+ * until it is dropped or the store closes.
  *
  * <p>Keys may have up to 64 KiB and values up to 256 MiB; both may be empty. Writes copy their
- * arguments, and throw as {@link Store#write(Batch, Durability)} does.
+ * arguments, and throw as {@link Store#write(Batch, Durability)} does. Instants count to the
+ * millisecond, rounded down.
  */
 public final class Keyspace extends View {
-  private final Engine engine;
-  private final int id;
-  private final String name;
+  static final byte[] NO_VALUE = {};
 
-  Keyspace(Store store, int id, String name) {
-    super(store, new KeyspaceReader(store.engine().state, store.engine().lookups, id, null));
+  private final Engine engine;
+  private final LiveKeyspace live;
+
+  Keyspace(Store store, LiveKeyspace live) {
+    super(store, new KeyspaceReader(store.engine().state, store.engine().lookups, live));
     this.engine = store.engine();
-    this.id = id;
-    this.name = name;
+    this.live = live;
   }
 
   /** The name that the keyspace was created with. */
   public String name() {
-    return name;
+    return live.name();
   }
 
   /** Sets a key's value. */
   public void put(byte[] key, byte[] value) {
-    engine.commits.write(id, key, requireNonNull(value, "value"));
+    write(Kind.PUT, key, value, Expiry.NEVER);
+  }
+
+  /** Sets a key's value until an instant, from which on the key counts as deleted. */
+  public void put(byte[] key, byte[] value, Instant expiresAt) {
+    write(Kind.PUT, key, value, Expiry.of(expiresAt));
+  }
+
+  /**
+   * Adds an operand that the keyspace's merger folds into the key's value, without reading it.
+   *
+   * @throws IllegalStateException if the keyspace has no merger
+   */
+  public void merge(byte[] key, byte[] operand) {
+    write(Kind.MERGE, key, operand, Expiry.NEVER);
+  }
+
+  /** As {@link #merge(byte[], byte[])}, with an operand that counts only until an instant. */
+  public void merge(byte[] key, byte[] operand, Instant expiresAt) {
+    write(Kind.MERGE, key, operand, Expiry.of(expiresAt));
   }
 
   /** Removes a key, if it is present. */
   public void delete(byte[] key) {
-    engine.commits.write(id, key, null);
+    write(Kind.DELETE, key, NO_VALUE, Expiry.NEVER);
+  }
+
+  /** Removes all keys in a range, in a time that does not depend on how many there are. */
+  public void deleteRange(Range range) {
+    store.write(new Batch().deleteRange(this, range));
+  }
+
+  /** Adds the rows of files from a {@link BulkWriter}. See {@link Store#ingest}. */
+  public void ingest(List<Path> files) {
+    store.ingest(Map.of(this, files));
+  }
+
+  /**
+   * About how many bytes a range takes, compressed in tables and plain in memory. Old versions and
+   * deleted rows count until they are compacted away.
+   */
+  public long estimateBytes(Range range) {
+    return reader.estimateBytes(Bounds.of(range));
   }
 
   /**
@@ -46,26 +89,46 @@ public final class Keyspace extends View {
    */
   public void compact(Range range) {
     KeyRange keys = Bounds.of(range);
-    engine.state.lifecycle().run(() -> engine.compactions.compact(id, keys));
+    engine
+        .state
+        .lifecycle()
+        .run(() -> engine.writeSide().compactions().compact(liveIn(store), keys));
   }
 
   /** Merges the tables of past flushes into the level beneath, so that reads search fewer runs. */
   public void compactTopLevel() {
-    engine.state.lifecycle().run(() -> engine.compactions.compactTopLevel(id));
+    engine
+        .state
+        .lifecycle()
+        .run(() -> engine.writeSide().compactions().compactTopLevel(liveIn(store)));
   }
 
   @Override
   public String toString() {
-    return "Keyspace[" + name + "]";
+    return "Keyspace[" + name() + "]";
   }
 
-  /** The id, for a handle of the given store. */
+  /** The keyspace behind this handle, which must be usable and of the given store. */
   @SuppressWarnings("ReferenceEquality")
-  int idIn(Store expected) {
+  LiveKeyspace liveIn(Store expected) {
     if (store != expected) {
-      throw new IllegalArgumentException("The keyspace " + name + " belongs to another store");
+      throw new IllegalArgumentException("The keyspace " + name() + " belongs to another store");
     }
     engine.state.lifecycle().checkOpen();
-    return id;
+    live.checkLive();
+    return live;
+  }
+
+  /** The id for a write of some kind, which the keyspace must be able to take. */
+  int idFor(int kind, Store expected) {
+    liveIn(expected);
+    if (kind == Kind.MERGE) {
+      live.merger();
+    }
+    return live.id();
+  }
+
+  private void write(int kind, byte[] key, byte[] value, long expiresAt) {
+    engine.writeSide().commits().write(kind, idFor(kind, store), key, value, expiresAt);
   }
 }

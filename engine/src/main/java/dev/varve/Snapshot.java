@@ -18,9 +18,9 @@ public final class Snapshot implements AutoCloseable {
    * @throws IllegalArgumentException if the keyspace belongs to another store
    */
   public View view(Keyspace keyspace) {
-    point.checkOpen("snapshot");
-    keyspace.idIn(store);
-    return new SnapshotView(keyspace, point);
+    point.checkOpen();
+    keyspace.liveIn(store);
+    return new PointInTimeView(keyspace, point, null);
   }
 
   /** Ends the snapshot's views. Cursors that were opened from them go on until they are closed. */

@@ -3,26 +3,32 @@ package dev.varve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.ConflictException;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.checkpoint.CheckpointWriter;
+import dev.varve.internal.ingest.Ingestion;
 import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.verify.StatsCollector;
 import dev.varve.internal.verify.Verifier;
+import dev.varve.internal.write.CommitPipeline;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +46,9 @@ import org.jspecify.annotations.Nullable;
 public final class Store implements AutoCloseable {
   private static final int MAX_NAME_BYTES = 1024;
 
-  /** The stores whose callbacks the current thread is inside. */
-  private static final ScopedValue<List<Store>> CALLING_BACK = ScopedValue.newInstance();
-
   private final Engine engine;
   private final Lifecycle lifecycle;
-  private final Map<Integer, Keyspace> keyspaces = new ConcurrentHashMap<>();
+  private final Map<LiveKeyspace, Keyspace> keyspaces = new ConcurrentHashMap<>();
 
   private Store(Engine engine) {
     this.engine = engine;
@@ -81,6 +84,7 @@ public final class Store implements AutoCloseable {
    * Returns the keyspace with this name, creating it durably if there is none.
    *
    * @throws IllegalArgumentException unless the name is 1 to 1,024 bytes of valid Unicode
+   * @throws IllegalStateException if there is none and the store is read-only
    */
   public Keyspace keyspace(String name) {
     if (name.isEmpty()
@@ -89,8 +93,25 @@ public final class Store implements AutoCloseable {
       throw new IllegalArgumentException(
           "A keyspace name must be 1 to " + MAX_NAME_BYTES + " bytes of valid Unicode");
     }
-    int id = lifecycle.call(() -> engine.state.installer().keyspace(name).id());
-    return keyspaces.computeIfAbsent(id, _ -> new Keyspace(this, id, name));
+    lifecycle.checkOpen();
+    LiveKeyspace live =
+        engine.state.views().current().tables().keyspace(name).orElseGet(() -> create(name));
+    return keyspaces.computeIfAbsent(live, _ -> new Keyspace(this, live));
+  }
+
+  /**
+   * Removes a keyspace and all its rows, durably and after all earlier writes. Its handles then
+   * throw, those of snapshots too. Does nothing if there is no such keyspace.
+   */
+  public void dropKeyspace(String name) {
+    requireNonNull(name, "name");
+    lifecycle.run(() -> {
+      engine.writeSide().head().sync();
+      engine.state.installer().dropKeyspace(name);
+    });
+    keyspaces
+        .keySet()
+        .removeIf(live -> engine.state.views().current().tables().keyspace(live.id()) == null);
   }
 
   /** The names of the keyspaces that exist now. */
@@ -122,30 +143,78 @@ public final class Store implements AutoCloseable {
    * @throws StoreException see {@link StoreException#isOutcomeUnknown()}
    */
   public void write(Batch batch, Durability durability) {
-    synchronized (batch) {
-      engine.commits.write(batch.writesFor(this), requireNonNull(durability, "durability"));
-    }
+    batch.writeTo(this, requireNonNull(durability, "durability"), CommitPipeline.ALWAYS);
+  }
+
+  /**
+   * Adds the rows of files from {@link BulkWriter}s, atomically and durably, as the newest writes.
+   * Where files of one keyspace overlap, the later one wins. The files are verified, and linked or
+   * copied; they may then be deleted, but not changed. Writes pause briefly.
+   *
+   * @throws CorruptionException if a file is not a sound table; nothing is added
+   */
+  public void ingest(Map<Keyspace, List<Path>> files) {
+    Map<LiveKeyspace, List<Path>> byKeyspace =
+        new TreeMap<>(Comparator.comparingInt(LiveKeyspace::id));
+    files.forEach((keyspace, paths) -> byKeyspace.put(keyspace.liveIn(this), List.copyOf(paths)));
+    lifecycle.run(() -> Ingestion.ingest(engine.state, engine.writeSide().head(), byKeyspace));
+  }
+
+  /** Starts a transaction, which the caller commits or closes. */
+  public Transaction begin() {
+    lifecycle.checkOpen();
+    return new Transaction(this);
+  }
+
+  /**
+   * Runs a function in a transaction and commits it. On a conflict the function runs again, so it
+   * should have no other effects. If it throws, nothing is written.
+   *
+   * @throws ConflictException after 100 conflicts in a row
+   */
+  public <R extends @Nullable Object> R transact(Function<Transaction, R> function) {
+    requireNonNull(function, "function");
+    return engine.reruns.run(() -> {
+      try (Transaction transaction = begin()) {
+        R result = engine.state.callbacks().call(() -> function.apply(transaction));
+        transaction.commitUnlessCommitted();
+        return result;
+      }
+    });
+  }
+
+  /**
+   * Copies the store, with all writes so far, into a directory that is missing or empty. Reads and
+   * writes go on. Tables are hard-linked where the file system allows, and copied otherwise.
+   *
+   * @throws StoreException if it fails; what it had written is removed
+   */
+  public Checkpoint checkpoint(Path directory) {
+    requireNonNull(directory, "directory");
+    return new Checkpoint(
+        directory,
+        lifecycle.call(() -> CheckpointWriter.write(engine.state, engine.head(), directory)));
   }
 
   /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
   public Snapshot snapshot() {
     lifecycle.checkOpen();
-    return new Snapshot(this, engine.state.snapshots().now());
+    return new Snapshot(this, engine.state.snapshots().now("snapshot"));
   }
 
   /** Makes all writes so far survive a loss of power. */
   public void sync() {
-    lifecycle.run(engine.head::sync);
+    lifecycle.run(() -> engine.writeSide().head().sync());
   }
 
   /** Writes all memtables to tables, which also makes their writes durable. */
   public void flush() {
-    lifecycle.run(engine.flushes::flush);
+    lifecycle.run(() -> engine.writeSide().head().flush());
   }
 
   /** Waits until no flush or compaction is due. While others write, that may never be. */
   public void awaitCompaction() {
-    lifecycle.run(engine.compactions::awaitSettled);
+    lifecycle.run(() -> engine.writeSide().compactions().awaitSettled());
   }
 
   /**
@@ -154,12 +223,12 @@ public final class Store implements AutoCloseable {
    * @throws CorruptionException naming the first damage found
    */
   public void verify() {
-    lifecycle.run(() -> new Verifier(engine.state, engine.head).verify());
+    lifecycle.run(() -> new Verifier(engine.state, engine.head()).verify());
   }
 
   /** The store's figures at this moment. */
   public Stats stats() {
-    return lifecycle.call(() -> StatsCollector.read(engine.state, engine.head));
+    return lifecycle.call(() -> StatsCollector.read(engine.state, engine.head()));
   }
 
   /**
@@ -171,7 +240,7 @@ public final class Store implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (CALLING_BACK.orElse(List.of()).contains(this)) {
+    if (engine.state.callbacks().isInside()) {
       throw new IllegalStateException("A store cannot be closed from inside its own callback");
     }
     engine.close();
@@ -181,10 +250,11 @@ public final class Store implements AutoCloseable {
     return engine;
   }
 
-  /** Runs the user's code. */
-  <R extends @Nullable Object> R callBack(Supplier<R> callback) {
-    List<Store> stores = new ArrayList<>(CALLING_BACK.orElse(List.of()));
-    stores.add(this);
-    return ScopedValue.where(CALLING_BACK, stores).call(callback::get);
+  private LiveKeyspace create(String name) {
+    if (engine.state.options().isReadOnly()) {
+      throw new IllegalStateException(
+          "There is no keyspace " + name + ", and the store was opened read-only");
+    }
+    return lifecycle.call(() -> engine.state.installer().createKeyspace(name));
   }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A read gives the right answer or throws: {@link CorruptionException} for damage, {@link
  * StoreException} for a failing disk, and {@code IllegalArgumentException} for a key above 64 KiB.
  */
-public abstract sealed class View permits Keyspace, SnapshotView {
+public abstract sealed class View permits Keyspace, PointInTimeView {
   final Store store;
   final KeyspaceReader reader;
 
@@ -78,7 +78,7 @@ public abstract sealed class View permits Keyspace, SnapshotView {
       Range range, Function<Stream<Entry>, R> function) {
     requireNonNull(function, "function");
     try (Cursor cursor = cursor(range)) {
-      return store.callBack(() -> function.apply(cursor.stream()));
+      return store.engine().state.callbacks().call(() -> function.apply(cursor.stream()));
     }
   }
 }

@@ -21,17 +21,19 @@ class LayersTest {
       List.of(
           Set.of("varve"),
           Set.of("assembly"),
+          Set.of("ingest", "checkpoint"),
           Set.of("schedule", "recovery"),
-          Set.of("compaction", "verify"),
+          Set.of("compaction", "txn", "verify"),
           Set.of("read", "write"),
           Set.of("state"),
           Set.of("table", "memtable", "wal", "manifest", "merge", "policy", "pacing"),
-          Set.of("log", "batch", "block", "filter", "tree"),
+          Set.of("log", "batch", "block", "filter", "rangedel", "tree"),
           Set.of("entry", "io", "cache"),
           Set.of("memory", "stats"),
           Set.of("work"),
           Set.of("observe"),
-          Set.of("options", "error", "keys"));
+          Set.of("options"),
+          Set.of("spi", "error", "keys"));
 
   private static final JavaClasses ENGINE =
       new ClassFileImporter()

@@ -3,6 +3,7 @@ package dev.varve.observe;
 import dev.varve.options.ReadMode;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * An immutable reading of a store's figures. Totals count from when it was opened. Only Varve
@@ -30,6 +31,15 @@ public interface Stats {
   /** The wall time spent compacting. */
   Duration compactionTime();
 
+  /** The table bytes written per byte of keys and values. Compression can take it below 1. */
+  double writeAmplification();
+
+  /** The bytes of all tables over those of each keyspace's deepest level. */
+  double spaceAmplification();
+
+  /** How many writes were held back. */
+  long stalls();
+
   /** The time that writes were held back, summed over threads. */
   Duration stallTime();
 
@@ -42,19 +52,46 @@ public interface Stats {
   /** The data blocks read from files for gets and cursors. */
   long cacheMisses();
 
+  /** The tables that a filter spared a get or a prefix scan. */
+  long filterRejections();
+
+  /** The data blocks that a get searched in vain. */
+  long filterFalsePositives();
+
+  /** The deleted and expired keys that cursors stepped over one by one. */
+  long skippedKeys();
+
+  /** The transactions that failed to commit because of a conflict. */
+  long conflicts();
+
   /** The size of the budget. */
   long budgetBytes();
 
   /** The off-heap memory held by all stores that share the budget. */
   long memoryBytes();
 
+  /** The memory held by this store's memtables. */
+  long memtableBytes();
+
+  /** The memory held by the budget's cache of blocks, indexes and filters. */
+  long cacheBytes();
+
+  /** The table files that all stores of the budget have open. */
+  long openTableFiles();
+
+  /** Why writes are refused or background work is failing now; empty if the store is healthy. */
+  Optional<Throwable> failure();
+
   /** The bytes of torn log and manifest tails that the open dropped. */
   long droppedTailBytes();
 
-  /** The snapshots and cursors that are open. Each keeps the versions that it can see on disk. */
+  /**
+   * The snapshots, cursors and transactions that are open. Each keeps the versions that it can see
+   * on disk.
+   */
   long openHandles();
 
-  /** The snapshots and cursors that were garbage collected without having been closed. */
+  /** The handles that were garbage collected without having been closed. */
   long leakedHandles();
 
   /** The implementation of file access: {@code linux} or {@code portable}. */

@@ -2,8 +2,10 @@ package dev.varve.options;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.spi.StoreListener;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +23,11 @@ public final class Options {
   private Map<String, KeyspaceOptions> keyspaces = Map.of();
   private @Nullable Duration writeTimeout;
   private Tuning tuning = Tuning.defaults();
+  private @Nullable InstantSource clock;
+  private @Nullable StoreListener listener;
   private boolean createsIfMissing = true;
+  private boolean hasLog = true;
+  private boolean isReadOnly;
 
   private Options() {}
 
@@ -78,6 +84,56 @@ public final class Options {
     return with(copy -> copy.createsIfMissing = false);
   }
 
+  /**
+   * The clock that entries expire by, in place of the system's. While the store is open its time
+   * never goes back. Opened later without a clock, the store's time stands still.
+   */
+  public Options withClock(InstantSource clock) {
+    return with(copy -> copy.clock = requireNonNull(clock, "clock"));
+  }
+
+  /** Who is told of flushes, compactions, stalls and failures. */
+  public Options withListener(StoreListener listener) {
+    return with(copy -> copy.listener = requireNonNull(listener, "listener"));
+  }
+
+  /**
+   * Writes no log. After a crash all keyspaces return to one earlier point: that of the last flush.
+   * A sync, a {@code POWER_LOSS} write and a close each flush.
+   */
+  public Options withoutLog() {
+    return with(copy -> copy.hasLog = false);
+  }
+
+  /**
+   * Opens an existing store without changing any file. Read-only opens share the store with each
+   * other but not with a writer. Writes throw {@code IllegalStateException}. What is only in the
+   * log is held in memory, beyond the budget if need be.
+   */
+  public Options readOnly() {
+    return with(copy -> copy.isReadOnly = true).mustExist();
+  }
+
+  /** See {@link #withClock}. */
+  public Optional<InstantSource> clock() {
+    return Optional.ofNullable(clock);
+  }
+
+  /** See {@link #withListener}. */
+  public Optional<StoreListener> listener() {
+    return Optional.ofNullable(listener);
+  }
+
+  /** False after {@link #withoutLog}. */
+  public boolean hasLog() {
+    return hasLog;
+  }
+
+  /** True after {@link #readOnly}. */
+  public boolean isReadOnly() {
+    return isReadOnly;
+  }
+
   /** See {@link #withBudget}. */
   public Budget budget() {
     return budget;
@@ -121,7 +177,11 @@ public final class Options {
     copy.keyspaces = keyspaces;
     copy.writeTimeout = writeTimeout;
     copy.tuning = tuning;
+    copy.clock = clock;
+    copy.listener = listener;
     copy.createsIfMissing = createsIfMissing;
+    copy.hasLog = hasLog;
+    copy.isReadOnly = isReadOnly;
     change.accept(copy);
     VarHandle.storeStoreFence(); // As for final fields: no thread sees a half-made copy.
     return copy;

@@ -1,27 +1,17 @@
 package dev.varve.internal.assembly;
 
 import dev.varve.internal.block.Codecs;
-import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.read.Lookups;
 import dev.varve.internal.recovery.DirectoryClaim;
 import dev.varve.internal.recovery.Recovery;
 import dev.varve.internal.recovery.Shutdown;
 import dev.varve.internal.schedule.CompactionWorker;
 import dev.varve.internal.schedule.FlushWorker;
-import dev.varve.internal.schedule.SyncWorker;
-import dev.varve.internal.state.Health;
-import dev.varve.internal.state.Installer;
-import dev.varve.internal.state.Lifecycle;
-import dev.varve.internal.state.LiveTables;
-import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.schedule.Housekeeper;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.state.Views;
-import dev.varve.internal.stats.Counters;
-import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.txn.Reruns;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Worker;
 import dev.varve.internal.write.CommitPipeline;
@@ -30,20 +20,15 @@ import dev.varve.options.Compression;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** The wired parts of one open store. It has no operations of its own. */
 public final class Engine implements AutoCloseable {
-  /** Three memtables then fit the half of the budget that they may hold. */
-  private static final int BUDGET_BYTES_PER_BUFFER_BYTE = 6;
-
   public final StoreState state;
   public final Lookups lookups;
-  public final WriteHead head;
-  public final CommitPipeline commits;
-  public final FlushWorker flushes;
-  public final CompactionWorker compactions;
+  public final Reruns reruns = new Reruns();
 
+  private final @Nullable WriteSide writeSide;
   private final Teardown teardown;
 
   private Engine(
@@ -54,38 +39,48 @@ public final class Engine implements AutoCloseable {
         .anyMatch(it -> it.compression() == Compression.ZSTD)) {
       Codecs.requireZstd();
     }
-    teardown.add(DirectoryClaim.claim(directory, options.createsIfMissing()));
-    state = buildState(directory, options, environment, teardown);
-    lookups = new Lookups(state.tables());
-    head =
-        teardown.add(
-            new WriteHead(
-                state, Recovery.nextLogNumber(directory, state.views().current().catalog())));
-    Recovery.recover(state, head);
-    teardown.addStep(() -> Shutdown.run(state, head));
-
-    commits = new CommitPipeline(state, head);
-    flushes = teardown.add(new FlushWorker(state, head));
-    compactions = teardown.add(new CompactionWorker(state, flushes));
-    start(Scheduler.Lane.SYNC, new SyncWorker(state, head));
-    start(Scheduler.Lane.FLUSH, flushes);
-    start(Scheduler.Lane.COMPACTION, compactions);
-    teardown.addStep(state.views()::refuseReads);
+    teardown.add(DirectoryClaim.claim(directory, options));
+    state = StateBuilder.build(directory, options, environment, teardown);
+    lookups = new Lookups(state);
+    if (options.listener().isPresent()) {
+      teardown.addStep(this::deliverAll);
+      start(
+          Scheduler.Lane.LISTENER,
+          () -> deliverNext() ? Worker.Progress.FINISHED : Worker.Progress.IDLE);
+    }
+    if (options.isReadOnly()) {
+      Recovery.replayInMemory(state);
+      writeSide = null;
+    } else {
+      writeSide = startWriteSide();
+    }
+    start(Scheduler.Lane.SYNC, new Housekeeper(state, head()));
     teardown.addStep(state.lifecycle()::beginClose);
   }
 
   public static Engine open(Path path, Options options, Environment environment) {
-    Teardown teardown = new Teardown();
-    try {
-      return new Engine(
-          new StoreDirectory(environment.fileSystem(), path), options, environment, teardown);
-    } catch (IOException e) {
-      teardown.close();
-      throw Failures.of("Could not open the store in " + path, e);
-    } catch (RuntimeException | Error e) {
-      teardown.close();
-      throw e;
+    return Teardown.build(
+        "Could not open the store in " + path,
+        teardown ->
+            new Engine(
+                new StoreDirectory(environment.fileSystem(), path),
+                options,
+                environment,
+                teardown));
+  }
+
+  /** The parts that write, of a store that is open and not read-only. */
+  public WriteSide writeSide() {
+    state.lifecycle().checkOpen();
+    if (writeSide == null) {
+      throw new IllegalStateException("The store was opened read-only");
     }
+    return writeSide;
+  }
+
+  /** The head of the log, or null if the store is read-only. */
+  public @Nullable WriteHead head() {
+    return writeSide == null ? null : writeSide.head();
   }
 
   @Override
@@ -93,54 +88,31 @@ public final class Engine implements AutoCloseable {
     teardown.close();
   }
 
+  private WriteSide startWriteSide() throws IOException {
+    Catalog catalog = state.views().current().catalog();
+    WriteHead head =
+        teardown.add(new WriteHead(state, Recovery.nextLogNumber(state.directory(), catalog)));
+    Recovery.recover(state, head);
+    teardown.addStep(() -> Shutdown.run(state, head));
+    FlushWorker flushes = teardown.add(new FlushWorker(state, head));
+    CompactionWorker compactions = teardown.add(new CompactionWorker(state, head, flushes));
+    start(Scheduler.Lane.FLUSH, flushes);
+    start(Scheduler.Lane.COMPACTION, compactions);
+    return new WriteSide(head, new CommitPipeline(state, head), compactions);
+  }
+
   private void start(Scheduler.Lane lane, Worker worker) {
     state.scheduler().add(lane, worker);
     teardown.addStep(() -> state.scheduler().remove(worker));
   }
 
-  private static StoreState buildState(
-      StoreDirectory directory, Options options, Environment environment, Teardown teardown)
-      throws IOException {
-    SharedResources shared = teardown.add(SharedResources.acquire(options.budget(), environment));
-    Scheduler scheduler = shared.scheduler;
-    Counters counters = new Counters();
-    TableContext context =
-        new TableContext(
-            directory,
-            shared.pool,
-            shared.cache,
-            shared.descriptors,
-            shared.decompressor,
-            counters,
-            new AtomicBoolean());
-    Catalog catalog =
-        DirectoryClaim.readCatalog(directory, shared.pool, counters, options.createsIfMissing());
-    long bufferBytes =
-        Math.min(
-            options.tuning().writeBufferBytes(),
-            options.budget().bytes() / BUDGET_BYTES_PER_BUFFER_BYTE);
+  private boolean deliverNext() {
+    return state.callbacks().call(state.events()::deliverNext);
+  }
 
-    Health health = new Health(scheduler, environment.clock());
-    MemtableShare.Account memory =
-        teardown.add(shared.memtables.open(() -> health.flushes().failure() != null));
-    Memtable placeholder =
-        new Memtable(shared.pool, bufferBytes, Catalog.NO_LOG, catalog.flushed().lastSequence());
-    Views views =
-        teardown.add(
-            new Views(
-                scheduler, memory, placeholder, new LiveTables(catalog, null, context, options)));
-    Installer installer = teardown.add(new Installer(context, options, views, health));
-    return new StoreState(
-        options,
-        bufferBytes,
-        context,
-        scheduler,
-        environment.clock(),
-        memory,
-        new Lifecycle(scheduler),
-        health,
-        views,
-        new Snapshots(views, counters),
-        installer);
+  private void deliverAll() {
+    while (deliverNext()) {
+      // The listener hears of the close's own flush too.
+    }
   }
 }

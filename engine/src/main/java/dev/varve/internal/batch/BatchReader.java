@@ -1,11 +1,14 @@
 package dev.varve.internal.batch;
 
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Decoder;
 import dev.varve.io.Memory;
 import java.nio.file.Path;
+import java.util.Arrays;
 
 /** Steps through the writes of an encoded {@link WriteBatch}, allocating nothing. */
 public final class BatchReader {
@@ -16,6 +19,7 @@ public final class BatchReader {
   private int keyspace;
   private int valueOffset;
   private int valueLength;
+  private long expiresAt;
 
   public BatchReader() {
     decoder = new Decoder(new byte[0], 0, Path.of("a batch"), 0);
@@ -40,18 +44,24 @@ public final class BatchReader {
     if (!decoder.hasMore()) {
       return false;
     }
-    kind = decoder.getByte();
-    if (!Kind.isKnown(kind)) {
+    int tag = decoder.getByte();
+    kind = tag & ~WriteBatch.EXPIRES;
+    boolean isRange = kind == Kind.DELETE_RANGE;
+    if (!isRange && !Kind.isRow(kind)) {
       throw decoder.newerFormat("a write of kind " + kind);
     }
     if (++sequence <= 0 || sequence > Limits.MAX_SEQUENCE) {
       throw decoder.damaged("a sequence number is out of range");
     }
     keyspace = decoder.getInt(Integer.MAX_VALUE);
-    int keyLength = decoder.getInt(Limits.MAX_KEY_BYTES);
+    int keyLength = decoder.getInt(isRange ? KeyRange.MAX_BOUND_BYTES : Limits.MAX_KEY_BYTES);
     key.set(decoder.array(), decoder.skip(keyLength), keyLength);
-    valueLength = kind == Kind.DELETE ? 0 : decoder.getInt(Limits.MAX_VALUE_BYTES);
+    valueLength =
+        kind == Kind.DELETE
+            ? 0
+            : decoder.getInt(isRange ? KeyRange.MAX_BOUND_BYTES : Limits.MAX_VALUE_BYTES);
     valueOffset = decoder.skip(valueLength);
+    expiresAt = tag == kind ? Expiry.NEVER : decoder.getLong();
     return true;
   }
 
@@ -78,5 +88,21 @@ public final class BatchReader {
   /** Copies a part of the value off the heap. */
   public void copyValue(int offset, long address, int length) {
     Memory.copy(decoder.array(), valueOffset + offset, address, length);
+  }
+
+  public long expiresAt() {
+    return expiresAt;
+  }
+
+  /** The range of a range delete. */
+  public KeyRange range() {
+    KeyRange range =
+        KeyRange.stored(
+            key.toBytes(),
+            Arrays.copyOfRange(decoder.array(), valueOffset, valueOffset + valueLength));
+    if (range.isEmpty()) {
+      throw decoder.damaged("a deleted range is empty");
+    }
+    return range;
   }
 }

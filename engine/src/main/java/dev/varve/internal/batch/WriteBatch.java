@@ -1,5 +1,7 @@
 package dev.varve.internal.batch;
 
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Encoder;
@@ -9,22 +11,33 @@ import dev.varve.internal.io.Encoder;
  *
  * <pre>
  * batch: | sequence of the first write: u64 | write | write | ...
- * write: | kind: u8 | keyspace: varint | key: bytes | value: bytes, unless a delete |
+ * write: | tag: u8 | keyspace: varint | key: bytes | value: bytes, unless a delete | expiry: i64, if flagged |
  * </pre>
+ *
+ * <p>A range delete has its start for a key and its limit for a value.
  */
 public final class WriteBatch {
-  private static final int MAX_OVERHEAD_BYTES = 32;
+  /** The flag in a tag that says an expiry follows. */
+  static final int EXPIRES = 1 << 3;
+
+  private static final int MAX_OVERHEAD_BYTES = 40;
 
   private final Encoder encoded = new Encoder().putLong(0);
   private int count;
   private long userBytes;
 
-  public void put(int keyspace, byte[] key, byte[] value) {
-    begin(Kind.PUT, keyspace, key, value.length).putBytes(value);
+  /** Adds a put, an operand, or a delete, whose value is empty. */
+  public void add(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
+    Limits.checkKey(key.length);
+    encode(kind, keyspace, key, value, expiresAt);
   }
 
-  public void delete(int keyspace, byte[] key) {
-    begin(Kind.DELETE, keyspace, key, 0);
+  /** Adds a range delete, unless the range is empty. */
+  public void deleteRange(int keyspace, KeyRange range) {
+    if (!range.isEmpty()) {
+      encode(
+          Kind.DELETE_RANGE, keyspace, range.start().toBytes(), range.storedLimit(), Expiry.NEVER);
+    }
   }
 
   public void clear() {
@@ -56,15 +69,23 @@ public final class WriteBatch {
     return encoded.length();
   }
 
-  /** Whatever refuses a write does so here, before the batch has changed. */
-  private Encoder begin(int kind, int keyspace, byte[] key, int valueLength) {
-    Limits.checkKey(key.length);
-    Limits.check("A value", valueLength, Limits.MAX_VALUE_BYTES);
-    int bytes = key.length + valueLength;
+  /** Whatever refuses a write does so before the batch has changed. */
+  private void encode(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
+    Limits.check("A value", value.length, Limits.MAX_VALUE_BYTES);
+    int bytes = key.length + value.length;
     Limits.check("A batch", (long) encoded.length() - Long.BYTES + bytes, Limits.MAX_BATCH_BYTES);
     encoded.reserve(bytes + MAX_OVERHEAD_BYTES);
+    encoded
+        .putByte(expiresAt == Expiry.NEVER ? kind : kind | EXPIRES)
+        .putVarint(keyspace)
+        .putBytes(key);
+    if (kind != Kind.DELETE) {
+      encoded.putBytes(value);
+    }
+    if (expiresAt != Expiry.NEVER) {
+      encoded.putLong(expiresAt);
+    }
     count++;
     userBytes += bytes;
-    return encoded.putByte(kind).putVarint(keyspace).putBytes(key);
   }
 }

@@ -3,52 +3,69 @@ package dev.varve.internal.compaction;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
+import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.rangedel.RangeDeleteLog;
+import dev.varve.internal.state.Horizon;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes memtables out as one new top-level run for each keyspace that they touch. */
 public final class FlushJob implements Job {
   private final StoreState state;
   private final List<Memtable> memtables;
-  private final Retention retention;
+  private final boolean isAboveCatalog;
+  private final LiveTables tables;
+  private final Horizon horizon;
   private final long runId;
-  private final ArrayDeque<KeyspaceInfo> remaining;
+  private final long startNanos;
+  private final ArrayDeque<LiveKeyspace> remaining;
   private final List<Edit.Change> added = new ArrayList<>();
   private @Nullable Rewrite rewrite;
+  private long bytesWritten;
 
-  /** The memtables take no more writes, and stay in memory until the job is closed. */
-  public FlushJob(StoreState state, List<Memtable> newestFirst) {
+  /**
+   * The memtables take no more writes, and stay in memory until the job is closed.
+   *
+   * @param isAboveCatalog whether all older writes are in the catalog's tables
+   */
+  public FlushJob(StoreState state, List<Memtable> newestFirst, boolean isAboveCatalog) {
     this.state = state;
     this.memtables = newestFirst;
-    retention =
-        Retention.forFlush(state.snapshots().sequences(), newestFirst.getFirst().lastSequence());
+    this.isAboveCatalog = isAboveCatalog;
+    tables = state.views().current().tables();
+    horizon = state.snapshots().horizon();
     runId = state.directory().newFileNumber();
-    remaining = new ArrayDeque<>(state.views().current().catalog().keyspaces().values());
-    remaining.removeIf(keyspace -> cursors(keyspace).isEmpty());
+    startNanos = state.clock().nanoTime();
+    remaining = new ArrayDeque<>(tables.keyspaces());
+    remaining.removeIf(keyspace -> trees(keyspace).isEmpty());
   }
 
   @Override
   public Optional<Edit> step() throws IOException {
-    KeyspaceInfo keyspace = remaining.peek();
+    LiveKeyspace keyspace = remaining.peek();
     if (keyspace == null) {
       Edit edit = new Edit(added);
       added.clear();
       return Optional.of(edit);
     }
     if (rewrite == null) {
-      rewrite = new Rewrite(state, keyspace, cursors(keyspace), retention);
+      rewrite = start(keyspace);
     }
     if (!rewrite.step()) {
       for (TableInfo table : rewrite.finish()) {
         added.add(new Edit.AddTable(keyspace.id(), 0, runId, table));
+        bytesWritten += table.fileBytes();
         state.counters().flushBytes.add(table.fileBytes());
       }
       rewrite.close();
@@ -56,6 +73,11 @@ public final class FlushJob implements Job {
       remaining.remove();
     }
     return Optional.empty();
+  }
+
+  @Override
+  public void announce() {
+    state.events().flushed(bytesWritten, state.clock().nanoTime() - startNanos);
   }
 
   @Override
@@ -67,14 +89,24 @@ public final class FlushJob implements Job {
     added.clear();
   }
 
-  private List<MemtableCursor> cursors(KeyspaceInfo keyspace) {
+  private Rewrite start(LiveKeyspace keyspace) {
+    long lastSequence = memtables.getFirst().lastSequence();
     List<MemtableCursor> cursors = new ArrayList<>();
-    for (Memtable memtable : memtables) {
-      EntryTree tree = memtable.tree(keyspace.id());
-      if (tree != null) {
-        cursors.add(new MemtableCursor().open(tree));
-      }
+    List<RangeDelete> rangeDeletes = new ArrayList<>();
+    for (EntryTree tree : trees(keyspace)) {
+      cursors.add(new MemtableCursor().open(tree));
+      RangeDeleteLog log = tree.rangeDeletes();
+      rangeDeletes.addAll(log == null ? List.of() : log.upTo(lastSequence));
     }
-    return cursors;
+    List<Run> beneath =
+        isAboveCatalog ? tables.catalog().keyspace(keyspace.id()).tree().runs() : null;
+    return new Rewrite(
+        state, keyspace, cursors, rangeDeletes, Retention.forFlush(horizon, lastSequence, beneath));
+  }
+
+  private List<EntryTree> trees(LiveKeyspace keyspace) {
+    return memtables.stream()
+        .flatMap(memtable -> Stream.ofNullable(memtable.tree(keyspace.id())))
+        .toList();
   }
 }

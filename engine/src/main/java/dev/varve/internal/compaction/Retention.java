@@ -2,55 +2,59 @@ package dev.varve.internal.compaction;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.Version;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.state.Horizon;
 import dev.varve.internal.tree.Run;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a job must keep. Snapshots cut history into <em>stripes</em>, and no reader can tell two
- * versions in one stripe apart. The list is frozen when the job starts: any later snapshot sees the
- * newest version of all its inputs.
- */
+/** What a job must keep, given its readers and what lies beneath it. */
 final class Retention {
-  /** The stripe that every reader can see. */
-  static final int OLDEST_STRIPE = 0;
-
-  private final long[] snapshots;
+  private final Horizon horizon;
   private final long ceiling;
   private final @Nullable List<Run> beneath;
+  private final boolean isBottom;
 
-  private Retention(long[] snapshots, long ceiling, @Nullable List<Run> beneath) {
-    this.snapshots = snapshots;
+  private Retention(Horizon horizon, long ceiling, @Nullable List<Run> beneath, boolean isBottom) {
+    this.horizon = horizon;
     this.ceiling = ceiling;
     this.beneath = beneath;
+    this.isBottom = isBottom;
   }
 
-  /** For memtables, whose entries above {@code lastSequence} are the remains of a failed write. */
-  static Retention forFlush(long[] snapshots, long lastSequence) {
-    return new Retention(snapshots, lastSequence, null);
+  /**
+   * For memtables, whose entries above {@code lastSequence} are the remains of a failed write.
+   *
+   * @param beneath null if not all that is older is known
+   */
+  static Retention forFlush(Horizon horizon, long lastSequence, @Nullable List<Run> beneath) {
+    return new Retention(horizon, lastSequence, beneath, false);
   }
 
   /** For tables that lie above the given runs. */
-  static Retention forCompaction(long[] snapshots, List<Run> beneath, KeyRange range) {
+  static Retention forCompaction(Horizon horizon, List<Run> beneath, KeyRange range) {
     List<Run> overlapping =
         beneath.stream().filter(run -> !run.overlapping(range).isEmpty()).toList();
-    return new Retention(snapshots, Limits.MAX_SEQUENCE, overlapping);
+    return new Retention(horizon, Long.MAX_VALUE, overlapping, overlapping.isEmpty());
+  }
+
+  Horizon horizon() {
+    return horizon;
   }
 
   boolean wasPublished(long sequence) {
     return sequence <= ceiling;
   }
 
-  int stripeOf(long sequence) {
-    int found = Arrays.binarySearch(snapshots, sequence);
-    return found >= 0 ? found : ~found;
+  boolean hasExpired(Version version) {
+    return version.expiresAt() <= horizon.time();
   }
 
   /** Whether nothing older exists in the job's whole range. */
   boolean isBottom() {
-    return beneath != null && beneath.isEmpty();
+    return isBottom;
   }
 
   /** Whether a version of the key older than the job's could exist. */
@@ -64,5 +68,17 @@ final class Retention {
       }
     }
     return false;
+  }
+
+  /** Cuts the job's range deletes, keeping the newest of each stripe. */
+  Fragments fragment(List<RangeDelete> deletes) {
+    return Fragments.of(deletes, sequence -> horizon.endOf(horizon.stripeOf(sequence) - 1));
+  }
+
+  /** Whether a range delete still has something to hide once the job has applied it. */
+  boolean isNeeded(RangeDelete delete) {
+    return horizon.stripeOf(delete.sequence()) != Horizon.OLDEST_STRIPE
+        || beneath == null
+        || beneath.stream().anyMatch(run -> !run.overlapping(delete.range()).isEmpty());
   }
 }

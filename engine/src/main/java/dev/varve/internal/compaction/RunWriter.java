@@ -1,7 +1,11 @@
 package dev.varve.internal.compaction;
 
-import dev.varve.internal.entry.EntryCursor;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.table.TableBuffers;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableSettings;
@@ -14,59 +18,76 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes entries as a run of tables. Closing it deletes them, unless they were handed over. */
-final class RunWriter implements AutoCloseable {
+public final class RunWriter implements AutoCloseable {
   private final StoreDirectory directory;
   private final TableSettings settings;
+  private final Fragments rangeDeletes;
   private final TableBuffers buffers;
   private final List<Path> files = new ArrayList<>();
   private final List<TableInfo> finished = new ArrayList<>();
   private @Nullable TableWriter table;
 
-  RunWriter(TableContext context, TableSettings settings) {
-    this.directory = context.directory();
-    this.settings = settings;
-    this.buffers = new TableBuffers(context.pool(), settings.compression());
+  /** Where the current table's share of the range deletes begins. */
+  private Key tableStart = Key.START;
+
+  RunWriter(TableContext context, TableSettings settings, Fragments rangeDeletes) {
+    this(context.directory(), context.pool(), settings, rangeDeletes);
   }
 
-  void add(EntryCursor entry, long sequence) throws IOException {
-    TableWriter current = table;
-    if (current == null) {
-      long number = directory.newFileNumber();
-      files.add(directory.file(StoreDirectory.Numbered.TABLE, number));
-      current = new TableWriter(directory.fileSystem(), files.getLast(), number, settings, buffers);
-      table = current;
-    }
-    current.add(entry, sequence);
+  public RunWriter(
+      StoreDirectory directory, PagePool pool, TableSettings settings, Fragments rangeDeletes) {
+    this.directory = directory;
+    this.settings = settings;
+    this.rangeDeletes = rangeDeletes;
+    this.buffers = new TableBuffers(pool, settings.compression());
   }
 
   /** Ends a full table. Only between keys: the versions of one never straddle two tables. */
-  void endKey() throws IOException {
+  public void beginKey(Key key) throws IOException {
     if (table != null && table.bytes() >= settings.tuning().tableBytes()) {
-      endTable();
+      endTable(key.copy());
     }
   }
 
+  public void add(Key key, Version version, long sequence) throws IOException {
+    table().add(key, version, sequence);
+  }
+
   /** Syncs the last table and hands all of them over. */
-  List<TableInfo> finish() throws IOException {
-    endTable();
+  public List<TableInfo> finish() throws IOException {
+    endTable(Key.END);
     files.clear();
     return finished;
   }
 
   @Override
   public void close() {
-    if (table != null) {
-      table.close();
-      table = null;
-    }
+    closeTable();
     files.forEach(directory::discard);
     files.clear();
     buffers.close();
   }
 
-  private void endTable() throws IOException {
+  private TableWriter table() throws IOException {
+    if (table == null) {
+      long number = directory.newFileNumber();
+      files.add(directory.file(StoreDirectory.Numbered.TABLE, number));
+      table = new TableWriter(directory.fileSystem(), files.getLast(), number, settings, buffers);
+    }
+    return table;
+  }
+
+  private void endTable(Key limit) throws IOException {
+    Fragments clipped = rangeDeletes.clip(new KeyRange(tableStart, limit));
+    if (table != null || !clipped.isEmpty()) {
+      finished.add(table().finish(clipped));
+      closeTable();
+    }
+    tableStart = limit;
+  }
+
+  private void closeTable() {
     if (table != null) {
-      finished.add(table.finish());
       table.close();
       table = null;
     }

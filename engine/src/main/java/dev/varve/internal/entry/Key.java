@@ -96,7 +96,12 @@ public final class Key implements Comparable<Key> {
 
   /** The eight bytes from {@code offset}, padded with zeros, as a number that orders like them. */
   public long head(int offset) {
-    int remaining = length - offset;
+    return head(offset, length);
+  }
+
+  /** As {@link #head(int)}, for the key's first {@code end} bytes. */
+  long head(int offset, int end) {
+    int remaining = end - offset;
     if (remaining >= Long.BYTES) {
       return word(offset);
     }

@@ -9,9 +9,14 @@ public final class KeyHash {
   private KeyHash() {}
 
   public static long of(Key key) {
-    long hash = SEED * (key.length() + 1);
-    for (int offset = 0; offset < key.length(); offset += Long.BYTES) {
-      hash = fold(hash ^ key.head(offset), WORD_MULTIPLIER) + hash;
+    return ofPrefix(key, key.length());
+  }
+
+  /** The hash of a key's first {@code length} bytes, as if they were a key. */
+  public static long ofPrefix(Key key, int length) {
+    long hash = SEED * (length + 1);
+    for (int offset = 0; offset < length; offset += Long.BYTES) {
+      hash = fold(hash ^ key.head(offset, length), WORD_MULTIPLIER) + hash;
     }
     return fold(hash, FINAL_MULTIPLIER);
   }

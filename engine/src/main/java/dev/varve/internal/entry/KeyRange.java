@@ -6,6 +6,14 @@ import java.util.Arrays;
 public record KeyRange(Key start, Key limit) {
   public static final KeyRange ALL = new KeyRange(Key.START, Key.END);
 
+  /** A bound can be the successor of the longest key. */
+  public static final int MAX_BOUND_BYTES = Limits.MAX_KEY_BYTES + 1;
+
+  /** The range with a limit as {@link #storedLimit} gives it. */
+  public static KeyRange stored(byte[] start, byte[] limit) {
+    return new KeyRange(Key.of(start), limit.length == 0 ? Key.END : Key.of(limit));
+  }
+
   /** Turns a bound of any length into one that divides the legal keys in the same place. */
   public static Key bound(byte[] bytes) {
     return bytes.length <= Limits.MAX_KEY_BYTES
@@ -28,5 +36,31 @@ public record KeyRange(Key start, Key limit) {
   /** The least range that holds this and another. */
   public KeyRange span(KeyRange other) {
     return new KeyRange(Key.min(start, other.start), Key.max(limit, other.limit));
+  }
+
+  /** The keys in both this and another range, which may be none. */
+  public KeyRange intersection(KeyRange other) {
+    return new KeyRange(Key.max(start, other.start), Key.min(limit, other.limit));
+  }
+
+  /** The limit as files hold it. No stored range is empty, so no bytes can stand for no limit. */
+  public byte[] storedLimit() {
+    return limit.equals(Key.END) ? new byte[0] : limit.toBytes();
+  }
+
+  /** Whether every key of the range has the same first {@code length} bytes. */
+  public boolean sharesPrefix(int length) {
+    int shared = start.sharedPrefix(limit);
+    if (start.length() < length || shared >= length) {
+      return start.length() >= length;
+    }
+    // The limit may still be the first key after the prefix: one step up, past any 0xff bytes.
+    byte[] first = start.array();
+    for (int i = shared + 1; i < length; i++) {
+      if (first[i] != (byte) 0xff) {
+        return false;
+      }
+    }
+    return limit.length() == shared + 1 && limit.array()[shared] == (byte) (first[shared] + 1);
   }
 }

@@ -1,10 +1,7 @@
 package dev.varve.internal.entry;
 
-/** Receives a value, so that it is copied once, to where it is wanted. */
-public interface ValueSink {
-  /**
-   * Receives the bytes at {@code offset} of the value. A long value comes in order, a chunk at a
-   * time. A short one comes whole, and comes again if its block was evicted meanwhile.
-   */
-  void write(int offset, long address, int length);
+/** Receives a value from wherever it is, so that it is copied once. */
+public interface ValueSink extends ChunkSink {
+  /** Receives a whole value from the heap, without keeping or changing the array. */
+  void write(byte[] value);
 }

@@ -14,6 +14,10 @@ public final class DescriptorCache {
     limit = Math.clamp(processLimit / 4, 1, MAX_OPEN);
   }
 
+  public synchronized int size() {
+    return open.size();
+  }
+
   /** Notes a file that has just opened, and closes others to stay within the limit. */
   synchronized void opened(CachedFile file) {
     open.add(file);

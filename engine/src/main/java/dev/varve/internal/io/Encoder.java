@@ -82,6 +82,10 @@ public final class Encoder {
     return putBytes(source, source.length);
   }
 
+  public Encoder putRange(byte[] start, byte[] limit) {
+    return putBytes(start).putBytes(limit);
+  }
+
   public Encoder putString(String text) {
     return putBytes(text.getBytes(UTF_8));
   }

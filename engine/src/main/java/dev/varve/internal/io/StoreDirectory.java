@@ -1,7 +1,10 @@
 package dev.varve.internal.io;
 
+import dev.varve.error.StoreException;
 import dev.varve.io.FileSystem;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -92,6 +95,22 @@ public final class StoreDirectory {
     nextFileNumber.accumulateAndGet(next, Math::max);
   }
 
+  /** Creates the directory durably, if it is missing. */
+  public void create() throws IOException {
+    createDurably(path.toAbsolutePath());
+  }
+
+  /** Creates the directory, or makes sure that it is empty. Returns whether it was created. */
+  public boolean createEmpty() throws IOException {
+    FileSystem.Kind kind = fileSystem.kind(path);
+    if (kind == FileSystem.Kind.FILE
+        || (kind == FileSystem.Kind.DIRECTORY && !fileSystem.list(path).isEmpty())) {
+      throw new StoreException(path + " already exists, and is not an empty directory");
+    }
+    create();
+    return kind == FileSystem.Kind.MISSING;
+  }
+
   public void sync() throws IOException {
     fileSystem.syncDirectory(path);
   }
@@ -109,5 +128,32 @@ public final class StoreDirectory {
 
   private static long numberOf(String name) {
     return Long.parseLong(name, 0, name.indexOf('.'), 10);
+  }
+
+  /**
+   * Creates a directory and its parents. A directory that exists is synced into its parent as well,
+   * since an earlier attempt may have died before it got that far.
+   */
+  private void createDurably(Path directory) throws IOException {
+    Path parent = directory.getParent();
+    if (parent == null) {
+      return;
+    }
+    boolean exists = fileSystem.kind(directory) != FileSystem.Kind.MISSING;
+    if (!exists) {
+      createDurably(parent);
+      try {
+        fileSystem.createDirectory(directory);
+      } catch (FileAlreadyExistsException raced) {
+        // Another open made it. The lock decides between the two.
+      }
+    }
+    try {
+      fileSystem.syncDirectory(parent);
+    } catch (AccessDeniedException e) {
+      if (!exists) {
+        throw e;
+      }
+    }
   }
 }

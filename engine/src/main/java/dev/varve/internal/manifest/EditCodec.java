@@ -17,6 +17,9 @@ final class EditCodec {
   private static final int ADD_KEYSPACE = 7;
   private static final int ADD_TABLE = 9;
   private static final int REMOVE_TABLE = 11;
+  private static final int TIME = 13;
+  private static final int SET_MERGER = 15;
+  private static final int DROP_KEYSPACE = 17;
 
   private EditCodec() {}
 
@@ -38,6 +41,12 @@ final class EditCodec {
             out.putSection(SEAL, body -> body.putVarint(it.log()).putVarint(it.end()));
         case Edit.AddKeyspace it ->
             out.putSection(ADD_KEYSPACE, body -> body.putVarint(it.id()).putString(it.name()));
+        case Edit.Time it ->
+            out.putSection(
+                TIME, body -> body.putLong(it.millis()).putVarint(it.isCustom() ? 1 : 0));
+        case Edit.SetMerger it ->
+            out.putSection(SET_MERGER, body -> body.putVarint(it.keyspace()).putString(it.name()));
+        case Edit.DropKeyspace it -> out.putSection(DROP_KEYSPACE, body -> body.putVarint(it.id()));
         case Edit.AddTable it ->
             out.putSection(
                 ADD_TABLE,
@@ -67,6 +76,9 @@ final class EditCodec {
             changes.add(new Edit.Flushed(body.getVarint(Limits.MAX_SEQUENCE), body.getCount()));
         case SEAL -> changes.add(new Edit.Seal(body.getCount(), body.getCount()));
         case ADD_KEYSPACE -> changes.add(new Edit.AddKeyspace(keyspaceId(body), body.getString()));
+        case TIME -> changes.add(new Edit.Time(body.getLong(), body.getInt(1) == 1));
+        case SET_MERGER -> changes.add(new Edit.SetMerger(keyspaceId(body), body.getString()));
+        case DROP_KEYSPACE -> changes.add(new Edit.DropKeyspace(keyspaceId(body)));
         case ADD_TABLE ->
             changes.add(
                 new Edit.AddTable(

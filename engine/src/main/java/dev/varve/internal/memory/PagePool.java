@@ -62,6 +62,11 @@ public final class PagePool implements AutoCloseable {
     return (long) (pooled + overdrawn) * Page.BYTES;
   }
 
+  /** The memory that the cache holds. */
+  public synchronized long cachedBytes() {
+    return (long) (pooled - taken - free.size()) * Page.BYTES;
+  }
+
   /** The pages taken and not yet released. The cache's do not count. */
   public synchronized int pagesInUse() {
     return taken + overdrawn;

@@ -1,7 +1,12 @@
 package dev.varve.internal.memtable;
 
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.memory.PageArena;
+import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.rangedel.RangeDeleteLog;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one keyspace in a memtable: a B+tree of {@link Node}s that only grows. */
 public final class EntryTree {
@@ -9,7 +14,9 @@ public final class EntryTree {
   private final Key scratch = new Key();
   private final Key otherScratch = new Key();
   private int longestKey;
+  private long bytes;
   private volatile long root;
+  private volatile @Nullable RangeDeleteLog rangeDeletes;
 
   EntryTree(PageArena arena) {
     this.arena = arena;
@@ -20,8 +27,25 @@ public final class EntryTree {
     return root;
   }
 
+  /** The keyspace's range deletes in this memtable, or null if it has none. */
+  public @Nullable RangeDeleteLog rangeDeletes() {
+    return rangeDeletes;
+  }
+
+  /** About how many bytes of keys and values lie in a range, judged by the shape of the tree. */
+  public long estimateBytes(KeyRange range) {
+    return Math.round(bytes * Math.max(0, shareBefore(range.limit()) - shareBefore(range.start())));
+  }
+
+  void deleteRange(RangeDelete delete) {
+    RangeDeleteLog log = Objects.requireNonNullElseGet(rangeDeletes, RangeDeleteLog::new);
+    log.add(delete);
+    rangeDeletes = log;
+  }
+
   /** Makes an entry the newest version of its key. If memory runs out, the tree stays sound. */
   void insert(Key key, long entry) {
+    bytes += key.length() + MemtableEntry.valueLength(entry);
     if (key.length() > longestKey) {
       // Grown now, since running out of heap inside a split would leave its nodes locked.
       scratch.set(key);
@@ -69,6 +93,29 @@ public final class EntryTree {
     Node.insert(parent, index + 1, MemtableEntry.readKey(separator, scratch), separator, right);
     Node.bumpVersion(child);
     Node.bumpVersion(parent);
+  }
+
+  /** A split during the descent can misplace the key by a node, which an estimate can bear. */
+  private double shareBefore(Key key) {
+    double share = 0;
+    double nodeShare = 1;
+    for (long node = root; ; ) {
+      long version = Node.stableVersion(node);
+      int height = Node.height(node);
+      int count = Math.max(1, Node.count(node));
+      int found = Node.search(node, version, height, key);
+      int index = found == Node.STALE ? 0 : found >= 0 ? found : ~found - Math.min(height, 1);
+      long child = height == 0 ? 0 : Node.child(node, index);
+      if (!Node.isUnchanged(node, version)) {
+        continue;
+      }
+      nodeShare /= count;
+      share += index * nodeShare;
+      if (height == 0) {
+        return share;
+      }
+      node = child;
+    }
   }
 
   private static int search(long node, int height, Key key) {

@@ -2,9 +2,13 @@ package dev.varve.internal.memtable;
 
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.entry.ByKeyspace;
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.rangedel.RangeDelete;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +19,11 @@ public final class Memtable implements AutoCloseable {
   /** An entry's header and alignment, and its slot in a half-full leaf. */
   private static final int BYTES_PER_WRITE = MemtableEntry.HEADER_BYTES + 40;
 
+  /** Range deletes are kept on the heap, so a memtable takes only so many. */
+  private static final int RANGE_DELETE_HEAP_BYTES = 1024;
+
+  private static final long MAX_HEAP_BYTES = 8 << 20;
+
   private final PageArena arena;
   private final MemtableFilter filter;
   private final long bufferBytes;
@@ -22,6 +31,9 @@ public final class Memtable implements AutoCloseable {
   private final long precedingSequence;
   private volatile ByKeyspace<EntryTree> trees = ByKeyspace.empty();
   private volatile long lastSequence;
+  private long rangeDeleteBytes;
+  private long deletes;
+  private long earliestExpiry = Expiry.NEVER;
 
   /** An empty memtable for the writes after {@code precedingSequence}. It holds no memory yet. */
   public Memtable(PagePool pool, long bufferBytes, long logNumber, long precedingSequence) {
@@ -40,8 +52,15 @@ public final class Memtable implements AutoCloseable {
       tree = new EntryTree(arena);
       trees = trees.with(write.keyspace(), tree);
     }
+    if (write.kind() == Kind.DELETE_RANGE) {
+      tree.deleteRange(new RangeDelete(write.range(), write.sequence()));
+      rangeDeleteBytes += RANGE_DELETE_HEAP_BYTES + write.key().length() + write.valueLength();
+      return;
+    }
     filter.add(KeyHash.of(write.key()));
     tree.insert(write.key(), MemtableEntry.create(arena, write));
+    deletes += write.kind() == Kind.DELETE ? 1 : 0;
+    earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
   }
 
   /** Makes the writes up to a sequence number visible, all at once. */
@@ -72,11 +91,18 @@ public final class Memtable implements AutoCloseable {
   }
 
   public boolean isFull() {
-    return arena.usedBytes() >= bufferBytes;
+    return usedBytes() >= bufferBytes || rangeDeleteBytes >= MAX_HEAP_BYTES;
+  }
+
+  /** Whether a flush could free much space. The clock is read only if some entry expires. */
+  public boolean hasGarbage(LongSupplier now) {
+    return rangeDeleteBytes > 0
+        || deletes * 4 > lastSequence - precedingSequence
+        || (earliestExpiry != Expiry.NEVER && earliestExpiry <= now.getAsLong());
   }
 
   public long usedBytes() {
-    return arena.usedBytes();
+    return arena.usedBytes() + rangeDeleteBytes;
   }
 
   public int pages() {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.ValueSink;
 import org.jspecify.annotations.Nullable;
 
@@ -165,7 +164,7 @@ public final class MemtableCursor extends EntryCursor {
     entry = address;
     sequence = MemtableEntry.sequence(address);
     kind = MemtableEntry.kind(address);
-    expiresAt = Kind.NEVER;
+    expiresAt = MemtableEntry.expiresAt(address);
     valueLength = MemtableEntry.valueLength(address);
   }
 }

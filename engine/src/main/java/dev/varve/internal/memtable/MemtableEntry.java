@@ -1,6 +1,7 @@
 package dev.varve.internal.memtable;
 
 import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
@@ -12,7 +13,7 @@ import dev.varve.io.Memory;
  * The layout of one version of a key. It never changes once it is in the tree.
  *
  * <pre>
- * | older version: address | sequence: u56, kind: u8 | key length: u32 | value length: u32 | key | value |
+ * | older version: address | sequence: u56, tag: u8 | key length: u32 | value length: u32 | key | expiry, if flagged | value |
  * </pre>
  *
  * <p>In place of a long value stand the addresses of its chunks.
@@ -21,6 +22,7 @@ final class MemtableEntry {
   static final long NONE = 0;
   static final int HEADER_BYTES = 24;
 
+  private static final int EXPIRES = 1 << 3;
   private static final int TRAILER = 8;
   private static final int KEY_LENGTH = 16;
   private static final int VALUE_LENGTH = 20;
@@ -34,13 +36,20 @@ final class MemtableEntry {
     boolean inline = valueLength <= Limits.MAX_INLINE_VALUE_BYTES;
     int valueBytes =
         inline ? valueLength : Math.ceilDiv(valueLength, Limits.CHUNK_BYTES) * Long.BYTES;
-    long entry = arena.allocate(HEADER_BYTES + keyLength + valueBytes, Long.BYTES);
+    boolean expires = write.expiresAt() != Expiry.NEVER;
+    long entry =
+        arena.allocate(
+            HEADER_BYTES + keyLength + (expires ? Long.BYTES : 0) + valueBytes, Long.BYTES);
     setOlder(entry, NONE);
-    Memory.putLong(entry + TRAILER, write.sequence() << Byte.SIZE | write.kind());
+    Memory.putLong(
+        entry + TRAILER, write.sequence() << Byte.SIZE | write.kind() | (expires ? EXPIRES : 0));
     Memory.putInt(entry + KEY_LENGTH, keyLength);
     Memory.putInt(entry + VALUE_LENGTH, valueLength);
     Memory.copy(write.key().array(), 0, keyAddress(entry), keyLength);
-    long value = keyAddress(entry) + keyLength;
+    if (expires) {
+      Memory.putLong(keyAddress(entry) + keyLength, write.expiresAt());
+    }
+    long value = valueAddress(entry);
     if (inline) {
       write.copyValue(0, value, valueLength);
       return entry;
@@ -56,7 +65,7 @@ final class MemtableEntry {
 
   static void readValue(long entry, ValueSink sink) {
     int valueLength = valueLength(entry);
-    long value = keyAddress(entry) + keyLength(entry);
+    long value = valueAddress(entry);
     if (valueLength <= Limits.MAX_INLINE_VALUE_BYTES) {
       sink.write(0, value, valueLength);
       return;
@@ -79,7 +88,7 @@ final class MemtableEntry {
   }
 
   static int kind(long entry) {
-    return Memory.getByte(entry + TRAILER) & Kind.MASK;
+    return (int) Memory.getLong(entry + TRAILER) & Kind.MASK;
   }
 
   static int keyLength(long entry) {
@@ -97,5 +106,17 @@ final class MemtableEntry {
   static Key readKey(long entry, Key into) {
     into.load(0, keyAddress(entry), keyLength(entry));
     return into;
+  }
+
+  static long expiresAt(long entry) {
+    return expires(entry) ? Memory.getLong(keyAddress(entry) + keyLength(entry)) : Expiry.NEVER;
+  }
+
+  private static long valueAddress(long entry) {
+    return keyAddress(entry) + keyLength(entry) + (expires(entry) ? Long.BYTES : 0);
+  }
+
+  private static boolean expires(long entry) {
+    return (Memory.getLong(entry + TRAILER) & EXPIRES) != 0;
   }
 }

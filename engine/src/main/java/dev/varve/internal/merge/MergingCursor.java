@@ -2,7 +2,9 @@ package dev.varve.internal.merge;
 
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges cursors into one walk over distinct keys, with the versions of each from newest to oldest.
@@ -20,6 +22,7 @@ public final class MergingCursor {
   /** By source: whether the one after it in the order is on the same key. */
   private final boolean[] tiedWithNext;
 
+  private @Nullable Key scratch;
   private int size;
   private boolean forward;
 
@@ -52,11 +55,7 @@ public final class MergingCursor {
     // From the back, so that each source settles among ones that are already in order.
     for (int at = last; at >= 0; at--) {
       EntryCursor source = sources[order[at]];
-      if (forward ? source.next() : source.previous()) {
-        settle(at);
-      } else {
-        System.arraycopy(order, at + 1, order, at, --size - at);
-      }
+      resettle(at, forward ? source.next() : source.previous());
     }
     place = 0;
     return size > 0;
@@ -79,14 +78,37 @@ public final class MergingCursor {
     return false;
   }
 
-  /** Passes over the versions above a sequence number. Returns false if none is left. */
-  public boolean skipNewerThan(long sequence) {
-    while (current().sequence() > sequence) {
-      if (!older()) {
-        return false;
+  /** The index of the {@linkplain #current current} source: 0 is the newest. */
+  public int currentAge() {
+    return order[place];
+  }
+
+  /**
+   * Moves to the following key like {@link #advance}, but takes the sources from {@code firstAge}
+   * on right out of a range that holds the current key, without reading what they have there.
+   */
+  public boolean advancePast(KeyRange range, int firstAge) {
+    Key leftKey = scratch != null ? scratch.set(current().key()) : current().key().copy();
+    scratch = leftKey;
+    for (int at = size - 1; at >= 0; at--) {
+      EntryCursor source = sources[order[at]];
+      if (order[at] >= firstAge && range.contains(source.key())) {
+        resettle(at, forward ? source.seek(range.limit()) : source.seekBefore(range.start()));
+      } else {
+        resettle(
+            at, !source.key().equals(leftKey) || (forward ? source.next() : source.previous()));
       }
     }
-    return true;
+    place = 0;
+    return size > 0;
+  }
+
+  private void resettle(int at, boolean onKey) {
+    if (onKey) {
+      settle(at);
+    } else {
+      System.arraycopy(order, at + 1, order, at, --size - at);
+    }
   }
 
   private boolean position(Key target, boolean newForward) {

@@ -53,8 +53,8 @@ public final class MemtableShare {
     }
     // Flushing starts early, so that it is usually done before anybody has to wait.
     boolean low = usedPages - comingFree + pages > limitPages * 3 / 4;
-    if (low && largest != null && largest.activePages > 0 && !largest.flushWanted.getAndSet(true)) {
-      scheduler.signal();
+    if (low && largest != null && largest.activePages > 0) {
+      largest.requestFlush();
     }
     if (usedPages + pages > limitPages && freeable > 0) {
       return false;
@@ -127,9 +127,21 @@ public final class MemtableShare {
       }
     }
 
+    public long heldPages() {
+      synchronized (MemtableShare.this) {
+        return heldPages;
+      }
+    }
+
+    public void requestFlush() {
+      if (!flushWanted.getAndSet(true)) {
+        scheduler.signal();
+      }
+    }
+
     /** Whether the store should flush its active memtable although it is not full. */
-    public boolean isFlushWanted() {
-      return flushWanted.get();
+    public boolean takeFlushRequest() {
+      return flushWanted.getAndSet(false);
     }
 
     @Override

@@ -66,9 +66,18 @@ public final class LeveledPolicy {
         tree, top.subList(Math.max(0, top.size() - maxTopInputs), top.size()), baseLevel(tree));
   }
 
+  /** Merges tables of a level into the next one that has data, or else the last. */
+  Plan pushDown(Tree tree, List<Run> upper, int level) {
+    int output = level + 1;
+    while (output < LAST_LEVEL && tree.level(output).isEmpty()) {
+      output++;
+    }
+    return merge(tree, upper, output);
+  }
+
   /** Merges inputs with what they overlap in the output level. */
-  Plan merge(Tree tree, List<Run> upper, int outputLevel) {
-    Plan alone = new Plan(upper, outputLevel, runOf(tree, outputLevel), false);
+  private Plan merge(Tree tree, List<Run> upper, int outputLevel) {
+    Plan alone = new Plan(upper, outputLevel, runOf(tree, outputLevel), Plan.Action.MERGE);
     List<Run> inputs = new ArrayList<>(upper);
     for (Run output : tree.level(outputLevel)) {
       List<TableInfo> tables = output.tables();
@@ -81,7 +90,7 @@ public final class LeveledPolicy {
         inputs.add(new Run(output.id(), tables.subList(from, to)));
       }
     }
-    return new Plan(inputs, outputLevel, alone.outputRun(), false);
+    return new Plan(inputs, outputLevel, alone.outputRun(), Plan.Action.MERGE);
   }
 
   private Optional<Plan> moveOldestTopRun(Tree tree) {
@@ -101,16 +110,11 @@ public final class LeveledPolicy {
   }
 
   private Optional<Plan> move(Tree tree, Run input, int outputLevel) {
-    // Nothing would ever rewrite a tombstone that was moved into the last level.
-    boolean strandsDeletes =
-        outputLevel == LAST_LEVEL
-            && input.tables().stream().anyMatch(table -> table.contents().deletes() > 0);
-    if (strandsDeletes
-        || input.bytes() < smallTableBytes
-        || overlapBytes(tree, outputLevel, input.range()) > 0) {
+    if (input.bytes() < smallTableBytes || overlapBytes(tree, outputLevel, input.range()) > 0) {
       return Optional.empty();
     }
-    return Optional.of(new Plan(List.of(input), outputLevel, runOf(tree, outputLevel), true));
+    return Optional.of(
+        new Plan(List.of(input), outputLevel, runOf(tree, outputLevel), Plan.Action.MOVE));
   }
 
   /** The level that takes the top level's data: the first with data or with room for a flush. */

@@ -10,9 +10,17 @@ import java.util.List;
  *
  * @param inputs whole runs or consecutive parts of runs, newest first
  * @param outputRun the run that takes the output, or {@link #NEW_RUN}
- * @param isMove whether the one input changes level without being rewritten
  */
-public record Plan(List<Run> inputs, int outputLevel, long outputRun, boolean isMove) {
+public record Plan(List<Run> inputs, int outputLevel, long outputRun, Action action) {
+  /** What becomes of the inputs. */
+  public enum Action {
+    MERGE,
+    /** The one input changes level without being rewritten. */
+    MOVE,
+    /** The inputs are removed unread. They need not be consecutive. */
+    DROP
+  }
+
   public static final long NEW_RUN = 0;
 
   public List<TableInfo> tables() {

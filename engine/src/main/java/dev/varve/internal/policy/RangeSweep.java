@@ -78,11 +78,10 @@ public final class RangeSweep {
     }
     from = tables.getLast().range().limit();
     List<Run> input = List.of(new Run(run.id(), tables));
-    int output = Math.min(level + 1, LeveledPolicy.LAST_LEVEL);
-    while (output < LeveledPolicy.LAST_LEVEL && tree.level(output).isEmpty()) {
-      output++;
-    }
+
     return Optional.of(
-        isLast ? new Plan(input, level, run.id(), false) : policy.merge(tree, input, output));
+        isLast
+            ? new Plan(input, level, run.id(), Plan.Action.MERGE)
+            : policy.pushDown(tree, input, level));
   }
 }

@@ -2,48 +2,62 @@ package dev.varve.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.Version;
+import dev.varve.internal.memtable.EntryTree;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.Views;
+import dev.varve.internal.table.TableRun;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one keyspace, as it is at each call or as of a snapshot. Thread-safe. */
+/** Reads one keyspace: as it is at each call, as of a snapshot, or as a transaction sees it. */
 public final class KeyspaceReader {
   private static final int ABSENT = -1;
 
   private final StoreState state;
   private final Views views;
   private final Lookups lookups;
-  private final int keyspace;
-  private final @Nullable ReadPoint snapshot;
+  private final LiveKeyspace keyspace;
+  private final @Nullable ReadPoint point;
+  private final @Nullable Workspace workspace;
 
-  public KeyspaceReader(
-      StoreState state, Lookups lookups, int keyspace, @Nullable ReadPoint snapshot) {
+  public KeyspaceReader(StoreState state, Lookups lookups, LiveKeyspace keyspace) {
+    this(state, lookups, keyspace, null, null);
+  }
+
+  private KeyspaceReader(
+      StoreState state,
+      Lookups lookups,
+      LiveKeyspace keyspace,
+      @Nullable ReadPoint point,
+      @Nullable Workspace workspace) {
     this.state = state;
     this.views = state.views();
     this.lookups = lookups;
     this.keyspace = keyspace;
-    this.snapshot = snapshot;
+    this.point = point;
+    this.workspace = workspace;
   }
 
-  /** The same keyspace as of a snapshot. */
-  public KeyspaceReader at(ReadPoint point) {
-    return new KeyspaceReader(state, lookups, keyspace, point);
+  /** The same keyspace as of a point, beneath a transaction's own writes if there are any. */
+  public KeyspaceReader at(ReadPoint newPoint, @Nullable Workspace newWorkspace) {
+    return new KeyspaceReader(state, lookups, keyspace, newPoint, newWorkspace);
   }
 
   public byte @Nullable [] get(byte[] key) {
     int slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      EntryCursor entry = find(lookup, key);
-      return entry == null ? null : lookup.destination.copy(entry);
+      Version row = find(lookup, begin(lookup), key);
+      return row == null ? null : lookup.destination.copy(row);
     } finally {
       views.exit(slot);
     }
@@ -53,8 +67,8 @@ public final class KeyspaceReader {
     int slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      EntryCursor entry = find(lookup, key);
-      return entry == null ? ABSENT : lookup.destination.copy(entry, into);
+      Version row = find(lookup, begin(lookup), key);
+      return row == null ? ABSENT : lookup.destination.copy(row, into);
     } finally {
       views.exit(slot);
     }
@@ -66,9 +80,8 @@ public final class KeyspaceReader {
     try {
       Lookup lookup = lookups.of(slot);
       lookup.key.set(key);
-      ReadView view = views.current();
-      EntryCursor entry = lookup.find(view, keyspace, sequenceIn(view));
-      return entry == null ? ABSENT : lookup.destination.copy(entry, into);
+      Version row = lookup.find(begin(lookup), keyspace, workspace);
+      return row == null ? ABSENT : lookup.destination.copy(row, into);
     } finally {
       views.exit(slot);
     }
@@ -77,7 +90,8 @@ public final class KeyspaceReader {
   public boolean contains(byte[] key) {
     int slot = views.enter();
     try {
-      return find(lookups.of(slot), key) != null;
+      Lookup lookup = lookups.of(slot);
+      return find(lookup, begin(lookup), key) != null;
     } finally {
       views.exit(slot);
     }
@@ -87,12 +101,12 @@ public final class KeyspaceReader {
     List<byte @Nullable []> values = new ArrayList<>(keys.length);
     int slot = views.enter();
     try {
+      keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
-      ReadView view = views.current();
-      long sequence = sequenceIn(view);
+      ReadView view = begin(lookup);
       for (byte[] key : keys) {
-        EntryCursor entry = find(lookup, key, view, sequence);
-        values.add(entry == null ? null : lookup.destination.copy(entry));
+        Version row = find(lookup, view, key);
+        values.add(row == null ? null : lookup.destination.copy(row));
       }
       return values;
     } finally {
@@ -103,15 +117,15 @@ public final class KeyspaceReader {
   public int getAll(byte[][] keys, byte[][] into, int[] lengths) {
     int slot = views.enter();
     try {
+      keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
-      ReadView view = views.current();
-      long sequence = sequenceIn(view);
+      ReadView view = begin(lookup);
       int found = 0;
       for (int i = 0; i < keys.length; i++) {
         byte[] buffer = requireNonNull(into[i], "into");
-        EntryCursor entry = find(lookup, keys[i], view, sequence);
-        lengths[i] = entry == null ? ABSENT : lookup.destination.copy(entry, buffer);
-        found += entry == null ? 0 : 1;
+        Version row = find(lookup, view, keys[i]);
+        lengths[i] = row == null ? ABSENT : lookup.destination.copy(row, buffer);
+        found += row == null ? 0 : 1;
       }
       return found;
     } finally {
@@ -121,26 +135,40 @@ public final class KeyspaceReader {
 
   public RangeCursor cursor(KeyRange range) {
     state.lifecycle().checkOpen();
-    ReadPoint point = snapshot != null ? snapshot.share() : state.snapshots().now();
-    return new RangeCursor(state, keyspace, range, point);
+    keyspace.checkLive();
+    ReadPoint own = point != null ? point.share("cursor") : state.snapshots().now("cursor");
+    return new RangeCursor(new Scan(state, keyspace, range, own, workspace));
   }
 
-  private @Nullable EntryCursor find(Lookup lookup, byte[] key) {
+  /** About how many bytes a range takes in tables and memtables. */
+  public long estimateBytes(KeyRange range) {
+    int slot = views.enter();
+    try {
+      ReadView view = views.current();
+      long bytes = 0;
+      for (TableRun run : view.tables().runs(keyspace)) {
+        bytes +=
+            run.overlapping(range).stream().mapToLong(table -> table.estimateBytes(range)).sum();
+      }
+      for (Memtable memtable : view.memtables()) {
+        EntryTree tree = memtable.tree(keyspace.id());
+        bytes += tree == null ? 0 : tree.estimateBytes(range);
+      }
+      return bytes;
+    } finally {
+      views.exit(slot);
+    }
+  }
+
+  private ReadView begin(Lookup lookup) {
     ReadView view = views.current();
-    return find(lookup, key, view, sequenceIn(view));
+    lookup.begin(view, point);
+    return view;
   }
 
-  private @Nullable EntryCursor find(Lookup lookup, byte[] key, ReadView view, long sequence) {
+  private @Nullable Version find(Lookup lookup, ReadView view, byte[] key) {
     Limits.checkKey(key.length);
     lookup.key.set(key, 0, key.length);
-    return lookup.find(view, keyspace, sequence);
-  }
-
-  private long sequenceIn(ReadView view) {
-    if (snapshot == null) {
-      return view.sequence();
-    }
-    snapshot.checkOpen("snapshot");
-    return snapshot.sequence();
+    return lookup.find(view, keyspace, workspace);
   }
 }

@@ -1,61 +1,109 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
-import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Version;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
+import dev.varve.internal.rangedel.Coverage;
+import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.RunCursor;
-import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
 import org.jspecify.annotations.Nullable;
 
-/** The search for one key, with all the objects it needs, for one call at a time. */
+/** The search for one key at a time, with all the objects it needs, for one call at a time. */
 final class Lookup {
+  /** What one source had to say. */
+  private enum Outcome {
+    /** The cursor is on a put or a delete. */
+    FOUND,
+    RANGE_DELETED,
+    LOOK_FURTHER
+  }
+
   final Key key = new Key();
   final Destination destination = new Destination();
 
+  private final Resolver resolver;
   private final MemtableCursor inMemory = new MemtableCursor();
   private final RunCursor onDisk;
+  private long sequence;
 
-  Lookup(TableContext context) {
-    onDisk = new RunCursor(context, null);
+  Lookup(StoreState state) {
+    resolver = new Resolver(state.time());
+    onDisk = new RunCursor(state.tables(), null);
   }
 
-  /** Returns a cursor on the value of {@link #key} as of a sequence number, or null. */
-  @Nullable EntryCursor find(ReadView view, int keyspace, long sequence) {
+  /** Fixes the point in time for the searches of one call. The view must have been taken first. */
+  void begin(ReadView view, @Nullable ReadPoint point) {
+    if (point != null) {
+      point.checkOpen();
+    }
+    sequence = point == null ? view.sequence() : point.sequence();
+    resolver.setTime(point == null ? Resolver.UNKNOWN_TIME : point.time());
+  }
+
+  /** Returns the row of {@link #key}, readable until the next search, or null. */
+  @Nullable Version find(ReadView view, LiveKeyspace keyspace, @Nullable Workspace workspace) {
+    resolver.beginKey();
+    TableRun[] runs = view.tables().runs(keyspace);
+    if (workspace == null) {
+      return resolver.resolve(keyspace, key, searchStore(view, keyspace, runs));
+    }
+    PendingCursor own = workspace.cursor();
+    Outcome outcome = consult(own, own.find(key), workspace.coverage(), workspace.lastSequence());
+    Version last = outcome == Outcome.FOUND ? own : null;
+    if (outcome == Outcome.LOOK_FURTHER) {
+      workspace.noteRead(key);
+      last = searchStore(view, keyspace, runs);
+    }
+    Version row = resolver.resolve(keyspace, key, last);
+    workspace.noteExpiry(resolver.earliestExpiry());
+    return row;
+  }
+
+  /** Gathers operands, and returns the put or delete beneath them if there is one. */
+  private @Nullable Version searchStore(ReadView view, LiveKeyspace keyspace, TableRun[] runs) {
     long hash = KeyHash.of(key);
     for (int age = 0; age < view.memtableCount(); age++) {
       Memtable memtable = view.memtable(age);
-      EntryTree tree = memtable.tree(keyspace);
-      if (tree != null
-          && memtable.mayContain(hash)
-          && inMemory.open(tree).find(key)
-          && reaches(inMemory, sequence)) {
-        return unlessDeleted(inMemory);
+      EntryTree tree = memtable.tree(keyspace.id());
+      if (tree != null) {
+        boolean hasKey = memtable.mayContain(hash) && inMemory.open(tree).find(key);
+        Outcome outcome = consult(inMemory, hasKey, tree.rangeDeletes(), sequence);
+        if (outcome != Outcome.LOOK_FURTHER) {
+          return outcome == Outcome.FOUND ? inMemory : null;
+        }
       }
     }
-    for (TableRun run : view.runs(keyspace)) {
-      if (onDisk.open(run).find(key, hash) && reaches(onDisk, sequence)) {
-        return unlessDeleted(onDisk);
+    for (TableRun run : runs) {
+      Outcome outcome = consult(onDisk, onDisk.open(run).find(key, hash), run.coverage(), sequence);
+      if (outcome != Outcome.LOOK_FURTHER) {
+        return outcome == Outcome.FOUND ? onDisk : null;
       }
     }
     return null;
   }
 
-  private static boolean reaches(EntryCursor versions, long sequence) {
-    while (versions.sequence() > sequence) {
-      if (!versions.older()) {
-        return false;
+  /** Range deletes count even where the source lacks the key: a filter speaks only of rows. */
+  private Outcome consult(
+      EntryCursor versions, boolean hasKey, @Nullable Coverage coverage, long ceiling) {
+    RangeDelete delete = coverage == null ? null : coverage.covering(key, ceiling);
+    for (boolean more = hasKey; more; more = versions.older()) {
+      if (delete != null && versions.sequence() < delete.sequence()) {
+        break;
+      }
+      if (versions.sequence() <= ceiling && !resolver.absorb(versions)) {
+        return Outcome.FOUND;
       }
     }
-    return true;
-  }
-
-  private static @Nullable EntryCursor unlessDeleted(EntryCursor entry) {
-    return entry.kind() == Kind.DELETE ? null : entry;
+    return delete == null ? Outcome.LOOK_FURTHER : Outcome.RANGE_DELETED;
   }
 }

@@ -1,12 +1,11 @@
 package dev.varve.internal.read;
 
 import dev.varve.error.StoreException;
-import dev.varve.internal.entry.EntryCursor;
+import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.Views;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +24,8 @@ public final class RangeCursor implements AutoCloseable {
     LOST
   }
 
-  private final StoreState state;
+  private final Scan scan;
   private final Views views;
-  private final int keyspace;
-  private final KeyRange range;
-  private final ReadPoint point;
   private final Key target = new Key();
   private final Destination destination = new Destination();
 
@@ -39,12 +35,9 @@ public final class RangeCursor implements AutoCloseable {
   private @Nullable VisibleRows rows;
   private Position position = Position.NEW;
 
-  RangeCursor(StoreState state, int keyspace, KeyRange range, ReadPoint point) {
-    this.state = state;
-    this.views = state.views();
-    this.keyspace = keyspace;
-    this.range = range;
-    this.point = point;
+  RangeCursor(Scan scan) {
+    this.scan = scan;
+    this.views = scan.state().views();
   }
 
   /** Moves one row forward or back. */
@@ -79,9 +72,9 @@ public final class RangeCursor implements AutoCloseable {
 
   /** The current key, which is on the heap and changes with the next move. */
   public Key key() {
-    state.lifecycle().checkOpen();
-    point.checkOpen("cursor");
-    return onRow().row().key();
+    scan.state().lifecycle().checkOpen();
+    scan.checkOpen();
+    return onRow().key();
   }
 
   public byte[] value() {
@@ -109,7 +102,7 @@ public final class RangeCursor implements AutoCloseable {
 
   @Override
   public void close() {
-    point.close();
+    scan.point().close();
   }
 
   private boolean stepBySeeking(ReadView view, boolean forward) {
@@ -118,7 +111,7 @@ public final class RangeCursor implements AutoCloseable {
       case PAST_END -> !forward && seek(view, Key.END, false);
       case BEFORE_START -> forward && seek(view, Key.START, true);
       case ON_ROW -> {
-        target.set(onRow().row().key());
+        target.set(onRow().key());
         yield seek(view, forward ? target.increment() : target, forward);
       }
       case LOST -> throw new IllegalStateException("The cursor's last move failed: seek to go on");
@@ -129,10 +122,10 @@ public final class RangeCursor implements AutoCloseable {
     position = Position.LOST;
     VisibleRows current = rows;
     if (current == null || !current.belongTo(view)) {
-      current = new VisibleRows(state.tables(), view, keyspace, range, point.sequence());
+      current = new VisibleRows(scan, view);
       rows = current;
     }
-    return arrive(forward ? current.seek(bound) : current.seekBefore(bound), forward);
+    return arrive(current.seek(bound, forward), forward);
   }
 
   private boolean arrive(boolean onRow, boolean forward) {
@@ -141,14 +134,13 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   /** The current row in the current view, so that its value can be read. */
-  private EntryCursor liveRow() {
+  private Version liveRow() {
     ReadView view = view();
     VisibleRows current = onRow();
     if (!current.belongTo(view)) {
-      Key key = current.row().key();
+      Key key = current.key();
       boolean forward = current.isForward();
-      if (!seek(view, forward ? key : key.successor(), forward)
-          || !onRow().row().key().equals(key)) {
+      if (!seek(view, forward ? key : key.successor(), forward) || !onRow().key().equals(key)) {
         position = Position.LOST;
         throw new StoreException("The row " + key + " has vanished from under a cursor");
       }
@@ -166,7 +158,7 @@ public final class RangeCursor implements AutoCloseable {
 
   private ReadView view() {
     ReadView view = views.current();
-    point.checkOpen("cursor");
+    scan.checkOpen();
     return view;
   }
 

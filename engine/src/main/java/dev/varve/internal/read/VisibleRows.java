@@ -1,44 +1,43 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.entry.EntryCursor;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.Kind;
-import dev.varve.internal.memtable.EntryTree;
-import dev.varve.internal.memtable.MemtableCursor;
+import dev.varve.internal.entry.Version;
 import dev.varve.internal.merge.MergingCursor;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.table.RunCursor;
-import dev.varve.internal.table.TableContext;
-import dev.varve.internal.table.TableRun;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
-/** The rows of a range as one view shows them at one sequence number. Used only inside a read. */
+/** The rows of a scan as one view shows them. Used only inside a read. */
 final class VisibleRows {
-  private final MergingCursor merged;
+  /** After this many keys in a row without a value, a known gap is looked for. */
+  private static final int KEYS_BEFORE_JUMP = 4;
+
+  /** After this many, the stretch is worth remembering. */
+  private static final int KEYS_WORTH_A_GAP = 24;
+
+  private final Scan scan;
   private final KeyRange range;
-  private final long sequence;
+  private final Sources sources;
+  private final MergingCursor merged;
+  private final Resolver resolver;
   private final long viewNumber;
+  private Workspace.@Nullable Extent extent;
+  private @Nullable Version row;
+  private @Nullable Key firstSkipped;
   private boolean forward;
 
-  VisibleRows(TableContext context, ReadView view, int keyspace, KeyRange range, long sequence) {
-    this.range = range;
-    this.sequence = sequence;
+  VisibleRows(Scan scan, ReadView view) {
+    this.scan = scan;
+    this.range = scan.range();
+    this.sources = new Sources(scan, view);
+    this.merged = sources.merged;
     this.viewNumber = view.number();
-    List<EntryCursor> sources = new ArrayList<>();
-    for (int age = 0; age < view.memtableCount(); age++) {
-      EntryTree tree = view.memtable(age).tree(keyspace);
-      if (tree != null) {
-        sources.add(new MemtableCursor().open(tree));
-      }
-    }
-    for (TableRun run : view.runs(keyspace)) {
-      if (run.overlaps(range)) {
-        sources.add(new RunCursor(context, null).open(run));
-      }
-    }
-    merged = new MergingCursor(sources);
+    resolver = new Resolver(scan.state().time());
+    resolver.setTime(scan.point().time());
   }
 
   /** Whether the memory and files behind these rows may still be touched. */
@@ -50,41 +49,102 @@ final class VisibleRows {
     return forward;
   }
 
-  /** Moves to the first row at or after {@code target}. */
-  boolean seek(Key target) {
-    forward = true;
-    Key start = Key.max(target, range.start());
-    return start.isBefore(range.limit()) && settle(merged.seek(start));
-  }
-
-  /** Moves to the last row before {@code limit}. */
-  boolean seekBefore(Key limit) {
-    forward = false;
-    Key end = Key.min(limit, range.limit());
-    return range.start().isBefore(end) && settle(merged.seekBefore(end));
+  /** Moves to the first row at or after a bound, or to the last one before it. */
+  boolean seek(Key bound, boolean newForward) {
+    forward = newForward;
+    Key origin = forward ? Key.max(bound, range.start()) : Key.min(bound, range.limit());
+    if (!(forward ? origin.isBefore(range.limit()) : range.start().isBefore(origin))) {
+      return false;
+    }
+    Workspace workspace = scan.workspace();
+    extent = workspace == null ? null : workspace.noteSeek(origin, forward);
+    return settle(forward ? merged.seek(origin) : merged.seekBefore(origin));
   }
 
   /** Moves on in the direction of the last seek. */
   boolean advance() {
-    return settle(merged.advance());
+    return settle(sources.advance());
   }
 
-  EntryCursor row() {
-    return merged.current();
+  Key key() {
+    return merged.current().key();
+  }
+
+  Version row() {
+    return requireNonNull(row);
   }
 
   private boolean settle(boolean positioned) {
-    for (boolean onKey = positioned;
-        onKey && isInRange(merged.current().key());
-        onKey = merged.advance()) {
-      if (merged.skipNewerThan(sequence) && merged.current().kind() != Kind.DELETE) {
-        return true;
+    boolean onKey = positioned && isInRange();
+    boolean onRow = onKey && (resolve() || skipToRow());
+    if (extent != null) {
+      if (onRow) {
+        extent.reachRow(key());
+      } else {
+        extent.reachEnd(range);
       }
     }
-    return false;
+    return onRow;
   }
 
-  private boolean isInRange(Key key) {
-    return forward ? key.isBefore(range.limit()) : !key.isBefore(range.start());
+  private boolean resolve() {
+    resolver.beginKey();
+    Version last = sources.offerVersions(resolver);
+    row = resolver.resolve(scan.keyspace(), key(), last);
+    if (extent != null) {
+      requireNonNull(scan.workspace()).noteExpiry(resolver.earliestExpiry());
+    }
+    return row != null;
+  }
+
+  /** Goes on from a key that has no value, to the next one that has. */
+  private boolean skipToRow() {
+    // A gap must stay empty unless it is written to. A transaction's own writes are not seen by
+    // others, and a merger's null may turn into a value when an operand expires.
+    boolean usesGaps = scan.pendingSequence() == 0;
+    boolean lasting = true;
+    long skipped = 0;
+    boolean onKey;
+    do {
+      lasting &= resolver.earliestExpiry() == Expiry.NEVER;
+      onKey =
+          (++skipped == KEYS_BEFORE_JUMP && usesGaps ? jump() : sources.advance()) && isInRange();
+    } while (onKey && !resolve());
+    scan.state().counters().skippedKeys.add(skipped);
+    if (skipped >= KEYS_WORTH_A_GAP && usesGaps && lasting) {
+      rememberGap(onKey);
+    }
+    return onKey;
+  }
+
+  private boolean jump() {
+    firstSkipped = firstSkipped == null ? key().copy() : firstSkipped.set(key());
+    KeyRange gap =
+        scan.keyspace().gaps().around(key(), scan.point().sequence(), scan.point().time());
+    return gap == null ? sources.advance() : merged.advancePast(gap, 0);
+  }
+
+  /** A gap is only a hint, so it is not worth waiting for the lock. */
+  private void rememberGap(boolean onRow) {
+    ReentrantLock writeLock = scan.state().writeLock();
+    if (writeLock.tryLock()) {
+      try {
+        Key first = requireNonNull(firstSkipped);
+        KeyRange empty =
+            forward
+                ? new KeyRange(first.copy(), onRow ? key().copy() : range.limit())
+                : new KeyRange(onRow ? key().successor() : range.start(), first.successor());
+        long lastSequence = scan.state().views().current().sequence();
+        scan.keyspace()
+            .gaps()
+            .found(empty, scan.point().sequence(), scan.point().time(), lastSequence);
+      } finally {
+        writeLock.unlock();
+      }
+    }
+  }
+
+  private boolean isInRange() {
+    return forward ? key().isBefore(range.limit()) : !key().isBefore(range.start());
   }
 }

@@ -11,10 +11,9 @@ import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.io.FileSystem;
+import dev.varve.options.Options;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -23,7 +22,8 @@ public final class DirectoryClaim {
   private DirectoryClaim() {}
 
   /** Returns the lock. A directory that is refused is left as it was. */
-  public static Closeable claim(StoreDirectory directory, boolean mayCreate) throws IOException {
+  public static Closeable claim(StoreDirectory directory, Options options) throws IOException {
+    boolean mayCreate = options.createsIfMissing();
     FileSystem fileSystem = directory.fileSystem();
     Path path = directory.path();
     FileSystem.Kind kind = fileSystem.kind(path);
@@ -38,9 +38,13 @@ public final class DirectoryClaim {
       throw noStore(directory);
     }
     if (isNew && mayCreate) {
-      createDurably(fileSystem, path.toAbsolutePath());
+      directory.create();
     }
-    Closeable lock = fileSystem.tryLock(directory.lockFile(), false);
+    if (options.isReadOnly() && fileSystem.kind(directory.lockFile()) == FileSystem.Kind.MISSING) {
+      return () -> {}; // A copy that left the file out. No writer has it open, or there would be
+      // one.
+    }
+    Closeable lock = fileSystem.tryLock(directory.lockFile(), options.isReadOnly());
     if (lock == null) {
       throw new StoreLockedException(path);
     }
@@ -91,33 +95,6 @@ public final class DirectoryClaim {
           && !name.startsWith("varve.")) {
         throw new StoreException(
             directory.path() + " is not a Varve store and not empty: it holds " + name);
-      }
-    }
-  }
-
-  /**
-   * Creates a directory and its parents. A directory that exists is synced into its parent as well,
-   * since an earlier attempt may have died before it got that far.
-   */
-  private static void createDurably(FileSystem fileSystem, Path path) throws IOException {
-    Path parent = path.getParent();
-    if (parent == null) {
-      return;
-    }
-    boolean exists = fileSystem.kind(path) != FileSystem.Kind.MISSING;
-    if (!exists) {
-      createDurably(fileSystem, parent);
-      try {
-        fileSystem.createDirectory(path);
-      } catch (FileAlreadyExistsException raced) {
-        // Another open made it. The lock decides between the two.
-      }
-    }
-    try {
-      fileSystem.syncDirectory(parent);
-    } catch (AccessDeniedException e) {
-      if (!exists) {
-        throw e;
       }
     }
   }

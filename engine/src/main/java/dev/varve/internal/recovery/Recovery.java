@@ -9,6 +9,7 @@ import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.Mergers;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
@@ -32,14 +33,14 @@ public final class Recovery {
   private final StoreDirectory directory;
   private final Catalog catalog;
   private final BatchReader writes = new BatchReader();
-  private final List<Edit.Change> tables = new ArrayList<>();
+  private final List<Edit.Change> changes = new ArrayList<>();
   private Memtable memtable;
 
-  private Recovery(StoreState state) {
+  private Recovery(StoreState state, Memtable memtable) {
     this.state = state;
     this.directory = state.directory();
     this.catalog = state.views().current().catalog();
-    this.memtable = state.newMemtable(catalog.flushed());
+    this.memtable = memtable;
   }
 
   /** A log number that has never been used. */
@@ -50,19 +51,33 @@ public final class Recovery {
 
   /** Makes the store ready for writes. If it is damaged, no file that it had is deleted. */
   public static void recover(StoreState state, WriteHead head) throws IOException {
-    Recovery recovery = new Recovery(state);
+    Recovery recovery =
+        new Recovery(state, state.newMemtable(state.views().current().catalog().flushed()));
+    recovery.checkCatalog();
     if (recovery.catalog.flushed().firstLog() == Catalog.NO_LOG) {
       // Creation may have been killed before it synced the manifest's name, and a log that outlasts
       // its manifest looks like damage.
       recovery.directory.sync();
     }
-    recovery.checkTables();
     recovery.replayLogs();
-    head.restart(new Edit(recovery.tables), recovery.memtable.lastSequence());
+    head.restart(new Edit(recovery.changes), recovery.memtable.lastSequence());
     recovery.deleteUnusedFiles();
   }
 
-  private void checkTables() throws IOException {
+  /** Replays the logs into the active memtable, however long they are, and changes no file. */
+  public static void replayInMemory(StoreState state) throws IOException {
+    Memtable active = state.views().current().active();
+    Recovery recovery = new Recovery(state, active);
+    recovery.checkCatalog();
+    try {
+      recovery.readLogs();
+    } finally {
+      state.memory().settle(0, active.pages());
+    }
+  }
+
+  private void checkCatalog() throws IOException {
+    changes.addAll(Mergers.toRecord(state.options(), catalog.keyspaces().values()));
     NavigableSet<Long> present = directory.list(StoreDirectory.Numbered.TABLE);
     for (TableInfo table : catalog.tables().toList()) {
       if (!present.contains(table.number())) {
@@ -82,15 +97,17 @@ public final class Recovery {
 
   private void replayLogs() throws IOException {
     try {
-      if (catalog.flushed().firstLog() != Catalog.NO_LOG) {
-        new LogReplay(directory, state.pool(), state.counters(), catalog).replay(this::replay);
-      }
+      readLogs();
       flush();
     } catch (IOException | RuntimeException | Error e) {
       memtable.close();
-      state.installer().abandon(new Edit(tables));
+      state.installer().abandon(new Edit(changes));
       throw e;
     }
+  }
+
+  private void readLogs() throws IOException {
+    new LogReplay(directory, state.pool(), state.counters(), catalog).replay(this::replay);
   }
 
   /** The commit is atomic, so a batch may be split across tables, and fits any budget. */
@@ -98,20 +115,22 @@ public final class Recovery {
     writes.open(batch);
     while (writes.next()) {
       if (writes.sequence() <= memtable.lastSequence()
-          || !catalog.keyspaces().containsKey(writes.keyspace())) {
+          || writes.keyspace() >= catalog.identity().nextKeyspaceId()) {
         throw batch.damaged("a write does not fit the manifest or the writes before it");
       }
-      if (memtable.isFull()) {
+      if (memtable.isFull() && !state.options().isReadOnly()) {
         flush();
       }
-      memtable.add(writes);
+      if (catalog.keyspaces().containsKey(writes.keyspace())) {
+        memtable.add(writes);
+      }
       memtable.publish(writes.sequence());
     }
   }
 
   private void flush() throws IOException {
     if (!memtable.isEmpty()) {
-      tables.addAll(Job.complete(new FlushJob(state, List.of(memtable))).changes());
+      changes.addAll(Job.complete(new FlushJob(state, List.of(memtable), false)).changes());
     }
     memtable.close();
     memtable = state.newMemtable(new Edit.Flushed(memtable.lastSequence(), Catalog.NO_LOG));

@@ -24,12 +24,20 @@ public final class Shutdown {
    * @throws StoreException if some writes may not be durable
    */
   public static void run(StoreState state, WriteHead head) {
+    if (!state.options().hasLog()
+        && !head.settledMemtables().stream().allMatch(Memtable::isEmpty)) {
+      try {
+        flush(state, head);
+      } catch (IOException | StoreException e) {
+        throw Failures.outcomeUnknown(e);
+      }
+    }
     long unflushedBytes = head.settledMemtables().stream().mapToLong(Memtable::usedBytes).sum();
     if (unflushedBytes > MAX_UNFLUSHED_BYTES || !trySeal(state, head)) {
       tryFlush(state, head);
       trySeal(state, head);
     }
-    head.awaitDurable(head.log(), state.views().current().sequence());
+    head.awaitDurable(head.log(), head.log().appendedSequence());
   }
 
   private static boolean trySeal(StoreState state, WriteHead head) {
@@ -45,13 +53,20 @@ public final class Shutdown {
     }
   }
 
-  private static void tryFlush(StoreState state, WriteHead head) {
+  private static void flush(StoreState state, WriteHead head) throws IOException {
     List<Memtable> memtables = head.settledMemtables();
+    Job job = new FlushJob(state, memtables, true);
+    head.restart(Job.complete(job), memtables.getFirst().lastSequence());
+    job.announce();
+  }
+
+  private static void tryFlush(StoreState state, WriteHead head) {
     try {
-      head.restart(
-          Job.complete(new FlushJob(state, memtables)), memtables.getFirst().lastSequence());
+      flush(state, head);
     } catch (IOException | StoreException e) {
-      Failures.warn("Could not flush while closing, so the next open will replay the log", e);
+      state
+          .events()
+          .failed("Could not flush while closing, so the next open will replay the log", e);
     }
   }
 }

@@ -1,56 +1,50 @@
 package dev.varve.internal.schedule;
 
 import dev.varve.internal.compaction.CompactionJob;
+import dev.varve.internal.compaction.Job;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.Failures;
-import dev.varve.internal.policy.LeveledPolicy;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.RangeSweep;
+import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.table.TableSettings;
-import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Worker;
-import java.util.Comparator;
+import dev.varve.internal.write.WriteHead;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs one compaction at a time, taking turns between the policy's and those that were asked for.
- */
+/** Runs one compaction at a time, taking turns between those that are due and those asked for. */
 public final class CompactionWorker implements Worker, AutoCloseable {
-  private static final int MAX_INPUT_RUNS = 13;
-
   private static final class Request {
-    final int keyspace;
+    final LiveKeyspace keyspace;
     final RangeSweep sweep;
     volatile @Nullable Throwable failure;
 
-    Request(int keyspace, RangeSweep sweep) {
+    Request(LiveKeyspace keyspace, RangeSweep sweep) {
       this.keyspace = keyspace;
       this.sweep = sweep;
     }
   }
 
-  private record Candidate(KeyspaceInfo keyspace, LeveledPolicy.Choice choice) {}
-
   private final StoreState state;
+  private final WriteHead head;
   private final FlushWorker flushes;
+  private final Planner planner;
   private final JobRunner runner;
   private final ConcurrentLinkedQueue<Request> requests = new ConcurrentLinkedQueue<>();
   private boolean requestsTurn;
 
-  /** The last tables that the policy had nothing to do for. */
-  private volatile @Nullable LiveTables settled;
-
-  public CompactionWorker(StoreState state, FlushWorker flushes) {
+  public CompactionWorker(StoreState state, WriteHead head, FlushWorker flushes) {
     this.state = state;
+    this.head = head;
     this.flushes = flushes;
+    this.planner = new Planner(state);
     this.runner = new JobRunner(state.health().compactions(), this::nextTask);
   }
 
@@ -60,24 +54,25 @@ public final class CompactionWorker implements Worker, AutoCloseable {
   }
 
   /** Flushes, then rewrites a range of a keyspace into the last level. */
-  public void compact(int keyspace, KeyRange range) {
-    flushes.flush();
+  public void compact(LiveKeyspace keyspace, KeyRange range) {
+    head.flush();
     run(
         keyspace,
-        policy -> RangeSweep.toLastLevel(policy, range, state.directory().nextFileNumber()));
+        RangeSweep.toLastLevel(
+            planner.policyFor(keyspace), range, state.directory().nextFileNumber()));
   }
 
   /** Empties the top level of a keyspace. */
-  public void compactTopLevel(int keyspace) {
-    run(keyspace, policy -> RangeSweep.ofTopLevel(policy, state.directory().nextFileNumber()));
+  public void compactTopLevel(LiveKeyspace keyspace) {
+    run(
+        keyspace,
+        RangeSweep.ofTopLevel(planner.policyFor(keyspace), state.directory().nextFileNumber()));
   }
 
   /** Returns once no flush or compaction is due, and the files they replaced are gone. */
   public void awaitSettled() {
-    Runnable throwIfFailed = state.health().compactions().demand();
-    await(
-        () -> flushes.isIdle() && isSettled() && !runner.isBusy() && !state.views().hasRetired(),
-        throwIfFailed);
+    await(() ->
+        flushes.isIdle() && planner.isSettled() && !runner.isBusy() && !state.views().hasRetired());
   }
 
   @Override
@@ -85,16 +80,15 @@ public final class CompactionWorker implements Worker, AutoCloseable {
     runner.close();
   }
 
-  private void run(int keyspace, Function<LeveledPolicy, RangeSweep> sweep) {
-    Request request =
-        new Request(
-            keyspace, sweep.apply(policyFor(state.views().current().catalog().keyspace(keyspace))));
+  private void run(LiveKeyspace keyspace, RangeSweep sweep) {
+    Request request = new Request(keyspace, sweep);
     requests.add(request);
     try {
-      await(() -> !requests.contains(request), state.health().compactions().demand());
+      await(() -> !requests.contains(request));
     } finally {
       requests.remove(request);
     }
+    keyspace.checkLive();
     Throwable failure = request.failure;
     if (failure != null) {
       throw Failures.relay("A compaction failed", failure);
@@ -102,7 +96,8 @@ public final class CompactionWorker implements Worker, AutoCloseable {
   }
 
   /** Compaction stands still during an outage, so a failing flush ends the wait too. */
-  private void await(BooleanSupplier done, Runnable throwIfCompactionFailed) {
+  private void await(BooleanSupplier done) {
+    Runnable throwIfCompactionFailed = state.health().compactions().demand();
     Runnable throwIfFlushFailed = state.health().flushes().demand();
     state.scheduler().signal();
     state
@@ -121,36 +116,39 @@ public final class CompactionWorker implements Worker, AutoCloseable {
   }
 
   private Optional<JobRunner.Task> nextTask() {
-    requestsTurn = !requestsTurn;
-    return requestsTurn ? requestedTask().or(this::dueTask) : dueTask().or(this::requestedTask);
-  }
-
-  private Optional<JobRunner.Task> dueTask() {
-    if (isSettled()) {
+    if (requests.isEmpty() && planner.isSettled()) {
       return Optional.empty();
     }
-    LiveTables tables = state.views().current().tables();
-    Optional<Candidate> best =
-        tables.catalog().keyspaces().values().stream()
-            .flatMap(keyspace ->
-                policyFor(keyspace)
-                    .choose(keyspace.tree())
-                    .map(choice -> new Candidate(keyspace, choice))
-                    .stream())
-            .max(Comparator.comparingDouble(candidate -> candidate.choice().urgency()));
-    if (best.isEmpty()) {
-      settled = tables;
-      state.scheduler().signal();
+    requestsTurn = !requestsTurn;
+    // Planning reads table files, which a dropped keyspace would otherwise take away.
+    try (RetainedTables all = new RetainedTables(state.views(), LiveTables::all)) {
+      return requestsTurn
+          ? requestedTask(all).or(() -> dueTask(all))
+          : dueTask(all).or(() -> requestedTask(all));
     }
-    return best.map(candidate -> task(candidate.keyspace(), candidate.choice().plan(), _ -> {}));
   }
 
-  private Optional<JobRunner.Task> requestedTask() {
+  private Optional<JobRunner.Task> dueTask(RetainedTables all) {
+    return planner
+        .choose(all.live())
+        .map(choice -> task(all, choice.keyspace(), choice.plan(), _ -> {}));
+  }
+
+  private Optional<JobRunner.Task> requestedTask(RetainedTables all) {
     for (Request request : requests) {
-      KeyspaceInfo keyspace = state.views().current().catalog().keyspace(request.keyspace);
-      Optional<Plan> plan = request.sweep.next(keyspace.tree());
+      // A request that came in during planning is for later tables than these.
+      if (!all.live().equals(state.views().current().tables())) {
+        state.scheduler().signal();
+        break;
+      }
+      boolean exists = all.live().keyspace(request.keyspace.id()) != null;
+      Optional<Plan> plan =
+          exists
+              ? request.sweep.next(Planner.treeOf(all.live(), request.keyspace))
+              : Optional.empty();
       if (plan.isPresent()) {
-        return Optional.of(task(keyspace, plan.get(), failure -> fail(request, failure)));
+        return Optional.of(
+            task(all, request.keyspace, plan.get(), failure -> fail(request, failure)));
       }
       requests.remove(request);
       state.scheduler().signal();
@@ -163,18 +161,9 @@ public final class CompactionWorker implements Worker, AutoCloseable {
     requests.remove(request);
   }
 
-  private JobRunner.Task task(KeyspaceInfo keyspace, Plan plan, Consumer<Throwable> onFailure) {
-    return new JobRunner.Task(
-        new CompactionJob(state, keyspace, plan), state.installer()::install, onFailure);
-  }
-
-  private boolean isSettled() {
-    return state.views().current().tables().equals(settled);
-  }
-
-  private LeveledPolicy policyFor(KeyspaceInfo keyspace) {
-    long tableBytes = TableSettings.of(state.options(), keyspace.name()).tuning().tableBytes();
-    return new LeveledPolicy(
-        state.bufferBytes(), tableBytes, Math.min(MAX_INPUT_RUNS, state.pool().capacity() / 8));
+  private JobRunner.Task task(
+      RetainedTables all, LiveKeyspace keyspace, Plan plan, Consumer<Throwable> onFailure) {
+    Job job = new CompactionJob(state, keyspace, plan, all.share(plan.tables()));
+    return new JobRunner.Task(job, state.installer()::install, onFailure);
   }
 }

@@ -4,7 +4,6 @@ import dev.varve.internal.compaction.FlushJob;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
-import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Worker;
 import dev.varve.internal.write.WriteHead;
 import java.util.List;
@@ -31,27 +30,6 @@ public final class FlushWorker implements Worker, AutoCloseable {
     return runner.step();
   }
 
-  /** Returns once all writes so far are in tables. */
-  public void flush() {
-    long sequence = state.views().current().sequence();
-    Runnable throwIfFailed = state.health().flushes().demand();
-    head.rotate();
-    state.scheduler().signal();
-    state
-        .scheduler()
-        .await(
-            () -> {
-              state.lifecycle().checkOpen();
-              if (state.views().current().catalog().flushed().lastSequence() >= sequence
-                  && !state.health().inOutage()) {
-                return true;
-              }
-              throwIfFailed.run();
-              return false;
-            },
-            Scheduler.FOREVER);
-  }
-
   boolean isIdle() {
     return state.views().current().memtableCount() == 1
         && !state.health().inOutage()
@@ -64,11 +42,11 @@ public final class FlushWorker implements Worker, AutoCloseable {
   }
 
   private Optional<JobRunner.Task> nextTask() {
-    if (state.memory().isFlushWanted()) {
+    if (state.memory().takeFlushRequest()) {
       head.rotate();
     }
-    if (state.health().inOutage()) {
-      List<Memtable> all = head.settledMemtables();
+    List<Memtable> all = head.memtablesInOutage().orElse(null);
+    if (all != null) {
       return task(all, edit -> head.restart(edit, all.getFirst().lastSequence()));
     }
     List<Memtable> memtables = state.views().current().memtables();
@@ -79,6 +57,6 @@ public final class FlushWorker implements Worker, AutoCloseable {
   }
 
   private Optional<JobRunner.Task> task(List<Memtable> memtables, Consumer<Edit> install) {
-    return Optional.of(new JobRunner.Task(new FlushJob(state, memtables), install, _ -> {}));
+    return Optional.of(new JobRunner.Task(new FlushJob(state, memtables, true), install, _ -> {}));
   }
 }

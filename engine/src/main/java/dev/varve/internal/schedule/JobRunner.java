@@ -40,6 +40,7 @@ final class JobRunner implements AutoCloseable {
       }
       current.job().close();
       current.install().accept(edit.get());
+      current.job().announce();
       status.succeeded();
     } catch (IOException | RuntimeException | Error e) {
       close(); // First, so that whoever hears of a full disk finds the partial output gone.

@@ -1,8 +1,10 @@
 package dev.varve.internal.state;
 
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.stats.Events;
 import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Scheduler;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -12,14 +14,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Health {
   private final Scheduler scheduler;
+  private final Events events;
   private final JobStatus flushes;
   private final JobStatus compactions;
   private final AtomicReference<@Nullable Throwable> outage = new AtomicReference<>();
 
-  public Health(Scheduler scheduler, Clock clock) {
+  public Health(Scheduler scheduler, Clock clock, Events events) {
     this.scheduler = scheduler;
-    flushes = new JobStatus("flush", clock);
-    compactions = new JobStatus("compaction", clock);
+    this.events = events;
+    flushes = new JobStatus("flush", clock, events);
+    compactions = new JobStatus("compaction", clock, events);
   }
 
   public JobStatus flushes() {
@@ -28,6 +32,13 @@ public final class Health {
 
   public JobStatus compactions() {
     return compactions;
+  }
+
+  /** The most serious thing that is wrong now. */
+  public Optional<Throwable> failure() {
+    return Optional.ofNullable(outage.get())
+        .or(() -> Optional.ofNullable(flushes.failure()))
+        .or(() -> Optional.ofNullable(compactions.failure()));
   }
 
   public boolean inOutage() {
@@ -43,12 +54,16 @@ public final class Health {
   }
 
   public void beginOutage(Throwable cause) {
-    outage.compareAndSet(null, cause);
+    if (outage.compareAndSet(null, cause)) {
+      events.failed("Writes are refused until the log and manifest are replaced", cause);
+    }
     scheduler.signal();
   }
 
   public void endOutage() {
-    outage.set(null);
+    if (outage.getAndSet(null) != null) {
+      events.resumed();
+    }
     scheduler.signal();
   }
 }

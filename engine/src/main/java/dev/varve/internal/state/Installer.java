@@ -9,11 +9,15 @@ import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.tree.Tree;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,18 +29,19 @@ import org.jspecify.annotations.Nullable;
 public final class Installer implements AutoCloseable {
   private static final long MAX_MANIFEST_SLACK_BYTES = 1 << 20;
 
-  private final TableContext context;
   private final StoreDirectory directory;
   private final Options options;
   private final Views views;
   private final Health health;
+  private final StoreTime time;
   private final ManifestWriter manifest;
 
   /** The files of failed edits that the manifest on disk may list all the same. */
   private final List<Path> inDoubt = new ArrayList<>();
 
-  public Installer(TableContext context, Options options, Views views, Health health) {
-    this.context = context;
+  public Installer(
+      TableContext context, Options options, Views views, Health health, StoreTime time) {
+    this.time = time;
     this.directory = context.directory();
     this.options = options;
     this.views = views;
@@ -54,14 +59,16 @@ public final class Installer implements AutoCloseable {
         abandon(edit);
         throw outage;
       }
-      commit(edit, newFiles(edit), null);
+      Edit current = withoutDropped(edit);
+      commit(current, newFiles(current), null);
     }
     views.reclaim();
   }
 
   /** Installs an edit that covers all memtables and starts a new log, under a new manifest. */
-  public synchronized void restart(Edit edit, Memtable empty) {
+  public synchronized void restart(Edit tables, Memtable empty) {
     manifest.close();
+    Edit edit = withoutDropped(tables);
     List<Path> files = new ArrayList<>(newFiles(edit));
     files.add(directory.file(StoreDirectory.Numbered.LOG, empty.logNumber()));
     commit(edit, files, empty);
@@ -74,9 +81,26 @@ public final class Installer implements AutoCloseable {
     newFiles(edit).forEach(directory::discard);
   }
 
-  /** Returns the keyspace with this name, creating it if there is none. */
-  public KeyspaceInfo keyspace(String name) {
-    return views.current().catalog().keyspace(name).orElseGet(() -> create(name));
+  /** Creates a keyspace, unless one has the name already, and returns it. */
+  public synchronized LiveKeyspace createKeyspace(String name) {
+    LiveTables live = views.current().tables();
+    if (live.keyspace(name).isEmpty()) {
+      KeyspaceInfo created =
+          new KeyspaceInfo(live.catalog().identity().nextKeyspaceId(), name, "", Tree.EMPTY);
+      List<Edit.Change> changes = new ArrayList<>(Mergers.toRecord(options, List.of(created)));
+      changes.addFirst(new Edit.AddKeyspace(created.id(), name));
+      install(new Edit(changes));
+    }
+    return views.current().tables().keyspace(name).orElseThrow();
+  }
+
+  /** Drops the keyspace with this name, if there is one. */
+  public synchronized void dropKeyspace(String name) {
+    views
+        .current()
+        .tables()
+        .keyspace(name)
+        .ifPresent(keyspace -> install(Edit.of(new Edit.DropKeyspace(keyspace.id()))));
   }
 
   /** Runs a check of the files while no edit can be installed. */
@@ -89,20 +113,28 @@ public final class Installer implements AutoCloseable {
     manifest.close();
   }
 
-  private synchronized KeyspaceInfo create(String name) {
-    Catalog catalog = views.current().catalog();
-    if (catalog.keyspace(name).isEmpty()) {
-      install(Edit.of(new Edit.AddKeyspace(catalog.identity().nextKeyspaceId(), name)));
-    }
-    return views.current().catalog().keyspace(name).orElseThrow();
+  /** A job may end after its keyspace has been dropped. */
+  private Edit withoutDropped(Edit edit) {
+    Set<Integer> live = views.current().catalog().keyspaces().keySet();
+    Map<Boolean, List<Edit.Change>> byLiveness =
+        edit.changes().stream()
+            .collect(
+                Collectors.partitioningBy(change ->
+                    switch (change) {
+                      case Edit.AddTable add -> live.contains(add.keyspace());
+                      case Edit.RemoveTable remove -> live.contains(remove.keyspace());
+                      default -> true;
+                    }));
+    abandon(new Edit(byLiveness.getOrDefault(false, List.of())));
+    return new Edit(byLiveness.getOrDefault(true, List.of()));
   }
 
   private void commit(Edit change, List<Path> newFiles, @Nullable Memtable replacement) {
     boolean mayBeOnDisk = false;
     try {
       LiveTables old = views.current().tables();
-      Edit edit = change.and(identityAfter(change, old.catalog()));
-      LiveTables tables = new LiveTables(old.catalog().apply(edit), old, context, options);
+      Edit edit = change.and(identityAfter(change, old.catalog())).and(time.toEdit());
+      LiveTables tables = old.next(old.catalog().apply(edit));
       if (!newFiles.isEmpty() || !change.all(Edit.Flushed.class).isEmpty()) {
         directory.sync(); // A flush also names a log, which must then exist.
       }
@@ -132,10 +164,13 @@ public final class Installer implements AutoCloseable {
   }
 
   private List<Path> newFiles(Edit edit) {
-    LiveTables live = views.current().tables();
+    Set<Long> moved =
+        edit.all(Edit.RemoveTable.class).stream()
+            .map(Edit.RemoveTable::number)
+            .collect(Collectors.toSet());
     return edit.all(Edit.AddTable.class).stream()
         .map(add -> add.table().number())
-        .filter(number -> !live.contains(number))
+        .filter(number -> !moved.contains(number))
         .map(number -> directory.file(StoreDirectory.Numbered.TABLE, number))
         .toList();
   }

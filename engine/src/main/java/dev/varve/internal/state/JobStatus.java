@@ -2,6 +2,7 @@ package dev.varve.internal.state;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.stats.Events;
 import dev.varve.internal.work.Clock;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ public final class JobStatus {
 
   private final String job;
   private final Clock clock;
+  private final Events events;
   private volatile @Nullable Throwable failure;
   private long attempts;
   private long failedAttempt;
@@ -23,7 +25,8 @@ public final class JobStatus {
   private long delayNanos;
   private boolean hurried;
 
-  JobStatus(String job, Clock clock) {
+  JobStatus(String job, Clock clock, Events events) {
+    this.events = events;
     this.job = job;
     this.clock = clock;
   }
@@ -58,7 +61,7 @@ public final class JobStatus {
             ? DAMAGE_DELAY_NANOS
             : Math.clamp(2 * delayNanos, FIRST_DELAY_NANOS, MAX_DELAY_NANOS);
     if (isNews) {
-      Failures.warn("A " + job + " failed and will be tried again", cause);
+      events.failed("A " + job + " failed and will be tried again", cause);
     }
   }
 

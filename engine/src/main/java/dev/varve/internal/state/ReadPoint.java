@@ -4,40 +4,50 @@ import dev.varve.internal.io.Failures;
 import java.lang.ref.Reference;
 import java.util.function.Function;
 
-/** A point in time that a snapshot or cursor reads at. Compaction keeps what it can see. */
+/** A point in time that a handle reads at. Compaction keeps what it can see. */
 public final class ReadPoint implements AutoCloseable {
   private final Snapshots owner;
-  private final long sequence;
+  private final String handle;
   private final Snapshots.Pin pin;
 
-  ReadPoint(Snapshots owner, long sequence, Function<ReadPoint, Snapshots.Pin> pin) {
+  ReadPoint(Snapshots owner, String handle, Function<ReadPoint, Snapshots.Pin> pin) {
     this.owner = owner;
-    this.sequence = sequence;
+    this.handle = handle;
     this.pin = pin.apply(this);
   }
 
   public long sequence() {
-    return sequence;
+    return pin.sequence;
+  }
+
+  /** The time that decides what has expired. */
+  public long time() {
+    return pin.time;
   }
 
   /** If this passes after a view was taken, that view has everything this point can see. */
-  public void checkOpen(String handle) {
-    boolean released = pin.released;
-    Reference.reachabilityFence(this);
-    if (released) {
-      throw Failures.closed(handle);
+  public void checkOpen() {
+    try {
+      if (pin.released) {
+        throw Failures.closed(handle);
+      }
+    } finally {
+      Reference.reachabilityFence(this);
     }
   }
 
-  /** The same point, to be closed separately. */
-  public ReadPoint share() {
-    return owner.share(this);
+  /** The same point for another handle, to be closed separately. */
+  public ReadPoint share(String newHandle) {
+    return owner.share(this, newHandle);
   }
 
   @Override
   public void close() {
-    owner.release(pin);
-    Reference.reachabilityFence(this); // Or it could be counted as leaked while it closes.
+    try {
+      owner.release(pin);
+    } finally {
+      Reference.reachabilityFence(this); // Or it could be counted as leaked while it closes.
+    }
   }
 
   Snapshots.Pin pin() {

@@ -1,15 +1,11 @@
 package dev.varve.internal.state;
 
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.table.TableRun;
 import dev.varve.internal.tree.Catalog;
 import java.util.List;
-import java.util.Objects;
 
 /** The memtables and tables that make up a store between two changes of shape. Immutable. */
 public final class ReadView {
-  private static final TableRun[] NO_RUNS = {};
-
   private final long number;
   private final Memtable[] memtables;
   private final LiveTables tables;
@@ -46,11 +42,6 @@ public final class ReadView {
   /** All memtables, newest first. */
   public List<Memtable> memtables() {
     return List.of(memtables);
-  }
-
-  /** A keyspace's runs in search order. The array is shared, and must not be changed. */
-  public TableRun[] runs(int keyspace) {
-    return Objects.requireNonNullElse(tables.runs(keyspace), NO_RUNS);
   }
 
   public LiveTables tables() {

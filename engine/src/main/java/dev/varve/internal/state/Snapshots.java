@@ -1,7 +1,7 @@
 package dev.varve.internal.state;
 
-import dev.varve.internal.io.Failures;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.stats.Events;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -13,43 +13,55 @@ public final class Snapshots {
   /** A read point's place in the list, which does not keep it reachable. */
   static final class Pin extends PhantomReference<ReadPoint> {
     final long sequence;
+    final long time;
     volatile boolean released;
     Pin previous = this;
     Pin next = this;
 
-    Pin(@Nullable ReadPoint point, long sequence, ReferenceQueue<ReadPoint> abandoned) {
+    Pin(@Nullable ReadPoint point, long sequence, long time, ReferenceQueue<ReadPoint> abandoned) {
       super(point, abandoned);
       this.sequence = sequence;
+      this.time = time;
     }
   }
 
   private final Views views;
+  private final StoreTime time;
   private final Counters counters;
+  private final Events events;
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
-  private final Pin ring = new Pin(null, 0, abandoned);
+  private final Pin ring = new Pin(null, 0, 0, abandoned);
   private int size;
 
-  public Snapshots(Views views, Counters counters) {
+  public Snapshots(Views views, StoreTime time, Counters counters, Events events) {
     this.views = views;
+    this.time = time;
+    this.events = events;
     this.counters = counters;
   }
 
   /** Reads the last sequence number and registers it in one step, so no job can miss it. */
-  public synchronized ReadPoint now() {
-    return insertAfter(ring.previous, views.current().sequence());
+  public ReadPoint now(String handle) {
+    time.now(); // The application's clock is not called under the lock.
+    synchronized (this) {
+      return insertAfter(ring.previous, handle, views.current().sequence(), time.latest());
+    }
   }
 
-  /** The distinct sequence numbers in use, ascending. */
-  public synchronized long[] sequences() {
-    LongStream.Builder sequences = LongStream.builder();
-    Pin pin = ring;
-    for (int i = 0; i < size; i++) {
-      pin = pin.next;
-      if (i == 0 || pin.sequence != pin.previous.sequence) {
-        sequences.add(pin.sequence);
+  /** The readers that exist now. */
+  public Horizon horizon() {
+    time.now();
+    synchronized (this) {
+      LongStream.Builder sequences = LongStream.builder();
+      Pin pin = ring;
+      for (int i = 0; i < size; i++) {
+        pin = pin.next;
+        if (i == 0 || pin.sequence != pin.previous.sequence) {
+          sequences.add(pin.sequence);
+        }
       }
+      return new Horizon(sequences.build().toArray(), size == 0 ? time.latest() : ring.next.time);
     }
-    return sequences.build().toArray();
   }
 
   public synchronized int size() {
@@ -64,14 +76,13 @@ public final class Snapshots {
     }
     if (leaked > 0) {
       counters.leakedHandles.add(leaked);
-      Failures.warn(
-          leaked + " cursors or snapshots were never closed, and held back compaction", null);
+      events.leaked(leaked);
     }
   }
 
-  synchronized ReadPoint share(ReadPoint point) {
-    point.checkOpen("snapshot");
-    return insertAfter(point.pin(), point.sequence());
+  synchronized ReadPoint share(ReadPoint point, String handle) {
+    point.checkOpen();
+    return insertAfter(point.pin(), handle, point.sequence(), point.time());
   }
 
   synchronized boolean release(Pin pin) {
@@ -87,8 +98,8 @@ public final class Snapshots {
     return true;
   }
 
-  private ReadPoint insertAfter(Pin previous, long sequence) {
-    ReadPoint point = new ReadPoint(this, sequence, it -> new Pin(it, sequence, abandoned));
+  private ReadPoint insertAfter(Pin previous, String handle, long sequence, long millis) {
+    ReadPoint point = new ReadPoint(this, handle, it -> new Pin(it, sequence, millis, abandoned));
     Pin pin = point.pin();
     pin.previous = previous;
     pin.next = previous.next;

@@ -5,16 +5,19 @@ import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.stats.Events;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.options.Options;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The shared state of one store, as the layers above receive it.
  *
  * @param bufferBytes the size at which a memtable is full
+ * @param writeLock orders writes; whoever holds it sees the last sequence number stand still
  */
 public record StoreState(
     Options options,
@@ -22,8 +25,12 @@ public record StoreState(
     TableContext tables,
     Scheduler scheduler,
     Clock clock,
+    StoreTime time,
     MemtableShare.Account memory,
+    ReentrantLock writeLock,
     Lifecycle lifecycle,
+    Callbacks callbacks,
+    Events events,
     Health health,
     Views views,
     Snapshots snapshots,

@@ -91,6 +91,9 @@ public final class Views implements AutoCloseable {
             .filter(table -> !tables.contains(table.info().number()))
             .toList();
     replaced.forEach(Table::markObsolete);
+    old.tables().keyspaces().stream()
+        .filter(keyspace -> tables.keyspace(keyspace.id()) == null)
+        .forEach(LiveKeyspace::markDropped);
     current = new ReadView(old.number() + 1, kept, tables);
     retired.add(new Retired(current.number(), flushed, replaced));
   }
@@ -122,14 +125,10 @@ public final class Views implements AutoCloseable {
     return !retired.isEmpty();
   }
 
-  public void refuseReads() {
-    closed = true;
-  }
-
-  /** Waits for the reads in progress, and frees everything. */
+  /** Refuses new reads, waits for those in progress, and frees everything. */
   @Override
   public void close() {
-    refuseReads();
+    closed = true;
     for (int attempt = 0; readers.oldest() != Long.MAX_VALUE; attempt++) {
       Waiting.backOff(attempt);
     }

@@ -1,20 +1,43 @@
 package dev.varve.internal.stats;
 
 import dev.varve.observe.Stats;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The running totals of one store. {@link Stats} says what each means. */
 public final class Counters {
-  public final LongAdder userBytes = new LongAdder();
-  public final LongAdder logBytes = new LongAdder();
-  public final LongAdder logSyncs = new LongAdder();
-  public final LongAdder flushBytes = new LongAdder();
-  public final LongAdder compactionBytesRead = new LongAdder();
-  public final LongAdder compactionBytesWritten = new LongAdder();
-  public final LongAdder compactionNanos = new LongAdder();
-  public final LongAdder stallNanos = new LongAdder();
-  public final LongAdder cacheHits = new LongAdder();
-  public final LongAdder cacheMisses = new LongAdder();
-  public final LongAdder droppedTailBytes = new LongAdder();
-  public final LongAdder leakedHandles = new LongAdder();
+  private final List<LongAdder> all = new ArrayList<>();
+
+  public final LongAdder userBytes = counter();
+  public final LongAdder logBytes = counter();
+  public final LongAdder logSyncs = counter();
+  public final LongAdder flushBytes = counter();
+  public final LongAdder compactionBytesRead = counter();
+  public final LongAdder compactionBytesWritten = counter();
+  public final LongAdder compactionNanos = counter();
+  public final LongAdder stalls = counter();
+  public final LongAdder stallNanos = counter();
+  public final LongAdder cacheHits = counter();
+  public final LongAdder cacheMisses = counter();
+  public final LongAdder filterRejections = counter();
+  public final LongAdder filterFalsePositives = counter();
+  public final LongAdder skippedKeys = counter();
+  public final LongAdder conflicts = counter();
+  public final LongAdder droppedTailBytes = counter();
+  public final LongAdder leakedHandles = counter();
+
+  /** A copy that goes on counting no further. */
+  public Counters copy() {
+    Counters copy = new Counters();
+    for (int i = 0; i < all.size(); i++) {
+      copy.all.get(i).add(all.get(i).sum());
+    }
+    return copy;
+  }
+
+  private LongAdder counter() {
+    all.add(new LongAdder());
+    return all.getLast();
+  }
 }

@@ -4,71 +4,188 @@ import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.ReadMode;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 
 /** The figures of a store at one moment. */
-public record StatsReading(
-    long userBytesWritten,
-    long logBytesWritten,
-    long logSyncs,
-    long flushBytesWritten,
-    long compactionBytesRead,
-    long compactionBytesWritten,
-    Duration compactionTime,
-    Duration stallTime,
-    long diskBytes,
-    long cacheHits,
-    long cacheMisses,
-    long budgetBytes,
-    long memoryBytes,
-    long droppedTailBytes,
-    long openHandles,
-    long leakedHandles,
-    String fileSystem,
-    ReadMode readMode,
-    List<LevelStats> levels)
+public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> levels)
     implements Stats {
+
+  /** The figures that go up and down. */
+  public record Gauges(
+      long logBytes,
+      long budgetBytes,
+      long memoryBytes,
+      long memtableBytes,
+      long cacheBytes,
+      long openFiles,
+      long openHandles,
+      Optional<Throwable> failure,
+      String fileSystem,
+      ReadMode readMode) {}
 
   /** The figures of one level. */
   public record Level(String keyspace, int level, int runs, int tables, long bytes, long entries)
       implements LevelStats {}
 
   @Override
-  public String toString() {
-    List<String> lines = new ArrayList<>();
-    lines.add(format("files       %s, %s reads, %,d bytes", fileSystem, readMode, diskBytes));
-    lines.add(format("memory      %,d of %,d bytes", memoryBytes, budgetBytes));
-    lines.add(format("cache       %,d hits, %,d misses", cacheHits, cacheMisses));
-    lines.add(
-        format("writes      %,d bytes, stalled %,d ms", userBytesWritten, stallTime.toMillis()));
-    lines.add(
-        format(
-            "log         %,d bytes, %,d syncs, %,d torn bytes dropped",
-            logBytesWritten, logSyncs, droppedTailBytes));
-    lines.add(format("flush       %,d bytes", flushBytesWritten));
-    lines.add(
-        format(
-            "compaction  %,d bytes read, %,d written, %,d ms",
-            compactionBytesRead, compactionBytesWritten, compactionTime.toMillis()));
-    lines.add(format("handles     %,d open, %,d leaked", openHandles, leakedHandles));
-    for (LevelStats level : levels) {
-      lines.add(
-          format(
-              "%s L%d: %,d runs, %,d tables, %,d entries, %,d bytes",
-              level.keyspace(),
-              level.level(),
-              level.runs(),
-              level.tables(),
-              level.entries(),
-              level.bytes()));
-    }
-    return String.join("\n", lines);
+  public long userBytesWritten() {
+    return totals.userBytes.sum();
   }
 
-  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
-  private static String format(String format, Object... arguments) {
-    return String.format(Locale.ROOT, format, arguments);
+  @Override
+  public long logBytesWritten() {
+    return totals.logBytes.sum();
+  }
+
+  @Override
+  public long logSyncs() {
+    return totals.logSyncs.sum();
+  }
+
+  @Override
+  public long flushBytesWritten() {
+    return totals.flushBytes.sum();
+  }
+
+  @Override
+  public long compactionBytesRead() {
+    return totals.compactionBytesRead.sum();
+  }
+
+  @Override
+  public long compactionBytesWritten() {
+    return totals.compactionBytesWritten.sum();
+  }
+
+  @Override
+  public Duration compactionTime() {
+    return Duration.ofNanos(totals.compactionNanos.sum());
+  }
+
+  @Override
+  public long stalls() {
+    return totals.stalls.sum();
+  }
+
+  @Override
+  public Duration stallTime() {
+    return Duration.ofNanos(totals.stallNanos.sum());
+  }
+
+  @Override
+  public long cacheHits() {
+    return totals.cacheHits.sum();
+  }
+
+  @Override
+  public long cacheMisses() {
+    return totals.cacheMisses.sum();
+  }
+
+  @Override
+  public long filterRejections() {
+    return totals.filterRejections.sum();
+  }
+
+  @Override
+  public long filterFalsePositives() {
+    return totals.filterFalsePositives.sum();
+  }
+
+  @Override
+  public long skippedKeys() {
+    return totals.skippedKeys.sum();
+  }
+
+  @Override
+  public long conflicts() {
+    return totals.conflicts.sum();
+  }
+
+  @Override
+  public long droppedTailBytes() {
+    return totals.droppedTailBytes.sum();
+  }
+
+  @Override
+  public long leakedHandles() {
+    return totals.leakedHandles.sum();
+  }
+
+  @Override
+  public long budgetBytes() {
+    return gauges.budgetBytes();
+  }
+
+  @Override
+  public long memoryBytes() {
+    return gauges.memoryBytes();
+  }
+
+  @Override
+  public long memtableBytes() {
+    return gauges.memtableBytes();
+  }
+
+  @Override
+  public long cacheBytes() {
+    return gauges.cacheBytes();
+  }
+
+  @Override
+  public long openHandles() {
+    return gauges.openHandles();
+  }
+
+  @Override
+  public long openTableFiles() {
+    return gauges.openFiles();
+  }
+
+  @Override
+  public Optional<Throwable> failure() {
+    return gauges.failure();
+  }
+
+  @Override
+  public String fileSystem() {
+    return gauges.fileSystem();
+  }
+
+  @Override
+  public ReadMode readMode() {
+    return gauges.readMode();
+  }
+
+  @Override
+  public long diskBytes() {
+    return tableBytes() + gauges.logBytes();
+  }
+
+  @Override
+  public double writeAmplification() {
+    return (double) (flushBytesWritten() + compactionBytesWritten())
+        / Math.max(1, userBytesWritten());
+  }
+
+  @Override
+  public double spaceAmplification() {
+    Map<String, Long> deepest = new HashMap<>();
+    levels.forEach(level -> deepest.put(level.keyspace(), level.bytes()));
+    return levels.isEmpty()
+        ? 1
+        : (double) tableBytes() / deepest.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  @Override
+  public String toString() {
+    return StatsText.of(this);
+  }
+
+  private long tableBytes() {
+    return levels.stream().mapToLong(LevelStats::bytes).sum();
   }
 }

@@ -19,6 +19,9 @@ final class BlockWalker {
   /** The current data block. */
   final Block data = new Block();
 
+  /** What the current table adds to the sequence numbers in its blocks. */
+  long sequenceShift;
+
   private final BlockCache cache;
   private final Counters counters;
   private final @Nullable Readahead readahead;
@@ -55,9 +58,11 @@ final class BlockWalker {
     }
     TableIndex tableIndex = table().index();
     partition = tableIndex.partitionOf(key);
-    return partition < tableIndex.partitions()
-        && tableIndex.mayContain(partition, hash)
-        && searchIndex(key);
+    if (partition == tableIndex.partitions() || !tableIndex.mayContain(partition, hash)) {
+      counters.filterRejections.increment();
+      return false;
+    }
+    return searchIndex(key);
   }
 
   /** Moves to the first block that may hold the key or a later one. */
@@ -159,6 +164,7 @@ final class BlockWalker {
 
   private void openIndex() {
     indexReference = table().index().openIndex(partition, index);
+    sequenceShift = table().info().sequenceShift();
   }
 
   /** Returns false if the index block or the data block was evicted meanwhile. */

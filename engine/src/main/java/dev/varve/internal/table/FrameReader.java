@@ -3,8 +3,8 @@ package dev.varve.internal.table;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.block.Block;
 import dev.varve.internal.block.Codecs;
+import dev.varve.internal.entry.ChunkSink;
 import dev.varve.internal.entry.Limits;
-import dev.varve.internal.entry.ValueSink;
 import dev.varve.internal.io.CachedFile;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.FileType;
@@ -18,6 +18,9 @@ import java.util.OptionalLong;
 
 /** Reads, checks and decodes the frames of one table. Thread-safe. */
 final class FrameReader implements AutoCloseable {
+  /** Stands for the codec of a table that has not been described yet. */
+  static final int ANY_CODEC = -1;
+
   private static final int DECODED_OFFSET = Page.BYTES / 2;
   private static final int FOOTER_BYTES = Frame.HEADER_BYTES + Frame.POINTER_BYTES;
 
@@ -80,7 +83,7 @@ final class FrameReader implements AutoCloseable {
     long frame = page.address() + at;
     int codec = Frame.codec(frame);
     int stored = Frame.length(frame) - Frame.HEADER_BYTES;
-    if ((codec != Codecs.NONE && codec != info.codec())
+    if ((codec != Codecs.NONE && codec != info.codec() && info.codec() != ANY_CODEC)
         || !context
             .decompressor()
             .decompress(
@@ -109,7 +112,7 @@ final class FrameReader implements AutoCloseable {
   }
 
   /** Passes {@code length} bytes from consecutive chunks to a sink. */
-  void readChunks(long firstOffset, int length, ValueSink sink) {
+  void readChunks(long firstOffset, int length, ChunkSink sink) {
     Page page = context.pool().takeScratch();
     try {
       long offset = firstOffset;

@@ -17,16 +17,20 @@ final class PartitionBuilder {
   private static final int WORTHWHILE_SAVING_BYTES = 32;
 
   private final int bitsPerKey;
+  private final int prefixBytes;
   private final Key[] separators = new Key[Summary.MAX_BLOCKS_PER_PARTITION];
   private final long[] offsets = new long[separators.length];
   private final int[] lengths = new int[separators.length];
   private long[] hashes = new long[1024];
   private int keys;
+  private boolean hasPrefix;
+  private long lastPrefixHash;
   private int blocks;
   private int separatorBytes;
 
-  PartitionBuilder(int bitsPerKey) {
+  PartitionBuilder(int bitsPerKey, int prefixBytes) {
     this.bitsPerKey = bitsPerKey;
+    this.prefixBytes = prefixBytes;
     Arrays.setAll(separators, _ -> new Key());
   }
 
@@ -35,11 +39,17 @@ final class PartitionBuilder {
   }
 
   void addKey(Key key) {
-    if (bitsPerKey > 0) {
-      if (keys == hashes.length) {
-        hashes = Arrays.copyOf(hashes, 2 * keys);
+    if (bitsPerKey == 0) {
+      return;
+    }
+    addHash(KeyHash.of(key));
+    if (prefixBytes > 0 && key.length() >= prefixBytes) {
+      long prefixHash = KeyHash.ofPrefix(key, prefixBytes);
+      if (!hasPrefix || prefixHash != lastPrefixHash) {
+        addHash(prefixHash);
       }
-      hashes[keys++] = KeyHash.of(key);
+      hasPrefix = true;
+      lastPrefixHash = prefixHash;
     }
   }
 
@@ -82,8 +92,16 @@ final class PartitionBuilder {
             filterOffset,
             lines);
     keys = 0;
+    hasPrefix = false;
     blocks = 0;
     separatorBytes = 0;
     return partition;
+  }
+
+  private void addHash(long hash) {
+    if (keys == hashes.length) {
+      hashes = Arrays.copyOf(hashes, 2 * keys);
+    }
+    hashes[keys++] = hash;
   }
 }

@@ -7,12 +7,14 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
+import dev.varve.internal.stats.Counters;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on the rows of a sorted run. It holds no memory between calls. */
 public final class RunCursor extends EntryCursor {
   private final BlockWalker blocks;
   private final Block data;
+  private final Counters counters;
   private int row;
   private int tag;
 
@@ -26,6 +28,7 @@ public final class RunCursor extends EntryCursor {
   public RunCursor(TableContext context, @Nullable Readahead readahead) {
     blocks = new BlockWalker(context, readahead);
     data = blocks.data;
+    counters = context.counters();
   }
 
   public RunCursor open(TableRun run) {
@@ -39,7 +42,11 @@ public final class RunCursor extends EntryCursor {
       return false;
     }
     row = search(target);
-    return row >= 0 && load(false);
+    if (row < 0) {
+      counters.filterFalsePositives.increment();
+      return false;
+    }
+    return load(false);
   }
 
   @Override
@@ -99,6 +106,13 @@ public final class RunCursor extends EntryCursor {
     }
   }
 
+  /** Reads a long value for its checksums alone. */
+  void checkValue() {
+    if ((tag & RowTag.LONG_VALUE) != 0) {
+      blocks.table().frames().readChunks(valueOffset, valueLength, (_, _, _) -> {});
+    }
+  }
+
   /** Reports damage at the current row. */
   public CorruptionException damaged(String problem) {
     return blocks.damaged(problem);
@@ -154,7 +168,7 @@ public final class RunCursor extends EntryCursor {
         data.readSuffix(row, key);
       }
       tag = data.tag(row);
-      sequence = data.sequence(row);
+      sequence = data.sequence(row) + blocks.sequenceShift;
       expiresAt = data.expiresAt(row);
       int start = data.valueOffset(row);
       valueOffset = start;
@@ -170,7 +184,7 @@ public final class RunCursor extends EntryCursor {
       blocks.openData();
     }
     kind = tag & Kind.MASK;
-    if (!Kind.isKnown(kind) || ((tag & RowTag.LONG_VALUE) != 0 && !isValidLongValue())) {
+    if (!Kind.isRow(kind) || ((tag & RowTag.LONG_VALUE) != 0 && !isValidLongValue())) {
       throw blocks.damaged("a row is malformed");
     }
     return true;

@@ -1,6 +1,8 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -47,6 +49,33 @@ public final class Table {
     TableIndex loaded = index();
     int partition = loaded.partitionOf(key);
     return partition < loaded.partitions() && loaded.mayContain(partition, hash);
+  }
+
+  /** Whether the table may have rows in a range that overlaps it, by its prefix filters. */
+  boolean mayHoldRows(KeyRange range) {
+    // A table is not opened just to learn that it has no such filters.
+    if (settings.filterPrefixBytes() == 0 || index().mayHoldRows(range)) {
+      return true;
+    }
+    context.counters().filterRejections.increment();
+    return false;
+  }
+
+  public Fragments rangeDeletes() {
+    return info.contents().rangeDeletes() == 0 ? Fragments.NONE : index().summary().rangeDeletes();
+  }
+
+  /** About how many bytes of the file hold a range, to the nearest block. */
+  public long estimateBytes(KeyRange range) {
+    long from =
+        info.range().start().isBefore(range.start())
+            ? index().offsetOf(range.start(), info.fileBytes())
+            : 0;
+    long to =
+        range.limit().isBefore(info.range().limit())
+            ? index().offsetOf(range.limit(), info.fileBytes())
+            : info.fileBytes();
+    return Math.max(0, to - from);
   }
 
   public void retain() {

@@ -2,9 +2,10 @@ package dev.varve.internal.table;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.memory.Page;
-import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.io.Allocator;
 import java.util.List;
@@ -58,7 +59,7 @@ public final class TableCheck {
 
   private void checkEntries() {
     TableInfo info = table.info();
-    TableContents.Tally tally = new TableContents.Tally();
+    Tally tally = new Tally();
     try (Readahead readahead = new Readahead(context.pool())) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       Key previous = null;
@@ -68,29 +69,37 @@ public final class TableCheck {
         if (!info.range().contains(key) || (previous != null && !previous.isBefore(key))) {
           throw rows.damaged("a key is out of order");
         }
-        if (!table.mayContain(key, KeyHash.of(key))) {
+        if (!table.mayContain(key, KeyHash.of(key))
+            || (table.index().summary().filterPrefixBytes() > 0
+                && !table.index().mayHoldRows(new KeyRange(key, key.successor())))) {
           throw rows.damaged("a key is missing from its filter");
         }
         previous = previous == null ? key.copy() : previous.set(key);
         checkVersions(rows, tally);
       }
     }
-    if (!tally.total().equals(info.contents())
-        || !table.index().summary().info().contents().equals(info.contents())) {
+    Summary summary = table.index().summary();
+    Fragments deletes = summary.rangeDeletes();
+    if (!tally.total(deletes).matches(info.contents())
+        || !summary.info().contents().equals(info.contents())
+        || !deletes.clip(info.range()).all().equals(deletes.all())) {
       throw table.frames().damaged(0, "the entries are not those that the manifest records");
     }
   }
 
-  private static void checkVersions(RunCursor rows, TableContents.Tally tally) {
+  private void checkVersions(RunCursor rows, Tally tally) {
     long newer = Long.MAX_VALUE;
     do {
       if (rows.sequence() >= newer) {
         throw rows.damaged("the versions of a key are out of order");
       }
-      newer = rows.sequence();
       tally.add(
-          rows.kind(), rows.key().length(), rows.valueLength(), rows.sequence(), rows.expiresAt());
-      rows.readValue((_, _, _) -> {});
+          rows.key(),
+          rows,
+          rows.sequence() - table.info().sequenceShift(),
+          newer != Long.MAX_VALUE);
+      newer = rows.sequence();
+      rows.checkValue();
     } while (rows.older());
   }
 }

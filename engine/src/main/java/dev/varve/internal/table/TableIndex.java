@@ -3,7 +3,9 @@ package dev.varve.internal.table;
 import dev.varve.internal.block.Block;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyIndex;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.filter.BloomFilter;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
@@ -77,6 +79,37 @@ final class TableIndex implements AutoCloseable {
         return result;
       }
     }
+  }
+
+  boolean mayHoldRows(KeyRange range) {
+    int prefixBytes = summary.filterPrefixBytes();
+    if (prefixBytes == 0 || !range.sharesPrefix(prefixBytes)) {
+      return true;
+    }
+    long hash = KeyHash.ofPrefix(range.start(), prefixBytes);
+    int last = Math.min(partitionOf(range.limit()), partitions.length - 1);
+    for (int partition = partitionOf(range.start()); partition <= last; partition++) {
+      if (mayContain(partition, hash)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Where the block for a key starts; {@code end} if the key is beyond all blocks. */
+  long offsetOf(Key key, long end) {
+    int partition = partitionOf(key);
+    Block index = new Block();
+    while (partition < partitions.length) {
+      long reference = openIndex(partition, index);
+      int found = index.search(key);
+      int row = Math.min(found >= 0 ? found : ~found, index.rows() - 1);
+      long offset = Frame.pointerOffset(index.address() + index.valueOffset(row));
+      if (cache.holds(reference)) {
+        return Math.clamp(offset, 0, end);
+      }
+    }
+    return end;
   }
 
   /** Opens a partition's index block, and returns its reference. */

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
 import dev.varve.internal.block.BlockBuilder;
-import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
+import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.Encoder;
 import dev.varve.internal.memory.Page;
-import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
@@ -40,9 +40,9 @@ public final class TableWriter implements AutoCloseable {
   private final BlockBuilder block;
   private final PartitionBuilder partition;
   private final List<Summary.Partition> partitions = new ArrayList<>();
-  private final TableContents.Tally tally = new TableContents.Tally();
-  private final ValueSink inlineValue = this::copyInline;
-  private final ValueSink longValue = this::appendChunk;
+  private final Tally tally = new Tally();
+  private final ValueSink inlineValue = new InlineValue();
+  private final ValueSink longValue = new LongValue();
   private @Nullable Key firstKey;
   private long lastSequence;
   private long valueAddress;
@@ -56,7 +56,8 @@ public final class TableWriter implements AutoCloseable {
     this.settings = settings;
     this.buffers = buffers;
     block = new BlockBuilder(buffers.work());
-    partition = new PartitionBuilder(settings.tuning().filterBitsPerKey());
+    partition =
+        new PartitionBuilder(settings.tuning().filterBitsPerKey(), settings.filterPrefixBytes());
     frames =
         new FrameWriter(
             fileSystem.open(path, FileSystem.Mode.CREATE),
@@ -65,9 +66,8 @@ public final class TableWriter implements AutoCloseable {
             buffers.compressor());
   }
 
-  /** Adds the cursor's current version under the given sequence number. */
-  public void add(EntryCursor entry, long sequence) throws IOException {
-    Key key = entry.key();
+  /** Adds a version under the given sequence number. */
+  public void add(Key key, Version entry, long sequence) throws IOException {
     boolean isLong = entry.valueLength() > Limits.MAX_INLINE_VALUE_BYTES;
     int inlineLength = isLong ? Frame.POINTER_BYTES : entry.valueLength();
     boolean hasNewer = follows(key, sequence);
@@ -93,7 +93,7 @@ public final class TableWriter implements AutoCloseable {
     } catch (UncheckedIOException e) {
       throw requireNonNull(e.getCause());
     }
-    tally.add(entry.kind(), key.length(), entry.valueLength(), sequence, entry.expiresAt());
+    tally.add(key, entry, sequence, hasNewer);
   }
 
   /** The bytes written so far. */
@@ -101,15 +101,29 @@ public final class TableWriter implements AutoCloseable {
     return frames.offset();
   }
 
-  /** Ends and syncs a table that has at least one entry. Its directory is not synced. */
-  public TableInfo finish() throws IOException {
-    KeyRange range = new KeyRange(requireNonNull(firstKey), block.lastKey().successor());
-    finishBlock(block.lastKey());
-    finishPartition();
-    int codec = buffers.compressor().codec();
-    TableInfo described = new TableInfo(0, salt, 0, codec, range, tally.total());
+  /** Ends and syncs a table that has an entry or a range delete. Its directory is not synced. */
+  public TableInfo finish(Fragments rangeDeletes) throws IOException {
+    KeyRange range;
+    if (firstKey == null) {
+      range = rangeDeletes.range();
+    } else {
+      KeyRange keys = new KeyRange(firstKey, block.lastKey().successor());
+      range = rangeDeletes.isEmpty() ? keys : keys.span(rangeDeletes.range());
+      finishBlock(block.lastKey());
+      finishPartition();
+    }
+    TableInfo described =
+        new TableInfo(
+            0, salt, 0, buffers.compressor().codec(), range, 0, tally.total(rangeDeletes));
     Encoder summary =
-        new Summary(described, maxBlockBytes, partition.filterProbes(), partitions).encode();
+        new Summary(
+                described,
+                maxBlockBytes,
+                partition.filterProbes(),
+                settings.filterPrefixBytes(),
+                partitions,
+                rangeDeletes)
+            .encode();
     long summaryOffset = frames.offset();
     Page work = buffers.work();
     for (int done = 0; done < summary.length(); done += Limits.CHUNK_BYTES) {
@@ -120,7 +134,7 @@ public final class TableWriter implements AutoCloseable {
     Frame.putPointer(work.address(), summaryOffset, summary.length());
     frames.append(Frame.FOOTER, work, 0, Frame.POINTER_BYTES);
     frames.finish(settings.readMode() != ReadMode.DIRECT);
-    return new TableInfo(number, salt, frames.offset(), codec, range, described.contents());
+    return described.asFile(number, frames.offset(), 0);
   }
 
   @Override
@@ -153,16 +167,40 @@ public final class TableWriter implements AutoCloseable {
     partitions.add(partition.finish(frames, block, buffers.work()));
   }
 
-  private void copyInline(int offset, long address, int length) {
-    Memory.copy(address, valueAddress + offset, length);
+  private final class InlineValue implements ValueSink {
+    @Override
+    public void write(int offset, long address, int length) {
+      Memory.copy(address, valueAddress + offset, length);
+    }
+
+    @Override
+    public void write(byte[] value) {
+      Memory.copy(value, 0, valueAddress, value.length);
+    }
   }
 
-  private void appendChunk(int unusedOffset, long address, int length) {
-    Memory.copy(address, buffers.work().address(), length);
-    try {
-      frames.append(Frame.CHUNK, buffers.work(), 0, length);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private final class LongValue implements ValueSink {
+    @Override
+    public void write(int offset, long address, int length) {
+      Memory.copy(address, buffers.work().address(), length);
+      appendChunk(length);
+    }
+
+    @Override
+    public void write(byte[] value) {
+      for (int done = 0; done < value.length; done += Limits.CHUNK_BYTES) {
+        int length = Math.min(Limits.CHUNK_BYTES, value.length - done);
+        Memory.copy(value, done, buffers.work().address(), length);
+        appendChunk(length);
+      }
+    }
+
+    private void appendChunk(int length) {
+      try {
+        frames.append(Frame.CHUNK, buffers.work(), 0, length);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 }

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -19,23 +18,24 @@ import org.jspecify.annotations.Nullable;
 public record Catalog(
     Edit.Identity identity,
     Edit.Flushed flushed,
+    Edit.Time time,
     Edit.@Nullable Seal seal,
     SortedMap<Integer, KeyspaceInfo> keyspaces) {
 
-  /** The first log of a store whose creation has not got as far as making one. */
+  /** The first log of a store that has none yet: a checkpoint, or one that is being created. */
   public static final long NO_LOG = 0;
 
   public static Catalog empty(long storeId) {
     return new Catalog(
-        new Edit.Identity(storeId, 1, 0), new Edit.Flushed(0, NO_LOG), null, new TreeMap<>());
+        new Edit.Identity(storeId, 1, 0),
+        new Edit.Flushed(0, NO_LOG),
+        new Edit.Time(Long.MIN_VALUE, false),
+        null,
+        new TreeMap<>());
   }
 
   public KeyspaceInfo keyspace(int id) {
     return requireNonNull(keyspaces.get(id));
-  }
-
-  public Optional<KeyspaceInfo> keyspace(String name) {
-    return keyspaces.values().stream().filter(keyspace -> keyspace.name().equals(name)).findAny();
   }
 
   public Stream<TableInfo> tables() {
@@ -50,6 +50,7 @@ public record Catalog(
   public Catalog apply(Edit edit) {
     Edit.Identity newIdentity = identity;
     Edit.Flushed newFlushed = flushed;
+    Edit.Time newTime = time;
     Edit.Seal newSeal = null;
     SortedMap<Integer, KeyspaceInfo> spaces = new TreeMap<>(keyspaces);
     Map<Integer, Set<Long>> removed = new HashMap<>();
@@ -59,8 +60,14 @@ public record Catalog(
         case Edit.Identity it -> newIdentity = it;
         case Edit.Flushed it -> newFlushed = it;
         case Edit.Seal it -> newSeal = it;
+        case Edit.Time it -> newTime = it;
+        case Edit.SetMerger(int id, String merger) -> {
+          KeyspaceInfo old = existing(spaces, id);
+          spaces.put(id, new KeyspaceInfo(id, old.name(), merger, old.tree()));
+        }
+        case Edit.DropKeyspace(int id) -> spaces.remove(existing(spaces, id).id());
         case Edit.AddKeyspace(int id, String name) -> {
-          if (spaces.put(id, new KeyspaceInfo(id, name, Tree.EMPTY)) != null) {
+          if (spaces.put(id, new KeyspaceInfo(id, name, "", Tree.EMPTY)) != null) {
             throw new IllegalArgumentException("keyspace " + id + " is added twice");
           }
         }
@@ -73,25 +80,26 @@ public record Catalog(
     Set<Integer> touched = new HashSet<>(added.keySet());
     touched.addAll(removed.keySet());
     for (int id : touched) {
-      KeyspaceInfo old = spaces.get(id);
-      if (old == null) {
-        throw new IllegalArgumentException("there is no keyspace " + id);
-      }
+      KeyspaceInfo old = existing(spaces, id);
       Tree tree =
           old.tree().with(removed.getOrDefault(id, Set.of()), added.getOrDefault(id, List.of()));
-      spaces.put(id, new KeyspaceInfo(id, old.name(), tree));
+      spaces.put(id, new KeyspaceInfo(id, old.name(), old.merger(), tree));
     }
-    return new Catalog(newIdentity, newFlushed, newSeal, Collections.unmodifiableSortedMap(spaces));
+    return new Catalog(
+        newIdentity, newFlushed, newTime, newSeal, Collections.unmodifiableSortedMap(spaces));
   }
 
   /** The edit that makes this catalog from an empty one. */
   public Edit toEdit() {
-    List<Edit.Change> changes = new ArrayList<>(List.of(identity, flushed));
+    List<Edit.Change> changes = new ArrayList<>(List.of(identity, flushed, time));
     if (seal != null) {
       changes.add(seal);
     }
     for (KeyspaceInfo keyspace : keyspaces.values()) {
       changes.add(new Edit.AddKeyspace(keyspace.id(), keyspace.name()));
+      if (!keyspace.merger().isEmpty()) {
+        changes.add(new Edit.SetMerger(keyspace.id(), keyspace.merger()));
+      }
       for (int level = 0; level < Tree.MAX_LEVELS; level++) {
         for (Run run : keyspace.tree().level(level)) {
           for (TableInfo table : run.tables()) {
@@ -101,5 +109,13 @@ public record Catalog(
       }
     }
     return new Edit(changes);
+  }
+
+  private static KeyspaceInfo existing(Map<Integer, KeyspaceInfo> keyspaces, int id) {
+    KeyspaceInfo keyspace = keyspaces.get(id);
+    if (keyspace == null) {
+      throw new IllegalArgumentException("there is no keyspace " + id);
+    }
+    return keyspace;
   }
 }

@@ -34,7 +34,15 @@ public record Edit(List<Change> changes) {
   /** The store was closed with its logs synced up to this point. */
   public record Seal(long log, long end) implements Change {}
 
+  /** The last time that the store saw, and whether it came from a clock of the application's. */
+  public record Time(long millis, boolean isCustom) implements Change {}
+
   public record AddKeyspace(int id, String name) implements Change {}
+
+  public record SetMerger(int keyspace, String name) implements Change {}
+
+  /** Removes a keyspace with all its tables. */
+  public record DropKeyspace(int id) implements Change {}
 
   public record AddTable(int keyspace, int level, long run, TableInfo table) implements Change {}
 

@@ -1,7 +1,5 @@
 package dev.varve.internal.tree;
 
-import dev.varve.internal.entry.Kind;
-import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
 
@@ -10,60 +8,48 @@ import dev.varve.internal.io.Encoder;
  *
  * @param entries every version of every key
  * @param deletes the entries that are tombstones
+ * @param shadowed the entries beneath a newer put or delete, which only a snapshot can see
+ * @param rangeDeletes the fragments of range deletes
  * @param blobBytes the bytes that its entries refer to in other files
+ * @param quarterExpiry about when a quarter of its bytes will have expired
  */
 public record TableContents(
     long entries,
     long deletes,
+    long shadowed,
+    long rangeDeletes,
     long keyBytes,
     long valueBytes,
     long blobBytes,
     long minSequence,
     long maxSequence,
     long earliestExpiry,
+    long quarterExpiry,
     long latestExpiry) {
 
-  /** Adds up the entries of a table as it is written or verified. */
-  public static final class Tally {
-    private long entries;
-    private long deletes;
-    private long keyBytes;
-    private long valueBytes;
-    private long minSequence = Limits.MAX_SEQUENCE;
-    private long maxSequence;
-    private long earliestExpiry = Kind.NEVER;
-    private long latestExpiry = Long.MIN_VALUE;
-
-    public void add(int kind, int keyLength, int valueLength, long sequence, long expiresAt) {
-      entries++;
-      deletes += kind == Kind.DELETE ? 1 : 0;
-      keyBytes += keyLength;
-      valueBytes += valueLength;
-      minSequence = Math.min(minSequence, sequence);
-      maxSequence = Math.max(maxSequence, sequence);
-      earliestExpiry = Math.min(earliestExpiry, expiresAt);
-      latestExpiry = Math.max(latestExpiry, expiresAt);
-    }
-
-    public TableContents total() {
-      return new TableContents(
-          entries,
-          deletes,
-          keyBytes,
-          valueBytes,
-          0,
-          minSequence,
-          maxSequence,
-          earliestExpiry,
-          latestExpiry);
-    }
+  /** Whether the exact figures are the same. */
+  public boolean matches(TableContents other) {
+    return other.equals(
+        new TableContents(
+            entries,
+            deletes,
+            shadowed,
+            rangeDeletes,
+            keyBytes,
+            valueBytes,
+            blobBytes,
+            minSequence,
+            maxSequence,
+            earliestExpiry,
+            other.quarterExpiry,
+            latestExpiry));
   }
 
   void encode(Encoder out) {
-    out.putVarint(entries).putVarint(deletes);
+    out.putVarint(entries).putVarint(deletes).putVarint(shadowed).putVarint(rangeDeletes);
     out.putVarint(keyBytes).putVarint(valueBytes).putVarint(blobBytes);
     out.putVarint(minSequence).putVarint(maxSequence);
-    out.putLong(earliestExpiry).putLong(latestExpiry);
+    out.putLong(earliestExpiry).putLong(quarterExpiry).putLong(latestExpiry);
   }
 
   static TableContents decode(Decoder in) {
@@ -75,6 +61,9 @@ public record TableContents(
         in.getCount(),
         in.getCount(),
         in.getCount(),
+        in.getCount(),
+        in.getCount(),
+        in.getLong(),
         in.getLong(),
         in.getLong());
   }

@@ -1,8 +1,6 @@
 package dev.varve.internal.tree;
 
-import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
 
@@ -11,15 +9,30 @@ import dev.varve.internal.io.Encoder;
  *
  * @param salt the identity that the table's checksums are tied to
  * @param codec the codec it was written with; blocks that did not shrink have none
+ * @param range holds its keys and its range deletes
+ * @param sequenceShift what is added to the sequence number of each row of an ingested table
  */
 public record TableInfo(
-    long number, long salt, long fileBytes, int codec, KeyRange range, TableContents contents) {
+    long number,
+    long salt,
+    long fileBytes,
+    int codec,
+    KeyRange range,
+    long sequenceShift,
+    TableContents contents) {
+
+  /** The same content as a file of a store. */
+  public TableInfo asFile(long newNumber, long newFileBytes, long newSequenceShift) {
+    return new TableInfo(newNumber, salt, newFileBytes, codec, range, newSequenceShift, contents);
+  }
+
+  public long maxSequence() {
+    return contents.maxSequence() + sequenceShift;
+  }
 
   public void encode(Encoder out) {
     out.putVarint(number).putLong(salt).putVarint(fileBytes).putVarint(codec);
-    out.putBytes(range.start().toBytes());
-    // No limit is empty, so that stands for the end of all keys.
-    out.putBytes(range.limit().equals(Key.END) ? new byte[0] : range.limit().toBytes());
+    out.putRange(range.start().toBytes(), range.storedLimit()).putVarint(sequenceShift);
     contents.encode(out);
   }
 
@@ -28,12 +41,13 @@ public record TableInfo(
     long salt = in.getLong();
     long fileBytes = in.getCount();
     int codec = in.getInt(0xff);
-    Key start = Key.of(in.getBytes(Limits.MAX_KEY_BYTES + 1));
-    byte[] limit = in.getBytes(Limits.MAX_KEY_BYTES + 1);
-    KeyRange range = new KeyRange(start, limit.length == 0 ? Key.END : Key.of(limit));
+    KeyRange range =
+        KeyRange.stored(
+            in.getBytes(KeyRange.MAX_BOUND_BYTES), in.getBytes(KeyRange.MAX_BOUND_BYTES));
     if (range.isEmpty()) {
       throw in.damaged("a table's key range is empty");
     }
-    return new TableInfo(number, salt, fileBytes, codec, range, TableContents.decode(in));
+    return new TableInfo(
+        number, salt, fileBytes, codec, range, in.getCount(), TableContents.decode(in));
   }
 }

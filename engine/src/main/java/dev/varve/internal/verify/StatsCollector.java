@@ -1,7 +1,7 @@
 package dev.varve.internal.verify;
 
+import dev.varve.internal.memory.Page;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.StatsReading;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.KeyspaceInfo;
@@ -12,38 +12,31 @@ import dev.varve.internal.write.WriteHead;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.ReadMode;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a reading of a store's figures. */
 public final class StatsCollector {
   private StatsCollector() {}
 
-  public static Stats read(StoreState state, WriteHead head) {
-    Counters counters = state.counters();
-    List<LevelStats> levels = levels(state.views().current().catalog());
+  /** A read-only store has no head, and its logs are not counted. */
+  public static Stats read(StoreState state, @Nullable WriteHead head) {
+    StatsReading.Gauges gauges =
+        new StatsReading.Gauges(
+            head == null ? 0 : head.log().bytes(),
+            state.options().budget().bytes(),
+            state.pool().committedBytes(),
+            state.memory().heldPages() * Page.BYTES,
+            state.pool().cachedBytes(),
+            state.tables().descriptors().size(),
+            state.snapshots().size(),
+            state.health().failure(),
+            state.directory().fileSystem().name(),
+            state.tables().readsFellBack().get() ? ReadMode.BUFFERED : state.options().readMode());
     return new StatsReading(
-        counters.userBytes.sum(),
-        counters.logBytes.sum(),
-        counters.logSyncs.sum(),
-        counters.flushBytes.sum(),
-        counters.compactionBytesRead.sum(),
-        counters.compactionBytesWritten.sum(),
-        Duration.ofNanos(counters.compactionNanos.sum()),
-        Duration.ofNanos(counters.stallNanos.sum()),
-        levels.stream().mapToLong(LevelStats::bytes).sum() + head.log().bytes(),
-        counters.cacheHits.sum(),
-        counters.cacheMisses.sum(),
-        state.options().budget().bytes(),
-        state.pool().committedBytes(),
-        counters.droppedTailBytes.sum(),
-        state.snapshots().size(),
-        counters.leakedHandles.sum(),
-        state.directory().fileSystem().name(),
-        state.tables().readsFellBack().get() ? ReadMode.BUFFERED : state.options().readMode(),
-        levels);
+        state.counters().copy(), gauges, levels(state.views().current().catalog()));
   }
 
   private static List<LevelStats> levels(Catalog catalog) {

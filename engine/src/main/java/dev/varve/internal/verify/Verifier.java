@@ -4,10 +4,11 @@ import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ManifestReader;
+import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.stats.Counters;
-import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
@@ -15,26 +16,30 @@ import dev.varve.internal.wal.LogReplay;
 import dev.varve.internal.write.WriteHead;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the manifest, the logs and every table from disk, and throws on any damage. */
 public final class Verifier {
   private final StoreState state;
-  private final WriteHead head;
+  private final @Nullable WriteHead head;
 
-  public Verifier(StoreState state, WriteHead head) {
+  /** A read-only store has no head. */
+  public Verifier(StoreState state, @Nullable WriteHead head) {
     this.state = state;
     this.head = head;
   }
 
   public void verify() {
-    head.betweenWrites(() -> state.installer().whilePaused(this::verifyManifestAndLogs));
-    List<Table> tables = retainTables();
-    try {
-      tables.forEach(
-          table -> TableCheck.verify(state.tables(), table, state.lifecycle()::checkOpen));
-    } finally {
-      tables.forEach(Table::release);
+    if (head == null) {
+      verifyManifestAndLogs();
+    } else {
+      head.betweenWrites(() -> state.installer().whilePaused(this::verifyManifestAndLogs));
+    }
+    try (RetainedTables tables = new RetainedTables(state.views(), LiveTables::all)) {
+      tables
+          .live()
+          .all()
+          .forEach(table -> TableCheck.verify(state.tables(), table, state.lifecycle()::checkOpen));
     }
   }
 
@@ -49,23 +54,13 @@ public final class Verifier {
       if (!ManifestReader.read(directory, state.pool(), new Counters()).equals(view.catalog())) {
         throw new CorruptionException(directory.manifest(), 0, "an edit has been lost");
       }
-      Catalog expected = view.catalog().apply(Edit.of(head.log().end()));
+      Catalog expected =
+          head == null ? view.catalog() : view.catalog().apply(Edit.of(head.log().end()));
       new LogReplay(directory, state.pool(), new Counters(), expected).replay(_ -> {});
     } catch (NoSuchFileException e) {
       throw new CorruptionException(directory.manifest(), 0, "the file is missing");
     } catch (IOException e) {
       throw Failures.of("Could not verify " + directory.path(), e);
-    }
-  }
-
-  private List<Table> retainTables() {
-    int slot = state.views().enter();
-    try {
-      List<Table> tables = List.copyOf(state.views().current().tables().all());
-      tables.forEach(Table::retain);
-      return tables;
-    } finally {
-      state.views().exit(slot);
     }
   }
 }

@@ -45,6 +45,9 @@ public final class LogReplay {
 
   /** Passes each batch to {@code batches}, in order. Changes no file. */
   public void replay(Receiver batches) throws IOException {
+    if (log == Catalog.NO_LOG) {
+      return;
+    }
     NavigableSet<Long> present = directory.list(StoreDirectory.Numbered.LOG);
     long next = log;
     boolean linked = true;

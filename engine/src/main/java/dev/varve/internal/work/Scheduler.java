@@ -11,7 +11,9 @@ public interface Scheduler extends AutoCloseable {
   enum Lane {
     SYNC,
     FLUSH,
-    COMPACTION
+    COMPACTION,
+    /** Calls into the application, which may block. */
+    LISTENER
   }
 
   /** Steps a worker from now on: after each signal, and a few times a second regardless. */

@@ -36,10 +36,14 @@ public final class ThreadScheduler implements Scheduler {
     }
   }
 
-  /** Starts one thread for syncs, and the given number each for flushes and compactions. */
+  /**
+   * Starts the given number of threads each for flushes and compactions, and one per other lane.
+   */
   public ThreadScheduler(int threadsPerLane) {
     for (Lane lane : Lane.values()) {
-      for (int i = 0; i < (lane == Lane.SYNC ? 1 : threadsPerLane); i++) {
+      for (int i = 0;
+          i < (lane == Lane.FLUSH || lane == Lane.COMPACTION ? threadsPerLane : 1);
+          i++) {
         threads.add(
             Thread.ofPlatform()
                 .daemon()

@@ -32,7 +32,7 @@ final class Admission {
   }
 
   /**
-   * Returns, holding the head's lock, once the active memtable can take a batch.
+   * Returns, holding the write lock, once the active memtable can take a batch.
    *
    * @return the pages reserved, which the caller must settle
    */
@@ -46,7 +46,7 @@ final class Admission {
   }
 
   private long tryAdmit(long userBytes, int writes, long startNanos) {
-    lock(head.lock, startNanos);
+    lock(state.writeLock(), startNanos);
     long pages;
     try {
       checkWritable();
@@ -58,27 +58,24 @@ final class Admission {
       pages = view.active().pagesNeeded(userBytes, writes);
       checkSize(userBytes, pages);
       if (!view.active().isFull()
-          && !isCompactionBehind(view)
+          && !isCompactionBehind(view) && !head.isPaused()
           && (pages == 0 || state.memory().tryReserve(pages))) {
         return pages;
       }
     } catch (RuntimeException | Error e) {
-      head.lock.unlock();
+      state.writeLock().unlock();
       throw e;
     }
     // The lock is let go because making room may need it.
-    head.lock.unlock();
+    state.writeLock().unlock();
     stall(pages, startNanos);
     if (pages == 0) {
       return AGAIN; // The room that this write counted on may have gone to others that waited.
     }
     try {
-      lock(head.lock, startNanos);
+      lock(state.writeLock(), startNanos);
     } catch (RuntimeException | Error e) {
-      state.memory().free(pages);
-      throw e;
-    }
-    return pages;
+      state.memory().free(pages); throw e; } if (head.isPaused()) { state.writeLock().unlock(); state.memory().free(pages); return AGAIN; } return pages;
   }
 
   void checkWritable() {
@@ -100,7 +97,7 @@ final class Admission {
         line.unlock();
       }
     } finally {
-      state.counters().stallNanos.add(state.clock().nanoTime() - stalledAt);
+      long nanos = state.clock().nanoTime() - stalledAt; state.counters().stalls.increment(); state.counters().stallNanos.add(nanos); state.events().stalled(nanos);
     }
   }
 
@@ -114,10 +111,7 @@ final class Admission {
     }
     if (isCompactionBehind(view)) {
       failWith(state.health().compactions());
-      return false;
-    }
-    return true;
-  }
+      return false; } return !head.isPaused(); }
 
   private void checkFlushes() {
     checkWritable();

@@ -3,20 +3,25 @@ package dev.varve.internal.write;
 import dev.varve.error.StoreException;
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.batch.WriteBatch;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.wal.WriteAheadLog;
 import dev.varve.options.Durability;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a write through admission, the log and the memtable on the caller's thread. Only the wait
  * for a sync is outside the lock, so that concurrent durable writes share one.
  */
 public final class CommitPipeline {
+  /** The precondition of a write that has none. */
+  public static final Runnable ALWAYS = () -> {};
+
   /** A longer value gets a batch of its own, so that the reused one stays small. */
   private static final int MAX_REUSED_VALUE_BYTES = 64 << 10;
 
@@ -24,7 +29,7 @@ public final class CommitPipeline {
   private final WriteHead head;
   private final Admission admission;
 
-  // Guarded by the head's lock.
+  // Guarded by the write lock.
   private final WriteBatch reused = new WriteBatch();
   private final BatchReader writes = new BatchReader();
 
@@ -34,59 +39,69 @@ public final class CommitPipeline {
     this.admission = new Admission(state, head);
   }
 
-  /** Writes one value, or a tombstone if it is null. */
-  public void write(int keyspace, byte[] key, byte @Nullable [] value) {
+  /** Writes one put, operand or delete. */
+  public void write(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
     Limits.checkKey(key.length);
-    if (value != null && value.length > MAX_REUSED_VALUE_BYTES) {
+    if (value.length > MAX_REUSED_VALUE_BYTES) {
       WriteBatch own = new WriteBatch();
-      own.put(keyspace, key, value);
-      write(own, state.options().durability());
+      own.add(kind, keyspace, key, value, expiresAt);
+      write(own, state.options().durability(), ALWAYS);
       return;
     }
-    long reserved = admission.admit((long) key.length + (value == null ? 0 : value.length), 1);
+    long reserved = admission.admit((long) key.length + value.length, 1);
     try {
       reused.clear();
-      if (value == null) {
-        reused.delete(keyspace, key);
-      } else {
-        reused.put(keyspace, key, value);
-      }
+      reused.add(kind, keyspace, key, value, expiresAt);
     } catch (RuntimeException | Error e) {
       unlock(reserved, 0);
       throw e;
     }
-    commitAndUnlock(reused, reserved, state.options().durability());
+    commitAndUnlock(reused, reserved, state.options().durability(), ALWAYS);
   }
 
-  public void write(WriteBatch batch, Durability durability) {
+  /** Writes a batch. {@code precondition} runs just before it in the order, and may throw. */
+  public void write(WriteBatch batch, Durability durability, Runnable precondition) {
     if (batch.count() > 0) {
-      commitAndUnlock(batch, admission.admit(batch.userBytes(), batch.count()), durability);
-      return;
-    }
-    state.lifecycle().checkOpen();
-    if (durability == Durability.POWER_LOSS) {
+      commitAndUnlock(
+          batch, admission.admit(batch.userBytes(), batch.count()), durability, precondition);
+    } else if (durability == Durability.POWER_LOSS) {
       state.lifecycle().run(head::sync);
     }
   }
 
-  private void commitAndUnlock(WriteBatch batch, long reserved, Durability durability) {
+  private void commitAndUnlock(
+      WriteBatch batch, long reserved, Durability durability, Runnable precondition) {
     WriteAheadLog log = head.log();
-    Memtable memtable = state.views().current().active();
+    ReadView view = state.views().current();
+    Memtable memtable = view.active();
     int pagesBefore = memtable.pages();
     long lastSequence = memtable.lastSequence() + batch.count();
-    boolean admitted = false;
     try {
       admission.checkWritable();
-      admitted = true;
+      precondition.run();
       batch.setFirstSequence(memtable.lastSequence() + 1);
-      append(log, batch, lastSequence);
-      apply(batch, memtable, lastSequence);
+      if (state.options().hasLog()) {
+        append(log, batch, lastSequence);
+      }
+      apply(batch, view, lastSequence);
     } finally {
-      // After a close the memtable may be freed at any moment, so its size means nothing.
-      unlock(reserved, admitted ? memtable.pages() - pagesBefore : 0);
+      // After a close the memtable may be freed at any moment.
+      unlock(reserved, Math.max(0, memtable.pages() - pagesBefore));
     }
     if (durability == Durability.POWER_LOSS) {
-      head.awaitDurable(log, lastSequence);
+      awaitDurable(log, lastSequence);
+    }
+  }
+
+  private void awaitDurable(WriteAheadLog log, long sequence) {
+    if (state.options().hasLog()) {
+      head.awaitDurable(log, sequence);
+      return;
+    }
+    try {
+      state.lifecycle().run(head::flush);
+    } catch (RuntimeException e) {
+      throw Failures.outcomeUnknown(e);
     }
   }
 
@@ -104,11 +119,18 @@ public final class CommitPipeline {
     }
   }
 
-  private void apply(WriteBatch batch, Memtable memtable, long lastSequence) {
+  private void apply(WriteBatch batch, ReadView view, long lastSequence) {
+    Memtable memtable = view.active();
     try {
       writes.open(batch);
       while (writes.next()) {
         memtable.add(writes);
+        if (writes.kind() == Kind.PUT || writes.kind() == Kind.MERGE) {
+          LiveKeyspace keyspace = view.tables().keyspace(writes.keyspace());
+          if (keyspace != null) {
+            keyspace.gaps().written(writes.key());
+          }
+        }
       }
       if (writes.sequence() != lastSequence) {
         throw new IllegalStateException("The batch was changed while it was being written");
@@ -130,7 +152,7 @@ public final class CommitPipeline {
         state.memory().settle(reserved, taken);
       }
     } finally {
-      head.lock.unlock();
+      state.writeLock().unlock();
     }
   }
 }

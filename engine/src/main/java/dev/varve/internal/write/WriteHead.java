@@ -9,22 +9,27 @@ import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.WriteAheadLog;
+import dev.varve.internal.work.Scheduler;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Owns the active log and the lock that orders writes, and moves on from one log to the next. */
 public final class WriteHead implements AutoCloseable {
-  final ReentrantLock lock = new ReentrantLock();
 
   private final StoreState state;
+  private final ReentrantLock lock;
+  private final AtomicInteger pauses = new AtomicInteger();
   private volatile @Nullable WriteAheadLog log;
   private long nextLogNumber;
 
   /** A head with no log until {@link #restart}. No log has {@code nextLogNumber} or above. */
   public WriteHead(StoreState state, long nextLogNumber) {
     this.state = state;
+    this.lock = state.writeLock();
     this.nextLogNumber = nextLogNumber;
   }
 
@@ -50,6 +55,48 @@ public final class WriteHead implements AutoCloseable {
     }
   }
 
+  /** Returns once all writes so far are in tables. */
+  public void flush() {
+    long sequence = state.views().current().sequence();
+    Runnable throwIfFailed = state.health().flushes().demand();
+    rotate();
+    state.scheduler().signal();
+    state
+        .scheduler()
+        .await(
+            () -> {
+              if (state.views().current().catalog().flushed().lastSequence() >= sequence
+                  && !state.health().inOutage()) {
+                return true;
+              }
+              state.lifecycle().checkOpen();
+              throwIfFailed.run();
+              return false;
+            },
+            Scheduler.FOREVER);
+  }
+
+  /** Runs an action between two writes, with all earlier ones in tables. Writers wait meanwhile. */
+  public void withEmptyMemtables(Runnable action) {
+    flush(); // Most of the work is done before anybody has to wait.
+    pauses.incrementAndGet();
+    try {
+      betweenWrites(() -> {}); // A write that was admitted before the pause has now ended.
+      flush();
+      betweenWrites(() -> {
+        state.health().checkWritable();
+        action.run();
+      });
+    } finally {
+      pauses.decrementAndGet();
+      state.scheduler().signal();
+    }
+  }
+
+  boolean isPaused() {
+    return pauses.get() > 0;
+  }
+
   /** Runs an action between two writes. */
   public void betweenWrites(Runnable action) {
     lock.lock();
@@ -65,6 +112,19 @@ public final class WriteHead implements AutoCloseable {
     lock.lock();
     try {
       return state.views().current().memtables();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The memtables if the store is in an outage, which then only their restart can end. */
+  public Optional<List<Memtable>> memtablesInOutage() {
+    if (!state.health().inOutage()) {
+      return Optional.empty();
+    }
+    lock.lock();
+    try {
+      return state.health().inOutage() ? Optional.of(settledMemtables()) : Optional.empty();
     } finally {
       lock.unlock();
     }
@@ -116,6 +176,10 @@ public final class WriteHead implements AutoCloseable {
 
   /** Makes every write so far durable, and leaves proof of that in the log. */
   public void sync() {
+    if (!state.options().hasLog()) {
+      flush();
+      return;
+    }
     WriteAheadLog current = log();
     awaitDurable(current, current.appendedSequence());
     try {

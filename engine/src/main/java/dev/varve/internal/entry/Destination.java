@@ -1,26 +1,25 @@
-package dev.varve.internal.read;
+package dev.varve.internal.entry;
 
-import dev.varve.internal.entry.EntryCursor;
-import dev.varve.internal.entry.ValueSink;
 import dev.varve.io.Memory;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
 
 /** Copies values to where the caller wants them. Reusable, and holds on to nothing. */
-final class Destination implements ValueSink {
+public final class Destination implements ValueSink {
   private static final byte[] NO_ARRAY = {};
 
   private byte[] array = NO_ARRAY;
   private @Nullable MemorySegment segment;
 
-  byte[] copy(EntryCursor entry) {
+  public byte[] copy(Version entry) {
     byte[] value = new byte[entry.valueLength()];
     copy(entry, value);
     return value;
   }
 
   /** Returns the value's length, and copies it only if it fits. */
-  int copy(EntryCursor entry, byte[] into) {
+  public int copy(Version entry, byte[] into) {
     if (entry.valueLength() <= into.length) {
       array = into;
       try {
@@ -32,7 +31,7 @@ final class Destination implements ValueSink {
     return entry.valueLength();
   }
 
-  int copy(EntryCursor entry, MemorySegment into) {
+  public int copy(Version entry, MemorySegment into) {
     if (entry.valueLength() <= into.byteSize()) {
       segment = into;
       try {
@@ -50,6 +49,15 @@ final class Destination implements ValueSink {
       Memory.copy(address, segment, offset, length);
     } else {
       Memory.copy(address, array, offset, length);
+    }
+  }
+
+  @Override
+  public void write(byte[] value) {
+    if (segment != null) {
+      MemorySegment.copy(value, 0, segment, ValueLayout.JAVA_BYTE, 0, value.length);
+    } else {
+      System.arraycopy(value, 0, array, 0, value.length);
     }
   }
 }

@@ -1,0 +1,36 @@
+package dev.varve;
+
+import dev.varve.internal.checkpoint.CheckpointWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A copy of a store at one point in time, which opens as a store. Immutable. */
+public final class Checkpoint {
+  private final Path directory;
+  private final CheckpointWriter.Listing listing;
+
+  Checkpoint(Path directory, CheckpointWriter.Listing listing) {
+    this.directory = directory;
+    this.listing = listing;
+  }
+
+  /** Where the copy is. */
+  public Path directory() {
+    return directory;
+  }
+
+  /** All its files. The manifest comes last, and a copy of them is whole once it has arrived. */
+  public List<Path> files() {
+    return Stream.concat(listing.tables().stream(), listing.others().stream()).toList();
+  }
+
+  /**
+   * The files that never change. In all checkpoints of one store, the same name means the same
+   * content, so a backup need upload each only once. A store restored from a checkpoint counts as
+   * another store.
+   */
+  public List<Path> immutableFiles() {
+    return listing.tables();
+  }
+}

@@ -1,0 +1,110 @@
+package dev.varve;
+
+import dev.varve.error.ConflictException;
+import dev.varve.internal.batch.WriteBatch;
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.read.Workspace;
+import dev.varve.internal.txn.OpenTransaction;
+import java.time.Instant;
+
+/**
+ * Reads at one point in time, and writes that are applied together if nothing that was read has
+ * changed. That makes transactions serializable, over keys and over the ranges that their cursors
+ * passed. It serves one thread at a time. Its writes mean, and throw, what those of {@link Batch}
+ * do.
+ *
+ * <p>Closing without a commit discards the writes.
+ */
+public final class Transaction implements AutoCloseable {
+  private final Store store;
+  private final OpenTransaction open;
+  private final Batch batch = new Batch();
+  private boolean committed;
+
+  Transaction(Store store) {
+    this.store = store;
+    this.open = new OpenTransaction(store.engine().state);
+  }
+
+  /**
+   * A keyspace as it was when the transaction began, with the transaction's writes on top. A cursor
+   * sees those made before it was opened.
+   */
+  public View view(Keyspace keyspace) {
+    return new PointInTimeView(keyspace, open.point(), workspace(keyspace));
+  }
+
+  /** Sets a key's value. */
+  public Transaction put(Keyspace keyspace, byte[] key, byte[] value) {
+    return add(Kind.PUT, keyspace, key, value, Expiry.NEVER);
+  }
+
+  /** Sets a key's value until an instant. */
+  public Transaction put(Keyspace keyspace, byte[] key, byte[] value, Instant expiresAt) {
+    return add(Kind.PUT, keyspace, key, value, Expiry.of(expiresAt));
+  }
+
+  /** Adds an operand for the keyspace's merger. It reads nothing, so it causes no conflict. */
+  public Transaction merge(Keyspace keyspace, byte[] key, byte[] operand) {
+    return add(Kind.MERGE, keyspace, key, operand, Expiry.NEVER);
+  }
+
+  /** Adds an operand that counts until an instant. */
+  public Transaction merge(Keyspace keyspace, byte[] key, byte[] operand, Instant expiresAt) {
+    return add(Kind.MERGE, keyspace, key, operand, Expiry.of(expiresAt));
+  }
+
+  /** Removes a key, if it is present. */
+  public Transaction delete(Keyspace keyspace, byte[] key) {
+    return add(Kind.DELETE, keyspace, key, Keyspace.NO_VALUE, Expiry.NEVER);
+  }
+
+  /** Removes all keys in a range. */
+  public Transaction deleteRange(Keyspace keyspace, Range range) {
+    Workspace workspace = workspace(keyspace);
+    batch.deleteRange(keyspace, range);
+    workspace.deleteRange(Bounds.of(range));
+    return this;
+  }
+
+  /**
+   * Applies the writes with the store's durability, and closes the transaction whatever the result.
+   * One that wrote nothing always succeeds.
+   *
+   * @throws ConflictException if something that it read has since been written, or has expired
+   */
+  public void commit() {
+    open.point().checkOpen();
+    try (open) {
+      store.engine().state.lifecycle().checkOpen();
+      if (!batch.isEmpty()) { batch.writeTo(store, store.engine().state.options().durability(), open::validate);
+      }
+      committed = true;
+    }
+  }
+
+  /** Discards the writes, unless they were committed. */
+  @Override
+  public void close() {
+    open.close();
+  }
+
+  /** For {@link Store#transact}, whose function may have committed by itself. */
+  void commitUnlessCommitted() {
+    if (!committed) {
+      commit();
+    }
+  }
+
+  private Transaction add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
+    Workspace workspace = workspace(keyspace);
+    batch.add(kind, keyspace, key, value, expiresAt);
+    workspace.add(kind, key, value, expiresAt);
+    return this;
+  }
+
+  private Workspace workspace(Keyspace keyspace) {
+    return open.workspace(keyspace.liveIn(store));
+  }
+}

@@ -1,0 +1,87 @@
+package dev.varve.internal.assembly;
+
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.recovery.DirectoryClaim;
+import dev.varve.internal.state.Callbacks;
+import dev.varve.internal.state.Health;
+import dev.varve.internal.state.Installer;
+import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.StoreTime;
+import dev.varve.internal.state.Views;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.stats.Events;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.work.Scheduler;
+import dev.varve.options.Options;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Wires the state of a store whose directory is locked. */
+final class StateBuilder {
+  /** Three memtables then fit the half of the budget that they may hold. */
+  private static final int BUDGET_BYTES_PER_BUFFER_BYTE = 6;
+
+  private StateBuilder() {}
+
+  static StoreState build(
+      StoreDirectory directory, Options options, Environment environment, Teardown teardown)
+      throws IOException {
+    SharedResources shared = teardown.add(SharedResources.acquire(options.budget(), environment));
+    Scheduler scheduler = shared.scheduler;
+    Counters counters = new Counters();
+    Events events = new Events(directory.path(), options.listener().orElse(null), scheduler);
+    Callbacks callbacks = new Callbacks();
+    TableContext context =
+        new TableContext(
+            directory,
+            shared.pool,
+            shared.cache,
+            shared.descriptors,
+            shared.decompressor,
+            counters,
+            new AtomicBoolean());
+    Catalog catalog =
+        DirectoryClaim.readCatalog(directory, shared.pool, counters, options.createsIfMissing());
+    StoreTime time = new StoreTime(options, catalog.time());
+    long bufferBytes =
+        Math.min(
+            options.tuning().writeBufferBytes(),
+            options.budget().bytes() / BUDGET_BYTES_PER_BUFFER_BYTE);
+
+    Health health = new Health(scheduler, environment.clock(), events);
+    MemtableShare.Account memory =
+        teardown.add(
+            shared.memtables.open(
+                () -> options.isReadOnly() || health.flushes().failure() != null));
+    Memtable first =
+        new Memtable(shared.pool, bufferBytes, Catalog.NO_LOG, catalog.flushed().lastSequence());
+    LiveTables tables =
+        new LiveTables(
+            catalog, context, keyspace -> new LiveKeyspace(keyspace, options, callbacks));
+    Views views = teardown.add(new Views(scheduler, memory, first, tables));
+    return new StoreState(
+        options,
+        bufferBytes,
+        context,
+        scheduler,
+        environment.clock(),
+        time,
+        memory,
+        new ReentrantLock(),
+        new Lifecycle(scheduler),
+        callbacks,
+        events,
+        health,
+        views,
+        new Snapshots(views, time, counters, events),
+        teardown.add(new Installer(context, options, views, health, time)));
+  }
+}

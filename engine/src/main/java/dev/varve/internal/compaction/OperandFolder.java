@@ -1,0 +1,95 @@
+package dev.varve.internal.compaction;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.entry.HeapVersion;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.stats.Events;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shortens the operands of one key in one stripe. Only entries of equal expiry fold together, since
+ * they vanish together. Without a merger, or if it throws, the operands stay as they are.
+ */
+final class OperandFolder {
+  private final LiveKeyspace keyspace;
+  private final Events events;
+  private boolean reported;
+
+  OperandFolder(LiveKeyspace keyspace, Events events) {
+    this.keyspace = keyspace;
+    this.events = events;
+  }
+
+  /**
+   * Returns versions with the same effect, newest first.
+   *
+   * @param base the put or tombstone beneath the operands; null if there is none
+   * @param baseIsKnown false if the value beneath lies outside this stripe or job
+   */
+  List<HeapVersion> fold(
+      Key key, List<HeapVersion> newestFirst, @Nullable HeapVersion base, boolean baseIsKnown) {
+    if (keyspace.hasMerger()) {
+      try {
+        return tryFold(key, newestFirst.reversed(), base, baseIsKnown).reversed();
+      } catch (StoreException mergerFailure) {
+        if (!reported) {
+          events.failed("Compaction keeps some operands", mergerFailure);
+          reported = true;
+        }
+      }
+    }
+    return Stream.concat(newestFirst.stream(), Stream.ofNullable(base)).toList();
+  }
+
+  private List<HeapVersion> tryFold(
+      Key key, List<HeapVersion> oldestFirst, @Nullable HeapVersion base, boolean baseIsKnown) {
+    List<HeapVersion> folded = new ArrayList<>();
+    HeapVersion put = base != null && base.kind() == Kind.PUT ? base : null;
+    int from = 0;
+    if (baseIsKnown && (put == null || put.expiresAt() == oldestFirst.getFirst().expiresAt())) {
+      List<HeapVersion> group = groupAt(oldestFirst, 0);
+      HeapVersion newest = group.getLast();
+      byte[] value = keyspace.merge(key, put == null ? null : put.copyValue(), values(group));
+      folded.add(
+          value == null
+              ? HeapVersion.tombstone(newest.sequence())
+              : new HeapVersion(newest.sequence(), Kind.PUT, newest.expiresAt(), value));
+      from = group.size();
+    } else if (base != null) {
+      folded.add(base);
+    }
+    while (from < oldestFirst.size()) {
+      List<HeapVersion> group = groupAt(oldestFirst, from);
+      HeapVersion newest = group.getLast();
+      byte[] operand = group.size() == 1 ? null : keyspace.combine(key, values(group));
+      folded.addAll(
+          operand == null
+              ? group
+              : List.of(
+                  new HeapVersion(newest.sequence(), Kind.MERGE, newest.expiresAt(), operand)));
+      from += group.size();
+    }
+    return folded;
+  }
+
+  private static List<HeapVersion> groupAt(List<HeapVersion> operands, int from) {
+    int to = from + 1;
+    while (to < operands.size() && operands.get(to).expiresAt() == operands.get(from).expiresAt()) {
+      to++;
+    }
+    return operands.subList(from, to);
+  }
+
+  /** Copies, so that a merger that changes its arguments and then throws does no harm. */
+  private static List<byte[]> values(List<HeapVersion> operands) {
+    return operands.stream()
+        .map(HeapVersion::copyValue)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+}

@@ -1,0 +1,11 @@
+package dev.varve.internal.entry;
+
+/** Receives bytes that lie off the heap. */
+@FunctionalInterface
+public interface ChunkSink {
+  /**
+   * Receives the bytes at {@code offset} of a value. A long value comes in order, a chunk at a
+   * time. A short one comes whole, and comes again if its block was evicted meanwhile.
+   */
+  void write(int offset, long address, int length);
+}

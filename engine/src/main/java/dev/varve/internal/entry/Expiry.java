@@ -1,0 +1,20 @@
+package dev.varve.internal.entry;
+
+import java.time.Instant;
+
+/** Times as milliseconds since the epoch. An entry has expired once the time reaches its own. */
+public final class Expiry {
+  /** The expiry of an entry that has none. */
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private static final Instant EARLIEST = Instant.ofEpochMilli(Long.MIN_VALUE + 1);
+  private static final Instant LATEST = Instant.ofEpochMilli(NEVER - 1);
+
+  private Expiry() {}
+
+  /** Rounds down, and saturates short of {@link #NEVER}. */
+  public static long of(Instant instant) {
+    return (instant.isBefore(EARLIEST) ? EARLIEST : instant.isAfter(LATEST) ? LATEST : instant)
+        .toEpochMilli();
+  }
+}

@@ -1,0 +1,32 @@
+package dev.varve.internal.entry;
+
+/** One write to a key. */
+public abstract class Version {
+  // Fields and not methods: merging reads them for every row, whatever the source.
+  protected long sequence;
+  protected int kind;
+  protected long expiresAt;
+  protected int valueLength;
+
+  public abstract void readValue(ValueSink sink);
+
+  public final long sequence() {
+    return sequence;
+  }
+
+  public final int kind() {
+    return kind;
+  }
+
+  public final long expiresAt() {
+    return expiresAt;
+  }
+
+  public final int valueLength() {
+    return valueLength;
+  }
+
+  public final byte[] copyValue() {
+    return new Destination().copy(this);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.varve.internal.ingest;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.FileCopies;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.table.ForeignTable;
+import dev.varve.internal.table.Table;
+import dev.varve.internal.table.TableCheck;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.write.WriteHead;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Adds outside tables to a store as its newest writes, all at once.
+ *
+ * <p>They enter the top level, which is searched after the memtables. So writes are paused while
+ * the last of those are flushed: for any key, search order stays age order.
+ */
+public final class Ingestion {
+  /** Tables of one keyspace that do not overlap, and so can form a run. */
+  private record Group(LiveKeyspace keyspace, List<TableInfo> tables) {}
+
+  private final StoreState state;
+  private final List<Path> adopted = new ArrayList<>();
+  private final List<Group> groups = new ArrayList<>();
+
+  private Ingestion(StoreState state) {
+    this.state = state;
+  }
+
+  /** Where files of one keyspace overlap, the later one wins. */
+  public static void ingest(StoreState state, WriteHead head, Map<LiveKeyspace, List<Path>> files) {
+    Ingestion ingestion = new Ingestion(state);
+    try {
+      files.forEach((keyspace, paths) -> paths.forEach(path -> ingestion.adopt(keyspace, path)));
+      if (!ingestion.groups.isEmpty()) {
+        head.withEmptyMemtables(() -> ingestion.install(head));
+      }
+    } finally {
+      ingestion.adopted.forEach(state.directory()::discard);
+    }
+  }
+
+  private void adopt(LiveKeyspace keyspace, Path file) {
+    StoreDirectory directory = state.directory();
+    long number = directory.newFileNumber();
+    adopted.add(directory.file(StoreDirectory.Numbered.TABLE, number));
+    TableInfo info;
+    try {
+      FileCopies.linkOrCopy(directory.fileSystem(), file, adopted.getLast(), state.pool());
+      info = ForeignTable.describe(state.tables(), number);
+      check(keyspace, file, info);
+    } catch (CorruptionException e) {
+      CorruptionException named =
+          new CorruptionException(file, e.offset(), "it is not a sound table");
+      named.initCause(e);
+      throw named;
+    } catch (IOException e) {
+      throw Failures.of("Could not ingest " + file, e);
+    }
+    Group last = groups.isEmpty() ? null : groups.getLast();
+    if (last != null
+        && last.keyspace().equals(keyspace)
+        && !info.range().start().isBefore(last.tables().getLast().range().limit())) {
+      last.tables().add(info);
+    } else {
+      groups.add(new Group(keyspace, new ArrayList<>(List.of(info))));
+    }
+  }
+
+  private void check(LiveKeyspace keyspace, Path file, TableInfo info) {
+    if (info.maxSequence() != 0) {
+      throw new IllegalArgumentException(file + " was not written by a bulk writer");
+    }
+    Table table = new Table(state.tables(), info, keyspace.settings());
+    try {
+      TableCheck.verify(state.tables(), table, state.lifecycle()::checkOpen);
+    } finally {
+      table.release();
+    }
+  }
+
+  private void install(WriteHead head) {
+    long sequence = state.views().current().sequence();
+    List<Edit.Change> changes = new ArrayList<>();
+    for (Group group : groups) {
+      group.keyspace().checkLive();
+      group.keyspace().gaps().clear();
+      long run = state.directory().newFileNumber();
+      sequence++;
+      for (TableInfo table : group.tables()) {
+        changes.add(
+            new Edit.AddTable(
+                group.keyspace().id(),
+                0,
+                run,
+                table.asFile(table.number(), table.fileBytes(), sequence)));
+      }
+    }
+    adopted.clear(); // From here on the files belong to the edit.
+    head.restart(new Edit(changes), sequence);
+  }
+}

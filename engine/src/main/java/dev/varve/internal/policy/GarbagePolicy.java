@@ -1,0 +1,184 @@
+package dev.varve.internal.policy;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Finds compactions that are worth doing for the space they free, although no level is too large.
+ * Each plan removes garbage or takes it a level down, so following them comes to an end.
+ */
+public final class GarbagePolicy {
+  /** A rewrite is worth it if it frees this part of what it reads. */
+  private static final double WORTHWHILE_SHARE = 0.25;
+
+  /** What only the table files can tell. */
+  public interface Tables {
+    Fragments rangeDeletes(TableInfo table);
+
+    long estimateBytes(TableInfo table, KeyRange range);
+  }
+
+  private record Place(int level, Run run, TableInfo table, List<Run> beneath) {
+    List<Run> alone() {
+      return List.of(new Run(run.id(), List.of(table)));
+    }
+
+    List<TableInfo> overlapBeneath(KeyRange range) {
+      return beneath.stream().flatMap(older -> older.overlapping(range).stream()).toList();
+    }
+  }
+
+  private final LeveledPolicy levels;
+  private final Tree tree;
+  private final Tables tables;
+  private final long settledSequence;
+  private final long time;
+
+  /**
+   * Every reader sees all writes up to {@code settledSequence}, and a time from {@code time} on.
+   */
+  public GarbagePolicy(
+      LeveledPolicy levels, Tree tree, Tables tables, long settledSequence, long time) {
+    this.levels = levels;
+    this.tree = tree;
+    this.tables = tables;
+    this.settledSequence = settledSequence;
+    this.time = time;
+  }
+
+  /** Whether a table has versions or deletes that can go once no snapshot needs them. */
+  public static boolean hasDeadWeight(TableContents contents) {
+    return contents.deletes() + contents.shadowed() + contents.rangeDeletes() > 0;
+  }
+
+  /** Tables that can go unread: wholly under a range delete, or wholly expired above nothing. */
+  public Optional<Plan> chooseDrop() {
+    return first(place -> dropExpired(place).or(() -> dropCovered(place)));
+  }
+
+  public Optional<Plan> chooseRewrite() {
+    return first(place ->
+        place.table().contents().quarterExpiry() <= time
+            ? Optional.of(inPlace(place, Plan.Action.MERGE))
+            : rewriteDeletes(place));
+  }
+
+  private Optional<Plan> first(Function<Place, Optional<Plan>> planner) {
+    for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+      for (Run run : tree.level(level)) {
+        for (TableInfo table : run.tables()) {
+          if (hasDeadWeight(table.contents()) || table.contents().quarterExpiry() <= time) {
+            Optional<Plan> plan =
+                planner.apply(new Place(level, run, table, tree.runsBeneath(level, run.id())));
+            if (plan.isPresent()) {
+              return plan;
+            }
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Plan> dropExpired(Place place) {
+    TableInfo table = place.table();
+    boolean isVoid =
+        table.contents().latestExpiry() <= time
+            && table.contents().rangeDeletes() == 0
+            && place.overlapBeneath(table.range()).isEmpty();
+    return isVoid ? Optional.of(inPlace(place, Plan.Action.DROP)) : Optional.empty();
+  }
+
+  private Optional<Plan> dropCovered(Place place) {
+    if (place.table().contents().rangeDeletes() == 0) {
+      return Optional.empty();
+    }
+    for (int level = place.level(); level < Tree.MAX_LEVELS; level++) {
+      for (Run older : tree.level(level)) {
+        if (level > place.level() || older.id() < place.run().id()) {
+          List<TableInfo> covered =
+              older.overlapping(place.table().range()).stream()
+                  .filter(table -> covers(place.run(), table.range()))
+                  .toList();
+          if (!covered.isEmpty()) {
+            return Optional.of(
+                new Plan(
+                    List.of(new Run(older.id(), covered)), level, older.id(), Plan.Action.DROP));
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Whether deletes that every reader sees leave no gap in a range. */
+  private boolean covers(Run run, KeyRange range) {
+    for (Key from = range.start(); from.isBefore(range.limit()); ) {
+      int index = run.firstEndingAfter(from);
+      RangeDelete delete =
+          index == run.tables().size()
+              ? null
+              : tables.rangeDeletes(run.tables().get(index)).covering(from, settledSequence);
+      if (delete == null) {
+        return false;
+      }
+      from = delete.range().limit();
+    }
+    return true;
+  }
+
+  private Optional<Plan> rewriteDeletes(Place place) {
+    TableInfo table = place.table();
+    TableContents contents = table.contents();
+    if (table.maxSequence() > settledSequence) {
+      return Optional.empty();
+    }
+    List<TableInfo> older = place.overlapBeneath(table.range());
+    long olderBytes = Run.bytesOf(older);
+    double deadShare =
+        contents.entries() == 0
+            ? 1
+            : (double) (contents.deletes() + contents.shadowed()) / contents.entries();
+    if (older.isEmpty()) {
+      // A range delete that a snapshot made compaction keep hides an unknown part of its own table.
+      return deadShare >= WORTHWHILE_SHARE || contents.rangeDeletes() > 0
+          ? Optional.of(inPlace(place, Plan.Action.MERGE))
+          : Optional.empty();
+    }
+    long olderEntries = older.stream().mapToLong(it -> it.contents().entries()).sum();
+    double hiddenBytes =
+        (double) olderBytes * contents.deletes() / Math.max(1, olderEntries) + coveredBytes(place);
+    if (deadShare * table.fileBytes() + hiddenBytes
+        < WORTHWHILE_SHARE * (table.fileBytes() + olderBytes)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        place.level() == 0
+            ? levels.mergeTop(tree)
+            : levels.pushDown(tree, place.alone(), place.level()));
+  }
+
+  private long coveredBytes(Place place) {
+    return tables.rangeDeletes(place.table()).all().stream()
+        .map(RangeDelete::range)
+        .distinct()
+        .mapToLong(range ->
+            place.overlapBeneath(range).stream()
+                .mapToLong(table -> tables.estimateBytes(table, range))
+                .sum())
+        .sum();
+  }
+
+  private static Plan inPlace(Place place, Plan.Action action) {
+    return new Plan(place.alone(), place.level(), place.run().id(), action);
+  }
+}

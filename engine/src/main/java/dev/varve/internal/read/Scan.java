@@ -1,0 +1,39 @@
+package dev.varve.internal.read;
+
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.ReadPoint;
+import dev.varve.internal.state.StoreState;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cursor shows, whichever view it reads from.
+ *
+ * @param pendingSequence the last of a transaction's own writes that it sees; 0 for none
+ */
+record Scan(
+    StoreState state,
+    LiveKeyspace keyspace,
+    KeyRange range,
+    ReadPoint point,
+    @Nullable Workspace workspace,
+    long pendingSequence) {
+
+  Scan(
+      StoreState state,
+      LiveKeyspace keyspace,
+      KeyRange range,
+      ReadPoint point,
+      @Nullable Workspace workspace) {
+    this(
+        state, keyspace, range, point, workspace, workspace == null ? 0 : workspace.lastSequence());
+  }
+
+  void checkOpen() {
+    point.checkOpen();
+    keyspace.checkLive();
+    if (workspace != null) {
+      workspace.checkOpen();
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.varve.internal.state;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.rangedel.Gaps;
+import dev.varve.internal.table.TableSettings;
+import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.options.Options;
+import dev.varve.spi.Merger;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A keyspace of an open store: what stays the same as its tables change. */
+public final class LiveKeyspace {
+  private final int id;
+  private final String name;
+  private final String recordedMerger;
+  private final TableSettings settings;
+  private final @Nullable Merger merger;
+  private final Callbacks callbacks;
+  private final Gaps gaps = new Gaps();
+  private volatile boolean dropped;
+
+  public LiveKeyspace(KeyspaceInfo info, Options options, Callbacks callbacks) {
+    this.id = info.id();
+    this.name = info.name();
+    this.recordedMerger = info.merger();
+    this.settings = TableSettings.of(options, name);
+    this.merger = Mergers.resolve(options, info);
+    this.callbacks = callbacks;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public TableSettings settings() {
+    return settings;
+  }
+
+  public Gaps gaps() {
+    return gaps;
+  }
+
+  public void checkLive() {
+    if (dropped) {
+      throw droppedFailure();
+    }
+  }
+
+  public boolean hasMerger() {
+    return merger != null;
+  }
+
+  public Merger merger() {
+    if (merger == null) {
+      throw new IllegalStateException(
+          "The keyspace "
+              + name
+              + (recordedMerger.isEmpty()
+                  ? " has no merger"
+                  : " was opened without its merger " + recordedMerger));
+    }
+    return merger;
+  }
+
+  /** Calls the merger. Whatever it throws becomes the cause of a {@link StoreException}. */
+  public byte @Nullable [] merge(Key key, byte @Nullable [] base, List<byte[]> oldestFirst) {
+    Merger present = merger();
+    return guarded(() -> present.merge(key.toBytes(), base, oldestFirst));
+  }
+
+  public byte @Nullable [] combine(Key key, List<byte[]> oldestFirst) {
+    Merger present = merger();
+    return guarded(() -> present.combine(key.toBytes(), oldestFirst));
+  }
+
+  IllegalStateException droppedFailure() {
+    return new IllegalStateException("The keyspace " + name + " has been dropped");
+  }
+
+  void markDropped() {
+    dropped = true;
+  }
+
+  private byte @Nullable [] guarded(Supplier<byte @Nullable []> call) {
+    try {
+      byte[] result = callbacks.call(call);
+      Limits.check("A merged value", result == null ? 0 : result.length, Limits.MAX_VALUE_BYTES);
+      return result;
+    } catch (Throwable e) {
+      throw new StoreException("The merger of the keyspace " + name + " failed: " + e, e);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.varve.internal.stats;
+
+import dev.varve.observe.LevelStats;
+import dev.varve.observe.Stats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Lays out {@link Stats} for a person to read. */
+final class StatsText {
+  private final List<String> lines = new ArrayList<>();
+
+  private StatsText() {}
+
+  static String of(Stats stats) {
+    StatsText text = new StatsText();
+    text.add(
+        "files       %s, %s reads, %,d bytes, %,d tables open",
+        stats.fileSystem(), stats.readMode(), stats.diskBytes(), stats.openTableFiles());
+    text.add(
+        "memory      %,d of %,d bytes: %,d in memtables, %,d in the cache",
+        stats.memoryBytes(), stats.budgetBytes(), stats.memtableBytes(), stats.cacheBytes());
+    text.add("cache       %,d hits, %,d misses", stats.cacheHits(), stats.cacheMisses());
+    text.add(
+        "filters     %,d rejections, %,d false positives",
+        stats.filterRejections(), stats.filterFalsePositives());
+    text.add("cursors     %,d keys skipped", stats.skippedKeys());
+    text.add(
+        "writes      %,d bytes, %,d conflicts, %,d stalls for %,d ms",
+        stats.userBytesWritten(), stats.conflicts(), stats.stalls(), stats.stallTime().toMillis());
+    text.add(
+        "log         %,d bytes, %,d syncs, %,d torn bytes dropped",
+        stats.logBytesWritten(), stats.logSyncs(), stats.droppedTailBytes());
+    text.add("flush       %,d bytes", stats.flushBytesWritten());
+    text.add(
+        "compaction  %,d bytes read, %,d written, %,d ms",
+        stats.compactionBytesRead(),
+        stats.compactionBytesWritten(),
+        stats.compactionTime().toMillis());
+    text.add(
+        "amplified   writes %.2f, space %.2f",
+        stats.writeAmplification(), stats.spaceAmplification());
+    text.add("handles     %,d open, %,d leaked", stats.openHandles(), stats.leakedHandles());
+    stats.failure().ifPresent(failure -> text.add("failing     %s", failure));
+    for (LevelStats level : stats.levels()) {
+      text.add(
+          "%s L%d: %,d runs, %,d tables, %,d entries, %,d bytes",
+          level.keyspace(),
+          level.level(),
+          level.runs(),
+          level.tables(),
+          level.entries(),
+          level.bytes());
+    }
+    return String.join("\n", text.lines);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
+  private void add(String format, Object... arguments) {
+    lines.add(String.format(Locale.ROOT, format, arguments));
+  }
+}

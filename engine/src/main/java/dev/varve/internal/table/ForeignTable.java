@@ -1,0 +1,56 @@
+package dev.varve.internal.table;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.Transfers;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
+import dev.varve.options.ReadMode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+
+/** Learns from a table file what a manifest would say of it. */
+public final class ForeignTable {
+  private ForeignTable() {}
+
+  /** Describes a file that has been given a number in the store's directory, and syncs it. */
+  public static TableInfo describe(TableContext context, long number) throws IOException {
+    Path path = context.directory().file(StoreDirectory.Numbered.TABLE, number);
+    long size;
+    OptionalLong salt = OptionalLong.empty();
+    Page page = context.pool().take();
+    try (OpenFile file = context.directory().fileSystem().open(path, FileSystem.Mode.READ)) {
+      size = file.size();
+      if (Transfers.readFully(file, 0, page.address(), FileType.HEADER_BYTES)
+          == FileType.HEADER_BYTES) {
+        salt = FileType.TABLE.readHeader(page, path);
+      }
+      file.sync();
+    } finally {
+      context.pool().release(page);
+    }
+    long identity = salt.orElseThrow(() -> new CorruptionException(path, 0, "it is not a table"));
+    TableInfo outline =
+        new TableInfo(
+            number,
+            identity,
+            size,
+            FrameReader.ANY_CODEC,
+            KeyRange.ALL,
+            0,
+            new Tally().total(Fragments.NONE));
+    try (FrameReader frames = new FrameReader(context, outline, ReadMode.BUFFERED)) {
+      TableInfo described = frames.readSummary().info();
+      if (described.salt() != identity) {
+        throw frames.damaged(0, "the summary is that of another table");
+      }
+      return described.asFile(number, size, 0);
+    }
+  }
+}

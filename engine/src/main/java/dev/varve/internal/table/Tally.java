@@ -1,0 +1,83 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.Version;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.tree.TableContents;
+import java.util.Arrays;
+
+/** Adds up the contents of a table as it is written or verified. */
+final class Tally {
+  /** Expiries are sampled at even distances in bytes, and the distance doubles when this fills. */
+  private final long[] samples = new long[128];
+
+  private int sampleCount;
+  private long bytesPerSample = 1;
+  private long bytesUnsampled;
+  private long entries;
+  private long deletes;
+  private long shadowed;
+  private long keyBytes;
+  private long valueBytes;
+  private long minSequence = Limits.MAX_SEQUENCE;
+  private long maxSequence;
+  private long earliestExpiry = Expiry.NEVER;
+  private long latestExpiry = Long.MIN_VALUE;
+  private boolean keyIsSettled;
+
+  void add(Key key, Version version, long sequence, boolean hasNewer) {
+    keyIsSettled &= hasNewer;
+    entries++;
+    deletes += version.kind() == Kind.DELETE ? 1 : 0;
+    shadowed += keyIsSettled ? 1 : 0;
+    keyIsSettled |= version.kind() != Kind.MERGE;
+    keyBytes += key.length();
+    valueBytes += version.valueLength();
+    addSequence(sequence);
+    earliestExpiry = Math.min(earliestExpiry, version.expiresAt());
+    latestExpiry = Math.max(latestExpiry, version.expiresAt());
+    sample(version.expiresAt(), 1L + key.length() + version.valueLength());
+  }
+
+  TableContents total(Fragments rangeDeletes) {
+    rangeDeletes.all().forEach(delete -> addSequence(delete.sequence()));
+    Arrays.sort(samples, 0, sampleCount);
+    long quarterExpiry = sampleCount == 0 ? Expiry.NEVER : samples[sampleCount / 4];
+    return new TableContents(
+        entries,
+        deletes,
+        shadowed,
+        rangeDeletes.all().size(),
+        keyBytes,
+        valueBytes,
+        0,
+        minSequence,
+        maxSequence,
+        earliestExpiry,
+        quarterExpiry,
+        latestExpiry);
+  }
+
+  private void addSequence(long sequence) {
+    minSequence = Math.min(minSequence, sequence);
+    maxSequence = Math.max(maxSequence, sequence);
+  }
+
+  private void sample(long expiresAt, long bytes) {
+    bytesUnsampled += bytes;
+    while (bytesUnsampled >= bytesPerSample) {
+      bytesUnsampled -= bytesPerSample;
+      samples[sampleCount++] = expiresAt;
+      if (sampleCount == samples.length) {
+        sampleCount /= 2;
+        bytesPerSample *= 2;
+        for (int i = 0; i < sampleCount; i++) {
+          samples[i] = samples[2 * i + 1];
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.varve.internal.txn;
+
+import dev.varve.error.ConflictException;
+import dev.varve.internal.read.Workspace;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.ReadPoint;
+import dev.varve.internal.state.StoreState;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The reads of a transaction in progress, and the check that lets it commit. */
+public final class OpenTransaction implements AutoCloseable {
+  private final StoreState state;
+  private final ReadPoint point;
+  private final Map<LiveKeyspace, Workspace> workspaces = new LinkedHashMap<>();
+
+  public OpenTransaction(StoreState state) {
+    this.state = state;
+    this.point = state.snapshots().now("transaction");
+  }
+
+  public ReadPoint point() {
+    return point;
+  }
+
+  public Workspace workspace(LiveKeyspace keyspace) {
+    point.checkOpen();
+    return workspaces.computeIfAbsent(keyspace, _ -> new Workspace(keyspace, point));
+  }
+
+  /**
+   * Runs between two writes, just before the transaction's own.
+   *
+   * @throws ConflictException if a read would now give another result
+   */
+  public void validate() {
+    int slot = state.views().enter();
+    try {
+      ConflictCheck check = new ConflictCheck(state, state.views().current(), point.sequence());
+      point.checkOpen();
+      for (Workspace workspace : workspaces.values()) {
+        Optional<String> conflict = check.conflictIn(workspace);
+        if (conflict.isPresent()) {
+          state.counters().conflicts.increment();
+          throw new ConflictException("The transaction was not applied: " + conflict.get());
+        }
+      }
+    } finally {
+      state.views().exit(slot);
+    }
+  }
+
+  @Override
+  public void close() {
+    point.close();
+  }
+}

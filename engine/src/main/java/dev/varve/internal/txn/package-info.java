@@ -1,0 +1,5 @@
+/** Optimistic, serializable transactions. */
+@NullMarked
+package dev.varve.internal.txn;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,44 @@
+package dev.varve.spi;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds the operands given to {@code Keyspace.merge} into a value, during reads and compactions.
+ *
+ * <p>It must be pure and thread-safe, and merging in stages must equal merging at once. If it
+ * throws, that read fails and compaction keeps the operands.
+ */
+public interface Merger {
+  /** The name that the store records. Opening with a merger of another name fails. */
+  String name();
+
+  /**
+   * Applies operands to a value.
+   *
+   * @param base the value before the operands, or null if there was none
+   * @param operands at least one, oldest first
+   * @return the new value, or null to delete the key
+   */
+  byte @Nullable [] merge(byte[] key, byte @Nullable [] base, List<byte[]> operands);
+
+  /**
+   * Replaces two or more operands by one with the same effect on any base. This saves space and
+   * time while the base is in a deeper level.
+   *
+   * @return null, as by default, to keep the operands as they are
+   */
+  default byte @Nullable [] combine(byte[] key, List<byte[]> operands) {
+    return null;
+  }
+
+  /** Adds 8-byte big-endian integers, wrapping on overflow. Any other length makes it throw. */
+  static Merger longSum() {
+    return BuiltInMerger.LONG_SUM;
+  }
+
+  /** Appends each operand, with no delimiter. */
+  static Merger append() {
+    return BuiltInMerger.APPEND;
+  }
+}

@@ -1,0 +1,25 @@
+package dev.varve.spi;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/** Something that a store did. Only Varve implements this interface, and it may gain methods. */
+public interface StoreEvent {
+  /** One line for a person to read. */
+  String description();
+
+  /** The keyspace concerned, if it was one alone. */
+  Optional<String> keyspace();
+
+  /** The bytes of tables read; 0 if none were. */
+  long bytesRead();
+
+  /** The bytes of tables written; 0 if none were. */
+  long bytesWritten();
+
+  /** How long it took; zero for an instant. */
+  Duration duration();
+
+  /** What went wrong, for a failure. */
+  Optional<Throwable> failure();
+}

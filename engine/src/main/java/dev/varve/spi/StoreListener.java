@@ -1,0 +1,28 @@
+package dev.varve.spi;
+
+/**
+ * Hears what a store does in the background. More methods may be added, with defaults.
+ *
+ * <p>Events come in order, shortly after the fact, on a thread that does no other work for the
+ * store. A listener may call the store but not close it. What it throws is logged. If it falls
+ * 4,096 events behind, further ones are dropped.
+ */
+public interface StoreListener {
+  /** Memtables were written to tables. */
+  default void onFlush(StoreEvent event) {}
+
+  /** Tables of a keyspace were merged, moved or dropped. */
+  default void onCompaction(StoreEvent event) {}
+
+  /** A write was held back, for the event's duration. */
+  default void onStall(StoreEvent event) {}
+
+  /** Background work failed and will be tried again, or the log failed and writes are refused. */
+  default void onFailure(StoreEvent event) {}
+
+  /** The store takes writes again after a failure of its log or manifest. */
+  default void onResume(StoreEvent event) {}
+
+  /** Cursors, snapshots or transactions were garbage collected without having been closed. */
+  default void onLeak(StoreEvent event) {}
+}
