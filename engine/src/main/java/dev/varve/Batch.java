@@ -1,8 +1,11 @@
 package dev.varve;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.batch.WriteBatch;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Kind;
+import dev.varve.options.Durability;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,6 +70,8 @@ public final class Batch {
   }
 
   synchronized Batch add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
+    requireNonNull(key, "key");
+    requireNonNull(value, "value");
     writes.add(kind, idFor(kind, keyspace), key, value, expiresAt);
     return touched(keyspace);
   }
@@ -76,9 +81,12 @@ public final class Batch {
     for (int i = 0; i < keyspaces.size(); i++) {
       keyspaces.get(i).liveIn(store);
     }
-    store.engine().writeSide().commits().write(writes, durability, precondition); }
+    store.engine().writeSide().commits().write(writes, durability, precondition);
+  }
 
- boolean isEmpty() { return writes.count() == 0; }
+  boolean isEmpty() {
+    return writes.count() == 0;
+  }
 
   private int idFor(int kind, Keyspace keyspace) {
     return keyspace.idFor(kind, (keyspaces.isEmpty() ? keyspace : keyspaces.getFirst()).store);

@@ -1,5 +1,7 @@
 package dev.varve;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
@@ -129,6 +131,8 @@ public final class Keyspace extends View {
   }
 
   private void write(int kind, byte[] key, byte[] value, long expiresAt) {
+    requireNonNull(key, "key");
+    requireNonNull(value, "value");
     engine.writeSide().commits().write(kind, idFor(kind, store), key, value, expiresAt);
   }
 }

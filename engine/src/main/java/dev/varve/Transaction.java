@@ -1,7 +1,6 @@
 package dev.varve;
 
 import dev.varve.error.ConflictException;
-import dev.varve.internal.batch.WriteBatch;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.Workspace;
@@ -78,7 +77,8 @@ public final class Transaction implements AutoCloseable {
     open.point().checkOpen();
     try (open) {
       store.engine().state.lifecycle().checkOpen();
-      if (!batch.isEmpty()) { batch.writeTo(store, store.engine().state.options().durability(), open::validate);
+      if (!batch.isEmpty()) {
+        batch.writeTo(store, store.engine().state.options().durability(), open::validate);
       }
       committed = true;
     }

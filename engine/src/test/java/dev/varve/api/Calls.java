@@ -9,6 +9,8 @@ import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
+import dev.varve.spi.Merger;
+import dev.varve.spi.StoreListener;
 import dev.varve.testing.Rows;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.InvocationTargetException;
@@ -52,7 +54,10 @@ final class Calls {
             Budget.ofBytes(16 << 20),
             Options.defaults(),
             KeyspaceOptions.defaults(),
-            Tuning.defaults());
+            Tuning.defaults(),
+            Map.of(keyspace, List.of()),
+            Merger.longSum(),
+            new StoreListener() {});
   }
 
   /** A sound call of each instance method, by signature. */
@@ -73,6 +78,9 @@ final class Calls {
     Map<String, ThrowingCallable> calls = new TreeMap<>();
     for (Method method : methods(target)) {
       for (int i = 0; i < method.getParameterCount(); i++) {
+        if (method.getParameterTypes()[i].isPrimitive()) {
+          continue;
+        }
         Object[] arguments = arguments(method);
         arguments[i] = null;
         calls.put("argument " + i + " of " + method, call(target, method, arguments));
@@ -91,7 +99,9 @@ final class Calls {
   }
 
   private Object[] arguments(Method method) {
-    return Stream.of(method.getParameterTypes()).map(this::sample).toArray();
+    return Stream.of(method.getParameterTypes())
+        .map(type -> type == int.class ? 1 : sample(type))
+        .toArray();
   }
 
   private Object sample(Class<?> type) {

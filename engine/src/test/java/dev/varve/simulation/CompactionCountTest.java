@@ -9,10 +9,11 @@ import dev.varve.Store;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.compaction.CompactionJob;
 import dev.varve.internal.compaction.Job;
-import dev.varve.internal.entry.Kind;
 import dev.varve.internal.policy.Plan;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableContents;
 import dev.varve.internal.tree.TableInfo;
@@ -34,13 +35,16 @@ class CompactionCountTest {
       keyspace.put(Text.bytes("key"), Text.bytes("value"));
       store.flush();
       StoreState state = Seams.engine(store).state;
-      KeyspaceInfo info = state.views().current().catalog().keyspace("a").orElseThrow();
-      Run run = info.tree().runs().getFirst();
+      LiveKeyspace live = state.views().current().tables().keyspace("a").orElseThrow();
+      Run run = state.views().current().catalog().keyspace(live.id()).tree().runs().getFirst();
       Run claimed = new Run(run.id(), List.of(withOneMoreEntry(run.tables().getFirst())));
-      Plan plan = new Plan(List.of(claimed), 1, Plan.NEW_RUN, false);
+      Plan plan = new Plan(List.of(claimed), 1, Plan.NEW_RUN, Plan.Action.MERGE);
       List<Path> files = host.files.disk().files();
 
-      assertThatThrownBy(() -> Job.complete(new CompactionJob(state, info, plan)))
+      assertThatThrownBy(() ->
+              Job.complete(
+                  new CompactionJob(
+                      state, live, plan, new RetainedTables(state.views(), LiveTables::all))))
           .isInstanceOf(CorruptionException.class)
           .hasMessageContaining("1 entries, not 2");
       assertThat(host.files.disk().files()).isEqualTo(files);
@@ -49,16 +53,9 @@ class CompactionCountTest {
   }
 
   private static TableInfo withOneMoreEntry(TableInfo table) {
-    TableContents.Tally tally = new TableContents.Tally();
-    for (long entry = 0; entry <= table.contents().entries(); entry++) {
-      tally.add(Kind.PUT, 1, 1, entry, Kind.NEVER);
-    }
+    TableContents claimed =
+        new TableContents(table.contents().entries() + 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     return new TableInfo(
-        table.number(),
-        table.salt(),
-        table.fileBytes(),
-        table.codec(),
-        table.range(),
-        tally.total());
+        table.number(), table.salt(), table.fileBytes(), table.codec(), table.range(), 0, claimed);
   }
 }

@@ -93,7 +93,7 @@ class InterleavingTest {
   void aWriteThatCameDuringASyncCanStillBeTorn() throws Exception {
     Gate gate = new Gate(Operation.Kind.SYNC, Outcome.PROCEED);
     Future<?> first = startUntilBlocked(() -> writeDurably("first"));
-    Edit.Seal tornAt = Seams.engine(store).head.log().end();
+    Edit.Seal tornAt = Seams.engine(store).head().log().end();
     keyspace.put(KEY, Text.bytes("second"));
     gate.open();
     first.get();

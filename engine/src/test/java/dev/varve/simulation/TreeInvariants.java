@@ -118,7 +118,7 @@ final class TreeInvariants implements AutoCloseable {
 
   private List<Versions> read(TableInfo info) {
     TableSettings settings =
-        new TableSettings(Compression.NONE, Tuning.defaults(), ReadMode.BUFFERED);
+        new TableSettings(Compression.NONE, Tuning.defaults(), 0, ReadMode.BUFFERED);
     Table table = new Table(context, info, settings);
     try (Readahead readahead = new Readahead(context.pool())) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));

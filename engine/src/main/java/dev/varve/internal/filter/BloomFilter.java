@@ -54,7 +54,7 @@ public final class BloomFilter {
   }
 
   private static long line(long address, int lines, long hash) {
-    return address + ((hash >>> 32) * lines >>> 32) * LINE_BYTES;
+    return address + (((hash >>> 32) * lines) >>> 32) * LINE_BYTES;
   }
 
   private static long word(long line, int bit) {

@@ -81,7 +81,7 @@ public final class MemtableCursor extends EntryCursor {
 
   @Override
   public boolean previous() {
-    return index > 0 && take(index - 1) ? loadKey() : seekBefore(key);
+    return (index > 0 && take(index - 1)) ? loadKey() : seekBefore(key);
   }
 
   @Override

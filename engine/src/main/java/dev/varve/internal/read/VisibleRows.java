@@ -107,8 +107,8 @@ final class VisibleRows {
     boolean onKey;
     do {
       lasting &= resolver.earliestExpiry() == Expiry.NEVER;
-      onKey =
-          (++skipped == KEYS_BEFORE_JUMP && usesGaps ? jump() : sources.advance()) && isInRange();
+      boolean jumps = ++skipped == KEYS_BEFORE_JUMP && usesGaps;
+      onKey = (jumps ? jump() : sources.advance()) && isInRange();
     } while (onKey && !resolve());
     scan.state().counters().skippedKeys.add(skipped);
     if (skipped >= KEYS_WORTH_A_GAP && usesGaps && lasting) {

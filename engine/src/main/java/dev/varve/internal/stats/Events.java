@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the application's listener, Flight Recorder and the log what a store has done. */
 public final class Events {
-  
+
   private static final int MAX_UNDELIVERED = 4096;
   private static final boolean HAS_RECORDER = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
@@ -53,7 +53,7 @@ public final class Events {
             bytes,
             Duration.ofNanos(nanos),
             Optional.empty());
-    publish("flush", event,  StoreListener::onFlush);
+    publish("flush", event, StoreListener::onFlush);
   }
 
   public void compacted(
@@ -66,26 +66,24 @@ public final class Events {
             bytesWritten,
             Duration.ofNanos(nanos),
             Optional.empty());
-    publish("compaction", event,  StoreListener::onCompaction);
+    publish("compaction", event, StoreListener::onCompaction);
   }
 
   public void stalled(long nanos) {
-    publish(
-        "stall",
-        notice("A write was held back", nanos, null),
-        
-        StoreListener::onStall);
+    publish("stall", notice("A write was held back", nanos, null), StoreListener::onStall);
   }
 
   public void failed(String what, Throwable cause) {
     Event event =
         notice(what + ": " + Objects.requireNonNullElse(cause.getMessage(), cause), 0, cause);
-    log(System.Logger.Level.WARNING, event.description()); publish("failure", event, StoreListener::onFailure);
+    log(System.Logger.Level.WARNING, event.description());
+    publish("failure", event, StoreListener::onFailure);
   }
 
   public void resumed() {
-    Event event = notice("Writes are accepted again", 0, null); log(System.Logger.Level.INFO, event.description()); publish("resume", event,
-        StoreListener::onResume);
+    Event event = notice("Writes are accepted again", 0, null);
+    log(System.Logger.Level.INFO, event.description());
+    publish("resume", event, StoreListener::onResume);
   }
 
   public void leaked(int handles) {
@@ -95,7 +93,8 @@ public final class Events {
                 + " cursors, snapshots or transactions were never closed, and held back compaction",
             0,
             null);
-    log(System.Logger.Level.WARNING, event.description()); publish("leak", event, StoreListener::onLeak);
+    log(System.Logger.Level.WARNING, event.description());
+    publish("leak", event, StoreListener::onLeak);
   }
 
   /** Passes the oldest waiting event to the listener, and returns whether there was one. */
@@ -111,10 +110,8 @@ public final class Events {
     return delivery != null;
   }
 
-  private void publish(
-      String type,
-      Event event, BiConsumer<StoreListener, StoreEvent> method) {
-    
+  private void publish(String type, Event event, BiConsumer<StoreListener, StoreEvent> method) {
+
     // Until a recorder has started, even loading an event class would cost start-up time.
     if (HAS_RECORDER && FlightRecorder.isInitialized()) {
       RecorderEvent.record(directory, type, event);
@@ -125,7 +122,9 @@ public final class Events {
     }
   }
 
-  /** Only for trouble and its end: asking for a logger starts the JDK's, which adds a shutdown hook. */
+  /**
+   * Only for trouble and its end: asking for a logger starts the JDK's, which adds a shutdown hook.
+   */
   private void log(System.Logger.Level level, String message) {
     System.getLogger("dev.varve").log(level, directory + ": " + message);
   }

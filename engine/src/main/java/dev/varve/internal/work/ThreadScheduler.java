@@ -34,6 +34,11 @@ public final class ThreadScheduler implements Scheduler {
       this.lane = lane;
       this.worker = worker;
     }
+
+    void awaitStep() {
+      stepping.lock();
+      stepping.unlock();
+    }
   }
 
   /**
@@ -66,14 +71,10 @@ public final class ThreadScheduler implements Scheduler {
     for (Member member : members) {
       if (member.worker.equals(worker)) {
         member.removed = true;
-        member.stepping.lock();
-        try {
-          members.remove(member);
-        } finally {
-          member.stepping.unlock();
-        }
+        member.awaitStep();
       }
     }
+    members.removeIf(member -> member.worker.equals(worker));
   }
 
   @Override

@@ -58,7 +58,8 @@ final class Admission {
       pages = view.active().pagesNeeded(userBytes, writes);
       checkSize(userBytes, pages);
       if (!view.active().isFull()
-          && !isCompactionBehind(view) && !head.isPaused()
+          && !isCompactionBehind(view)
+          && !head.isPaused()
           && (pages == 0 || state.memory().tryReserve(pages))) {
         return pages;
       }
@@ -75,7 +76,15 @@ final class Admission {
     try {
       lock(state.writeLock(), startNanos);
     } catch (RuntimeException | Error e) {
-      state.memory().free(pages); throw e; } if (head.isPaused()) { state.writeLock().unlock(); state.memory().free(pages); return AGAIN; } return pages;
+      state.memory().free(pages);
+      throw e;
+    }
+    if (head.isPaused()) {
+      state.writeLock().unlock();
+      state.memory().free(pages);
+      return AGAIN;
+    }
+    return pages;
   }
 
   void checkWritable() {
@@ -97,7 +106,10 @@ final class Admission {
         line.unlock();
       }
     } finally {
-      long nanos = state.clock().nanoTime() - stalledAt; state.counters().stalls.increment(); state.counters().stallNanos.add(nanos); state.events().stalled(nanos);
+      long nanos = state.clock().nanoTime() - stalledAt;
+      state.counters().stalls.increment();
+      state.counters().stallNanos.add(nanos);
+      state.events().stalled(nanos);
     }
   }
 
@@ -111,7 +123,10 @@ final class Admission {
     }
     if (isCompactionBehind(view)) {
       failWith(state.health().compactions());
-      return false; } return !head.isPaused(); }
+      return false;
+    }
+    return !head.isPaused();
+  }
 
   private void checkFlushes() {
     checkWritable();
