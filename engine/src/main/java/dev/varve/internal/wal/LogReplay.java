@@ -125,6 +125,10 @@ public final class LogReplay {
   }
 
   private CorruptionException damage() {
+    if (continued && end > 0) {
+      // This log is whole up to its last record, so the fault lies with the next.
+      return new CorruptionException(path(log + 1), 0, "the start of a synced log is missing");
+    }
     return new CorruptionException(
         path(log), end, "a synced record is missing or fails its checksum");
   }
