@@ -8,6 +8,7 @@ import dev.varve.Cursor;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

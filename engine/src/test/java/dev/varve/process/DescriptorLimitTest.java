@@ -11,6 +11,7 @@ import dev.varve.observe.LevelStats;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Crowd;
 import dev.varve.testing.Rows;
 import java.io.IOException;

@@ -12,6 +12,7 @@ import dev.varve.error.DiskFullException;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
 import java.nio.file.Files;
 import java.nio.file.Path;

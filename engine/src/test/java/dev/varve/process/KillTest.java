@@ -8,6 +8,7 @@ import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Seeds;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Store;
 import dev.varve.error.StoreLockedException;
+import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
 import java.io.IOException;
 import java.nio.file.Files;

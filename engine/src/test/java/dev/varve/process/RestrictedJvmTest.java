@@ -11,6 +11,7 @@ import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
+import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
 import java.nio.file.Path;
 import java.util.ArrayList;

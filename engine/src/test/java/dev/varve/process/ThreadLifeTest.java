@@ -6,6 +6,7 @@ import dev.varve.Store;
 import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
+import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
 import java.lang.reflect.Field;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package dev.varve.process;
+package dev.varve.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,9 +14,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A program of the tests in a JVM of its own, which never outlives the test. */
-final class ChildJvm implements AutoCloseable {
-  static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
-  static final String NO_NATIVE_ACCESS = "--illegal-native-access=deny";
+public final class ChildJvm implements AutoCloseable {
+  public static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+  public static final String NO_NATIVE_ACCESS = "--illegal-native-access=deny";
 
   /** Ends a child that hangs, which also frees the test that is reading from it. */
   private static final long MAX_LIFE_MINUTES = 4;
@@ -24,13 +24,14 @@ final class ChildJvm implements AutoCloseable {
   private final Process process;
   private final BufferedReader output;
 
-  ChildJvm(List<String> command) throws IOException {
+  public ChildJvm(List<String> command) throws IOException {
     process = new ProcessBuilder(command).redirectErrorStream(true).start();
     output = process.inputReader(UTF_8);
     CompletableFuture.delayedExecutor(MAX_LIFE_MINUTES, TimeUnit.MINUTES).execute(this::kill);
   }
 
-  static List<String> command(List<String> jvmOptions, Class<?> program, Object... arguments) {
+  public static List<String> command(
+      List<String> jvmOptions, Class<?> program, Object... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
@@ -40,17 +41,17 @@ final class ChildJvm implements AutoCloseable {
     return command;
   }
 
-  static List<String> command(Class<?> program, Object... arguments) {
+  public static List<String> command(Class<?> program, Object... arguments) {
     return command(List.of(NATIVE_ACCESS), program, arguments);
   }
 
   /** Puts a command behind another that prepares its surroundings and then runs it. */
-  static List<String> behind(List<String> wrapper, List<String> command) {
+  public static List<String> behind(List<String> wrapper, List<String> command) {
     return Stream.concat(wrapper.stream(), command.stream()).toList();
   }
 
   /** Whether this machine lets the tests run a command. */
-  static boolean succeeds(List<String> command) throws InterruptedException {
+  public static boolean succeeds(List<String> command) throws InterruptedException {
     try (ChildJvm child = new ChildJvm(command)) {
       return child.exitCode() == 0;
     } catch (IOException notInstalled) {
@@ -59,7 +60,7 @@ final class ChildJvm implements AutoCloseable {
   }
 
   /** Returns what a command printed, once it has succeeded. */
-  static String run(List<String> command) throws IOException, InterruptedException {
+  public static String run(List<String> command) throws IOException, InterruptedException {
     try (ChildJvm child = new ChildJvm(command)) {
       String printed = child.output.lines().collect(Collectors.joining("\n"));
       assertThat(child.exitCode()).as(printed).isZero();
@@ -68,11 +69,11 @@ final class ChildJvm implements AutoCloseable {
   }
 
   /** Null once the child has ended and all its output is read. */
-  String readLine() throws IOException {
+  public String readLine() throws IOException {
     return output.readLine();
   }
 
-  void awaitLine(String expected) throws IOException {
+  public void awaitLine(String expected) throws IOException {
     List<String> others = new ArrayList<>();
     for (String line = readLine(); !expected.equals(line); line = readLine()) {
       assertThat(line).as("the child ended after %s", others).isNotNull();
@@ -81,11 +82,11 @@ final class ChildJvm implements AutoCloseable {
   }
 
   /** Sends SIGKILL. Unlike {@link Process#destroyForcibly}, it leaves the output readable. */
-  void kill() {
+  public void kill() {
     process.toHandle().destroyForcibly();
   }
 
-  int exitCode() throws InterruptedException {
+  public int exitCode() throws InterruptedException {
     return process.waitFor();
   }
 

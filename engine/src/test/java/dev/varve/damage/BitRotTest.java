@@ -1,0 +1,110 @@
+package dev.varve.damage;
+
+import static dev.varve.testing.Rows.key;
+import static dev.varve.testing.Rows.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Cursor;
+import dev.varve.Keyspace;
+import dev.varve.Range;
+import dev.varve.Store;
+import dev.varve.error.CorruptionException;
+import dev.varve.options.Options;
+import dev.varve.options.ReadMode;
+import dev.varve.testing.Rows;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One flipped bit in a file of ordinary size, on a real disk. */
+class BitRotTest {
+  private static final int ROWS = 4000;
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @EnumSource
+  void aScanThrowsAtTheMiddleOfATableAndTheRestCanBeRead(ReadMode mode) throws IOException {
+    try (Store store = Store.open(folder)) {
+      fill(store).compact(Range.all());
+    }
+    Path table = flip(".table", 2);
+
+    try (Store store = Store.open(folder, Options.defaults().withReadMode(mode));
+        Cursor cursor = store.keyspace("rows").cursor(Range.all())) {
+      assertReports(
+          table,
+          () -> {
+            for (int number = 0; cursor.next(); number++) {
+              assertThat(Rows.versionOf(number, cursor.value())).isOne();
+            }
+          });
+      assertThatIllegalStateException().isThrownBy(cursor::next);
+      assertThat(cursor.seek(key(ROWS - 1))).isTrue();
+    }
+  }
+
+  @Test
+  void theOpenFailsAtATenthOfASyncedLogAndLosesNothing() throws IOException {
+    try (Store store = Store.open(folder)) {
+      fill(store);
+    }
+
+    assertReports(flip(".log", 10), () -> Store.open(folder));
+
+    flip(".log", 10);
+    try (Store store = Store.open(folder)) {
+      assertThat(Rows.versions(store.keyspace("rows"))).hasSize(ROWS);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".table", ".manifest"})
+  void verifyFindsDamageUnderAnOpenStore(String ending) throws IOException {
+    try (Store store = Store.open(folder)) {
+      Keyspace rows = fill(store);
+      store.flush();
+      assertThat(Rows.versions(rows)).hasSize(ROWS);
+
+      assertReports(flip(ending, 2), store::verify);
+    }
+  }
+
+  private static Keyspace fill(Store store) {
+    Keyspace rows = store.keyspace("rows");
+    for (int number = 0; number < ROWS; number++) {
+      rows.put(key(number), value(number, 1, 100));
+    }
+    return rows;
+  }
+
+  /** Flips a bit at {@code 1 / divisor} of the way into the one file of a kind. */
+  private Path flip(String ending, int divisor) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      Path path = files.filter(it -> it.toString().endsWith(ending)).findAny().orElseThrow();
+      try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+        file.seek(file.length() / divisor);
+        int old = file.read();
+        file.seek(file.length() / divisor);
+        file.write(old ^ 1);
+      }
+      return path;
+    }
+  }
+
+  private static void assertReports(Path file, ThrowingCallable call) {
+    assertThatThrownBy(call)
+        .isInstanceOf(CorruptionException.class)
+        .hasMessageContaining(file + " is damaged at offset");
+  }
+}

@@ -1,0 +1,89 @@
+package dev.varve.damage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.code_intelligence.jazzer.Jazzer;
+import dev.varve.testing.ChildJvm;
+import dev.varve.testing.Crowd;
+import dev.varve.testing.Seeds;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Whatever bytes a parser gets, it accepts or refuses them, in bounded time and memory. */
+class ParserFuzzTest {
+  private static final int INPUTS_PER_TARGET = 120;
+
+  @Test
+  void generatedInputs() {
+    try (Parsers parsers = new Parsers()) {
+      Crowd.forEachSeed(
+          1,
+          0.03,
+          seed -> {
+            RandomGenerator random = new SplittableRandom(seed);
+            for (Parsers.Target target : parsers.targets()) {
+              assertThat(feed(target, new byte[0])).as("the sample of %s", target.name()).isTrue();
+              int refused = 0;
+              for (int i = 0; i < INPUTS_PER_TARGET; i++) {
+                byte[] patches = new byte[Patches.BYTES_EACH * random.nextInt(1, 4)];
+                random.nextBytes(patches);
+                refused += feed(target, patches) ? 0 : 1;
+              }
+              // If none were accepted, the checksums would not have been forged.
+              assertThat(refused)
+                  .as("refused by %s", target.name())
+                  .isBetween(1, INPUTS_PER_TARGET - 1);
+            }
+          });
+    }
+  }
+
+  /** The corpus grows from one run to the next. After a failure it stays, with the input. */
+  @Test
+  @EnabledIf(value = "dev.varve.testing.Seeds#isLongForm", disabledReason = "Long form only")
+  void inputsGuidedByCoverage(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) {
+    Seeds.forEach(
+        1,
+        0.1,
+        seed -> {
+          List<String> jvmOptions =
+              List.of(
+                  ChildJvm.NATIVE_ACCESS,
+                  "-Xmx512m",
+                  "-Duser.dir=" + folder,
+                  "-Djazzer.internal.basedir=" + folder);
+          String printed =
+              ChildJvm.run(
+                  ChildJvm.command(
+                      jvmOptions,
+                      Jazzer.class,
+                      "--target_class=" + ParserFuzzer.class.getName(),
+                      "--instrumentation_includes=dev.varve.internal.**",
+                      "-seed=" + (int) (seed % Integer.MAX_VALUE),
+                      "-timeout=60",
+                      "-max_len=128",
+                      "-len_control=0",
+                      "-artifact_prefix=" + folder + "/",
+                      folder));
+          assertThat(printed).containsPattern("Done [0-9]+ runs");
+          printed.lines().filter(line -> line.contains("DONE")).forEach(System.out::println);
+        });
+  }
+
+  private static boolean feed(Parsers.Target target, byte[] patches) {
+    try {
+      return ParserFuzzer.feed(target, ByteBuffer.wrap(patches));
+    } catch (Exception | AssertionError e) {
+      throw new AssertionError(
+          target.name() + " with patches " + HexFormat.of().formatHex(patches) + ": " + e, e);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.varve.damage;
+
+import dev.varve.Seams;
+import dev.varve.Store;
+import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.io.Platform;
+import dev.varve.options.Budget;
+import dev.varve.options.Compression;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
+import dev.varve.options.ReadMode;
+import dev.varve.options.Tuning;
+import dev.varve.testing.SteppedScheduler;
+import dev.varve.testing.fs.SimulatedFileSystem;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Opens thousands of small stores quickly, on one thread and in the same memory. */
+final class Workbench implements AutoCloseable {
+  static final Path DIRECTORY = Path.of("/store");
+  static final List<String> KEYSPACES = List.of("plain", "lz4", "zstd");
+  static final int BUDGET_BYTES = 16 << 20;
+
+  private final Logger warnings = Logger.getLogger("dev.varve");
+  private final SteppedScheduler scheduler = new SteppedScheduler(1);
+  private final Options options =
+      Options.defaults()
+          .withBudget(Budget.ofBytes(BUDGET_BYTES))
+          .withTuning(Tuning.defaults().withBlockBytes(128).withWriteBufferBytes(64 << 10))
+          .withKeyspace("plain", KeyspaceOptions.defaults().withCompression(Compression.NONE))
+          .withKeyspace("zstd", KeyspaceOptions.defaults().withCompression(Compression.ZSTD));
+
+  /** Keeps the budget's memory mapped. Closing it fails if any other store has leaked a page. */
+  private final Store anchor = open(new SimulatedFileSystem(1), ReadMode.BUFFERED);
+
+  Workbench() {
+    warnings.setLevel(Level.OFF);
+  }
+
+  Store open(SimulatedFileSystem files, ReadMode mode) {
+    Environment environment =
+        new Environment(files, Platform.allocator(), _ -> scheduler, scheduler, 1024);
+    return Seams.open(DIRECTORY, options.withReadMode(mode), environment);
+  }
+
+  PagePool pool() {
+    return Seams.engine(anchor).state.pool();
+  }
+
+  @Override
+  public void close() {
+    warnings.setLevel(null);
+    anchor.close();
+  }
+}
