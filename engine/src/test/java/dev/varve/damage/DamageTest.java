@@ -113,7 +113,7 @@ class DamageTest {
   }
 
   private Examination.Verdict examine(Damage damage) {
-    ReadMode mode = ReadMode.values()[random.nextInt(ReadMode.values().length)];
+    ReadMode mode = List.of(ReadMode.values()).get(random.nextInt(ReadMode.values().length));
     Examination.Verdict verdict = Examination.of(specimen, damage, workbench, mode);
     verdicts.add(verdict);
     return verdict;

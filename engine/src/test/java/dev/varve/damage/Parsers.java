@@ -43,6 +43,7 @@ final class Parsers implements AutoCloseable {
     boolean parse(byte[] bytes) throws Exception;
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Target(String name, byte[] sample, Parser parser) {}
 
   private final Workbench workbench = new Workbench();

@@ -46,6 +46,7 @@ final class Specimen {
   private final SimulatedFileSystem files;
 
   /** A null value is a delete. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Write(int batch, String keyspace, long key, byte[] value) {}
 
   private final List<Write> writes = new ArrayList<>();

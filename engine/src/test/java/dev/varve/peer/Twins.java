@@ -40,7 +40,7 @@ final class Twins implements AutoCloseable {
             .withTableBytes(random.nextInt(8 << 10, 64 << 10))
             .withBlockBytes(random.nextInt(64, 2048))
             .withFilterBitsPerKey(random.nextInt(12));
-    ReadMode mode = ReadMode.values()[random.nextInt(ReadMode.values().length)];
+    ReadMode mode = List.of(ReadMode.values()).get(random.nextInt(ReadMode.values().length));
     store =
         Store.open(
             directory.resolve("varve"), Options.defaults().withTuning(tuning).withReadMode(mode));

@@ -36,7 +36,7 @@ class KillTest {
 
   private void killRepeatedly(ReadMode mode, long seed) throws Exception {
     Path directory = Files.createTempDirectory(folder, "store");
-    SplittableRandom random = new SplittableRandom(seed + mode.ordinal());
+    SplittableRandom random = new SplittableRandom(seed + mode.name().hashCode());
     History history = new History(seed);
     long acknowledged = 0;
     for (int kill = 0; kill < KILLS; kill++) {

@@ -5,6 +5,7 @@ import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
@@ -17,9 +18,9 @@ final class Churn {
   /** Three seeds in a row cover all read modes and codecs. */
   static Options options(long seed) {
     RandomGenerator random = new SplittableRandom(seed);
-    Compression compression = Compression.values()[Math.floorMod(seed + seed / 3, 3)];
+    Compression compression = List.of(Compression.values()).get(Math.floorMod(seed + seed / 3, 3));
     return Options.defaults()
-        .withReadMode(ReadMode.values()[Math.floorMod(seed + 1, 3)])
+        .withReadMode(List.of(ReadMode.values()).get(Math.floorMod(seed + 1, 3)))
         .withKeyspace(KEYSPACE, KeyspaceOptions.defaults().withCompression(compression))
         .withTuning(
             Tuning.defaults()

@@ -14,6 +14,7 @@ import dev.varve.testing.Rows;
 import dev.varve.testing.TightBudget;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
@@ -35,7 +36,7 @@ class CloseRaceTest {
     Path directory = Files.createTempDirectory(folder, "");
     Options options =
         Churn.options(seed)
-            .withDurability(Durability.values()[(int) (seed % 2)])
+            .withDurability(List.of(Durability.values()).get((int) (seed % 2)))
             .withTuning(Tuning.defaults().withWriteBufferBytes(128 << 10));
     try (TightBudget budget = new TightBudget()) {
       Registers registers;
