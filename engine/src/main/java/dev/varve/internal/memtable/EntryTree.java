@@ -2,6 +2,7 @@ package dev.varve.internal.memtable;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.rangedel.RangeDeleteLog;
@@ -15,6 +16,7 @@ public final class EntryTree {
   private final Key otherScratch = new Key();
   private int longestKey;
   private long bytes;
+  private long deletes;
   private volatile long root;
   private volatile @Nullable RangeDeleteLog rangeDeletes;
 
@@ -32,6 +34,11 @@ public final class EntryTree {
     return rangeDeletes;
   }
 
+  /** About how many tombstones it holds. */
+  public long deletes() {
+    return deletes;
+  }
+
   /** About how many bytes of keys and values lie in a range, judged by the shape of the tree. */
   public long estimateBytes(KeyRange range) {
     return Math.round(bytes * Math.max(0, shareBefore(range.limit()) - shareBefore(range.start())));
@@ -45,6 +52,7 @@ public final class EntryTree {
 
   /** Makes an entry the newest version of its key. If memory runs out, the tree stays sound. */
   void insert(Key key, long entry) {
+    deletes += MemtableEntry.kind(entry) == Kind.DELETE ? 1 : 0;
     bytes += key.length() + MemtableEntry.valueLength(entry);
     if (key.length() > longestKey) {
       // Grown now, since running out of heap inside a split would leave its nodes locked.

@@ -32,7 +32,7 @@ public final class Memtable implements AutoCloseable {
   private volatile ByKeyspace<EntryTree> trees = ByKeyspace.empty();
   private volatile long lastSequence;
   private long rangeDeleteBytes;
-  private long deletes;
+
   private long earliestExpiry = Expiry.NEVER;
 
   /** An empty memtable for the writes after {@code precedingSequence}. It holds no memory yet. */
@@ -59,7 +59,7 @@ public final class Memtable implements AutoCloseable {
     }
     filter.add(KeyHash.of(write.key()));
     tree.insert(write.key(), MemtableEntry.create(arena, write));
-    deletes += write.kind() == Kind.DELETE ? 1 : 0;
+
     earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
   }
 
@@ -94,10 +94,10 @@ public final class Memtable implements AutoCloseable {
     return usedBytes() >= bufferBytes || rangeDeleteBytes >= MAX_HEAP_BYTES;
   }
 
-  /** Whether a flush could free much space. The clock is read only if some entry expires. */
+  /** Whether a flush could free any space. The clock is read only if some entry expires. */
   public boolean hasGarbage(LongSupplier now) {
     return rangeDeleteBytes > 0
-        || deletes * 4 > lastSequence - precedingSequence
+        || trees.values().stream().anyMatch(tree -> tree.deletes() > 0)
         || (earliestExpiry != Expiry.NEVER && earliestExpiry <= now.getAsLong());
   }
 

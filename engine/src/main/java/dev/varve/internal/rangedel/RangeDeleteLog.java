@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.Checksums;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,14 @@ public final class RangeDeleteLog implements Coverage {
     return Arrays.stream(steps, 0, count).map(Step::delete).toList();
   }
 
+  /** Disjoint ranges, in order, that together hold all that the deletes cover. */
+  public List<KeyRange> coveredRanges() {
+    List<KeyRange> ranges = new ArrayList<>();
+    int count = size;
+    collect(count == 0 ? null : steps[count - 1].root(), ranges);
+    return ranges;
+  }
+
   @Override
   public @Nullable RangeDelete covering(Key key, long sequence) {
     int count = countUpTo(sequence);
@@ -101,6 +110,16 @@ public final class RangeDeleteLog implements Coverage {
 
   private Node leaf(RangeDelete piece) {
     return new Node(piece, Checksums.mix(++nodes), null, null);
+  }
+
+  private static void collect(@Nullable Node node, List<KeyRange> ranges) {
+    if (node != null) {
+      collect(node.left(), ranges);
+      KeyRange range = node.piece().range();
+      boolean touches = !ranges.isEmpty() && ranges.getLast().limit().equals(range.start());
+      ranges.add(touches ? ranges.removeLast().span(range) : range);
+      collect(node.right(), ranges);
+    }
   }
 
   private static @Nullable RangeDelete find(@Nullable Node root, Key key) {

@@ -147,8 +147,7 @@ public final class KeyspaceReader {
       ReadView view = views.current();
       long bytes = 0;
       for (TableRun run : view.tables().runs(keyspace)) {
-        bytes +=
-            run.overlapping(range).stream().mapToLong(table -> table.estimateBytes(range)).sum();
+        bytes += run.estimateBytes(range);
       }
       for (Memtable memtable : view.memtables()) {
         EntryTree tree = memtable.tree(keyspace.id());

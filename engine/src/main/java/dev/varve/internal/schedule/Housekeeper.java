@@ -1,7 +1,6 @@
 package dev.varve.internal.schedule;
 
 import dev.varve.error.StoreException;
-import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.work.Worker;
 import dev.varve.internal.write.WriteHead;
@@ -9,8 +8,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chores of each second: syncing the log, releasing abandoned handles, and flushing an idle
- * memtable whose deletes and expired entries would otherwise keep their space for ever.
+ * The chores of each second: syncing the log, releasing abandoned handles, and flushing a memtable
+ * whose deletes and expired entries would otherwise keep their space for ever.
  */
 public final class Housekeeper implements Worker {
   private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -19,6 +18,7 @@ public final class Housekeeper implements Worker {
   private final @Nullable WriteHead head;
   private long lastRoundNanos;
   private long lastRoundSequence = -1;
+  private boolean failing;
 
   /** A read-only store has no head. */
   public Housekeeper(StoreState state, @Nullable WriteHead head) {
@@ -34,7 +34,7 @@ public final class Housekeeper implements Worker {
     if (head != null && now - lastRoundNanos >= INTERVAL_NANOS && !state.health().inOutage()) {
       lastRoundNanos = now;
       syncLog(head);
-      flushIfIdle();
+      flushGarbage();
     }
     return Progress.IDLE;
   }
@@ -49,16 +49,20 @@ public final class Housekeeper implements Worker {
     }
   }
 
-  private void flushIfIdle() {
-    Memtable active = state.views().current().active();
-    boolean idle = active.lastSequence() == lastRoundSequence;
-    lastRoundSequence = active.lastSequence();
+  private void flushGarbage() {
+    long sequence = state.views().current().sequence();
+    boolean idle = sequence == lastRoundSequence;
+    lastRoundSequence = sequence;
     try {
-      if (idle && active.hasGarbage(state.time()::now)) {
+      if (MemtableGarbage.isWorthFlushing(state, idle)) {
         state.memory().requestFlush();
       }
+      failing = false;
     } catch (RuntimeException e) {
-      state.events().failed("The store's clock threw", e);
+      if (!failing) {
+        state.events().failed("Could not estimate the garbage in memory", e);
+      }
+      failing = true;
     }
   }
 }

@@ -45,6 +45,11 @@ public final class TableRun implements Coverage {
     return Arrays.asList(tables).subList(from, Math.max(from, to));
   }
 
+  /** About how many bytes of its files hold a range. */
+  public long estimateBytes(KeyRange range) {
+    return overlapping(range).stream().mapToLong(table -> table.estimateBytes(range)).sum();
+  }
+
   /** Whether the run may have rows in a range. This says nothing of its range deletes. */
   public boolean mayHoldRows(KeyRange range) {
     for (int i = tableOf(range.start());

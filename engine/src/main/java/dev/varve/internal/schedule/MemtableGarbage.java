@@ -1,0 +1,69 @@
+package dev.varve.internal.schedule;
+
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.memtable.EntryTree;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.rangedel.RangeDeleteLog;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.table.TableRun;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import java.util.List;
+
+/**
+ * Judges whether flushing the active memtable early would free enough space to be worth it. A store
+ * that deletes a row now and then must not pay a flush and a compaction for each.
+ */
+final class MemtableGarbage {
+  private static final int WORTHWHILE_DIVISOR = 10;
+
+  private MemtableGarbage() {}
+
+  /**
+   * Range deletes always count. The rest would go with the next flush, unless the store is idle.
+   */
+  static boolean isWorthFlushing(StoreState state, boolean idle) {
+    int slot = state.views().enter();
+    try {
+      ReadView view = state.views().current();
+      Memtable active = view.active();
+      long garbage = idle && active.hasGarbage(state.time()::now) ? active.usedBytes() : 0;
+      boolean countsDeletes = garbage > 0;
+      for (LiveKeyspace keyspace : view.tables().keyspaces()) {
+        EntryTree tree = active.tree(keyspace.id());
+        if (tree != null) {
+          garbage += rangeDeletedBytes(view, keyspace, tree);
+          garbage += countsDeletes ? tree.deletes() * meanEntryBytes(view, keyspace) : 0;
+        }
+      }
+      return garbage > 0
+          && garbage >= Math.min(storeBytes(view) / WORTHWHILE_DIVISOR, state.bufferBytes() / 2);
+    } finally {
+      state.views().exit(slot);
+    }
+  }
+
+  private static long rangeDeletedBytes(ReadView view, LiveKeyspace keyspace, EntryTree tree) {
+    RangeDeleteLog deletes = tree.rangeDeletes();
+    long bytes = 0;
+    for (KeyRange range : deletes == null ? List.<KeyRange>of() : deletes.coveredRanges()) {
+      for (TableRun run : view.tables().runs(keyspace)) {
+        bytes += run.estimateBytes(range);
+      }
+    }
+    return bytes;
+  }
+
+  private static long meanEntryBytes(ReadView view, LiveKeyspace keyspace) {
+    List<TableInfo> tables = Planner.treeOf(view.tables(), keyspace).tables().toList();
+    return Run.bytesOf(tables)
+        / Math.max(1, tables.stream().mapToLong(table -> table.contents().entries()).sum());
+  }
+
+  private static long storeBytes(ReadView view) {
+    return view.active().usedBytes()
+        + view.catalog().tables().mapToLong(TableInfo::fileBytes).sum();
+  }
+}
