@@ -67,6 +67,20 @@ class ExtremesTest {
     subject.close();
   }
 
+  /** {@link FileRules} objects if a number comes again. */
+  @Test
+  void tableNumbersGoOnRisingAfterEveryTableHasGone() {
+    for (int life = 0; life < 2; life++) {
+      subject.open(Tour.OPTIONS);
+      for (Write write : List.of(new Write.Put("a", "key", ""), new Write.Delete("a", "key"))) {
+        subject.write(write);
+        subject.store().keyspace("a").compact(Range.all());
+      }
+      assertThat(subject.store().stats().levels()).isEmpty();
+      subject.close();
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"BUFFERED", "MAPPED"})
   void twoThousandTablesWorkWithin256Descriptors(ReadMode mode) {

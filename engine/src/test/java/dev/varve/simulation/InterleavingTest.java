@@ -1,5 +1,6 @@
 package dev.varve.simulation;
 
+import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -61,9 +62,9 @@ class InterleavingTest {
   @Test
   void aSyncDoesNotVouchForAWriteThatCameAfterItBegan() throws Exception {
     Gate gate = new Gate(Operation.Kind.SYNC, Outcome.PROCEED);
-    Future<?> first = startUntilBlocked(() -> writeDurably("first"));
-    Future<?> second = startUntilBlocked(() -> writeDurably("second"));
-    Future<?> third = startUntilBlocked(() -> writeDurably("third"));
+    Future<?> first = startUntilWaiting(() -> writeDurably("first"));
+    Future<?> second = startUntilWaiting(() -> writeDurably("second"));
+    Future<?> third = startUntilWaiting(() -> writeDurably("third"));
     gate.open();
     first.get();
     second.get();
@@ -76,7 +77,7 @@ class InterleavingTest {
     Gate gate = new Gate(Operation.Kind.SYNC, Outcome.FAIL_BEFORE);
     List<Future<Boolean>> writers =
         Stream.of("first", "second", "third")
-            .map(value -> startUntilBlocked(() -> writeDurably(value)))
+            .map(value -> startUntilWaiting(() -> writeDurably(value)))
             .toList();
     gate.open();
     for (Future<?> writer : writers) {
@@ -92,7 +93,7 @@ class InterleavingTest {
   @Test
   void aWriteThatCameDuringASyncCanStillBeTorn() throws Exception {
     Gate gate = new Gate(Operation.Kind.SYNC, Outcome.PROCEED);
-    Future<?> first = startUntilBlocked(() -> writeDurably("first"));
+    Future<?> first = startUntilWaiting(() -> writeDurably("first"));
     Edit.Seal tornAt = Seams.engine(store).head().log().end();
     keyspace.put(KEY, Text.bytes("second"));
     gate.open();
@@ -113,7 +114,7 @@ class InterleavingTest {
     keyspace.put(KEY, Text.bytes("old"));
     Future<Snapshot> taken;
     synchronized (Seams.engine(store).state.snapshots()) {
-      taken = startUntilBlocked(store::snapshot);
+      taken = startUntil(store::snapshot, Set.of(Thread.State.BLOCKED));
       keyspace.put(KEY, Text.bytes("new"));
       store.flush();
     }
@@ -126,7 +127,7 @@ class InterleavingTest {
   void aTableOutlivesItsCompactionUntilTheLastReadEnds() throws Exception {
     Path table = flushLongValue();
     Gate gate = new Gate(Operation.Kind.READ, Outcome.PROCEED);
-    Future<byte[]> read = startUntilBlocked(() -> keyspace.get(KEY));
+    Future<byte[]> read = startUntilWaiting(() -> keyspace.get(KEY));
     keyspace.delete(KEY);
     keyspace.compact(Range.all());
     host.scheduler.runUntilIdle();
@@ -142,7 +143,7 @@ class InterleavingTest {
   void aDescriptorIsNotTakenFromAReadInProgress() throws Exception {
     flushLongValue();
     Gate gate = new Gate(Operation.Kind.READ, Outcome.PROCEED);
-    Future<byte[]> read = startUntilBlocked(() -> keyspace.get(KEY));
+    Future<byte[]> read = startUntilWaiting(() -> keyspace.get(KEY));
     // A failed open makes the cache give up every descriptor that it can.
     Keyspace other = store.keyspace("b");
     other.put(KEY, KEY);
@@ -157,8 +158,8 @@ class InterleavingTest {
   void aCloseFreesNothingUntilTheLastReadEnds() throws Exception {
     flushLongValue();
     Gate gate = new Gate(Operation.Kind.READ, Outcome.PROCEED);
-    Future<byte[]> read = startUntilBlocked(() -> keyspace.get(KEY));
-    Future<?> closed = startUntilBlocked(Executors.callable(store::close));
+    Future<byte[]> read = startUntilWaiting(() -> keyspace.get(KEY));
+    Future<?> closed = startUntilWaiting(Executors.callable(store::close));
     boolean closedEarly = closed.isDone();
     gate.open();
     assertThat(closedEarly).isFalse();
@@ -183,11 +184,16 @@ class InterleavingTest {
     return true;
   }
 
-  /** Runs a call on a new thread, and returns once that thread waits for something or has ended. */
-  private static <T> Future<T> startUntilBlocked(Callable<T> call) {
+  /** Being blocked on a monitor does not count, since loading a class can cause that. */
+  private static <T> Future<T> startUntilWaiting(Callable<T> call) {
+    return startUntil(call, Set.of(Thread.State.WAITING, Thread.State.TIMED_WAITING));
+  }
+
+  /** Runs a call on a new thread, and returns once that is in one of the states or has ended. */
+  private static <T> Future<T> startUntil(Callable<T> call, Set<Thread.State> states) {
     FutureTask<T> task = new FutureTask<>(call);
     Thread thread = Thread.ofPlatform().daemon().start(task);
-    for (int attempt = 0; thread.getState() == Thread.State.RUNNABLE; attempt++) {
+    for (int attempt = 0; thread.isAlive() && !states.contains(thread.getState()); attempt++) {
       Waiting.backOff(attempt);
     }
     return task;

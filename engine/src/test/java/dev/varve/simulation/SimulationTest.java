@@ -1,8 +1,16 @@
 package dev.varve.simulation;
 
+import dev.varve.options.Compression;
+import org.junit.jupiter.params.provider.EnumSource;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.varve.Store;
+import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.testing.Seeds;
+import java.math.BigInteger;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +40,23 @@ class SimulationTest {
             assertThat(Simulation.run(Script.draw(seed, STEPS), reached))
                 .hasSizeGreaterThan(STEPS)
                 .isEqualTo(Simulation.run(Script.draw(seed, STEPS), reached)));
+  }
+
+  /** Salts are the one thing that no seed decides, so they must not change the size of a file. */
+  @ParameterizedTest
+  @EnumSource
+  void theSameRowsAlwaysMakeATableOfTheSameSize(Compression compression) {
+    KeyspaceOptions compressed = KeyspaceOptions.defaults().withCompression(compression);
+    byte[] key = Text.bytes(BigInteger.valueOf(7).pow(300).toString()); // Digits compress well.
+    Set<Long> sizes = new TreeSet<>();
+    for (int attempt = 0; attempt < 30; attempt++) {
+      try (Store store = new Host(1).open(Options.defaults().withKeyspace("a", compressed))) {
+        store.keyspace("a").put(key, key);
+        store.flush();
+        sizes.add(store.stats().flushBytesWritten());
+      }
+    }
+    assertThat(sizes).hasSize(1);
   }
 
   @Test
