@@ -35,11 +35,15 @@ final class FrameWriter implements AutoCloseable {
 
   /** Appends a frame and returns its length. */
   int append(int type, Page source, int at, int length) throws IOException {
+    boolean compressible = type == Frame.DATA || type == Frame.INDEX || type == Frame.CHUNK;
+    return append(type, source, at, length, compressible);
+  }
+
+  int append(int type, Page source, int at, int length, boolean compressible) throws IOException {
     if (buffered + Frame.HEADER_BYTES + Compressor.bound(length) > Page.BYTES) {
       write(buffered & -Allocator.ALIGNMENT);
     }
     int body = buffered + Frame.HEADER_BYTES;
-    boolean compressible = type == Frame.DATA || type == Frame.INDEX || type == Frame.CHUNK;
     int stored = compressible ? compressor.compress(source, at, length, buffer, body) : -1;
     int codec = stored < 0 ? Codecs.NONE : compressor.codec();
     if (stored < 0) {

@@ -129,7 +129,8 @@ public final class TableWriter implements AutoCloseable {
     for (int done = 0; done < summary.length(); done += Limits.CHUNK_BYTES) {
       int length = Math.min(Limits.CHUNK_BYTES, summary.length() - done);
       Memory.copy(summary.array(), done, work.address(), length);
-      frames.append(Frame.CHUNK, work, 0, length);
+      // Compressed, its random salt would make the size of the file vary from run to run.
+      frames.append(Frame.CHUNK, work, 0, length, /* compressible= */ false);
     }
     Frame.putPointer(work.address(), summaryOffset, summary.length());
     frames.append(Frame.FOOTER, work, 0, Frame.POINTER_BYTES);
