@@ -1,21 +1,21 @@
 package dev.varve.simulation;
 
-import dev.varve.options.Compression;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.varve.options.KeyspaceOptions;
-import dev.varve.options.Options;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.Store;
-import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.Store;
+import dev.varve.options.Compression;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
 import dev.varve.testing.Seeds;
 import java.math.BigInteger;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @ExtendWith(QuietWarnings.class)
 class SimulationTest {
