@@ -45,11 +45,12 @@ final class Planner {
     if (known == null || !known.tables().equals(state.views().current().tables())) {
       return false;
     }
-    if (known.untilSequence() == Long.MAX_VALUE && known.untilTime() == Expiry.NEVER) {
+    boolean awaitsNoReader = known.untilSequence() == Long.MAX_VALUE;
+    if (awaitsNoReader && known.untilTime() == Expiry.NEVER) {
       return true;
     }
     Horizon horizon = state.snapshots().horizon();
-    return horizon.endOf(Horizon.OLDEST_STRIPE) < known.untilSequence()
+    return (awaitsNoReader || horizon.endOf(Horizon.OLDEST_STRIPE) < known.untilSequence())
         && horizon.time() < known.untilTime();
   }
 
