@@ -1,5 +1,8 @@
 package dev.varve.damage;
 
+import java.time.Instant;
+import dev.varve.Keyspace;
+import dev.varve.Range;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Batch;
@@ -18,7 +21,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * A small store with one of everything: each codec, several blocks, old versions, tombstones, a
+ * A small store with one of everything: each codec, several blocks, old versions, tombstones, range deletes, operands, expiries, a
  * value in chunks, a manifest with edits, and a chain of two logs.
  */
 final class Specimen {
@@ -140,10 +143,18 @@ final class Specimen {
 
   private void add(Store store, Batch batch, String keyspace, long key, byte[] value) {
     writes.add(new Write(batches, keyspace, key, value));
-    if (value == null) {
-      batch.delete(store.keyspace(keyspace), Rows.key(key));
+    Keyspace target = store.keyspace(keyspace);
+    byte[] bytes = Rows.key(key);
+    if (value == null && key % 2 == 0) {
+      batch.deleteRange(target, Range.prefix(bytes));
+    } else if (value == null) {
+      batch.delete(target, bytes);
+    } else if (key % 3 == 0) {
+      // The expiry keeps the operand from being folded into the put.
+      batch.put(target, bytes, Arrays.copyOf(value, 1));
+      batch.merge(target, bytes, Arrays.copyOfRange(value, 1, value.length), Instant.MAX);
     } else {
-      batch.put(store.keyspace(keyspace), Rows.key(key), value);
+      batch.put(target, bytes, value);
     }
   }
 

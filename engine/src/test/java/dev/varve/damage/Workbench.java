@@ -1,5 +1,6 @@
 package dev.varve.damage;
 
+import dev.varve.spi.Merger;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.internal.assembly.Environment;
@@ -24,14 +25,16 @@ final class Workbench implements AutoCloseable {
   static final List<String> KEYSPACES = List.of("plain", "lz4", "zstd");
   static final int BUDGET_BYTES = 16 << 20;
 
-  private final Logger warnings = Logger.getLogger("dev.varve");
+  private static final KeyspaceOptions FEATURES = KeyspaceOptions.defaults().withMerger(Merger.append()).withPrefixFilter(7);
+
+ private final Logger warnings = Logger.getLogger("dev.varve");
   private final SteppedScheduler scheduler = new SteppedScheduler(1);
   private final Options options =
       Options.defaults()
           .withBudget(Budget.ofBytes(BUDGET_BYTES))
           .withTuning(Tuning.defaults().withBlockBytes(128).withWriteBufferBytes(64 << 10))
-          .withKeyspace("plain", KeyspaceOptions.defaults().withCompression(Compression.NONE))
-          .withKeyspace("zstd", KeyspaceOptions.defaults().withCompression(Compression.ZSTD));
+          .withKeyspace("plain", FEATURES.withCompression(Compression.NONE))
+          .withKeyspace("lz4", FEATURES).withKeyspace("zstd", FEATURES.withCompression(Compression.ZSTD));
 
   /** Keeps the budget's memory mapped. Closing it fails if any other store has leaked a page. */
   private final Store anchor = open(new SimulatedFileSystem(1), ReadMode.BUFFERED);

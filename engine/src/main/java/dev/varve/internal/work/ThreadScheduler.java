@@ -35,10 +35,8 @@ public final class ThreadScheduler implements Scheduler {
       this.worker = worker;
     }
 
-    void awaitStep() {
-      stepping.lock();
-      stepping.unlock();
-    }
+    /** Waits for the step in progress, after which there is no other. */
+ void retire() { removed = true; Waiting.tryLock(stepping, FOREVER); stepping.unlock(); }
   }
 
   /**
@@ -70,8 +68,7 @@ public final class ThreadScheduler implements Scheduler {
   public void remove(Worker worker) {
     for (Member member : members) {
       if (member.worker.equals(worker)) {
-        member.removed = true;
-        member.awaitStep();
+        member.retire();
       }
     }
     members.removeIf(member -> member.worker.equals(worker));
