@@ -1,11 +1,10 @@
 package dev.varve.damage;
 
-import java.time.Instant;
-import dev.varve.Keyspace;
-import dev.varve.Range;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Batch;
+import dev.varve.Keyspace;
+import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Snapshot;
 import dev.varve.Store;
@@ -14,6 +13,7 @@ import dev.varve.options.ReadMode;
 import dev.varve.testing.Rows;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,8 +21,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * A small store with one of everything: each codec, several blocks, old versions, tombstones, range deletes, operands, expiries, a
- * value in chunks, a manifest with edits, and a chain of two logs.
+ * A small store with one of everything: each codec, several blocks, old versions, tombstones, range
+ * deletes, operands, expiries, a value in chunks, a manifest with edits, and a chain of two logs.
  */
 final class Specimen {
   /** How the store was left. */

@@ -1,6 +1,5 @@
 package dev.varve.damage;
 
-import dev.varve.spi.Merger;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.internal.assembly.Environment;
@@ -12,6 +11,7 @@ import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.spi.Merger;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.file.Path;
@@ -25,16 +25,18 @@ final class Workbench implements AutoCloseable {
   static final List<String> KEYSPACES = List.of("plain", "lz4", "zstd");
   static final int BUDGET_BYTES = 16 << 20;
 
-  private static final KeyspaceOptions FEATURES = KeyspaceOptions.defaults().withMerger(Merger.append()).withPrefixFilter(7);
+  private static final KeyspaceOptions FEATURES =
+      KeyspaceOptions.defaults().withMerger(Merger.append()).withPrefixFilter(7);
 
- private final Logger warnings = Logger.getLogger("dev.varve");
+  private final Logger warnings = Logger.getLogger("dev.varve");
   private final SteppedScheduler scheduler = new SteppedScheduler(1);
   private final Options options =
       Options.defaults()
           .withBudget(Budget.ofBytes(BUDGET_BYTES))
           .withTuning(Tuning.defaults().withBlockBytes(128).withWriteBufferBytes(64 << 10))
           .withKeyspace("plain", FEATURES.withCompression(Compression.NONE))
-          .withKeyspace("lz4", FEATURES).withKeyspace("zstd", FEATURES.withCompression(Compression.ZSTD));
+          .withKeyspace("lz4", FEATURES)
+          .withKeyspace("zstd", FEATURES.withCompression(Compression.ZSTD));
 
   /** Keeps the budget's memory mapped. Closing it fails if any other store has leaked a page. */
   private final Store anchor = open(new SimulatedFileSystem(1), ReadMode.BUFFERED);

@@ -1,29 +1,30 @@
 package dev.varve.threads;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.Batch;
 import dev.varve.BulkWriter;
-import dev.varve.testing.Crowd;
 import dev.varve.Cursor;
-import java.time.Instant;
 import dev.varve.Keyspace;
-import dev.varve.options.KeyspaceOptions;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.varve.spi.Merger;
-import dev.varve.options.Options;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.varve.Range;
-import dev.varve.testing.Rows;
-import java.util.Set;
 import dev.varve.Store;
-import org.junit.jupiter.api.io.TempDir;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
+import dev.varve.spi.Merger;
+import dev.varve.testing.Crowd;
+import dev.varve.testing.Rows;
 import dev.varve.testing.TightBudget;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Transactions, merges, queues, range deletes, ingests, drops and checkpoints, all at once. */
 class FeatureRaceTest {
@@ -50,7 +51,8 @@ class FeatureRaceTest {
   private void race(long seed, boolean withLog) throws Exception {
     List.of(enqueued, dequeued, transfers).forEach(count -> count.set(0));
     KeyspaceOptions sums = KeyspaceOptions.defaults().withMerger(Merger.longSum());
-    Options options = Churn.options(seed).withKeyspace("accounts", sums).withKeyspace("totals", sums);
+    Options options =
+        Churn.options(seed).withKeyspace("accounts", sums).withKeyspace("totals", sums);
     try (TightBudget tight = new TightBudget();
         Store opened = tight.open(newPath(), withLog ? options : options.withoutLog())) {
       budget = tight;
@@ -74,18 +76,21 @@ class FeatureRaceTest {
     Keyspace accounts = store.keyspace("accounts");
     byte[] from = Rows.key(random.nextInt(ACCOUNTS));
     byte[] to = Rows.key(random.nextInt(ACCOUNTS));
-    store.transact(
-        transaction -> {
-          byte[] balance = transaction.view(accounts).get(from);
-          transaction.put(accounts, from, Rows.key((balance == null ? 0 : Rows.numberOf(balance)) - 7));
-          return transaction.merge(accounts, to, Rows.key(7)).merge(store.keyspace("totals"), COUNTER, Rows.key(1));
-        });
+    store.transact(transaction -> {
+      byte[] balance = transaction.view(accounts).get(from);
+      transaction.put(accounts, from, Rows.key((balance == null ? 0 : Rows.numberOf(balance)) - 7));
+      return transaction
+          .merge(accounts, to, Rows.key(7))
+          .merge(store.keyspace("totals"), COUNTER, Rows.key(1));
+    });
     transfers.incrementAndGet();
   }
 
   /** Returns how many transfers a store has seen, which must have made and lost no money. */
   private static long checkAccounts(Store any) {
-    long sum = any.keyspace("accounts").scan(Range.all(), rows -> rows.mapToLong(row -> Rows.numberOf(row.value())).sum());
+    long sum =
+        any.keyspace("accounts")
+            .scan(Range.all(), rows -> rows.mapToLong(row -> Rows.numberOf(row.value())).sum());
     assertThat(sum).isZero();
     byte[] count = any.keyspace("totals").get(COUNTER);
     return count == null ? 0 : Rows.numberOf(count);
@@ -117,12 +122,15 @@ class FeatureRaceTest {
     long version = names.incrementAndGet();
     if (random.nextBoolean()) {
       try (BulkWriter writer = BulkWriter.create(newPath())) {
-        LongStream.range(0, BAND_ROWS).forEach(row -> writer.put(Rows.key(row), Rows.value(row, version, 500)));
+        LongStream.range(0, BAND_ROWS)
+            .forEach(row -> writer.put(Rows.key(row), Rows.value(row, version, 500)));
         rows.ingest(writer.finish());
       }
     } else {
       Batch batch = new Batch().deleteRange(rows, Range.all());
-      LongStream.range(0, random.nextBoolean() ? BAND_ROWS : 0).forEach(row -> batch.put(rows, Rows.key(row), Rows.value(row, version, 500), Instant.MAX));
+      LongStream.range(0, random.nextBoolean() ? BAND_ROWS : 0)
+          .forEach(
+              row -> batch.put(rows, Rows.key(row), Rows.value(row, version, 500), Instant.MAX));
       store.write(batch);
     }
   }

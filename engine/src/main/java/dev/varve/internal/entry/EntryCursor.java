@@ -1,5 +1,7 @@
 package dev.varve.internal.entry;
 
+import dev.varve.error.StoreException;
+
 /**
  * Walks the keys of one memtable or sorted run, and the versions of each, newest first.
  *
@@ -20,6 +22,11 @@ public abstract class EntryCursor extends Version {
 
   /** Moves to the next older version of this key, or stays and returns false. */
   public abstract boolean older();
+
+  /** The exception for something that cannot be, at the current row. */
+  public StoreException damaged(String problem) {
+    return new StoreException("At key " + key + ", " + problem);
+  }
 
   /** The current key. It changes with the next move. */
   public final Key key() {

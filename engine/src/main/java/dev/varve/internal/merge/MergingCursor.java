@@ -22,7 +22,9 @@ public final class MergingCursor {
   /** By source: whether the one after it in the order is on the same key. */
   private final boolean[] tiedWithNext;
 
-  private @Nullable Key scratch;
+  /** The key that {@link #advancePast} last left, since the last seek. */
+  private @Nullable Key lastJump;
+
   private int size;
   private boolean forward;
 
@@ -88,8 +90,12 @@ public final class MergingCursor {
    * on right out of a range that holds the current key, without reading what they have there.
    */
   public boolean advancePast(KeyRange range, int firstAge) {
-    Key leftKey = scratch != null ? scratch.set(current().key()) : current().key().copy();
-    scratch = leftKey;
+    Key key = current().key();
+    if (lastJump != null && !(forward ? lastJump.isBefore(key) : key.isBefore(lastJump))) {
+      throw current().damaged("a key is out of order"); // Jumping on could go round for ever.
+    }
+    Key leftKey = lastJump != null ? lastJump.set(key) : key.copy();
+    lastJump = leftKey;
     for (int at = size - 1; at >= 0; at--) {
       EntryCursor source = sources[order[at]];
       if (order[at] >= firstAge && range.contains(source.key())) {
@@ -113,6 +119,7 @@ public final class MergingCursor {
 
   private boolean position(Key target, boolean newForward) {
     forward = newForward;
+    lastJump = null;
     size = 0;
     place = 0;
     for (int index = 0; index < sources.length; index++) {

@@ -113,7 +113,7 @@ public final class RunCursor extends EntryCursor {
     }
   }
 
-  /** Reports damage at the current row. */
+  @Override
   public CorruptionException damaged(String problem) {
     return blocks.damaged(problem);
   }

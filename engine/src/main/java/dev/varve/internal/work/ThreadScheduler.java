@@ -36,7 +36,11 @@ public final class ThreadScheduler implements Scheduler {
     }
 
     /** Waits for the step in progress, after which there is no other. */
- void retire() { removed = true; Waiting.tryLock(stepping, FOREVER); stepping.unlock(); }
+    void retire() {
+      removed = true;
+      Waiting.tryLock(stepping, FOREVER);
+      stepping.unlock();
+    }
   }
 
   /**
