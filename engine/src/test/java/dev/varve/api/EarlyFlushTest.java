@@ -59,8 +59,8 @@ class EarlyFlushTest {
   @Test
   void aDeleteNowAndThenCausesNoFlush() {
     for (int row = 0; row < 10; row++) {
-      rows.delete(Rows.key(row * 100));
-      rows.deleteRange(Range.between(Rows.key(row * 100 + 1), Rows.key(row * 100 + 2)));
+      rows.delete(Rows.key(row * 100L));
+      rows.deleteRange(Range.between(Rows.key(row * 100L + 1), Rows.key(row * 100L + 2)));
       passSeconds(5, () -> {});
     }
     assertThat(store.stats().flushBytesWritten()).isEqualTo(flushedBytes);

@@ -1,6 +1,7 @@
 package dev.varve.bench.jmh.block;
 
 import dev.varve.internal.block.BlockBuilder;
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.memory.Page;
@@ -23,7 +24,7 @@ final class ColumnarWriter implements BlockWriter {
 
   @Override
   public long add(Key key, int kind, long sequence, int valueLength) {
-    return builder.add(key, kind, sequence, Kind.NEVER, valueLength);
+    return builder.add(key, kind, sequence, Expiry.NEVER, valueLength);
   }
 
   @Override
