@@ -34,7 +34,8 @@ abstract class LocalFileSystem implements FileSystem {
   @Override
   public final void link(Path existing, Path link) throws IOException {
     try {
-      Files.createLink(link, existing);
+      // Linux would link a symbolic link itself, which does not keep the content alive.
+      Files.createLink(link, Files.isSymbolicLink(existing) ? existing.toRealPath() : existing);
     } catch (IOException e) {
       throw NioErrors.translate(e, link);
     } catch (UnsupportedOperationException e) {

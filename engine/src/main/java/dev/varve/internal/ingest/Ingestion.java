@@ -61,7 +61,7 @@ public final class Ingestion {
     } catch (CorruptionException e) {
       CorruptionException named =
           new CorruptionException(file, e.offset(), "it is not a sound table");
-      named.initCause(e);
+      named.addSuppressed(e); // It names the store's own link to the file.
       throw named;
     } catch (IOException e) {
       throw Failures.of("Could not ingest " + file, e);
