@@ -50,7 +50,7 @@ final class StateBuilder {
             new AtomicBoolean());
     Catalog catalog =
         DirectoryClaim.readCatalog(directory, shared.pool, counters, options.createsIfMissing());
-    StoreTime time = new StoreTime(options, catalog.time());
+    StoreTime time = new StoreTime(options, catalog.time(), callbacks);
     long bufferBytes =
         Math.min(
             options.tuning().writeBufferBytes(),

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
 public final class StoreTime {
   private final @Nullable InstantSource source;
   private final boolean isCustom;
+  private final Callbacks callbacks;
   private final AtomicLong latest;
 
   /** A store that has had a custom clock and now has none stands still at its recorded time. */
-  public StoreTime(Options options, Edit.Time recorded) {
+  public StoreTime(Options options, Edit.Time recorded, Callbacks callbacks) {
+    this.callbacks = callbacks;
     isCustom = recorded.isCustom() || options.clock().isPresent();
     source = isCustom ? options.clock().orElse(null) : InstantSource.system();
     latest = new AtomicLong(source == null ? recorded.millis() : Long.MIN_VALUE);
@@ -26,7 +28,7 @@ public final class StoreTime {
     if (source == null) {
       return latest();
     }
-    long read = isCustom ? Expiry.of(source.instant()) : source.millis();
+    long read = isCustom ? Expiry.of(callbacks.call(source::instant)) : source.millis();
     long known = latest();
     return read <= known ? known : latest.accumulateAndGet(read, Math::max);
   }
