@@ -228,7 +228,7 @@ public final class Store implements AutoCloseable {
 
   /** The store's figures at this moment. */
   public Stats stats() {
-    return lifecycle.call(() -> StatsCollector.read(engine.state, engine.head()));
+    return lifecycle.call(() -> StatsCollector.read(engine.state, engine.logBytes()));
   }
 
   /**

@@ -29,6 +29,7 @@ public final class Engine implements AutoCloseable {
   public final Reruns reruns = new Reruns();
 
   private final @Nullable WriteSide writeSide;
+  private final long replayedLogBytes;
   private final Teardown teardown;
 
   private Engine(
@@ -49,9 +50,10 @@ public final class Engine implements AutoCloseable {
           () -> deliverNext() ? Worker.Progress.FINISHED : Worker.Progress.IDLE);
     }
     if (options.isReadOnly()) {
-      Recovery.replayInMemory(state);
+      replayedLogBytes = Recovery.replayInMemory(state);
       writeSide = null;
     } else {
+      replayedLogBytes = 0;
       writeSide = startWriteSide();
     }
     start(Scheduler.Lane.SYNC, new Housekeeper(state, head()));
@@ -81,6 +83,11 @@ public final class Engine implements AutoCloseable {
   /** The head of the log, or null if the store is read-only. */
   public @Nullable WriteHead head() {
     return writeSide == null ? null : writeSide.head();
+  }
+
+  /** The bytes of log records that are not in tables yet. */
+  public long logBytes() {
+    return writeSide == null ? replayedLogBytes : writeSide.head().log().bytes();
   }
 
   @Override

@@ -44,6 +44,10 @@ public final class Decoder {
     return position < limit;
   }
 
+  public int remaining() {
+    return limit - position;
+  }
+
   public int getByte() {
     return bytes[skip(1)] & 0xff;
   }

@@ -35,6 +35,7 @@ public final class Recovery {
   private final BatchReader writes = new BatchReader();
   private final List<Edit.Change> changes = new ArrayList<>();
   private Memtable memtable;
+  private long replayedBytes;
 
   private Recovery(StoreState state, Memtable memtable) {
     this.state = state;
@@ -64,13 +65,17 @@ public final class Recovery {
     recovery.deleteUnusedFiles();
   }
 
-  /** Replays the logs into the active memtable, however long they are, and changes no file. */
-  public static void replayInMemory(StoreState state) throws IOException {
+  /**
+   * Replays the logs into the active memtable, however long they are, and changes no file. Returns
+   * the bytes of their batches.
+   */
+  public static long replayInMemory(StoreState state) throws IOException {
     Memtable active = state.views().current().active();
     Recovery recovery = new Recovery(state, active);
     recovery.checkCatalog();
     try {
       recovery.readLogs();
+      return recovery.replayedBytes;
     } finally {
       state.memory().settle(0, active.pages());
     }
@@ -112,6 +117,7 @@ public final class Recovery {
 
   /** The commit is atomic, so a batch may be split across tables, and fits any budget. */
   private void replay(Decoder batch) throws IOException {
+    replayedBytes += batch.remaining();
     writes.open(batch);
     while (writes.next()) {
       if (writes.sequence() <= memtable.lastSequence()

@@ -8,24 +8,21 @@ import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
-import dev.varve.internal.write.WriteHead;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.ReadMode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Takes a reading of a store's figures. */
 public final class StatsCollector {
   private StatsCollector() {}
 
-  /** A read-only store has no head, and its logs are not counted. */
-  public static Stats read(StoreState state, @Nullable WriteHead head) {
+  public static Stats read(StoreState state, long logBytes) {
     StatsReading.Gauges gauges =
         new StatsReading.Gauges(
-            head == null ? 0 : head.log().bytes(),
+            logBytes,
             state.options().budget().bytes(),
             state.pool().committedBytes(),
             state.memory().heldPages() * Page.BYTES,
