@@ -49,6 +49,7 @@ final class Failures {
           BenchException _,
           StoreException _,
           IllegalArgumentException _,
+          IllegalStateException _,
           IOException _ ->
           String.valueOf(failure.getMessage());
       default -> failure + " (VARVE_DEBUG=1 shows the stack trace)";

@@ -36,6 +36,8 @@ public final class Varve {
   private Varve() {}
 
   public static void main(String[] arguments) {
+    // The engine's warnings take one line too.
+    System.setProperty("java.util.logging.SimpleFormatter.format", "varve: %5$s%n");
     CommandLine commandLine =
         new CommandLine(new Varve())
             .setExpandAtFiles(false) // A key may start with @.

@@ -76,13 +76,13 @@ public final class Events {
   public void failed(String what, Throwable cause) {
     Event event =
         notice(what + ": " + Objects.requireNonNullElse(cause.getMessage(), cause), 0, cause);
-    log(System.Logger.Level.WARNING, event.description());
+    log(System.Logger.Level.WARNING, event.description(), cause);
     publish("failure", event, StoreListener::onFailure);
   }
 
   public void resumed() {
     Event event = notice("Writes are accepted again", 0, null);
-    log(System.Logger.Level.INFO, event.description());
+    log(System.Logger.Level.INFO, event.description(), null);
     publish("resume", event, StoreListener::onResume);
   }
 
@@ -93,7 +93,7 @@ public final class Events {
                 + " cursors, snapshots or transactions were never closed, and held back compaction",
             0,
             null);
-    log(System.Logger.Level.WARNING, event.description());
+    log(System.Logger.Level.WARNING, event.description(), null);
     publish("leak", event, StoreListener::onLeak);
   }
 
@@ -104,7 +104,7 @@ public final class Events {
       try {
         delivery.run();
       } catch (RuntimeException | Error e) {
-        log(System.Logger.Level.WARNING, "The listener threw " + e);
+        log(System.Logger.Level.WARNING, "The listener threw " + e, e);
       }
     }
     return delivery != null;
@@ -125,8 +125,8 @@ public final class Events {
   /**
    * Only for trouble and its end: asking for a logger starts the JDK's, which adds a shutdown hook.
    */
-  private void log(System.Logger.Level level, String message) {
-    System.getLogger("dev.varve").log(level, directory + ": " + message);
+  private void log(System.Logger.Level level, String message, @Nullable Throwable cause) {
+    System.getLogger("dev.varve").log(level, directory + ": " + message, cause);
   }
 
   private static Event notice(String description, long nanos, @Nullable Throwable failure) {
