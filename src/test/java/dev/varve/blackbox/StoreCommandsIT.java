@@ -3,10 +3,14 @@ package dev.varve.blackbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Store;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
+import dev.varve.spi.Merger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -70,7 +74,55 @@ class StoreCommandsIT {
   void aStoreInUseIsRefused() throws Exception {
     try (Store _ = Store.open(folder.resolve("db"))) {
       varve.run("put", "db", "k", "v").failsWith(4, "db");
+      varve.run("get", "db", "k").failsWith(4, "already open");
     }
+  }
+
+  @Test
+  void commandsThatReadShareAStoreAndChangeNoFile() throws Exception {
+    varve.run("put", "db", "k", "v").prints("");
+    String before = varve.shell("cksum db/*").succeeds();
+
+    try (Store _ = Store.open(folder.resolve("db"), Options.defaults().readOnly())) {
+      varve.run("get", "db", "k").prints("v\n");
+      varve.run("scan", "db").prints("k ==> v\n");
+      varve.run("stats", "db").succeeds();
+      varve.run("verify", "db").prints("ok\n");
+      varve.run("put", "db", "k", "w").failsWith(4, "already open");
+    }
+
+    varve.shell("cksum db/*").prints(before);
+  }
+
+  @Test
+  void onlyBuiltInMergersAreFound() throws Exception {
+    Merger custom =
+        new Merger() {
+          @Override
+          public String name() {
+            return "latest";
+          }
+
+          @Override
+          public byte[] merge(byte[] key, byte[] base, List<byte[]> operands) {
+            return operands.getLast();
+          }
+        };
+    Options options =
+        Options.defaults()
+            .withKeyspace("default", KeyspaceOptions.defaults().withMerger(Merger.append()))
+            .withKeyspace("custom", KeyspaceOptions.defaults().withMerger(custom));
+    try (Store store = Store.open(folder.resolve("db"), options)) {
+      for (byte operand : new byte[] {'a', 'b'}) {
+        store.keyspace("default").merge(new byte[] {'k'}, new byte[] {operand});
+        store.keyspace("custom").merge(new byte[] {'k'}, new byte[] {operand});
+        store.flush();
+      }
+    }
+
+    varve.run("get", "db", "k").prints("ab\n");
+    varve.run("get", "db", "k", "--keyspace", "custom").failsWith(4, "merger latest");
+    varve.run("verify", "db").prints("ok\n");
   }
 
   @Test

@@ -22,7 +22,7 @@ final class GetCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     byte[] keyBytes = notation.parse("KEY", key);
-    try (Store store = directory.openExisting();
+    try (Store store = directory.openReadOnly();
         StandardOutput output = new StandardOutput()) {
       byte[] value = keyspace.openExisting(store).get(keyBytes);
       if (value == null) {

@@ -23,7 +23,7 @@ final class ScanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (Store store = directory.openExisting();
+    try (Store store = directory.openReadOnly();
         Cursor cursor = keyspace.openExisting(store).cursor(Range.all());
         StandardOutput output = new StandardOutput()) {
       while (cursor.next()) {

@@ -15,7 +15,7 @@ final class StatsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (Store store = directory.openExisting()) {
+    try (Store store = directory.openReadOnly()) {
       StandardOutput.print(
           "keyspaces: " + String.join(", ", store.keyspaceNames()) + "\n" + store.stats());
     }

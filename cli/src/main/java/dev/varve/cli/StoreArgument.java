@@ -21,10 +21,10 @@ final class StoreArgument {
     return Store.open(directory);
   }
 
-  /** Opens the store for a command that reads, and creates none. */
-  Store openExisting() {
+  /** Opens the store for a command that reads, and changes no file. */
+  Store openReadOnly() {
     require(Files.exists(directory), "no store at " + directory + ": no such folder");
     require(Files.isDirectory(directory), directory + " is not a folder");
-    return Store.open(directory, Options.defaults().mustExist());
+    return Store.open(directory, Options.defaults().readOnly());
   }
 }

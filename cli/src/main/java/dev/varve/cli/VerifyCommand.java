@@ -15,11 +15,11 @@ final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (Store store = directory.openExisting()) {
+    try (Store store = directory.openReadOnly()) {
       store.verify();
       long droppedBytes = store.stats().droppedTailBytes();
       if (droppedBytes > 0) {
-        System.err.println("varve: recovery dropped a torn log tail of " + droppedBytes + " bytes");
+        System.err.println("varve: ignored a torn log tail of " + droppedBytes + " bytes");
       }
     }
     StandardOutput.print("ok");
