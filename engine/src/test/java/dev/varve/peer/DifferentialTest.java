@@ -66,10 +66,18 @@ class DifferentialTest {
   private void step(int space) throws RocksDBException {
     int roll = random.nextInt(1000);
     byte[] key = key();
-    if (roll < 300) {
+    if (roll < 200) {
       byte[] value = value();
       twins.ours(space).put(key, value);
       twins.rocks.put(twins.theirs(space), key, value);
+    } else if (roll < 320) {
+      byte[] operand = value();
+      twins.ours(space).merge(key, operand);
+      twins.rocks.merge(twins.theirs(space), key, operand);
+    } else if (roll < 330) {
+      byte[][] bounds = bounds();
+      twins.ours(space).deleteRange(Range.between(bounds[0], bounds[1]));
+      twins.rocks.deleteRange(twins.theirs(space), bounds[0], bounds[1]);
     } else if (roll < 400) {
       twins.ours(space).delete(key);
       twins.rocks.delete(twins.theirs(space), key);
@@ -95,7 +103,16 @@ class DifferentialTest {
       for (int left = random.nextInt(20); left > 0; left--) {
         int space = random.nextInt(Twins.KEYSPACES);
         byte[] key = key();
-        if (random.nextInt(4) == 0) {
+        int roll = random.nextInt(100);
+        if (roll == 0) {
+          byte[][] bounds = bounds();
+          ours.deleteRange(twins.ours(space), Range.between(bounds[0], bounds[1]));
+          theirs.deleteRange(twins.theirs(space), bounds[0], bounds[1]);
+        } else if (roll < 25) {
+          byte[] operand = value();
+          ours.merge(twins.ours(space), key, operand);
+          theirs.merge(twins.theirs(space), key, operand);
+        } else if (roll < 45) {
           ours.delete(twins.ours(space), key);
           theirs.delete(twins.theirs(space), key);
         } else {
@@ -129,8 +146,7 @@ class DifferentialTest {
   }
 
   private void walk(View view, int space, ReadOptions options) throws RocksDBException {
-    byte[][] bounds = {key(), key()};
-    Arrays.sort(bounds, Arrays::compareUnsigned);
+    byte[][] bounds = bounds();
     boolean bounded = random.nextBoolean();
     try (Slice start = new Slice(bounds[0]);
         Slice limit = new Slice(bounds[1])) {
@@ -184,6 +200,12 @@ class DifferentialTest {
       oldest.ours().close();
       twins.rocks.releaseSnapshot(oldest.theirs());
     }
+  }
+
+  private byte[][] bounds() {
+    byte[][] bounds = {key(), key()};
+    Arrays.sort(bounds, Arrays::compareUnsigned);
+    return bounds;
   }
 
   /** Half of the keys start with enough zeros to end around a word's boundary. */

@@ -2,9 +2,11 @@ package dev.varve.peer;
 
 import dev.varve.Keyspace;
 import dev.varve.Store;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.spi.Merger;
 import dev.varve.testing.Rows;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,11 +14,13 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.StringAppendOperator;
 
-/** A Varve store and a RocksDB database with the same keyspaces. */
+/** A Varve store and a RocksDB database with the same keyspaces, whose merges append. */
 final class Twins implements AutoCloseable {
   private static final List<String> NAMES = List.of("default", "second");
   static final int KEYSPACES = NAMES.size();
@@ -24,14 +28,20 @@ final class Twins implements AutoCloseable {
   final Store store;
   final RocksDB rocks;
   private final DBOptions rocksOptions;
+  private final StringAppendOperator append;
+  private final ColumnFamilyOptions familyOptions;
   private final List<ColumnFamilyHandle> families = new ArrayList<>();
 
   /** Varve gets a random tuning, small enough to build several levels. */
   Twins(Path directory, RandomGenerator random) throws RocksDBException {
     RocksDB.loadLibrary();
     rocksOptions = new DBOptions().setCreateIfMissing(true).setCreateMissingColumnFamilies(true);
+    append = new StringAppendOperator("");
+    familyOptions = new ColumnFamilyOptions().setMergeOperator(append);
     List<ColumnFamilyDescriptor> descriptors =
-        NAMES.stream().map(name -> new ColumnFamilyDescriptor(Rows.bytes(name))).toList();
+        NAMES.stream()
+            .map(name -> new ColumnFamilyDescriptor(Rows.bytes(name), familyOptions))
+            .toList();
     rocks =
         RocksDB.open(rocksOptions, directory.resolve("rocks").toString(), descriptors, families);
     Tuning tuning =
@@ -41,9 +51,11 @@ final class Twins implements AutoCloseable {
             .withBlockBytes(random.nextInt(64, 2048))
             .withFilterBitsPerKey(random.nextInt(12));
     ReadMode mode = List.of(ReadMode.values()).get(random.nextInt(ReadMode.values().length));
-    store =
-        Store.open(
-            directory.resolve("varve"), Options.defaults().withTuning(tuning).withReadMode(mode));
+    Options options = Options.defaults().withTuning(tuning).withReadMode(mode);
+    for (String name : NAMES) {
+      options = options.withKeyspace(name, KeyspaceOptions.defaults().withMerger(Merger.append()));
+    }
+    store = Store.open(directory.resolve("varve"), options);
   }
 
   Keyspace ours(int keyspace) {
@@ -59,6 +71,8 @@ final class Twins implements AutoCloseable {
     families.forEach(ColumnFamilyHandle::close);
     rocks.close();
     rocksOptions.close();
+    familyOptions.close();
+    append.close();
     store.close();
   }
 }
