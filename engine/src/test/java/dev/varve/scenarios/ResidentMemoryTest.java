@@ -107,7 +107,7 @@ class ResidentMemoryTest {
     public static void main(String[] args) throws Exception {
       Path folder = Path.of(args[0]);
       ResidentMemory memory = new ResidentMemory(folder.resolve("warm-up"));
-      Budget budget = Budget.ofBytes(Scale.of(16, 64) * MIB);
+      Budget budget = Budget.ofBytes(Scale.of(16 * MIB, 64 * MIB));
       int count = (int) (10 * budget.bytes() / VALUE_BYTES);
       Options options =
           Options.defaults()

@@ -18,6 +18,7 @@ final class Scale {
   }
 
   /** Prints what a scenario measured, at full size. */
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
   static void report(String format, Object... figures) {
     if (isFull()) {
       System.out.println(String.format(Locale.ROOT, format, figures));

@@ -31,7 +31,7 @@ class SpaceTest extends Scenario {
 
   @Test
   void idleStoresGiveUpTheirMemoryToABusyOne() {
-    Budget budget = Budget.ofBytes(Scale.of(32, 256) * MIB);
+    Budget budget = Budget.ofBytes(Scale.of(32 * MIB, 256 * MIB));
     int rowsEach = (int) (budget.bytes() / 100 / VALUE_BYTES);
     List<Keyspace> all = new ArrayList<>();
     for (int i = 0; i < 100; i++) {
@@ -43,7 +43,7 @@ class SpaceTest extends Scenario {
 
     fill(200 * rowsEach, VALUE_BYTES);
 
-    assertThat(count(rows, Range.all())).isEqualTo(200 * rowsEach);
+    assertThat(count(rows, Range.all())).isEqualTo(200L * rowsEach);
     assertThat(all.subList(0, 99)).allSatisfy(idle -> assertThat(versions(idle)).hasSize(rowsEach));
     assertThat(store.stats().memoryBytes()).isLessThanOrEqualTo(budget.bytes());
     assertThat(store.stats().levels().stream().mapToInt(LevelStats::tables).sum())

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -45,7 +46,7 @@ class TransactionTest extends Scenario {
                 store.transact(transaction -> {
                   attempts.increment();
                   long count = numberOf(transaction.view(rows).get(key(0)));
-                  Thread.yield();
+                  LockSupport.parkNanos(1); // Lets another thread in, on one core too.
                   return transaction.put(rows, key(0), key(count + 1));
                 }))
         .run();
