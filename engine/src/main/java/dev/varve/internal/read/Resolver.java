@@ -8,7 +8,6 @@ import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.StoreTime;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +16,12 @@ final class Resolver {
   /** Stands for a time that has not been read yet. Most gets never need it. */
   static final long UNKNOWN_TIME = Long.MIN_VALUE;
 
+  private record Operand(byte[] value, long expiresAt) {}
+
   private final StoreTime time;
-  private @Nullable List<byte[]> operands;
+  private @Nullable List<Operand> operands;
   private long now;
   private long earliestExpiry;
-  private long latestExpiry;
 
   Resolver(StoreTime time) {
     this.time = time;
@@ -45,10 +45,8 @@ final class Resolver {
     if (isLive(version)) {
       if (operands == null) {
         operands = new ArrayList<>();
-        latestExpiry = version.expiresAt();
       }
-      operands.add(version.copyValue());
-      latestExpiry = Math.max(latestExpiry, version.expiresAt());
+      operands.add(new Operand(version.copyValue(), version.expiresAt()));
     }
     return true;
   }
@@ -60,20 +58,41 @@ final class Resolver {
    */
   @Nullable Version resolve(LiveKeyspace keyspace, Key key, @Nullable Version last) {
     Version base = last != null && last.kind() == Kind.PUT && isLive(last) ? last : null;
-    List<byte[]> newestFirst = operands;
+    List<Operand> newestFirst = operands;
     if (newestFirst == null) {
       return base;
     }
     operands = null;
-    Collections.reverse(newestFirst);
-    byte[] value = keyspace.merge(key, base == null ? null : base.copyValue(), newestFirst);
-    long expiresAt = base == null ? latestExpiry : Math.max(latestExpiry, base.expiresAt());
-    return value == null ? null : new HeapVersion(0, Kind.PUT, expiresAt, value);
+    return merge(keyspace, key, base, newestFirst.reversed());
   }
 
   /** When the first of the entries expires that made the last result, even an absent one. */
   long earliestExpiry() {
     return earliestExpiry;
+  }
+
+  /**
+   * Merges in the stages that compaction would. It forgets leading entries that expire together and
+   * merge to nothing, so they must not count towards the row's expiry here either.
+   */
+  private static @Nullable Version merge(
+      LiveKeyspace keyspace, Key key, @Nullable Version base, List<Operand> oldestFirst) {
+    byte[] value = base == null ? null : base.copyValue();
+    long expiresAt = base == null ? Long.MIN_VALUE : base.expiresAt();
+    for (int next = 0; next < oldestFirst.size(); ) {
+      long first = oldestFirst.get(next).expiresAt();
+      boolean isLeading = value == null || (next == 0 && expiresAt == first);
+      expiresAt = isLeading ? first : expiresAt;
+      List<byte[]> stage = new ArrayList<>();
+      while (next < oldestFirst.size()
+          && (!isLeading || oldestFirst.get(next).expiresAt() == first)) {
+        Operand operand = oldestFirst.get(next++);
+        stage.add(operand.value());
+        expiresAt = Math.max(expiresAt, operand.expiresAt());
+      }
+      value = keyspace.merge(key, value, stage);
+    }
+    return value == null ? null : new HeapVersion(0, Kind.PUT, expiresAt, value);
   }
 
   private boolean isLive(Version version) {
