@@ -1,5 +1,7 @@
 package dev.varve.internal.ingest;
 
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
@@ -56,6 +58,7 @@ public final class Ingestion {
     TableInfo info;
     try {
       FileCopies.linkOrCopy(directory.fileSystem(), file, adopted.getLast(), state.pool());
+      sync(adopted.getLast());
       info = ForeignTable.describe(state.tables(), number);
       check(keyspace, file, info);
     } catch (CorruptionException e) {
@@ -73,6 +76,13 @@ public final class Ingestion {
       last.tables().add(info);
     } else {
       groups.add(new Group(keyspace, new ArrayList<>(List.of(info))));
+    }
+  }
+
+  /** A link is only as durable as the file behind it, which the application may have copied. */
+  private void sync(Path table) throws IOException {
+    try (OpenFile file = state.directory().fileSystem().open(table, FileSystem.Mode.READ)) {
+      file.sync();
     }
   }
 
