@@ -22,7 +22,11 @@ public final class FileCopies {
     } catch (NoSuchFileException | FileAlreadyExistsException | NoSpaceException e) {
       throw e;
     } catch (IOException notLinkable) {
-      copy(fileSystem, from, to, pool);
+      try {
+        copy(fileSystem, from, to, pool);
+      } catch (FileAlreadyExistsException linkedAllTheSame) {
+        throw notLinkable;
+      }
     }
   }
 
