@@ -14,6 +14,12 @@ public final class Seams {
     return Store.open(directory, options, environment);
   }
 
+  /** As {@link #open}, for a bulk writer. */
+  public static BulkWriter bulkWriter(
+      Path directory, Options options, String keyspace, Environment environment) {
+    return BulkWriter.create(directory, options, keyspace, environment);
+  }
+
   public static Engine engine(Store store) {
     return store.engine();
   }

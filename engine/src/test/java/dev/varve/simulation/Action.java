@@ -8,14 +8,27 @@ import java.util.List;
 enum Action {
   WRITE(250, onStore(Action::write)),
   WRITE_BATCH(120, onStore(Action::writeBatch)),
-  GET(60, onReaders(Readers::get)),
-  SCAN(20, onReaders(Readers::scan)),
-  SCAN_DURING_BACKGROUND_WORK(15, onReaders(Readers::scanDuringBackgroundWork)),
-  OPEN_SNAPSHOT(15, onReaders(Readers::openSnapshot)),
-  CLOSE_SNAPSHOT(10, onReaders(Readers::closeSnapshot)),
-  OPEN_CURSOR(15, onReaders(Readers::openCursor)),
-  MOVE_CURSOR(60, onReaders(Readers::moveCursor)),
-  CLOSE_CURSOR(10, onReaders(Readers::closeCursor)),
+  KILL_RUN(6, DeadRuns::killRun),
+  DRAIN_QUEUE(1, onStore(DeadRuns::drainQueue)),
+  INGEST(6, onStore(Ingests::ingest)),
+  DROP_KEYSPACE(3, onHandles(Handles::dropKeyspace)),
+  GET(60, onSource(Readers::get)),
+  SCAN(30, onSource((subject, source, inputs) -> Readers.scan(subject, source, inputs.span()))),
+  SCAN_DURING_BACKGROUND_WORK(15, onSource(Readers::scanDuringBackgroundWork)),
+  OPEN_SNAPSHOT(15, onHandles(Handles::openSnapshot)),
+  CLOSE_SNAPSHOT(15, onHandles(Handles::closeSnapshot)),
+  OPEN_CURSOR(15, onHandles(Handles::openCursor)),
+  MOVE_CURSOR(60, onHandles(Handles::moveCursor)),
+  CLOSE_CURSOR(20, onHandles(Handles::closeCursor)),
+  BEGIN_TRANSACTION(15, onHandles(Handles::beginTransaction)),
+  WRITE_IN_TRANSACTION(15, onHandles(Handles::writeInTransaction)),
+  END_TRANSACTION(25, onHandles(Handles::endTransaction)),
+  RACE_TRANSACTION(8, onStore(Races::race)),
+  SET_CLOCK(40, onStore(Upkeep::setClock)),
+  CHECKPOINT(3, onStore(Backup::take)),
+  OPEN_READ_ONLY(1, onStore(Detours::readOnly)),
+  OPEN_WITHOUT_MERGER(1, onStore(Detours::withoutMerger)),
+  OPEN_WITH_EARLIER_CLOCK(1, onStore(Detours::withEarlierClock)),
   STEP_WORKERS(150, onStore(Upkeep::stepWorkers)),
   PASS_SECOND(15, onStore(Upkeep::passSecond)),
   SYNC(10, onStore(Upkeep::sync)),
@@ -26,6 +39,7 @@ enum Action {
   VERIFY(3, onStore(Upkeep::verify)),
   FAIL_IO(16, onStore(Disruptions::failIo)),
   FAIL_ALLOCATIONS(4, onStore(Disruptions::failAllocations)),
+  FAIL_MERGES(5, onStore(Disruptions::failMerges)),
   FILL_DISK(3, onStore(Disruptions::fillDisk)),
   HALT_SOON(4, onStore(Disruptions::haltSoon)),
   HEAL(20, onStore(Disruptions::heal)),
@@ -36,6 +50,12 @@ enum Action {
   @FunctionalInterface
   interface Effect<T> {
     String apply(T target, Inputs inputs);
+  }
+
+  /** An effect that reads from a source. */
+  @FunctionalInterface
+  private interface Reading {
+    String apply(ModelledStore subject, Source source, Inputs inputs);
   }
 
   final int weight;
@@ -50,8 +70,13 @@ enum Action {
     return (simulation, inputs) -> effect.apply(simulation.subject(), inputs);
   }
 
-  private static Effect<Simulation> onReaders(Effect<Readers> effect) {
-    return (simulation, inputs) -> effect.apply(simulation.readers(), inputs);
+  private static Effect<Simulation> onHandles(Effect<Handles> effect) {
+    return (simulation, inputs) -> effect.apply(simulation.handles(), inputs);
+  }
+
+  private static Effect<Simulation> onSource(Reading reading) {
+    return (simulation, inputs) ->
+        reading.apply(simulation.subject(), simulation.handles().source(inputs), inputs);
   }
 
   private static String write(ModelledStore subject, Inputs inputs) {

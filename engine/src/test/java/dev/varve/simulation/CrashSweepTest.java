@@ -26,26 +26,17 @@ class CrashSweepTest {
   @ParameterizedTest
   @EnumSource
   void everyCrashLeavesAPrefixWithAllPromisedWrites(Crash crash) {
-    Seeds.forEach(
-        1,
-        0.02,
-        seed -> {
-          ModelledStore subject = new ModelledStore(seed, reached);
-          Inputs inputs = new Inputs(seed, null, 0);
-          List<Image> images = imagesDuring(subject, () -> crash, new Tour(subject, seed, 0)::run);
-          assertThat(images)
-              .as("manifests: at creation, at two opens, and by rollover")
-              .filteredOn(image -> image.point.contains("RENAME"))
-              .hasSizeGreaterThan(3);
-          for (Image image : images) {
-            if (inputs.below(RECOVERIES_PER_NESTED_SWEEP) == 0) {
-              imagesDuring(image.store, () -> inputs.oneOf(Crash.values()), image::recover)
-                  .forEach(nested -> nested.within(image).recover());
-            } else {
-              image.recover();
-            }
-          }
-        });
+    for (Tour.Route route : Tour.Route.values()) {
+      sweep(route, crash);
+    }
+    assertThat(reached)
+        .contains(
+            Event.COVERED_TABLE_DROPPED,
+            Event.UNLOGGED_WRITES_LOST,
+            Event.INGEST_BY_LINK,
+            Event.INGEST_BY_COPY,
+            Event.CHECKPOINT_BY_LINK,
+            Event.CHECKPOINT_BY_COPY);
   }
 
   /** A killed creation leaves directories that exist and yet are not durable. */
@@ -75,6 +66,31 @@ class CrashSweepTest {
       }
     }
     subject.close();
+  }
+
+  private void sweep(Tour.Route route, Crash crash) {
+    Seeds.forEach(
+        1,
+        0.005,
+        seed -> {
+          ModelledStore subject = new ModelledStore(seed, reached);
+          Inputs inputs = new Inputs(seed, null, 0);
+          List<Image> images = imagesDuring(subject, () -> crash, new Tour(route, subject, seed, 0)::run);
+          if (route == Tour.Route.LIFE) {
+            assertThat(images)
+                .as("manifests: at creation, at two opens, and by rollover")
+                .filteredOn(image -> image.point.contains("RENAME"))
+                .hasSizeGreaterThan(3);
+          }
+          for (Image image : images) {
+            if (inputs.below(RECOVERIES_PER_NESTED_SWEEP) == 0) {
+              imagesDuring(image.store, () -> inputs.oneOf(Crash.values()), image::recover)
+                  .forEach(nested -> nested.within(image).recover());
+            } else {
+              image.recover();
+            }
+          }
+        });
   }
 
   /** What one crash has left. */

@@ -38,6 +38,13 @@ final class Disruptions {
     return count + " after " + skipped;
   }
 
+  static String failMerges(ModelledStore subject, Inputs inputs) {
+    int skipped = inputs.below(10);
+    long count = inputs.oneOf(1L, 5L, 50L, Faults.FOR_GOOD);
+    subject.host.faults.failMerges(skipped, count);
+    return count + " after " + skipped;
+  }
+
   static String fillDisk(ModelledStore subject, Inputs inputs) {
     int freeBytes = inputs.below(inputs.oneOf(100, 10_000));
     subject.host.faults.fillDisk(freeBytes);

@@ -41,25 +41,25 @@ class ExtremesTest {
   @ValueSource(longs = {1L << 31, 1L << 32})
   void sequenceAndFileNumbersCrossAPowerOfTwo(long boundary) throws IOException {
     craftEmptyStore(boundary - 40, boundary - 8, boundary - 5);
-    Inputs inputs = new Inputs(boundary, new Inputs.Shape(30, 100, 0, false), 0);
+    Inputs inputs = new Inputs(boundary, new Inputs.Shape(30, 100, 0, false, new Inputs.Mix(0.05, 0.2, 0)), 0);
     subject.open(Tour.OPTIONS);
     subject.createKeyspace("a");
     assertThat(numbersInUse()).allMatch(number -> number < boundary);
-    Readers readers = new Readers(subject);
+    Handles handles = new Handles(subject);
     for (int round = 0; round < 30; round++) {
       subject.write(inputs.batch(), Durability.POWER_LOSS);
       if (round < 4) {
-        readers.openSnapshot(inputs); // They keep versions from both sides in the same tables.
+        handles.openSnapshot(inputs); // They keep versions from both sides in the same tables.
       }
       Upkeep.stepWorkers(subject, inputs);
-      readers.get(inputs);
-      readers.scan(inputs);
+      Readers.get(subject, handles.source(inputs), inputs);
+      Readers.scan(subject, handles.source(inputs), inputs.span());
       ModelledStore crashed = subject.after(Crash.POWER_LOSS_KEEPING_SOME);
       assertThat(crashed.open(Tour.OPTIONS)).isTrue();
       crashed.close();
     }
     subject.store().keyspace("a").compact(Range.all());
-    readers.scan(inputs);
+    Readers.scan(subject, handles.source(inputs), inputs.span());
     subject.store().verify();
     assertThat(numbersInUse()).allMatch(number -> number > boundary);
     subject.close();
@@ -102,7 +102,7 @@ class ExtremesTest {
 
     Keyspace keyspace = subject.store().keyspace("a");
     for (Write.Put row : rows) {
-      assertThat(Text.of(keyspace.get(Text.bytes(row.key())))).isEqualTo(row.value());
+      assertThat(Text.of(keyspace.get(Text.bytes(row.key())))).isEqualTo(row.row().value());
     }
     subject.checkContents();
     assertThat(host.files.openDescriptors() + host.files.openMappings())

@@ -24,6 +24,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FaultSweepTest {
   private static final int LEGS_AFTER_FAULT = 2;
 
+  /** Off the main route, the short form takes one chance of so many. */
+  private static final int SHORT_STRIDE = 3;
+
   private final Set<Event> reached = EnumSet.noneOf(Event.class);
 
   @Test
@@ -63,22 +66,32 @@ class FaultSweepTest {
             Event.UNKNOWN_WRITE_VISIBLE,
             Event.UNKNOWN_WRITE_INVISIBLE,
             Event.READ_DURING_OUTAGE,
-            Event.WRITE_AFTER_OUTAGE);
+            Event.WRITE_AFTER_OUTAGE,
+            Event.DROP_IN_DOUBT,
+            Event.CHECKPOINT_FAILED);
   }
 
   private void sweep(int cachePages, ObjIntConsumer<Faults> arm) {
+    for (Tour.Route route : Tour.Route.values()) {
+      sweep(route, cachePages, arm);
+    }
+  }
+
+  private void sweep(Tour.Route route, int cachePages, ObjIntConsumer<Faults> arm) {
+    boolean isThorough = route == Tour.Route.LIFE || Seeds.isLongForm() || Seeds.isReplay();
+    int stride = isThorough ? 1 : SHORT_STRIDE;
     Seeds.forEach(
         1,
-        0.015,
+        0.004,
         seed -> {
           boolean struck = true;
-          for (int skipped = 0; struck; skipped++) {
+          for (int skipped = 0; struck; skipped += stride) {
             ModelledStore subject = new ModelledStore(seed, reached);
             arm.accept(subject.host.faults, skipped);
             try {
-              struck = survives(subject, new Tour(subject, seed, cachePages));
+              struck = survives(subject, new Tour(route, subject, seed, cachePages));
             } catch (RuntimeException | AssertionError e) {
-              throw new AssertionError("With a fault after " + skipped + " chances: " + e, e);
+              throw new AssertionError(route + " with a fault after " + skipped + " chances: " + e, e);
             }
           }
         });

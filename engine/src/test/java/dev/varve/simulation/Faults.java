@@ -47,6 +47,7 @@ final class Faults {
   private final SimulatedFileSystem files;
   private final List<IoFault> ioFaults = new ArrayList<>();
   private Countdown allocations = new Countdown(0, 0);
+  private Countdown merges = new Countdown(0, 0);
   private Countdown halt = new Countdown(0, 0);
   private Consumer<Operation> observer = _ -> {};
   private long strikes;
@@ -65,6 +66,10 @@ final class Faults {
 
   void failAllocations(long skipped, long count) {
     allocations = new Countdown(skipped, count);
+  }
+
+  void failMerges(long skipped, long count) {
+    merges = new Countdown(skipped, count);
   }
 
   void fillDisk(long freeBytes) {
@@ -91,6 +96,7 @@ final class Faults {
   void clear() {
     ioFaults.clear();
     failAllocations(0, 0);
+    failMerges(0, 0);
     halt = new Countdown(0, 0);
     files.setCapacity(Long.MAX_VALUE);
   }
@@ -142,6 +148,11 @@ final class Faults {
 
   static Throwable rootOf(Throwable failure) {
     return failure.getCause() == null ? failure : rootOf(failure.getCause());
+  }
+
+  /** It is not counted as a strike, since it excuses no failure but that of a read. */
+  boolean mergeFails() {
+    return !suspended && merges.strikes();
   }
 
   void beforeAllocation() {

@@ -13,22 +13,32 @@ final class FileRules {
   private final Set<Path> failedSyncs = new HashSet<>();
   private final Set<Path> failedManifests = new HashSet<>();
   private long highestTable;
+  private boolean isReadOnly;
 
   /** Starts over for an open. The numbers of tables that were never listed may come again. */
-  void reset(long highestListedTable) {
+  void reset(long highestListedTable, boolean readOnly) {
+    isReadOnly = readOnly;
     failedSyncs.clear();
     failedManifests.clear();
     highestTable = highestListedTable;
+  }
+
+  /** The store has closed, so another open may write. */
+  void allowWrites() {
+    isReadOnly = false;
   }
 
   void observe(Operation operation, boolean fails) {
     Path path = operation.path();
     String name = String.valueOf(path.getFileName());
     Operation.Kind kind = operation.kind();
-    if (kind == Operation.Kind.CREATE && name.endsWith(".table")) {
+    boolean isInStore = path.startsWith(Host.DIRECTORY);
+    require(!(isReadOnly && isInStore && operation.mutating()), "A reader writes", operation);
+    if (isInStore && (kind == Operation.Kind.CREATE || kind == Operation.Kind.LINK) && name.endsWith(".table")) {
       long number = Long.parseLong(name.substring(0, name.indexOf('.')));
       require(number > highestTable, "A table number is used again", operation);
-      highestTable = number;
+      // A link that fails is followed by a copy under the same name.
+      highestTable = kind == Operation.Kind.LINK ? number - 1 : number;
     }
     if (kind == Operation.Kind.SYNC) {
       require(!failedSyncs.contains(path), "A failed sync is retried", operation);

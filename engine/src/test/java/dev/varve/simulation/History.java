@@ -3,28 +3,47 @@ package dev.varve.simulation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import dev.varve.Seams;
 import java.util.SortedSet;
+import dev.varve.Store;
+import dev.varve.internal.state.StoreState;
+import java.util.stream.Stream;
 import java.util.TreeSet;
-
 /** The durability rules: what a store holds now, and what it may hold when it is next opened. */
 final class History {
-  /** The contents after each commit, from the last one that is promised to survive power loss. */
-  private final List<Contents> versions = new ArrayList<>(List.of(Contents.EMPTY));
+  /**
+   * The contents after a commit. Two versions can show the same rows and yet differ in what expiry
+   * will uncover, so the other fields tell which of them an open has found.
+   *
+   * @param leastSequence a store that holds it has at least this sequence number
+   * @param dropped the keyspace that a store that holds it lacks, or ""
+   */
+  private record Version(Contents contents, long leastSequence, String dropped) {}
 
-  /** The index of the last version that is promised to survive a kill. */
+  /** From the last one that is promised to survive power loss. */
+  private final List<Version> versions =
+      new ArrayList<>(List.of(new Version(Contents.EMPTY, 0, "")));
+
+  /** The index of the last version whose commit succeeded. With a log, it survives a kill. */
   private int acknowledged;
 
-  /** The contents after a write that is not visible, but may turn up after a reopen. */
-  private Contents inDoubt;
+  private boolean hasLog = true;
 
-  /** The contents after the write in progress. */
-  private Contents proposed;
+  /** Commits that are not visible, but may turn up after a reopen. */
+  private final List<Version> inDoubt = new ArrayList<>();
+
+  /** The commit in progress. */
+  private Version proposed;
 
   private final SortedSet<String> keyspaces = new TreeSet<>();
   private final SortedSet<String> keyspacesInDoubt = new TreeSet<>();
 
   Contents current() {
-    return versions.getLast();
+    return versions.getLast().contents;
+  }
+
+  boolean hasLog() {
+    return hasLog;
   }
 
   SortedSet<String> keyspaces() {
@@ -39,12 +58,19 @@ final class History {
     keyspaces.add(name);
   }
 
-  /** Starts a write, which one of the next three methods ends. */
-  void propose(List<Write> batch) {
-    proposed = current().after(batch);
+  /** Starts a write, which {@link #acknowledge}, {@link #refuse} or {@link #leaveUnknown} ends. */
+  void propose(List<Write> batch, long sequenceBefore) {
+    proposed = new Version(current().after(batch), sequenceBefore + 1, "");
+  }
+
+  /** Starts a drop, which ends as a write does. */
+  void proposeDrop(String name, long sequence) {
+    proposed = new Version(current().without(name), sequence, name);
   }
 
   void acknowledge() {
+    keyspaces.remove(proposed.dropped);
+    keyspacesInDoubt.remove(proposed.dropped);
     leaveUnknown(true);
     acknowledged = versions.size() - 1;
   }
@@ -53,12 +79,16 @@ final class History {
     proposed = null;
   }
 
-  /** A later write that takes effect settles that an invisible one never will. */
+  /** A later write that reaches the disk settles that an invisible one never will take effect. */
   void leaveUnknown(boolean visible) {
-    if (visible) {
-      versions.add(proposed);
+    if (visible || proposed.dropped.isEmpty()) {
+      inDoubt.clear();
     }
-    inDoubt = visible ? null : proposed;
+    if (visible) {
+      versions.add(new Version(proposed.contents, proposed.leastSequence, ""));
+    } else {
+      inDoubt.add(proposed);
+    }
     proposed = null;
   }
 
@@ -74,7 +104,8 @@ final class History {
     next.versions.clear();
     next.versions.addAll(versions);
     next.acknowledged = crash == Crash.KILL ? acknowledged : 0;
-    next.inDoubt = inDoubt;
+    next.hasLog = hasLog;
+    next.inDoubt.addAll(inDoubt);
     next.proposed = proposed;
     next.keyspaces.addAll(keyspaces);
     next.keyspacesInDoubt.addAll(keyspacesInDoubt);
@@ -82,23 +113,41 @@ final class History {
   }
 
   /** Checks what an open has found, and goes on from there. An open makes all of it durable. */
-  void recover(Contents found, SortedSet<String> names) {
-    List<Contents> allowed = versions.subList(acknowledged, versions.size());
-    if (!allowed.contains(found) && !found.equals(inDoubt) && !found.equals(proposed)) {
-      throw new AssertionError(
-          (versions.contains(found)
-                  ? "Promised writes were lost: "
-                  : "The store holds no prefix of history with all promised writes: ")
-              + found.differencesFrom(allowed.getFirst()));
-    }
+  void recover(Store store, long now) {
+    StoreState state = Seams.engine(store).state;
+    long sequence = state.views().current().sequence();
+    Contents found = Contents.readFrom(store);
+    SortedSet<String> names = store.keyspaceNames();
+    List<Version> allowed =
+        new ArrayList<>(versions.subList(hasLog ? acknowledged : 0, versions.size()));
+    allowed.addAll(inDoubt);
+    Stream.ofNullable(proposed).forEach(allowed::add);
+    Version match =
+        allowed.reversed().stream()
+            .filter(it -> it.leastSequence <= sequence && !names.contains(it.dropped))
+            .filter(it -> it.contents.at(now).equals(found))
+            .findFirst()
+            .orElseThrow(() -> mismatch(found, allowed.getFirst(), now));
+    keyspaces.remove(match.dropped);
     keyspacesInDoubt.addAll(keyspaces);
     if (!names.containsAll(keyspaces) || !keyspacesInDoubt.containsAll(names)) {
       throw new AssertionError("The keyspaces are " + names + ", not " + keyspaces);
     }
     keyspaces.addAll(names);
     keyspacesInDoubt.clear();
-    proposed = found;
+    proposed = match;
     acknowledge();
     markDurable();
+    hasLog = state.options().hasLog();
+  }
+
+  private AssertionError mismatch(Contents found, Version oldestAllowed, long now) {
+    return new AssertionError(
+        (versions.stream().anyMatch(it -> it.contents.at(now).equals(found))
+                ? "Promised writes were lost: "
+                : "The store holds no prefix of history with all promised writes: ")
+            + found.differencesFrom(oldestAllowed.contents.at(now))
+            + ", and against the last version "
+            + found.differencesFrom(current().at(now)));
   }
 }

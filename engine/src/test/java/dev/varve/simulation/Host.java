@@ -1,5 +1,8 @@
 package dev.varve.simulation;
 
+import dev.varve.BulkWriter;
+import dev.varve.options.KeyspaceOptions;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Seams;
@@ -16,10 +19,19 @@ final class Host {
   /** Its parents do not exist at first, so creation has several directories to make durable. */
   static final Path DIRECTORY = Path.of("/data/store");
 
+  static final List<String> MERGING_KEYSPACES = List.of("a", "b");
+
   final SimulatedFileSystem files;
   final SteppedScheduler scheduler;
   final Faults faults;
+  final TapeMerger merger;
+  final VirtualTime time = new VirtualTime(0);
+
+  /** The last checkpoint on the disk, until an open has checked it; or null. */
+  Backup backup;
+
   private final long seed;
+  private boolean withholdsClock;
   private FallibleAllocator allocator;
   private boolean poisons;
   private long descriptorLimit = 1024;
@@ -33,11 +45,31 @@ final class Host {
     this.seed = seed;
     scheduler = new SteppedScheduler(seed);
     faults = new Faults(files);
+    merger = new TapeMerger(faults);
   }
 
   /** The process that would follow a crash now. This one goes on. */
   Host after(Crash crash) {
-    return new Host(crash.imageOf(files), seed + 1);
+    Host next = new Host(crash.imageOf(files), seed + 1);
+    next.time.set(time.now());
+    next.backup = backup;
+    return next;
+  }
+
+  /** Whether {@link #equip} leaves the clock out. */
+  void withholdClock(boolean withhold) {
+    withholdsClock = withhold;
+  }
+
+  /** Adds the mergers, and the clock, which is first set to the latest time that it has shown. */
+  Options equip(Options options) {
+    time.set(time.now());
+    Options equipped = withholdsClock ? options : options.withClock(time);
+    for (String name : MERGING_KEYSPACES) {
+      KeyspaceOptions given = options.keyspaces().getOrDefault(name, KeyspaceOptions.defaults());
+      equipped = equipped.withKeyspace(name, given.withMerger(merger));
+    }
+    return equipped;
   }
 
   /** The limit that later opens are told of. The file system has its own. */
@@ -52,11 +84,18 @@ final class Host {
 
   /** Opens the store, with the smallest budget and no other store on it. */
   Store open(Options options) {
+    return open(DIRECTORY, options);
+  }
+
+  Store open(Path directory, Options options) {
     allocator = new FallibleAllocator(faults, poisons);
-    return Seams.open(
-        DIRECTORY,
-        options.withBudget(Budget.ofBytes(16 << 20)),
-        new Environment(files, allocator, _ -> scheduler, scheduler, descriptorLimit));
+    return Seams.open(directory, options.withBudget(Budget.ofBytes(16 << 20)), environment());
+  }
+
+  /** A writer with a budget of its own. What it leaks is found when the open store closes. */
+  BulkWriter bulkWriter(Path directory, Options options) {
+    return Seams.bulkWriter(
+        directory, options.withBudget(Budget.ofBytes(16 << 20)), "b", environment());
   }
 
   /** Fails if a closed store still has memory, descriptors, mappings, locks or workers. */
@@ -65,5 +104,9 @@ final class Host {
     files.assertClean();
     allocator.assertClean();
     assertThat(scheduler.workerCount()).as("workers").isZero();
+  }
+
+  private Environment environment() {
+    return new Environment(files, allocator, _ -> scheduler, scheduler, descriptorLimit);
   }
 }

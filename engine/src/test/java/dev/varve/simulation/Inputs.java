@@ -1,5 +1,7 @@
 package dev.varve.simulation;
 
+import dev.varve.internal.entry.Expiry;
+import java.util.stream.IntStream;
 import dev.varve.internal.entry.Limits;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
@@ -26,14 +28,23 @@ final class Inputs {
    *
    * @param ascends whether keys drift upward with the steps, so that tables can move whole
    */
-  record Shape(int keys, int valueBytes, double largeValueChance, boolean ascends) {
+  record Shape(int keys, int valueBytes, double largeValueChance, boolean ascends, Mix mix) {
     static Shape draw(Inputs inputs) {
       return new Shape(
           inputs.oneOf(8, 60, 400),
           inputs.oneOf(20, 200, 600),
           inputs.oneOf(0.0, 0.01, 0.05),
-          inputs.chance(0.25));
+          inputs.chance(0.25),
+          new Mix(
+              inputs.oneOf(0.0, 0.01, 0.06),
+              inputs.oneOf(0.0, 0.2, 0.6),
+              inputs.oneOf(0.0, 0.3, 0.3, 1.0)));
     }
+  }
+
+  /** The chances that a write deletes a range, that it merges, and that it expires. */
+  record Mix(double rangeDeletes, double merges, double expiries) {
+    static final Mix PLAIN = new Mix(0, 0, 0);
   }
 
   private final SplittableRandom random;
@@ -69,10 +80,41 @@ final class Inputs {
 
   Write write() {
     String keyspace = among(KEYSPACES);
+    if (chance(shape.mix().rangeDeletes())) {
+      return new Write.DeleteRange(keyspace, chance(0.3) ? span() : narrowSpan());
+    }
     String key = shape.ascends() && chance(0.98) ? numbered(step * 4 + below(8)) : key();
-    return chance(shape.ascends() ? 0.02 : 0.25)
-        ? new Write.Delete(keyspace, key)
-        : new Write.Put(keyspace, key, value());
+    if (Host.MERGING_KEYSPACES.contains(keyspace) && chance(shape.mix().merges())) {
+      String operand = chance(0.15) ? TapeMerger.ERASE : "+" + step + "." + below(100);
+      return new Write.Merge(keyspace, key, row(operand));
+    }
+    return putOrDelete(keyspace, key);
+  }
+
+  /** Puts and deletes for one keyspace, in key order. */
+  List<Write> load() {
+    String keyspace = among(KEYSPACES);
+    return Stream.generate(this::key)
+        .limit(1 + below(oneOf(3, 20)))
+        .distinct()
+        .sorted()
+        .map(key -> putOrDelete(keyspace, key))
+        .toList();
+  }
+
+  /** A time in milliseconds, which on the whole keeps pace with the steps. */
+  long time() {
+    return step + (chance(0.03) ? 100 : below(30) - 15);
+  }
+
+  /** Some are already past, and many are equal, as operands must be to fold. */
+  long expiry() {
+    return (step / 20 + below(4)) * 20L;
+  }
+
+  List<String> consecutiveKeys(int count) {
+    int first = number();
+    return IntStream.range(first, first + count).mapToObj(Inputs::numbered).toList();
   }
 
   List<Write> batch() {
@@ -83,11 +125,26 @@ final class Inputs {
     if (chance(0.04)) {
       return among(ODD_KEYS);
     }
-    return numbered(below(shape.ascends() ? step * 4 + 8 : shape.keys()));
+    return numbered(number());
   }
 
+  /** It may be unbounded, empty or inverted. */
   Span span() {
+    if (chance(0.25)) {
+      return narrowSpan();
+    }
     return chance(0.4) ? Span.ALL : new Span(oneOf(null, key(), key()), oneOf(null, key(), key()));
+  }
+
+  /** A few neighbouring keys, or those with one prefix. */
+  Span narrowSpan() {
+    int first = number();
+    if (chance(0.4)) {
+      return new Span(numbered(first), numbered(first + below(12)));
+    }
+    String prefix = numbered(first).substring(0, oneOf(5, 6, 6));
+    int last = prefix.length() - 1;
+    return new Span(prefix, prefix.substring(0, last) + (char) (prefix.charAt(last) + 1));
   }
 
   /** Sizes so small that a few hundred writes build several levels. */
@@ -103,7 +160,21 @@ final class Inputs {
   }
 
   private KeyspaceOptions keyspaceOptions() {
-    return KeyspaceOptions.defaults().withCompression(oneOf(Compression.values()));
+    return KeyspaceOptions.defaults().withCompression(oneOf(Compression.values())).withPrefixFilter(oneOf(0, 0, 1, 5, 6, 6));
+  }
+
+  private int number() {
+    return below(shape.ascends() ? step * 4 + 8 : shape.keys());
+  }
+
+  private Write putOrDelete(String keyspace, String key) {
+    return chance(shape.ascends() ? 0.02 : 0.25)
+        ? new Write.Delete(keyspace, key)
+        : new Write.Put(keyspace, key, row(value()));
+  }
+
+  private Row row(String value) {
+    return new Row(value, chance(shape.mix().expiries()) ? expiry() : Expiry.NEVER);
   }
 
   private Tuning tuning() {

@@ -1,7 +1,8 @@
 package dev.varve.simulation;
 
+import java.util.SortedMap;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.Cursor;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.StringJoiner;
 
@@ -16,17 +17,21 @@ final class ModelledCursor implements AutoCloseable {
     LOST
   }
 
+  final Source source;
   private final ModelledStore subject;
+  private final Span span;
   private final Cursor cursor;
-  private final NavigableMap<String, String> rows;
+  private final NavigableMap<String, Row> rows;
   private Position position = Position.NEW;
   private String key;
   private long viewNumber;
 
-  ModelledCursor(ModelledStore subject, Cursor cursor, NavigableMap<String, String> rows) {
+  ModelledCursor(ModelledStore subject, Source source, Span span) {
     this.subject = subject;
-    this.cursor = cursor;
-    this.rows = rows;
+    this.source = source;
+    this.span = span;
+    cursor = source.view().cursor(span.toRange());
+    rows = source.rows(span);
   }
 
   /** Makes a few moves, mostly in one direction, and describes them. */
@@ -39,8 +44,7 @@ final class ModelledCursor implements AutoCloseable {
     for (int left = 1 + inputs.below(20); left > 0; left--) {
       forward ^= inputs.chance(0.2);
       boolean direction = forward;
-      if (!subject.read(() -> moves.add(move(inputs, direction)))) {
-        position = Position.LOST;
+      if (!attempt(() -> moves.add(move(inputs, direction)))) {
         moves.add("failed");
       }
     }
@@ -48,9 +52,29 @@ final class ModelledCursor implements AutoCloseable {
     return moves.toString();
   }
 
+  /** Moves by one row. Returns its key, or null if there is none or the move failed. */
+  String step(boolean forward) {
+    return attempt(() -> advance(forward)) ? key : null;
+  }
+
+  /** For a cursor whose transaction has ended, or whose keyspace has been dropped. */
+  void closeAfterItsSource() {
+    assertThatThrownBy(() -> cursor.seek(new byte[0])).isInstanceOf(IllegalStateException.class);
+    close();
+  }
+
   @Override
   public void close() {
     cursor.close();
+  }
+
+  private boolean attempt(Runnable move) {
+    boolean succeeded = subject.read(move);
+    if (!succeeded) {
+      position = Position.LOST;
+      source.noteRead(span, false);
+    }
+    return succeeded;
   }
 
   private String move(Inputs inputs, boolean forward) {
@@ -59,31 +83,39 @@ final class ModelledCursor implements AutoCloseable {
       byte[] bytes = Text.bytes(target);
       arrive(
           forward ? cursor.seek(bytes) : cursor.seekFloor(bytes),
-          forward ? rows.ceilingEntry(target) : rows.floorEntry(target),
+          forward ? new Span(target, null) : new Span(null, Span.successor(target)),
           forward);
       return (forward ? "seek" : "seekFloor") + Text.show(target);
     }
     if (position == Position.ON_ROW && inputs.chance(0.3)) {
-      Readers.requireSame(Text.of(cursor.value()), rows.get(key), "The value of", key);
+      Readers.requireSame(Text.of(cursor.value()), rows.get(key).value(), "The value of", key);
       return "value";
     }
-    arrive(forward ? cursor.next() : cursor.previous(), neighbour(forward), forward);
+    advance(forward);
     return forward ? "next" : "previous";
   }
 
-  private Map.Entry<String, String> neighbour(boolean forward) {
-    if (position == Position.ON_ROW) {
-      return forward ? rows.higherEntry(key) : rows.lowerEntry(key);
-    }
-    if (position == (forward ? Position.PAST_END : Position.BEFORE_START)) {
-      return null;
-    }
-    return forward ? rows.firstEntry() : rows.lastEntry();
+  private void advance(boolean forward) {
+    arrive(forward ? cursor.next() : cursor.previous(), ahead(forward), forward);
   }
 
-  private void arrive(boolean onRow, Map.Entry<String, String> expected, boolean forward) {
+  /** The keys that a step can reach. */
+  private Span ahead(boolean forward) {
+    if (position == Position.ON_ROW) {
+      return forward ? new Span(Span.successor(key), null) : new Span(null, key);
+    }
+    boolean isAtEnd = position == (forward ? Position.PAST_END : Position.BEFORE_START);
+    return isAtEnd ? new Span("", "") : Span.ALL;
+  }
+
+  private void arrive(boolean onRow, Span searched, boolean forward) {
     String found = onRow ? Text.of(cursor.key()) : null;
-    Readers.requireSame(found, expected == null ? null : expected.getKey(), "The move from", key);
+    SortedMap<String, Row> candidates = searched.of(rows);
+    String expected =
+        candidates.isEmpty() ? null : forward ? candidates.firstKey() : candidates.lastKey();
+    Readers.requireSame(found, expected, "The move from", key);
+    Span reach = forward ? new Span(null, Span.successor(found)) : new Span(found, null);
+    source.noteRead(searched.intersection(reach).intersection(span), true);
     key = found;
     position = onRow ? Position.ON_ROW : forward ? Position.PAST_END : Position.BEFORE_START;
   }

@@ -1,5 +1,12 @@
 package dev.varve.simulation;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import dev.varve.error.ConflictException;
+import dev.varve.Keyspace;
+import java.nio.file.Path;
+import dev.varve.internal.state.ReadView;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Batch;
@@ -31,6 +38,8 @@ final class ModelledStore {
   private Crowd crowd;
   private boolean sawOutage;
   private long steps;
+  private long timeAtOpen;
+  private final List<Write> visibleWrites = new ArrayList<>();
 
   ModelledStore(long seed, Set<Event> reached) {
     this(new Host(seed), new History(), reached);
@@ -42,7 +51,9 @@ final class ModelledStore {
     this.reached = reached;
     host.scheduler.afterEachStep(() -> {
       steps++;
-      checkInvariants();
+      if (isOpen()) {
+        checkInvariants();
+      }
     });
   }
 
@@ -65,6 +76,21 @@ final class ModelledStore {
     return Seams.engine(store).state;
   }
 
+  /** The time that a read would now go by. Without its clock, a store's time stands still. */
+  long now() {
+    return state().options().clock().isPresent() ? host.time.now() : timeAtOpen;
+  }
+
+  /** The writes that have taken effect in this process, in order. */
+  List<Write> visibleWrites() {
+    return visibleWrites;
+  }
+
+  /** A keyspace as it is now. */
+  Source source(String name) {
+    return new Source(name, name, store.keyspace(name), history.current(), now(), null);
+  }
+
   void note(boolean happened, Event event) {
     if (happened) {
       reached.add(event);
@@ -81,24 +107,32 @@ final class ModelledStore {
    * @param cachePages what a {@link Crowd} leaves to the cache; 0 for no crowd
    */
   boolean open(Options options, int cachePages) {
-    host.faults.rules.reset(highestListedTable);
-    if (!attempt(() -> store = host.open(options))) {
+    host.faults.rules.reset(highestListedTable, options.isReadOnly());
+    if (!attempt(() -> store = host.open(host.equip(options)))) {
       reached.add(Event.OPEN_FAILED);
       host.assertNothingHeld();
       return false;
     }
     invariants = new TreeInvariants(state(), reached);
     sawOutage = false;
+    timeAtOpen = state().time().latest();
+    assertThat(timeAtOpen).isLessThanOrEqualTo(host.time.now());
+    note(state().options().clock().isEmpty(), Event.CLOCK_MISSING);
     if (host.faults.isHalted()) {
       close();
       return false;
     }
     host.faults.suspendedFor(() -> {
       crowd = cachePages == 0 ? null : new Crowd(state(), cachePages);
-      Contents found = Contents.readFrom(store);
-      note(!found.equals(history.current()), Event.UNSYNCED_WRITES_LOST);
-      history.recover(found, store.keyspaceNames());
+      Contents before = history.current();
+      Event loss = history.hasLog() ? Event.UNSYNCED_WRITES_LOST : Event.UNLOGGED_WRITES_LOST;
+      history.recover(store, now());
+      note(!before.equals(history.current()), loss);
     });
+    if (host.backup != null) {
+      host.backup.check(host, Crash.KILL);
+      host.backup = null;
+    }
     note(store.stats().droppedTailBytes() > 0, Event.TORN_TAIL);
     checkInvariants();
     return true;
@@ -115,6 +149,7 @@ final class ModelledStore {
     boolean closed = makeDurable(store::close);
     note(!closed && !host.faults.isHalted(), Event.CLOSE_FAILED);
     store = null;
+    host.faults.rules.allowWrites();
     host.assertNothingHeld();
   }
 
@@ -149,7 +184,18 @@ final class ModelledStore {
   /** As {@link #attempt}, for a read: an outage or a full disk is no excuse. */
   boolean read(Runnable call) {
     long strikes = host.faults.strikes();
-    boolean succeeded = attempt(call);
+    boolean succeeded;
+    try {
+      call.run();
+      succeeded = true;
+    } catch (StoreException e) {
+      if (e.getCause() instanceof TapeMerger.Jam) {
+        reached.add(Event.MERGER_FAILED_READ);
+        return false;
+      }
+      explain(e);
+      succeeded = false;
+    }
     if (!succeeded && host.faults.strikes() == strikes && !host.faults.isHalted()) {
       throw new AssertionError("A read failed although none of its own operations did");
     }
@@ -165,6 +211,32 @@ final class ModelledStore {
       history.acknowledgeKeyspace(name);
     }
     return succeeded;
+  }
+
+  boolean dropKeyspace(String name) {
+    Keyspace handle = store.keyspace(name);
+    ReadView view = state().views().current();
+    List<Path> tables =
+        view.catalog().keyspace(view.tables().keyspace(name).orElseThrow().id()).tree().tables()
+            .map(table -> view.tables().table(table).path())
+            .toList();
+    long strikes = host.faults.strikes();
+    history.proposeDrop(name, view.sequence());
+    try {
+      store.dropKeyspace(name);
+    } catch (StoreException e) {
+      settleFailedWrite(e, false);
+      note(e.isOutcomeUnknown(), Event.DROP_IN_DOUBT);
+      return false;
+    }
+    history.acknowledge();
+    history.markDurable();
+    assertThatThrownBy(() -> handle.get(new byte[0])).isInstanceOf(IllegalStateException.class);
+    boolean isUndisturbed = host.faults.strikes() == strikes && !host.faults.isHalted();
+    note(
+        isUndisturbed && !Collections.disjoint(host.files.disk().files(), tables),
+        Event.JOB_OUTLIVED_KEYSPACE);
+    return true;
   }
 
   boolean write(Write write) {
@@ -187,7 +259,7 @@ final class ModelledStore {
 
   /** Reads every row. */
   void checkContents() {
-    read(() -> assertThat(Contents.readFrom(store).differencesFrom(history.current())).isEmpty());
+    read(() -> assertThat(Contents.readFrom(store).differencesFrom(history.current().at(now()))).isEmpty());
   }
 
   /** Ends all faults, and requires the store to get well by itself, with no call and no reopen. */
@@ -221,19 +293,31 @@ final class ModelledStore {
         .forEach(table -> highestListedTable = Math.max(highestListedTable, table.info().number()));
   }
 
-  private boolean commit(List<Write> writes, Durability durability, Runnable call) {
+  /** Makes a call that commits writes. A conflict is thrown on. */
+  boolean commit(List<Write> writes, Durability durability, Runnable call) {
     if (!writes.stream().map(Write::keyspace).allMatch(this::createKeyspace)) {
       return false;
     }
     long sequenceBefore = state().views().current().sequence();
     long stepsBefore = steps;
-    history.propose(writes);
+    history.propose(writes, sequenceBefore);
     try {
       call.run();
+    } catch (ConflictException e) {
+      assertThat(state().views().current().sequence()).isEqualTo(sequenceBefore);
+      history.refuse();
+      throw e;
     } catch (StoreException e) {
-      settleFailedWrite(e, state().views().current().sequence() > sequenceBefore);
+      boolean visible = state().views().current().sequence() > sequenceBefore;
+      visibleWrites.addAll(visible ? writes : List.of());
+      settleFailedWrite(e, visible);
       return false;
     }
+    if (writes.stream().allMatch(write -> write.span().isEmpty())) {
+      history.refuse();
+      return true;
+    }
+    visibleWrites.addAll(writes);
     history.acknowledge();
     if (durability == Durability.POWER_LOSS) {
       history.markDurable();

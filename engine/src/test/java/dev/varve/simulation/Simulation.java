@@ -1,5 +1,6 @@
 package dev.varve.simulation;
 
+import dev.varve.options.Options;
 import dev.varve.testing.fs.Operation;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -12,7 +13,7 @@ final class Simulation {
   private final Script script;
   private final List<String> trace = new ArrayList<>();
   private ModelledStore subject;
-  private Readers readers;
+  private Handles handles;
 
   private Simulation(Script script, Set<Event> reached) {
     this.script = script;
@@ -45,8 +46,8 @@ final class Simulation {
     return subject;
   }
 
-  Readers readers() {
-    return readers;
+  Handles handles() {
+    return handles;
   }
 
   String crash(Inputs inputs) {
@@ -91,7 +92,7 @@ final class Simulation {
     trace.add(step.number() + " " + step.action());
     String description = step.action().effect.apply(this, inputs);
     subject.checkInvariants();
-    readers.checkReadPoints();
+    handles.checkReadPoints();
     String digest = Long.toHexString(subject.host.files.traceDigest());
     trace.set(line, trace.get(line) + " " + description + " #" + digest);
     if (subject.host.faults.isHalted()) {
@@ -118,12 +119,13 @@ final class Simulation {
         restart(inputs);
       }
     }
-    readers = new Readers(subject);
+    handles = new Handles(subject);
     subject.host.faults.observe(operation ->
         subject.note(
             operation.kind() == Operation.Kind.RENAME
+                && operation.path().startsWith(Host.DIRECTORY)
                 && subject.isOpen()
-                && !subject.state().health().inOutage(),
+                && !subject.state().writeLock().isLocked(),
             Event.MANIFEST_ROLLOVER));
   }
 
@@ -135,8 +137,12 @@ final class Simulation {
     host.files.setMappingSupported(inputs.chance(0.8));
     host.poisonMemory(inputs.chance(0.3));
     host.announceDescriptorLimit(inputs.oneOf(4, 32, 1024));
-    trace.add("  open" + (inputs.chance(0.4) ? ": " + Disruptions.any(subject, inputs) : ""));
-    return subject.open(inputs.options(), inputs.chance(0.15) ? 2 + inputs.below(2) : 0)
+    host.merger.setCombines(inputs.chance(0.5));
+    // Until a store has recorded that it has a clock, it would use the system's.
+    host.withholdClock(inputs.chance(0.1) && !subject.history.keyspaces().isEmpty());
+    Options options = inputs.chance(0.15) ? inputs.options().withoutLog() : inputs.options();
+    trace.add("  open" + (options.hasLog() ? "" : " with no log") + (inputs.chance(0.4) ? ": " + Disruptions.any(subject, inputs) : ""));
+    return subject.open(options, inputs.chance(0.15) ? 2 + inputs.below(2) : 0)
         && subject.createKeyspace("a")
         && !host.faults.isHalted();
   }

@@ -9,11 +9,23 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/**
- * A short life of a store for the sweeps: it is created, rotates logs with and without syncs,
- * flushes, compacts, rolls its manifest over, closes, recovers and closes again.
- */
+/** A short life of a store for the sweeps. */
 final class Tour {
+  /** What happens in it. A sweep's cost is the square of its length, so there are several. */
+  enum Route {
+    /**
+     * The store is created, rotates logs with and without syncs, flushes, compacts, rolls its
+     * manifest over, closes, recovers and closes again.
+     */
+    LIFE,
+    /** Range deletes, operands, expiry, a transaction, and a keyspace that is dropped. */
+    GARBAGE,
+    /** Ingests and checkpoints, by link and by copy. */
+    TRANSFERS,
+    /** Writes to several keyspaces with no log. */
+    NO_LOG
+  }
+
   static final Options OPTIONS =
       Options.defaults()
           .withTuning(
@@ -22,33 +34,23 @@ final class Tour {
                   .withTableBytes(1 << 10)
                   .withBlockBytes(256));
 
-  private static final Inputs.Shape SHAPE = new Inputs.Shape(24, 100, 0, false);
+  private static final Inputs.Mix ALL_WRITES = new Inputs.Mix(0.15, 0.4, 0.4);
 
   private final ModelledStore subject;
   private final Inputs inputs;
   private final List<Runnable> legs = new ArrayList<>();
 
   /** {@code cachePages} is as for {@link ModelledStore#open(Options, int)}. */
-  Tour(ModelledStore subject, long seed, int cachePages) {
+  Tour(Route route, ModelledStore subject, long seed, int cachePages) {
     this.subject = subject;
-    inputs = new Inputs(seed, SHAPE, 0);
-    legs.add(() -> subject.open(OPTIONS, cachePages));
-    for (int round = 0; round < 3; round++) {
-      write(2, Durability.PROCESS_CRASH);
-      write(1, Durability.POWER_LOSS);
-      write(round, Durability.PROCESS_CRASH);
-      legs.add(subject.host.scheduler::runUntilIdle);
+    Inputs.Mix mix = route == Route.LIFE ? Inputs.Mix.PLAIN : ALL_WRITES;
+    inputs = new Inputs(seed, new Inputs.Shape(24, 100, 0, false, mix), 0);
+    switch (route) {
+      case LIFE -> planLife(cachePages);
+      case GARBAGE -> planGarbage(cachePages);
+      case TRANSFERS -> planTransfers(cachePages);
+      case NO_LOG -> planNoLog(cachePages);
     }
-    legs.add(() -> Upkeep.sync(subject, inputs));
-    write(1, Durability.PROCESS_CRASH);
-    legs.add(() -> Upkeep.flush(subject, inputs));
-    legs.add(this::compact);
-    legs.add(subject::checkContents);
-    write(2, Durability.PROCESS_CRASH);
-    legs.add(subject::close);
-    legs.add(() -> subject.open(OPTIONS, cachePages));
-    write(1, Durability.PROCESS_CRASH);
-    legs.add(subject::close);
   }
 
   /** Goes on to the end, or until a condition holds or an open fails. It can be taken up again. */
@@ -69,6 +71,95 @@ final class Tour {
 
   void run() {
     run(legs.size());
+  }
+
+  private void planLife(int cachePages) {
+    legs.add(() -> subject.open(OPTIONS, cachePages));
+    for (int round = 0; round < 3; round++) {
+      write(2, Durability.PROCESS_CRASH);
+      write(1, Durability.POWER_LOSS);
+      write(round, Durability.PROCESS_CRASH);
+      legs.add(subject.host.scheduler::runUntilIdle);
+    }
+    legs.add(() -> Upkeep.sync(subject, inputs));
+    write(1, Durability.PROCESS_CRASH);
+    flush();
+    legs.add(this::compact);
+    legs.add(subject::checkContents);
+    write(2, Durability.PROCESS_CRASH);
+    legs.add(subject::close);
+    legs.add(() -> subject.open(OPTIONS, cachePages));
+    write(1, Durability.PROCESS_CRASH);
+    legs.add(subject::close);
+  }
+
+  private void planGarbage(int cachePages) {
+    Row brief = new Row("brief", 10);
+    start(OPTIONS, cachePages);
+    write(new Write.Put("c", "doomed", "row"), new Write.Put("b", "brief", brief));
+    flush();
+    legs.add(() -> subject.host.time.set(10));
+    write(new Write.DeleteRange("c", Span.ALL), new Write.Merge("a", "k", new Row("+1", 50)));
+    write(1, Durability.PROCESS_CRASH);
+    legs.add(this::transact);
+    legs.add(subject.host.scheduler::runUntilIdle);
+    write(new Write.Put("a", "before", "the drop"), new Write.Put("c", "last", "row"));
+    legs.add(() -> subject.dropKeyspace("c"));
+    write(new Write.Put("c", "first", "row"));
+    legs.add(subject::checkContents);
+    legs.add(subject::close);
+  }
+
+  private void planTransfers(int cachePages) {
+    start(OPTIONS, cachePages);
+    for (boolean byLink : List.of(true, false)) {
+      Write row = new Write.Put("a", inputs.key(), "ingested");
+      write(new Write.Put("a", row.span().start(), "overwritten"));
+      List<List<Write>> loads =
+          byLink
+              ? List.of(List.of(row), List.of(new Write.Put("b", "key", "ingested")))
+              : List.of(List.of(row));
+      legs.add(() -> Ingests.ingest(subject, loads, byLink, inputs));
+      legs.add(() -> Backup.take(subject, byLink, inputs));
+    }
+    legs.add(subject::close);
+  }
+
+  private void planNoLog(int cachePages) {
+    start(OPTIONS.withoutLog(), cachePages);
+    write(2, Durability.PROCESS_CRASH);
+    write(1, Durability.POWER_LOSS);
+    write(1, Durability.PROCESS_CRASH);
+    legs.add(subject::close);
+  }
+
+  /** Opens the store beyond the reach of the sweep, which has another route for that. */
+  private void start(Options options, int cachePages) {
+    legs.add(() ->
+        subject.host.faults.suspendedFor(() -> {
+          subject.open(options, cachePages);
+          List.of("a", "b", "c").forEach(subject::createKeyspace);
+        }));
+  }
+
+  /** Its check for conflicts has to read a table. */
+  private void transact() {
+    ModelledTransaction transaction = new ModelledTransaction(subject);
+    Readers.scan(subject, transaction.source("a"), new Span("k", "k2"));
+    transaction.write(inputs.write());
+    subject.write(
+        List.of(new Write.Put("a", "j", ""), new Write.Put("a", "l", "")),
+        Durability.PROCESS_CRASH);
+    Upkeep.flush(subject, inputs);
+    transaction.commit();
+  }
+
+  private void flush() {
+    legs.add(() -> Upkeep.flush(subject, inputs));
+  }
+
+  private void write(Write... batch) {
+    legs.add(() -> subject.write(List.of(batch), Durability.PROCESS_CRASH));
   }
 
   private void write(int batches, Durability durability) {

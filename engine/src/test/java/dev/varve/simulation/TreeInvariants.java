@@ -1,5 +1,10 @@
 package dev.varve.simulation;
 
+import java.util.stream.Collectors;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
@@ -39,12 +44,16 @@ final class TreeInvariants implements AutoCloseable {
   /** The sequence numbers of a key's newest and oldest versions in one table. */
   private record Versions(Key key, long newest, long oldest) {}
 
+  /** What a table's file holds. */
+  private record Holdings(List<Versions> keys, List<RangeDelete> deletes) {}
+
   private final StoreState state;
   private final Set<Event> reached;
   private final TableContext context;
-  private final Map<Long, List<Versions>> keysByTable = new HashMap<>();
+  private final Map<Long, Holdings> holdingsByTable = new HashMap<>();
   private final Map<Long, Integer> levelByTable = new HashMap<>();
   private Catalog checked;
+  private long compactionBytesRead;
 
   TreeInvariants(StoreState state, Set<Event> reached) {
     this.state = state;
@@ -73,14 +82,19 @@ final class TreeInvariants implements AutoCloseable {
               && catalog.flushed().firstLog() >= checked.flushed().firstLog(),
           "The flushed point went back",
           catalog.flushed());
+      noteGarbageCollection(catalog);
     }
+    compactionBytesRead = state.counters().compactionBytesRead.sum();
     checked = catalog;
     Set<Long> numbers = new HashSet<>();
     for (TableInfo table : catalog.tables().toList()) {
       require(numbers.add(table.number()), "A table is listed twice", table);
       require(table.number() < catalog.identity().nextFileNumber(), "A number is ahead", table);
     }
-    catalog.keyspaces().values().forEach(keyspace -> checkAgeOrder(keyspace.tree()));
+    for (KeyspaceInfo keyspace : catalog.keyspaces().values()) {
+      checkAgeOrder(keyspace.tree());
+      checkRangeDeletes(keyspace.tree());
+    }
   }
 
   @Override
@@ -97,7 +111,7 @@ final class TreeInvariants implements AutoCloseable {
       for (Run run : tree.level(level)) {
         Key previous = null;
         for (TableInfo table : run.tables()) {
-          for (Versions versions : keysByTable.computeIfAbsent(table.number(), _ -> read(table))) {
+          for (Versions versions : holdings(table).keys) {
             Key key = versions.key();
             require(previous == null || previous.isBefore(key), "A run is out of order at", key);
             Long above = oldestAbove.put(key, versions.oldest());
@@ -109,6 +123,7 @@ final class TreeInvariants implements AutoCloseable {
           }
           Integer before = levelByTable.put(table.number(), level);
           note(before != null && before != level, Event.TABLE_MOVED);
+          note(level > 0 && table.sequenceShift() > 0, Event.INGESTED_TABLE_MOVED);
         }
       }
     }
@@ -116,7 +131,77 @@ final class TreeInvariants implements AutoCloseable {
     note(tree.level(0).size() >= LeveledPolicy.MAX_TOP_RUNS, Event.TOP_LEVEL_FULL);
   }
 
-  private List<Versions> read(TableInfo info) {
+  /** Where a range delete applies, earlier runs are newer than it and later runs are older. */
+  private void checkRangeDeletes(Tree tree) {
+    List<Run> runs = tree.runs();
+    for (int age = 0; age < runs.size(); age++) {
+      RangeDelete previous = null;
+      for (TableInfo table : runs.get(age).tables()) {
+        for (RangeDelete delete : holdings(table).deletes) {
+          KeyRange range = delete.range();
+          require(table.range().intersection(range).equals(range), "A delete juts out of", table);
+          require(delete.sequence() <= checked.flushed().lastSequence(), "Unflushed:", delete);
+          note(
+              previous != null
+                  && previous.sequence() == delete.sequence()
+                  && previous.range().limit().equals(table.range().start()),
+              Event.RANGE_DELETE_ACROSS_TABLES);
+          previous = delete;
+          for (int other = 0; other < runs.size(); other++) {
+            if (other != age) {
+              checkAgainst(delete, runs.get(other), other > age);
+            }
+          }
+        }
+      }
+    }
+  }
+
+  private void checkAgainst(RangeDelete delete, Run run, boolean isBeneath) {
+    for (TableInfo table : run.overlapping(delete.range())) {
+      for (Versions row : holdings(table).keys) {
+        if (delete.range().contains(row.key)) {
+          require(
+              isBeneath ? row.newest < delete.sequence() : row.oldest > delete.sequence(),
+              "A range delete is out of age order at",
+              row.key);
+          note(isBeneath, Event.RANGE_DELETE_ABOVE_ROWS);
+        }
+      }
+      for (RangeDelete other : holdings(table).deletes) {
+        require(
+            !other.range().overlaps(delete.range())
+                || isBeneath == other.sequence() < delete.sequence(),
+            "Two range deletes are out of age order:",
+            delete);
+      }
+    }
+  }
+
+  /** Tells from the tables that have come and gone what the garbage policy did. */
+  private void noteGarbageCollection(Catalog catalog) {
+    Set<TableInfo> removed = checked.tables().collect(Collectors.toCollection(HashSet::new));
+    catalog.tables().forEach(removed::remove);
+    if (removed.isEmpty() || !catalog.keyspaces().keySet().equals(checked.keyspaces().keySet())) {
+      return;
+    }
+    TableInfo table = removed.iterator().next();
+    long now = state.time().latest();
+    if (state.counters().compactionBytesRead.sum() == compactionBytesRead) {
+      boolean hasExpired = table.contents().entries() > 0 && table.contents().latestExpiry() <= now;
+      reached.add(hasExpired ? Event.EXPIRED_TABLE_DROPPED : Event.COVERED_TABLE_DROPPED);
+    } else {
+      note(
+          removed.size() == 1 && table.contents().quarterExpiry() <= now,
+          Event.EXPIRED_TABLE_REWRITTEN);
+    }
+  }
+
+  private Holdings holdings(TableInfo table) {
+    return holdingsByTable.computeIfAbsent(table.number(), _ -> read(table));
+  }
+
+  private Holdings read(TableInfo info) {
     TableSettings settings =
         new TableSettings(Compression.NONE, Tuning.defaults(), 0, ReadMode.BUFFERED);
     Table table = new Table(context, info, settings);
@@ -126,8 +211,13 @@ final class TreeInvariants implements AutoCloseable {
       for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {
         require(info.range().contains(rows.key()), "A key is outside its table's range", info);
         keys.add(readVersions(rows));
+        require(
+            keys.getLast().newest <= info.maxSequence()
+                && keys.getLast().oldest >= info.sequenceShift(),
+            "A sequence number is outside those of",
+            info);
       }
-      return keys;
+      return new Holdings(keys, table.rangeDeletes().all());
     } finally {
       table.release();
     }
@@ -142,6 +232,7 @@ final class TreeInvariants implements AutoCloseable {
     while (rows.older()) {
       require(rows.sequence() < oldest, "Versions are out of order at", rows.key());
       oldest = rows.sequence();
+      note(rows.kind() == Kind.MERGE, Event.OPERANDS_KEPT);
       note(fillsBlock, Event.VERSIONS_ACROSS_BLOCKS);
     }
     return new Versions(rows.key().copy(), newest, oldest);

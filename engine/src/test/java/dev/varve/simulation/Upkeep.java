@@ -10,7 +10,7 @@ import dev.varve.testing.SteppedScheduler;
 import java.time.Duration;
 import java.util.Objects;
 
-/** The steps of a simulation that change where data lies, and never what a read gives. */
+/** The steps of a simulation that let time pass, or change where data lies. */
 final class Upkeep {
   private Upkeep() {}
 
@@ -49,33 +49,51 @@ final class Upkeep {
     int steps = 1 + inputs.below(inputs.oneOf(4, 40));
     Scheduler.Lane lane = inputs.oneOf(Scheduler.Lane.FLUSH, Scheduler.Lane.COMPACTION, null);
     SteppedScheduler scheduler = subject.host.scheduler;
+    TapeMerger merger = subject.host.merger;
+    long merges = merger.merges();
+    long jams = merger.jams();
     int done = 0;
     while (done < steps && (lane == null ? scheduler.stepAny() : scheduler.step(lane))) {
       done++;
     }
+    subject.note(merger.merges() > merges, Event.OPERANDS_FOLDED);
+    subject.note(merger.combinations() > 0, Event.OPERANDS_COMBINED);
+    subject.note(merger.jams() > jams, Event.OPERANDS_KEPT_AFTER_THROW);
     return done + " of " + Objects.toString(lane, "any lane");
   }
 
-  /** After a second, the background sync has made every write durable. */
+  /** After a second, the background sync has made every logged write durable. */
   static String passSecond(ModelledStore subject, Inputs unused) {
     subject.host.scheduler.advance(Duration.ofSeconds(1));
     subject.host.scheduler.step(Scheduler.Lane.SYNC);
-    boolean synced = !subject.state().health().inOutage();
+    boolean synced = subject.state().options().hasLog() && !subject.state().health().inOutage();
     if (synced) {
       subject.history.markDurable();
     }
     return outcome(synced);
   }
 
+  /** Sets the clock to about the step's number, which is often back, or far ahead. */
+  static String setClock(ModelledStore subject, Inputs inputs) {
+    long millis = inputs.time();
+    subject.host.time.set(millis);
+    subject.note(millis < subject.host.time.now(), Event.CLOCK_RAN_BACKWARDS);
+    return "to " + millis;
+  }
+
   /** Writes and flushes while compaction gets no turn, until writers have to wait for it. */
   static String outrunCompaction(ModelledStore subject, Inputs inputs) {
-    for (int run = 0; run <= LeveledPolicy.MAX_TOP_RUNS; run++) {
-      subject.write(new Write.Put("a", inputs.key(), "run " + run));
+    pileUpRuns(subject, "a", LeveledPolicy.MAX_TOP_RUNS + 1, inputs);
+    return "";
+  }
+
+  static void pileUpRuns(ModelledStore subject, String keyspace, int runs, Inputs inputs) {
+    for (int run = 0; run < runs; run++) {
+      subject.write(new Write.Put(keyspace, inputs.key(), "run " + run));
       subject.host.scheduler.pause(Scheduler.Lane.COMPACTION);
       flush(subject, inputs);
       subject.host.scheduler.resume(Scheduler.Lane.COMPACTION);
     }
-    return "";
   }
 
   static String outcome(boolean succeeded) {
@@ -84,7 +102,7 @@ final class Upkeep {
 
   private static void checkNoStrayTables(ModelledStore subject) {
     assertThat(subject.host.files.disk().files())
-        .filteredOn(path -> path.toString().endsWith(".table"))
+        .filteredOn(path -> path.startsWith(Host.DIRECTORY) && path.toString().endsWith(".table"))
         .containsExactlyInAnyOrderElementsOf(
             subject.state().views().current().tables().all().stream().map(Table::path).toList());
   }

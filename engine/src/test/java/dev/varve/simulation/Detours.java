@@ -1,0 +1,98 @@
+package dev.varve.simulation;
+
+import java.time.Duration;
+import dev.varve.Keyspace;
+import java.util.Map;
+import dev.varve.options.Options;
+import dev.varve.Store;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+/** The steps of a simulation that open what a crash would leave in some unusual way. */
+final class Detours {
+  private Detours() {}
+
+  /** {@link FileRules} holds it to changing nothing. A writer must then find the same rows. */
+  static String readOnly(ModelledStore subject, Inputs inputs) {
+    ModelledStore image = subject.after(inputs.oneOf(Crash.values()));
+    image.host.faults.clear();
+    assertThat(image.open(inputs.options().readOnly())).isTrue();
+    subject.note(!image.state().views().current().active().isEmpty(), Event.READ_ONLY_REPLAY);
+    Handles handles = new Handles(image);
+    Readers.get(image, handles.source(inputs), inputs);
+    handles.openCursor(inputs);
+    image.store().verify();
+    image.host.scheduler.advance(Duration.ofSeconds(2));
+    image.host.scheduler.runUntilIdle();
+    String checkpoint = Backup.take(image, inputs);
+    image.close();
+    reopen(image, inputs);
+    return checkpoint;
+  }
+
+  /** Only what needs the merger fails, and compaction keeps every operand. */
+  static String withoutMerger(ModelledStore subject, Inputs inputs) {
+    ModelledStore image = subject.after(Crash.KILL);
+    Options options = inputs.options();
+    settle(image, options);
+    try (Store store = image.host.open(options.withClock(image.host.time))) {
+      for (String name : store.keyspaceNames()) {
+        Keyspace keyspace = store.keyspace(name);
+        assertThatThrownBy(() -> keyspace.merge(new byte[0], new byte[1]))
+            .isInstanceOf(IllegalStateException.class);
+        keyspace.compact(inputs.span().toRange());
+        image.history.current().cells(name).forEach((key, cell) -> checkGet(image, keyspace, key, cell));
+      }
+    }
+    reopen(image, inputs);
+    return "";
+  }
+
+  /** An entry that was not yet reclaimed may be back, but never an older value. */
+  static String withEarlierClock(ModelledStore subject, Inputs inputs) {
+    ModelledStore image = subject.after(Crash.KILL);
+    Options options = inputs.options();
+    settle(image, options);
+    long latest = image.host.time.now();
+    long earlier = latest - inputs.below(60);
+    Contents found;
+    try (Store store =
+        image.host.open(image.host.equip(options).withClock(new VirtualTime(earlier)))) {
+      found = Contents.readFrom(store);
+    }
+    for (String name : image.history.keyspaces()) {
+      Map<String, Cell> cells = image.history.current().cells(name);
+      for (String key : Contents.union(cells.keySet(), found.cells(name).keySet())) {
+        Cell cell = cells.getOrDefault(key, Cell.EMPTY);
+        String value = Row.valueOf(found.cells(name).getOrDefault(key, Cell.EMPTY).base());
+        if (!cell.possibleValues(earlier, latest).contains(value)) {
+          throw new AssertionError(Text.show(key) + " has " + Text.show(value) + " from " + cell);
+        }
+        subject.note(value != null && cell.at(latest) == null, Event.ENTRY_REVIVED);
+      }
+    }
+    return earlier + " after " + latest;
+  }
+
+  private static void checkGet(ModelledStore image, Keyspace keyspace, String key, Cell cell) {
+    long now = image.host.time.now();
+    try {
+      String found = Text.of(keyspace.get(Text.bytes(key)));
+      Readers.requireSame(found, Row.valueOf(cell.at(now)), "get", key);
+    } catch (IllegalStateException needsMerger) {
+      assertThat(cell.operands()).anyMatch(operand -> operand.isLiveAt(now));
+      image.note(true, Event.MERGER_MISSED);
+    }
+  }
+
+  /** Learns which version the crash has left, and leaves the log for the next open to replay. */
+  private static void settle(ModelledStore image, Options options) {
+    image.host.faults.clear();
+    assertThat(image.open(options.readOnly())).isTrue();
+    image.close();
+  }
+
+  private static void reopen(ModelledStore image, Inputs inputs) {
+    assertThat(image.open(inputs.options())).isTrue();
+    image.halt();
+  }
+}

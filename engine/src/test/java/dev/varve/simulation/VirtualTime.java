@@ -1,0 +1,28 @@
+package dev.varve.simulation;
+
+import java.time.Instant;
+import java.time.InstantSource;
+/** The clock that entries expire by. It moves, in either direction, only when it is set. */
+final class VirtualTime implements InstantSource {
+  private long millis;
+  private long latestRead;
+
+  VirtualTime(long millis) {
+    this.millis = millis;
+  }
+
+  void set(long newMillis) {
+    millis = newMillis;
+  }
+
+  /** The time of a store that read the clock now, since that never goes back. */
+  long now() {
+    return Math.max(millis, latestRead);
+  }
+
+  @Override
+  public Instant instant() {
+    latestRead = now();
+    return Instant.ofEpochMilli(millis);
+  }
+}
