@@ -121,7 +121,11 @@ public final class Key implements Comparable<Key> {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public int compareTo(Key other) {
+    if (this == other) {
+      return 0; // An open range compares END with itself, and END is longer than any key.
+    }
     int common = Math.min(length, other.length);
     for (int i = 0; i < common; i += Long.BYTES) {
       long mine = word(i);
