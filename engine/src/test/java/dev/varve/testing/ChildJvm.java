@@ -19,7 +19,7 @@ public final class ChildJvm implements AutoCloseable {
   public static final String NO_NATIVE_ACCESS = "--illegal-native-access=deny";
 
   /** Ends a child that hangs, which also frees the test that is reading from it. */
-  private static final long MAX_LIFE_MINUTES = 4;
+  private static final long MAX_LIFE_MINUTES = Boolean.getBoolean("varve.test.full") ? 30 : 4;
 
   private final Process process;
   private final BufferedReader output;
