@@ -12,6 +12,7 @@ final class FileRules {
   private final List<String> breaches = new ArrayList<>();
   private final Set<Path> failedSyncs = new HashSet<>();
   private final Set<Path> failedManifests = new HashSet<>();
+  private final Set<Path> checkpointsWithUnsyncedNames = new HashSet<>();
   private long highestTable;
   private boolean isReadOnly;
 
@@ -40,6 +41,9 @@ final class FileRules {
       // A link that fails is followed by a copy under the same name.
       highestTable = kind == Operation.Kind.LINK ? number - 1 : number;
     }
+    if (!isInStore) {
+      observeCheckpoint(operation);
+    }
     if (kind == Operation.Kind.SYNC) {
       require(!failedSyncs.contains(path), "A failed sync is retried", operation);
       if (fails) {
@@ -59,6 +63,20 @@ final class FileRules {
   void check() {
     if (!breaches.isEmpty()) {
       throw new AssertionError(breaches.getFirst());
+    }
+  }
+
+  private void observeCheckpoint(Operation operation) {
+    Path path = operation.path();
+    if (operation.kind() == Operation.Kind.SYNC_DIRECTORY) {
+      checkpointsWithUnsyncedNames.remove(path);
+    } else if (operation.kind() == Operation.Kind.RENAME) {
+      require(
+          !checkpointsWithUnsyncedNames.contains(path.getParent()),
+          "A manifest could outlast its tables",
+          operation);
+    } else if (operation.mutating() && path.toString().endsWith(".table")) {
+      checkpointsWithUnsyncedNames.add(path.getParent());
     }
   }
 

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import dev.varve.BulkWriter;
 import dev.varve.testing.fs.Disk;
 import dev.varve.options.Durability;
+import dev.varve.internal.table.Table;
 import dev.varve.io.FileSystem;
 import java.io.IOException;
 import dev.varve.Keyspace;
@@ -60,6 +61,9 @@ final class Ingests {
             loads.stream().flatMap(List::stream).toList(),
             Durability.POWER_LOSS,
             () -> subject.store().ingest(files));
+    if (succeeded) {
+      requireDurable(host, ingestedTables(subject));
+    }
     subject.note(succeeded, byLink ? Event.INGEST_BY_LINK : Event.INGEST_BY_COPY);
     subject.note(succeeded && subject.state().snapshots().size() > 0, Event.INGEST_UNDER_READER);
     return Upkeep.outcome(succeeded);
@@ -79,6 +83,13 @@ final class Ingests {
       }
       return writer.finish();
     }
+  }
+
+  private static List<Path> ingestedTables(ModelledStore subject) {
+    return subject.state().views().current().tables().all().stream()
+        .filter(table -> table.info().sequenceShift() > 0)
+        .map(Table::path)
+        .toList();
   }
 
   private static void requireDurable(Host host, List<Path> files) {

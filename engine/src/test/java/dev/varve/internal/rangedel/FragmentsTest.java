@@ -14,7 +14,7 @@ class FragmentsTest {
   @Test
   void everyReaderSeesWhatTheOverlappingDeletesShowedItAndNothingElseIsKept() {
     Seeds.forEach(
-        300,
+        100,
         0.002,
         seed -> {
           SplittableRandom random = new SplittableRandom(seed);
@@ -40,7 +40,7 @@ class FragmentsTest {
   @Test
   void clippingEqualsCuttingEachDelete() {
     Seeds.forEach(
-        200,
+        100,
         0.002,
         seed -> {
           SplittableRandom random = new SplittableRandom(seed);

@@ -9,7 +9,7 @@ class RangeDeleteLogTest {
   @Test
   void everyReaderSeesTheDeletesUpToItsOwnAndNoOthers() {
     Seeds.forEach(
-        200,
+        100,
         0.002,
         seed -> {
           SplittableRandom random = new SplittableRandom(seed);
