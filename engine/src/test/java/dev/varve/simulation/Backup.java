@@ -1,13 +1,15 @@
 package dev.varve.simulation;
 
-import java.util.ArrayList;
-import java.util.List;
-import dev.varve.options.Options;
-import java.nio.file.Path;
-import java.util.Set;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.Store;
 import dev.varve.internal.io.StoreDirectory;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.varve.options.Options;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
 /**
  * A checkpoint beside what it must hold.
  *

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /**
  * All that counts of the writes to one key. Nothing is ever folded or reclaimed.
  *

@@ -1,19 +1,20 @@
 package dev.varve.simulation;
 
+import dev.varve.Entry;
+import dev.varve.Range;
+import dev.varve.Store;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.varve.Entry;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import dev.varve.Range;
 import java.util.Set;
 import java.util.SortedSet;
-import dev.varve.Store;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+
 /** The cells of all keyspaces after some write. Immutable. An empty keyspace has no entry. */
 record Contents(Map<String, NavigableMap<String, Cell>> keyspaces) {
   static final Contents EMPTY = new Contents(Map.of());

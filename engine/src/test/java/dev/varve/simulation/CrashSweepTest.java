@@ -75,7 +75,8 @@ class CrashSweepTest {
         seed -> {
           ModelledStore subject = new ModelledStore(seed, reached);
           Inputs inputs = new Inputs(seed, null, 0);
-          List<Image> images = imagesDuring(subject, () -> crash, new Tour(route, subject, seed, 0)::run);
+          List<Image> images =
+              imagesDuring(subject, () -> crash, new Tour(route, subject, seed, 0)::run);
           if (route == Tour.Route.LIFE) {
             assertThat(images)
                 .as("manifests: at creation, at two opens, and by rollover")

@@ -1,12 +1,13 @@
 package dev.varve.simulation;
 
-import java.util.ArrayList;
-import dev.varve.options.Durability;
 import dev.varve.internal.entry.Expiry;
-import java.util.function.Function;
 import dev.varve.internal.entry.Key;
+import dev.varve.options.Durability;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+
 /** The steps of a simulation that leave long runs of keys with no value, which cursors jump. */
 final class DeadRuns {
   private DeadRuns() {}
@@ -77,7 +78,9 @@ final class DeadRuns {
     return switch (inputs.below(6)) {
       case 0 -> "snapshot" + simulation.handles().openSnapshot(inputs);
       case 1 -> "time " + Upkeep.setClock(subject, inputs);
-      case 2 -> "ingest " + Ingests.ingest(subject, List.of(List.of(new Write.Put(name, key, row))), inputs);
+      case 2 ->
+          "ingest "
+              + Ingests.ingest(subject, List.of(List.of(new Write.Put(name, key, row))), inputs);
       default -> {
         subject.note(subject.write(write) && isInGap, Event.GAP_CUT);
         yield write.toString();

@@ -1,12 +1,14 @@
 package dev.varve.simulation;
 
-import java.time.Duration;
-import dev.varve.Keyspace;
-import java.util.Map;
-import dev.varve.options.Options;
-import dev.varve.Store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Keyspace;
+import dev.varve.Store;
+import dev.varve.options.Options;
+import java.time.Duration;
+import java.util.Map;
+
 /** The steps of a simulation that open what a crash would leave in some unusual way. */
 final class Detours {
   private Detours() {}
@@ -40,7 +42,11 @@ final class Detours {
         assertThatThrownBy(() -> keyspace.merge(new byte[0], new byte[1]))
             .isInstanceOf(IllegalStateException.class);
         keyspace.compact(inputs.span().toRange());
-        image.history.current().cells(name).forEach((key, cell) -> checkGet(image, keyspace, key, cell));
+        image
+            .history
+            .current()
+            .cells(name)
+            .forEach((key, cell) -> checkGet(image, keyspace, key, cell));
       }
     }
     reopen(image, inputs);

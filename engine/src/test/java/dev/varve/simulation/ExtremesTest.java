@@ -41,7 +41,8 @@ class ExtremesTest {
   @ValueSource(longs = {1L << 31, 1L << 32})
   void sequenceAndFileNumbersCrossAPowerOfTwo(long boundary) throws IOException {
     craftEmptyStore(boundary - 40, boundary - 8, boundary - 5);
-    Inputs inputs = new Inputs(boundary, new Inputs.Shape(30, 100, 0, false, new Inputs.Mix(0.05, 0.2, 0)), 0);
+    Inputs inputs =
+        new Inputs(boundary, new Inputs.Shape(30, 100, 0, false, new Inputs.Mix(0.05, 0.2, 0)), 0);
     subject.open(Tour.OPTIONS);
     subject.createKeyspace("a");
     assertThat(numbersInUse()).allMatch(number -> number < boundary);

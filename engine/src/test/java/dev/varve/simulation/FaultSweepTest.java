@@ -91,7 +91,8 @@ class FaultSweepTest {
             try {
               struck = survives(subject, new Tour(route, subject, seed, cachePages));
             } catch (RuntimeException | AssertionError e) {
-              throw new AssertionError(route + " with a fault after " + skipped + " chances: " + e, e);
+              throw new AssertionError(
+                  route + " with a fault after " + skipped + " chances: " + e, e);
             }
           }
         });

@@ -35,7 +35,9 @@ final class FileRules {
     Operation.Kind kind = operation.kind();
     boolean isInStore = path.startsWith(Host.DIRECTORY);
     require(!(isReadOnly && isInStore && operation.mutating()), "A reader writes", operation);
-    if (isInStore && (kind == Operation.Kind.CREATE || kind == Operation.Kind.LINK) && name.endsWith(".table")) {
+    if (isInStore
+        && (kind == Operation.Kind.CREATE || kind == Operation.Kind.LINK)
+        && name.endsWith(".table")) {
       long number = Long.parseLong(name.substring(0, name.indexOf('.')));
       require(number > highestTable, "A table number is used again", operation);
       // A link that fails is followed by a copy under the same name.

@@ -1,11 +1,13 @@
 package dev.varve.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.Snapshot;
+import dev.varve.View;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import dev.varve.Snapshot;
-import dev.varve.View;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The snapshots, transactions and cursors that a simulation keeps open. */
 final class Handles {
   private static final int MAX_OPEN = 4;

@@ -1,14 +1,15 @@
 package dev.varve.simulation;
 
+import dev.varve.Seams;
+import dev.varve.Store;
+import dev.varve.internal.state.StoreState;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import dev.varve.Seams;
 import java.util.SortedSet;
-import dev.varve.Store;
-import dev.varve.internal.state.StoreState;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+
 /** The durability rules: what a store holds now, and what it may hold when it is next opened. */
 final class History {
   /**

@@ -1,18 +1,18 @@
 package dev.varve.simulation;
 
-import dev.varve.BulkWriter;
-import dev.varve.options.KeyspaceOptions;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.BulkWriter;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.internal.assembly.Environment;
 import dev.varve.options.Budget;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The disk, memory and time of one simulated process. */
 final class Host {

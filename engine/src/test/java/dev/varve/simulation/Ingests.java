@@ -1,24 +1,25 @@
 package dev.varve.simulation;
 
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.BulkWriter;
-import dev.varve.testing.fs.Disk;
-import dev.varve.options.Durability;
+import dev.varve.Keyspace;
+import dev.varve.internal.io.Transfers;
 import dev.varve.internal.table.Table;
 import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
+import dev.varve.options.Durability;
+import dev.varve.testing.fs.Disk;
+import dev.varve.testing.fs.Survival;
 import java.io.IOException;
-import dev.varve.Keyspace;
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.varve.io.OpenFile;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import dev.varve.testing.fs.Survival;
-import dev.varve.internal.io.Transfers;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 /** The steps of a simulation that write tables outside the store and ingest them. */
 final class Ingests {

@@ -1,7 +1,6 @@
 package dev.varve.simulation;
 
 import dev.varve.internal.entry.Expiry;
-import java.util.stream.IntStream;
 import dev.varve.internal.entry.Limits;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Draws the arguments of one step from that step's own seed. */
@@ -160,7 +160,9 @@ final class Inputs {
   }
 
   private KeyspaceOptions keyspaceOptions() {
-    return KeyspaceOptions.defaults().withCompression(oneOf(Compression.values())).withPrefixFilter(oneOf(0, 0, 1, 5, 6, 6));
+    return KeyspaceOptions.defaults()
+        .withCompression(oneOf(Compression.values()))
+        .withPrefixFilter(oneOf(0, 0, 1, 5, 6, 6));
   }
 
   private int number() {

@@ -1,9 +1,10 @@
 package dev.varve.simulation;
 
-import java.util.SortedMap;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.varve.Cursor;
 import java.util.NavigableMap;
+import java.util.SortedMap;
 import java.util.StringJoiner;
 
 /** An open cursor beside the rows that it must show. */

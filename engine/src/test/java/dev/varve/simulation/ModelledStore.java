@@ -1,25 +1,25 @@
 package dev.varve.simulation;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import dev.varve.error.ConflictException;
-import dev.varve.Keyspace;
-import java.nio.file.Path;
-import dev.varve.internal.state.ReadView;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Batch;
+import dev.varve.Keyspace;
 import dev.varve.Seams;
 import dev.varve.Store;
+import dev.varve.error.ConflictException;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.state.Health;
+import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -217,7 +217,10 @@ final class ModelledStore {
     Keyspace handle = store.keyspace(name);
     ReadView view = state().views().current();
     List<Path> tables =
-        view.catalog().keyspace(view.tables().keyspace(name).orElseThrow().id()).tree().tables()
+        view.catalog()
+            .keyspace(view.tables().keyspace(name).orElseThrow().id())
+            .tree()
+            .tables()
             .map(table -> view.tables().table(table).path())
             .toList();
     long strikes = host.faults.strikes();
@@ -259,7 +262,9 @@ final class ModelledStore {
 
   /** Reads every row. */
   void checkContents() {
-    read(() -> assertThat(Contents.readFrom(store).differencesFrom(history.current().at(now()))).isEmpty());
+    read(() ->
+        assertThat(Contents.readFrom(store).differencesFrom(history.current().at(now())))
+            .isEmpty());
   }
 
   /** Ends all faults, and requires the store to get well by itself, with no call and no reopen. */

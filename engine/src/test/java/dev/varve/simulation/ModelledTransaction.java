@@ -1,16 +1,18 @@
 package dev.varve.simulation;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Transaction;
+import dev.varve.View;
 import dev.varve.error.ConflictException;
+import dev.varve.error.StoreException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import dev.varve.error.StoreException;
-import dev.varve.Transaction;
-import dev.varve.View;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** An open transaction beside what it must show, and the rules on when it conflicts. */
 final class ModelledTransaction {
   /** A range that was read, beneath the first so many of the transaction's own writes. */

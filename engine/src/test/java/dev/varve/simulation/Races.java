@@ -2,6 +2,7 @@ package dev.varve.simulation;
 
 import dev.varve.internal.entry.Expiry;
 import java.util.List;
+
 /** The step of a simulation in which a transaction meets exactly one other event. */
 final class Races {
   private Races() {}
@@ -12,7 +13,8 @@ final class Races {
     String key = keys.get(1);
     long expiry = subject.now() + 1;
     Row row = new Row(inputs.oneOf("read", TapeMerger.ERASE), inputs.oneOf(expiry, Expiry.NEVER));
-    if (!subject.write(inputs.oneOf(new Write.Put("a", key, row), new Write.Merge("a", key, row)))) {
+    if (!subject.write(
+        inputs.oneOf(new Write.Put("a", key, row), new Write.Merge("a", key, row)))) {
       return "failed";
     }
     ModelledTransaction transaction = new ModelledTransaction(subject);

@@ -1,17 +1,19 @@
 package dev.varve.simulation;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.Entry;
+import dev.varve.View;
+import dev.varve.testing.fs.Operation;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.Map;
 import java.util.Objects;
-import dev.varve.testing.fs.Operation;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import dev.varve.View;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The reads of a simulation that leave nothing open. */
 final class Readers {
   private Readers() {}

@@ -3,6 +3,7 @@ package dev.varve.simulation;
 import dev.varve.Entry;
 import dev.varve.internal.entry.Expiry;
 import java.time.Instant;
+
 /** A value or an operand, and when it expires. */
 record Row(String value, long expiresAt) {
   static Row of(Entry entry) {

@@ -141,7 +141,10 @@ final class Simulation {
     // Until a store has recorded that it has a clock, it would use the system's.
     host.withholdClock(inputs.chance(0.1) && !subject.history.keyspaces().isEmpty());
     Options options = inputs.chance(0.15) ? inputs.options().withoutLog() : inputs.options();
-    trace.add("  open" + (options.hasLog() ? "" : " with no log") + (inputs.chance(0.4) ? ": " + Disruptions.any(subject, inputs) : ""));
+    trace.add(
+        "  open"
+            + (options.hasLog() ? "" : " with no log")
+            + (inputs.chance(0.4) ? ": " + Disruptions.any(subject, inputs) : ""));
     return subject.open(options, inputs.chance(0.15) ? 2 + inputs.below(2) : 0)
         && subject.createKeyspace("a")
         && !host.faults.isHalted();

@@ -1,7 +1,8 @@
 package dev.varve.simulation;
 
-import java.util.NavigableMap;
 import dev.varve.View;
+import java.util.NavigableMap;
+
 /**
  * Something to read from, beside what it must show.
  *

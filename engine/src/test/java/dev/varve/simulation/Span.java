@@ -1,12 +1,13 @@
 package dev.varve.simulation;
 
+import dev.varve.Range;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
-import dev.varve.Range;
 import java.util.SortedMap;
 import java.util.stream.Stream;
+
 /** A range of keys, as the store and the model each take it. A null bound is no bound. */
 record Span(String start, String limit) {
   static final Span ALL = new Span(null, null);

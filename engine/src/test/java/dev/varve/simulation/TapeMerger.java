@@ -1,9 +1,10 @@
 package dev.varve.simulation;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.List;
 import dev.varve.spi.Merger;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
 /**
  * Appends operands, and erases the key at each {@link #ERASE} in one. So order matters, and a lost
  * or doubled operand shows. It can be made to throw.

@@ -1,17 +1,15 @@
 package dev.varve.simulation;
 
-import java.util.stream.Collectors;
-import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.KeyspaceInfo;
-import dev.varve.internal.entry.Kind;
-import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.DescriptorCache;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.policy.LeveledPolicy;
+import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.table.Readahead;
@@ -21,6 +19,7 @@ import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
@@ -35,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 
 /**
  * Checks each new catalog of one open store against the entries in its tables. It reads them with

@@ -2,6 +2,7 @@ package dev.varve.simulation;
 
 import java.time.Instant;
 import java.time.InstantSource;
+
 /** The clock that entries expire by. It moves, in either direction, only when it is set. */
 final class VirtualTime implements InstantSource {
   private long millis;

@@ -1,10 +1,11 @@
 package dev.varve.simulation;
 
 import dev.varve.Batch;
-import dev.varve.internal.entry.Expiry;
 import dev.varve.Keyspace;
-import java.util.NavigableMap;
 import dev.varve.Transaction;
+import dev.varve.internal.entry.Expiry;
+import java.util.NavigableMap;
+
 /** One write, as the store and the model each take it. */
 sealed interface Write {
   String keyspace();
@@ -22,9 +23,9 @@ sealed interface Write {
   void applyTo(NavigableMap<String, Cell> cells);
 
   record Put(String keyspace, String key, Row row) implements Write {
-Put(String keyspace, String key, String value) {
-this(keyspace, key, new Row(value, Expiry.NEVER));
-}
+    Put(String keyspace, String key, String value) {
+      this(keyspace, key, new Row(value, Expiry.NEVER));
+    }
 
     @Override
     public Span span() {
@@ -33,39 +34,39 @@ this(keyspace, key, new Row(value, Expiry.NEVER));
 
     @Override
     public void addTo(Batch batch, Keyspace target) {
-if (row.expires()) {
-batch.put(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
-} else {
-batch.put(target, Text.bytes(key), Text.bytes(row.value()));
-}
+      if (row.expires()) {
+        batch.put(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
+      } else {
+        batch.put(target, Text.bytes(key), Text.bytes(row.value()));
+      }
     }
 
     @Override
     public void addTo(Transaction transaction, Keyspace target) {
-if (row.expires()) {
-transaction.put(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
-} else {
-transaction.put(target, Text.bytes(key), Text.bytes(row.value()));
-}
+      if (row.expires()) {
+        transaction.put(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
+      } else {
+        transaction.put(target, Text.bytes(key), Text.bytes(row.value()));
+      }
     }
 
     @Override
     public void sendTo(Keyspace target) {
-if (row.expires()) {
-target.put(Text.bytes(key), Text.bytes(row.value()), row.instant());
-} else {
-target.put(Text.bytes(key), Text.bytes(row.value()));
-}
+      if (row.expires()) {
+        target.put(Text.bytes(key), Text.bytes(row.value()), row.instant());
+      } else {
+        target.put(Text.bytes(key), Text.bytes(row.value()));
+      }
     }
 
     @Override
     public void applyTo(NavigableMap<String, Cell> cells) {
-cells.put(key, Cell.of(row));
+      cells.put(key, Cell.of(row));
     }
 
     @Override
     public String toString() {
-return "put " + keyspace + " " + Text.show(key) + " " + row;
+      return "put " + keyspace + " " + Text.show(key) + " " + row;
     }
   }
 
@@ -77,39 +78,39 @@ return "put " + keyspace + " " + Text.show(key) + " " + row;
 
     @Override
     public void addTo(Batch batch, Keyspace target) {
-if (row.expires()) {
-batch.merge(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
-} else {
-batch.merge(target, Text.bytes(key), Text.bytes(row.value()));
-}
+      if (row.expires()) {
+        batch.merge(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
+      } else {
+        batch.merge(target, Text.bytes(key), Text.bytes(row.value()));
+      }
     }
 
     @Override
     public void addTo(Transaction transaction, Keyspace target) {
-if (row.expires()) {
-transaction.merge(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
-} else {
-transaction.merge(target, Text.bytes(key), Text.bytes(row.value()));
-}
+      if (row.expires()) {
+        transaction.merge(target, Text.bytes(key), Text.bytes(row.value()), row.instant());
+      } else {
+        transaction.merge(target, Text.bytes(key), Text.bytes(row.value()));
+      }
     }
 
     @Override
     public void sendTo(Keyspace target) {
-if (row.expires()) {
-target.merge(Text.bytes(key), Text.bytes(row.value()), row.instant());
-} else {
-target.merge(Text.bytes(key), Text.bytes(row.value()));
-}
+      if (row.expires()) {
+        target.merge(Text.bytes(key), Text.bytes(row.value()), row.instant());
+      } else {
+        target.merge(Text.bytes(key), Text.bytes(row.value()));
+      }
     }
 
     @Override
     public void applyTo(NavigableMap<String, Cell> cells) {
-cells.put(key, cells.getOrDefault(key, Cell.EMPTY).with(row));
+      cells.put(key, cells.getOrDefault(key, Cell.EMPTY).with(row));
     }
 
     @Override
     public String toString() {
-return "merge " + keyspace + " " + Text.show(key) + " " + row;
+      return "merge " + keyspace + " " + Text.show(key) + " " + row;
     }
   }
 
@@ -121,54 +122,54 @@ return "merge " + keyspace + " " + Text.show(key) + " " + row;
 
     @Override
     public void addTo(Batch batch, Keyspace target) {
-batch.delete(target, Text.bytes(key));
+      batch.delete(target, Text.bytes(key));
     }
 
     @Override
     public void addTo(Transaction transaction, Keyspace target) {
-transaction.delete(target, Text.bytes(key));
+      transaction.delete(target, Text.bytes(key));
     }
 
     @Override
     public void sendTo(Keyspace target) {
-target.delete(Text.bytes(key));
+      target.delete(Text.bytes(key));
     }
 
     @Override
     public void applyTo(NavigableMap<String, Cell> cells) {
-cells.remove(key);
+      cells.remove(key);
     }
 
     @Override
     public String toString() {
-return "delete " + keyspace + " " + Text.show(key);
+      return "delete " + keyspace + " " + Text.show(key);
     }
   }
 
   record DeleteRange(String keyspace, Span span) implements Write {
     @Override
     public void addTo(Batch batch, Keyspace target) {
-batch.deleteRange(target, span.toRange());
+      batch.deleteRange(target, span.toRange());
     }
 
     @Override
     public void addTo(Transaction transaction, Keyspace target) {
-transaction.deleteRange(target, span.toRange());
+      transaction.deleteRange(target, span.toRange());
     }
 
     @Override
     public void sendTo(Keyspace target) {
-target.deleteRange(span.toRange());
+      target.deleteRange(span.toRange());
     }
 
     @Override
     public void applyTo(NavigableMap<String, Cell> cells) {
-span.of(cells).clear();
+      span.of(cells).clear();
     }
 
     @Override
     public String toString() {
-return "delete " + keyspace + " " + span;
+      return "delete " + keyspace + " " + span;
     }
   }
 }

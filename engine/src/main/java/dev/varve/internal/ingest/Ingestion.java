@@ -1,7 +1,5 @@
 package dev.varve.internal.ingest;
 
-import dev.varve.io.FileSystem;
-import dev.varve.io.OpenFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
@@ -14,6 +12,8 @@ import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.write.WriteHead;
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

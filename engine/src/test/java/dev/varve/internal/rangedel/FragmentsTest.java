@@ -1,15 +1,17 @@
 package dev.varve.internal.rangedel;
 
-import java.util.HashSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.testing.Seeds;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
-import dev.varve.testing.Seeds;
 import java.util.Set;
 import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
 import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+
 class FragmentsTest {
   @Test
   void everyReaderSeesWhatTheOverlappingDeletesShowedItAndNothingElseIsKept() {

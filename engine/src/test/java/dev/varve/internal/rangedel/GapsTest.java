@@ -1,16 +1,18 @@
 package dev.varve.internal.rangedel;
 
-import java.util.ArrayList;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.testing.Seeds;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import dev.varve.testing.Seeds;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class GapsTest {
   private int jumps;
 
@@ -45,7 +47,10 @@ class GapsTest {
       int now = random.nextInt(4);
       Map<Key, Integer> seen = versions.get(reader);
       Predicate<KeyRange> isEmpty =
-          range -> Line.KEYS.stream().filter(range::contains).allMatch(it -> seen.getOrDefault(it, 0) <= now);
+          range ->
+              Line.KEYS.stream()
+                  .filter(range::contains)
+                  .allMatch(it -> seen.getOrDefault(it, 0) <= now);
       KeyRange gap = gaps.around(key, reader, now);
       if (gap != null) {
         jumps++;

@@ -1,13 +1,15 @@
 package dev.varve.internal.rangedel;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** A few keys in order, so that a property can be checked at every one of them. */
 final class Line {
   static final List<Key> KEYS =

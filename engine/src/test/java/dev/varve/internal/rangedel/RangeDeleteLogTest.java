@@ -1,10 +1,12 @@
 package dev.varve.internal.rangedel;
 
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.testing.Seeds;
+import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class RangeDeleteLogTest {
   @Test
   void everyReaderSeesTheDeletesUpToItsOwnAndNoOthers() {
