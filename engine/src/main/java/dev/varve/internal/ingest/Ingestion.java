@@ -58,7 +58,6 @@ public final class Ingestion {
     TableInfo info;
     try {
       FileCopies.linkOrCopy(directory.fileSystem(), file, adopted.getLast(), state.pool());
-      sync(adopted.getLast());
       info = ForeignTable.describe(state.tables(), number);
       check(keyspace, file, info);
     } catch (CorruptionException e) {
@@ -76,13 +75,6 @@ public final class Ingestion {
       last.tables().add(info);
     } else {
       groups.add(new Group(keyspace, new ArrayList<>(List.of(info))));
-    }
-  }
-
-  /** A link is only as durable as the file behind it, which the application may have copied. */
-  private void sync(Path table) throws IOException {
-    try (OpenFile file = state.directory().fileSystem().open(table, FileSystem.Mode.READ)) {
-      file.sync();
     }
   }
 
