@@ -16,6 +16,7 @@ final class Resolver {
   /** Stands for a time that has not been read yet. Most gets never need it. */
   static final long UNKNOWN_TIME = Long.MIN_VALUE;
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Operand(byte[] value, long expiresAt) {}
 
   private final StoreTime time;
