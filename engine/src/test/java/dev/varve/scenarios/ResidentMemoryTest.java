@@ -145,7 +145,7 @@ class ResidentMemoryTest {
       Path folder = Path.of(args[0]);
       ResidentMemory memory = new ResidentMemory(folder.resolve("warm-up"));
       Budget budget = Budget.ofBytes(16 * MIB);
-      int count = Scale.of(4_400_000, 30_000_000);
+      int count = Scale.of(4_400_000, 32_000_000);
       Tuning tuning = Tuning.defaults().withFilterBitsPerKey(Scale.of(32, 10));
       assertThat((long) count * tuning.filterBitsPerKey() / Byte.SIZE)
           .isGreaterThan(budget.bytes());
