@@ -104,7 +104,7 @@ final class Inputs {
 
   /** A time in milliseconds, which on the whole keeps pace with the steps. */
   long time() {
-    return step + (chance(0.03) ? 100 : below(30) - 15);
+    return step + (chance(0.03) ? 100L : below(30) - 15L);
   }
 
   /** Some are already past, and many are equal, as operands must be to fold. */
