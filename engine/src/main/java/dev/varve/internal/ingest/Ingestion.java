@@ -12,8 +12,6 @@ import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.write.WriteHead;
-import dev.varve.io.FileSystem;
-import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
