@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Read access to one keyspace. Keys sort as unsigned bytes. Thread-safe.
+ * Read access to one keyspace. Keys sort as unsigned bytes. Thread-safe, except that a
+ * transaction's views serve one thread at a time, as it does.
  *
  * <p>A read gives the right answer or throws: {@link CorruptionException} for damage, {@link
  * StoreException} for a failing disk, and {@code IllegalArgumentException} for a key above 64 KiB.

@@ -32,7 +32,7 @@ public final class Budget {
     return new Budget(bytes);
   }
 
-  /** The most off-heap memory that the stores hold together. */
+  /** The off-heap memory that the stores keep to together. */
   public long bytes() {
     return bytes;
   }

@@ -13,6 +13,7 @@ import dev.varve.internal.tree.Edit;
 import dev.varve.internal.write.WriteHead;
 import dev.varve.io.FileSystem;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class CheckpointWriter {
     CheckpointWriter writer = new CheckpointWriter(state, directory);
     boolean created = false;
     try {
-      created = writer.target.createEmpty();
+      created = writer.claim();
       if (head != null) {
         head.flush();
       }
@@ -53,6 +54,25 @@ public final class CheckpointWriter {
       writer.undo(created);
       throw e;
     }
+  }
+
+  /**
+   * Takes the directory by making its lock file, which read-only opens need too. Returns whether
+   * the directory is new.
+   */
+  private boolean claim() throws IOException {
+    boolean created = target.createEmpty();
+    try {
+      Failures.closeQuietly(source.fileSystem().open(target.lockFile(), FileSystem.Mode.CREATE));
+    } catch (FileAlreadyExistsException raced) {
+      throw raced;
+    } catch (IOException e) {
+      others.add(target.lockFile());
+      undo(created);
+      throw e;
+    }
+    others.add(target.lockFile());
+    return created;
   }
 
   private void copyStore(boolean withLogs) throws IOException {
@@ -70,9 +90,7 @@ public final class CheckpointWriter {
             catalog.apply(
                 Edit.of(new Edit.Flushed(catalog.flushed().lastSequence(), Catalog.NO_LOG)));
       }
-      // Read-only opens lock this file, and cannot create it.
-      others.add(target.lockFile());
-      source.fileSystem().open(target.lockFile(), FileSystem.Mode.CREATE).close();
+
       target.sync();
       others.add(target.manifest());
       try (ManifestWriter manifest = new ManifestWriter(target, state.pool(), 0)) {
@@ -96,6 +114,7 @@ public final class CheckpointWriter {
   private void undo(boolean createdDirectory) {
     others.reversed().forEach(target::discard);
     tables.forEach(target::discard);
+    others.clear();
     if (createdDirectory) {
       target.discard(target.path());
     }

@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
  * memtable is asked to flush, whichever store is writing.
  *
  * <p>A writer only ever waits for memory that a healthy flush will free. If there is none, as for a
- * batch larger than the whole share, it goes ahead.
+ * batch larger than the whole share, it goes ahead, unless its own flushes are failing.
  */
 public final class MemtableShare {
   private final Scheduler scheduler;
@@ -56,7 +56,7 @@ public final class MemtableShare {
     if (low && largest != null && largest.activePages > 0) {
       largest.requestFlush();
     }
-    if (usedPages + pages > limitPages && freeable > 0) {
+    if (usedPages + pages > limitPages && (freeable > 0 || account.isStuck.getAsBoolean())) {
       return false;
     }
     usedPages += pages;

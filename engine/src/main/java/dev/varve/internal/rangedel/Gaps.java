@@ -21,10 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class Gaps {
   private static final int MAX_GAPS = 256;
 
+  /** A gap that keeps being written to is forgotten, since each cut costs the writer. */
+  private static final int MAX_CUTS = 2;
+
   /** A range that has held no row since a sequence number and a time. */
   private record Proof(KeyRange range, long sequence, long now) {}
 
-  private record Gap(KeyRange watched, long watchedSince, @Nullable Proof proof) {
+  private record Gap(KeyRange watched, long watchedSince, @Nullable Proof proof, int cuts) {
     Gap within(KeyRange range) {
       Proof part =
           proof == null
@@ -33,7 +36,8 @@ public final class Gaps {
       return new Gap(
           watched.intersection(range),
           watchedSince,
-          part == null || part.range().isEmpty() ? null : part);
+          part == null || part.range().isEmpty() ? null : part,
+          cuts + 1);
     }
   }
 
@@ -66,7 +70,7 @@ public final class Gaps {
         proof = new Proof(empty.intersection(gap.watched()), sequence, now);
       }
     }
-    kept.add(new Gap(empty, lastSequence, proof));
+    kept.add(new Gap(empty, lastSequence, proof, 0));
     replace(kept);
   }
 
@@ -77,8 +81,10 @@ public final class Gaps {
     if (index < known.length && known[index].watched().contains(key)) {
       List<Gap> kept = new ArrayList<>(List.of(known));
       Gap cut = kept.remove(index);
-      kept.add(cut.within(new KeyRange(Key.START, key.copy())));
-      kept.add(cut.within(new KeyRange(key.successor(), Key.END)));
+      if (cut.cuts() < MAX_CUTS) {
+        kept.add(cut.within(new KeyRange(Key.START, key.copy())));
+        kept.add(cut.within(new KeyRange(key.successor(), Key.END)));
+      }
       replace(kept);
     }
   }

@@ -160,9 +160,7 @@ public final class KeyspaceReader {
   }
 
   private ReadView begin(Lookup lookup) {
-    ReadView view = views.current();
-    lookup.begin(view, point);
-    return view;
+    return lookup.begin(keyspace, point);
   }
 
   private @Nullable Version find(Lookup lookup, ReadView view, byte[] key) {

@@ -14,6 +14,8 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.StoreTime;
+import dev.varve.internal.state.Views;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.TableRun;
 import org.jspecify.annotations.Nullable;
@@ -31,23 +33,46 @@ final class Lookup {
   final Key key = new Key();
   final Destination destination = new Destination();
 
-  private final Resolver resolver;
+  private final Views views;
+  private final StoreTime time;
+  private final Resolver resolver = new Resolver();
   private final MemtableCursor inMemory = new MemtableCursor();
   private final RunCursor onDisk;
   private long sequence;
 
   Lookup(StoreState state) {
-    resolver = new Resolver(state.time());
+    views = state.views();
+    time = state.time();
     onDisk = new RunCursor(state.tables(), null);
   }
 
-  /** Fixes the point in time for the searches of one call. The view must have been taken first. */
-  void begin(ReadView view, @Nullable ReadPoint point) {
+  /** Fixes the point in time for the searches of one call, and returns the view to search. */
+  ReadView begin(LiveKeyspace keyspace, @Nullable ReadPoint point) {
+    ReadView view = views.current();
     if (point != null) {
       point.checkOpen();
+      sequence = point.sequence();
+      resolver.setTime(point.time());
+      return view;
     }
-    sequence = point == null ? view.sequence() : point.sequence();
-    resolver.setTime(point == null ? Resolver.UNKNOWN_TIME : point.time());
+    sequence = view.sequence();
+    resolver.setTime(Long.MIN_VALUE);
+    return keyspace.mayExpire() ? beginWithTime() : view;
+  }
+
+  /**
+   * The time must not be later than the sequence number, or a row that was renewed in time could
+   * seem to have expired. Nor may it be earlier than the compactions behind the view.
+   */
+  private ReadView beginWithTime() {
+    while (true) {
+      ReadView view = views.current();
+      resolver.setTime(time.now());
+      sequence = view.sequence();
+      if (views.current().number() == view.number()) {
+        return view;
+      }
+    }
   }
 
   /** Returns the row of {@link #key}, readable until the next search, or null. */

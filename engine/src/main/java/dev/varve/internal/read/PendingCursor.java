@@ -1,5 +1,6 @@
 package dev.varve.internal.read;
 
+import dev.varve.Entry;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.EntryCursor;

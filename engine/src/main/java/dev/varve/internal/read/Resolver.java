@@ -6,27 +6,18 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.StoreTime;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the versions of a key that a reader can see, newest first, into its row. Reusable. */
 final class Resolver {
-  /** Stands for a time that has not been read yet. Most gets never need it. */
-  static final long UNKNOWN_TIME = Long.MIN_VALUE;
-
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Operand(byte[] value, long expiresAt) {}
 
-  private final StoreTime time;
   private @Nullable List<Operand> operands;
   private long now;
   private long earliestExpiry;
-
-  Resolver(StoreTime time) {
-    this.time = time;
-  }
 
   /** Sets the time for the keys that follow. */
   void setTime(long millis) {
@@ -97,10 +88,6 @@ final class Resolver {
   }
 
   private boolean isLive(Version version) {
-    if (version.expiresAt() == Expiry.NEVER) {
-      return true;
-    }
-    now = now == UNKNOWN_TIME ? time.now() : now;
     if (version.expiresAt() <= now) {
       return false;
     }

@@ -23,7 +23,7 @@ final class VisibleRows {
   private final KeyRange range;
   private final Sources sources;
   private final MergingCursor merged;
-  private final Resolver resolver;
+  private final Resolver resolver = new Resolver();
   private final long viewNumber;
   private Workspace.@Nullable Extent extent;
   private @Nullable Version row;
@@ -36,7 +36,7 @@ final class VisibleRows {
     this.sources = new Sources(scan, view);
     this.merged = sources.merged;
     this.viewNumber = view.number();
-    resolver = new Resolver(scan.state().time());
+
     resolver.setTime(scan.point().time());
   }
 

@@ -8,6 +8,7 @@ import dev.varve.internal.compaction.Job;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.Mergers;
 import dev.varve.internal.state.StoreState;
@@ -127,7 +128,9 @@ public final class Recovery {
       if (memtable.isFull() && !state.options().isReadOnly()) {
         flush();
       }
-      if (catalog.keyspaces().containsKey(writes.keyspace())) {
+      LiveKeyspace keyspace = state.views().current().tables().keyspace(writes.keyspace());
+      if (keyspace != null) {
+        keyspace.noteWrite(writes);
         memtable.add(writes);
       }
       memtable.publish(writes.sequence());

@@ -1,7 +1,10 @@
 package dev.varve.internal.state;
 
 import dev.varve.error.StoreException;
+import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.rangedel.Gaps;
 import dev.varve.internal.table.TableSettings;
@@ -21,6 +24,7 @@ public final class LiveKeyspace {
   private final @Nullable Merger merger;
   private final Callbacks callbacks;
   private final Gaps gaps = new Gaps();
+  private volatile boolean mayExpire;
   private volatile boolean dropped;
 
   public LiveKeyspace(KeyspaceInfo info, Options options, Callbacks callbacks) {
@@ -46,6 +50,25 @@ public final class LiveKeyspace {
 
   public Gaps gaps() {
     return gaps;
+  }
+
+  /** Whether any entry has had an expiry. Until then, gets need not read the clock. */
+  public boolean mayExpire() {
+    return mayExpire;
+  }
+
+  /** Must be told of each write before it becomes visible. */
+  public void noteWrite(BatchReader write) {
+    if (write.kind() == Kind.PUT || write.kind() == Kind.MERGE) {
+      gaps.written(write.key());
+      noteExpiry(write.expiresAt());
+    }
+  }
+
+  void noteExpiry(long expiresAt) {
+    if (expiresAt != Expiry.NEVER && !mayExpire) {
+      mayExpire = true;
+    }
   }
 
   public void checkLive() {

@@ -132,6 +132,7 @@ public final class LiveTables {
 
   private TableRun adopt(Run run, LiveKeyspace keyspace, @Nullable LiveTables previous) {
     for (TableInfo info : run.tables()) {
+      keyspace.noteExpiry(info.contents().earliestExpiry());
       Table known = previous == null ? null : previous.tables.get(info.number());
       tables.put(
           info.number(), known != null ? known : new Table(context, info, keyspace.settings()));

@@ -44,13 +44,18 @@ public final class Snapshots {
   public ReadPoint now(String handle) {
     time.now(); // The application's clock is not called under the lock.
     synchronized (this) {
-      return insertAfter(ring.previous, handle, views.current().sequence(), time.latest());
+      long millis = time.latest(); // First, so that no write in time to renew a row is missed.
+      return insertAfter(ring.previous, handle, views.current().sequence(), millis);
     }
   }
 
   /** The readers that exist now. */
   public Horizon horizon() {
-    time.now();
+    try {
+      time.now();
+    } catch (RuntimeException brokenClock) {
+      // An earlier time only keeps more, and a flush must not fail for want of a later one.
+    }
     synchronized (this) {
       LongStream.Builder sequences = LongStream.builder();
       Pin pin = ring;

@@ -111,7 +111,6 @@ public final class Events {
   }
 
   private void publish(String type, Event event, BiConsumer<StoreListener, StoreEvent> method) {
-
     // Until a recorder has started, even loading an event class would cost start-up time.
     if (HAS_RECORDER && FlightRecorder.isInitialized()) {
       RecorderEvent.record(directory, type, event);

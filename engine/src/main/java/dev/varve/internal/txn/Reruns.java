@@ -20,15 +20,17 @@ public final class Reruns {
    */
   private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-  private final ReentrantLock turn = new ReentrantLock(true);
+  final ReentrantLock turn = new ReentrantLock(true);
 
   /** Runs an attempt until it throws no {@link ConflictException}, or has done so too often. */
   public <R extends @Nullable Object> R run(Supplier<R> attempt) {
     boolean hasTurn = false;
     try {
       for (int attempts = 0; ; attempts++) {
-        if (!hasTurn && (attempts >= ATTEMPTS_BEFORE_TURN || turn.isLocked())) {
-          hasTurn = Waiting.tryLock(turn, MAX_WAIT_NANOS);
+        if (attempts >= ATTEMPTS_BEFORE_TURN) {
+          hasTurn = hasTurn || Waiting.tryLock(turn, MAX_WAIT_NANOS);
+        } else if (turn.isLocked() && Waiting.tryLock(turn, MAX_WAIT_NANOS)) {
+          turn.unlock(); // Keeping it would make every later newcomer queue too.
         }
         try {
           return attempt.get();

@@ -1,5 +1,6 @@
 package dev.varve.internal.write;
 
+import dev.varve.error.StoreException;
 import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.policy.LeveledPolicy;
@@ -97,9 +98,12 @@ final class Admission {
     try {
       lock(line, startNanos);
       try {
-        if (!state.scheduler().await(this::hasCaughtUp, timeLeft(startNanos))
-            || (pages > 0
-                && !state.memory().reserve(pages, this::checkFlushes, timeLeft(startNanos)))) {
+        Runnable checkFlushes = watch(state.health().flushes());
+        Runnable checkCompactions = watch(state.health().compactions());
+        if (!state
+                .scheduler()
+                .await(() -> hasCaughtUp(checkFlushes, checkCompactions), timeLeft(startNanos))
+            || (pages > 0 && !state.memory().reserve(pages, checkFlushes, timeLeft(startNanos)))) {
           throw timedOut();
         }
       } finally {
@@ -113,24 +117,37 @@ final class Admission {
     }
   }
 
-  /** Waiting for a job that keeps failing would be a hang, so its failure is the write's. */
-  private boolean hasCaughtUp() {
+  private boolean hasCaughtUp(Runnable checkFlushes, Runnable checkCompactions) {
     checkWritable();
     ReadView view = state.views().current();
     if (view.memtableCount() >= MAX_MEMTABLES) {
-      failWith(state.health().flushes());
+      checkFlushes.run();
       return false;
     }
     if (isCompactionBehind(view)) {
-      failWith(state.health().compactions());
+      checkCompactions.run();
       return false;
     }
     return !head.isPaused();
   }
 
-  private void checkFlushes() {
-    checkWritable();
-    failWith(state.health().flushes());
+  /**
+   * Waiting for a job that keeps failing would be a hang, so its failure becomes the write's. Only
+   * a fresh attempt counts, since the cause of the last may have passed.
+   */
+  private Runnable watch(JobStatus job) {
+    Runnable throwIfFailed = job.demand();
+    if (job.failure() != null) {
+      state.scheduler().signal();
+    }
+    return () -> {
+      checkWritable();
+      try {
+        throwIfFailed.run();
+      } catch (StoreException e) {
+        throw Failures.notApplied(e);
+      }
+    };
   }
 
   private void checkSize(long userBytes, long pages) {
@@ -162,12 +179,5 @@ final class Admission {
 
   private static boolean isCompactionBehind(ReadView view) {
     return view.tables().mostTopRuns() >= LeveledPolicy.MAX_TOP_RUNS;
-  }
-
-  private static void failWith(JobStatus job) {
-    Throwable failure = job.failure();
-    if (failure != null) {
-      throw Failures.notApplied(failure);
-    }
   }
 }

@@ -3,7 +3,6 @@ package dev.varve.internal.write;
 import dev.varve.error.StoreException;
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.batch.WriteBatch;
-import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memtable.Memtable;
@@ -125,11 +124,9 @@ public final class CommitPipeline {
       writes.open(batch);
       while (writes.next()) {
         memtable.add(writes);
-        if (writes.kind() == Kind.PUT || writes.kind() == Kind.MERGE) {
-          LiveKeyspace keyspace = view.tables().keyspace(writes.keyspace());
-          if (keyspace != null) {
-            keyspace.gaps().written(writes.key());
-          }
+        LiveKeyspace keyspace = view.tables().keyspace(writes.keyspace());
+        if (keyspace != null) {
+          keyspace.noteWrite(writes);
         }
       }
       if (writes.sequence() != lastSequence) {

@@ -1,0 +1,74 @@
+package dev.varve.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.BulkWriter;
+import dev.varve.Seams;
+import dev.varve.Store;
+import dev.varve.error.StoreException;
+import dev.varve.internal.assembly.Environment;
+import dev.varve.io.Platform;
+import dev.varve.options.Budget;
+import dev.varve.options.Options;
+import dev.varve.testing.Rows;
+import dev.varve.testing.SteppedScheduler;
+import dev.varve.testing.fs.Interceptor;
+import dev.varve.testing.fs.SimulatedFileSystem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Files that a store shares with the world around it. */
+class OutsideFilesTest {
+  private static final byte[] KEY = Rows.key(1);
+
+  @TempDir Path folder;
+
+  @Test
+  void aTableIngestedThroughASymbolicLinkOutlastsItsSource() throws IOException {
+    Path table;
+    try (BulkWriter writer = BulkWriter.create(folder.resolve("bulk"))) {
+      writer.put(KEY, KEY);
+      table = writer.finish().getFirst();
+    }
+    Path link = Files.createSymbolicLink(folder.resolve("link"), table);
+    try (Store store = Store.open(folder.resolve("store"))) {
+      store.keyspace("rows").ingest(List.of(link));
+    }
+    Files.delete(link);
+    Files.delete(table);
+    try (Store store = Store.open(folder.resolve("store"))) {
+      assertThat(store.keyspace("rows").get(KEY)).isEqualTo(KEY);
+    }
+  }
+
+  @Test
+  void aCheckpointThatLosesTheRaceForADirectoryLeavesTheWinnerWhole() {
+    SteppedScheduler scheduler = new SteppedScheduler(1);
+    SimulatedFileSystem files = new SimulatedFileSystem(1);
+    Environment environment =
+        new Environment(files, Platform.allocator(), _ -> scheduler, scheduler, 1024);
+    Options options = Options.defaults().withBudget(Budget.ofBytes(16 << 20));
+    Path target = Path.of("/copy");
+    try (Store store = Seams.open(Path.of("/store"), options, environment)) {
+      store.keyspace("rows").put(KEY, KEY);
+      AtomicBoolean raced = new AtomicBoolean();
+      files.setInterceptor(operation -> {
+        // The first checkpoint has found the directory missing, and is about to make it.
+        if (operation.mutating() && operation.path().equals(target) && !raced.getAndSet(true)) {
+          store.checkpoint(target);
+        }
+        return Interceptor.Outcome.PROCEED;
+      });
+      assertThatThrownBy(() -> store.checkpoint(target)).isInstanceOf(StoreException.class);
+    }
+    try (Store copy = Seams.open(target, options.mustExist(), environment)) {
+      assertThat(copy.keyspace("rows").get(KEY)).isEqualTo(KEY);
+    }
+  }
+}
