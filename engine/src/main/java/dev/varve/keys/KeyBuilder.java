@@ -19,17 +19,17 @@ import java.util.UUID;
  * dev.varve.keys package} gives the format.
  *
  * {@snippet :
- * byte[] key = KeyBuilder.start().add(42L).add("login").addDescending(time).build();
+ * byte[] key = KeyBuilder.start().addLong(42L).addString("login").addInstantDescending(time).build();
  *
  * // The logins of user 42, newest first. An event named "login-failed" is not among them.
- * Range logins = Range.prefix(KeyBuilder.start().add(42L).add("login").build());
+ * Range logins = Range.prefix(KeyBuilder.start().addLong(42L).addString("login").build());
  *
  * // The events of user 42 whose names start with "log".
- * Range events = Range.prefix(KeyBuilder.start().add(42L).buildPrefix("log"));
+ * Range events = Range.prefix(KeyBuilder.start().addLong(42L).buildPrefix("log"));
  * }
  *
  * <p>A key does not record its types. Keys sort together only if each field has the same type and
- * direction in all of them: {@code add(42)} and {@code add(42L)} give different bytes.
+ * direction in all of them.
  *
  * <p>Adding changes the builder, unless it throws. Building does not. Not thread-safe.
  */
@@ -45,32 +45,32 @@ public final class KeyBuilder {
   }
 
   /** Adds a boolean, with false before true. */
-  public KeyBuilder add(boolean value) {
+  public KeyBuilder addBoolean(boolean value) {
     return putBoolean(value, ASCENDING);
   }
 
   /** Adds a boolean, with true before false. */
-  public KeyBuilder addDescending(boolean value) {
+  public KeyBuilder addBooleanDescending(boolean value) {
     return putBoolean(value, DESCENDING);
   }
 
   /** Adds an int, least first. */
-  public KeyBuilder add(int value) {
+  public KeyBuilder addInt(int value) {
     return putInt(value, ASCENDING);
   }
 
   /** Adds an int, greatest first. */
-  public KeyBuilder addDescending(int value) {
+  public KeyBuilder addIntDescending(int value) {
     return putInt(value, DESCENDING);
   }
 
   /** Adds a long, least first. */
-  public KeyBuilder add(long value) {
+  public KeyBuilder addLong(long value) {
     return putLong(value, ASCENDING);
   }
 
   /** Adds a long, greatest first. */
-  public KeyBuilder addDescending(long value) {
+  public KeyBuilder addLongDescending(long value) {
     return putLong(value, DESCENDING);
   }
 
@@ -78,12 +78,12 @@ public final class KeyBuilder {
    * Adds a double in the order of {@link Double#compare}: -0.0 is before 0.0, and all NaNs are one
    * value after infinity.
    */
-  public KeyBuilder add(double value) {
+  public KeyBuilder addDouble(double value) {
     return putDouble(value, ASCENDING);
   }
 
-  /** Adds a double in the reverse order of {@link #add(double)}. */
-  public KeyBuilder addDescending(double value) {
+  /** Adds a double in the reverse order of {@link #addDouble(double)}. */
+  public KeyBuilder addDoubleDescending(double value) {
     return putDouble(value, DESCENDING);
   }
 
@@ -92,36 +92,36 @@ public final class KeyBuilder {
    *
    * @throws IllegalArgumentException if it has an unpaired surrogate
    */
-  public KeyBuilder add(String value) {
+  public KeyBuilder addString(String value) {
     return putBytes(utf8(value), ASCENDING);
   }
 
   /**
-   * Adds a string in the reverse order of {@link #add(String)}.
+   * Adds a string in the reverse order of {@link #addString(String)}.
    *
    * @throws IllegalArgumentException if it has an unpaired surrogate
    */
-  public KeyBuilder addDescending(String value) {
+  public KeyBuilder addStringDescending(String value) {
     return putBytes(utf8(value), DESCENDING);
   }
 
   /** Adds bytes in the order of {@link Arrays#compareUnsigned(byte[], byte[])}. */
-  public KeyBuilder add(byte[] value) {
+  public KeyBuilder addBytes(byte[] value) {
     return putBytes(value, ASCENDING);
   }
 
-  /** Adds bytes in the reverse order of {@link #add(byte[])}. */
-  public KeyBuilder addDescending(byte[] value) {
+  /** Adds bytes in the reverse order of {@link #addBytes(byte[])}. */
+  public KeyBuilder addBytesDescending(byte[] value) {
     return putBytes(value, DESCENDING);
   }
 
   /** Adds an instant to the nanosecond, earliest first. */
-  public KeyBuilder add(Instant value) {
+  public KeyBuilder addInstant(Instant value) {
     return putInstant(value, ASCENDING);
   }
 
   /** Adds an instant to the nanosecond, latest first. */
-  public KeyBuilder addDescending(Instant value) {
+  public KeyBuilder addInstantDescending(Instant value) {
     return putInstant(value, DESCENDING);
   }
 
@@ -129,12 +129,12 @@ public final class KeyBuilder {
    * Adds a UUID in the order of its text. That differs from {@link UUID#compareTo}, which compares
    * signed halves.
    */
-  public KeyBuilder add(UUID value) {
+  public KeyBuilder addUuid(UUID value) {
     return putUuid(value, ASCENDING);
   }
 
-  /** Adds a UUID in the reverse order of {@link #add(UUID)}. */
-  public KeyBuilder addDescending(UUID value) {
+  /** Adds a UUID in the reverse order of {@link #addUuid(UUID)}. */
+  public KeyBuilder addUuidDescending(UUID value) {
     return putUuid(value, DESCENDING);
   }
 

@@ -51,82 +51,82 @@ public final class KeyReader {
     return position < key.length;
   }
 
-  /** Reads a field of {@link KeyBuilder#add(boolean)}. */
+  /** Reads a field of {@link KeyBuilder#addBoolean(boolean)}. */
   public boolean readBoolean() {
     return nextBoolean(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(boolean)}. */
+  /** Reads a field of {@link KeyBuilder#addBooleanDescending(boolean)}. */
   public boolean readBooleanDescending() {
     return nextBoolean(DESCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#add(int)}. */
+  /** Reads a field of {@link KeyBuilder#addInt(int)}. */
   public int readInt() {
     return nextInt(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(int)}. */
+  /** Reads a field of {@link KeyBuilder#addIntDescending(int)}. */
   public int readIntDescending() {
     return nextInt(DESCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#add(long)}. */
+  /** Reads a field of {@link KeyBuilder#addLong(long)}. */
   public long readLong() {
     return nextLong(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(long)}. */
+  /** Reads a field of {@link KeyBuilder#addLongDescending(long)}. */
   public long readLongDescending() {
     return nextLong(DESCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#add(double)}. */
+  /** Reads a field of {@link KeyBuilder#addDouble(double)}. */
   public double readDouble() {
     return nextDouble(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(double)}. */
+  /** Reads a field of {@link KeyBuilder#addDoubleDescending(double)}. */
   public double readDoubleDescending() {
     return nextDouble(DESCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#add(String)}. */
+  /** Reads a field of {@link KeyBuilder#addString(String)}. */
   public String readString() {
     return nextString(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(String)}. */
+  /** Reads a field of {@link KeyBuilder#addStringDescending(String)}. */
   public String readStringDescending() {
     return nextString(DESCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#add(byte[])}. */
+  /** Reads a field of {@link KeyBuilder#addBytes(byte[])}. */
   public byte[] readBytes() {
     return nextBytes(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(byte[])}. */
+  /** Reads a field of {@link KeyBuilder#addBytesDescending(byte[])}. */
   public byte[] readBytesDescending() {
     return nextBytes(DESCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#add(Instant)}. */
+  /** Reads a field of {@link KeyBuilder#addInstant(Instant)}. */
   public Instant readInstant() {
     return nextInstant(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(Instant)}. */
+  /** Reads a field of {@link KeyBuilder#addInstantDescending(Instant)}. */
   public Instant readInstantDescending() {
     return nextInstant(DESCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#add(UUID)}. */
+  /** Reads a field of {@link KeyBuilder#addUuid(UUID)}. */
   public UUID readUuid() {
     return nextUuid(ASCENDING);
   }
 
-  /** Reads a field of {@link KeyBuilder#addDescending(UUID)}. */
+  /** Reads a field of {@link KeyBuilder#addUuidDescending(UUID)}. */
   public UUID readUuidDescending() {
     return nextUuid(DESCENDING);
   }

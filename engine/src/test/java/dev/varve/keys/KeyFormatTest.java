@@ -25,37 +25,40 @@ class KeyFormatTest {
   @Test
   void ascendingVectors() {
     assertBytes(start(), "");
-    assertBytes(start().add(false).add(true), "00 01");
-    assertBytes(start().add(Integer.MIN_VALUE).add(-1).add(258), "00000000 7fffffff 80000102");
-    assertBytes(start().add(-2L).add(42L), "7ffffffffffffffe 800000000000002a");
-    assertBytes(start().add(-1.5).add(1.5), "4007ffffffffffff bff8000000000000");
-    assertBytes(start().add(-0.0).add(0.0), "7fffffffffffffff 8000000000000000");
-    assertBytes(start().add(Double.longBitsToDouble(-1)), "fff8000000000000");
-    assertBytes(start().add("").add("a\0é😀"), "0001 61 00ff c3a9 f09f9880 0001");
-    assertBytes(start().add(bytes("00 ff 01")), "00ff ff 01 0001");
-    assertBytes(start().add(Instant.EPOCH.minusNanos(1)), "7fffffffffffffff 3b9ac9ff");
-    assertBytes(start().add(ID), "f011223344556677 8899aabbccddeeff");
-    assertThat(start().add(true).buildPrefix("a\0")).isEqualTo(bytes("01 61 00ff"));
+    assertBytes(start().addBoolean(false).addBoolean(true), "00 01");
+    assertBytes(
+        start().addInt(Integer.MIN_VALUE).addInt(-1).addInt(258), "00000000 7fffffff 80000102");
+    assertBytes(start().addLong(-2L).addLong(42L), "7ffffffffffffffe 800000000000002a");
+    assertBytes(start().addDouble(-1.5).addDouble(1.5), "4007ffffffffffff bff8000000000000");
+    assertBytes(start().addDouble(-0.0).addDouble(0.0), "7fffffffffffffff 8000000000000000");
+    assertBytes(start().addDouble(Double.longBitsToDouble(-1)), "fff8000000000000");
+    assertBytes(start().addString("").addString("a\0é😀"), "0001 61 00ff c3a9 f09f9880 0001");
+    assertBytes(start().addBytes(bytes("00 ff 01")), "00ff ff 01 0001");
+    assertBytes(start().addInstant(Instant.EPOCH.minusNanos(1)), "7fffffffffffffff 3b9ac9ff");
+    assertBytes(start().addUuid(ID), "f011223344556677 8899aabbccddeeff");
+    assertThat(start().addBoolean(true).buildPrefix("a\0")).isEqualTo(bytes("01 61 00ff"));
   }
 
   @Test
   void descendingVectors() {
-    assertBytes(start().addDescending(false).addDescending(true), "ff fe");
-    assertBytes(start().addDescending(258).addDescending(42L), "7ffffefd 7fffffffffffffd5");
-    assertBytes(start().addDescending(1.5), "4007ffffffffffff");
-    assertBytes(start().addDescending("").addDescending("a\0"), "fffe 9e ff00 fffe");
-    assertBytes(start().addDescending(bytes("00 ff 01")), "ff00 00 fe fffe");
-    assertBytes(start().addDescending(Instant.ofEpochSecond(1, 2)), "7ffffffffffffffe fffffffd");
-    assertBytes(start().addDescending(ID), "0feeddccbbaa9988 7766554433221100");
-    assertThat(start().add(true).buildPrefixDescending("a\0")).isEqualTo(bytes("01 9e ff00"));
+    assertBytes(start().addBooleanDescending(false).addBooleanDescending(true), "ff fe");
+    assertBytes(start().addIntDescending(258).addLongDescending(42L), "7ffffefd 7fffffffffffffd5");
+    assertBytes(start().addDoubleDescending(1.5), "4007ffffffffffff");
+    assertBytes(start().addStringDescending("").addStringDescending("a\0"), "fffe 9e ff00 fffe");
+    assertBytes(start().addBytesDescending(bytes("00 ff 01")), "ff00 00 fe fffe");
+    assertBytes(
+        start().addInstantDescending(Instant.ofEpochSecond(1, 2)), "7ffffffffffffffe fffffffd");
+    assertBytes(start().addUuidDescending(ID), "0feeddccbbaa9988 7766554433221100");
+    assertThat(start().addBoolean(true).buildPrefixDescending("a\0"))
+        .isEqualTo(bytes("01 9e ff00"));
   }
 
   @Test
   void anUnpairedSurrogateIsRefusedAndAddsNothing() {
-    KeyBuilder key = start().add(true);
+    KeyBuilder key = start().addBoolean(true);
     for (String text : List.of("a\ud83d", "a\ude00\ud83d", "a\ud83db")) {
       assertThatIllegalArgumentException()
-          .isThrownBy(() -> key.add(text))
+          .isThrownBy(() -> key.addString(text))
           .withMessageEndingWith("surrogate at index 1");
       assertThatIllegalArgumentException().isThrownBy(() -> key.buildPrefixDescending(text));
     }
@@ -82,7 +85,7 @@ class KeyFormatTest {
 
   @Test
   void aRefusedReadStaysBeforeItsField() {
-    KeyReader reader = KeyReader.of(start().add("a").add(7L).build());
+    KeyReader reader = KeyReader.of(start().addString("a").addLong(7L).build());
     assertThat(reader.readString()).isEqualTo("a");
     assertThatIllegalArgumentException()
         .isThrownBy(reader::readUuid)
@@ -95,10 +98,10 @@ class KeyFormatTest {
     try (Store store = Store.open(directory)) {
       Keyspace names = store.keyspace("names");
       for (String name : List.of("", "a", "ab", "ab\0", "abc", "b")) {
-        names.put(start().addDescending(name).add(-1).build(), new byte[0]);
+        names.put(start().addStringDescending(name).addInt(-1).build(), new byte[0]);
       }
-      assertThat(scan(names, start().addDescending("ab").build())).containsExactly("ab");
-      assertThat(scan(names, start().addDescending("").build())).containsExactly("");
+      assertThat(scan(names, start().addStringDescending("ab").build())).containsExactly("ab");
+      assertThat(scan(names, start().addStringDescending("").build())).containsExactly("");
       assertThat(scan(names, start().buildPrefixDescending("ab")))
           .containsExactly("abc", "ab\0", "ab");
     }

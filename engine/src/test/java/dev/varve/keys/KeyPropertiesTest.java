@@ -84,9 +84,10 @@ class KeyPropertiesTest {
       String value = FieldType.aString(random);
       String start = FieldType.aString(random);
       int next = random.nextInt();
-      byte[] ascending = KeyBuilder.start().add(7).add(value).add(next).build();
-      byte[] descending = KeyBuilder.start().add(7).addDescending(value).add(next).build();
-      KeyBuilder leading = KeyBuilder.start().add(7);
+      byte[] ascending = KeyBuilder.start().addInt(7).addString(value).addInt(next).build();
+      byte[] descending =
+          KeyBuilder.start().addInt(7).addStringDescending(value).addInt(next).build();
+      KeyBuilder leading = KeyBuilder.start().addInt(7);
       assertThat(startsWith(ascending, leading.buildPrefix(start)))
           .isEqualTo(startsWith(descending, leading.buildPrefixDescending(start)))
           .isEqualTo(value.startsWith(start));
@@ -99,8 +100,8 @@ class KeyPropertiesTest {
       byte[] value = FieldType.someBytes(random);
       byte[] start = FieldType.someBytes(random);
       byte[] next = FieldType.someBytes(random);
-      byte[] ascending = KeyBuilder.start().add(value).add(next).build();
-      byte[] descending = KeyBuilder.start().addDescending(value).add(next).build();
+      byte[] ascending = KeyBuilder.start().addBytes(value).addBytes(next).build();
+      byte[] descending = KeyBuilder.start().addBytesDescending(value).addBytes(next).build();
       assertThat(startsWith(ascending, KeyBuilder.start().buildPrefix(start)))
           .isEqualTo(startsWith(descending, KeyBuilder.start().buildPrefixDescending(start)))
           .isEqualTo(startsWith(value, start));

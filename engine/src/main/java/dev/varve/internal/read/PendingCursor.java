@@ -1,6 +1,5 @@
 package dev.varve.internal.read;
 
-import dev.varve.Entry;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.EntryCursor;

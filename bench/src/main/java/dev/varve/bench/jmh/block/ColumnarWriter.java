@@ -3,7 +3,6 @@ package dev.varve.bench.jmh.block;
 import dev.varve.internal.block.BlockBuilder;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.Kind;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
 

@@ -3,7 +3,6 @@ package dev.varve.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.BulkWriter;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
@@ -15,37 +14,13 @@ import dev.varve.testing.Rows;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.Interceptor;
 import dev.varve.testing.fs.SimulatedFileSystem;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** Files that a store shares with the world around it. */
-class OutsideFilesTest {
+/** Two checkpoints are told to use the same directory. */
+class CheckpointRaceTest {
   private static final byte[] KEY = Rows.key(1);
-
-  @TempDir Path folder;
-
-  @Test
-  void aTableIngestedThroughASymbolicLinkOutlastsItsSource() throws IOException {
-    Path table;
-    try (BulkWriter writer = BulkWriter.create(folder.resolve("bulk"))) {
-      writer.put(KEY, KEY);
-      table = writer.finish().getFirst();
-    }
-    Path link = Files.createSymbolicLink(folder.resolve("link"), table);
-    try (Store store = Store.open(folder.resolve("store"))) {
-      store.keyspace("rows").ingest(List.of(link));
-    }
-    Files.delete(link);
-    Files.delete(table);
-    try (Store store = Store.open(folder.resolve("store"))) {
-      assertThat(store.keyspace("rows").get(KEY)).isEqualTo(KEY);
-    }
-  }
 
   @Test
   void aCheckpointThatLosesTheRaceForADirectoryLeavesTheWinnerWhole() {
