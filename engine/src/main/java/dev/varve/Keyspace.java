@@ -97,12 +97,15 @@ public final class Keyspace extends View {
         .run(() -> engine.writeSide().compactions().compact(liveIn(store), keys));
   }
 
-  /** Merges the tables of past flushes into the level beneath, so that reads search fewer runs. */
-  public void compactTopLevel() {
+  /**
+   * Merges the tables of recent flushes into older data, so that reads search fewer runs. It does
+   * not flush, and costs far less than {@link #compact}.
+   */
+  public void compactRecent() {
     engine
         .state
         .lifecycle()
-        .run(() -> engine.writeSide().compactions().compactTopLevel(liveIn(store)));
+        .run(() -> engine.writeSide().compactions().compactRecent(liveIn(store)));
   }
 
   @Override

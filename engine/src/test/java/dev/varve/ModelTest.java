@@ -92,7 +92,7 @@ class ModelTest {
     switch (random.nextInt(8)) {
       case 0 -> reopen();
       case 1 -> keyspace(space).compact(Range.between(key(), key()));
-      case 2 -> keyspace(space).compactTopLevel();
+      case 2 -> keyspace(space).compactRecent();
       case 3 -> store.flush();
       default -> {
         if (snapshot != null) {

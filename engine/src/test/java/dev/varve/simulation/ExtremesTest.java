@@ -111,7 +111,7 @@ class ExtremesTest {
         .isLessThan(140);
     subject.write(List.of(rows.getFirst(), rows.get(999)), Durability.PROCESS_CRASH);
     subject.store().flush();
-    keyspace.compactTopLevel();
+    keyspace.compactRecent();
     assertThat(subject.store().stats().compactionBytesRead()).isGreaterThan(2000 * 300);
     subject.close();
     assertThat(subject.open(options)).isTrue();

@@ -25,7 +25,7 @@ final class Upkeep {
   static String compact(ModelledStore subject, Inputs inputs) {
     Keyspace keyspace = subject.store().keyspace(inputs.among(subject.history.keyspaces()));
     if (inputs.chance(0.4)) {
-      return keyspace.name() + " top " + outcome(subject.attempt(keyspace::compactTopLevel));
+      return keyspace.name() + " top " + outcome(subject.attempt(keyspace::compactRecent));
     }
     Span span = inputs.span();
     boolean succeeded = subject.makeDurable(() -> keyspace.compact(span.toRange()));

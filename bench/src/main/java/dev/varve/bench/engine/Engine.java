@@ -11,7 +11,7 @@ public interface Engine extends AutoCloseable {
   void flush();
 
   /** Moves all of level 0 down, and waits for that. */
-  void compactTopLevel();
+  void compactRecent();
 
   /** Waits until no flush or compaction is running or due. */
   void awaitCompaction();

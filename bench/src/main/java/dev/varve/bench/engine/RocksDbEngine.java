@@ -59,7 +59,7 @@ final class RocksDbEngine implements Engine {
 
   /** Does what db_bench calls compact0: all of level 0 goes to the next level that has data. */
   @Override
-  public void compactTopLevel() {
+  public void compactRecent() {
     awaitCompaction(); // A file that a running job has claimed would be refused.
     List<LevelMetaData> levels = db.getColumnFamilyMetaData().levels();
     List<String> files = levels.getFirst().files().stream().map(SstFileMetaData::fileName).toList();

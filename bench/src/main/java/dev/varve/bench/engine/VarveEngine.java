@@ -43,8 +43,8 @@ final class VarveEngine implements Engine {
   }
 
   @Override
-  public void compactTopLevel() {
-    keyspace.compactTopLevel();
+  public void compactRecent() {
+    keyspace.compactRecent();
   }
 
   @Override

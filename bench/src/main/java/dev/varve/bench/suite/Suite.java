@@ -56,6 +56,6 @@ public enum Suite {
 
   private static void emptyMemtablesAndTopLevel(Engine engine) {
     engine.flush();
-    engine.compactTopLevel();
+    engine.compactRecent();
   }
 }

@@ -48,12 +48,12 @@ class RocksDbEngineTest {
   }
 
   @Test
-  void compactTopLevelEmptiesLevelZero() throws IOException {
+  void compactRecentEmptiesLevelZero() throws IOException {
     try (Engine engine = open(Durability.PROCESS_CRASH);
         Client client = engine.newClient()) {
       client.put(new byte[] {1}, new byte[] {2});
       engine.flush();
-      engine.compactTopLevel();
+      engine.compactRecent();
     }
     assertThat(newest("LOG")).anyMatch(line -> line.contains("files[0 0 0 0 0 0 1]"));
   }

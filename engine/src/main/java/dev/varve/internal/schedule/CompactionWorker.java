@@ -63,7 +63,7 @@ public final class CompactionWorker implements Worker, AutoCloseable {
   }
 
   /** Empties the top level of a keyspace. */
-  public void compactTopLevel(LiveKeyspace keyspace) {
+  public void compactRecent(LiveKeyspace keyspace) {
     run(
         keyspace,
         RangeSweep.ofTopLevel(planner.policyFor(keyspace), state.directory().nextFileNumber()));
