@@ -97,7 +97,7 @@ final class BenchCommand implements Callable<Integer> {
       names = "--duration",
       paramLabel = "TIME",
       converter = Units.Seconds.class,
-      defaultValue = "5s",
+      defaultValue = "3s",
       description = "Measured time per engine and read step (default: ${DEFAULT-VALUE}).")
   private double durationSeconds;
 

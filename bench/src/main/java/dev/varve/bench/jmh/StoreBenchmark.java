@@ -8,6 +8,7 @@ import dev.varve.bench.workload.Dataset;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
@@ -64,6 +65,8 @@ public class StoreBenchmark {
     value = dataset.newValue();
     directory = Files.createTempDirectory("varve-jmh-");
     store = Store.open(directory, Options.defaults().withBudget(Budget.ofBytes(BUDGET_BYTES)));
+    // Not a tear-down, whose flush the GC profiler would charge to the last iteration.
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     keyspace = store.keyspace("default");
     for (int row = 0; row < rows; row++) {
       write(row);
@@ -75,10 +78,13 @@ public class StoreBenchmark {
     store.awaitCompaction();
   }
 
-  @TearDown
-  public void close() throws IOException {
+  private void close() {
     store.close();
-    PathUtils.deleteDirectory(directory);
+    try {
+      PathUtils.deleteDirectory(directory);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Benchmark
@@ -88,7 +94,9 @@ public class StoreBenchmark {
     dataset.checkValue(row, value, keyspace.get(key, value));
   }
 
+  /** The long warm-up gets the first compactions, and the classes they load, out of the way. */
   @Benchmark
+  @Warmup(iterations = 12, time = 1)
   public void put() {
     write(random.nextInt(rows));
   }
