@@ -3,7 +3,9 @@ package dev.varve.threads;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Keyspace;
+import dev.varve.Seams;
 import dev.varve.Store;
+import dev.varve.internal.state.StoreState;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
@@ -106,6 +108,12 @@ class VirtualThreadTest {
               1,
               _ -> {
                 arrived.await();
+                // Those who queue for the lock have not been held back yet.
+                StoreState state = Seams.engine(store).state;
+                while (state.writeLock().hasQueuedThreads()
+                    || state.views().current().memtableCount() < 4) {
+                  Thread.sleep(1);
+                }
                 flushes.release(Integer.MAX_VALUE);
               })
           .run();
