@@ -75,7 +75,8 @@ class DistributionIT {
   @Test
   void theJmhSuiteRuns() throws Exception {
     String report =
-        java("org.openjdk.jmh.Main -foe true -f 0 -wi 0 -i 1 -r 50ms -p rows=1000").succeeds();
+        java("org.openjdk.jmh.Main StoreBenchmark -foe true -f 0 -wi 0 -i 1 -r 50ms -p rows=1000")
+            .succeeds();
     assertThat(report)
         .containsPattern("StoreBenchmark.getIntoBuffer +1000 +avgt")
         .containsPattern("StoreBenchmark.put +1000 +avgt")

@@ -68,6 +68,8 @@ class StoreCommandsIT {
     varve.run("put", "db", "k", "v").prints("");
     varve.run("scan", "db", "--keyspace", "typo").failsWith(2, "typo", "default");
     assertThat(varve.run("stats", "db").succeeds()).startsWith("keyspaces: default\n");
+    assertThat(varve.run("stats", "db", "--keyspace", "default").succeeds()).contains("default");
+    varve.run("verify", "db", "--keyspace", "absent").failsWith(2, "no keyspace 'absent'");
   }
 
   @Test

@@ -18,9 +18,13 @@ final class KeyspaceOption {
 
   /** Opens the keyspace for a command that reads, and creates none. */
   Keyspace openExisting(Store store) {
+    requireExisting(store, name);
+    return store.keyspace(name);
+  }
+
+  static void requireExisting(Store store, String name) {
     UsageException.require(
         store.keyspaceNames().contains(name),
         "no keyspace '" + name + "'; the store has " + store.keyspaceNames());
-    return store.keyspace(name);
   }
 }

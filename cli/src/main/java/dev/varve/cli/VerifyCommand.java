@@ -12,10 +12,12 @@ import picocli.CommandLine.Mixin;
     footer = {"%nExample:", "  varve verify data"})
 final class VerifyCommand implements Callable<Integer> {
   @Mixin private StoreArgument directory = new StoreArgument();
+  @Mixin private KeyspaceFilter keyspaces = new KeyspaceFilter();
 
   @Override
   public Integer call() throws IOException {
     try (Store store = directory.openReadOnly()) {
+      keyspaces.select(store); // Keyspaces share the log and manifest, so all is read regardless.
       store.verify();
       long droppedBytes = store.stats().droppedTailBytes();
       if (droppedBytes > 0) {

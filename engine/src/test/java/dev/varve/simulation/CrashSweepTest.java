@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Crashes before every operation that changes the disk, and again within the recovery. */
 @ExtendWith(QuietWarnings.class)
 class CrashSweepTest {
-  /** The short form crashes within one recovery of so many; which ones depends on the seed. */
+  /** One recovery of so many is crashed in turn. The seed says which, so the long form gets all. */
   private static final int RECOVERIES_PER_NESTED_SWEEP = 24;
 
   private final Set<Event> reached = EnumSet.noneOf(Event.class);

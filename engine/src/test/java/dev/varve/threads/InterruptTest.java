@@ -89,6 +89,15 @@ class InterruptTest {
                 .repeat(2, 1, underFire(targets, 20_000, registers::read))
                 .repeat(1, 1, underFire(targets, 10, _ -> store.flush()))
                 .repeat(1, 1, underFire(targets, 3, _ -> store.verify()))
+                .repeat(
+                    1,
+                    1,
+                    underFire(
+                        targets,
+                        3,
+                        random ->
+                            checkCheckpoint(
+                                budget, store, directory.resolve("copy" + random.nextLong()))))
                 .repeat(1, 1, underFire(targets, 10, _ -> countOpen(budget, reopened)))
                 .meanwhile(1, _ -> interruptAll(targets))
                 .run();
@@ -96,6 +105,13 @@ class InterruptTest {
             assertThat(countOpen(budget, reopened)).isEqualTo(11);
           }
         });
+  }
+
+  private static void checkCheckpoint(TightBudget budget, Store store, Path directory) {
+    try (Store copy = budget.open(store.checkpoint(directory).directory(), OPTIONS)) {
+      assertThat(copy.keyspaceNames()).containsExactly("rows");
+      copy.verify();
+    }
   }
 
   private static int countOpen(TightBudget budget, Path directory) {

@@ -6,6 +6,7 @@ import dev.varve.options.ReadMode;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -28,7 +29,20 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
 
   /** The figures of one level. */
   public record Level(String keyspace, int level, int runs, int tables, long bytes, long entries)
-      implements LevelStats {}
+      implements LevelStats {
+    @Override
+    public String toString() {
+      return String.format(
+          Locale.ROOT,
+          "%s L%d: %,d runs, %,d tables, %,d entries, %,d bytes",
+          keyspace,
+          level,
+          runs,
+          tables,
+          entries,
+          bytes);
+    }
+  }
 
   @Override
   public long userBytesWritten() {

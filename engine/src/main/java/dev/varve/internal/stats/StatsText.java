@@ -1,6 +1,5 @@
 package dev.varve.internal.stats;
 
-import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,16 +41,7 @@ final class StatsText {
         stats.writeAmplification(), stats.spaceAmplification());
     text.add("handles     %,d open, %,d leaked", stats.openHandles(), stats.leakedHandles());
     stats.failure().ifPresent(failure -> text.add("failing     %s", failure));
-    for (LevelStats level : stats.levels()) {
-      text.add(
-          "%s L%d: %,d runs, %,d tables, %,d entries, %,d bytes",
-          level.keyspace(),
-          level.level(),
-          level.runs(),
-          level.tables(),
-          level.entries(),
-          level.bytes());
-    }
+    stats.levels().forEach(level -> text.add("%s", level));
     return String.join("\n", text.lines);
   }
 
