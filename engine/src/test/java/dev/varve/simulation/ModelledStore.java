@@ -117,6 +117,7 @@ final class ModelledStore {
     sawOutage = false;
     timeAtOpen = state().time().latest();
     assertThat(timeAtOpen).isLessThanOrEqualTo(host.time.now());
+    host.time.notePassed(timeAtOpen);
     note(state().options().clock().isEmpty(), Event.CLOCK_MISSING);
     if (host.faults.isHalted()) {
       close();

@@ -16,6 +16,11 @@ final class VirtualTime implements InstantSource {
     millis = newMillis;
   }
 
+  /** Notes a time that a store has had without reading this clock: it stood still there. */
+  void notePassed(long storeMillis) {
+    latestRead = Math.max(latestRead, storeMillis);
+  }
+
   /** The time of a store that read the clock now, since that never goes back. */
   long now() {
     return Math.max(millis, latestRead);

@@ -87,10 +87,8 @@ public final class RunCursor extends EntryCursor {
     if ((tag & RowTag.HAS_OLDER) == 0) {
       return false;
     }
-    if (!stepForward()) {
-      throw blocks.damaged("the versions of a key are cut short");
-    }
-    return load(false);
+    requireLink(stepForward() && load(false), RowTag.HAS_NEWER);
+    return true;
   }
 
   @Override
@@ -131,12 +129,16 @@ public final class RunCursor extends EntryCursor {
   /** Goes back to the newest version of the current key. */
   private boolean rewind() {
     while ((tag & RowTag.HAS_NEWER) != 0) {
-      if (!stepBackward()) {
-        throw blocks.damaged("the versions of a key are cut short");
-      }
-      load(false);
+      requireLink(stepBackward() && load(false), RowTag.HAS_OLDER);
     }
     return true;
+  }
+
+  /** Versions point at each other. A one-way link could send a backward scan round for ever. */
+  private void requireLink(boolean moved, int flagBack) {
+    if (!moved || (tag & flagBack) == 0) {
+      throw blocks.damaged("the versions of a key are cut short");
+    }
   }
 
   private boolean stepForward() {
