@@ -46,6 +46,18 @@ public interface Stats {
   /** The bytes of live tables and of log records not yet flushed. */
   long diskBytes();
 
+  /** The size of the blob files, which hold separated values. */
+  long blobFileBytes();
+
+  /** The bytes of blob files that no table refers to any more. */
+  long blobGarbageBytes();
+
+  /**
+   * How far compaction is behind, as the bytes of flushed tables that would make as much work.
+   * Writes are paced once this passes an allowance.
+   */
+  long compactionDebtBytes();
+
   /** The data blocks found in the cache. */
   long cacheHits();
 

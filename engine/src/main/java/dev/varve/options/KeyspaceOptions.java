@@ -3,7 +3,11 @@ package dev.varve.options;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.spi.Merger;
+import java.lang.invoke.VarHandle;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,40 +15,89 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyspaceOptions {
   private static final int MAX_PREFIX_BYTES = 1024;
-  private static final KeyspaceOptions DEFAULTS =
-      new KeyspaceOptions(Compression.LZ4, null, null, 0);
+  private static final int MIN_SEPARATED_BYTES = 32;
+  private static final double DEFAULT_GARBAGE_THRESHOLD = 0.2;
+  private static final KeyspaceOptions DEFAULTS = new KeyspaceOptions();
 
-  private final Compression compression;
-  private final @Nullable Tuning tuning;
-  private final @Nullable Merger merger;
-  private final int filterPrefixBytes;
+  // Set only on a copy, before it is returned.
+  private List<Compression> compressionPerLevel = List.of(Compression.LZ4);
+  private Layout layout = Layout.hybrid();
+  private @Nullable Tuning tuning;
+  private @Nullable Merger merger;
+  private int filterPrefixBytes;
+  private OptionalInt minSeparatedBytes = OptionalInt.empty();
+  private double garbageThreshold = DEFAULT_GARBAGE_THRESHOLD;
 
-  private KeyspaceOptions(
-      Compression compression,
-      @Nullable Tuning tuning,
-      @Nullable Merger merger,
-      int filterPrefixBytes) {
-    this.compression = compression;
-    this.tuning = tuning;
-    this.merger = merger;
-    this.filterPrefixBytes = filterPrefixBytes;
-  }
+  private KeyspaceOptions() {}
 
-  /** LZ4, the store's tuning, no merger and no prefix filter. */
+  /**
+   * LZ4, the hybrid layout and the store's tuning; no merger, prefix filter or value separation.
+   */
   public static KeyspaceOptions defaults() {
     return DEFAULTS;
   }
 
-  /** How tables written from now on are compressed. */
+  /** How files written from now on are compressed, at every level. */
   public KeyspaceOptions withCompression(Compression compression) {
-    return new KeyspaceOptions(
-        requireNonNull(compression, "compression"), tuning, merger, filterPrefixBytes);
+    return withCompressionPerLevel(List.of(requireNonNull(compression, "compression")));
+  }
+
+  /**
+   * How files written from now on are compressed, from the top. The last entry is for the last
+   * level, bulk loads and separated values. The others are for the levels in use above it, the last
+   * of them repeating. So {@code NONE, LZ4, ZSTD} leaves flushes as they are, and has zstd for the
+   * last level alone.
+   *
+   * @throws IllegalArgumentException if the list is empty
+   */
+  public KeyspaceOptions withCompressionPerLevel(List<Compression> fromTop) {
+    List<Compression> codecs = List.copyOf(fromTop);
+    if (codecs.isEmpty()) {
+      throw new IllegalArgumentException("The list of compressions is empty");
+    }
+    return with(copy -> copy.compressionPerLevel = codecs);
+  }
+
+  /** The shape that compaction keeps the keyspace in. */
+  public KeyspaceOptions withLayout(Layout layout) {
+    return with(copy -> copy.layout = requireNonNull(layout, "layout"));
+  }
+
+  /** {@link #withValueSeparation(int, double)} with a garbage threshold of 0.2. */
+  public KeyspaceOptions withValueSeparation(int minValueBytes) {
+    return withValueSeparation(minValueBytes, DEFAULT_GARBAGE_THRESHOLD);
+  }
+
+  /**
+   * Keeps values of at least {@code minValueBytes} in blob files, which compaction does not
+   * rewrite. Each read of such a value is a read of its file, past the block cache.
+   *
+   * @param garbageThreshold the dead share of the blob files above which the emptiest of them are
+   *     rewritten. They then take up to {@code 1 / (1 - threshold)} times their live size, and a
+   *     value is written at most {@code 1 / threshold} times on average
+   * @throws IllegalArgumentException if the size is below 32, or the threshold not from 0.01 to 0.9
+   */
+  public KeyspaceOptions withValueSeparation(int minValueBytes, double garbageThreshold) {
+    if (minValueBytes < MIN_SEPARATED_BYTES) {
+      throw new IllegalArgumentException(
+          "Separated values must have at least "
+              + MIN_SEPARATED_BYTES
+              + " bytes, not "
+              + minValueBytes);
+    }
+    if (!(garbageThreshold >= 0.01 && garbageThreshold <= 0.9)) {
+      throw new IllegalArgumentException(
+          "The garbage threshold must be from 0.01 to 0.9, not " + garbageThreshold);
+    }
+    return with(copy -> {
+      copy.minSeparatedBytes = OptionalInt.of(minValueBytes);
+      copy.garbageThreshold = garbageThreshold;
+    });
   }
 
   /** Replaces the store's tuning for this keyspace. */
   public KeyspaceOptions withTuning(Tuning tuning) {
-    return new KeyspaceOptions(
-        compression, requireNonNull(tuning, "tuning"), merger, filterPrefixBytes);
+    return with(copy -> copy.tuning = requireNonNull(tuning, "tuning"));
   }
 
   /**
@@ -58,7 +111,7 @@ public final class KeyspaceOptions {
     if (merger.name().isEmpty()) {
       throw new IllegalArgumentException("A merger needs a name");
     }
-    return new KeyspaceOptions(compression, tuning, merger, filterPrefixBytes);
+    return with(copy -> copy.merger = merger);
   }
 
   /**
@@ -72,12 +125,32 @@ public final class KeyspaceOptions {
       throw new IllegalArgumentException(
           "A filter's prefix must have 0 to " + MAX_PREFIX_BYTES + " bytes, not " + prefixBytes);
     }
-    return new KeyspaceOptions(compression, tuning, merger, prefixBytes);
+    return with(copy -> copy.filterPrefixBytes = prefixBytes);
   }
 
-  /** See {@link #withCompression}. */
+  /** The compression of the last level. */
   public Compression compression() {
-    return compression;
+    return compressionPerLevel.getLast();
+  }
+
+  /** See {@link #withCompressionPerLevel}. */
+  public List<Compression> compressionPerLevel() {
+    return compressionPerLevel;
+  }
+
+  /** See {@link #withLayout}. */
+  public Layout layout() {
+    return layout;
+  }
+
+  /** The size from which values are separated; empty if none are. */
+  public OptionalInt minSeparatedBytes() {
+    return minSeparatedBytes;
+  }
+
+  /** See {@link #withValueSeparation(int, double)}. */
+  public double garbageThreshold() {
+    return garbageThreshold;
   }
 
   /** The keyspace's own tuning; empty if it uses the store's. */
@@ -93,5 +166,19 @@ public final class KeyspaceOptions {
   /** See {@link #withPrefixFilter}. */
   public int filterPrefixBytes() {
     return filterPrefixBytes;
+  }
+
+  private KeyspaceOptions with(Consumer<KeyspaceOptions> change) {
+    KeyspaceOptions copy = new KeyspaceOptions();
+    copy.compressionPerLevel = compressionPerLevel;
+    copy.layout = layout;
+    copy.tuning = tuning;
+    copy.merger = merger;
+    copy.filterPrefixBytes = filterPrefixBytes;
+    copy.minSeparatedBytes = minSeparatedBytes;
+    copy.garbageThreshold = garbageThreshold;
+    change.accept(copy);
+    VarHandle.storeStoreFence(); // As for final fields: no thread sees a half-made copy.
+    return copy;
   }
 }

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
  * throws {@link IllegalArgumentException}.
  */
 public final class Tuning {
+  private static final int MAX_COMPACTION_READ_BYTES = 256 << 10;
   private static final Tuning DEFAULTS = new Tuning();
 
   // Set only on a copy, before it is returned.
@@ -17,6 +18,10 @@ public final class Tuning {
   private long tableBytes = 64L << 20;
   private boolean verifiesChecksums = true;
   private boolean pinsMetadata = true;
+  private boolean alignsBlocks;
+  private boolean hasEvenFilters;
+  private boolean hasLastLevelFilters = true;
+  private int compactionReadBytes = MAX_COMPACTION_READ_BYTES;
 
   private Tuning() {}
 
@@ -31,7 +36,7 @@ public final class Tuning {
     return with(copy -> copy.blockBytes = bytes);
   }
 
-  /** The size of Bloom filters: 0 for none, at most 32, by default 10. */
+  /** The mean size of Bloom filters: 0 for none, at most 32, by default 10. */
   public Tuning withFilterBitsPerKey(int bits) {
     checkRange("Filter bits per key", bits, 0, 32);
     return with(copy -> copy.filterBitsPerKey = bits);
@@ -66,6 +71,59 @@ public final class Tuning {
    */
   public Tuning withPinnedMetadata(boolean pin) {
     return with(copy -> copy.pinsMetadata = pin);
+  }
+
+  /**
+   * Whether data blocks are padded so that each touches as few 4 KiB pages of its file as it can.
+   * That saves device reads and costs space, much of it if blocks are compressed. Off by default.
+   */
+  public Tuning withAlignedBlocks(boolean align) {
+    return with(copy -> copy.alignsBlocks = align);
+  }
+
+  /**
+   * Whether all levels get the same filter bits per key. By default smaller runs get more and the
+   * last level fewer, which gives the fewest false positives for the memory.
+   */
+  public Tuning withEvenFilters(boolean even) {
+    return with(copy -> copy.hasEvenFilters = even);
+  }
+
+  /**
+   * Whether the last level has filters, as it does by default. They take most of the filters'
+   * memory, and help only with keys that are absent.
+   */
+  public Tuning withLastLevelFilters(boolean filters) {
+    return with(copy -> copy.hasLastLevelFilters = filters);
+  }
+
+  /**
+   * The most that compaction reads at once: 4 to 256 KiB, by default 256 KiB, less the room for a
+   * block. It never reads less than a block.
+   */
+  public Tuning withCompactionReadBytes(int bytes) {
+    checkRange("Compaction read size", bytes, 4 << 10, MAX_COMPACTION_READ_BYTES);
+    return with(copy -> copy.compactionReadBytes = bytes);
+  }
+
+  /** See {@link #withAlignedBlocks}. */
+  public boolean alignsBlocks() {
+    return alignsBlocks;
+  }
+
+  /** See {@link #withEvenFilters}. */
+  public boolean hasEvenFilters() {
+    return hasEvenFilters;
+  }
+
+  /** See {@link #withLastLevelFilters}. */
+  public boolean hasLastLevelFilters() {
+    return hasLastLevelFilters;
+  }
+
+  /** See {@link #withCompactionReadBytes}. */
+  public int compactionReadBytes() {
+    return compactionReadBytes;
   }
 
   /** See {@link #withBlockBytes}. */
@@ -106,6 +164,10 @@ public final class Tuning {
     copy.tableBytes = tableBytes;
     copy.verifiesChecksums = verifiesChecksums;
     copy.pinsMetadata = pinsMetadata;
+    copy.alignsBlocks = alignsBlocks;
+    copy.hasEvenFilters = hasEvenFilters;
+    copy.hasLastLevelFilters = hasLastLevelFilters;
+    copy.compactionReadBytes = compactionReadBytes;
     change.accept(copy);
     VarHandle.storeStoreFence(); // As for final fields: no thread sees a half-made copy.
     return copy;

@@ -17,6 +17,9 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   /** The figures that go up and down. */
   public record Gauges(
       long logBytes,
+      long blobFileBytes,
+      long blobGarbageBytes,
+      long compactionDebtBytes,
       long budgetBytes,
       long memoryBytes,
       long memtableBytes,
@@ -127,6 +130,21 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   @Override
   public long leakedHandles() {
     return totals.leakedHandles.sum();
+  }
+
+  @Override
+  public long blobFileBytes() {
+    return gauges.blobFileBytes();
+  }
+
+  @Override
+  public long blobGarbageBytes() {
+    return gauges.blobGarbageBytes();
+  }
+
+  @Override
+  public long compactionDebtBytes() {
+    return gauges.compactionDebtBytes();
   }
 
   @Override

@@ -23,6 +23,9 @@ public final class StatsCollector {
     StatsReading.Gauges gauges =
         new StatsReading.Gauges(
             logBytes,
+            0,
+            0,
+            0,
             state.options().budget().bytes(),
             state.pool().committedBytes(),
             state.memory().heldPages() * Page.BYTES,
