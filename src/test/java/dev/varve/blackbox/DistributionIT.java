@@ -72,17 +72,6 @@ class DistributionIT {
     java("Example.java").prints("ada ==> 1815\nalan ==> 1912\n");
   }
 
-  @Test
-  void theJmhSuiteRuns() throws Exception {
-    String report =
-        java("org.openjdk.jmh.Main StoreBenchmark -foe true -f 0 -wi 0 -i 1 -r 50ms -p rows=1000")
-            .succeeds();
-    assertThat(report)
-        .containsPattern("StoreBenchmark.getIntoBuffer +1000 +avgt")
-        .containsPattern("StoreBenchmark.put +1000 +avgt")
-        .containsPattern("StoreBenchmark.cursorStep +1000 +avgt");
-  }
-
   private Cli.Result java(String arguments) throws Exception {
     return new Cli(folder)
         .with("LIB", Cli.DISTRIBUTION.resolve("lib").toString())

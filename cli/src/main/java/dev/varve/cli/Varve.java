@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
     },
     subcommands = {
       BenchCommand.class,
+      JmhCommand.class,
       PutCommand.class,
       GetCommand.class,
       ScanCommand.class,

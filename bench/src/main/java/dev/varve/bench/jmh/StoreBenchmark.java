@@ -7,19 +7,10 @@ import dev.varve.Store;
 import dev.varve.bench.workload.Dataset;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
-import org.apache.commons.io.file.PathUtils;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
@@ -31,19 +22,11 @@ import org.openjdk.jmh.annotations.Warmup;
  * The calls of the public API that promise not to allocate. Run it with {@code -prof gc}. Most rows
  * are in cached tables and a tenth in the memtable too, so that reads meet both.
  */
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 3, time = 1)
-@Measurement(iterations = 5, time = 1)
-@Fork(
-    value = 1,
-    jvmArgsPrepend = {
-      "--enable-native-access=ALL-UNNAMED",
-      "--sun-misc-unsafe-memory-access=allow" // For JMH itself.
-    })
+@Warmup(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 5, time = 400, timeUnit = TimeUnit.MILLISECONDS)
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH calls open() first.
-public class StoreBenchmark {
+public class StoreBenchmark extends Microbenchmark {
   private static final long BUDGET_BYTES = 1L << 30;
 
   @Param("200000")
@@ -54,17 +37,17 @@ public class StoreBenchmark {
   private byte[] key;
   private byte[] value;
   private long version;
-  private Path directory;
+  private ScratchFolder folder;
   private Store store;
   private Keyspace keyspace;
 
   @Setup
-  public void open() throws IOException {
+  public void open() {
     dataset = new Dataset(rows, 20, 400, random.nextLong());
     key = dataset.newKey();
     value = dataset.newValue();
-    directory = Files.createTempDirectory("varve-jmh-");
-    store = Store.open(directory, Options.defaults().withBudget(Budget.ofBytes(BUDGET_BYTES)));
+    folder = new ScratchFolder();
+    store = Store.open(folder.path(), Options.defaults().withBudget(Budget.ofBytes(BUDGET_BYTES)));
     // Not a tear-down, whose flush the GC profiler would charge to the last iteration.
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     keyspace = store.keyspace("default");
@@ -80,11 +63,7 @@ public class StoreBenchmark {
 
   private void close() {
     store.close();
-    try {
-      PathUtils.deleteDirectory(directory);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    folder.close();
   }
 
   @Benchmark
@@ -96,7 +75,8 @@ public class StoreBenchmark {
 
   /** The long warm-up gets the first compactions, and the classes they load, out of the way. */
   @Benchmark
-  @Warmup(iterations = 12, time = 1)
+  @Warmup(iterations = 12, time = 1, timeUnit = TimeUnit.SECONDS)
+  @Measurement(iterations = 5, time = 1, timeUnit = TimeUnit.SECONDS)
   public void put() {
     write(random.nextInt(rows));
   }

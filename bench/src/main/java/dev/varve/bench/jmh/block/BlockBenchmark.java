@@ -1,5 +1,7 @@
 package dev.varve.bench.jmh.block;
 
+import dev.varve.bench.jmh.KeyShape;
+import dev.varve.bench.jmh.Microbenchmark;
 import dev.varve.internal.entry.Key;
 import dev.varve.io.Memory;
 import java.nio.ByteBuffer;
@@ -9,11 +11,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
@@ -26,19 +24,11 @@ import org.openjdk.jmh.annotations.Warmup;
  * sequence, its kind and the first word of its value. A fork loads one layout, so its calls are
  * inlined.
  */
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 2, time = 1)
-@Measurement(iterations = 3, time = 1)
-@Fork(
-    value = 1,
-    jvmArgsPrepend = {
-      "--enable-native-access=ALL-UNNAMED",
-      "--sun-misc-unsafe-memory-access=allow" // For JMH itself.
-    })
+@Warmup(iterations = 3, time = 200, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 5, time = 100, timeUnit = TimeUnit.MILLISECONDS)
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls build() first.
-public class BlockBenchmark {
+public class BlockBenchmark extends Microbenchmark {
   @Param public KeyShape keys;
 
   @Param({"16", "400"})

@@ -1,18 +1,14 @@
 package dev.varve.bench.jmh.block;
 
+import dev.varve.bench.jmh.OffHeap;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.memory.Page;
-import dev.varve.internal.memory.PagePool;
-import dev.varve.io.Platform;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Rows in blocks of one layout, packed into the same kind of pages that the cache uses. */
 final class BlockSet implements AutoCloseable {
-  /** The pool commits only what is taken. */
-  private static final long BUDGET_BYTES = 64L << 30;
-
   /** A block may exceed its target by a little. */
   private static final int ROOM_BYTES = 3 * BlockWriter.BLOCK_BYTES;
 
@@ -23,14 +19,13 @@ final class BlockSet implements AutoCloseable {
     }
   }
 
-  private final PagePool pool = new PagePool(Platform.allocator(), BUDGET_BYTES);
+  private final OffHeap memory = new OffHeap();
   private final List<Stored> blocks = new ArrayList<>();
-  private final List<Page> pages = new ArrayList<>();
-  private Page page = takePage();
+  private Page page = memory.page();
   private int usedBytes;
 
   BlockSet(Layout layout, Rows rows) {
-    BlockWriter writer = layout.newWriter(takePage());
+    BlockWriter writer = layout.newWriter(memory.page());
     ByteBuffer keyBytes = ByteBuffer.allocate(rows.keys().length());
     Key key = new Key();
     for (int row = 0; row < rows.count(); row++) {
@@ -51,18 +46,12 @@ final class BlockSet implements AutoCloseable {
 
   @Override
   public void close() {
-    pages.forEach(pool::release);
-    pool.close();
-  }
-
-  private Page takePage() {
-    pages.add(pool.take());
-    return pages.getLast();
+    memory.close();
   }
 
   private void finishBlock(BlockWriter writer, int endRow) {
     if (usedBytes + ROOM_BYTES > Page.USABLE_BYTES) {
-      page = takePage();
+      page = memory.page();
       usedBytes = 0;
     }
     int length = writer.finish(page.address() + usedBytes);

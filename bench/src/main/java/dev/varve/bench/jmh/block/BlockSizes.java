@@ -1,5 +1,6 @@
 package dev.varve.bench.jmh.block;
 
+import dev.varve.bench.jmh.KeyShape;
 import java.nio.ByteBuffer;
 import java.util.Locale;
 import net.jpountz.lz4.LZ4Compressor;

@@ -1,5 +1,6 @@
 package dev.varve.bench.jmh.block;
 
+import dev.varve.bench.jmh.KeyShape;
 import dev.varve.internal.entry.Kind;
 import dev.varve.io.Memory;
 import java.nio.ByteBuffer;
@@ -24,7 +25,7 @@ record Rows(KeyShape keys, int valueBytes, int count) {
   }
 
   /** Spreads neighbouring numbers over all 64 bits. */
-  static long scramble(long number) {
+  private static long scramble(long number) {
     long bits = (number + 1) * 0x9E3779B97F4A7C15L;
     bits = (bits ^ (bits >>> 32)) * 0xD6E8FEB86659FD93L;
     return bits ^ (bits >>> 32);

@@ -2,6 +2,7 @@ package dev.varve.bench.jmh.block;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.bench.jmh.KeyShape;
 import dev.varve.internal.entry.Key;
 import dev.varve.io.Memory;
 import java.lang.foreign.Arena;

@@ -1,7 +1,9 @@
-package dev.varve.bench.jmh.block;
+package dev.varve.bench.jmh;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.io.Checksums;
 import java.nio.ByteBuffer;
 
 /** Kinds of keys. Each ascends with the number of its row. */
@@ -29,12 +31,17 @@ public enum KeyShape {
     this.length = length;
   }
 
-  int length() {
+  public int length() {
     return length;
   }
 
+  /** The key of one row out of {@code rows}. */
+  public Key key(int row, int rows) {
+    return Key.of(put(ByteBuffer.allocate(length), row, rows).array());
+  }
+
   /** Appends the key of one row out of {@code rows}. */
-  ByteBuffer put(ByteBuffer to, int row, int rows) {
+  public ByteBuffer put(ByteBuffer to, int row, int rows) {
     return switch (this) {
       case RANDOM -> putRandom(to, row, rows);
       case DECIMAL -> putDigits(to, row, length);
@@ -47,9 +54,9 @@ public enum KeyShape {
   /** Each row draws from its own slice of the range, so that nothing has to be sorted. */
   private static ByteBuffer putRandom(ByteBuffer to, int row, int rows) {
     long slice = Long.MAX_VALUE / rows;
-    long noise = Rows.scramble(row);
+    long noise = Checksums.mix(row + 1L);
     return to.putLong(2 * (row * slice + Math.unsignedMultiplyHigh(noise, slice)))
-        .putLong(Rows.scramble(noise));
+        .putLong(Checksums.mix(noise));
   }
 
   private static ByteBuffer putDigits(ByteBuffer to, int number, int digits) {

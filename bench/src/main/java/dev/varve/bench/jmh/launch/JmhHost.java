@@ -1,0 +1,53 @@
+package dev.varve.bench.jmh.launch;
+
+import dev.varve.bench.jmh.Findings;
+import dev.varve.bench.jmh.bloom.ProbeCosts;
+import java.util.Objects;
+import org.openjdk.jmh.runner.ProfilersFailedException;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.CommandLineOptionException;
+import org.openjdk.jmh.runner.options.CommandLineOptions;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+
+/** The JVM in which JMH runs: its main, with {@link Findings} added and failures made loud. */
+public final class JmhHost {
+  // The exit codes of the varve command.
+  private static final int BAD_INPUT = 2;
+  private static final int FAILED = 4;
+
+  private JmhHost() {}
+
+  public static void main(String[] arguments) throws CommandLineOptionException {
+    CommandLineOptions given = new CommandLineOptions(arguments);
+    Runner runner =
+        new Runner(
+            new OptionsBuilder()
+                .parent(given)
+                .addProfiler(Findings.class)
+                .shouldFailOnError(given.shouldFailOnError().orElse(true))
+                .build());
+    try {
+      System.out.print(ProbeCosts.describe(runner.run()));
+    } catch (ProfilersFailedException e) {
+      exit(BAD_INPUT, "cannot use a profiler ('varve jmh -lprof' lists them): " + causeOf(e));
+    } catch (RunnerException e) {
+      exit(FAILED, causeOf(e));
+    }
+  }
+
+  private static void exit(int code, String problem) {
+    System.err.println("varve: " + problem.lines().findFirst().orElse(""));
+    System.exit(code);
+  }
+
+  /** JMH wraps what a benchmark threw, and hangs it on the wrapper as suppressed. */
+  private static String causeOf(Throwable failure) {
+    if (failure.getSuppressed().length > 0) {
+      return causeOf(failure.getSuppressed()[0]);
+    }
+    return failure.getCause() instanceof Throwable cause
+        ? causeOf(cause)
+        : Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+  }
+}

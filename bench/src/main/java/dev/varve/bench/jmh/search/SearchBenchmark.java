@@ -1,0 +1,156 @@
+package dev.varve.bench.jmh.search;
+
+import dev.varve.bench.jmh.Microbenchmark;
+import dev.varve.internal.block.Block;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyIndex;
+import dev.varve.internal.memtable.MemtableCursor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Gatherers;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+
+/**
+ * The four searches of a get, each for a random key that is present: in a memtable, for a file of a
+ * run, in a table's index, and in a data block. The first two have their textbook form beside them.
+ */
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls build() first.
+public class SearchBenchmark extends Microbenchmark {
+  @Benchmark
+  public boolean memtable(InMemtable in) {
+    return in.cursor.find(in.targets.next());
+  }
+
+  @Benchmark
+  public boolean memtableAsSkipList(InSkipList in) {
+    return in.skipList.contains(in.targets.next());
+  }
+
+  @Benchmark
+  public int file(InRun in) {
+    return in.index.firstAbove(in.targets.next());
+  }
+
+  @Benchmark
+  public int fileByWholeKeys(InRun in) {
+    return in.firstAboveByWholeKeys(in.targets.next());
+  }
+
+  @Benchmark
+  public int index(InIndex in) {
+    return in.blockOf(in.targets.next());
+  }
+
+  @Benchmark
+  public int block(InBlock in) {
+    return in.rowOf(in.targets.next());
+  }
+
+  /** The engine's B+tree. */
+  public static class InMemtable extends Haystack {
+    /** What 64 MiB hold of rows of 20 + 400 bytes. */
+    @Param("140000")
+    public int entries;
+
+    private MemtableCursor cursor;
+
+    @Setup
+    public void build() {
+      cursor = memory.memtableOf(shuffled(draw(entries)));
+      checkAll(cursor::find);
+    }
+  }
+
+  /** The JDK's skip list, with the engine's comparison. */
+  public static class InSkipList extends Haystack {
+    @Param("140000")
+    public int entries;
+
+    private final Set<Key> skipList = new ConcurrentSkipListSet<>();
+
+    @Setup
+    public void build() {
+      shuffled(draw(entries)).forEach(key -> skipList.add(key.copy()));
+      checkAll(skipList::contains);
+    }
+  }
+
+  /** The limits of the files of a run. A file has one row, which its limit lies just above. */
+  public static class InRun extends Haystack {
+    @Param("4096")
+    public int files;
+
+    private Key[] limits;
+    private KeyIndex index;
+
+    @Setup
+    public void build() {
+      limits = draw(files).stream().map(Key::successor).toArray(Key[]::new);
+      index = new KeyIndex(List.of(limits));
+      checkAll(key -> index.firstAbove(key) == targets.row());
+      checkAll(key -> firstAboveByWholeKeys(key) == targets.row());
+    }
+
+    private int firstAboveByWholeKeys(Key key) {
+      int found = Arrays.binarySearch(limits, key);
+      return found >= 0 ? found + 1 : ~found;
+    }
+  }
+
+  /** The two levels of a table's index: the limits of its partitions, then one index block. */
+  public static class InIndex extends Haystack {
+    private static final int BLOCKS_PER_PARTITION = 128;
+    private static final int POINTER_BYTES = 12;
+
+    /** What a table of 64 MiB has. */
+    @Param("64")
+    public int partitions;
+
+    private final Block block = new Block();
+    private KeyIndex limits;
+    private long[] indexBlocks;
+
+    @Setup
+    public void build() {
+      List<List<Key>> separators =
+          draw(partitions * BLOCKS_PER_PARTITION).stream()
+              .gather(Gatherers.windowFixed(BLOCKS_PER_PARTITION))
+              .toList();
+      limits = new KeyIndex(separators.stream().map(it -> it.getLast().successor()).toList());
+      indexBlocks = separators.stream().mapToLong(it -> newBlock(it, POINTER_BYTES)).toArray();
+      checkAll(key -> blockOf(key) == targets.row());
+    }
+
+    private int blockOf(Key key) {
+      int partition = limits.firstAbove(key);
+      block.open(indexBlocks[partition]);
+      return partition * BLOCKS_PER_PARTITION + block.search(key);
+    }
+  }
+
+  /** One data block in the CPU's caches. {@code BlockBenchmark} searches blocks that are not. */
+  public static class InBlock extends Haystack {
+    private static final int VALUE_BYTES = 100;
+
+    /** What 8 KiB hold. */
+    private static final int ROWS = 64;
+
+    private final Block block = new Block();
+    private long address;
+
+    @Setup
+    public void build() {
+      address = newBlock(draw(ROWS), VALUE_BYTES);
+      checkAll(key -> rowOf(key) == targets.row());
+    }
+
+    private int rowOf(Key key) {
+      block.open(address);
+      return block.search(key);
+    }
+  }
+}

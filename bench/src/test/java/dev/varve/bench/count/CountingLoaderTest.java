@@ -1,0 +1,96 @@
+package dev.varve.bench.count;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.bench.BenchException;
+import dev.varve.bench.count.Counter.Event;
+import dev.varve.bench.jmh.OffHeap;
+import dev.varve.internal.block.Block;
+import dev.varve.internal.block.BlockBuilder;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyIndex;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.filter.BloomFilter;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.memtable.MemtableCursor;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The counts of searches whose number of steps is known. */
+class CountingLoaderTest {
+  /** A binary search among 2^n - 1 keys takes exactly n steps unless it stops early. */
+  record Searches() implements Supplier<Map<String, Counts>> {
+    @Override
+    public Map<String, Counts> get() {
+      Key absent = key(1);
+      KeyIndex files = new KeyIndex(evenKeys(127));
+      try (OffHeap memory = new OffHeap()) {
+        Page page = memory.page();
+        BlockBuilder builder = new BlockBuilder(page);
+        evenKeys(63).forEach(key -> builder.add(key, Kind.PUT, 0, 0, 0));
+        Block block = new Block();
+        block.open(page.address() + builder.finish());
+        MemtableCursor memtable = memory.memtableOf(evenKeys(31));
+        return Map.of(
+            "keys", Counter.during(() -> assertThat(absent.isBefore(key(2))).isTrue()),
+            "file", Counter.during(() -> files.firstAbove(absent)),
+            "block", Counter.during(() -> block.search(absent)),
+            "memtable", Counter.during(() -> memtable.find(absent)),
+            "tie", Counter.during(() -> memtable.find(key(30))),
+            "probe", Counter.during(() -> BloomFilter.mayContain(page.address(), 1, 6, 0)),
+            "other thread",
+                Counter.during(() ->
+                    CompletableFuture.runAsync(
+                            () -> files.firstAbove(absent), it -> new Thread(it).start())
+                        .join()));
+      }
+    }
+
+    private static List<Key> evenKeys(int count) {
+      return IntStream.range(0, count).mapToObj(i -> key(2 * i)).toList();
+    }
+
+    private static Key key(int number) {
+      return Key.of(new byte[] {'k', (byte) number});
+    }
+  }
+
+  @Test
+  void everyStepOfASearchIsCountedOnce() {
+    Map<String, Counts> counts = CountingLoader.run(new Searches());
+    assertThat(counts)
+        .containsEntry("keys", new Counts(1, 0, 0, 0))
+        .containsEntry("file", new Counts(1 + 7, 7, 0, 0)) // The shared prefix comes first.
+        .containsEntry("block", new Counts(1 + 6, 6, 0, 0))
+        .containsEntry("memtable", new Counts(5, 5, 0, 0))
+        .containsEntry("tie", new Counts(2, 1, 0, 0)) // The middle key: its head, then all of it.
+        .containsEntry("probe", new Counts(0, 0, 1, 0))
+        .containsEntry("other thread", new Counts(0, 0, 0, 0));
+  }
+
+  @Test
+  void theShippedClassesCannotBeCounted() {
+    assertThatThrownBy(new Searches()::get).hasMessageContaining("CountingLoader");
+  }
+
+  @Test
+  void aSiteThatIsGoneOrAmbiguousIsAnError() throws IOException {
+    byte[] key;
+    try (InputStream file = Key.class.getResourceAsStream("Key.class")) {
+      key = file.readAllBytes();
+    }
+    for (String method : List.of("renamed(", "sharedPrefix(")) {
+      Site site = new Site("entry.Key", method, _ -> true, Event.KEY_COMPARISON);
+      assertThatThrownBy(() -> site.instrument(key))
+          .isInstanceOf(BenchException.class)
+          .hasMessageContainingAll("cannot count", method);
+    }
+  }
+}
