@@ -17,7 +17,7 @@ final class Units {
     private static final Map<String, Double> UNITS =
         Map.of(
             "", 1.0, "b", 1.0, "kib", 0x1p10, "mib", 0x1p20, "gib", 0x1p30, "kb", 1e3, "mb", 1e6,
-            "gb", 1e9);
+            "gb", 1e9, "tib", 0x1p40, "tb", 1e12);
 
     @Override
     public Long convert(String text) {

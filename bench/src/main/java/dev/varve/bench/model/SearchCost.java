@@ -1,6 +1,7 @@
 package dev.varve.bench.model;
 
 import java.util.List;
+import java.util.stream.DoubleStream;
 
 /**
  * Key comparisons and filter probes in a tree of a given shape, where every search is binary and
@@ -13,18 +14,20 @@ public record SearchCost(double memtableEntries, List<Run> runs) {
   public static final int COMPARISONS_PER_PROBE = 5;
 
   /**
-   * One sorted run.
+   * One sorted run, or several alike.
    *
+   * @param count how many such runs there are, on average over time
    * @param falsePositiveRate the share of absent keys that its filter lets through
    */
-  public record Run(double entries, double files, boolean filtered, double falsePositiveRate) {
+  public record Run(
+      double count, double entries, double files, boolean filtered, double falsePositiveRate) {
     /** A run whose filter never errs. */
     public static Run withFilter(double entries, double files) {
-      return new Run(entries, files, true, 0);
+      return new Run(1, entries, files, true, 0);
     }
 
     public static Run withoutFilter(double entries, double files) {
-      return new Run(entries, files, false, 1);
+      return new Run(1, entries, files, false, 1);
     }
 
     private double comparisonsToMiss() {
@@ -46,14 +49,15 @@ public record SearchCost(double memtableEntries, List<Run> runs) {
     double comparisons = search(memtableEntries);
     for (int i = 0; i < runs.size(); i++) {
       Run run = runs.get(i);
-      comparisons += i == runs.size() - 1 ? search(run.entries()) : run.comparisonsToMiss();
+      comparisons +=
+          i == runs.size() - 1 ? search(run.entries()) : run.count() * run.comparisonsToMiss();
     }
     return comparisons;
   }
 
   /** For a key in the oldest run. A filter on the memtable is not counted. */
-  public int getProbes() {
-    return (int) runs.stream().filter(Run::filtered).count();
+  public double getProbes() {
+    return runs.stream().filter(Run::filtered).mapToDouble(Run::count).sum();
   }
 
   /** An upper bound on a get's CPU, with its probes priced in comparisons. */
@@ -63,17 +67,18 @@ public record SearchCost(double memtableEntries, List<Run> runs) {
 
   /** Filters do not help a seek, which searches every run and makes no probe. */
   public double seekComparisons() {
-    return search(memtableEntries) + runs.stream().mapToDouble(run -> search(run.entries())).sum();
+    return search(memtableEntries)
+        + runs.stream().mapToDouble(run -> run.count() * search(run.entries())).sum();
   }
 
   /** Comparisons for each row after a seek. */
   public double nextComparisons(MergeCost merge) {
-    double[] entries = new double[runs.size() + 1];
-    entries[0] = memtableEntries;
-    for (int i = 0; i < runs.size(); i++) {
-      entries[i + 1] = runs.get(i).entries();
-    }
-    return merge.comparisonsPerRow(entries);
+    DoubleStream entries =
+        runs.stream()
+            .flatMapToDouble(
+                run -> DoubleStream.generate(run::entries).limit(Math.round(run.count())));
+    return merge.comparisonsPerRow(
+        DoubleStream.concat(DoubleStream.of(memtableEntries), entries).toArray());
   }
 
   private static double search(double entries) {

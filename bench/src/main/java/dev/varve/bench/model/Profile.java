@@ -1,0 +1,49 @@
+package dev.varve.bench.model;
+
+import dev.varve.options.Tuning;
+
+/**
+ * A store to plan for: loaded in key order, then overwritten at uniformly random keys.
+ *
+ * @param compressedShare the size of data on disk over its raw size
+ * @param memoryBytes the budget, for memtables and the cache
+ * @param overwrites the number of overwrites as a multiple of the keys, or {@link #FOR_EVER}
+ */
+public record Profile(
+    long keys,
+    int keyBytes,
+    int valueBytes,
+    double compressedShare,
+    long memoryBytes,
+    Tuning tuning,
+    double overwrites) {
+  /** The steady state, in which the load no longer counts. */
+  public static final double FOR_EVER = Double.POSITIVE_INFINITY;
+
+  /** What a memtable spends on an entry beside its key and value: a header and a tree slot. */
+  private static final int MEMTABLE_ENTRY_OVERHEAD_BYTES = 48;
+
+  private static final int WRITE_BUFFERS_IN_BUDGET = 6;
+
+  public double entryBytes() {
+    return keyBytes + valueBytes;
+  }
+
+  public double dataBytes() {
+    return keys * entryBytes();
+  }
+
+  /** The size at which the engine flushes. */
+  public long writeBufferBytes() {
+    return Math.min(tuning.writeBufferBytes(), memoryBytes / WRITE_BUFFERS_IN_BUDGET);
+  }
+
+  double writesPerFlush() {
+    return Math.max(1, writeBufferBytes() / (entryBytes() + MEMTABLE_ENTRY_OVERHEAD_BYTES));
+  }
+
+  /** What one memtable that fills and one that is being flushed leave of the budget. */
+  double cacheBytes() {
+    return memoryBytes - 2.0 * writeBufferBytes();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.varve.cli;
+
+import static dev.varve.cli.UsageException.require;
+
+import dev.varve.bench.model.Advice;
+import dev.varve.bench.model.AdviceText;
+import dev.varve.bench.model.Cost;
+import dev.varve.bench.model.Planner;
+import dev.varve.bench.model.Profile;
+import dev.varve.bench.model.ValueLog;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "plan",
+    description = "Predicts what a compaction layout costs, and finds the best one within limits.",
+    footer = {
+      "%nExamples:",
+      "  varve plan --data-size 500GB --memory 16GiB --max-space-amp 1.2",
+      "  varve plan --keys 1G --value-size 4KiB --separate-values --minimize write",
+      "  varve plan --data-size 2GB --layout leveled --json"
+    })
+final class PlanCommand implements Callable<Integer> {
+  @Mixin private ProfileOptions store = new ProfileOptions();
+  @Mixin private TrafficOptions traffic = new TrafficOptions();
+
+  private final Map<Cost, Double> limits = new EnumMap<>(Cost.class);
+
+  @Option(
+      names = "--minimize",
+      paramLabel = "COST",
+      description = "time, write, space, cache or read (default: time, for the most QPS).")
+  private Cost goal = Cost.TIME;
+
+  @Option(
+      names = "--layout",
+      paramLabel = "LAYOUT",
+      description = "Predict this preset or list of levels, and search for no other.")
+  private @Nullable String layout;
+
+  @Option(names = "--separate-values", description = "Keep the values in blob files.")
+  private boolean separatesValues;
+
+  @Option(
+      names = "--garbage-threshold",
+      paramLabel = "SHARE",
+      description = "The dead share of blob files that is allowed (default: the best).")
+  private @Nullable Double garbageThreshold;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Option(
+      names = "--max-space-amp",
+      paramLabel = "RATIO",
+      description = "Limit the peak size on disk over that of the live data.")
+  void limitSpace(double ratio) {
+    limits.put(Cost.SPACE, ratio);
+  }
+
+  @Option(
+      names = "--max-write-amp",
+      paramLabel = "RATIO",
+      description = "Limit table and blob bytes written over the bytes put.")
+  void limitWriting(double ratio) {
+    limits.put(Cost.WRITE, ratio);
+  }
+
+  @Option(
+      names = "--max-cache-amp",
+      paramLabel = "SHARE",
+      description = "Limit the share of the data that one read per get needs in memory.")
+  void limitCache(double share) {
+    limits.put(Cost.CACHE, share);
+  }
+
+  @Option(
+      names = "--max-runs",
+      paramLabel = "N",
+      description = "Limit the mean number of sorted runs over a key.")
+  void limitRuns(double runs) {
+    limits.put(Cost.READ, runs);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    limits.forEach((cost, limit) ->
+        require(
+            limit > 0 && Double.isFinite(limit),
+            "the limit on " + cost.description() + " must be a number above 0"));
+    Profile profile = store.profile();
+    Planner planner = new Planner(profile, traffic.mix(), traffic.machine(), goal, limits);
+    Advice advice =
+        layout == null
+            ? planner.search(valueLogs(profile))
+            : planner.assess(Layout.parse(layout), valueLogs(profile));
+    StandardOutput.print(json ? advice.toJson() : AdviceText.render(advice));
+    return advice.best() == null ? ExitCode.NO_LAYOUT_FITS : ExitCode.OK;
+  }
+
+  private List<ValueLog> valueLogs(Profile profile) {
+    if (!separatesValues) {
+      require(garbageThreshold == null, "--garbage-threshold needs --separate-values");
+      return List.of();
+    }
+    List<Double> thresholds =
+        garbageThreshold == null ? Planner.GARBAGE_THRESHOLDS : List.of(garbageThreshold);
+    // The engine has the last word on what it accepts.
+    KeyspaceOptions.defaults().withValueSeparation(profile.valueBytes(), thresholds.getFirst());
+    return thresholds.stream().map(ValueLog::new).toList();
+  }
+}
