@@ -8,6 +8,10 @@ final class UsageException extends RuntimeException {
     super(message);
   }
 
+  static void requireBetween(String option, long value, long min, long max) {
+    require(min <= value && value <= max, option + " must be from " + min + " to " + max);
+  }
+
   static void require(boolean condition, String message) {
     if (!condition) {
       throw new UsageException(message);

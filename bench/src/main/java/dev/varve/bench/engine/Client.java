@@ -4,6 +4,9 @@ package dev.varve.bench.engine;
 public interface Client extends AutoCloseable {
   void put(byte[] key, byte[] value);
 
+  /** Puts all rows in one atomic write. */
+  void putAll(byte[][] keys, byte[][] values);
+
   /** Copies the value out and returns its length, or -1 when the key is absent. */
   int get(byte[] key, byte[] into);
 
@@ -18,6 +21,9 @@ public interface Client extends AutoCloseable {
    * {@code start}, and returns how many there were.
    */
   long scan(byte[] start, Direction direction, long limit, RowSink sink);
+
+  /** Reads all rows whose keys start with the prefix, in order, and returns how many. */
+  long scanPrefix(byte[] prefix, RowSink sink);
 
   @Override
   void close();

@@ -1,7 +1,7 @@
 package dev.varve.bench.engine;
 
+import dev.varve.bench.Labels;
 import java.nio.file.Path;
-import java.util.Locale;
 
 /** The engines that the lab can run. */
 public enum EngineKind {
@@ -23,6 +23,6 @@ public enum EngineKind {
 
   /** The name in options and results. */
   public String label() {
-    return name().toLowerCase(Locale.ROOT);
+    return Labels.of(this);
   }
 }

@@ -2,6 +2,8 @@ package dev.varve.bench.engine;
 
 import static dev.varve.bench.engine.RocksDbEngine.failure;
 
+import dev.varve.bench.engine.Client.Direction;
+import dev.varve.options.Durability;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,24 +11,57 @@ import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
 /** Calls RocksDB the fastest way that its Java binding offers, with reused arrays and options. */
 final class RocksDbClient implements Client {
-  private final RocksDB db;
-  private final ReadOptions readOptions = new ReadOptions();
-  private final WriteOptions writeOptions = new WriteOptions();
-  private @Nullable RocksIterator iterator;
+  /** A prefix this short names a whole index, and its scan gains from reading far ahead. */
+  private static final int MAX_LONG_SCAN_PREFIX_BYTES = Integer.BYTES;
 
-  RocksDbClient(RocksDB db, boolean syncWrites) {
+  private final RocksDB db;
+  private final int filterPrefixBytes;
+  private final ReadOptions readOptions = new ReadOptions();
+  private final ReadOptions prefixOptions = new ReadOptions();
+  private final ReadOptions longScanOptions = new ReadOptions();
+  private final WriteBatch batch = new WriteBatch();
+  private final WriteOptions writeOptions = new WriteOptions();
+  private final ReusedIterator ranges = new ReusedIterator(readOptions);
+  private final ReusedIterator prefixes = new ReusedIterator(prefixOptions);
+
+  RocksDbClient(RocksDB db, EngineSettings settings, Durability durability) {
     this.db = db;
-    writeOptions.setSync(syncWrites);
+    filterPrefixBytes = settings.filterPrefixBytes();
+    writeOptions.setSync(durability == Durability.POWER_LOSS);
+    for (ReadOptions options : List.of(readOptions, prefixOptions, longScanOptions)) {
+      options.setVerifyChecksums(!settings.has(Tweak.NO_CHECKSUMS));
+    }
+    boolean filtersPrefixes = filterPrefixBytes > 0;
+    readOptions.setTotalOrderSeek(filtersPrefixes);
+    prefixOptions.setPrefixSameAsStart(filtersPrefixes);
+    longScanOptions.setTotalOrderSeek(filtersPrefixes);
+    if (!settings.has(Tweak.STOCK_READS)) {
+      longScanOptions.setReadaheadSize(RocksDbTuning.READAHEAD_BYTES);
+    }
   }
 
   @Override
   public void put(byte[] key, byte[] value) {
     try {
       db.put(writeOptions, key, value);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void putAll(byte[][] keys, byte[][] values) {
+    try {
+      batch.clear();
+      for (int i = 0; i < keys.length; i++) {
+        batch.put(keys[i], values[i]);
+      }
+      db.write(writeOptions, batch);
     } catch (RocksDBException e) {
       throw failure(e);
     }
@@ -62,7 +97,7 @@ final class RocksDbClient implements Client {
   @Override
   public long scan(byte[] start, Direction direction, long limit, RowSink sink) {
     try {
-      RocksIterator cursor = currentIterator();
+      RocksIterator cursor = ranges.current();
       boolean forward = direction == Direction.FORWARD;
       if (forward) {
         cursor.seek(start);
@@ -87,22 +122,70 @@ final class RocksDbClient implements Client {
     }
   }
 
-  /** A refreshed iterator sees what a new one would, and costs less. */
-  private RocksIterator currentIterator() throws RocksDBException {
-    if (iterator == null) {
-      iterator = db.newIterator(readOptions);
-    } else {
-      iterator.refresh();
+  @Override
+  public long scanPrefix(byte[] prefix, RowSink sink) {
+    try {
+      if (prefix.length > MAX_LONG_SCAN_PREFIX_BYTES) {
+        boolean filtered = prefix.length == filterPrefixBytes;
+        return scanPrefix((filtered ? prefixes : ranges).current(), prefix, sink);
+      }
+      try (RocksIterator cursor = db.newIterator(longScanOptions)) {
+        return scanPrefix(cursor, prefix, sink);
+      }
+    } catch (RocksDBException e) {
+      throw failure(e);
     }
-    return iterator;
+  }
+
+  private static long scanPrefix(RocksIterator cursor, byte[] prefix, RowSink sink)
+      throws RocksDBException {
+    long rows = 0;
+    for (cursor.seek(prefix); cursor.isValid(); cursor.next(), rows++) {
+      byte[] key = sink.keyBuffer();
+      int keyLength = cursor.key(key);
+      if (keyLength < prefix.length
+          || !Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length)) {
+        return rows;
+      }
+      sink.accept(keyLength, cursor.value(sink.valueBuffer()));
+    }
+    cursor.status();
+    return rows;
   }
 
   @Override
   public void close() {
-    if (iterator != null) {
-      iterator.close();
-    }
+    ranges.close();
+    prefixes.close();
     readOptions.close();
+    prefixOptions.close();
+    longScanOptions.close();
+    batch.close();
     writeOptions.close();
+  }
+
+  /** A refreshed iterator sees what a new one would, and costs less. */
+  private final class ReusedIterator {
+    private final ReadOptions options;
+    private @Nullable RocksIterator iterator;
+
+    ReusedIterator(ReadOptions options) {
+      this.options = options;
+    }
+
+    RocksIterator current() throws RocksDBException {
+      if (iterator == null) {
+        iterator = db.newIterator(options);
+      } else {
+        iterator.refresh();
+      }
+      return iterator;
+    }
+
+    void close() {
+      if (iterator != null) {
+        iterator.close();
+      }
+    }
   }
 }

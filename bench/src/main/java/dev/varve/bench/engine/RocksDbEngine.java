@@ -1,12 +1,16 @@
 package dev.varve.bench.engine;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.meter.Counts;
 import dev.varve.options.Durability;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
 import org.rocksdb.CompactionOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.LevelMetaData;
@@ -28,12 +32,12 @@ final class RocksDbEngine implements Engine {
 
   private final RocksDbTuning tuning;
   private final RocksDB db;
-  private final boolean syncWrites;
+  private final EngineSettings settings;
 
   RocksDbEngine(Path directory, EngineSettings settings) {
     RocksDB.loadLibrary();
     tuning = new RocksDbTuning(settings);
-    syncWrites = settings.durability() == Durability.POWER_LOSS;
+    this.settings = settings;
     try {
       db = RocksDB.open(tuning.options(), directory.toString());
     } catch (RocksDBException e) {
@@ -43,8 +47,8 @@ final class RocksDbEngine implements Engine {
   }
 
   @Override
-  public Client newClient() {
-    return new RocksDbClient(db, syncWrites);
+  public Client newClient(Durability durability) {
+    return new RocksDbClient(db, settings, durability);
   }
 
   @Override
@@ -66,16 +70,27 @@ final class RocksDbEngine implements Engine {
     if (files.isEmpty()) {
       return;
     }
-    LevelMetaData target =
+    int target =
         levels.stream()
             .skip(1)
             .filter(level -> !level.files().isEmpty())
             .findFirst()
-            .orElse(levels.getLast());
+            .orElse(levels.getLast())
+            .level();
     try (CompactionOptions options = new CompactionOptions()) {
       options.setCompression(tuning.options().compressionType());
       options.setOutputFileSizeLimit(tuning.options().targetFileSizeBase());
-      db.compactFiles(options, files, target.level(), /* outputPathId= */ 0, null);
+      db.compactFiles(options, files, target, /* outputPathId= */ 0, null);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void compactAll() {
+    try (CompactRangeOptions options = new CompactRangeOptions()) {
+      options.setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized);
+      db.compactRange(db.getDefaultColumnFamily(), null, null, options);
     } catch (RocksDBException e) {
       throw failure(e);
     }
@@ -117,6 +132,36 @@ final class RocksDbEngine implements Engine {
     } catch (RocksDBException e) {
       throw failure(e);
     }
+  }
+
+  @Override
+  public Counts counts() {
+    try {
+      return RocksDbCounters.read(db);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public Map<String, Counter> threadCounters() {
+    return Map.of(
+        "rocksdb:high", Counter.FLUSH_CPU_SECONDS, "rocksdb:low", Counter.COMPACTION_CPU_SECONDS);
+  }
+
+  @Override
+  public Shape shape() {
+    List<Shape.Level> levels =
+        db.getColumnFamilyMetaData().levels().stream()
+            .filter(level -> !level.files().isEmpty())
+            .map(RocksDbEngine::shapeOf)
+            .toList();
+    return new Shape(levels, property("rocksdb.live-blob-file-size"));
+  }
+
+  private static Shape.Level shapeOf(LevelMetaData level) {
+    int files = level.files().size();
+    return new Shape.Level(level.level(), level.level() == 0 ? files : 1, files, level.size());
   }
 
   @Override

@@ -2,88 +2,159 @@ package dev.varve.bench.engine;
 
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
+import dev.varve.options.Layout;
 import dev.varve.options.ReadMode;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
+import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DataBlockIndexType;
 import org.rocksdb.Filter;
 import org.rocksdb.HyperClockCache;
 import org.rocksdb.IndexSearchType;
+import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 
 /** The set-up of RocksDB that every ratio is measured against, and the native objects behind it. */
 final class RocksDbTuning implements AutoCloseable {
+  /** For long scans. It is RocksDB's default for compaction. */
+  static final int READAHEAD_BYTES = 2 << 20;
+
   private static final int BLOCK_BYTES = 8192;
   private static final int FILTER_BITS_PER_KEY = 10;
   private static final int AUTOMATIC_SHARDS = -1;
   private static final int RECYCLED_LOGS = 4;
   private static final int ZSTD_LEVEL = 1;
 
+  /** The defaults have this proportion, at which level 1 is as large as a full level 0. */
+  private static final int FILES_IN_BASE_LEVEL = 4;
+
+  // The proportions of RocksDB's own benchmark of BlobDB.
+  private static final int BLOB_REFERENCE_BYTES = 32;
+  private static final int FILES_IN_BASE_LEVEL_WITH_BLOBS = 8;
+
+  /** Universal compaction keeps a run in each level, and any more in one huge file each. */
+  private static final int UNIVERSAL_LEVELS = 40;
+
+  private final EngineSettings settings;
   private final Cache cache;
   private final Filter filter = new BloomFilter(FILTER_BITS_PER_KEY);
   private final CompressionOptions codec = new CompressionOptions();
   private final Options options = new Options();
 
   RocksDbTuning(EngineSettings settings) {
+    this.settings = settings;
     cache =
-        new HyperClockCache(
-            settings.cacheBytes(), BLOCK_BYTES, AUTOMATIC_SHARDS, /* strictCapacityLimit= */ false);
+        settings.has(Tweak.STOCK_READS)
+            ? new LRUCache(settings.cacheBytes())
+            : new HyperClockCache(
+                settings.cacheBytes(),
+                BLOCK_BYTES,
+                AUTOMATIC_SHARDS,
+                /* strictCapacityLimit= */ false);
     options.setCreateIfMissing(true);
-    tuneTables(settings.compression());
-    tuneWrites(settings.durability());
-    tuneIo(settings.readMode());
+    tuneTables();
+    tuneCompression();
+    tuneWrites();
+    tuneLevels();
+    tuneIo();
+    Separation separation = settings.separation();
+    if (separation != null) {
+      tuneBlobs(separation);
+    }
   }
 
   Options options() {
     return options;
   }
 
-  private void tuneTables(Compression compression) {
-    options.setTableFormatConfig(
+  private void tuneTables() {
+    BlockBasedTableConfig tables =
         new BlockBasedTableConfig()
             .setBlockSize(BLOCK_BYTES)
             .setBlockCache(cache)
-            .setFilterPolicy(filter)
-            .setCacheIndexAndFilterBlocks(false)
+            .setBlockAlign(settings.has(Tweak.ALIGNED_BLOCKS))
+            .setCacheIndexAndFilterBlocks(settings.has(Tweak.CACHED_METADATA))
             .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
             .setBlockRestartInterval(4)
             .setIndexSearchType(IndexSearchType.kAuto)
-            .setUniformCvThreshold(0.2));
-    options.setLevelCompactionDynamicLevelBytes(true);
+            .setUniformCvThreshold(0.2);
+    options.setTableFormatConfig(
+        settings.has(Tweak.NO_FILTERS) ? tables : tables.setFilterPolicy(filter));
+    if (settings.filterPrefixBytes() > 0) {
+      options.useFixedLengthPrefixExtractor(settings.filterPrefixBytes());
+    }
+  }
+
+  private void tuneCompression() {
     options.setCompressionType(
-        switch (compression) {
+        switch (settings.compression()) {
           case NONE -> CompressionType.NO_COMPRESSION;
           case LZ4 -> CompressionType.LZ4_COMPRESSION;
           case ZSTD -> CompressionType.ZSTD_COMPRESSION;
         });
-    if (compression == Compression.ZSTD) {
+    if (settings.compression() == Compression.ZSTD) {
       // Its default level is slower than the one Varve uses.
       options.setCompressionOptions(codec.setLevel(ZSTD_LEVEL));
     }
   }
 
-  private void tuneWrites(Durability durability) {
+  private void tuneWrites() {
+    boolean syncs =
+        settings.durability() == Durability.POWER_LOSS || settings.has(Tweak.SOME_SYNCED_WRITES);
     options
-        .setWriteBufferSize(EngineSettings.WRITE_BUFFER_BYTES)
+        .setWriteBufferSize(settings.writeBufferBytes())
         .setMaxWriteBufferNumber(EngineSettings.WRITE_BUFFERS)
         .setMaxBackgroundJobs(2)
         .setMemtableWholeKeyFiltering(true)
         .setMemtablePrefixBloomSizeRatio(0.02)
         .setAllowConcurrentMemtableWrite(false)
         .setEnableWriteThreadAdaptiveYield(false)
-        .setRecycleLogFileNum(durability == Durability.POWER_LOSS ? RECYCLED_LOGS : 0);
+        .setRecycleLogFileNum(syncs ? RECYCLED_LOGS : 0);
   }
 
-  private void tuneIo(ReadMode readMode) {
+  private void tuneLevels() {
+    options
+        .setLevelCompactionDynamicLevelBytes(true)
+        .setTargetFileSizeBase(settings.writeBufferBytes())
+        .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL * settings.writeBufferBytes());
+    if (Layout.parse(settings.layout()).equals(Layout.universal())) {
+      options.setCompactionStyle(CompactionStyle.UNIVERSAL).setNumLevels(UNIVERSAL_LEVELS);
+    }
+  }
+
+  private void tuneIo() {
+    boolean direct = settings.readMode() == ReadMode.DIRECT;
     options
         .setBytesPerSync(1 << 20)
         .setAvoidUnnecessaryBlockingIO(true)
-        .setAllowMmapReads(readMode == ReadMode.MAPPED)
-        .setUseDirectReads(readMode == ReadMode.DIRECT)
-        .setUseDirectIoForFlushAndCompaction(readMode == ReadMode.DIRECT);
+        .setAllowMmapReads(settings.readMode() == ReadMode.MAPPED)
+        .setUseDirectReads(direct)
+        .setUseDirectIoForFlushAndCompaction(direct);
+    Integer readBytes = settings.compactionReadBytes();
+    if (readBytes != null) {
+      options.setCompactionReadaheadSize(readBytes);
+    }
+  }
+
+  /**
+   * Compaction drives BlobDB's garbage collection. Left at their size, the levels would hold all
+   * keys in one, and each merge would move every old blob.
+   */
+  private void tuneBlobs(Separation separation) {
+    long tableBytes =
+        Math.ceilDiv(settings.writeBufferBytes() * BLOB_REFERENCE_BYTES, separation.valueBytes());
+    options
+        .setEnableBlobFiles(true)
+        .setMinBlobSize(Separation.MIN_VALUE_BYTES)
+        .setBlobFileSize(settings.writeBufferBytes())
+        .setBlobCompressionType(options.compressionType())
+        .setEnableBlobGarbageCollection(true)
+        .setBlobGarbageCollectionAgeCutoff(separation.ageCutoff())
+        .setTargetFileSizeBase(tableBytes)
+        .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL_WITH_BLOBS * tableBytes);
   }
 
   @Override

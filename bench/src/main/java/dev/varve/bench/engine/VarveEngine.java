@@ -1,17 +1,24 @@
 package dev.varve.bench.engine;
 
-import dev.varve.Cursor;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.bench.BenchException;
+import dev.varve.bench.Labels;
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.meter.Counts;
 import dev.varve.observe.Stats;
 import dev.varve.options.Budget;
+import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
 import dev.varve.options.Options;
+import dev.varve.options.Tuning;
 import java.nio.file.Path;
-import java.util.Locale;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** Varve through its public API, on its defaults apart from the settings that all engines share. */
 final class VarveEngine implements Engine {
@@ -19,6 +26,7 @@ final class VarveEngine implements Engine {
 
   private final Store store;
   private final Keyspace keyspace;
+  private final EngineSettings settings;
 
   VarveEngine(Path directory, EngineSettings settings) {
     Options options =
@@ -26,15 +34,47 @@ final class VarveEngine implements Engine {
             .withBudget(Budget.ofBytes(settings.memoryBytes()))
             .withReadMode(settings.readMode())
             .withDurability(settings.durability())
-            .withKeyspace(
-                KEYSPACE, KeyspaceOptions.defaults().withCompression(settings.compression()));
+            .withTuning(tuning(settings))
+            .withKeyspace(KEYSPACE, keyspaceOptions(settings));
     store = Store.open(directory, options);
     keyspace = store.keyspace(KEYSPACE);
+    this.settings = settings;
+  }
+
+  static Tuning tuning(EngineSettings settings) {
+    Tuning tuning =
+        Tuning.defaults()
+            .withWriteBufferBytes(settings.writeBufferBytes())
+            .withTableBytes(settings.writeBufferBytes());
+    for (Tweak tweak : settings.tweaks()) {
+      tuning =
+          switch (tweak) {
+            case ALIGNED_BLOCKS -> tuning.withAlignedBlocks(true);
+            case NO_CHECKSUMS -> tuning.withChecksumVerification(false);
+            case CACHED_METADATA -> tuning.withPinnedMetadata(false);
+            case NO_FILTERS -> tuning.withFilterBitsPerKey(0);
+            case SOME_SYNCED_WRITES, STOCK_READS -> tuning;
+          };
+    }
+    Integer readBytes = settings.compactionReadBytes();
+    return readBytes == null ? tuning : tuning.withCompactionReadBytes(readBytes);
+  }
+
+  private static KeyspaceOptions keyspaceOptions(EngineSettings settings) {
+    KeyspaceOptions options =
+        KeyspaceOptions.defaults()
+            .withCompression(settings.compression())
+            .withLayout(Layout.parse(settings.layout()))
+            .withPrefixFilter(settings.filterPrefixBytes());
+    Separation separation = settings.separation();
+    return separation == null
+        ? options
+        : options.withValueSeparation(Separation.MIN_VALUE_BYTES, separation.garbageThreshold());
   }
 
   @Override
-  public Client newClient() {
-    return new VarveClient(keyspace);
+  public Client newClient(Durability durability) {
+    return new VarveClient(store, keyspace, durability, durability == settings.durability());
   }
 
   @Override
@@ -48,6 +88,11 @@ final class VarveEngine implements Engine {
   }
 
   @Override
+  public void compactAll() {
+    keyspace.compact(Range.all());
+  }
+
+  @Override
   public void awaitCompaction() {
     store.awaitCompaction();
   }
@@ -58,52 +103,49 @@ final class VarveEngine implements Engine {
   }
 
   @Override
-  public Map<String, String> describe() {
+  public Counts counts() {
     Stats stats = store.stats();
+    if (stats.readMode() != settings.readMode()) {
+      // The engine carries on with buffered reads, whose figures would go under a wrong name.
+      throw new BenchException(
+          Labels.of(settings.readMode()) + " reads are not possible here; choose another --dir");
+    }
+    return Counts.NONE
+        .with(
+            Counter.TABLE_WRITE_BYTES,
+            (double) (stats.flushBytesWritten() + stats.compactionBytesWritten()))
+        .with(Counter.COMPACTION_SECONDS, stats.compactionTime().toNanos() / 1e9)
+        .with(Counter.STALL_SECONDS, stats.stallTime().toNanos() / 1e9);
+  }
+
+  @Override
+  public Map<String, Counter> threadCounters() {
+    return Map.of(
+        "varve-flush", Counter.FLUSH_CPU_SECONDS, "varve-compact", Counter.COMPACTION_CPU_SECONDS);
+  }
+
+  @Override
+  public Shape shape() {
+    Stats stats = store.stats();
+    List<Shape.Level> levels =
+        stats.levels().stream()
+            .map(level ->
+                new Shape.Level(level.level(), level.runs(), level.tables(), level.bytes()))
+            .toList();
+    return new Shape(levels, stats.blobFileBytes());
+  }
+
+  @Override
+  public Map<String, String> describe() {
     // The lab and the engine are released together, and only a jar carries a version.
     String version = VarveEngine.class.getPackage().getImplementationVersion();
     return Map.of(
-        "version", Objects.requireNonNullElse(version, "unpackaged"),
-        "file_system", stats.fileSystem(),
-        "read_mode", stats.readMode().name().toLowerCase(Locale.ROOT));
+        "version", requireNonNullElse(version, "unpackaged"),
+        "file_system", store.stats().fileSystem());
   }
 
   @Override
   public void close() {
     store.close();
-  }
-
-  private record VarveClient(Keyspace keyspace) implements Client {
-    @Override
-    public void put(byte[] key, byte[] value) {
-      keyspace.put(key, value);
-    }
-
-    @Override
-    public int get(byte[] key, byte[] into) {
-      return keyspace.get(key, into);
-    }
-
-    @Override
-    public void getAll(byte[][] keys, byte[][] into, int[] lengths) {
-      keyspace.getAll(keys, into, lengths);
-    }
-
-    @Override
-    public long scan(byte[] start, Direction direction, long limit, RowSink sink) {
-      boolean forward = direction == Direction.FORWARD;
-      try (Cursor cursor = keyspace.cursor(Range.all())) {
-        long rows = 0;
-        boolean onRow = forward ? cursor.seek(start) : cursor.seekFloor(start);
-        while (onRow) {
-          sink.accept(cursor.key(sink.keyBuffer()), cursor.value(sink.valueBuffer()));
-          onRow = ++rows < limit && (forward ? cursor.next() : cursor.previous());
-        }
-        return rows;
-      }
-    }
-
-    @Override
-    public void close() {}
   }
 }

@@ -69,7 +69,7 @@ public class StoreBenchmark extends Microbenchmark {
   @Benchmark
   public void getIntoBuffer() {
     int row = random.nextInt(rows);
-    dataset.writeKey(row, key);
+    dataset.key(row, key);
     dataset.checkValue(row, value, keyspace.get(key, value));
   }
 
@@ -86,14 +86,14 @@ public class StoreBenchmark extends Microbenchmark {
   public int cursorStep(OpenCursor open) {
     Cursor cursor = open.cursor;
     if (!cursor.next()) {
-      dataset.writeKey(0, key);
+      dataset.key(0, key);
       cursor.seek(key);
     }
     return cursor.key(key) + cursor.value(value);
   }
 
   private void write(int row) {
-    dataset.writeKey(row, key);
+    dataset.key(row, key);
     dataset.writeValue(row, version++, value);
     keyspace.put(key, value);
   }

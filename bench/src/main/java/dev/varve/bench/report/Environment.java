@@ -1,6 +1,7 @@
 package dev.varve.bench.report;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.varve.bench.meter.BlockDevice;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -9,10 +10,12 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where and when a run took place.
  *
+ * @param device the block device beneath the stores, or null if there is none to be found
  * @param engines what each engine's JVM said about itself: version, allocator and so on
  */
 public record Environment(
@@ -23,6 +26,7 @@ public record Environment(
     long memoryBytes,
     String java,
     String fileSystem,
+    BlockDevice.@Nullable Facts device,
     Map<String, Map<String, String>> engines) {
 
   public static Environment capture(Path directory, Map<String, Map<String, String>> engines)
@@ -36,6 +40,7 @@ public record Environment(
         os.getTotalMemorySize(),
         System.getProperty("java.vendor") + " " + Runtime.version(),
         Files.getFileStore(directory).type(),
+        BlockDevice.beneath(directory).map(BlockDevice::facts).orElse(null),
         engines);
   }
 

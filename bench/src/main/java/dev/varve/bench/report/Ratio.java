@@ -1,21 +1,41 @@
 package dev.varve.bench.report;
 
-import dev.varve.bench.suite.Step;
-import dev.varve.bench.worker.Sample;
+import dev.varve.bench.engine.EngineKind;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Varve's rate over RocksDB's in one step, across the pairs of slices that ran side by side. */
-public record Ratio(String step, double median, double min, double max, int pairs) {
-  public static Ratio of(Step step, List<Sample> varve, List<Sample> peer) {
+/** Varve's rate over a peer's in one step, across the pairs of slices that ran side by side. */
+public record Ratio(
+    String config, String step, String peer, double median, double min, double max, int pairs) {
+  /** One for each result of another engine that has one of Varve beside it. */
+  public static List<Ratio> allOf(List<StepResult> steps) {
+    String varve = EngineKind.VARVE.label();
+    return steps.stream()
+        .filter(ours -> ours.engine().equals(varve))
+        .flatMap(ours ->
+            steps.stream()
+                .filter(peer ->
+                    !peer.engine().equals(varve)
+                        && peer.config().equals(ours.config())
+                        && peer.step().equals(ours.step()))
+                .map(peer -> of(ours, peer)))
+        .toList();
+  }
+
+  /** The first result's rate over the second's. They must be of the same step and trial. */
+  public static Ratio of(StepResult ours, StepResult peer) {
+    return of(
+        ours.config(), ours.step(), peer.engine(), ours.sliceOpsPerSec(), peer.sliceOpsPerSec());
+  }
+
+  static Ratio of(String config, String step, String peer, List<Double> above, List<Double> below) {
     double[] ratios =
-        IntStream.range(0, varve.size())
-            .mapToDouble(
-                i -> varve.get(i).operationsPerSecond() / peer.get(i).operationsPerSecond())
+        IntStream.range(0, above.size())
+            .mapToDouble(i -> above.get(i) / below.get(i))
             .sorted()
             .toArray();
     int pairs = ratios.length;
     double median = (ratios[(pairs - 1) / 2] + ratios[pairs / 2]) / 2;
-    return new Ratio(step.name(), median, ratios[0], ratios[pairs - 1], pairs);
+    return new Ratio(config, step, peer, median, ratios[0], ratios[pairs - 1], pairs);
   }
 }

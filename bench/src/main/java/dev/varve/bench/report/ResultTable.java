@@ -2,96 +2,203 @@ package dev.varve.bench.report;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Lays out a run for a terminal: its set-up, then the engines side by side. */
+/** Lays out a run for a terminal: its set-up, speeds, costs and findings. */
 public final class ResultTable {
-  private ResultTable() {}
+  private static final String MISSING = "n/a";
+  private static final double MIB = 1 << 20;
 
-  public static String render(Results results) {
-    List<Column> columns = new ArrayList<>();
-    columns.addAll(perEngine(results, "ops/s", StepResult::opsPerSec));
-    columns.addAll(perEngine(results, "CPU us/op", StepResult::cpuUsPerOp));
-    columns.addAll(perEngine(results, "p99 us", StepResult::p99Us));
-    if (!results.ratios().isEmpty()) {
-      Stream<String> ratios =
-          results.ratios().stream().map(ratio -> Figures.format(ratio.median()) + "x");
-      columns.add(Column.of("ratio", "of rates", ratios));
-    }
+  /** A figure of a step, in the unit that its heading names. */
+  private record Metric(
+      String heading, Function<StepResult, @Nullable Number> figure, double unit) {}
 
-    Column names = Column.of("", "step", results.steps().stream().map(StepResult::step).distinct());
-    StringBuilder text = new StringBuilder(setUp(results)).append('\n');
-    for (int row = 0; row < names.cells().size(); row++) {
-      text.append(names.cells().get(row)).append(names.padding(row));
-      for (Column column : columns) {
-        text.append("  ").append(column.padding(row)).append(column.cells().get(row));
-      }
-      text.append('\n');
-    }
-    return text.toString();
+  private static final List<Metric> SPEEDS =
+      List.of(
+          new Metric("ops/s", StepResult::opsPerSec, 1),
+          new Metric("CPU us/op", StepResult::cpuUsPerOp, 1),
+          new Metric("p99 us", StepResult::p99Us, 1));
+  private static final List<Metric> COSTS =
+      List.of(
+          new Metric("reads/op", step -> step.perOp(Counter.DEVICE_READ_REQUESTS), 1),
+          new Metric("write amp", StepResult::writeAmplification, 1),
+          new Metric("disk MiB", StepResult::diskBytes, MIB),
+          new Metric("RSS MiB", StepResult::peakRssBytes, MIB));
+
+  /** A line of the tables of steps. */
+  private record Row(String config, String step) {}
+
+  private final Results results;
+  private final List<String> engines;
+  private final List<Row> rows;
+  private final boolean namesConfigs;
+
+  private ResultTable(Results results) {
+    this.results = results;
+    List<StepResult> ofStores =
+        results.steps().stream()
+            .filter(step -> !step.config().equals(StepResult.BASELINE))
+            .toList();
+    engines = ofStores.stream().map(StepResult::engine).distinct().toList();
+    rows =
+        results.configs().stream()
+            .flatMap(
+                config -> ofStores.stream().filter(step -> step.config().equals(config.name())))
+            .map(step -> new Row(step.config(), step.step()))
+            .distinct()
+            .toList();
+    namesConfigs = results.configs().size() > 1;
   }
 
-  private static List<Column> perEngine(
-      Results results, String unit, ToDoubleFunction<StepResult> figure) {
-    List<Column> columns = new ArrayList<>();
-    for (EngineKind engine : results.options().engines()) {
-      Stream<String> cells =
-          results.steps().stream()
-              .filter(step -> step.engine().equals(engine.label()))
-              .map(step -> Figures.format(figure.applyAsDouble(step)));
-      columns.add(Column.of(unit, engine.label(), cells));
+  public static String render(Results results) {
+    ResultTable table = new ResultTable(results);
+    return String.join(
+        "\n",
+        setUp(results),
+        table.steps(SPEEDS, !results.ratios().isEmpty()),
+        table.steps(COSTS, false),
+        table.findings());
+  }
+
+  private String steps(List<Metric> metrics, boolean withRatios) {
+    List<String> upper = names("", "");
+    List<String> lower = names("config", "step");
+    int names = upper.size();
+    for (Metric metric : metrics) {
+      engines.forEach(_ -> upper.add(metric.heading()));
+      lower.addAll(engines);
     }
-    return columns;
+    if (withRatios) {
+      upper.add("ratio");
+      lower.add("of rates");
+    }
+    TextTable table =
+        new TextTable(column -> column < names || (withRatios && column == lower.size() - 1));
+    table.add(upper);
+    table.add(lower);
+    for (Row row : rows) {
+      List<String> cells = names(row.config(), row.step());
+      metrics.forEach(metric -> engines.forEach(engine -> cells.add(cell(row, engine, metric))));
+      if (withRatios) {
+        cells.add(ratio(row));
+      }
+      table.add(cells);
+    }
+    return table.toString();
+  }
+
+  private List<String> names(String config, String other) {
+    return new ArrayList<>(namesConfigs ? List.of(config, other) : List.of(other));
+  }
+
+  private String cell(Row row, String engine, Metric metric) {
+    Optional<StepResult> step = results.find(engine, row.config(), row.step());
+    if (step.isEmpty()) {
+      return "";
+    }
+    Number figure = metric.figure().apply(step.get());
+    return figure == null ? MISSING : Figures.format(figure.doubleValue() / metric.unit());
+  }
+
+  private String ratio(Row row) {
+    return results.ratios().stream()
+        .filter(ratio -> row.equals(new Row(ratio.config(), ratio.step())))
+        .map(ratio ->
+            format(Finding.Figure.of(ratio), "x") + (engines.size() > 2 ? " " + ratio.peer() : ""))
+        .collect(joining(", "));
+  }
+
+  private String findings() {
+    if (results.findings().isEmpty()) {
+      return "";
+    }
+    List<String> columns =
+        Stream.concat(
+                engines.stream(),
+                results.findings().stream().flatMap(finding -> finding.figures().keySet().stream()))
+            .distinct()
+            .toList();
+    List<String> headings = names("config", "measure");
+    int names = headings.size();
+    headings.addAll(columns);
+    headings.addAll(List.of("ratio", "met", "target, model or published"));
+    TextTable table = new TextTable(column -> column < names || column >= headings.size() - 2);
+    table.add(headings);
+    for (Finding finding : results.findings()) {
+      List<String> cells = names(finding.config(), finding.measure());
+      columns.forEach(engine -> cells.add(format(finding.figures().get(engine), "")));
+      if (finding.figures().isEmpty()) {
+        cells.set(names, MISSING);
+      }
+      cells.add(format(finding.ratio(), "x"));
+      cells.add(finding.met() == null ? "" : finding.met() ? "yes" : "NO");
+      cells.add(finding.reference());
+      table.add(cells);
+    }
+    return table.toString();
+  }
+
+  private static String format(Finding.@Nullable Figure figure, String suffix) {
+    if (figure == null) {
+      return "";
+    }
+    String value = Figures.format(figure.value()) + suffix;
+    return figure.min() == null || figure.max() == null
+        ? value
+        : "%s (%s-%s)".formatted(value, Figures.format(figure.min()), Figures.format(figure.max()));
   }
 
   private static String setUp(Results results) {
     RunOptions options = results.options();
+    Configuration first = results.configs().getFirst();
     Environment machine = results.environment();
-    return String.format(
-        Locale.ROOT,
-        """
-        run      %s, %s, %,d keys of %d + %d bytes, %d thread(s), %s per engine
-        machine  %s, %d cores, %s, %s, Java %s
-        %s\
-        """,
-        options.suite().name().toLowerCase(Locale.ROOT),
-        options.config(),
-        options.keys(),
-        options.keyBytes(),
-        options.valueBytes(),
-        options.threads(),
-        Figures.mebibytes((double) options.settings().memoryBytes()),
-        machine.cpu(),
-        machine.cores(),
-        machine.os(),
-        machine.fileSystem(),
-        machine.java(),
-        machine.engines().entrySet().stream()
-            .map(engine -> "%-8s %s\n".formatted(engine.getKey(), inWords(engine.getValue())))
-            .collect(joining()));
+    Map<String, String> lines = new LinkedHashMap<>();
+    if (results.label() != null) {
+      lines.put("label", results.label().replaceAll("\\p{Cc}", " "));
+    }
+    lines.put(
+        "run",
+        String.format(
+            Locale.ROOT,
+            "%s, %s, %,d keys of %d + %d bytes, %d thread(s), %s per store, seed %d%s",
+            options.suite(),
+            results.configs().size() == 1 ? first.name() : options.setup(),
+            first.data().keys(),
+            first.data().keyBytes(),
+            first.data().valueBytes(),
+            options.threads(),
+            Figures.mebibytes((double) first.settings().memoryBytes()),
+            options.seed(),
+            results.complete() ? "" : ", unfinished"));
+    lines.put(
+        "machine",
+        "%s, %d cores, %s, %s, Java %s"
+            .formatted(
+                machine.cpu(),
+                machine.cores(),
+                machine.os(),
+                machine.fileSystem(),
+                machine.java()));
+    machine.engines().forEach((engine, facts) -> lines.put(engine, inWords(facts)));
+    TextTable table = new TextTable(_ -> true);
+    lines.forEach((name, text) -> table.add(List.of(name, text)));
+    return table.toString();
   }
 
   private static String inWords(Map<String, String> facts) {
     return facts.entrySet().stream()
         .map(fact -> fact.getKey().replace('_', ' ') + ": " + fact.getValue())
         .collect(joining(", "));
-  }
-
-  private record Column(List<String> cells) {
-    static Column of(String upperHeading, String lowerHeading, Stream<String> figures) {
-      return new Column(Stream.concat(Stream.of(upperHeading, lowerHeading), figures).toList());
-    }
-
-    String padding(int row) {
-      int width = cells.stream().mapToInt(String::length).max().orElseThrow();
-      return " ".repeat(width - cells.get(row).length());
-    }
   }
 }

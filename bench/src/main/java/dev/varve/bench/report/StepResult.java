@@ -1,51 +1,127 @@
 package dev.varve.bench.report;
 
-import dev.varve.bench.engine.EngineKind;
-import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.engine.Shape;
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.meter.Counts;
 import dev.varve.bench.suite.Step;
+import dev.varve.bench.worker.Latencies;
 import dev.varve.bench.worker.Sample;
+import dev.varve.bench.worker.Turn;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.HdrHistogram.Histogram;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One engine's figures for one step. Latencies are per request, so a batch counts once.
+ * One store's figures for one step. A figure that does not apply, or that the platform cannot give,
+ * is null. docs/results.md defines them all.
  *
- * @param writerOpsPerSec the rate that the background writer reached, where the step has one
+ * @param totals every {@link Counter} by its label
+ * @param perOp the same, over the operations
+ * @param seeds those of the threads, for each slice
  */
 public record StepResult(
     String engine,
     String config,
     String step,
+    int threads,
     long ops,
     double seconds,
     double opsPerSec,
-    double cpuUsPerOp,
-    double p50Us,
-    double p99Us,
-    double maxUs,
+    @Nullable Double cpuUsPerOp,
+    @Nullable Double p50Us,
+    @Nullable Double p99Us,
+    @Nullable Double p999Us,
+    @Nullable Double p9999Us,
+    @Nullable Double maxUs,
+    @Nullable Double offeredOpsPerSec,
+    @Nullable Double pacerLagP999Us,
     @Nullable Double writerOpsPerSec,
-    List<Double> sliceOpsPerSec) {
+    @Nullable Double writerTargetOpsPerSec,
+    @Nullable Double writeAmplification,
+    @Nullable Double spaceAmplification,
+    @Nullable Double meanReadRequestBytes,
+    @Nullable Double meanWriteRequestBytes,
+    @Nullable Long peakRssBytes,
+    @Nullable Long diskBytes,
+    @Nullable Long peakDiskBytes,
+    Map<String, @Nullable Double> totals,
+    Map<String, @Nullable Double> perOp,
+    @Nullable Shape shape,
+    List<Double> sliceOpsPerSec,
+    double intervalSeconds,
+    List<Double> intervalOpsPerSec,
+    List<List<Long>> seeds) {
+
+  /** The configuration under which fio, or the loop that stands in for it, is listed. */
+  public static final String BASELINE = "baseline";
 
   public static StepResult of(
-      EngineKind engine, RunOptions options, Step step, List<Sample> slices) {
+      String engine,
+      String config,
+      Step step,
+      List<Turn> turns,
+      List<Sample> slices,
+      @Nullable Footprint disk) {
     Sample total = slices.stream().reduce(Sample::plus).orElseThrow();
-    Histogram latencies = total.latencies();
+    Counts counts = total.counts();
+    Latencies latencies = total.latencies();
+    Turn turn = turns.getFirst();
     double seconds = total.wallNanos() / 1e9;
+    Double cpuSeconds = counts.get(Counter.CPU_SECONDS);
+    boolean isSliced = step instanceof Step.Sliced;
+    double writerTarget = step instanceof Step.Sliced sliced ? sliced.writerPutsPerSecond() : 0;
+    List<Double> sliceRates = slices.stream().map(Sample::operationsPerSecond).toList();
     return new StepResult(
-        engine.label(),
-        options.config(),
+        engine,
+        config,
         step.name(),
+        step.threads(),
         total.operations(),
         seconds,
         total.operationsPerSecond(),
-        total.cpuNanos() / 1e3 / total.operations(),
-        latencies.getValueAtPercentile(50) / 1e3,
-        latencies.getValueAtPercentile(99) / 1e3,
-        latencies.getMaxValue() / 1e3,
-        step instanceof Step.Read read && read.writerBytesPerSecond() > 0
-            ? total.backgroundWrites() / seconds
-            : null,
-        slices.stream().map(Sample::operationsPerSecond).toList());
+        cpuSeconds == null ? null : cpuSeconds * 1e6 / total.operations(),
+        latencies.micros(50),
+        latencies.micros(99),
+        latencies.micros(99.9),
+        latencies.micros(99.99),
+        latencies.micros(100),
+        step instanceof Step.Paced ? turn.requestsPerSecond() : null,
+        total.pacerLags().micros(99.9),
+        writerTarget > 0 ? total.backgroundWrites() / (turn.seconds() * turns.size()) : null,
+        writerTarget > 0 ? writerTarget : null,
+        counts.quotient(Counter.TABLE_WRITE_BYTES, Counter.USER_WRITE_BYTES),
+        disk == null ? null : disk.diskBytes() / disk.dataBytes(),
+        counts.quotient(Counter.DEVICE_READ_BYTES, Counter.DEVICE_READ_REQUESTS),
+        counts.quotient(Counter.DEVICE_WRITE_BYTES, Counter.DEVICE_WRITE_REQUESTS),
+        total.peakRssBytes(),
+        disk == null ? null : disk.diskBytes(),
+        disk == null ? null : disk.peakDiskBytes(),
+        byLabel(counts, 1),
+        byLabel(counts, total.operations()),
+        disk == null ? null : disk.shape(),
+        sliceRates,
+        isSliced ? turn.seconds() : turn.intervalSeconds(),
+        isSliced
+            ? sliceRates
+            : total.intervalOperations().stream().map(n -> n / turn.intervalSeconds()).toList(),
+        turns.stream().map(Turn::seeds).toList());
+  }
+
+  public @Nullable Double total(Counter counter) {
+    return totals.get(counter.label());
+  }
+
+  public @Nullable Double perOp(Counter counter) {
+    return perOp.get(counter.label());
+  }
+
+  private static Map<String, @Nullable Double> byLabel(Counts counts, long divisor) {
+    Map<String, @Nullable Double> values = new LinkedHashMap<>();
+    for (Counter counter : Counter.values()) {
+      Double value = counts.get(counter);
+      values.put(counter.label(), value == null ? null : value / divisor);
+    }
+    return values;
   }
 }

@@ -1,127 +1,97 @@
 package dev.varve.bench.run;
 
-import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.BenchException;
 import dev.varve.bench.report.Environment;
 import dev.varve.bench.report.Ratio;
 import dev.varve.bench.report.Results;
 import dev.varve.bench.report.StepResult;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Step;
-import dev.varve.bench.worker.Sample;
+import dev.varve.bench.suite.Trial;
+import dev.varve.bench.summary.Summary;
+import dev.varve.bench.workload.KeyList;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Runs a suite with each engine in its own JVM, and only one of them at work at any time.
- *
- * <p>A machine's speed drifts within seconds. In a read step the engines therefore take short turns
- * with the same keys, and the ratio is the median over those pairs of turns.
- */
+/** Runs the trials of a suite one after another, each with a new JVM for every engine. */
 public final class Coordinator {
-  private static final double SLICE_SECONDS = 0.25;
-  private static final int MIN_SLICES = 3;
-
-  /** Before a read step is measured, it runs for this share of its slices to be compiled. */
-  private static final double WARM_UP_SHARE = 0.3;
+  /** Receives the results so far after each step, and once more when they are complete. */
+  public interface Listener {
+    void accept(Results results) throws IOException;
+  }
 
   private final RunOptions options;
-  private final Progress progress;
-  private final SplittableRandom seeds;
-  private final List<WorkerProcess> workers = new ArrayList<>();
-  private boolean cachesAreWarm;
+  private final @Nullable KeyList keys;
+  private final @Nullable String label;
+  private final List<Trial> trials;
+  private final Map<String, Map<String, String>> engineFacts = new LinkedHashMap<>();
+  private final List<StepResult> steps = new ArrayList<>();
 
-  private Coordinator(RunOptions options, Consumer<String> progressLines) {
+  /**
+   * Checks the options, but starts nothing.
+   *
+   * @param keys the user's own, if any
+   * @throws IllegalArgumentException if the options name something that the suite lacks
+   */
+  public Coordinator(RunOptions options, @Nullable KeyList keys, @Nullable String label) {
     this.options = options;
-    this.progress = new Progress(progressLines, options.chosenSteps().size());
-    this.seeds = new SplittableRandom(options.seed()).split();
+    this.keys = keys;
+    this.label = label;
+    this.trials = options.trials();
   }
 
   /**
    * Runs the suite in a new folder inside {@code directory}, and removes that folder again.
    *
-   * @throws dev.varve.bench.BenchException if space is short, or an engine fails or answers wrongly
+   * @throws BenchException if space is short, or an engine fails or answers wrongly
    */
-  public static Results run(RunOptions options, Path directory, Consumer<String> progressLines)
+  public void run(Path directory, Consumer<String> progressLines, Listener listener)
       throws IOException {
-    try (Workspace workspace = new Workspace(directory, options)) {
-      return new Coordinator(options, progressLines).run(workspace, directory);
-    }
-  }
-
-  private Results run(Workspace workspace, Path directory) throws IOException {
-    Map<String, Map<String, String>> facts = new LinkedHashMap<>();
-    for (EngineKind engine : options.engines()) {
-      workers.add(workspace.startWorker(engine));
-      facts.put(engine.label(), workers.getLast().open());
-    }
-    Environment environment = Environment.capture(directory, facts);
-
-    List<StepResult> results = new ArrayList<>();
-    List<Ratio> ratios = new ArrayList<>();
-    for (Step step : options.chosenSteps()) {
-      progress.begin(step);
-      Map<EngineKind, List<Sample>> samples =
-          step instanceof Step.Read read ? interleave(read) : runWhole(step);
-      samples.forEach(
-          (engine, slices) -> results.add(StepResult.of(engine, options, step, slices)));
-      List<Sample> varve = samples.get(EngineKind.VARVE);
-      List<Sample> peer = samples.get(EngineKind.ROCKSDB);
-      if (varve != null && peer != null) {
-        ratios.add(Ratio.of(step, varve, peer));
+    try (Workspace workspace = new Workspace(directory, trials)) {
+      Progress progress = new Progress(progressLines, trials);
+      Path keyFile = null;
+      if (keys != null) {
+        keyFile = workspace.root().resolve("keys");
+        keys.writeTo(keyFile);
       }
-      progress.end(results.subList(results.size() - workers.size(), results.size()));
-    }
-    for (WorkerProcess worker : workers) {
-      worker.finish();
-    }
-    return new Results(environment, options, results, ratios);
-  }
-
-  private Map<EngineKind, List<Sample>> runWhole(Step step) throws IOException {
-    cachesAreWarm = false;
-    long seed = seeds.nextLong();
-    Map<EngineKind, List<Sample>> samples = new LinkedHashMap<>();
-    for (WorkerProcess worker : workers) {
-      progress.note("running on " + worker.engine().label());
-      samples.put(worker.engine(), List.of(worker.measure(step, seed, Duration.ZERO)));
-    }
-    return samples;
-  }
-
-  private Map<EngineKind, List<Sample>> interleave(Step.Read step) throws IOException {
-    if (options.cached() && !cachesAreWarm) {
-      progress.note("warming the caches");
-      for (WorkerProcess worker : workers) {
-        worker.warmCache();
+      Environment machine = Environment.capture(workspace.root(), engineFacts);
+      for (int i = 0; i < trials.size(); i++) {
+        Lineup lineup = new Lineup(workspace, options, i, keyFile);
+        engineFacts.putAll(lineup.facts());
+        TrialRunner runner = new TrialRunner(options, lineup.stores(), lineup.baseline(), progress);
+        for (Step step : trials.get(i).steps()) {
+          progress.begin(step);
+          List<StepResult> results = runner.run(step);
+          steps.addAll(results);
+          listener.accept(results(machine, false));
+          progress.end(results);
+        }
+        lineup.finish();
       }
+      listener.accept(results(machine, true));
     }
-    cachesAreWarm = step.writerBytesPerSecond() == 0;
-
-    int slices = (int) Math.max(MIN_SLICES, Math.round(options.durationSeconds() / SLICE_SECONDS));
-    Duration slice = Duration.ofNanos(Math.round(options.durationSeconds() * 1e9 / slices));
-    progress.note("running in " + slices + " slices of " + slice.toMillis() + " ms per engine");
-    takeTurns(step, (int) Math.ceil(slices * WARM_UP_SHARE), slice);
-    return takeTurns(step, slices, slice);
   }
 
-  private Map<EngineKind, List<Sample>> takeTurns(Step step, int rounds, Duration slice)
-      throws IOException {
-    Map<EngineKind, List<Sample>> samples = new LinkedHashMap<>();
-    for (int round = 0; round < rounds; round++) {
-      long seed = seeds.nextLong();
-      // The order alternates, so that a steady drift favours nobody.
-      for (WorkerProcess worker : round % 2 == 0 ? workers : workers.reversed()) {
-        Sample sample = worker.measure(step, seed, slice);
-        samples.computeIfAbsent(worker.engine(), _ -> new ArrayList<>()).add(sample);
-      }
-    }
-    return samples;
+  private Results results(Environment machine, boolean complete) {
+    List<Configuration> configs =
+        trials.stream().flatMap(trial -> trial.configs().stream()).toList();
+    Results measured =
+        new Results(
+            label,
+            complete,
+            machine,
+            options,
+            configs,
+            List.copyOf(steps),
+            Ratio.allOf(steps),
+            List.of());
+    return measured.withFindings(Summary.of(measured));
   }
 }

@@ -2,28 +2,25 @@ package dev.varve.bench.run;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.suite.RunOptions;
-import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Jemalloc;
 import dev.varve.bench.worker.Protocol;
 import dev.varve.bench.worker.Protocol.Action;
 import dev.varve.bench.worker.Protocol.Reply;
 import dev.varve.bench.worker.Protocol.Request;
-import dev.varve.bench.worker.Sample;
 import dev.varve.bench.worker.Worker;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The coordinator's handle on one engine's JVM. Each call waits for the worker's reply. */
 final class WorkerProcess {
@@ -39,7 +36,7 @@ final class WorkerProcess {
           "-Xlog:all=warning:stderr");
 
   private final EngineKind engine;
-  private final RunOptions options;
+
   private final Path folder;
   private final Path errorLog;
   private final Process process;
@@ -47,9 +44,10 @@ final class WorkerProcess {
   private final BufferedReader replies;
 
   /** Starts a JVM that keeps all its files, unpacked native libraries included, in the folder. */
-  WorkerProcess(EngineKind engine, RunOptions options, Path folder) throws IOException {
+  WorkerProcess(EngineKind engine, List<String> jvmOptions, Path folder, Workspace workspace)
+      throws IOException {
     this.engine = engine;
-    this.options = options;
+
     this.folder = folder;
     this.errorLog = folder.resolve("stderr");
 
@@ -57,13 +55,13 @@ final class WorkerProcess {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(JVM_OPTIONS);
     command.add("-Djava.io.tmpdir=" + folder);
-    command.addAll(options.jvmOptions());
+    command.addAll(jvmOptions);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
     ProcessBuilder builder = new ProcessBuilder(command).redirectError(errorLog.toFile());
     if (engine.wantsJemalloc()) {
       builder.environment().putAll(Jemalloc.environment());
     }
-    process = builder.start();
+    process = workspace.start(builder);
     requests = process.outputWriter(UTF_8);
     replies = process.inputReader(UTF_8);
   }
@@ -72,34 +70,26 @@ final class WorkerProcess {
     return engine;
   }
 
-  /** Opens the store, and returns what the worker says about its engine. */
-  Map<String, String> open() throws IOException {
-    String directory = folder.resolve("store").toString();
-    return call("opening", new Protocol.Open(engine, directory, options)).facts();
+  /** Holds a store for each configuration, under its name. */
+  Path folder() {
+    return folder;
   }
 
-  void warmCache() throws IOException {
-    call("warming its cache", Request.of(Action.WARM_CACHE));
+  /** Opens the stores of a trial, and returns what the worker says about its engine. */
+  Map<String, String> open(RunOptions options, int trial, @Nullable Path keyFile)
+      throws IOException {
+    String keys = keyFile == null ? null : keyFile.toString();
+    return call("opening", new Protocol.Open(engine, folder.toString(), keys, options, trial))
+        .facts();
   }
 
-  Sample measure(Step step, long seed, Duration slice) throws IOException {
-    Request request = new Request(Action.MEASURE, step.name(), seed, slice.toNanos());
-    return requireNonNull(call("running " + step.name(), request).sample());
-  }
-
-  /** Closes the store and lets the JVM end by itself, so that a profiler can write its file. */
+  /** Closes the stores and lets the JVM end by itself, so that a profiler can write its file. */
   void finish() throws IOException {
-    call("closing", Request.of(Action.CLOSE));
+    call("closing", Request.of(Action.CLOSE, ""));
     process.onExit().join();
   }
 
-  /** Ends the JVM now, from any thread, and waits until it can write no more. */
-  void kill() {
-    process.toHandle().destroyForcibly();
-    process.onExit().join();
-  }
-
-  private Reply call(String activity, Record message) throws IOException {
+  Reply call(String activity, Record message) throws IOException {
     try {
       requests.write(Protocol.encode(message) + "\n");
       requests.flush();

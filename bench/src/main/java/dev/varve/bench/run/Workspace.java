@@ -1,8 +1,9 @@
 package dev.varve.bench.run;
 
 import dev.varve.bench.BenchException;
-import dev.varve.bench.engine.EngineKind;
-import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.engine.EngineSettings;
+import dev.varve.bench.suite.Configuration;
+import dev.varve.bench.suite.Trial;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -22,35 +23,42 @@ final class Workspace implements AutoCloseable {
   /** A store holds stale rows, and a compaction its inputs and outputs at once. */
   private static final double DISK_BYTES_PER_DATA_BYTE = 2.5;
 
-  private static final long LOG_BYTES_PER_ENGINE = 256L << 20;
-
   private final Path parent;
-  private final RunOptions options;
+
   private final List<Path> createdParents = new ArrayList<>();
-  private final List<WorkerProcess> workers = new ArrayList<>();
+  private final List<Process> processes = new ArrayList<>();
   private final Thread shutdownHook = new Thread(this::remove, "bench-clean-up");
   private @Nullable Path root;
   private boolean removed;
 
   /** Checks for space, but creates nothing yet. */
-  Workspace(Path parent, RunOptions options) throws IOException {
+  Workspace(Path parent, List<Trial> trials) throws IOException {
     this.parent = parent.toAbsolutePath();
-    this.options = options;
+
     Path existing = this.parent;
     while (!Files.exists(existing)) {
       createdParents.add(existing);
       existing = Objects.requireNonNull(existing.getParent());
     }
-    checkRoom(existing);
+    checkRoom(existing, trials.stream().mapToDouble(Workspace::neededBytes).max().orElseThrow());
     Runtime.getRuntime().addShutdownHook(shutdownHook);
   }
 
-  private void checkRoom(Path folder) throws IOException {
+  private static double neededBytes(Trial trial) {
+    double baseline = trial.hasBaseline() ? trial.configs().getFirst().data().bytes() : 0;
+    return baseline + trial.configs().stream().mapToDouble(Workspace::neededBytes).sum();
+  }
+
+  private static double neededBytes(Configuration config) {
+    long logs = EngineSettings.WRITE_BUFFERS * config.settings().writeBufferBytes();
+    return config.engines().size() * (config.data().bytes() * DISK_BYTES_PER_DATA_BYTE + logs);
+  }
+
+  private static void checkRoom(Path folder, double needed) throws IOException {
     if (!Files.isDirectory(folder)) {
       throw new BenchException(folder + " is not a folder");
     }
-    double perEngine = options.dataBytes() * DISK_BYTES_PER_DATA_BYTE + LOG_BYTES_PER_ENGINE;
-    double needed = perEngine * options.engines().size();
+
     double free = (double) Files.getFileStore(folder).getUsableSpace();
     if (free < needed) {
       throw new BenchException(
@@ -64,16 +72,27 @@ final class Workspace implements AutoCloseable {
     }
   }
 
-  synchronized WorkerProcess startWorker(EngineKind engine) throws IOException {
+  /** The run's own folder, by the name that the kernel has for it. */
+  synchronized Path root() throws IOException {
+    checkNotRemoved();
+    if (root == null) {
+      root =
+          Files.createTempDirectory(Files.createDirectories(parent), "varve-bench-").toRealPath();
+    }
+    return root;
+  }
+
+  synchronized Process start(ProcessBuilder builder) throws IOException {
+    checkNotRemoved();
+    processes.removeIf(process -> !process.isAlive());
+    processes.add(builder.start());
+    return processes.getLast();
+  }
+
+  private void checkNotRemoved() {
     if (removed) {
       throw new BenchException("interrupted");
     }
-    if (root == null) {
-      root = Files.createTempDirectory(Files.createDirectories(parent), "varve-bench-");
-    }
-    Path folder = Files.createDirectory(root.resolve(engine.label()));
-    workers.add(new WorkerProcess(engine, options, folder));
-    return workers.getLast();
   }
 
   private synchronized void remove() {
@@ -81,7 +100,10 @@ final class Workspace implements AutoCloseable {
       return;
     }
     removed = true;
-    workers.forEach(WorkerProcess::kill);
+    for (Process process : processes) {
+      process.toHandle().destroyForcibly();
+      process.onExit().join(); // Until then it can still write.
+    }
     try {
       if (root != null) {
         PathUtils.deleteDirectory(root);

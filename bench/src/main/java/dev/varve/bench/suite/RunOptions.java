@@ -1,59 +1,63 @@
 package dev.varve.bench.suite;
 
+import dev.varve.bench.Labels;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.EngineSettings;
-import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.DataSpec;
+import dev.varve.bench.workload.KeyChoice;
+import dev.varve.bench.workload.KeyShape;
 import java.util.List;
-import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that decides what a run measures.
+ * Everything that decides what a run measures, with the suite's defaults filled in.
  *
- * @param steps the names of the steps to run besides the load, or empty for all
- * @param durationSeconds how long each engine is measured in each read step
+ * @param configs the names of the configurations to run, or empty for all; so for the next two
+ * @param keyShape that of made-up keys, or null where they come from the file {@code keysFrom}
+ * @param durationSeconds how long each store is measured in each step that is cut into slices
+ * @param intervalSeconds how often throughput is noted in the other steps
+ * @param settings the set-up that the configurations start from
  * @param seed the root of the seeds of all steps, slices and threads
  * @param jvmOptions extra options for the JVM of every engine
  */
 public record RunOptions(
     Suite suite,
-    List<String> steps,
+    boolean quick,
+    List<String> configs,
     List<EngineKind> engines,
+    List<String> steps,
     long keys,
     int keyBytes,
     int valueBytes,
+    @Nullable KeyShape keyShape,
+    @Nullable String keysFrom,
+    KeyChoice keyChoice,
     int threads,
     double durationSeconds,
+    double intervalSeconds,
+    Setup setup,
     EngineSettings settings,
+    double garbageThreshold,
+    double blobAgeCutoff,
     long seed,
     List<String> jvmOptions) {
-  /** Caches hold blocks, which are larger than their rows, and some overwritten rows too. */
-  private static final double CACHED_BYTES_PER_DATA_BYTE = 1.25;
 
-  /** The chosen steps in the suite's order. The load always runs: the others need its rows. */
-  public List<Step> chosenSteps() {
-    return suite.steps().stream()
-        .filter(step -> steps.isEmpty() || steps.contains(step.name()) || step instanceof Step.Load)
-        .toList();
+  /**
+   * What there is to run.
+   *
+   * @throws IllegalArgumentException if the options name something that the suite lacks
+   */
+  public List<Trial> trials() {
+    return new Selection(configs, engines, steps).apply(suite.experiment().trials(this));
   }
 
-  public Dataset dataset() {
-    return new Dataset(keys, keyBytes, valueBytes, seed);
-  }
-
-  /** The size of all keys and values before compression. */
-  public double dataBytes() {
-    return (double) keys * (keyBytes + valueBytes);
-  }
-
-  /** Whether the data fits in an engine's own cache. */
-  public boolean cached() {
-    return dataBytes() * CACHED_BYTES_PER_DATA_BYTE <= settings.cacheBytes();
-  }
-
-  /** Names the set-up, like {@code cached-buffered-lz4}. */
-  public String config() {
-    String cache = cached() ? "cached" : "uncached";
-    return String.join("-", cache, settings.readMode().name(), settings.compression().name())
-        .toLowerCase(Locale.ROOT);
+  /** Varve and RocksDB as the options have them, under a name like {@code cached-buffered-lz4}. */
+  Configuration base() {
+    DataSpec data = new DataSpec(keys, keyBytes, valueBytes, keyShape, keyChoice);
+    List<EngineKind> both = List.of(EngineKind.VARVE, EngineKind.ROCKSDB);
+    Configuration base = new Configuration("", both, data, settings, setup.isIoBound());
+    String cache = base.ioBound() ? "iobound" : base.cached() ? "cached" : "uncached";
+    return base.named(
+        String.join("-", cache, Labels.of(settings.readMode()), Labels.of(settings.compression())));
   }
 }

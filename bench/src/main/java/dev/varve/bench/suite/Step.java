@@ -1,35 +1,84 @@
 package dev.varve.bench.suite;
 
 import dev.varve.bench.engine.Engine;
+import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.workload.Workload;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One line of a suite's results. */
+/** One line of a suite's results: a workload, and the way it is driven. */
 public sealed interface Step {
   String name();
+
+  /** The number of clients, without a background writer. */
+  default int threads() {
+    return 1;
+  }
 
   /** Writes every row once, on one thread, then flushes and waits for compaction. */
   record Load(String name, Workload workload) implements Step {}
 
   /**
-   * Writes a share of the rows, on all threads, then waits for compaction.
+   * Writes a share of the rows as fast as it can, then waits for compaction.
    *
    * @param flushes whether the step also pays for what it left in the memtables
    */
-  record Write(String name, Workload workload, double shareOfRows, boolean flushes)
+  record Write(String name, Workload workload, int threads, double shareOfRows, boolean flushes)
+      implements Step {}
+
+  /** Writes for a time as fast as it can, then flushes and waits for compaction. */
+  record TimedWrite(String name, Workload workload, int threads, double seconds) implements Step {}
+
+  /**
+   * Sends requests on a fixed schedule, and times each from when it was due.
+   *
+   * @param rateStep the earlier step in which RocksDB showed what rate it sustains
+   * @param shareOfRate the part of that rate that every engine is offered
+   */
+  record Paced(String name, Workload workload, double seconds, String rateStep, double shareOfRate)
       implements Step {}
 
   /**
-   * Reads for a time, which the engines share in short slices.
+   * Runs for the run's duration, in short slices that alternate between the stores.
    *
-   * @param writerBytesPerSecond the pace of one more thread that overwrites rows, or 0 for none
+   * @param writerPutsPerSecond the pace of one more thread that overwrites rows, or 0 for none
+   * @param syncs whether the clients write, and sync each write. Otherwise they read
    */
-  record Read(String name, Workload workload, long writerBytesPerSecond) implements Step {
-    Read(String name, Workload workload) {
-      this(name, workload, 0);
+  record Sliced(
+      String name, Workload workload, int threads, double writerPutsPerSecond, boolean syncs)
+      implements Step {
+    Sliced named(String name) {
+      return new Sliced(name, workload, threads, writerPutsPerSecond, syncs);
+    }
+
+    Sliced on(int threads) {
+      return new Sliced(name, workload, threads, writerPutsPerSecond, syncs);
+    }
+
+    Sliced besideWriter(double putsPerSecond) {
+      return new Sliced(name, workload, threads, putsPerSecond, syncs);
+    }
+
+    /** Its twin with one client, whose name ends in {@code .1}. */
+    Sliced alone() {
+      return named(name + ".1").on(1);
+    }
+
+    /** Itself under a name that ends in {@code .n}. */
+    Sliced together() {
+      return named(name + ".n");
+    }
+
+    public boolean writes() {
+      return syncs || writerPutsPerSecond > 0;
     }
   }
 
-  /** Reshapes the store and waits for compaction, which counts as one operation. */
-  record Maintain(String name, Consumer<Engine> action) implements Step {}
+  /**
+   * Reshapes the store and waits for compaction, which counts as one operation.
+   *
+   * @param reopensWith a change for which the store is first reopened, unmeasured
+   */
+  record Maintain(String name, Consumer<Engine> action, @Nullable Tweak reopensWith)
+      implements Step {}
 }

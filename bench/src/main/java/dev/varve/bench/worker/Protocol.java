@@ -2,6 +2,7 @@ package dev.varve.bench.worker;
 
 import com.google.gson.Gson;
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.Shape;
 import dev.varve.bench.suite.RunOptions;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,28 +16,42 @@ public final class Protocol {
 
   private Protocol() {}
 
-  /** Opens the worker's store. */
-  public record Open(EngineKind engine, String directory, RunOptions options) {}
+  /**
+   * Opens a store for each of a trial's configurations that has the engine.
+   *
+   * @param directory holds the stores, each under the name of its configuration
+   * @param keyFile holds the user's keys, if there are any
+   * @param trial an index into the trials of the options
+   */
+  public record Open(
+      EngineKind engine,
+      String directory,
+      @Nullable String keyFile,
+      RunOptions options,
+      int trial) {}
 
   /** What a request asks for. */
   public enum Action {
     WARM_CACHE,
     MEASURE,
+    SHAPE,
     CLOSE
   }
 
-  /** Asks for a whole step, or for a slice of a read step. Only {@code MEASURE} has arguments. */
-  public record Request(Action action, String step, long seed, long sliceNanos) {
-    public static Request of(Action action) {
-      return new Request(action, "", 0, 0);
+  /** Only {@code MEASURE} has a step and a turn, and {@code CLOSE} applies to all stores. */
+  public record Request(Action action, String config, String step, @Nullable Turn turn) {
+    public static Request of(Action action, String config) {
+      return new Request(action, config, "", null);
     }
   }
 
-  /** Holds facts after {@link Open}, a sample after {@code MEASURE}, or an error after anything. */
-  public record Reply(Map<String, String> facts, @Nullable Sample sample, @Nullable String error) {
-    static Reply done() {
-      return new Reply(Map.of(), null, null);
-    }
+  /** Holds what was asked for, or an error. {@link Open} asks for facts. */
+  public record Reply(
+      Map<String, String> facts,
+      @Nullable Sample sample,
+      @Nullable Shape shape,
+      @Nullable String error) {
+    static final Reply DONE = new Reply(Map.of(), null, null, null);
   }
 
   public static String encode(Record message) {

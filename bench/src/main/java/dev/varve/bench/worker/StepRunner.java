@@ -1,193 +1,221 @@
 package dev.varve.bench.worker;
 
-import dev.varve.bench.BenchException;
+import static dev.varve.bench.worker.Tally.UNLIMITED;
+
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.Engine;
+import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.meter.Counts;
+import dev.varve.bench.meter.Meter;
+import dev.varve.bench.meter.StoreFolder;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Step;
+import dev.varve.bench.worker.Clients.Written;
 import dev.varve.bench.workload.Dataset;
-import dev.varve.bench.workload.Reads;
 import dev.varve.bench.workload.Workload;
 import dev.varve.bench.workload.Workload.Operation;
 import dev.varve.bench.workload.Writes;
-import java.time.Duration;
+import dev.varve.options.Durability;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Runs steps on one engine and measures them. The engine is idle whenever a call returns. */
-final class StepRunner implements AutoCloseable {
-  private static final long UNLIMITED = Long.MAX_VALUE;
-
-  /** Waking the writer for each put would cost more CPU than the put. */
-  private static final Duration WRITER_TICK = Duration.ofMillis(2);
-
-  private final Engine engine;
+/** Owns one store, and measures steps on it. The engine is idle whenever a call returns. */
+public final class StepRunner implements AutoCloseable {
+  private final EngineKind kind;
+  private final StoreFolder folder;
+  private final Configuration config;
   private final Dataset dataset;
-  private final int threads;
+  private final Clients clients;
+  private final Meter meter;
+  private Engine engine;
 
-  /** Threads outlive a slice, so that whatever an engine keeps per thread stays warm. */
-  private final ExecutorService pool = Executors.newCachedThreadPool();
-
-  StepRunner(Engine engine, Dataset dataset, int threads) {
-    this.engine = engine;
+  /** Opens or creates the store. */
+  public StepRunner(EngineKind kind, Path directory, Configuration config, Dataset dataset) {
+    this.kind = kind;
+    this.folder = new StoreFolder(directory);
+    this.config = config;
     this.dataset = dataset;
-    this.threads = threads;
+    this.engine = kind.open(directory, config.settings());
+    this.clients = new Clients(dataset);
+    this.meter = new Meter(directory, engine.threadCounters());
   }
 
-  void warmCache() {
-    try (Client client = engine.newClient()) {
-      Reads.warmCache(client, dataset);
+  public Engine engine() {
+    return engine;
+  }
+
+  public void warmCache(BiConsumer<Client, Dataset> warmer) {
+    try (Client client = newClient()) {
+      warmer.accept(client, dataset);
     }
     engine.awaitCompaction();
   }
 
-  /** Runs the whole of a step that writes, or one slice of a step that reads. */
-  Sample measure(Step step, long seed, long sliceNanos) {
-    SplittableRandom random = new SplittableRandom(seed);
-    return switch (step) {
-      case Step.Load load -> write(load.workload(), dataset.rows(), 1, true, random);
-      case Step.Write write -> {
-        long puts = Math.max(1, Math.round(dataset.rows() * write.shareOfRows()));
-        yield write(write.workload(), puts, (int) Math.min(threads, puts), write.flushes(), random);
-      }
-      case Step.Read read -> read(read, sliceNanos, random);
-      case Step.Maintain maintain -> maintain(maintain);
-    };
+  /** Runs the whole of a step, or one slice of a sliced one. */
+  public Sample measure(Step step, Turn turn) {
+    if (step instanceof Step.Maintain(_, _, Tweak tweak) && tweak != null) {
+      engine.close();
+      engine = kind.open(folder.path(), config.settings().with(tweak));
+    }
+    if (config.ioBound()) {
+      folder.evict();
+    }
+    Sample sample =
+        switch (step) {
+          case Step.Load load -> write(load.workload(), turn, dataset.rows(), true);
+          case Step.Write write -> {
+            long puts = Math.max(1, Math.round(dataset.rows() * write.shareOfRows()));
+            yield write(write.workload(), turn, puts, write.flushes());
+          }
+          case Step.TimedWrite write -> write(write.workload(), turn, UNLIMITED, true);
+          case Step.Paced paced -> pace(paced, turn);
+          case Step.Sliced sliced -> slice(sliced, turn);
+          case Step.Maintain maintain -> maintain(maintain, turn);
+        };
+    if (!(step instanceof Step.Sliced sliced) || sliced.writes()) {
+      // Otherwise a timer or the kernel would write the log out during another store's turn.
+      engine.syncLog();
+    }
+    return sample;
   }
 
-  private Sample write(
-      Workload workload, long puts, int writers, boolean flushes, SplittableRandom random) {
-    Stopwatch watch = new Stopwatch();
-    List<CompletableFuture<Tally>> clients = new ArrayList<>();
-    for (int i = 0; i < writers; i++) {
-      long share = puts / writers + (i < puts % writers ? 1 : 0);
-      clients.add(startClient(workload, random, share, UNLIMITED));
-    }
-    Tally tally = sum(clients);
+  /** The wait for compaction is part of the time, or its debt would pass for speed. */
+  private Sample write(Workload workload, Turn turn, long puts, boolean flushes) {
+    int threads = (int) Math.min(turn.seeds().size(), puts);
+    long nanos = puts == UNLIMITED ? turn.nanos() : UNLIMITED;
+    Stopwatch watch = new Stopwatch(turn, threads);
+    watch.drive(
+        this::newClient,
+        workload,
+        (tally, operation, thread) ->
+            tally.repeat(operation, puts / threads + (thread < puts % threads ? 1 : 0), nanos));
     if (flushes) {
       engine.flush();
     }
     engine.awaitCompaction();
-    Sample sample = tally.toSample(watch.wallNanos(), watch.cpuNanos(), 0);
-    syncLogUnmeasured();
-    return sample;
+    return watch.stop(watch.wallNanos(), Written.NOTHING);
   }
 
-  private Sample read(Step.Read step, long sliceNanos, SplittableRandom random) {
-    Stopwatch watch = new Stopwatch();
-    List<CompletableFuture<Tally>> clients = new ArrayList<>();
-    for (int i = 0; i < threads; i++) {
-      clients.add(startClient(step.workload(), random, UNLIMITED, sliceNanos));
-    }
-    double putsPerSecond = (double) step.writerBytesPerSecond() / dataset.rowBytes();
-    CompletableFuture<Long> writer =
-        putsPerSecond > 0
-            ? start(Writes::random, random, put -> pace(put, putsPerSecond, sliceNanos))
-            : CompletableFuture.completedFuture(0L);
-    Tally tally = sum(clients);
+  private Sample pace(Step.Paced step, Turn turn) {
+    Stopwatch watch = new Stopwatch(turn, 1);
+    watch.drive(
+        this::newClient,
+        step.workload(),
+        (tally, operation, _) -> tally.pace(operation, turn.requestsPerSecond(), turn.nanos()));
     long wallNanos = watch.wallNanos();
-    long puts = join(writer);
-    // Work that the slice set off is charged to it as CPU, and ends before the next engine's turn.
     engine.awaitCompaction();
-    Sample sample = tally.toSample(wallNanos, watch.cpuNanos(), puts);
-    if (puts > 0) {
-      syncLogUnmeasured();
-    }
-    return sample;
+    return watch.stop(wallNanos, Written.NOTHING);
   }
 
-  private Sample maintain(Step.Maintain step) {
-    Tally tally = new Tally();
+  private Sample slice(Step.Sliced step, Turn turn) {
+    Stopwatch watch = new Stopwatch(turn, step.threads());
+    CompletableFuture<Written> writer =
+        step.writerPutsPerSecond() > 0
+            ? clients.start(
+                this::newClient,
+                Writes::random,
+                turn.seeds().getLast(),
+                put -> Clients.writeSteadily(put, step.writerPutsPerSecond(), turn.nanos()))
+            : CompletableFuture.completedFuture(Written.NOTHING);
+    watch.drive(
+        step.syncs() ? () -> engine.newClient(Durability.POWER_LOSS) : this::newClient,
+        step.workload(),
+        (tally, operation, _) -> tally.repeat(operation, UNLIMITED, turn.nanos()));
+    long wallNanos = watch.wallNanos();
+    Written written = Clients.join(writer);
+    // Work that the slice set off is charged to it as a cost, and ends before the next turn.
+    engine.awaitCompaction();
+    return watch.stop(wallNanos, written);
+  }
+
+  private Sample maintain(Step.Maintain step, Turn turn) {
     Operation once =
         () -> {
           step.action().accept(engine);
           engine.awaitCompaction();
           return 1;
         };
-    Stopwatch watch = new Stopwatch();
-    tally.repeat(once, 1, UNLIMITED);
-    return tally.toSample(watch.wallNanos(), watch.cpuNanos(), 0);
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    Stopwatch watch = new Stopwatch(turn, 1);
+    long cpuAtStart = threads.getCurrentThreadCpuTime();
+    watch.tallies.getFirst().repeat(once, 1, UNLIMITED);
+    // RocksDB runs some compactions on the thread that asks for them.
+    watch.ownCompactionSeconds = (threads.getCurrentThreadCpuTime() - cpuAtStart) / 1e9;
+    return watch.stop(watch.wallNanos(), Written.NOTHING);
   }
 
-  /** Otherwise a timer or the kernel would write the log out during another engine's turn. */
-  private void syncLogUnmeasured() {
-    engine.syncLog();
-  }
-
-  /** Puts on a fixed schedule, catching up after a stall, and returns how often. */
-  private static long pace(Operation put, double putsPerSecond, long sliceNanos) {
-    long start = System.nanoTime();
-    long puts = 0;
-    for (long elapsed = 0; elapsed < sliceNanos; elapsed = System.nanoTime() - start) {
-      if (puts <= elapsed * putsPerSecond / 1e9) {
-        puts += put.run();
-      } else {
-        LockSupport.parkNanos(WRITER_TICK.toNanos());
-      }
-    }
-    return puts;
-  }
-
-  private CompletableFuture<Tally> startClient(
-      Workload workload, SplittableRandom random, long maxRequests, long maxNanos) {
-    return start(
-        workload,
-        random,
-        operation -> {
-          Tally tally = new Tally();
-          tally.repeat(operation, maxRequests, maxNanos);
-          return tally;
-        });
-  }
-
-  private <T> CompletableFuture<T> start(
-      Workload workload, SplittableRandom seeds, Function<Operation, T> loop) {
-    // The thread makes its own generator, so that two never share a cache line.
-    long seed = seeds.nextLong();
-    return CompletableFuture.supplyAsync(
-        () -> {
-          try (Client client = engine.newClient()) {
-            return loop.apply(workload.bind(client, dataset, new SplittableRandom(seed)));
-          }
-        },
-        pool);
-  }
-
-  private static Tally sum(List<CompletableFuture<Tally>> clients) {
-    Tally total = join(clients.getFirst());
-    clients.stream().skip(1).forEach(client -> total.add(join(client)));
-    return total;
-  }
-
-  private static <T> T join(CompletableFuture<T> thread) {
-    try {
-      return thread.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof BenchException explained ? explained : e;
-    }
+  private Client newClient() {
+    return engine.newClient(config.settings().durability());
   }
 
   @Override
   public void close() {
-    pool.close();
+    clients.close();
+    engine.close();
   }
 
-  private static final class Stopwatch {
-    private final long cpuStart = ProcessCpu.nanos();
-    private final long wallStart = System.nanoTime();
+  /** How the thread of some number drives its requests. */
+  private interface Loop {
+    void run(Tally tally, Operation operation, int thread);
+  }
 
-    long wallNanos() {
-      return System.nanoTime() - wallStart;
+  /** One turn's measurement, which starts when it is made. */
+  private final class Stopwatch {
+    private final Turn turn;
+    private final List<Tally> tallies;
+    private final Counts engineAtStart;
+    private final Meter.Stretch stretch;
+    private final long startNanos;
+    private double ownCompactionSeconds;
+
+    Stopwatch(Turn turn, int threads) {
+      this.turn = turn;
+      tallies = Stream.generate(() -> new Tally(turn.intervalNanos())).limit(threads).toList();
+      engineAtStart = engine.counts();
+      stretch = meter.start();
+      startNanos = System.nanoTime();
     }
 
-    long cpuNanos() {
-      return ProcessCpu.nanos() - cpuStart;
+    /** Runs the loop on all threads, and waits for them. */
+    void drive(Supplier<Client> newClient, Workload workload, Loop loop) {
+      List<CompletableFuture<Tally>> running = new ArrayList<>();
+      for (Tally tally : tallies) {
+        int thread = running.size();
+        running.add(
+            clients.start(
+                newClient,
+                workload,
+                turn.seeds().get(thread),
+                operation -> {
+                  loop.run(tally, operation, thread);
+                  return tally;
+                }));
+      }
+      running.forEach(Clients::join);
+    }
+
+    long wallNanos() {
+      return System.nanoTime() - startNanos;
+    }
+
+    Sample stop(long wallNanos, Written beside) {
+      long userBytes = beside.bytes() + tallies.stream().mapToLong(Tally::bytesWritten).sum();
+      Counts counts =
+          stretch
+              .spent()
+              .and(engine.counts().minus(engineAtStart))
+              .plus(Counter.COMPACTION_CPU_SECONDS, ownCompactionSeconds)
+              .with(Counter.USER_WRITE_BYTES, (double) userBytes);
+      return Tally.sum(tallies, wallNanos, beside.puts(), counts, stretch.peakRssBytes());
     }
   }
 }

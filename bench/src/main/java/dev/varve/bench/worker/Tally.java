@@ -1,39 +1,133 @@
 package dev.varve.bench.worker;
 
+import dev.varve.bench.meter.Counts;
+import dev.varve.bench.meter.Libc;
 import dev.varve.bench.workload.Workload.Operation;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
-/** Counts and times the requests of one thread. */
-final class Tally {
-  private static final long MAX_LATENCY_NANOS = Duration.ofDays(1).toNanos();
+/** Drives one thread's requests, and counts and times them. */
+public final class Tally {
+  public static final long UNLIMITED = Long.MAX_VALUE;
 
-  /** Precise to 1%. A third digit would take ten times the CPU cache from the engine. */
-  private static final int SIGNIFICANT_DIGITS = 2;
+  /** A sleep takes longer than this to end, so the last of a wait is spun. */
+  private static final long SPIN_NANOS = 20_000;
 
-  private final Histogram latencies = new Histogram(MAX_LATENCY_NANOS, SIGNIFICANT_DIGITS);
+  private final Histogram latencies = Latencies.newHistogram();
+  private final Histogram pacerLags = Latencies.newHistogram();
+  private final long intervalNanos;
+  private final List<Long> intervalOperations = new ArrayList<>();
+  private long intervalEnd;
   private long operations;
+  private long operationsBeforeInterval;
+  private long bytesWritten;
 
-  /** Repeats the operation, at least once, until either limit is reached. */
-  void repeat(Operation operation, long maxRequests, long maxNanos) {
-    long start = System.nanoTime();
+  public Tally(long intervalNanos) {
+    this.intervalNanos = intervalNanos;
+  }
+
+  /** Repeats the operation back to back, at least once, until either limit is reached. */
+  public void repeat(Operation operation, long maxRequests, long maxNanos) {
+    long start = begin();
     long previous = start;
     long requests = 0;
     do {
-      operations += operation.run();
+      int done = operation.run();
       // One reading of the clock ends a request, starts the next and checks the deadline.
       long now = System.nanoTime();
-      latencies.recordValue(now - previous);
+      record(done, previous, now);
       previous = now;
     } while (++requests < maxRequests && previous - start < maxNanos);
+    bytesWritten = operation.bytesWritten();
   }
 
-  void add(Tally other) {
-    operations += other.operations;
-    latencies.add(other.latencies);
+  /**
+   * Makes requests on a fixed schedule, and times each from when it was due. A stall then counts
+   * for every request that it held up, and not just for one.
+   */
+  void pace(Operation operation, double requestsPerSecond, long nanos) {
+    Libc.sharpenTimers();
+    long requests = Math.max(1, Math.round(requestsPerSecond * nanos / 1e9));
+    long start = begin();
+    for (long request = 0; request < requests; request++) {
+      long due = start + Math.round(request * 1e9 / requestsPerSecond);
+      awaitTime(due);
+      int done = operation.run();
+      record(done, due, System.nanoTime());
+    }
+    bytesWritten = operation.bytesWritten();
   }
 
-  Sample toSample(long wallNanos, long cpuNanos, long backgroundWrites) {
-    return new Sample(operations, wallNanos, cpuNanos, backgroundWrites, Sample.encode(latencies));
+  /** Spinning throughout would be more punctual, but take a core from compaction. */
+  private void awaitTime(long due) {
+    long left = due - System.nanoTime();
+    if (left <= 0) {
+      return;
+    }
+    for (; left > 0; left = due - System.nanoTime()) {
+      if (left > SPIN_NANOS) {
+        LockSupport.parkNanos(left - SPIN_NANOS);
+      } else {
+        Thread.onSpinWait();
+      }
+    }
+    pacerLags.recordValue(-left);
+  }
+
+  private long begin() {
+    long start = System.nanoTime();
+    intervalEnd = start + intervalNanos;
+    return start;
+  }
+
+  private void record(int done, long start, long end) {
+    for (; end - intervalEnd >= 0; intervalEnd += intervalNanos) {
+      intervalOperations.add(operations - operationsBeforeInterval);
+      operationsBeforeInterval = operations;
+    }
+    operations += done;
+    latencies.recordValue(end - start);
+  }
+
+  /** Adds up threads that ran side by side, over the intervals in which all were still at work. */
+  public static Sample sum(
+      List<Tally> threads,
+      long wallNanos,
+      long backgroundWrites,
+      Counts counts,
+      @Nullable Long peakRssBytes) {
+    int intervals =
+        threads.stream().mapToInt(thread -> thread.intervalOperations.size()).min().orElseThrow();
+    return new Sample(
+        total(threads, thread -> thread.operations),
+        wallNanos,
+        backgroundWrites,
+        counts,
+        peakRssBytes,
+        merge(threads, thread -> thread.latencies),
+        merge(threads, thread -> thread.pacerLags),
+        IntStream.range(0, intervals)
+            .mapToObj(interval -> total(threads, thread -> thread.intervalOperations.get(interval)))
+            .toList());
+  }
+
+  long bytesWritten() {
+    return bytesWritten;
+  }
+
+  private static long total(List<Tally> threads, ToLongFunction<Tally> figure) {
+    return threads.stream().mapToLong(figure).sum();
+  }
+
+  private static Latencies merge(List<Tally> threads, Function<Tally, Histogram> histogram) {
+    Histogram sum = Latencies.newHistogram();
+    threads.stream().map(histogram).forEach(sum::add);
+    return Latencies.of(sum);
   }
 }

@@ -1,26 +1,32 @@
 package dev.varve.bench.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.bench.BenchException;
-import dev.varve.bench.engine.Engine;
-import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Step;
+import dev.varve.bench.suite.Trial;
+import dev.varve.bench.worker.Protocol.Action;
 import dev.varve.bench.worker.Protocol.Open;
 import dev.varve.bench.worker.Protocol.Reply;
 import dev.varve.bench.worker.Protocol.Request;
+import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.KeyList;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/** The main class of an engine's JVM. It keeps the store open and speaks the {@link Protocol}. */
+/** The main class of an engine's JVM. It keeps the stores open and speaks the {@link Protocol}. */
 public final class Worker {
   private final BlockingQueue<String> inbox = new LinkedBlockingQueue<>();
+  private final Map<String, StepRunner> stores = new HashMap<>();
 
   private Worker() {}
 
@@ -31,7 +37,7 @@ public final class Worker {
       worker.serve();
     } catch (Throwable e) {
       String error = e instanceof BenchException ? e.getMessage() : e.toString();
-      send(new Reply(Map.of(), null, error));
+      send(new Reply(Map.of(), null, null, error));
       // Other threads may still be inside the engine, so closing it is not safe.
       Runtime.getRuntime().halt(1);
     }
@@ -48,34 +54,51 @@ public final class Worker {
 
   private void serve() throws IOException, InterruptedException {
     Open open = Protocol.decode(inbox.take(), Open.class);
-    RunOptions options = open.options();
-    Engine engine = open.engine().open(Path.of(open.directory()), options.settings());
-    StepRunner runner = new StepRunner(engine, options.dataset(), options.threads());
+    Trial trial = open.options().trials().get(open.trial());
+    send(new Reply(openStores(open, trial), null, null, null));
 
-    Map<String, String> facts = new TreeMap<>(engine.describe());
-    facts.put("allocator", Jemalloc.isLoaded() ? "jemalloc" : "system");
-    send(new Reply(facts, null, null));
+    Request request;
+    while ((request = Protocol.decode(inbox.take(), Request.class)).action() != Action.CLOSE) {
+      send(answer(request, trial, requireNonNull(stores.get(request.config()))));
+    }
+    stores.values().forEach(StepRunner::close);
+    send(Reply.DONE);
+  }
 
-    while (true) {
-      Request request = Protocol.decode(inbox.take(), Request.class);
-      switch (request.action()) {
-        case WARM_CACHE -> {
-          runner.warmCache();
-          send(Reply.done());
+  /** Returns the facts about the engine. */
+  private Map<String, String> openStores(Open open, Trial trial) throws IOException {
+    Path directory = Path.of(open.directory());
+    KeyList keys = open.keyFile() == null ? null : KeyList.readFrom(Path.of(open.keyFile()));
+    Map<String, String> facts = new TreeMap<>();
+    for (Configuration config : trial.configs()) {
+      if (config.engines().contains(open.engine())) {
+        Dataset dataset = new Dataset(config.data(), keys, open.options().seed());
+        if (stores.isEmpty() && trial.steps().getFirst() instanceof Step.Load load) {
+          WriteWarmUp.run(open.engine(), directory.resolve("warm-up"), config, load, dataset);
         }
-        case MEASURE -> {
-          Step step = options.suite().step(request.step());
-          Sample sample = runner.measure(step, request.seed(), request.sliceNanos());
-          send(new Reply(Map.of(), sample, null));
-        }
-        case CLOSE -> {
-          runner.close();
-          engine.close();
-          send(Reply.done());
-          return;
-        }
+        StepRunner store =
+            new StepRunner(open.engine(), directory.resolve(config.name()), config, dataset);
+        stores.put(config.name(), store);
+        facts.putAll(store.engine().describe());
       }
     }
+    facts.put("allocator", Jemalloc.isLoaded() ? "jemalloc" : "system");
+    return facts;
+  }
+
+  private static Reply answer(Request request, Trial trial, StepRunner store) {
+    return switch (request.action()) {
+      case WARM_CACHE -> {
+        store.warmCache(trial.cacheWarmer());
+        yield Reply.DONE;
+      }
+      case MEASURE -> {
+        Sample sample = store.measure(trial.step(request.step()), requireNonNull(request.turn()));
+        yield new Reply(Map.of(), sample, null, null);
+      }
+      case SHAPE -> new Reply(Map.of(), null, store.engine().shape(), null);
+      case CLOSE -> throw new IllegalArgumentException("closing is not a matter for one store");
+    };
   }
 
   private static void send(Reply reply) {

@@ -30,12 +30,21 @@ final class CheckedScan implements Client.RowSink {
 
   void read(long firstRow, long limit) {
     expectedRow = firstRow;
-    dataset.writeKey(firstRow, start);
-    long found = client.scan(start, direction, limit, this);
+    long found = client.scan(dataset.key(firstRow, start), direction, limit, this);
     long expected = Math.min(limit, stride > 0 ? dataset.rows() - firstRow : firstRow + 1);
+    checkCount(firstRow, found, expected);
+  }
+
+  static void checkCount(long firstRow, long found, long expected) {
     if (found != expected) {
       throw new BenchException(
           "a scan from row " + firstRow + " gave " + found + " rows, not " + expected);
+    }
+  }
+
+  static void checkKey(long row, byte[] key, int length, byte[] expected) {
+    if (length != expected.length || !Arrays.equals(key, 0, length, expected, 0, length)) {
+      throw new BenchException("a scan gave another key in place of row " + row);
     }
   }
 
@@ -51,10 +60,10 @@ final class CheckedScan implements Client.RowSink {
 
   @Override
   public void accept(int keyLength, int valueLength) {
-    dataset.writeKey(expectedRow, expectedKey);
-    if (keyLength != key.length || !Arrays.equals(key, expectedKey)) {
-      throw new BenchException("a scan gave another key in place of row " + expectedRow);
+    if (expectedRow < 0 || expectedRow >= dataset.rows()) {
+      throw new BenchException("a scan gave a row that was never written");
     }
+    checkKey(expectedRow, key, keyLength, dataset.key(expectedRow, expectedKey));
     dataset.checkValue(expectedRow, value, valueLength);
     expectedRow += stride;
   }

@@ -1,63 +1,83 @@
 package dev.varve.bench.workload;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.bench.BenchException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a run, numbered from zero in key order.
  *
- * <p>Keys and values are db_bench's: a big-endian number padded with {@code '0'}, and a slice of a
- * pool that compresses to half. Each value also starts and ends with a stamp of its row, so that a
- * read can be checked without touching memory other than its own buffer.
+ * <p>A value is a slice of a pool that compresses to half, as in db_bench. Each value also starts
+ * and ends with a stamp of its row, so that a read can be checked without touching memory other
+ * than its own buffer.
  */
 public final class Dataset {
-  public static final int MIN_KEY_BYTES = Long.BYTES;
+
   public static final int MIN_VALUE_BYTES = 2 * Integer.BYTES;
 
-  private static final VarHandle LONG =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final int PIECE_BYTES = 100;
   private static final int POOL_BYTES = 10_486 * PIECE_BYTES; // About 1 MiB.
 
-  private final long rows;
-  private final int keyBytes;
+  private final DataSpec spec;
+  private final Keys keys;
+  private final Shuffle byPopularity;
   private final int valueBytes;
   private final byte[] pool;
 
+  /** Rows with db_bench's keys, chosen uniformly. */
   public Dataset(long rows, int keyBytes, int valueBytes, long seed) {
-    this.rows = rows;
-    this.keyBytes = keyBytes;
-    this.valueBytes = valueBytes;
+    this(new DataSpec(rows, keyBytes, valueBytes, KeyShape.INTEGER, KeyChoice.UNIFORM), null, seed);
+  }
+
+  /** Takes the user's keys where the spec has no shape for them. */
+  public Dataset(DataSpec spec, @Nullable KeyList ownKeys, long seed) {
+    KeyShape shape = spec.keyShape();
+    this.spec = spec;
+    this.keys = shape == null ? requireNonNull(ownKeys) : shape.keys(spec.keys(), spec.keyBytes());
+    this.byPopularity = new Shuffle(spec.keys(), seed);
+    this.valueBytes = spec.valueBytes();
     this.pool = halfCompressible(POOL_BYTES + valueBytes, new SplittableRandom(seed));
   }
 
   public long rows() {
-    return rows;
+    return spec.keys();
   }
 
   public int rowBytes() {
-    return keyBytes + valueBytes;
+    return spec.rowBytes();
   }
 
-  /** Returns a buffer for {@link #writeKey}. */
+  /** Returns one thread's source of rows to read or overwrite. */
+  public LongSupplier chooser(SplittableRandom random) {
+    return spec.keyChoice().chooser(rows(), byPopularity, random);
+  }
+
+  /** The rows that a skewed choice favours most. */
+  long[] popularRows(int count) {
+    return LongStream.range(0, Math.min(count, rows())).map(byPopularity::at).toArray();
+  }
+
+  /** Returns a buffer for {@link #key}. */
   public byte[] newKey() {
-    byte[] key = new byte[keyBytes];
-    Arrays.fill(key, (byte) '0');
-    return key;
+    return keys.newBuffer();
   }
 
   public byte[] newValue() {
     return new byte[valueBytes];
   }
 
-  public void writeKey(long row, byte[] key) {
-    LONG.set(key, 0, row);
+  /** See {@link Keys#key}. */
+  public byte[] key(long row, byte[] buffer) {
+    return keys.key(row, buffer);
   }
 
   /** Writes a value for the row. Successive versions take successive slices of the pool. */

@@ -5,8 +5,9 @@ import dev.varve.bench.engine.Client.Direction;
 import dev.varve.bench.workload.Workload.Operation;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
 
-/** Reads of uniformly chosen rows, each copied out and checked. */
+/** Reads of the rows that the dataset chooses, each copied out and checked. */
 public final class Reads {
   /** The smallest run of rows that an engine caches as a unit. */
   private static final int BLOCK_BYTES = 8192;
@@ -17,8 +18,9 @@ public final class Reads {
   public static Operation point(Client client, Dataset dataset, SplittableRandom random) {
     byte[] key = dataset.newKey();
     byte[] value = dataset.newValue();
+    LongSupplier rows = dataset.chooser(random);
     return () -> {
-      get(client, dataset, random.nextLong(dataset.rows()), key, value);
+      get(client, dataset, rows.getAsLong(), key, value);
       return 1;
     };
   }
@@ -26,16 +28,18 @@ public final class Reads {
   /** Batched gets of unrelated keys. As in db_bench, each key counts as an operation. */
   public static Workload batches(int size) {
     return (client, dataset, random) -> {
+      LongSupplier chooser = dataset.chooser(random);
       long[] rows = new long[size];
       int[] lengths = new int[size];
+      byte[][] keyBuffers = new byte[size][];
       byte[][] keys = new byte[size][];
       byte[][] values = new byte[size][];
-      Arrays.setAll(keys, _ -> dataset.newKey());
+      Arrays.setAll(keyBuffers, _ -> dataset.newKey());
       Arrays.setAll(values, _ -> dataset.newValue());
       return () -> {
         for (int i = 0; i < size; i++) {
-          rows[i] = random.nextLong(dataset.rows());
-          dataset.writeKey(rows[i], keys[i]);
+          rows[i] = chooser.getAsLong();
+          keys[i] = dataset.key(rows[i], keyBuffers[i]);
         }
         client.getAll(keys, values, lengths);
         for (int i = 0; i < size; i++) {
@@ -50,8 +54,9 @@ public final class Reads {
   public static Workload ranges(Direction direction, int rows) {
     return (client, dataset, random) -> {
       CheckedScan scan = new CheckedScan(client, dataset, direction);
+      LongSupplier firstRows = dataset.chooser(random);
       return () -> {
-        scan.read(random.nextLong(dataset.rows()), rows);
+        scan.read(firstRows.getAsLong(), rows);
         return 1;
       };
     };
@@ -69,7 +74,6 @@ public final class Reads {
   }
 
   private static void get(Client client, Dataset dataset, long row, byte[] key, byte[] value) {
-    dataset.writeKey(row, key);
-    dataset.checkValue(row, value, client.get(key, value));
+    dataset.checkValue(row, value, client.get(dataset.key(row, key), value));
   }
 }

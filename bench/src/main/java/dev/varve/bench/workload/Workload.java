@@ -14,5 +14,10 @@ public interface Workload {
   interface Operation {
     /** Makes one request, and returns how many operations it counts for. */
     int run();
+
+    /** The size of the keys and values that it has put so far. */
+    default long bytesWritten() {
+      return 0;
+    }
   }
 }

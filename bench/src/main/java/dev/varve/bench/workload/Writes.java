@@ -3,6 +3,7 @@ package dev.varve.bench.workload;
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.workload.Workload.Operation;
 import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 
 /** Single puts. */
@@ -10,17 +11,18 @@ public final class Writes implements Operation {
   private final Client client;
   private final Dataset dataset;
   private final LongUnaryOperator rowOfPut;
-  private final byte[] key;
+  private final byte[] keyBuffer;
   private final byte[] value;
   private final long firstVersion;
   private long puts;
+  private long bytesWritten;
 
   private Writes(Client client, Dataset dataset, long firstVersion, LongUnaryOperator rowOfPut) {
     this.client = client;
     this.dataset = dataset;
     this.firstVersion = firstVersion;
     this.rowOfPut = rowOfPut;
-    this.key = dataset.newKey();
+    this.keyBuffer = dataset.newKey();
     this.value = dataset.newValue();
   }
 
@@ -29,17 +31,30 @@ public final class Writes implements Operation {
     return new Writes(client, dataset, random.nextInt(), put -> put);
   }
 
-  /** Puts rows chosen uniformly. */
+  /** Puts each row once, in an order that has nothing to do with their keys. */
+  public static Operation shuffled(Client client, Dataset dataset, SplittableRandom random) {
+    Shuffle order = new Shuffle(dataset.rows(), random.nextLong());
+    return new Writes(client, dataset, random.nextInt(), order::at);
+  }
+
+  /** Puts rows as the dataset chooses them. */
   public static Operation random(Client client, Dataset dataset, SplittableRandom random) {
-    return new Writes(client, dataset, random.nextInt(), _ -> random.nextLong(dataset.rows()));
+    LongSupplier rows = dataset.chooser(random);
+    return new Writes(client, dataset, random.nextInt(), _ -> rows.getAsLong());
   }
 
   @Override
   public int run() {
     long row = rowOfPut.applyAsLong(puts);
-    dataset.writeKey(row, key);
+    byte[] key = dataset.key(row, keyBuffer);
     dataset.writeValue(row, firstVersion + puts++, value);
     client.put(key, value);
+    bytesWritten += key.length + value.length;
     return 1;
+  }
+
+  @Override
+  public long bytesWritten() {
+    return bytesWritten;
   }
 }

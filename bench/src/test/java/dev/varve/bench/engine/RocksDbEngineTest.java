@@ -50,7 +50,7 @@ class RocksDbEngineTest {
   @Test
   void compactRecentEmptiesLevelZero() throws IOException {
     try (Engine engine = open(Durability.PROCESS_CRASH);
-        Client client = engine.newClient()) {
+        Client client = engine.newClient(Durability.PROCESS_CRASH)) {
       client.put(new byte[] {1}, new byte[] {2});
       engine.flush();
       engine.compactRecent();

@@ -2,10 +2,7 @@ package dev.varve.bench.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.bench.suite.Suite;
-import dev.varve.bench.worker.Sample;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class RatioTest {
@@ -13,14 +10,12 @@ class RatioTest {
   void isTheMedianOfPairsSoThatOneDisturbedSliceDoesNotMoveIt() {
     Ratio ratio =
         Ratio.of(
-            Suite.SEQUENCE.step("readrandom"),
-            slices(200, 900, 120, 300),
-            slices(100, 10, 120, 100));
+            "cached",
+            "readrandom",
+            "rocksdb",
+            List.of(200.0, 900.0, 120.0, 300.0),
+            List.of(100.0, 10.0, 120.0, 100.0));
 
-    assertThat(ratio).isEqualTo(new Ratio("readrandom", 2.5, 1, 90, 4));
-  }
-
-  private static List<Sample> slices(long... operations) {
-    return LongStream.of(operations).mapToObj(n -> new Sample(n, 1_000_000_000, 0, 0, "")).toList();
+    assertThat(ratio).isEqualTo(new Ratio("cached", "readrandom", "rocksdb", 2.5, 1, 90, 4));
   }
 }

@@ -48,7 +48,7 @@ class ReadsTest {
             folder,
             new EngineSettings(
                 1 << 20, ReadMode.BUFFERED, Compression.LZ4, Durability.PROCESS_CRASH));
-    client = engine.newClient();
+    client = engine.newClient(Durability.PROCESS_CRASH);
     for (int row = 0; row < ROWS - 1; row++) {
       put(row, valueOf(row));
     }
@@ -107,7 +107,7 @@ class ReadsTest {
 
   private void put(int row, byte[] value) {
     byte[] key = dataset.newKey();
-    dataset.writeKey(row, key);
+    dataset.key(row, key);
     client.put(key, value);
   }
 }

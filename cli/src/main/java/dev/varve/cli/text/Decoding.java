@@ -32,9 +32,14 @@ final class Decoding {
             .replaceWith(String.valueOf(BAD_BYTE)));
   }
 
-  /** Refuses bad bytes, and also real NULs, which mean a binary file or a wider encoding. */
+  /** Real NULs count too: they mean a binary file or a wider encoding. */
+  static boolean hasBadBytes(String text) {
+    return text.indexOf(BAD_BYTE) >= 0;
+  }
+
+  /** Refuses text that {@link #hasBadBytes}. */
   static void check(String text, String source, long line) {
-    if (text.indexOf(BAD_BYTE) >= 0) {
+    if (hasBadBytes(text)) {
       throw new BadTextException(
           source, line, "holds bytes that are not text; if it is not UTF-8, give its --encoding");
     }

@@ -1,0 +1,18 @@
+package dev.varve.bench.engine;
+
+import java.util.List;
+
+/**
+ * The live files of a store.
+ *
+ * @param levels those that hold data, from the top
+ */
+public record Shape(List<Level> levels, long blobBytes) {
+  /** A read may have to look at each of a level's runs. */
+  public record Level(int level, int runs, int files, long bytes) {}
+
+  /** The size of all tables and blob files. */
+  public long bytes() {
+    return blobBytes + levels.stream().mapToLong(Level::bytes).sum();
+  }
+}

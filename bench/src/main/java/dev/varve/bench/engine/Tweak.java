@@ -1,0 +1,16 @@
+package dev.varve.bench.engine;
+
+/** A departure from the usual set-up that an experiment makes, in the same way for each engine. */
+public enum Tweak {
+  /** No block crosses a page boundary that it need not. */
+  ALIGNED_BLOCKS,
+  /** Reads do not verify data blocks. */
+  NO_CHECKSUMS,
+  /** Indexes and filters compete with data in the cache, and are not pinned. */
+  CACHED_METADATA,
+  NO_FILTERS,
+  /** Some steps sync their writes, so an engine prepares for that though its default does not. */
+  SOME_SYNCED_WRITES,
+  /** RocksDB keeps its LRU cache, and only its automatic readahead. */
+  STOCK_READS
+}

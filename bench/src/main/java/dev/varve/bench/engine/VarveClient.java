@@ -1,0 +1,85 @@
+package dev.varve.bench.engine;
+
+import dev.varve.Batch;
+import dev.varve.Cursor;
+import dev.varve.Keyspace;
+import dev.varve.Range;
+import dev.varve.Store;
+import dev.varve.bench.engine.Client.Direction;
+import dev.varve.options.Durability;
+
+/** Calls Varve through its public API, into the caller's buffers. */
+final class VarveClient implements Client {
+  private final Store store;
+  private final Keyspace keyspace;
+  private final Durability durability;
+  private final boolean isStoresDurability;
+  private final Batch batch = new Batch();
+
+  VarveClient(Store store, Keyspace keyspace, Durability durability, boolean isStoresDurability) {
+    this.store = store;
+    this.keyspace = keyspace;
+    this.durability = durability;
+    this.isStoresDurability = isStoresDurability;
+  }
+
+  @Override
+  public void put(byte[] key, byte[] value) {
+    if (isStoresDurability) {
+      keyspace.put(key, value);
+    } else {
+      store.write(batch.clear().put(keyspace, key, value), durability);
+    }
+  }
+
+  @Override
+  public void putAll(byte[][] keys, byte[][] values) {
+    batch.clear();
+    for (int i = 0; i < keys.length; i++) {
+      batch.put(keyspace, keys[i], values[i]);
+    }
+    store.write(batch, durability);
+  }
+
+  @Override
+  public int get(byte[] key, byte[] into) {
+    return keyspace.get(key, into);
+  }
+
+  @Override
+  public void getAll(byte[][] keys, byte[][] into, int[] lengths) {
+    keyspace.getAll(keys, into, lengths);
+  }
+
+  @Override
+  public long scan(byte[] start, Direction direction, long limit, RowSink sink) {
+    boolean forward = direction == Direction.FORWARD;
+    try (Cursor cursor = keyspace.cursor(Range.all())) {
+      long rows = 0;
+      boolean onRow = forward ? cursor.seek(start) : cursor.seekFloor(start);
+      while (onRow) {
+        copyRow(cursor, sink);
+        onRow = ++rows < limit && (forward ? cursor.next() : cursor.previous());
+      }
+      return rows;
+    }
+  }
+
+  @Override
+  public long scanPrefix(byte[] prefix, RowSink sink) {
+    try (Cursor cursor = keyspace.cursor(Range.prefix(prefix))) {
+      long rows = 0;
+      for (; cursor.next(); rows++) {
+        copyRow(cursor, sink);
+      }
+      return rows;
+    }
+  }
+
+  private static void copyRow(Cursor cursor, RowSink sink) {
+    sink.accept(cursor.key(sink.keyBuffer()), cursor.value(sink.valueBuffer()));
+  }
+
+  @Override
+  public void close() {}
+}

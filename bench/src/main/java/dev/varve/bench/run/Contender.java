@@ -1,0 +1,21 @@
+package dev.varve.bench.run;
+
+import dev.varve.bench.report.Footprint;
+import dev.varve.bench.suite.Step;
+import dev.varve.bench.worker.Sample;
+import dev.varve.bench.worker.Turn;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Whatever takes turns in a step: a store in an engine's JVM, or the bare device. */
+interface Contender {
+  /** The name of the engine, or of the tool that reads the device. */
+  String engine();
+
+  String config();
+
+  Sample measure(Step step, Turn turn) throws IOException;
+
+  /** The state that a step has left behind, or null where there is no store. */
+  @Nullable Footprint footprint() throws IOException;
+}

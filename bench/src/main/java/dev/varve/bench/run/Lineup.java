@@ -1,0 +1,70 @@
+package dev.varve.bench.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.suite.Configuration;
+import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.suite.Trial;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The JVMs, stores and baseline of one trial, ready for its first step. */
+final class Lineup {
+  private final Path folder;
+  private final Map<EngineKind, WorkerProcess> workers = new LinkedHashMap<>();
+  private final Map<String, Map<String, String>> facts = new LinkedHashMap<>();
+  private final List<RemoteStore> stores = new ArrayList<>();
+  private final @Nullable Baseline baseline;
+
+  Lineup(Workspace workspace, RunOptions options, int trialIndex, @Nullable Path keyFile)
+      throws IOException {
+    Trial trial = options.trials().get(trialIndex);
+    folder = Files.createDirectory(workspace.root().resolve("trial"));
+    for (EngineKind engine : trial.engines()) {
+      Path own = Files.createDirectory(folder.resolve(engine.label()));
+      workers.put(engine, new WorkerProcess(engine, options.jvmOptions(), own, workspace));
+    }
+    for (WorkerProcess worker : workers.values()) {
+      facts.put(worker.engine().label(), worker.open(options, trialIndex, keyFile));
+    }
+    for (Configuration config : trial.configs()) {
+      for (EngineKind engine : config.engines()) {
+        stores.add(new RemoteStore(requireNonNull(workers.get(engine)), config));
+      }
+    }
+    double dataBytes = trial.configs().getFirst().data().bytes();
+    baseline = trial.hasBaseline() ? Baseline.create(folder, dataBytes, workspace) : null;
+    if (baseline != null) {
+      facts.put(baseline.engine(), baseline.describe());
+    }
+  }
+
+  /** What each engine, and the baseline, says about itself. */
+  Map<String, Map<String, String>> facts() {
+    return facts;
+  }
+
+  List<RemoteStore> stores() {
+    return stores;
+  }
+
+  @Nullable Baseline baseline() {
+    return baseline;
+  }
+
+  /** Ends the JVMs in good order, and frees the disk. After a failure the workspace does both. */
+  void finish() throws IOException {
+    for (WorkerProcess worker : workers.values()) {
+      worker.finish();
+    }
+    PathUtils.deleteDirectory(folder);
+  }
+}

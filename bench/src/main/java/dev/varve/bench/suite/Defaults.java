@@ -1,0 +1,97 @@
+package dev.varve.bench.suite;
+
+import dev.varve.options.Compression;
+
+/**
+ * What a suite uses for the options that the user leaves out.
+ *
+ * @param cacheBytes that of the set-up {@link Setup#CACHED}; the others have a small one
+ * @param writeBufferBytes the same
+ */
+public record Defaults(
+    long keys,
+    int valueBytes,
+    int threads,
+    double durationSeconds,
+    Setup setup,
+    long cacheBytes,
+    long writeBufferBytes,
+    Compression compression) {
+  static final long MIB = 1L << 20;
+
+  /** Those of the published sequence. */
+  static final Defaults USUAL =
+      new Defaults(2_000_000, 400, 1, 3, Setup.CACHED, 2048 * MIB, 64 * MIB, Compression.LZ4);
+
+  Defaults sized(long keys, double durationSeconds) {
+    return new Defaults(
+        keys,
+        valueBytes,
+        threads,
+        durationSeconds,
+        setup,
+        cacheBytes,
+        writeBufferBytes,
+        compression);
+  }
+
+  Defaults withMemory(long cacheBytes, long writeBufferBytes) {
+    return new Defaults(
+        keys,
+        valueBytes,
+        threads,
+        durationSeconds,
+        setup,
+        cacheBytes,
+        writeBufferBytes,
+        compression);
+  }
+
+  Defaults withThreads(int threads) {
+    return new Defaults(
+        keys,
+        valueBytes,
+        threads,
+        durationSeconds,
+        setup,
+        cacheBytes,
+        writeBufferBytes,
+        compression);
+  }
+
+  Defaults withValueBytes(int valueBytes) {
+    return new Defaults(
+        keys,
+        valueBytes,
+        threads,
+        durationSeconds,
+        setup,
+        cacheBytes,
+        writeBufferBytes,
+        compression);
+  }
+
+  Defaults withSetup(Setup setup) {
+    return new Defaults(
+        keys,
+        valueBytes,
+        threads,
+        durationSeconds,
+        setup,
+        cacheBytes,
+        writeBufferBytes,
+        compression);
+  }
+
+  Defaults uncompressed() {
+    return new Defaults(
+        keys,
+        valueBytes,
+        threads,
+        durationSeconds,
+        setup,
+        cacheBytes,
+        writeBufferBytes,
+        Compression.NONE);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.varve.bench.suite;
+
+import dev.varve.bench.engine.Client.Direction;
+import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.Separation;
+import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.workload.Reads;
+import dev.varve.bench.workload.Writes;
+import java.util.List;
+import java.util.Set;
+
+/** The steps that compared RocksDB with ForestDB, whose design value separation stands in for. */
+final class ForestDbSuite implements Experiment {
+  private static final int WRITER_PUTS_PER_SECOND = 1000;
+  private static final int RANGE_ROWS = 20;
+
+  /** Long enough to overwrite all rows, so that garbage reaches its threshold. */
+  private static final int OVERWRITE_DURATIONS = 4;
+
+  /** Without compression, amplification reads as the published figures do. */
+  @Override
+  public Defaults defaults(boolean quick) {
+    Defaults defaults = Defaults.USUAL.withThreads(4).uncompressed();
+    return quick
+        ? defaults.sized(30_000, 0.25).withMemory(32 * Defaults.MIB, Defaults.MIB)
+        : defaults.sized(200_000, 1.25).withMemory(256 * Defaults.MIB, 4 * Defaults.MIB);
+  }
+
+  @Override
+  public Set<String> refusedOptions() {
+    return Set.of("--sync", "--garbage-threshold");
+  }
+
+  @Override
+  public List<Trial> trials(RunOptions options) {
+    Steps steps = new Steps(options);
+    Configuration base = options.base().with(Tweak.SOME_SYNCED_WRITES);
+    Step.Sliced ows = steps.syncedOverwrite("ows");
+    Step.Sliced pq = steps.read("pq", Reads::point);
+    Step.Sliced rq = steps.read("rq", Reads.ranges(Direction.FORWARD, RANGE_ROWS));
+    Step.Sliced pqw = pq.named("pqw").besideWriter(WRITER_PUTS_PER_SECOND);
+    Step.Sliced rqw = rq.named("rqw").besideWriter(WRITER_PUTS_PER_SECOND);
+    double overwriteSeconds = OVERWRITE_DURATIONS * options.durationSeconds();
+    return List.of(
+        new Trial(
+            List.of(
+                base.named("inline"),
+                separated(base, 50, options),
+                separated(base, 25, options).on(EngineKind.VARVE)),
+            new Step.Load("load", Writes::shuffled),
+            ows.alone(),
+            ows.together(),
+            pqw.alone(),
+            pqw.together(),
+            rqw.alone(),
+            rqw.together(),
+            pq.alone(),
+            pq.together(),
+            rq.alone(),
+            rq.together(),
+            new Step.TimedWrite("owa.1", Writes::random, 1, overwriteSeconds),
+            new Step.TimedWrite("owa.n", Writes::random, options.threads(), overwriteSeconds)));
+  }
+
+  private static Configuration separated(
+      Configuration base, int garbagePercent, RunOptions options) {
+    Separation separation =
+        new Separation(options.valueBytes(), garbagePercent / 100.0, options.blobAgeCutoff());
+    return base.named("separated-" + garbagePercent).with(s -> s.withSeparation(separation));
+  }
+}

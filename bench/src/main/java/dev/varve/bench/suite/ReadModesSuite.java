@@ -1,0 +1,50 @@
+package dev.varve.bench.suite;
+
+import dev.varve.bench.engine.Tweak;
+import dev.varve.options.ReadMode;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** pread or mmap, with checksums or without, with indexes and filters cached or pinned. */
+final class ReadModesSuite implements Experiment {
+  @Override
+  public Defaults defaults(boolean quick) {
+    return quick
+        ? Defaults.USUAL.sized(20_000, 0.15).withMemory(32 * Defaults.MIB, 2 * Defaults.MIB)
+        : Defaults.USUAL.sized(150_000, 0.75).withMemory(192 * Defaults.MIB, 8 * Defaults.MIB);
+  }
+
+  @Override
+  public Set<String> refusedOptions() {
+    return Set.of("--read-mode", "--garbage-threshold", "--blob-age-cutoff");
+  }
+
+  @Override
+  public List<Trial> trials(RunOptions options) {
+    Steps steps = new Steps(options);
+    Configuration base = options.base();
+    List<Configuration> configs =
+        Stream.of(
+                base.named("pread"), base.named("mmap").with(s -> s.withReadMode(ReadMode.MAPPED)))
+            .flatMap(config -> both(config, "-ver1", "-ver0", Tweak.NO_CHECKSUMS))
+            .flatMap(config -> both(config, "-cm0", "-cm1", Tweak.CACHED_METADATA))
+            .toList();
+    return List.of(
+        new Trial(
+            configs,
+            steps.fillseq(),
+            steps.readrandom(),
+            steps.multireadrandom(),
+            steps.revrangewhilewriting(),
+            steps.fwdrangewhilewriting(),
+            steps.readwhilewriting(),
+            steps.overwrite("overwrite", 0.5)));
+  }
+
+  private static Stream<Configuration> both(
+      Configuration config, String without, String with, Tweak tweak) {
+    return Stream.of(
+        config.named(config.name() + without), config.named(config.name() + with).with(tweak));
+  }
+}

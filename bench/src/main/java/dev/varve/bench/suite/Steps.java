@@ -1,0 +1,78 @@
+package dev.varve.bench.suite;
+
+import static dev.varve.bench.engine.Client.Direction.FORWARD;
+import static dev.varve.bench.engine.Client.Direction.REVERSE;
+
+import dev.varve.bench.engine.Engine;
+import dev.varve.bench.workload.Reads;
+import dev.varve.bench.workload.Workload;
+import dev.varve.bench.workload.Writes;
+import java.util.function.Consumer;
+
+/** The steps that suites share, sized by a run's options. Most have their names from db_bench. */
+record Steps(RunOptions options) {
+  private static final double WRITER_BYTES_PER_SECOND = 2 << 20;
+  private static final int RANGE_ROWS = 10;
+  private static final int BATCH_KEYS = 10;
+
+  Step fillseq() {
+    return new Step.Load("fillseq", Writes::sequential);
+  }
+
+  Step overwritesome() {
+    return new Step.Write(
+        "overwritesome", Writes::random, options.threads(), 0.1, /* flushes= */ false);
+  }
+
+  /** Overwrites as many rows as the store holds, times a factor, and pays for all of it. */
+  Step overwrite(String name, double shareOfRows) {
+    return new Step.Write(
+        name, Writes::random, options.threads(), shareOfRows, /* flushes= */ true);
+  }
+
+  Step flushMtL0() {
+    Consumer<Engine> flush = Engine::flush;
+    return new Step.Maintain("flush_mt_l0", flush.andThen(Engine::compactRecent), null);
+  }
+
+  Step compact() {
+    return new Step.Maintain("compact", Engine::compactAll, null);
+  }
+
+  Step.Sliced readrandom() {
+    return read("readrandom", Reads::point);
+  }
+
+  Step.Sliced multireadrandom() {
+    return read("multireadrandom", Reads.batches(BATCH_KEYS));
+  }
+
+  Step.Sliced fwdrange() {
+    return read("fwdrange", Reads.ranges(FORWARD, RANGE_ROWS));
+  }
+
+  Step readwhilewriting() {
+    return whileWriting(read("read", Reads::point));
+  }
+
+  Step fwdrangewhilewriting() {
+    return whileWriting(fwdrange());
+  }
+
+  Step revrangewhilewriting() {
+    return whileWriting(read("revrange", Reads.ranges(REVERSE, RANGE_ROWS)));
+  }
+
+  Step.Sliced read(String name, Workload workload) {
+    return new Step.Sliced(name, workload, options.threads(), 0, /* syncs= */ false);
+  }
+
+  Step.Sliced syncedOverwrite(String name) {
+    return new Step.Sliced(name, Writes::random, options.threads(), 0, /* syncs= */ true);
+  }
+
+  private Step whileWriting(Step.Sliced read) {
+    return read.named(read.name() + "whilewriting")
+        .besideWriter(WRITER_BYTES_PER_SECOND / options.base().data().rowBytes());
+  }
+}

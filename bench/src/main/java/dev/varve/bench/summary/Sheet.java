@@ -1,0 +1,165 @@
+package dev.varve.bench.summary;
+
+import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.report.Finding;
+import dev.varve.bench.report.Finding.Figure;
+import dev.varve.bench.report.Ratio;
+import dev.varve.bench.report.Results;
+import dev.varve.bench.report.StepResult;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoublePredicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Looks figures up in a run, and collects findings. Steps that have not run yield none. */
+final class Sheet {
+  static final String VARVE = EngineKind.VARVE.label();
+  static final String ROCKSDB = EngineKind.ROCKSDB.label();
+
+  /** A figure of a step, or null if it is missing. */
+  interface Metric {
+    @Nullable Double of(StepResult step);
+  }
+
+  private final Results results;
+  private final List<Finding> findings = new ArrayList<>();
+
+  Sheet(Results results) {
+    this.results = results;
+  }
+
+  Results results() {
+    return results;
+  }
+
+  List<Finding> findings() {
+    return List.copyOf(findings);
+  }
+
+  /** The results of all engines in one step. */
+  List<StepResult> steps(String config, String step) {
+    return results.steps().stream()
+        .filter(result -> result.config().equals(config) && result.step().equals(step))
+        .toList();
+  }
+
+  /** The names of the steps that have run in a configuration. */
+  List<String> stepNames(String config) {
+    return results.steps().stream()
+        .filter(result -> result.config().equals(config))
+        .map(StepResult::step)
+        .distinct()
+        .toList();
+  }
+
+  /** Starts a finding with a metric of each result. */
+  Row row(String measure, List<StepResult> steps, Metric metric) {
+    return rowOfFigures(
+        measure,
+        steps,
+        step -> {
+          Double value = metric.of(step);
+          return value == null ? null : Figure.of(value);
+        });
+  }
+
+  Row rowOfFigures(
+      String measure, List<StepResult> steps, Function<StepResult, @Nullable Figure> figureOf) {
+    Map<String, Figure> figures = new LinkedHashMap<>();
+    for (StepResult step : steps) {
+      Figure figure = figureOf.apply(step);
+      if (figure != null && Double.isFinite(figure.value())) {
+        figures.put(step.engine(), figure);
+      }
+    }
+    return new Row(measure, steps, figures);
+  }
+
+  /** Starts a finding with each engine's rate in one configuration over its rate in another. */
+  Row speedUp(String measure, String config, String baseConfig, String step) {
+    List<StepResult> paired =
+        steps(config, step).stream()
+            .filter(ours -> results.find(ours.engine(), baseConfig, step).isPresent())
+            .toList();
+    return rowOfFigures(
+        measure,
+        paired,
+        ours ->
+            Figure.of(Ratio.of(ours, results.find(ours.engine(), baseConfig, step).orElseThrow())));
+  }
+
+  static @Nullable Double scaled(@Nullable Number value, double unit) {
+    return value == null ? null : value.doubleValue() / unit;
+  }
+
+  static @Nullable Double quotient(@Nullable Double dividend, @Nullable Double divisor) {
+    return dividend == null || divisor == null || divisor == 0 ? null : dividend / divisor;
+  }
+
+  /** A finding in the making. */
+  final class Row {
+    private final String measure;
+    private final List<StepResult> steps;
+    private final Map<String, Figure> figures;
+    private @Nullable Figure ratio;
+    private boolean isRatio;
+
+    private Row(String measure, List<StepResult> steps, Map<String, Figure> figures) {
+      this.measure = measure;
+      this.steps = steps;
+      this.figures = figures;
+    }
+
+    /** Adds Varve's figure over RocksDB's, which a target then applies to. */
+    Row overPeer() {
+      Figure peer = figures.get(ROCKSDB);
+      return over(peer == null ? null : peer.value());
+    }
+
+    /** The same over any figure, such as a model's. */
+    Row over(@Nullable Double base) {
+      Figure ours = figures.get(VARVE);
+      Double quotient = quotient(ours == null ? null : ours.value(), base);
+      ratio = quotient == null ? null : Figure.of(quotient);
+      isRatio = true;
+      return this;
+    }
+
+    /** The same for rates, as the median over pairs of slices. */
+    Row overPeerInPairs() {
+      ratio = Ratio.allOf(steps).stream().findFirst().map(Figure::of).orElse(null);
+      isRatio = true;
+      return this;
+    }
+
+    /** Ends the finding with what was published or predicted, if anything. */
+    void beside(String reference) {
+      add(reference, null);
+    }
+
+    /** Ends the finding with a target for its ratio, or else for Varve's figure. */
+    void target(String reference, DoublePredicate isMet) {
+      Figure judged = isRatio ? ratio : figures.get(VARVE);
+      add(reference, judged == null ? null : isMet.test(judged.value()));
+    }
+
+    /** Ends the finding with a condition that every engine's figure must meet. */
+    void check(String reference, DoublePredicate holds) {
+      add(
+          reference,
+          figures.isEmpty()
+              ? null
+              : figures.values().stream().mapToDouble(Figure::value).allMatch(holds));
+    }
+
+    private void add(String reference, @Nullable Boolean met) {
+      if (!steps.isEmpty()) {
+        findings.add(
+            new Finding(measure, steps.getFirst().config(), figures, ratio, reference, met));
+      }
+    }
+  }
+}

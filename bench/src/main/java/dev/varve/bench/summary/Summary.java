@@ -1,0 +1,66 @@
+package dev.varve.bench.summary;
+
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.report.Figures;
+import dev.varve.bench.report.Finding;
+import dev.varve.bench.report.Results;
+import dev.varve.bench.report.StepResult;
+import dev.varve.bench.suite.Configuration;
+import dev.varve.bench.suite.Step;
+import dev.varve.bench.suite.Suite;
+import dev.varve.bench.suite.Trial;
+import java.util.List;
+
+/** Draws a run's findings from its steps. */
+public final class Summary {
+  /** With fewer device reads than this per query, most queries did not wait for storage. */
+  private static final double IO_BOUND_READS_PER_OPERATION = 0.5;
+
+  private static final double HELD_SHARE_OF_RATE = 0.95;
+
+  private Summary() {}
+
+  public static List<Finding> of(Results results) {
+    Sheet sheet = new Sheet(results);
+    switch (results.options().suite()) {
+      case SEQUENCE -> SequenceSummary.fill(sheet);
+      case IO_EFFICIENCY -> IoEfficiencySummary.fill(sheet);
+      case READ_MODES -> ReadModesSummary.fill(sheet);
+      case FORESTDB -> ForestDbSummary.fill(sheet);
+      case INSERT -> InsertSummary.fill(sheet);
+      case COMPACTION -> CompactionSummary.fill(sheet);
+    }
+    for (Trial trial : results.options().trials()) {
+      trial.configs().forEach(config -> trial.steps().forEach(step -> check(sheet, config, step)));
+    }
+    return sheet.findings();
+  }
+
+  /** Shows whether a step was what it claims to be. */
+  private static void check(Sheet sheet, Configuration config, Step step) {
+    if (!(step instanceof Step.Sliced sliced) || sliced.syncs()) {
+      return;
+    }
+    List<StepResult> results = sheet.steps(config.name(), step.name());
+    if (config.ioBound()) {
+      // A scan counts rows, of which one read fetches many.
+      double least = step.name().equals("scan") ? Double.MIN_VALUE : IO_BOUND_READS_PER_OPERATION;
+      sheet
+          .row(
+              step.name() + ": device reads per query",
+              results,
+              result -> result.perOp(Counter.DEVICE_READ_REQUESTS))
+          .check("IO-bound", reads -> reads >= least);
+    }
+    double target = sliced.writerPutsPerSecond();
+    boolean fellBehind =
+        results.stream()
+            .map(StepResult::writerOpsPerSec)
+            .anyMatch(rate -> rate != null && rate < HELD_SHARE_OF_RATE * target);
+    if (fellBehind || (target > 0 && sheet.results().options().suite() == Suite.FORESTDB)) {
+      sheet
+          .row(step.name() + ": writer's puts a second", results, StepResult::writerOpsPerSec)
+          .check("holds " + Figures.format(target), rate -> rate >= HELD_SHARE_OF_RATE * target);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.varve.bench.workload;
+
+/** A fixed random order of the numbers below a bound, computed without a table. */
+final class Shuffle {
+  private static final long ODD = 0x9E37_79B9_7F4A_7C15L;
+  private static final int ROUNDS = 3;
+
+  private final long bound;
+  private final long seed;
+  private final long mask;
+  private final int shift;
+
+  Shuffle(long bound, long seed) {
+    int bits = Math.max(2, Long.SIZE - Long.numberOfLeadingZeros(bound - 1));
+    this.bound = bound;
+    this.seed = seed;
+    this.mask = -1L >>> (Long.SIZE - bits);
+    this.shift = bits / 2;
+  }
+
+  /** Permutes the next power of two, and goes on until it lands within the bound again. */
+  long at(long position) {
+    long number = position;
+    do {
+      for (int round = 0; round < ROUNDS; round++) {
+        number = ((number + seed) * ODD) & mask;
+        number ^= number >>> shift;
+      }
+    } while (number >= bound);
+    return number;
+  }
+
+  /** A hash that gives no two numbers the same result. */
+  static long mix(long number) {
+    long hash = (number + 1) * ODD;
+    hash = (hash ^ (hash >>> 32)) * ODD;
+    return hash ^ (hash >>> 29);
+  }
+}

@@ -1,0 +1,134 @@
+package dev.varve.cli;
+
+import static dev.varve.cli.UsageException.require;
+import static dev.varve.cli.UsageException.requireBetween;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.bench.Labels;
+import dev.varve.bench.engine.EngineSettings;
+import dev.varve.bench.suite.Defaults;
+import dev.varve.bench.suite.Setup;
+import dev.varve.bench.workload.DataSpec;
+import dev.varve.options.Compression;
+import dev.varve.options.Durability;
+import dev.varve.options.Layout;
+import dev.varve.options.ReadMode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code bench} that set the stores up, alike for all engines. */
+final class BenchStores {
+  @Option(
+      names = "--setup",
+      paramLabel = "NAME",
+      description = "Where reads find their data: ${COMPLETION-CANDIDATES}.")
+  private @Nullable Setup setup;
+
+  @Option(
+      names = "--cache-size",
+      paramLabel = "SIZE",
+      converter = Units.Bytes.class,
+      description = "Each store's cache, besides four write buffers.")
+  private @Nullable Long cacheBytes;
+
+  @Option(
+      names = "--write-buffer-size",
+      paramLabel = "SIZE",
+      converter = Units.Bytes.class,
+      description = "The size of a memtable. Tables and levels scale with it.")
+  private @Nullable Long writeBufferBytes;
+
+  @Option(
+      names = "--layout",
+      paramLabel = "LAYOUT",
+      description =
+          "hybrid (the default), leveled, universal, lazy-leveling, or text like T4,L10+,L10. RocksDB is leveled unless this is universal.")
+  private String layout = EngineSettings.DEFAULT_LAYOUT;
+
+  @Option(
+      names = "--compaction-read-size",
+      paramLabel = "SIZE",
+      converter = Units.Bytes.class,
+      description = "The size of compaction's reads (default: each engine's own).")
+  private @Nullable Long compactionReadBytes;
+
+  @Option(
+      names = "--read-mode",
+      paramLabel = "MODE",
+      description = "buffered, direct or mapped (default: as the set-up has it).")
+  private @Nullable ReadMode readMode;
+
+  @Option(names = "--compression", paramLabel = "CODEC", description = "none, lz4 or zstd.")
+  private @Nullable Compression compression;
+
+  @Option(names = "--sync", description = "Sync the log on every write.")
+  private boolean sync;
+
+  @Option(
+      names = "--garbage-threshold",
+      paramLabel = "SHARE",
+      description = "The dead share of Varve's blob files at which it rewrites (default: 0.2).")
+  private double garbageThreshold = 0.2;
+
+  @Option(
+      names = "--blob-age-cutoff",
+      paramLabel = "SHARE",
+      description = "The oldest share of RocksDB's blob files that it collects (default: 0.25).")
+  private double blobAgeCutoff = 0.25;
+
+  /** An IO-bound set-up follows the read mode, unless the user gave both and they disagree. */
+  Setup setup(Defaults defaults) {
+    Setup chosen = requireNonNullElse(setup, defaults.setup());
+    if (readMode == null || chosen == Setup.CACHED) {
+      return chosen;
+    }
+    boolean direct = readMode == ReadMode.DIRECT;
+    require(
+        setup == null || direct == (setup == Setup.IO_DIRECT),
+        "--setup " + setup + " contradicts --read-mode " + Labels.of(readMode));
+    return direct ? Setup.IO_DIRECT : chosen.isIoBound() ? Setup.IO_BUFFERED : chosen;
+  }
+
+  EngineSettings settings(Defaults defaults, DataSpec data) {
+    Setup chosen = setup(defaults);
+    boolean cached = chosen == Setup.CACHED;
+    long cache =
+        requireNonNullElse(
+            cacheBytes, cached ? defaults.cacheBytes() : Setup.smallCacheBytes(data.bytes()));
+    long smallBuffer =
+        Math.min(defaults.writeBufferBytes(), Setup.smallWriteBufferBytes(data.bytes()));
+    long writeBuffer =
+        requireNonNullElse(writeBufferBytes, cached ? defaults.writeBufferBytes() : smallBuffer);
+    require(cache >= 1 << 20, "--cache-size must be at least 1MiB");
+    requireBetween("--write-buffer-size", writeBuffer, 64 << 10, 4L << 30);
+    if (compactionReadBytes != null) {
+      requireBetween("--compaction-read-size", compactionReadBytes, 4 << 10, 256 << 10);
+    }
+    var _ = Layout.parse(layout); // Fails now, and not in an engine's JVM.
+    return new EngineSettings(
+        cache,
+        writeBuffer,
+        requireNonNullElse(
+            readMode, chosen == Setup.IO_DIRECT ? ReadMode.DIRECT : ReadMode.BUFFERED),
+        requireNonNullElse(compression, defaults.compression()),
+        sync ? Durability.POWER_LOSS : Durability.PROCESS_CRASH,
+        layout,
+        compactionReadBytes == null ? null : compactionReadBytes.intValue(),
+        0,
+        null,
+        List.of());
+  }
+
+  double garbageThreshold() {
+    require(
+        garbageThreshold >= 0.01 && garbageThreshold <= 0.9,
+        "--garbage-threshold must be from 0.01 to 0.9");
+    return garbageThreshold;
+  }
+
+  double blobAgeCutoff() {
+    require(blobAgeCutoff >= 0 && blobAgeCutoff <= 1, "--blob-age-cutoff must be from 0 to 1");
+    return blobAgeCutoff;
+  }
+}
