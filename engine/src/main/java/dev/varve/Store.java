@@ -228,7 +228,8 @@ public final class Store implements AutoCloseable {
 
   /** The store's figures at this moment. */
   public Stats stats() {
-    return lifecycle.call(() -> StatsCollector.read(engine.state, engine.logBytes()));
+    return lifecycle.call(
+        () -> StatsCollector.read(engine.state, engine.logBytes(), engine.debtBytes()));
   }
 
   /**

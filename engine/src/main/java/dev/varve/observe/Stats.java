@@ -19,31 +19,36 @@ public interface Stats {
   /** How often the log was synced. Concurrent durable writes share one sync. */
   long logSyncs();
 
-  /** The bytes of tables written by flushes. */
+  /** The bytes of tables and blob files written by flushes. */
   long flushBytesWritten();
 
   /** The bytes of tables that compactions merged. A table moved whole does not count. */
   long compactionBytesRead();
 
-  /** The bytes of tables written by compactions. */
+  /** The bytes of tables and blob files written by compactions. */
   long compactionBytesWritten();
 
   /** The wall time spent compacting. */
   Duration compactionTime();
 
-  /** The table bytes written per byte of keys and values. Compression can take it below 1. */
+  /**
+   * The table and blob bytes written per byte of keys and values. Compression can take it below 1.
+   */
   double writeAmplification();
 
-  /** The bytes of all tables over those of each keyspace's deepest level. */
+  /**
+   * The bytes of all tables and blob files, over those of each keyspace's deepest level and of the
+   * separated values that tables refer to.
+   */
   double spaceAmplification();
 
-  /** How many writes were held back. */
+  /** How many writes were paced or held back. */
   long stalls();
 
   /** The time that writes were held back, summed over threads. */
   Duration stallTime();
 
-  /** The bytes of live tables and of log records not yet flushed. */
+  /** The bytes of live tables and blob files, and of log records not yet flushed. */
   long diskBytes();
 
   /** The size of the blob files, which hold separated values. */
@@ -88,7 +93,7 @@ public interface Stats {
   /** The memory held by the budget's cache of blocks, indexes and filters. */
   long cacheBytes();
 
-  /** The table files that all stores of the budget have open. */
+  /** The table and blob files that all stores of the budget have open. */
   long openTableFiles();
 
   /** Why writes are refused or background work is failing now; empty if the store is healthy. */

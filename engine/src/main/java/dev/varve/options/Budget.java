@@ -11,12 +11,19 @@ public final class Budget {
   private static final long MIN_BYTES = 16L << 20;
   private static final long MAX_BYTES = 1L << 40;
 
+  private static final int MAX_THREADS = 256;
+
+  /** A flush and two compactions together buffer a few MiB, which should be a small part. */
+  private static final long BYTES_PER_THREAD = 64L << 20;
+
   static final Budget DEFAULT = ofBytes(256L << 20);
 
   private final long bytes;
+  private final int threads;
 
-  private Budget(long bytes) {
+  private Budget(long bytes, int threads) {
     this.bytes = bytes;
+    this.threads = threads;
   }
 
   /**
@@ -29,7 +36,29 @@ public final class Budget {
       throw new IllegalArgumentException(
           "A budget must be from 16 MiB to 1 TiB, not " + bytes + " bytes");
     }
-    return new Budget(bytes);
+    long threads =
+        Math.min(Runtime.getRuntime().availableProcessors() / 4, bytes / BYTES_PER_THREAD);
+    return new Budget(bytes, Math.clamp(threads, 1, MAX_THREADS));
+  }
+
+  /**
+   * A new budget of the same size that runs this many compactions at once, and as many flushes. A
+   * large compaction is split among them. The default is a quarter of the processors, but at most
+   * one for each 64 MiB. With more than one for each 16 MiB, their buffers can exceed the budget.
+   *
+   * @throws IllegalArgumentException unless {@code threads} is from 1 to 256
+   */
+  public Budget withThreads(int threads) {
+    if (threads < 1 || threads > MAX_THREADS) {
+      throw new IllegalArgumentException(
+          "A budget must have from 1 to " + MAX_THREADS + " threads, not " + threads);
+    }
+    return new Budget(bytes, threads);
+  }
+
+  /** See {@link #withThreads}. */
+  public int threads() {
+    return threads;
   }
 
   /** The off-heap memory that the stores keep to together. */

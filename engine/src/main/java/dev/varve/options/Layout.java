@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>{@code T4} is a <em>tiered</em> level with a fanout of 4 and 4 runs. What comes from above
- *       becomes a new run, so nothing is rewritten. {@code T8x4} has a fanout of 8 and 4 runs, each
- *       of which takes two arrivals. The first level holds flushes, one to a run.
+ *       becomes a new run, so nothing is rewritten. {@code T8x4} has a fanout of 8 and 4 runs, so
+ *       runs are sometimes merged within it. The first level holds flushes, one to a run.
  *   <li>{@code L10} is a <em>leveled</em> level with a fanout of 10. It has one run, and what comes
  *       from above is merged into it a key range at a time.
  *   <li>{@code +} marks the one level that occurs as often as the data needs, which may be never.
@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Tiered levels come first, and the last level is leveled. A fanout is the size of a level over
  * that of the one above, and sizes follow from the last level. So a last level of {@code L10} keeps
- * about a tenth of its size in the level above. The lowest tiered level drains a key range at a
- * time, and so is half full on average. Levels that would hold hardly more than the first are left
- * out.
+ * about a tenth of its size in the level above. All levels but the first pass data down a key range
+ * at a time, so a tiered one has half its runs over an average key. Levels that would hold hardly
+ * more than the first are left out.
  */
 public final class Layout {
   private static final int MAX_LEVELS = 16;
@@ -125,16 +125,16 @@ public final class Layout {
    * Tiered throughout, above a last level that is rewritten only to keep within a space bound.
    *
    * @param maxSpaceAmplification the most that all levels beneath the first take once compaction
-   *     has settled, over the last: from 1.01 to 2.5
+   *     has settled, over the last: from 1.01 to 2.3
    * @throws IllegalArgumentException if it is out of range
    */
   public static Layout universal(double maxSpaceAmplification) {
-    if (!(maxSpaceAmplification >= 1.01 && maxSpaceAmplification <= 2.5)) {
+    if (!(maxSpaceAmplification >= 1.01 && maxSpaceAmplification <= 2.3)) {
       throw new IllegalArgumentException(
-          "The space amplification must be from 1.01 to 2.5, not " + maxSpaceAmplification);
+          "The space amplification must be from 1.01 to 2.3, not " + maxSpaceAmplification);
     }
-    // The levels above the lowest tiered one add 1/2 + 1/8 + ... = 2/3 to its size.
-    double fanout = (1 + 2.0 / 3) / (maxSpaceAmplification - 1);
+    // The levels above the lowest tiered one add 1/4 + 1/16 + ... = 1/3 to its size.
+    double fanout = (1 + 1.0 / 3) / (maxSpaceAmplification - 1);
     return parse("T4,T4+,L" + Math.ceil(fanout * 100) / 100);
   }
 

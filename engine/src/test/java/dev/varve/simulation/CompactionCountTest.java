@@ -7,19 +7,21 @@ import dev.varve.Keyspace;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.CorruptionException;
-import dev.varve.internal.compaction.CompactionJob;
+import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.compaction.Job;
 import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableContents;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -38,15 +40,16 @@ class CompactionCountTest {
       LiveKeyspace live = state.views().current().tables().keyspace("a").orElseThrow();
       Run run = state.views().current().catalog().keyspace(live.id()).tree().runs().getFirst();
       Run claimed = new Run(run.id(), List.of(withOneMoreEntry(run.tables().getFirst())));
-      Plan plan = new Plan(List.of(claimed), 1, Plan.NEW_RUN, Plan.Action.MERGE);
+      Plan plan = new Plan(List.of(claimed), 0, 1, Plan.ON_TOP, Plan.Action.MERGE);
       List<Path> files = host.files.disk().files();
 
-      assertThatThrownBy(() ->
-              Job.complete(
-                  new CompactionJob(
-                      state, live, plan, new RetainedTables(state.views(), LiveTables::all))))
-          .isInstanceOf(CorruptionException.class)
-          .hasMessageContaining("1 entries, not 2");
+      Terrain terrain = state.terrain(state.views().current().tables(), live);
+      try (Compaction compaction =
+          new Compaction(state, live, plan, terrain, Set.of(), new RetainedTables(state.views()))) {
+        assertThatThrownBy(() -> Job.complete(compaction.takePart().orElseThrow()))
+            .isInstanceOf(CorruptionException.class)
+            .hasMessageContaining("1 entries, not 2");
+      }
       assertThat(host.files.disk().files()).isEqualTo(files);
     }
     host.assertNothingHeld();
@@ -54,7 +57,8 @@ class CompactionCountTest {
 
   private static TableInfo withOneMoreEntry(TableInfo table) {
     TableContents claimed =
-        new TableContents(table.contents().entries() + 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+        new TableContents(
+            table.contents().entries() + 1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, 0, 0, 0);
     return new TableInfo(
         table.number(), table.salt(), table.fileBytes(), table.codec(), table.range(), 0, claimed);
   }

@@ -25,6 +25,7 @@ class PrefixFilterTest {
     subject.write(new Write.Put("a", "a", "before"));
     subject.write(new Write.DeleteRange("a", prefix));
     subject.write(new Write.Put("a", "z", "after"));
+    subject.host.scheduler.pause(Scheduler.Lane.SHALLOW);
     subject.host.scheduler.pause(Scheduler.Lane.COMPACTION);
     subject.store().flush();
     Readers.scan(subject, subject.source("a"), prefix);

@@ -7,8 +7,9 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.policy.LeveledPolicy;
+import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.stats.Counters;
@@ -25,6 +26,7 @@ import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
 import dev.varve.io.Platform;
 import dev.varve.options.Compression;
+import dev.varve.options.Layout;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
 import java.util.ArrayList;
@@ -67,6 +69,7 @@ final class TreeInvariants implements AutoCloseable {
             new DescriptorCache(64),
             new Decompressor(),
             new Counters(),
+            state.tables().trash(),
             new AtomicBoolean());
   }
 
@@ -128,7 +131,7 @@ final class TreeInvariants implements AutoCloseable {
       }
     }
     note(tree.levels().stream().filter(runs -> !runs.isEmpty()).count() >= 3, Event.THREE_LEVELS);
-    note(tree.level(0).size() >= LeveledPolicy.MAX_TOP_RUNS, Event.TOP_LEVEL_FULL);
+    note(tree.level(0).size() >= LayoutPolicy.maxTopRuns(Layout.hybrid()), Event.TOP_LEVEL_FULL);
   }
 
   /** Where a range delete applies, earlier runs are newer than it and later runs are older. */
@@ -203,9 +206,9 @@ final class TreeInvariants implements AutoCloseable {
 
   private Holdings read(TableInfo info) {
     TableSettings settings =
-        new TableSettings(Compression.NONE, Tuning.defaults(), 0, ReadMode.BUFFERED);
-    Table table = new Table(context, info, settings);
-    try (Readahead readahead = new Readahead(context.pool())) {
+        new TableSettings(Compression.NONE, 0, Tuning.defaults(), 0, ReadMode.BUFFERED);
+    Table table = new Table(context, info, settings, List.of());
+    try (Readahead readahead = new Readahead(context.pool(), Page.BYTES)) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       List<Versions> keys = new ArrayList<>();
       for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {

@@ -3,9 +3,10 @@ package dev.varve.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Keyspace;
-import dev.varve.internal.policy.LeveledPolicy;
+import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.options.Layout;
 import dev.varve.testing.SteppedScheduler;
 import java.time.Duration;
 import java.util.Objects;
@@ -47,7 +48,8 @@ final class Upkeep {
 
   static String stepWorkers(ModelledStore subject, Inputs inputs) {
     int steps = 1 + inputs.below(inputs.oneOf(4, 40));
-    Scheduler.Lane lane = inputs.oneOf(Scheduler.Lane.FLUSH, Scheduler.Lane.COMPACTION, null);
+    Scheduler.Lane lane =
+        inputs.oneOf(Scheduler.Lane.FLUSH, Scheduler.Lane.SHALLOW, Scheduler.Lane.COMPACTION, null);
     SteppedScheduler scheduler = subject.host.scheduler;
     TapeMerger merger = subject.host.merger;
     long merges = merger.merges();
@@ -83,15 +85,17 @@ final class Upkeep {
 
   /** Writes and flushes while compaction gets no turn, until writers have to wait for it. */
   static String outrunCompaction(ModelledStore subject, Inputs inputs) {
-    pileUpRuns(subject, "a", LeveledPolicy.MAX_TOP_RUNS + 1, inputs);
+    pileUpRuns(subject, "a", LayoutPolicy.maxTopRuns(Layout.hybrid()) + 1, inputs);
     return "";
   }
 
   static void pileUpRuns(ModelledStore subject, String keyspace, int runs, Inputs inputs) {
     for (int run = 0; run < runs; run++) {
       subject.write(new Write.Put(keyspace, inputs.key(), "run " + run));
+      subject.host.scheduler.pause(Scheduler.Lane.SHALLOW);
       subject.host.scheduler.pause(Scheduler.Lane.COMPACTION);
       flush(subject, inputs);
+      subject.host.scheduler.resume(Scheduler.Lane.SHALLOW);
       subject.host.scheduler.resume(Scheduler.Lane.COMPACTION);
     }
   }

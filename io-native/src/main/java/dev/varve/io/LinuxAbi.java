@@ -33,6 +33,8 @@ final class LinuxAbi {
 
   static final long TMPFS_MAGIC = 0x01021994;
 
+  static final int SYNC_FILE_RANGE_WRITE = 2;
+
   static final int POSIX_FADV_RANDOM = 1;
   static final int POSIX_FADV_SEQUENTIAL = 2;
   static final int POSIX_FADV_DONTNEED = 4;

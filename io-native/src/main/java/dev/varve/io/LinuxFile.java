@@ -4,6 +4,7 @@ import static dev.varve.io.LinuxAbi.POSIX_FADV_DONTNEED;
 import static dev.varve.io.LinuxAbi.POSIX_FADV_RANDOM;
 import static dev.varve.io.LinuxAbi.POSIX_FADV_SEQUENTIAL;
 import static dev.varve.io.LinuxAbi.SEEK_END;
+import static dev.varve.io.LinuxAbi.SYNC_FILE_RANGE_WRITE;
 
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -79,6 +80,18 @@ final class LinuxFile implements OpenFile {
       descriptor.check(Syscall.FADVISE.call(descriptor.number(), 0, 0, code));
     } catch (IOException ignored) {
       // A hint that is refused changes no result.
+    }
+  }
+
+  @Override
+  public void startWriteBack(long position, long length) {
+    // A flag that waits would also take the report of a failure away from the next sync.
+    try {
+      descriptor.check(
+          Syscall.SYNC_FILE_RANGE.call(
+              descriptor.number(), position, length, SYNC_FILE_RANGE_WRITE));
+    } catch (IOException ignored) {
+      // The sync will meet the same failure.
     }
   }
 

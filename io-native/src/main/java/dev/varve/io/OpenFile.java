@@ -39,6 +39,12 @@ public interface OpenFile extends Closeable {
 
   void advise(Advice advice);
 
+  /**
+   * Starts writing a range to the device without waiting for it, so that dirty pages do not pile up
+   * for the sync. Only a hint: it makes nothing durable, and the sync reports any failure.
+   */
+  default void startWriteBack(long position, long length) {}
+
   /** Whether reads bypass the page cache. False after a fallback from direct reads. */
   boolean isDirect();
 

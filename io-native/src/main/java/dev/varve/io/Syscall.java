@@ -21,7 +21,8 @@ enum Syscall {
   OPENAT(257, 56),
   PREAD(17, 67),
   PWRITE(18, 68),
-  RENAMEAT(264, 38);
+  RENAMEAT(264, 38),
+  SYNC_FILE_RANGE(277, 84);
 
   private final long number;
 

@@ -6,7 +6,10 @@ import dev.varve.internal.read.Lookups;
 import dev.varve.internal.recovery.DirectoryClaim;
 import dev.varve.internal.recovery.Recovery;
 import dev.varve.internal.recovery.Shutdown;
+import dev.varve.internal.schedule.BacklogMeter;
 import dev.varve.internal.schedule.CompactionWorker;
+import dev.varve.internal.schedule.Compactions;
+import dev.varve.internal.schedule.Dispatcher;
 import dev.varve.internal.schedule.FlushWorker;
 import dev.varve.internal.schedule.Housekeeper;
 import dev.varve.internal.state.StoreState;
@@ -20,6 +23,7 @@ import dev.varve.options.Compression;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The wired parts of one open store. It has no operations of its own. */
@@ -37,7 +41,7 @@ public final class Engine implements AutoCloseable {
       throws IOException {
     this.teardown = teardown;
     if (options.keyspaces().values().stream()
-        .anyMatch(it -> it.compression() == Compression.ZSTD)) {
+        .anyMatch(it -> it.compressionPerLevel().contains(Compression.ZSTD))) {
       Codecs.requireZstd();
     }
     teardown.add(DirectoryClaim.claim(directory, options));
@@ -90,6 +94,11 @@ public final class Engine implements AutoCloseable {
     return writeSide == null ? replayedLogBytes : writeSide.head().log().bytes();
   }
 
+  /** How far compaction is behind. A read-only store does none. */
+  public long debtBytes() {
+    return writeSide == null ? 0 : writeSide.backlog().debtBytes();
+  }
+
   @Override
   public void close() {
     teardown.close();
@@ -101,11 +110,20 @@ public final class Engine implements AutoCloseable {
         teardown.add(new WriteHead(state, Recovery.nextLogNumber(state.directory(), catalog)));
     Recovery.recover(state, head);
     teardown.addStep(() -> Shutdown.run(state, head));
-    FlushWorker flushes = teardown.add(new FlushWorker(state, head));
-    CompactionWorker compactions = teardown.add(new CompactionWorker(state, head, flushes));
+    BacklogMeter meter = new BacklogMeter(state);
+    FlushWorker flushes = teardown.add(new FlushWorker(state, head, meter));
+    Dispatcher dispatcher = teardown.add(new Dispatcher(state, meter));
     start(Scheduler.Lane.FLUSH, flushes);
-    start(Scheduler.Lane.COMPACTION, compactions);
-    return new WriteSide(head, new CommitPipeline(state, head), compactions);
+    for (int i = 0; i < state.options().budget().threads(); i++) {
+      for (Scheduler.Lane lane : List.of(Scheduler.Lane.SHALLOW, Scheduler.Lane.COMPACTION)) {
+        start(lane, teardown.add(new CompactionWorker(state, dispatcher, meter, lane)));
+      }
+    }
+    return new WriteSide(
+        head,
+        new CommitPipeline(state, head),
+        new Compactions(state, head, flushes, dispatcher),
+        meter);
   }
 
   private void start(Scheduler.Lane lane, Worker worker) {

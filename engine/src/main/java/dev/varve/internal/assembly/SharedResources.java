@@ -14,9 +14,6 @@ import java.util.Map;
 final class SharedResources implements AutoCloseable {
   private static final Map<Budget, SharedResources> OPEN = new HashMap<>();
 
-  /** A flush and a compaction together buffer about 20 pages, which should be a small part. */
-  private static final int PAGES_PER_THREAD = 256;
-
   final PagePool pool;
   final BlockCache cache;
   final DescriptorCache descriptors;
@@ -32,10 +29,7 @@ final class SharedResources implements AutoCloseable {
     pool = new PagePool(environment.allocator(), budget.bytes());
     cache = new BlockCache(pool);
     descriptors = new DescriptorCache(environment.descriptorLimit());
-    int threads =
-        Math.min(
-            Runtime.getRuntime().availableProcessors() / 4, pool.capacity() / PAGES_PER_THREAD);
-    scheduler = environment.schedulers().apply(Math.max(1, threads));
+    scheduler = environment.schedulers().apply(budget.threads());
     memtables = new MemtableShare(scheduler, pool.capacity());
   }
 

@@ -1,8 +1,10 @@
 package dev.varve.internal.assembly;
 
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.Trash;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.pacing.Pacer;
 import dev.varve.internal.recovery.DirectoryClaim;
 import dev.varve.internal.state.Callbacks;
 import dev.varve.internal.state.Health;
@@ -47,6 +49,7 @@ final class StateBuilder {
             shared.descriptors,
             shared.decompressor,
             counters,
+            teardown.add(new Trash(directory, environment.clock())),
             new AtomicBoolean());
     Catalog catalog =
         DirectoryClaim.readCatalog(directory, shared.pool, counters, options.createsIfMissing());
@@ -65,7 +68,9 @@ final class StateBuilder {
         new Memtable(shared.pool, bufferBytes, Catalog.NO_LOG, catalog.flushed().lastSequence());
     LiveTables tables =
         new LiveTables(
-            catalog, context, keyspace -> new LiveKeyspace(keyspace, options, callbacks));
+            catalog,
+            context,
+            keyspace -> new LiveKeyspace(keyspace, options, bufferBytes, callbacks));
     Views views = teardown.add(new Views(scheduler, memory, first, tables));
     return new StoreState(
         options,
@@ -75,6 +80,7 @@ final class StateBuilder {
         environment.clock(),
         time,
         memory,
+        new Pacer(environment.clock(), bufferBytes),
         new ReentrantLock(),
         new Lifecycle(scheduler),
         callbacks,

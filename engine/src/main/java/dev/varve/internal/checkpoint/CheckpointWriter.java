@@ -4,10 +4,9 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ManifestWriter;
-import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.table.Table;
+import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.write.WriteHead;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Links or copies a store's tables into a new directory, and commits them with a manifest. */
 public final class CheckpointWriter {
-  /** The files of a checkpoint: the tables, and the rest with the manifest last. */
+  /** The files of a checkpoint: the tables and blob files, and the rest with the manifest last. */
   public record Listing(List<Path> tables, List<Path> others) {}
 
   private final StoreState state;
@@ -76,12 +75,12 @@ public final class CheckpointWriter {
   }
 
   private void copyStore(boolean withLogs) throws IOException {
-    try (RetainedTables retained = new RetainedTables(state.views(), LiveTables::all)) {
+    try (RetainedTables retained = new RetainedTables(state.views())) {
       Catalog catalog = retained.live().catalog();
-      for (Table table : retained.live().all()) {
+      for (LiveFile file : retained.live().files()) {
         state.lifecycle().checkOpen();
-        tables.add(target.file(StoreDirectory.Numbered.TABLE, table.info().number()));
-        FileCopies.linkOrCopy(source.fileSystem(), table.path(), tables.getLast(), state.pool());
+        tables.add(target.path().resolve(file.path().getFileName()));
+        FileCopies.linkOrCopy(source.fileSystem(), file.path(), tables.getLast(), state.pool());
       }
       if (withLogs) {
         copyLogs(catalog.flushed().firstLog());

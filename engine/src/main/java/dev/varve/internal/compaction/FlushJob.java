@@ -1,8 +1,11 @@
 package dev.varve.internal.compaction;
 
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
+import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.rangedel.RangeDeleteLog;
 import dev.varve.internal.state.Horizon;
@@ -11,12 +14,12 @@ import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +33,10 @@ public final class FlushJob implements Job {
   private final long runId;
   private final long startNanos;
   private final ArrayDeque<LiveKeyspace> remaining;
-  private final List<Edit.Change> added = new ArrayList<>();
+  private Edit added = Edit.of();
   private @Nullable Rewrite rewrite;
+  private long entriesRead;
+  private long tableBytes;
   private long bytesWritten;
 
   /**
@@ -55,19 +60,21 @@ public final class FlushJob implements Job {
   public Optional<Edit> step() throws IOException {
     LiveKeyspace keyspace = remaining.peek();
     if (keyspace == null) {
-      Edit edit = new Edit(added);
-      added.clear();
+      Edit edit = added;
+      added = Edit.of();
       return Optional.of(edit);
     }
     if (rewrite == null) {
       rewrite = start(keyspace);
     }
     if (!rewrite.step()) {
-      for (TableInfo table : rewrite.finish()) {
-        added.add(new Edit.AddTable(keyspace.id(), 0, runId, table));
-        bytesWritten += table.fileBytes();
-        state.counters().flushBytes.add(table.fileBytes());
-      }
+      Output.Files files = rewrite.finish();
+      added = added.and(files.addAll(keyspace.id(), 0, runId));
+      keyspace.flushSize().observe(Run.bytesOf(files.tables()) / memtables.size());
+      entriesRead += rewrite.entriesRead();
+      tableBytes += Run.bytesOf(files.tables());
+      bytesWritten += files.bytes();
+      state.counters().flushBytes.add(files.bytes());
       rewrite.close();
       rewrite = null;
       remaining.remove();
@@ -75,7 +82,21 @@ public final class FlushJob implements Job {
     return Optional.empty();
   }
 
-  @Override
+  /** How many entries of the memtables it has been through. */
+  public long entriesRead() {
+    return entriesRead + (rewrite == null ? 0 : rewrite.entriesRead());
+  }
+
+  public long tableBytes() {
+    return tableBytes;
+  }
+
+  /** The size of its tables and blob files. */
+  public long fileBytes() {
+    return bytesWritten;
+  }
+
+  /** Reports the flush, once its edit has been installed. */
   public void announce() {
     state.events().flushed(bytesWritten, state.clock().nanoTime() - startNanos);
   }
@@ -85,8 +106,8 @@ public final class FlushJob implements Job {
     if (rewrite != null) {
       rewrite.close();
     }
-    state.installer().abandon(new Edit(added));
-    added.clear();
+    state.installer().abandon(added);
+    added = Edit.of();
   }
 
   private Rewrite start(LiveKeyspace keyspace) {
@@ -100,8 +121,27 @@ public final class FlushJob implements Job {
     }
     List<Run> beneath =
         isAboveCatalog ? tables.catalog().keyspace(keyspace.id()).tree().runs() : null;
+    OutputFormat format =
+        OutputFormat.ofFlush(
+            state.terrain(tables, keyspace), rangeDeletes.isEmpty() ? span(cursors) : KeyRange.ALL);
     return new Rewrite(
-        state, keyspace, cursors, rangeDeletes, Retention.forFlush(horizon, lastSequence, beneath));
+        state,
+        keyspace,
+        cursors,
+        KeyRange.ALL,
+        rangeDeletes,
+        Retention.forFlush(horizon, lastSequence, beneath),
+        kept -> new Output(state.tables(), keyspace, format, Set.of(), kept));
+  }
+
+  private static KeyRange span(List<MemtableCursor> cursors) {
+    Key start = Key.END;
+    Key limit = Key.START;
+    for (MemtableCursor cursor : cursors) {
+      start = cursor.seek(Key.START) ? Key.min(start, cursor.key().copy()) : start;
+      limit = cursor.seekBefore(Key.END) ? Key.max(limit, cursor.key().successor()) : limit;
+    }
+    return new KeyRange(start, limit);
   }
 
   private List<EntryTree> trees(LiveKeyspace keyspace) {

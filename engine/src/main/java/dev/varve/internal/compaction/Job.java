@@ -9,9 +9,6 @@ public interface Job extends AutoCloseable {
   /** Does a step. The last one returns the edit, whose new files then belong to the caller. */
   Optional<Edit> step() throws IOException;
 
-  /** Reports the job, once its edit has been installed. */
-  void announce();
-
   @Override
   void close();
 

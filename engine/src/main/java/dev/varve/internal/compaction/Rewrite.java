@@ -1,39 +1,43 @@
 package dev.varve.internal.compaction;
 
 import dev.varve.internal.entry.EntryCursor;
-import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.merge.MergingCursor;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.tree.TableInfo;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 
-/** Merges sources into a run, in steps. */
+/** Merges a key range of some sources into an output, in steps. */
 final class Rewrite implements AutoCloseable {
   private static final long MAX_STEP_BYTES = 1 << 20;
   private static final int STEPS_PER_BUFFER = 4;
 
   private final MergingCursor input;
-  private final RunWriter output;
+  private final KeyRange range;
+  private final Output output;
   private final VersionSieve sieve;
   private final long stepBytes;
   private boolean started;
   private boolean onKey;
 
+  /** {@code outputs} makes the output, given the range deletes that it must keep. */
   Rewrite(
       StoreState state,
       LiveKeyspace keyspace,
       List<? extends EntryCursor> newestFirst,
+      KeyRange range,
       List<RangeDelete> rangeDeletes,
-      Retention retention) {
+      Retention retention,
+      Function<Fragments, Output> outputs) {
+    this.range = range;
     input = new MergingCursor(newestFirst);
     stepBytes = Math.min(MAX_STEP_BYTES, state.bufferBytes() / STEPS_PER_BUFFER);
-    Fragments fragments = retention.fragment(rangeDeletes);
-    output =
-        new RunWriter(state.tables(), keyspace.settings(), fragments.retain(retention::isNeeded));
+    Fragments fragments = retention.fragment(rangeDeletes).clip(range);
+    output = outputs.apply(fragments.retain(retention::isNeeded));
     sieve =
         new VersionSieve(retention, fragments, new OperandFolder(keyspace, state.events()), output);
   }
@@ -42,9 +46,9 @@ final class Rewrite implements AutoCloseable {
   boolean step() throws IOException {
     if (!started) {
       started = true;
-      onKey = input.seek(Key.START);
+      onKey = input.seek(range.start()) && isInRange();
     }
-    for (long bytes = 0; onKey && bytes < stepBytes; onKey = input.advance()) {
+    for (long bytes = 0; onKey && bytes < stepBytes; onKey = input.advance() && isInRange()) {
       bytes += Long.BYTES + input.current().key().length() + input.current().valueLength();
       output.beginKey(input.current().key());
       sieve.sift(input);
@@ -56,13 +60,21 @@ final class Rewrite implements AutoCloseable {
     return sieve.entriesRead();
   }
 
-  /** Hands over the tables, which are synced. */
-  List<TableInfo> finish() throws IOException {
+  long tableBytesWritten() {
+    return output.tableBytes();
+  }
+
+  /** Hands over the files. */
+  Output.Files finish() throws IOException {
     return output.finish();
   }
 
   @Override
   public void close() {
     output.close();
+  }
+
+  private boolean isInRange() {
+    return input.current().key().isBefore(range.limit());
   }
 }

@@ -5,9 +5,11 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.policy.OutputFormat;
+import dev.varve.internal.policy.TableCutter;
 import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.table.BlobPointer;
 import dev.varve.internal.table.TableBuffers;
-import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.table.TableWriter;
 import dev.varve.internal.tree.TableInfo;
@@ -19,38 +21,56 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes entries as a run of tables. Closing it deletes them, unless they were handed over. */
 public final class RunWriter implements AutoCloseable {
+  /**
+   * Separated values count this little towards a table's size, which bounds the work to move them.
+   */
+  private static final int BLOB_BYTES_PER_TABLE_BYTE = 32;
+
   private final StoreDirectory directory;
+  private final TableCutter cutter;
   private final TableSettings settings;
   private final Fragments rangeDeletes;
   private final TableBuffers buffers;
   private final List<Path> files = new ArrayList<>();
   private final List<TableInfo> finished = new ArrayList<>();
   private @Nullable TableWriter table;
+  private long finishedBytes;
 
   /** Where the current table's share of the range deletes begins. */
   private Key tableStart = Key.START;
 
-  RunWriter(TableContext context, TableSettings settings, Fragments rangeDeletes) {
-    this(context.directory(), context.pool(), settings, rangeDeletes);
-  }
-
   public RunWriter(
-      StoreDirectory directory, PagePool pool, TableSettings settings, Fragments rangeDeletes) {
+      StoreDirectory directory,
+      PagePool pool,
+      TableSettings settings,
+      List<OutputFormat.Cut> cuts,
+      Fragments rangeDeletes) {
     this.directory = directory;
+    this.cutter = new TableCutter(cuts, settings.tuning().tableBytes());
     this.settings = settings;
     this.rangeDeletes = rangeDeletes;
     this.buffers = new TableBuffers(pool, settings.compression());
   }
 
-  /** Ends a full table. Only between keys: the versions of one never straddle two tables. */
+  /**
+   * Ends a table that is full or at a cut. Only between keys: the versions of one never straddle
+   * two tables.
+   */
   public void beginKey(Key key) throws IOException {
-    if (table != null && table.bytes() >= settings.tuning().tableBytes()) {
+    long bytes = table == null ? 0 : table.bytes() + table.blobBytes() / BLOB_BYTES_PER_TABLE_BYTE;
+    if (cutter.endsBefore(key, bytes)) {
       endTable(key.copy());
     }
   }
 
-  public void add(Key key, Version version, long sequence) throws IOException {
-    table().add(key, version, sequence);
+  public void add(Key key, Version version, long sequence, @Nullable BlobPointer blob)
+      throws IOException {
+    table().add(key, version, sequence, blob);
+  }
+
+  /** The size of the tables so far. */
+  long bytes() {
+    return finishedBytes + (table == null ? 0 : table.bytes());
   }
 
   /** Syncs the last table and hands all of them over. */
@@ -81,6 +101,7 @@ public final class RunWriter implements AutoCloseable {
     Fragments clipped = rangeDeletes.clip(new KeyRange(tableStart, limit));
     if (table != null || !clipped.isEmpty()) {
       finished.add(table().finish(clipped));
+      finishedBytes += finished.getLast().fileBytes();
       closeTable();
     }
     tableStart = limit;

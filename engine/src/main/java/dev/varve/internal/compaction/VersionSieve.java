@@ -21,13 +21,12 @@ final class VersionSieve {
   private final Retention retention;
   private final Fragments rangeDeletes;
   private final OperandFolder folder;
-  private final RunWriter output;
+  private final Output output;
   private final List<HeapVersion> operands = new ArrayList<>();
   private int stripe;
   private long entriesRead;
 
-  VersionSieve(
-      Retention retention, Fragments rangeDeletes, OperandFolder folder, RunWriter output) {
+  VersionSieve(Retention retention, Fragments rangeDeletes, OperandFolder folder, Output output) {
     this.retention = retention;
     this.rangeDeletes = rangeDeletes;
     this.folder = folder;

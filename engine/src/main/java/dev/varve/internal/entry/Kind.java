@@ -1,6 +1,6 @@
 package dev.varve.internal.entry;
 
-/** What a write does. The numbers are part of the format, and 3 is kept for blob references. */
+/** What a write does. The numbers are part of the format. */
 public final class Kind {
   public static final int DELETE = 0;
   public static final int PUT = 1;

@@ -18,12 +18,12 @@ public final class BloomFilter {
 
   private BloomFilter() {}
 
-  public static int lines(int keys, int bitsPerKey) {
-    return Math.max(1, Math.ceilDiv(keys * bitsPerKey, LINE_BYTES * Byte.SIZE));
+  public static int lines(int keys, double bitsPerKey) {
+    return Math.max(1, (int) Math.ceil(keys * bitsPerKey / (LINE_BYTES * Byte.SIZE)));
   }
 
   /** Fewer than the classic ln 2 per bit, because lines fill unevenly. */
-  public static int probes(int bitsPerKey) {
+  public static int probes(double bitsPerKey) {
     return Math.clamp(Math.round(bitsPerKey * 0.6), 1, MAX_PROBES);
   }
 

@@ -27,7 +27,7 @@ public final class BulkTables implements AutoCloseable {
       throws IOException {
     this.directory = directory;
     directory.createEmpty();
-    run = new RunWriter(directory, pool, settings, Fragments.NONE);
+    run = new RunWriter(directory, pool, settings, List.of(), Fragments.NONE);
   }
 
   public void add(int kind, byte[] keyBytes, byte[] value, long expiresAt) {
@@ -40,7 +40,7 @@ public final class BulkTables implements AutoCloseable {
     }
     try {
       run.beginKey(key);
-      run.add(key, new HeapVersion(0, kind, expiresAt, value), 0);
+      run.add(key, new HeapVersion(0, kind, expiresAt, value), 0, null);
     } catch (IOException | RuntimeException e) {
       close();
       throw Failures.of("Could not write a table in " + directory.path(), e);

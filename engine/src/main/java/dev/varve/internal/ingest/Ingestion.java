@@ -77,10 +77,10 @@ public final class Ingestion {
   }
 
   private void check(LiveKeyspace keyspace, Path file, TableInfo info) {
-    if (info.maxSequence() != 0) {
+    if (info.maxSequence() != 0 || info.contents().blobs().size() > 0) {
       throw new IllegalArgumentException(file + " was not written by a bulk writer");
     }
-    Table table = new Table(state.tables(), info, keyspace.settings());
+    Table table = new Table(state.tables(), info, keyspace.settings(), List.of());
     try {
       TableCheck.verify(state.tables(), table, state.lifecycle()::checkOpen);
     } finally {

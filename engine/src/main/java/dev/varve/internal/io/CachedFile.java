@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable file that is opened when read, and closed when its descriptor is needed. */
 public final class CachedFile implements AutoCloseable {
+  /** A mapping is set up for random reads, and would fetch more than this a page at a time. */
+  private static final int MAX_MAPPED_BYTES = 128 << 10;
+
   private final FileSystem fileSystem;
   private final DescriptorCache cache;
   private final Path path;
@@ -54,7 +57,7 @@ public final class CachedFile implements AutoCloseable {
         Objects.checkIndex(span, Page.BYTES + 1);
         // The mapping cannot change while this thread counts as a reader.
         int read =
-            mapping != null
+            mapping != null && length <= MAX_MAPPED_BYTES
                 ? copy(mapping, position, page.address(), length)
                 : Transfers.readFully(open, position - lead, page.address(), span);
         if (read < lead + length) {

@@ -20,7 +20,8 @@ import java.util.OptionalLong;
 public enum FileType {
   LOG("VarveLog"),
   MANIFEST("VarveMan"),
-  TABLE("VarveTab");
+  TABLE("VarveTab"),
+  BLOB("VarveBlb");
 
   public static final int HEADER_BYTES = 24;
 

@@ -21,6 +21,7 @@ public final class StoreDirectory {
   public enum Numbered {
     LOG,
     TABLE,
+    BLOB,
     /** A manifest that is not yet renamed into place. */
     DRAFT;
 
@@ -81,7 +82,7 @@ public final class StoreDirectory {
     return NUMBERED.matcher(name).matches() && file(type, numberOf(name)).endsWith(name);
   }
 
-  /** A number that no table or draft of this store has had. */
+  /** A number that no table, blob file or draft of this store has had. */
   public long newFileNumber() {
     return nextFileNumber.getAndIncrement();
   }

@@ -3,6 +3,7 @@ package dev.varve.internal.manifest;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
+import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
@@ -20,6 +21,7 @@ final class EditCodec {
   private static final int TIME = 13;
   private static final int SET_MERGER = 15;
   private static final int DROP_KEYSPACE = 17;
+  private static final int ADD_BLOB = 19;
 
   private EditCodec() {}
 
@@ -56,6 +58,8 @@ final class EditCodec {
                             body.putVarint(it.keyspace())
                                 .putVarint(it.level())
                                 .putVarint(it.run())));
+        case Edit.AddBlob it ->
+            out.putSection(ADD_BLOB, body -> it.file().encode(body.putVarint(it.keyspace())));
         case Edit.RemoveTable it ->
             out.putSection(
                 REMOVE_TABLE, body -> body.putVarint(it.keyspace()).putVarint(it.number()));
@@ -86,6 +90,7 @@ final class EditCodec {
                     body.getInt(Tree.MAX_LEVELS - 1),
                     body.getCount(),
                     TableInfo.decode(body)));
+        case ADD_BLOB -> changes.add(new Edit.AddBlob(keyspaceId(body), BlobInfo.decode(body)));
         case REMOVE_TABLE -> changes.add(new Edit.RemoveTable(keyspaceId(body), body.getCount()));
         default -> in.skipUnknown(tag);
       }

@@ -28,16 +28,13 @@ public final class GarbagePolicy {
   }
 
   private record Place(int level, Run run, TableInfo table, List<Run> beneath) {
-    List<Run> alone() {
-      return List.of(new Run(run.id(), List.of(table)));
-    }
 
     List<TableInfo> overlapBeneath(KeyRange range) {
       return beneath.stream().flatMap(older -> older.overlapping(range).stream()).toList();
     }
   }
 
-  private final LeveledPolicy levels;
+  private final Slices slices;
   private final Tree tree;
   private final Tables tables;
   private final long settledSequence;
@@ -46,10 +43,9 @@ public final class GarbagePolicy {
   /**
    * Every reader sees all writes up to {@code settledSequence}, and a time from {@code time} on.
    */
-  public GarbagePolicy(
-      LeveledPolicy levels, Tree tree, Tables tables, long settledSequence, long time) {
-    this.levels = levels;
-    this.tree = tree;
+  public GarbagePolicy(Terrain terrain, Tables tables, long settledSequence, long time) {
+    this.slices = new Slices(terrain);
+    this.tree = terrain.tree();
     this.tables = tables;
     this.settledSequence = settledSequence;
     this.time = time;
@@ -110,9 +106,7 @@ public final class GarbagePolicy {
                   .filter(table -> covers(place.run(), table.range()))
                   .toList();
           if (!covered.isEmpty()) {
-            return Optional.of(
-                new Plan(
-                    List.of(new Run(older.id(), covered)), level, older.id(), Plan.Action.DROP));
+            return Optional.of(Plan.inPlace(level, older.id(), covered, Plan.Action.DROP));
           }
         }
       }
@@ -143,7 +137,7 @@ public final class GarbagePolicy {
       return Optional.empty();
     }
     List<TableInfo> older = place.overlapBeneath(table.range());
-    long olderBytes = Run.bytesOf(older);
+    long olderBytes = older.stream().mapToLong(TableInfo::totalBytes).sum();
     double deadShare =
         contents.entries() == 0
             ? 1
@@ -157,14 +151,14 @@ public final class GarbagePolicy {
     long olderEntries = older.stream().mapToLong(it -> it.contents().entries()).sum();
     double hiddenBytes =
         (double) olderBytes * contents.deletes() / Math.max(1, olderEntries) + coveredBytes(place);
-    if (deadShare * table.fileBytes() + hiddenBytes
-        < WORTHWHILE_SHARE * (table.fileBytes() + olderBytes)) {
+    if (deadShare * table.totalBytes() + hiddenBytes
+        < WORTHWHILE_SHARE * (table.totalBytes() + olderBytes)) {
       return Optional.empty();
     }
     return Optional.of(
-        place.level() == 0
-            ? levels.mergeTop(tree)
-            : levels.pushDown(tree, place.alone(), place.level()));
+        place.level() == Ladder.LAST_LEVEL
+            ? slices.squash(place.level(), slices.slice(place.level(), table.range()))
+            : slices.pushDown(place.level(), table.range()));
   }
 
   private long coveredBytes(Place place) {
@@ -179,6 +173,6 @@ public final class GarbagePolicy {
   }
 
   private static Plan inPlace(Place place, Plan.Action action) {
-    return new Plan(place.alone(), place.level(), place.run().id(), action);
+    return Plan.inPlace(place.level(), place.run().id(), List.of(place.table()), action);
   }
 }

@@ -19,11 +19,15 @@ public record Ladder(List<Rung> rungs) {
    * A level in use.
    *
    * @param capacityBytes the size at which it is due to pass data down
-   * @param drainsInSlices whether it passes down a key range at a time, and not all at once
    */
-  public record Rung(int level, Layout.Level shape, double capacityBytes, boolean drainsInSlices) {
+  public record Rung(int level, Layout.Level shape, double capacityBytes) {
     public boolean isTiered() {
       return shape.kind() == Layout.Kind.TIERED;
+    }
+
+    /** Whether it passes down a key range at a time. Level 0 is merged whole. */
+    public boolean drainsInSlices() {
+      return level != 0 && level != LAST_LEVEL;
     }
 
     /**
@@ -31,35 +35,24 @@ public record Ladder(List<Rung> rungs) {
      * go in turn, so the densest has waited twice as long as the average.
      */
     public double peakBytes() {
-      return drainsInSlices ? 2 * capacityBytes : capacityBytes;
+      return drainsInSlices() ? 2 * capacityBytes : capacityBytes;
     }
 
-    /** The size of a whole run. */
+    /** The size of a run that covers all keys. */
     public double runBytes() {
       return isTiered() ? peakBytes() / shape.runs() : capacityBytes;
     }
 
-    /** How many runs lie over a key, on average over time. */
+    /** How many runs lie over a key, on average. */
     public double meanRuns() {
-      return !isTiered() ? 1 : drainsInSlices ? shape.runs() / 2.0 : (shape.runs() - 1) / 2.0;
-    }
-
-    /** The size that the fanout leaves for the level above. */
-    private double bytesAbove() {
-      return (isTiered() ? peakBytes() : capacityBytes) / shape.fanout();
-    }
-
-    /** Whether the level saves more writing than it costs, beneath a level 0 of this size. */
-    private boolean isWorthHaving(double topBytes) {
-      // The break-even points against merging level 0 straight into the next level.
-      return peakBytes() >= topBytes * (!isTiered() ? 1.2 : drainsInSlices ? 1.5 : 2.5);
+      return !isTiered() ? 1 : drainsInSlices() ? shape.runs() / 2.0 : (shape.runs() - 1) / 2.0;
     }
   }
 
   /** Both sizes are those of tables: of one flush, and of the last level. */
   public static Ladder of(Layout layout, double flushBytes, double lastLevelBytes) {
     Layout.Level first = layout.levels().getFirst();
-    Rung top = new Rung(0, first, first.runs() * flushBytes, false);
+    Rung top = new Rung(0, first, first.runs() * flushBytes);
     List<Layout.Level> lower = new ArrayList<>(layout.levels().subList(1, layout.levels().size()));
     Optional<Layout.Level> repeating = lower.stream().filter(Layout.Level::repeats).findAny();
     int repeatAt = repeating.map(lower::indexOf).orElse(0);
@@ -96,18 +89,30 @@ public record Ladder(List<Rung> rungs) {
     return rungs.stream().filter(rung -> rung.level() > level).findFirst().orElseThrow();
   }
 
+  /** The first leveled rung beneath a level that is not the last. */
+  Rung leveledBeneath(int level) {
+    Rung next = beneath(level);
+    return next.isTiered() ? leveledBeneath(next.level()) : next;
+  }
+
   private static List<Rung> climb(List<Layout.Level> lower, Rung top, double lastLevelBytes) {
     List<Rung> rungs = new ArrayList<>();
-    rungs.add(new Rung(LAST_LEVEL, lower.getLast(), lastLevelBytes, false));
+    rungs.add(new Rung(LAST_LEVEL, lower.getLast(), lastLevelBytes));
     for (Layout.Level shape : lower.reversed().subList(1, lower.size())) {
       Rung below = rungs.getFirst();
-      Rung rung = new Rung(below.level() - 1, shape, below.bytesAbove(), !below.isTiered());
-      if (!rung.isWorthHaving(top.capacityBytes())) {
+      Rung rung =
+          new Rung(below.level() - 1, shape, below.capacityBytes() / below.shape().fanout());
+      if (rung.peakBytes() < top.capacityBytes() * breakEven(rung, below)) {
         break;
       }
       rungs.addFirst(rung);
     }
     rungs.addFirst(top);
     return List.copyOf(rungs);
+  }
+
+  /** How many times level 0 a level must hold to save more writing than it costs. */
+  private static double breakEven(Rung rung, Rung below) {
+    return !rung.isTiered() ? 1.2 : below.isTiered() ? 2.5 : 1.5;
   }
 }

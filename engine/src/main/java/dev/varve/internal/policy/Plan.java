@@ -1,17 +1,24 @@
 package dev.varve.internal.policy;
 
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A compaction of one keyspace. Its inputs include every table of the output run that they overlap.
  *
  * @param inputs whole runs or consecutive parts of runs, newest first
- * @param outputRun the run that takes the output, or {@link #NEW_RUN}
+ * @param sourceLevel the level of the newest input
+ * @param outputRun the run that takes the output, or {@link #ON_TOP}
  */
-public record Plan(List<Run> inputs, int outputLevel, long outputRun, Action action) {
+public record Plan(
+    List<Run> inputs, int sourceLevel, int outputLevel, long outputRun, Action action) {
   /** What becomes of the inputs. */
   public enum Action {
     MERGE,
@@ -21,7 +28,13 @@ public record Plan(List<Run> inputs, int outputLevel, long outputRun, Action act
     DROP
   }
 
-  public static final long NEW_RUN = 0;
+  /** Each output table joins the oldest run that is newer than all that it overlaps. */
+  public static final long ON_TOP = 0;
+
+  /** A plan for tables that stay in their run, if they stay at all. */
+  static Plan inPlace(int level, long run, List<TableInfo> tables, Action action) {
+    return new Plan(List.of(new Run(run, tables)), level, level, run, action);
+  }
 
   public List<TableInfo> tables() {
     return inputs.stream().flatMap(run -> run.tables().stream()).toList();
@@ -29,5 +42,49 @@ public record Plan(List<Run> inputs, int outputLevel, long outputRun, Action act
 
   public KeyRange range() {
     return inputs.stream().map(Run::range).reduce(KeyRange::span).orElseThrow();
+  }
+
+  /**
+   * Whether two plans for one keyspace must take turns. They can run together only if one ends at
+   * or above the level where the other starts: then neither's data can overtake the other's, and
+   * each has its output level to itself.
+   */
+  public boolean conflictsWith(Plan other) {
+    boolean apart =
+        sourceLevel != other.sourceLevel
+            && outputLevel != other.outputLevel
+            && (outputLevel <= other.sourceLevel || other.outputLevel <= sourceLevel);
+    Set<Long> mine = tables().stream().map(TableInfo::number).collect(Collectors.toSet());
+    return !apart || other.tables().stream().anyMatch(table -> mine.contains(table.number()));
+  }
+
+  /**
+   * The edit that replaces the inputs in {@code tree}. No run has the id {@code newRun} or above.
+   */
+  public Edit toEdit(int keyspace, Tree tree, List<TableInfo> outputs, long newRun) {
+    List<Edit.Change> changes = new ArrayList<>();
+    tables().forEach(table -> changes.add(new Edit.RemoveTable(keyspace, table.number())));
+    for (TableInfo table : outputs) {
+      long run = outputRun == ON_TOP ? runOnTop(tree, table.range(), newRun) : outputRun;
+      changes.add(new Edit.AddTable(keyspace, outputLevel, run, table));
+    }
+    return new Edit(changes);
+  }
+
+  /** The runs that hold older data than the output. */
+  public List<Run> runsBeneath(Tree tree) {
+    return tree.runsBeneath(outputLevel, outputRun == ON_TOP ? Long.MAX_VALUE : outputRun);
+  }
+
+  /** Filling the gaps that slices have left keeps a level's runs as few as lie over one key. */
+  private long runOnTop(Tree tree, KeyRange range, long newRun) {
+    long lowest = newRun;
+    for (Run run : tree.level(outputLevel)) {
+      if (!run.overlapping(range).isEmpty()) {
+        break;
+      }
+      lowest = run.id();
+    }
+    return lowest;
   }
 }

@@ -4,84 +4,86 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Plans a requested compaction: takes a key range down level by level, a few tables at a time, so
- * that it needs little extra space and other compactions get their turn. It ends even while writes
- * go on.
+ * How far a requested compaction has come. It takes a key range down level by level, a few tables
+ * at a time, so that it needs little extra space and other compactions get their turn. It ends even
+ * while writes go on.
+ *
+ * @param firstNewNumber files from this number on are newer than the request
+ * @param from the keys before this have left {@code level}
  */
-public final class RangeSweep {
+public record RangeSweep(
+    KeyRange range, int deepestLevel, long firstNewNumber, int level, Key from) {
   private static final int TABLES_PER_PLAN = 4;
 
-  private final LeveledPolicy policy;
-  private final KeyRange range;
-  private final int deepestLevel;
-  private final long firstNewNumber;
-  private int level;
-  private Key from;
+  /** A plan, and where the sweep stands once that has been carried out. */
+  public record Step(Plan plan, RangeSweep after) {}
 
-  private RangeSweep(LeveledPolicy policy, KeyRange range, int deepestLevel, long firstNewNumber) {
-    this.policy = policy;
-    this.range = range;
-    this.deepestLevel = deepestLevel;
-    this.firstNewNumber = firstNewNumber;
-    this.from = range.start();
-  }
-
-  /** Rewrites a range into the last level. Files from {@code firstNewNumber} on are newer. */
-  public static RangeSweep toLastLevel(LeveledPolicy policy, KeyRange range, long firstNewNumber) {
-    return new RangeSweep(policy, range, LeveledPolicy.LAST_LEVEL, firstNewNumber);
+  /** Rewrites a range into the last level. */
+  public static RangeSweep toLastLevel(KeyRange range, long firstNewNumber) {
+    return new RangeSweep(range, Ladder.LAST_LEVEL, firstNewNumber, 0, range.start());
   }
 
   /** Only empties the top level. */
-  public static RangeSweep ofTopLevel(LeveledPolicy policy, long firstNewNumber) {
-    return new RangeSweep(policy, KeyRange.ALL, 0, firstNewNumber);
+  public static RangeSweep ofTopLevel(long firstNewNumber) {
+    return new RangeSweep(KeyRange.ALL, 0, firstNewNumber, 0, Key.START);
   }
 
-  /** The next plan, given that the last one was carried out; empty when the sweep is done. */
-  public Optional<Plan> next(Tree tree) {
-    for (; level <= deepestLevel; level++, from = range.start()) {
-      Optional<Plan> plan = level == 0 ? sweepTop(tree) : sweepLevel(tree);
-      if (plan.isPresent()) {
-        return plan;
-      }
+  /** The next step; empty when the sweep is done. */
+  public Optional<Step> next(Terrain terrain) {
+    if (level > deepestLevel) {
+      return Optional.empty();
     }
-    return Optional.empty();
+    Optional<Step> step = level == 0 ? sweepTop(terrain) : sweepLevel(terrain);
+    return step.or(() -> at(level + 1, range.start()).next(terrain));
   }
 
-  private Optional<Plan> sweepTop(Tree tree) {
+  private Optional<Step> sweepTop(Terrain terrain) {
     boolean due =
-        tree.level(0).stream()
+        terrain.tree().level(0).stream()
             .anyMatch(run -> run.id() < firstNewNumber && run.range().overlaps(range));
-    return due ? Optional.of(policy.mergeTop(tree)) : Optional.empty();
+    return due
+        ? Optional.of(new Step(new Slices(terrain).pushDown(0, range), this))
+        : Optional.empty();
   }
 
-  private Optional<Plan> sweepLevel(Tree tree) {
-    if (tree.level(level).isEmpty()) {
-      return Optional.empty();
-    }
-    boolean isLast = level == LeveledPolicy.LAST_LEVEL;
+  private Optional<Step> sweepLevel(Terrain terrain) {
+    boolean isLast = level == Ladder.LAST_LEVEL;
     Predicate<TableInfo> isDue = table -> !isLast || table.number() < firstNewNumber;
-    Run run = tree.level(level).getFirst();
-    List<TableInfo> tables =
-        run.overlapping(new KeyRange(from, range.limit())).stream()
-            .dropWhile(isDue.negate())
-            .takeWhile(isDue)
-            .limit(TABLES_PER_PLAN)
-            .toList();
-    if (tables.isEmpty()) {
+    List<Run> runs = terrain.tree().level(level);
+    Optional<KeyRange> first =
+        runs.stream()
+            .map(run -> nextTables(run, isDue))
+            .filter(tables -> !tables.isEmpty())
+            .map(tables -> tables.getFirst().range().span(tables.getLast().range()))
+            .min(Comparator.comparing(KeyRange::start));
+    if (first.isEmpty()) {
       return Optional.empty();
     }
-    from = tables.getLast().range().limit();
-    List<Run> input = List.of(new Run(run.id(), tables));
+    KeyRange seed = first.get();
+    Slices slices = new Slices(terrain);
+    List<Run> slice = slices.slice(level, seed);
+    Plan plan = isLast ? slices.squash(level, slice) : slices.pushDown(level, seed);
+    boolean leavesRuns =
+        runs.stream()
+            .anyMatch(run -> run.id() > slice.getFirst().id() && !run.overlapping(seed).isEmpty());
+    return Optional.of(new Step(plan, leavesRuns ? this : at(level, seed.limit())));
+  }
 
-    return Optional.of(
-        isLast
-            ? new Plan(input, level, run.id(), Plan.Action.MERGE)
-            : policy.pushDown(tree, input, level));
+  private List<TableInfo> nextTables(Run run, Predicate<TableInfo> isDue) {
+    return run.overlapping(new KeyRange(from, range.limit())).stream()
+        .dropWhile(isDue.negate())
+        .takeWhile(isDue)
+        .limit(TABLES_PER_PLAN)
+        .toList();
+  }
+
+  private RangeSweep at(int newLevel, Key newFrom) {
+    return new RangeSweep(range, deepestLevel, firstNewNumber, newLevel, newFrom);
   }
 }

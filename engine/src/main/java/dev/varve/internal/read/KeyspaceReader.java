@@ -56,7 +56,7 @@ public final class KeyspaceReader {
     int slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      Version row = find(lookup, begin(lookup), key);
+      Version row = find(lookup, lookup.begin(keyspace, point), key);
       return row == null ? null : lookup.destination.copy(row);
     } finally {
       views.exit(slot);
@@ -67,7 +67,7 @@ public final class KeyspaceReader {
     int slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      Version row = find(lookup, begin(lookup), key);
+      Version row = find(lookup, lookup.begin(keyspace, point), key);
       return row == null ? ABSENT : lookup.destination.copy(row, into);
     } finally {
       views.exit(slot);
@@ -80,7 +80,7 @@ public final class KeyspaceReader {
     try {
       Lookup lookup = lookups.of(slot);
       lookup.key.set(key);
-      Version row = lookup.find(begin(lookup), keyspace, workspace);
+      Version row = lookup.find(lookup.begin(keyspace, point), keyspace, workspace);
       return row == null ? ABSENT : lookup.destination.copy(row, into);
     } finally {
       views.exit(slot);
@@ -91,7 +91,7 @@ public final class KeyspaceReader {
     int slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      return find(lookup, begin(lookup), key) != null;
+      return find(lookup, lookup.begin(keyspace, point), key) != null;
     } finally {
       views.exit(slot);
     }
@@ -103,7 +103,7 @@ public final class KeyspaceReader {
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
-      ReadView view = begin(lookup);
+      ReadView view = lookup.begin(keyspace, point);
       for (byte[] key : keys) {
         Version row = find(lookup, view, key);
         values.add(row == null ? null : lookup.destination.copy(row));
@@ -119,7 +119,7 @@ public final class KeyspaceReader {
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
-      ReadView view = begin(lookup);
+      ReadView view = lookup.begin(keyspace, point);
       int found = 0;
       for (int i = 0; i < keys.length; i++) {
         byte[] buffer = requireNonNull(into[i], "into");
@@ -157,10 +157,6 @@ public final class KeyspaceReader {
     } finally {
       views.exit(slot);
     }
-  }
-
-  private ReadView begin(Lookup lookup) {
-    return lookup.begin(keyspace, point);
   }
 
   private @Nullable Version find(Lookup lookup, ReadView view, byte[] key) {

@@ -60,7 +60,8 @@ public final class DirectoryClaim {
     }
     // Creation makes the manifest before any log or table.
     if (!directory.list(StoreDirectory.Numbered.LOG).isEmpty()
-        || !directory.list(StoreDirectory.Numbered.TABLE).isEmpty()) {
+        || !directory.list(StoreDirectory.Numbered.TABLE).isEmpty()
+        || !directory.list(StoreDirectory.Numbered.BLOB).isEmpty()) {
       throw new CorruptionException(directory.manifest(), 0, "the file is missing");
     }
     if (!mayCreate) {

@@ -12,6 +12,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.Mergers;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
@@ -84,21 +85,26 @@ public final class Recovery {
 
   private void checkCatalog() throws IOException {
     changes.addAll(Mergers.toRecord(state.options(), catalog.keyspaces().values()));
-    NavigableSet<Long> present = directory.list(StoreDirectory.Numbered.TABLE);
-    for (TableInfo table : catalog.tables().toList()) {
-      if (!present.contains(table.number())) {
-        throw new CorruptionException(
-            directory.file(StoreDirectory.Numbered.TABLE, table.number()),
-            0,
-            "the file is missing");
-      }
-    }
-    if (catalog.tables().anyMatch(table -> table.codec() == Codecs.ZSTD)) {
+    requireFiles(StoreDirectory.Numbered.TABLE, catalog.tables().map(TableInfo::number).toList());
+    requireFiles(StoreDirectory.Numbered.BLOB, catalog.blobs().map(BlobInfo::number).toList());
+    if (catalog.tables().anyMatch(table -> table.codec() == Codecs.ZSTD)
+        || catalog.blobs().anyMatch(file -> file.codec() == Codecs.ZSTD)) {
       Codecs.requireZstd();
     }
     directory.skipTo(catalog.identity().nextFileNumber());
-    directory.skipTo(directory.highest(StoreDirectory.Numbered.TABLE) + 1);
+
     directory.skipTo(directory.highest(StoreDirectory.Numbered.DRAFT) + 1);
+  }
+
+  /** Checks that files exist, and that no number which a file of their type has is used again. */
+  private void requireFiles(StoreDirectory.Numbered type, List<Long> numbers) throws IOException {
+    NavigableSet<Long> present = directory.list(type);
+    for (long number : numbers) {
+      if (!present.contains(number)) {
+        throw new CorruptionException(directory.file(type, number), 0, "the file is missing");
+      }
+    }
+    directory.skipTo(present.isEmpty() ? 0 : present.getLast() + 1);
   }
 
   private void replayLogs() throws IOException {
@@ -152,7 +158,7 @@ public final class Recovery {
         boolean used =
             switch (type) {
               case LOG -> number == live.catalog().flushed().firstLog();
-              case TABLE -> live.contains(number);
+              case TABLE, BLOB -> live.contains(number);
               case DRAFT -> false;
             };
         if (!used) {

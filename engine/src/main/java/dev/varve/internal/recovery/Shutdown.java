@@ -55,7 +55,7 @@ public final class Shutdown {
 
   private static void flush(StoreState state, WriteHead head) throws IOException {
     List<Memtable> memtables = head.settledMemtables();
-    Job job = new FlushJob(state, memtables, true);
+    FlushJob job = new FlushJob(state, memtables, true);
     head.restart(Job.complete(job), memtables.getFirst().lastSequence());
     job.announce();
   }

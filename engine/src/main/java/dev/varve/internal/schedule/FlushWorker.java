@@ -1,11 +1,13 @@
 package dev.varve.internal.schedule;
 
 import dev.varve.internal.compaction.FlushJob;
+import dev.varve.internal.compaction.Job;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Worker;
 import dev.varve.internal.write.WriteHead;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -14,12 +16,14 @@ import java.util.function.Consumer;
 public final class FlushWorker implements Worker, AutoCloseable {
   private final StoreState state;
   private final WriteHead head;
+  private final BacklogMeter meter;
   private final JobRunner runner;
 
-  public FlushWorker(StoreState state, WriteHead head) {
+  public FlushWorker(StoreState state, WriteHead head, BacklogMeter meter) {
     this.state = state;
+    this.meter = meter;
     this.head = head;
-    this.runner = new JobRunner(state.health().flushes(), this::nextTask);
+    this.runner = new JobRunner(state, state.health().flushes(), meter, this::nextTask);
   }
 
   @Override
@@ -51,12 +55,41 @@ public final class FlushWorker implements Worker, AutoCloseable {
     }
     List<Memtable> memtables = state.views().current().memtables();
     List<Memtable> frozen = memtables.subList(1, memtables.size());
-    return frozen.isEmpty()
-        ? Optional.empty()
-        : task(frozen, edit -> head.installFlush(edit, frozen.getFirst()));
+    if (frozen.isEmpty()) {
+      state.health().flushes().succeeded(); // Whatever failed is no longer needed.
+      meter.report(); // An ingest changes the tables without a job.
+      return Optional.empty();
+    }
+    return task(frozen, edit -> head.installFlush(edit, frozen.getFirst()));
   }
 
   private Optional<JobRunner.Task> task(List<Memtable> memtables, Consumer<Edit> install) {
-    return Optional.of(new JobRunner.Task(new FlushJob(state, memtables, true), install, _ -> {}));
+    FlushJob flush = new FlushJob(state, memtables, true);
+    long before = state.views().current().catalog().flushed().lastSequence();
+    long bytes = memtables.stream().mapToLong(Memtable::usedBytes).sum();
+    double bytesPerEntry =
+        (double) bytes / Math.max(1, memtables.getFirst().lastSequence() - before);
+    Job metered =
+        new Job() {
+          @Override
+          public Optional<Edit> step() throws IOException {
+            Optional<Edit> edit = flush.step();
+            meter.flushAdvanced(before, flush.entriesRead() * bytesPerEntry);
+            return edit;
+          }
+
+          @Override
+          public void close() {
+            flush.close();
+          }
+        };
+    Consumer<Edit> finish =
+        edit -> {
+          install.accept(edit);
+          meter.flushed(bytes, flush.tableBytes(), flush.fileBytes());
+          flush.announce();
+          state.health().flushes().succeeded();
+        };
+    return Optional.of(new JobRunner.Task(metered, finish, _ -> {}));
   }
 }

@@ -8,8 +8,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chores of each second: syncing the log, releasing abandoned handles, and flushing a memtable
- * whose deletes and expired entries would otherwise keep their space for ever.
+ * The chores of each second: syncing the log, deleting files, releasing abandoned handles, and
+ * flushing a memtable whose deletes and expired entries would otherwise keep their space for ever.
  */
 public final class Housekeeper implements Worker {
   private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -30,6 +30,7 @@ public final class Housekeeper implements Worker {
   @Override
   public Progress step() {
     state.snapshots().releaseAbandoned();
+    state.tables().trash().deleteSome();
     long now = state.clock().nanoTime();
     if (head != null && now - lastRoundNanos >= INTERVAL_NANOS && !state.health().inOutage()) {
       lastRoundNanos = now;

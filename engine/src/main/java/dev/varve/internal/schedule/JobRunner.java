@@ -2,6 +2,7 @@ package dev.varve.internal.schedule;
 
 import dev.varve.internal.compaction.Job;
 import dev.varve.internal.state.JobStatus;
+import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Worker;
 import java.io.IOException;
@@ -10,17 +11,26 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Steps one job at a time, installs its edit, and records how it went. */
+/** Steps one job at a time, has its edit installed, and records a failure. */
 final class JobRunner implements AutoCloseable {
-  /** A job, what to do with its edit, and whom to tell if it fails. */
-  record Task(Job job, Consumer<Edit> install, Consumer<Throwable> onFailure) {}
+  /**
+   * A job and what to do with its edit.
+   *
+   * @param onEnd is told of the end in any case, with the failure if there was one
+   */
+  record Task(Job job, Consumer<Edit> install, Consumer<@Nullable Throwable> onEnd) {}
 
+  private final StoreState state;
   private final JobStatus status;
+  private final BacklogMeter meter;
   private final Supplier<Optional<Task>> nextTask;
   private volatile @Nullable Task task;
 
-  JobRunner(JobStatus status, Supplier<Optional<Task>> nextTask) {
+  JobRunner(
+      StoreState state, JobStatus status, BacklogMeter meter, Supplier<Optional<Task>> nextTask) {
+    this.state = state;
     this.status = status;
+    this.meter = meter;
     this.nextTask = nextTask;
   }
 
@@ -29,6 +39,24 @@ final class JobRunner implements AutoCloseable {
   }
 
   Worker.Progress step() {
+    Worker.Progress progress = advance();
+    if (progress != Worker.Progress.IDLE) {
+      meter.report();
+    }
+    return progress;
+  }
+
+  /** Gives up the job in progress. */
+  @Override
+  public void close() {
+    Task current = task;
+    if (current != null) {
+      current.job().close();
+    }
+    end(null);
+  }
+
+  private Worker.Progress advance() {
     Task current = task;
     try {
       if (current == null) {
@@ -40,35 +68,39 @@ final class JobRunner implements AutoCloseable {
       }
       current.job().close();
       current.install().accept(edit.get());
-      current.job().announce();
-      status.succeeded();
     } catch (IOException | RuntimeException | Error e) {
-      close(); // First, so that whoever hears of a full disk finds the partial output gone.
-      status.failed(e);
-      if (current != null) {
-        current.onFailure().accept(e);
-      }
+      fail(e);
+      return Worker.Progress.FINISHED;
     }
-    task = null;
+    end(null);
     return Worker.Progress.FINISHED;
-  }
-
-  /** Gives up the job in progress. */
-  @Override
-  public void close() {
-    Task current = task;
-    task = null;
-    if (current != null) {
-      current.job().close();
-    }
   }
 
   private Worker.Progress start() {
     status.started();
     task = nextTask.get().orElse(null);
-    if (task == null) {
-      status.succeeded(); // Whatever failed is no longer needed.
-    }
     return task == null ? Worker.Progress.IDLE : Worker.Progress.WORKING;
+  }
+
+  private void fail(Throwable cause) {
+    Task current = task;
+    try {
+      // First, so that whoever hears of a full disk finds gone what can go.
+      if (current != null) {
+        current.job().close();
+      }
+      state.tables().trash().deleteAll();
+      status.failed(cause);
+    } finally {
+      end(cause);
+    }
+  }
+
+  private void end(@Nullable Throwable failure) {
+    Task current = task;
+    task = null;
+    if (current != null) {
+      current.onEnd().accept(failure);
+    }
   }
 }

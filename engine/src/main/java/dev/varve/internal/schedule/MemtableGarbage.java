@@ -8,7 +8,6 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.TableRun;
-import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import java.util.List;
 
@@ -57,13 +56,13 @@ final class MemtableGarbage {
   }
 
   private static long meanEntryBytes(ReadView view, LiveKeyspace keyspace) {
-    List<TableInfo> tables = Planner.treeOf(view.tables(), keyspace).tables().toList();
-    return Run.bytesOf(tables)
+    List<TableInfo> tables = view.catalog().keyspace(keyspace.id()).tree().tables().toList();
+    return tables.stream().mapToLong(TableInfo::totalBytes).sum()
         / Math.max(1, tables.stream().mapToLong(table -> table.contents().entries()).sum());
   }
 
   private static long storeBytes(ReadView view) {
     return view.active().usedBytes()
-        + view.catalog().tables().mapToLong(TableInfo::fileBytes).sum();
+        + view.catalog().tables().mapToLong(TableInfo::totalBytes).sum();
   }
 }

@@ -3,7 +3,7 @@ package dev.varve.internal.schedule;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.policy.GarbagePolicy;
-import dev.varve.internal.policy.LeveledPolicy;
+import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.state.Horizon;
@@ -12,34 +12,41 @@ import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the policies for the next compaction, and remembers for how long there will be none. */
+/** Asks the policies which compactions are due, and remembers for how long there will be none. */
 final class Planner {
-  private static final int MAX_INPUT_RUNS = 13;
+  /** A plan for one keyspace. */
+  record Choice(Survey survey, Plan plan, double urgency) {
+    boolean conflictsWith(LiveKeyspace keyspace, Plan other) {
+      return survey.keyspace().equals(keyspace) && plan.conflictsWith(other);
+    }
 
-  record Choice(LiveKeyspace keyspace, Plan plan) {}
+    boolean conflictsWith(Choice other) {
+      return conflictsWith(other.survey.keyspace(), other.plan);
+    }
+  }
 
   /** Nothing is due for these tables until readers pass a sequence number, or the time comes. */
   private record Lull(LiveTables tables, long untilSequence, long untilTime) {}
 
   private final StoreState state;
+  private final Surveys surveys;
   private volatile @Nullable Lull lull;
 
-  Planner(StoreState state) {
+  Planner(StoreState state, Surveys surveys) {
     this.state = state;
+    this.surveys = surveys;
   }
 
-  LeveledPolicy policyFor(LiveKeyspace keyspace) {
-    int maxInputs = Math.min(MAX_INPUT_RUNS, state.pool().capacity() / 8);
-    return new LeveledPolicy(
-        state.bufferBytes(), keyspace.settings().tuning().tableBytes(), maxInputs);
-  }
-
-  /** Whether {@link #choose} is known to have nothing. */
+  /** Whether nothing at all is known to be due. */
   boolean isSettled() {
     Lull known = lull;
     if (known == null || !known.tables().equals(state.views().current().tables())) {
@@ -54,34 +61,54 @@ final class Planner {
         && horizon.time() < known.untilTime();
   }
 
-  /** Drops cost nothing, so they come first; then levels that are too large; then garbage. */
-  Optional<Choice> choose(LiveTables tables) {
+  /** What level 0 is due for in each keyspace, the most urgent first. */
+  List<Choice> shallow(LiveTables tables) {
+    return byUrgency(tables, survey -> new LayoutPolicy(survey.terrain()).chooseTop().stream());
+  }
+
+  /**
+   * The first of all other compactions that can start. Drops cost nothing, so they come first; then
+   * levels and blob files that are over their limits; then garbage in tables.
+   */
+  Optional<Choice> deep(LiveTables tables, Predicate<Choice> canStart) {
     Horizon horizon = state.snapshots().horizon();
-    Optional<Choice> choice =
-        chooseGarbage(tables, horizon, GarbagePolicy::chooseDrop)
-            .or(() -> chooseBySize(tables))
-            .or(() -> chooseGarbage(tables, horizon, GarbagePolicy::chooseRewrite));
-    if (choice.isEmpty()) {
+    List<Supplier<List<Choice>>> questions =
+        List.of(
+            () -> garbage(tables, horizon, GarbagePolicy::chooseDrop),
+            () -> byUrgency(tables, Planner::overLimits),
+            () -> garbage(tables, horizon, GarbagePolicy::chooseRewrite));
+    boolean anyDue = false;
+    for (Supplier<List<Choice>> question : questions) {
+      List<Choice> due = question.get();
+      Optional<Choice> choice = due.stream().filter(canStart).findFirst();
+      if (choice.isPresent()) {
+        return choice;
+      }
+      anyDue |= !due.isEmpty();
+    }
+    if (!anyDue && shallow(tables).isEmpty()) {
       lull = lullOf(tables, horizon);
       state.scheduler().signal();
     }
-    return choice;
+    return Optional.empty();
   }
 
-  private Optional<Choice> chooseBySize(LiveTables tables) {
-    Choice best = null;
-    double urgency = 0;
-    for (LiveKeyspace keyspace : tables.keyspaces()) {
-      LeveledPolicy.Choice due = policyFor(keyspace).choose(treeOf(tables, keyspace)).orElse(null);
-      if (due != null && due.urgency() > urgency) {
-        best = new Choice(keyspace, due.plan());
-        urgency = due.urgency();
-      }
-    }
-    return Optional.ofNullable(best);
+  private static Stream<LayoutPolicy.Choice> overLimits(Survey survey) {
+    return Stream.concat(
+        new LayoutPolicy(survey.terrain()).chooseLower().stream(),
+        survey.evacuation().choose(survey.terrain(), survey.blobs()).stream());
   }
 
-  private Optional<Choice> chooseGarbage(
+  private List<Choice> byUrgency(
+      LiveTables tables, Function<Survey, Stream<LayoutPolicy.Choice>> question) {
+    return surveys.of(tables).values().stream()
+        .flatMap(
+            survey -> question.apply(survey).map(it -> new Choice(survey, it.plan(), it.urgency())))
+        .sorted(Comparator.comparingDouble(Choice::urgency).reversed())
+        .toList();
+  }
+
+  private List<Choice> garbage(
       LiveTables tables, Horizon horizon, Function<GarbagePolicy, Optional<Plan>> question) {
     GarbagePolicy.Tables files =
         new GarbagePolicy.Tables() {
@@ -95,20 +122,14 @@ final class Planner {
             return tables.table(table).estimateBytes(range);
           }
         };
-    for (LiveKeyspace keyspace : tables.keyspaces()) {
-      GarbagePolicy policy =
-          new GarbagePolicy(
-              policyFor(keyspace),
-              treeOf(tables, keyspace),
-              files,
-              horizon.endOf(Horizon.OLDEST_STRIPE),
-              horizon.time());
-      Optional<Plan> plan = question.apply(policy);
-      if (plan.isPresent()) {
-        return Optional.of(new Choice(keyspace, plan.get()));
-      }
-    }
-    return Optional.empty();
+    long settled = horizon.endOf(Horizon.OLDEST_STRIPE);
+    return byUrgency(
+        tables,
+        survey ->
+            question
+                .apply(new GarbagePolicy(survey.terrain(), files, settled, horizon.time()))
+                .stream()
+                .map(plan -> new LayoutPolicy.Choice(plan, 1)));
   }
 
   private static Lull lullOf(LiveTables tables, Horizon horizon) {
@@ -123,9 +144,5 @@ final class Planner {
       untilTime = Math.min(untilTime, info.contents().quarterExpiry());
     }
     return new Lull(tables, untilSequence, untilTime);
-  }
-
-  static Tree treeOf(LiveTables tables, LiveKeyspace keyspace) {
-    return tables.catalog().keyspace(keyspace.id()).tree();
   }
 }

@@ -9,7 +9,6 @@ import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.KeyspaceInfo;
-import dev.varve.internal.tree.Tree;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,8 +85,7 @@ public final class Installer implements AutoCloseable {
   public synchronized LiveKeyspace createKeyspace(String name) {
     LiveTables live = views.current().tables();
     if (live.keyspace(name).isEmpty()) {
-      KeyspaceInfo created =
-          new KeyspaceInfo(live.catalog().identity().nextKeyspaceId(), name, "", Tree.EMPTY);
+      KeyspaceInfo created = KeyspaceInfo.empty(live.catalog().identity().nextKeyspaceId(), name);
       List<Edit.Change> changes = new ArrayList<>(Mergers.toRecord(options, List.of(created)));
       changes.addFirst(new Edit.AddKeyspace(created.id(), name));
       install(new Edit(changes));
@@ -120,11 +119,7 @@ public final class Installer implements AutoCloseable {
         edit.changes().stream()
             .collect(
                 Collectors.partitioningBy(change ->
-                    switch (change) {
-                      case Edit.AddTable add -> live.contains(add.keyspace());
-                      case Edit.RemoveTable remove -> live.contains(remove.keyspace());
-                      default -> true;
-                    }));
+                    !(change instanceof Edit.FileChange files) || live.contains(files.keyspace())));
     abandon(new Edit(byLiveness.getOrDefault(false, List.of())));
     return new Edit(byLiveness.getOrDefault(true, List.of()));
   }
@@ -168,10 +163,14 @@ public final class Installer implements AutoCloseable {
         edit.all(Edit.RemoveTable.class).stream()
             .map(Edit.RemoveTable::number)
             .collect(Collectors.toSet());
-    return edit.all(Edit.AddTable.class).stream()
-        .map(add -> add.table().number())
-        .filter(number -> !moved.contains(number))
-        .map(number -> directory.file(StoreDirectory.Numbered.TABLE, number))
-        .toList();
+    Stream<Path> tables =
+        edit.all(Edit.AddTable.class).stream()
+            .map(add -> add.table().number())
+            .filter(number -> !moved.contains(number))
+            .map(number -> directory.file(StoreDirectory.Numbered.TABLE, number));
+    Stream<Path> blobs =
+        edit.all(Edit.AddBlob.class).stream()
+            .map(add -> directory.file(StoreDirectory.Numbered.BLOB, add.file().number()));
+    return Stream.concat(tables, blobs).toList();
   }
 }

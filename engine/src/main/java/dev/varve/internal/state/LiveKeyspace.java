@@ -6,9 +6,11 @@ import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
+import dev.varve.internal.policy.FlushSize;
 import dev.varve.internal.rangedel.Gaps;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.spi.Merger;
 import java.util.List;
@@ -20,18 +22,22 @@ public final class LiveKeyspace {
   private final int id;
   private final String name;
   private final String recordedMerger;
+  private final KeyspaceOptions options;
   private final TableSettings settings;
+  private final FlushSize flushSize;
   private final @Nullable Merger merger;
   private final Callbacks callbacks;
   private final Gaps gaps = new Gaps();
   private volatile boolean mayExpire;
   private volatile boolean dropped;
 
-  public LiveKeyspace(KeyspaceInfo info, Options options, Callbacks callbacks) {
+  public LiveKeyspace(KeyspaceInfo info, Options options, long bufferBytes, Callbacks callbacks) {
     this.id = info.id();
     this.name = info.name();
     this.recordedMerger = info.merger();
+    this.options = options.keyspaces().getOrDefault(name, KeyspaceOptions.defaults());
     this.settings = TableSettings.of(options, name);
+    this.flushSize = new FlushSize(bufferBytes);
     this.merger = Mergers.resolve(options, info);
     this.callbacks = callbacks;
   }
@@ -42,6 +48,14 @@ public final class LiveKeyspace {
 
   public String name() {
     return name;
+  }
+
+  public KeyspaceOptions options() {
+    return options;
+  }
+
+  public FlushSize flushSize() {
+    return flushSize;
   }
 
   public TableSettings settings() {

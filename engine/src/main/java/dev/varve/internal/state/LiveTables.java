@@ -3,9 +3,14 @@ package dev.varve.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.ByKeyspace;
+import dev.varve.internal.policy.LayoutPolicy;
+import dev.varve.internal.table.BlobFile;
+import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
+import dev.varve.internal.tree.BlobInfo;
+import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
@@ -19,9 +24,11 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A catalog with a live object for each of its keyspaces and tables. Immutable. */
+/** A catalog with a live object for each of its keyspaces and files. Immutable. */
 public final class LiveTables {
   /** A keyspace with its runs, in search order. */
   private static final class Member {
@@ -38,9 +45,10 @@ public final class LiveTables {
   private final TableContext context;
   private final Function<KeyspaceInfo, LiveKeyspace> newKeyspace;
   private final Map<Long, Table> tables = new TreeMap<>();
+  private final Map<Long, BlobFile> blobs = new TreeMap<>();
   private final IdentityHashMap<Run, TableRun> runs = new IdentityHashMap<>();
   private final ByKeyspace<Member> members;
-  private final int mostTopRuns;
+  private final boolean hasFullTopLevel;
 
   public LiveTables(
       Catalog catalog, TableContext context, Function<KeyspaceInfo, LiveKeyspace> newKeyspace) {
@@ -59,6 +67,7 @@ public final class LiveTables {
     for (KeyspaceInfo info : catalog.keyspaces().values()) {
       LiveKeyspace known = previous == null ? null : previous.keyspace(info.id());
       LiveKeyspace keyspace = known != null ? known : newKeyspace.apply(info);
+      info.blobs().all().forEach(file -> adopt(file.info(), keyspace, previous));
       TableRun[] searchOrder =
           info.tree().runs().stream()
               .map(run -> adopt(run, keyspace, previous))
@@ -66,11 +75,11 @@ public final class LiveTables {
       byId.put(info.id(), new Member(keyspace, searchOrder));
     }
     members = new ByKeyspace<>(byId);
-    mostTopRuns =
-        catalog.keyspaces().values().stream()
-            .mapToInt(info -> info.tree().level(0).size())
-            .max()
-            .orElse(0);
+    hasFullTopLevel =
+        keyspaces().stream()
+            .anyMatch(keyspace ->
+                catalog.keyspace(keyspace.id()).tree().level(0).size()
+                    >= LayoutPolicy.maxTopRuns(keyspace.options().layout()));
   }
 
   /** The tables of a later catalog, sharing all that it has in common with this one. */
@@ -112,8 +121,18 @@ public final class LiveTables {
     return Collections.unmodifiableCollection(tables.values());
   }
 
+  public Collection<BlobFile> blobs() {
+    return Collections.unmodifiableCollection(blobs.values());
+  }
+
+  /** The tables and the blob files. */
+  public List<LiveFile> files() {
+    return Stream.<LiveFile>concat(tables.values().stream(), blobs.values().stream()).toList();
+  }
+
+  /** Whether a table or blob file has this number. */
   public boolean contains(long number) {
-    return tables.containsKey(number);
+    return tables.containsKey(number) || blobs.containsKey(number);
   }
 
   public Table table(TableInfo info) {
@@ -121,24 +140,39 @@ public final class LiveTables {
   }
 
   /** The live tables of a run, or of a part of one. */
-  public TableRun resolve(Run run) {
-    return new TableRun(run.tables().stream().map(this::table).toList());
+  public TableRun resolve(List<TableInfo> inOrder) {
+    return new TableRun(inOrder.stream().map(this::table).toList());
   }
 
-  /** The most runs that any keyspace has in its top level. */
-  public int mostTopRuns() {
-    return mostTopRuns;
+  /** Whether some keyspace has so many runs in its top level that writers must wait. */
+  public boolean hasFullTopLevel() {
+    return hasFullTopLevel;
+  }
+
+  private void adopt(BlobInfo info, LiveKeyspace keyspace, @Nullable LiveTables previous) {
+    BlobFile known = previous == null ? null : previous.blobs.get(info.number());
+    blobs.put(
+        info.number(),
+        known != null ? known : new BlobFile(context, info, keyspace.settings().readMode()));
+  }
+
+  private Table open(TableInfo info, LiveKeyspace keyspace) {
+    BlobUses uses = info.contents().blobs();
+    List<BlobFile> used =
+        IntStream.range(0, uses.size())
+            .mapToObj(i -> requireNonNull(blobs.get(uses.file(i))))
+            .toList();
+    return new Table(context, info, keyspace.settings(), used);
   }
 
   private TableRun adopt(Run run, LiveKeyspace keyspace, @Nullable LiveTables previous) {
     for (TableInfo info : run.tables()) {
       keyspace.noteExpiry(info.contents().earliestExpiry());
       Table known = previous == null ? null : previous.tables.get(info.number());
-      tables.put(
-          info.number(), known != null ? known : new Table(context, info, keyspace.settings()));
+      tables.put(info.number(), known != null ? known : open(info, keyspace));
     }
     TableRun known = previous == null ? null : previous.runs.get(run);
-    TableRun live = known != null ? known : resolve(run);
+    TableRun live = known != null ? known : resolve(run.tables());
     runs.put(run, live);
     return live;
   }

@@ -1,38 +1,44 @@
 package dev.varve.internal.state;
 
-import dev.varve.internal.table.Table;
+import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.tree.TableInfo;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Set;
 
-/** Keeps the files of some tables for work that outlasts the view it started from. */
+/** Keeps some tables and their blob files for work that outlasts the view it started from. */
 public final class RetainedTables implements AutoCloseable {
   private final LiveTables live;
-  private final List<Table> retained;
+  private final List<LiveFile> retained;
 
-  /** Retains the tables that {@code choose} picks from the current view. */
-  public RetainedTables(Views views, Function<LiveTables, Collection<Table>> choose) {
+  /** Retains all files of the current view. */
+  public RetainedTables(Views views) {
     int slot = views.enter();
     try {
       live = views.current().tables();
-      retained = new ArrayList<>(choose.apply(live));
-      retained.forEach(Table::retain);
+      retained = new ArrayList<>(live.files());
+      retained.forEach(LiveFile::retain);
     } finally {
       views.exit(slot);
     }
   }
 
-  private RetainedTables(LiveTables live, List<Table> tables) {
+  private RetainedTables(LiveTables live, Collection<LiveFile> files) {
     this.live = live;
-    this.retained = new ArrayList<>(tables);
-    retained.forEach(Table::retain);
+    this.retained = new ArrayList<>(files);
+    retained.forEach(LiveFile::retain);
   }
 
   /** Retains some of these tables again, to be closed separately. */
   public RetainedTables share(List<TableInfo> tables) {
-    return new RetainedTables(live, tables.stream().map(live::table).toList());
+    Set<LiveFile> files = new LinkedHashSet<>();
+    for (TableInfo info : tables) {
+      files.add(live.table(info));
+      files.addAll(live.table(info).blobs());
+    }
+    return new RetainedTables(live, files);
   }
 
   /** The tables as they were. Only the chosen ones may be read. */
@@ -42,7 +48,7 @@ public final class RetainedTables implements AutoCloseable {
 
   @Override
   public void close() {
-    retained.forEach(Table::release);
+    retained.forEach(LiveFile::release);
     retained.clear();
   }
 }

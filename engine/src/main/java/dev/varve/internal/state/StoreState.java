@@ -4,6 +4,8 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.pacing.Pacer;
+import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
 import dev.varve.internal.table.TableContext;
@@ -27,6 +29,7 @@ public record StoreState(
     Clock clock,
     StoreTime time,
     MemtableShare.Account memory,
+    Pacer pacer,
     ReentrantLock writeLock,
     Lifecycle lifecycle,
     Callbacks callbacks,
@@ -35,6 +38,12 @@ public record StoreState(
     Views views,
     Snapshots snapshots,
     Installer installer) {
+
+  /** A compaction buffers a page for each run that it reads, in this part of the budget. */
+  private static final int PAGES_PER_INPUT_PAGE = 12;
+
+  private static final int MIN_INPUTS = 3;
+  private static final int MAX_INPUTS = 40;
 
   public StoreDirectory directory() {
     return tables.directory();
@@ -51,5 +60,19 @@ public record StoreState(
   /** An empty memtable for the writes that follow {@code start}. */
   public Memtable newMemtable(Edit.Flushed start) {
     return new Memtable(pool(), bufferBytes, start.firstLog(), start.lastSequence());
+  }
+
+  /** A keyspace's tree as the policies see it. */
+  public Terrain terrain(LiveTables live, LiveKeyspace keyspace) {
+    return Terrain.of(
+        live.catalog().keyspace(keyspace.id()).tree(),
+        keyspace.options(),
+        keyspace.settings().tuning(),
+        bufferBytes,
+        keyspace.flushSize().bytes(),
+        Math.clamp(
+            pool().capacity() / PAGES_PER_INPUT_PAGE / options.budget().threads(),
+            MIN_INPUTS,
+            MAX_INPUTS));
   }
 }

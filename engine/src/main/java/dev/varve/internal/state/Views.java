@@ -3,11 +3,10 @@ package dev.varve.internal.state;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.pacing.MemtableShare;
-import dev.varve.internal.table.Table;
+import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Waiting;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Views implements AutoCloseable {
   /** What can be freed once every reader is at a view of this number or later. */
-  private record Retired(long viewNumber, List<Memtable> memtables, List<Table> tables) {}
+  private record Retired(long viewNumber, List<Memtable> memtables, List<LiveFile> files) {}
 
   private final Scheduler scheduler;
   private final MemtableShare.Account memory;
@@ -86,11 +85,9 @@ public final class Views implements AutoCloseable {
       kept.addFirst(replacement);
       memory.freeze();
     }
-    List<Table> replaced =
-        old.tables().all().stream()
-            .filter(table -> !tables.contains(table.info().number()))
-            .toList();
-    replaced.forEach(Table::markObsolete);
+    List<LiveFile> replaced =
+        old.tables().files().stream().filter(file -> !tables.contains(file.number())).toList();
+    replaced.forEach(LiveFile::markObsolete);
     old.tables().keyspaces().stream()
         .filter(keyspace -> tables.keyspace(keyspace.id()) == null)
         .forEach(LiveKeyspace::markDropped);
@@ -109,7 +106,7 @@ public final class Views implements AutoCloseable {
           next != null && next.viewNumber() <= readers.oldest();
           next = retired.peek()) {
         try {
-          free(next.memtables(), next.tables());
+          free(next.memtables(), next.files());
         } finally {
           retired.remove();
         }
@@ -134,17 +131,17 @@ public final class Views implements AutoCloseable {
     }
     // A refused read takes a slot for an instant, so the slots are not consulted again.
     for (Retired next = retired.poll(); next != null; next = retired.poll()) {
-      free(next.memtables(), next.tables());
+      free(next.memtables(), next.files());
     }
-    free(current.memtables(), current.tables().all());
+    free(current.memtables(), current.tables().files());
   }
 
-  private void free(List<Memtable> memtables, Collection<Table> tables) {
+  private void free(List<Memtable> memtables, List<LiveFile> files) {
     for (Memtable memtable : memtables) {
       int pages = memtable.pages();
       memtable.close();
       memory.free(pages);
     }
-    tables.forEach(Table::release);
+    files.forEach(LiveFile::release);
   }
 }

@@ -194,7 +194,7 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
 
   @Override
   public long diskBytes() {
-    return tableBytes() + gauges.logBytes();
+    return tableBytes() + blobFileBytes() + gauges.logBytes();
   }
 
   @Override
@@ -209,7 +209,10 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
     levels.forEach(level -> deepest.put(level.keyspace(), level.bytes()));
     return levels.isEmpty()
         ? 1
-        : (double) tableBytes() / deepest.values().stream().mapToLong(Long::longValue).sum();
+        : (double) (tableBytes() + blobFileBytes())
+            / (deepest.values().stream().mapToLong(Long::longValue).sum()
+                + blobFileBytes()
+                - blobGarbageBytes());
   }
 
   @Override

@@ -32,10 +32,16 @@ final class StatsText {
         stats.logBytesWritten(), stats.logSyncs(), stats.droppedTailBytes());
     text.add("flush       %,d bytes", stats.flushBytesWritten());
     text.add(
-        "compaction  %,d bytes read, %,d written, %,d ms",
+        "compaction  %,d bytes read, %,d written, %,d ms, %,d bytes of debt",
         stats.compactionBytesRead(),
         stats.compactionBytesWritten(),
-        stats.compactionTime().toMillis());
+        stats.compactionTime().toMillis(),
+        stats.compactionDebtBytes());
+    if (stats.blobFileBytes() > 0) {
+      text.add(
+          "blobs       %,d bytes, %,d of them garbage",
+          stats.blobFileBytes(), stats.blobGarbageBytes());
+    }
     text.add(
         "amplified   writes %.2f, space %.2f",
         stats.writeAmplification(), stats.spaceAmplification());

@@ -28,6 +28,9 @@ final class Frame {
   /** Ends the file, and holds a pointer to the summary. */
   static final int FOOTER = 5;
 
+  /** Zeros before a block that is aligned. */
+  static final int PADDING = 6;
+
   /** {@code offset: u64 | length: u32}: of a whole frame, or of the raw bytes of some chunks. */
   static final int POINTER_BYTES = 12;
 

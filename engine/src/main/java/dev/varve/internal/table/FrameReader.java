@@ -10,13 +10,15 @@ import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.io.Allocator;
 import dev.varve.io.Memory;
 import dev.varve.options.ReadMode;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 
-/** Reads, checks and decodes the frames of one table. Thread-safe. */
+/** Reads, checks and decodes the frames of one table or blob file. Thread-safe. */
 final class FrameReader implements AutoCloseable {
   /** Stands for the codec of a table that has not been described yet. */
   static final int ANY_CODEC = -1;
@@ -30,17 +32,50 @@ final class FrameReader implements AutoCloseable {
   private static final int MAX_COMPRESSION_RATIO = Limits.CHUNK_BYTES / Frame.HEADER_BYTES;
 
   private final TableContext context;
-  private final TableInfo info;
+  private final FileType fileType;
+  private final long salt;
+  private final long fileBytes;
+  private final int fileCodec;
   private final CachedFile file;
 
   FrameReader(TableContext context, TableInfo info, ReadMode mode) {
+    this(
+        context,
+        context.directory().file(StoreDirectory.Numbered.TABLE, info.number()),
+        FileType.TABLE,
+        info.salt(),
+        info.fileBytes(),
+        info.codec(),
+        mode);
+  }
+
+  FrameReader(TableContext context, BlobInfo info, ReadMode mode) {
+    this(
+        context,
+        context.directory().file(StoreDirectory.Numbered.BLOB, info.number()),
+        FileType.BLOB,
+        info.salt(),
+        info.fileBytes(),
+        info.codec(),
+        mode);
+  }
+
+  private FrameReader(
+      TableContext context,
+      Path path,
+      FileType fileType,
+      long salt,
+      long fileBytes,
+      int fileCodec,
+      ReadMode mode) {
     this.context = context;
-    this.info = info;
-    StoreDirectory directory = context.directory();
-    Path path = directory.file(StoreDirectory.Numbered.TABLE, info.number());
+    this.fileType = fileType;
+    this.salt = salt;
+    this.fileBytes = fileBytes;
+    this.fileCodec = fileCodec;
     file =
         new CachedFile(
-            directory.fileSystem(),
+            context.directory().fileSystem(),
             context.descriptors(),
             path,
             mode,
@@ -51,9 +86,13 @@ final class FrameReader implements AutoCloseable {
     return file.path();
   }
 
+  long fileBytes() {
+    return fileBytes;
+  }
+
   /** Reads a range of the file into a page, and returns where in the page it starts. */
   int read(long offset, int length, Page page) {
-    if (offset < 0 || length < Frame.HEADER_BYTES || offset > info.fileBytes() - length) {
+    if (offset < 0 || length < Frame.HEADER_BYTES || offset > fileBytes - length) {
       throw damaged(Math.max(0, offset), "a pointer leads outside the file");
     }
     return file.read(offset, length, page);
@@ -70,7 +109,7 @@ final class FrameReader implements AutoCloseable {
   void check(Page page, int at, int available, long offset, int type, boolean verify) {
     long frame = page.address() + at;
     if (Frame.length(frame) > available
-        || (verify && !Frame.checksumMatches(page, at, info.salt(), offset))) {
+        || (verify && !Frame.checksumMatches(page, at, salt, offset))) {
       throw damaged(offset, "a block fails its checksum");
     }
     if (Frame.type(frame) != type || Frame.rawLength(frame) > Block.MAX_BYTES) {
@@ -83,7 +122,7 @@ final class FrameReader implements AutoCloseable {
     long frame = page.address() + at;
     int codec = Frame.codec(frame);
     int stored = Frame.length(frame) - Frame.HEADER_BYTES;
-    if ((codec != Codecs.NONE && codec != info.codec() && info.codec() != ANY_CODEC)
+    if ((codec != Codecs.NONE && codec != fileCodec && fileCodec != ANY_CODEC)
         || !context
             .decompressor()
             .decompress(
@@ -108,18 +147,23 @@ final class FrameReader implements AutoCloseable {
 
   /** Whether chunks at this offset could hold that many bytes. */
   boolean mayHoldChunks(long offset, int length) {
-    return offset >= 0 && length >= 0 && length / MAX_COMPRESSION_RATIO < info.fileBytes() - offset;
+    return offset >= 0 && length >= 0 && length / MAX_COMPRESSION_RATIO < fileBytes - offset;
   }
 
   /** Passes {@code length} bytes from consecutive chunks to a sink. */
   void readChunks(long firstOffset, int length, ChunkSink sink) {
+    readChunks(firstOffset, fileBytes, length, sink);
+  }
+
+  /** The same for chunks that are known to end by {@code end}, so that no more is read. */
+  void readChunks(long firstOffset, long end, int length, ChunkSink sink) {
     Page page = context.pool().takeScratch();
     try {
       long offset = firstOffset;
       for (int done = 0; done < length; done += Limits.CHUNK_BYTES) {
         int raw = Math.min(Limits.CHUNK_BYTES, length - done);
         // The stored length is not known yet, but is never above the raw one.
-        int available = Math.clamp(info.fileBytes() - offset, 0, Frame.HEADER_BYTES + raw);
+        int available = Math.clamp(end - offset, 0, Frame.HEADER_BYTES + raw);
         int at = read(offset, available, page);
         check(page, at, available, offset, Frame.CHUNK, true);
         if (Frame.rawLength(page.address() + at) != raw) {
@@ -136,15 +180,12 @@ final class FrameReader implements AutoCloseable {
 
   /** Reads the header, the footer and the summary, and checks them against the manifest. */
   Summary readSummary() {
-    long footerOffset = info.fileBytes() - FOOTER_BYTES;
+    long footerOffset = fileBytes - FOOTER_BYTES;
     long offset;
     int length;
     Page page = context.pool().takeScratch();
     try {
-      read(0, FileType.HEADER_BYTES, page);
-      if (!FileType.TABLE.readHeader(page, path()).equals(OptionalLong.of(info.salt()))) {
-        throw damaged(0, "the header is damaged, or is that of another table");
-      }
+      checkHeader(page);
       long footer =
           page.address() + readFrame(footerOffset, FOOTER_BYTES, Frame.FOOTER, page, true);
       offset = Frame.pointerOffset(footer + Frame.HEADER_BYTES);
@@ -160,6 +201,29 @@ final class FrameReader implements AutoCloseable {
     return Summary.decode(new Decoder(bytes, length, path(), offset));
   }
 
+  /** Reads the whole file, and checks its header and every frame. */
+  void checkAll(Runnable checkWanted) {
+    Page page = context.pool().take();
+    try {
+      checkHeader(page);
+      for (long offset = FileType.HEADER_BYTES; offset < fileBytes; ) {
+        checkWanted.run();
+        int length = (int) Math.min(fileBytes - offset, Page.BYTES - 2L * Allocator.ALIGNMENT);
+        int at = read(offset, length, page);
+        int end = at + length;
+        // The first frame is checked whatever its length claims; a later one may be cut off.
+        do {
+          long frame = page.address() + at;
+          check(page, at, end - at, offset, Frame.type(frame), true);
+          offset += Frame.length(frame);
+          at += Frame.length(frame);
+        } while (end - at >= Frame.HEADER_BYTES && Frame.length(page.address() + at) <= end - at);
+      }
+    } finally {
+      context.pool().release(page);
+    }
+  }
+
   CorruptionException damaged(long offset, String problem) {
     return new CorruptionException(path(), offset, problem);
   }
@@ -167,5 +231,12 @@ final class FrameReader implements AutoCloseable {
   @Override
   public void close() {
     file.close();
+  }
+
+  private void checkHeader(Page page) {
+    read(0, FileType.HEADER_BYTES, page);
+    if (!fileType.readHeader(page, path()).equals(OptionalLong.of(salt))) {
+      throw damaged(0, "the header is damaged, or is that of another file");
+    }
   }
 }

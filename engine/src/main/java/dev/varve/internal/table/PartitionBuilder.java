@@ -16,7 +16,7 @@ final class PartitionBuilder {
   /** Separators of one length make better heads, so only long keys are shortened. */
   private static final int WORTHWHILE_SAVING_BYTES = 32;
 
-  private final int bitsPerKey;
+  private final double bitsPerKey;
   private final int prefixBytes;
   private final Key[] separators = new Key[Summary.MAX_BLOCKS_PER_PARTITION];
   private final long[] offsets = new long[separators.length];
@@ -28,7 +28,7 @@ final class PartitionBuilder {
   private int blocks;
   private int separatorBytes;
 
-  PartitionBuilder(int bitsPerKey, int prefixBytes) {
+  PartitionBuilder(double bitsPerKey, int prefixBytes) {
     this.bitsPerKey = bitsPerKey;
     this.prefixBytes = prefixBytes;
     Arrays.setAll(separators, _ -> new Key());

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
 public final class Readahead implements AutoCloseable {
   private final PagePool pool;
   private final Page page;
+  private final int maxReadBytes;
   private @Nullable Table table;
   private long windowOffset;
   private int windowLength;
   private int windowAt;
 
-  public Readahead(PagePool pool) {
+  public Readahead(PagePool pool, int maxReadBytes) {
     this.pool = pool;
+    this.maxReadBytes = maxReadBytes;
     this.page = pool.take();
   }
 
@@ -34,14 +36,18 @@ public final class Readahead implements AutoCloseable {
         || length < Frame.HEADER_BYTES
         || offset - windowOffset > windowLength - length) {
       table = null;
+      windowOffset = offset & -Allocator.ALIGNMENT;
+      long wanted = Math.max(maxReadBytes & -Allocator.ALIGNMENT, offset - windowOffset + length);
       windowLength =
-          Math.clamp(from.info().fileBytes() - offset, 0, decodedAt - 2 * Allocator.ALIGNMENT);
-      windowAt = frames.read(offset, windowLength, page);
-      windowOffset = offset;
+          Math.clamp(frames.fileBytes() - windowOffset, 0, (int) Math.min(wanted, decodedAt));
+      windowAt = frames.read(windowOffset, windowLength, page);
       table = from;
     }
     int skipped = (int) (offset - windowOffset);
     int at = windowAt + skipped;
+    if (windowLength - skipped < Frame.HEADER_BYTES) {
+      throw frames.damaged(offset, "a pointer leads outside the file");
+    }
     frames.check(page, at, windowLength - skipped, offset, Frame.DATA, true);
     int rawLength = Frame.rawLength(page.address() + at);
     if (rawLength > maxBlockBytes) {

@@ -13,5 +13,8 @@ final class RowTag {
   /** The previous row is a newer version of the same key. */
   static final int HAS_NEWER = 1 << 5;
 
+  /** The row is a put whose value is a {@link BlobPointer}. */
+  static final int SEPARATED = 1 << 6;
+
   private RowTag() {}
 }

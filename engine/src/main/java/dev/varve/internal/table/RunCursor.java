@@ -1,7 +1,10 @@
 package dev.varve.internal.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.block.Block;
+import dev.varve.internal.entry.ChunkSink;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
@@ -12,9 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on the rows of a sorted run. It holds no memory between calls. */
 public final class RunCursor extends EntryCursor {
+  /** The flags of a row that holds only a pointer to its value. */
+  private static final int ELSEWHERE = RowTag.LONG_VALUE | RowTag.SEPARATED;
+
   private final BlockWalker blocks;
   private final Block data;
   private final Counters counters;
+  private final BlobPointer blob = new BlobPointer();
   private int row;
   private int tag;
 
@@ -93,8 +100,8 @@ public final class RunCursor extends EntryCursor {
 
   @Override
   public void readValue(ValueSink sink) {
-    if ((tag & RowTag.LONG_VALUE) != 0) {
-      blocks.table().frames().readChunks(valueOffset, valueLength, sink);
+    if ((tag & ELSEWHERE) != 0) {
+      readChunks(sink);
       return;
     }
     sink.write(0, data.address() + valueOffset, valueLength);
@@ -104,16 +111,31 @@ public final class RunCursor extends EntryCursor {
     }
   }
 
-  /** Reads a long value for its checksums alone. */
+  /** Where the value is if it is separated, until the next move; else null. */
+  public @Nullable BlobPointer blobPointer() {
+    return (tag & RowTag.SEPARATED) != 0 ? blob : null;
+  }
+
+  /** Reads a long or separated value for its checksums alone. */
   void checkValue() {
-    if ((tag & RowTag.LONG_VALUE) != 0) {
-      blocks.table().frames().readChunks(valueOffset, valueLength, (_, _, _) -> {});
+    if ((tag & ELSEWHERE) != 0) {
+      readChunks((_, _, _) -> {});
     }
   }
 
   @Override
   public CorruptionException damaged(String problem) {
     return blocks.damaged(problem);
+  }
+
+  private void readChunks(ChunkSink sink) {
+    if ((tag & RowTag.SEPARATED) != 0) {
+      requireNonNull(blocks.table().blob(blob.file))
+          .frames()
+          .readChunks(blob.offset, blob.offset + blob.storedBytes, valueLength, sink);
+    } else {
+      blocks.table().frames().readChunks(valueOffset, valueLength, sink);
+    }
   }
 
   private int search(Key target) {
@@ -175,9 +197,8 @@ public final class RunCursor extends EntryCursor {
       int start = data.valueOffset(row);
       valueOffset = start;
       valueLength = data.valueOffset(row + 1) - start;
-      if ((tag & RowTag.LONG_VALUE) != 0) {
-        valueOffset = Frame.pointerOffset(data.address() + start);
-        valueLength = Frame.pointerLength(data.address() + start);
+      if ((tag & ELSEWHERE) != 0) {
+        loadPointer(data.address() + start);
       }
       if (blocks.isIntact()) {
         break;
@@ -186,15 +207,28 @@ public final class RunCursor extends EntryCursor {
       blocks.openData();
     }
     kind = tag & Kind.MASK;
-    if (!Kind.isRow(kind) || ((tag & RowTag.LONG_VALUE) != 0 && !isValidLongValue())) {
+    if (!Kind.isRow(kind) || ((tag & ELSEWHERE) != 0 && !isValidPointer())) {
       throw blocks.damaged("a row is malformed");
     }
     return true;
   }
 
-  private boolean isValidLongValue() {
-    return valueLength > Limits.MAX_INLINE_VALUE_BYTES
+  private void loadPointer(long address) {
+    valueOffset = Frame.pointerOffset(address);
+    valueLength = Frame.pointerLength(address);
+    if ((tag & RowTag.SEPARATED) != 0) {
+      blob.read(address);
+    }
+  }
+
+  private boolean isValidPointer() {
+    boolean separated = (tag & RowTag.SEPARATED) != 0;
+    LiveFile file = separated ? blocks.table().blob(blob.file) : blocks.table();
+    return file != null
+        && (separated
+            ? kind == Kind.PUT && valueLength > 0 && blob.storedBytes > 0
+            : valueLength > Limits.MAX_INLINE_VALUE_BYTES)
         && valueLength <= Limits.MAX_VALUE_BYTES
-        && blocks.table().frames().mayHoldChunks(valueOffset, valueLength);
+        && file.frames().mayHoldChunks(valueOffset, valueLength);
   }
 }

@@ -3,45 +3,45 @@ package dev.varve.internal.table;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.TableInfo;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A live table. Nothing is read from the file until it is needed.
- *
- * <p>Gets and cursors need no reference to it, since it outlives the views that list it. Work that
- * lasts longer than a view calls {@link #retain}.
- */
-public final class Table {
-  private final TableContext context;
+/** A live table. */
+public final class Table extends LiveFile {
   private final TableInfo info;
   private final TableSettings settings;
-  private final FrameReader frames;
-  private final AtomicInteger references = new AtomicInteger(1);
-  private volatile @Nullable TableIndex index;
-  private volatile boolean obsolete;
 
-  /** A table with one reference. */
-  public Table(TableContext context, TableInfo info, TableSettings settings) {
-    this.context = context;
+  /** In the order of the table's {@link BlobUses}. */
+  private final List<BlobFile> blobs;
+
+  private volatile @Nullable TableIndex index;
+
+  /** A table with one reference. It takes none to the blob files that it refers to. */
+  public Table(TableContext context, TableInfo info, TableSettings settings, List<BlobFile> blobs) {
+    super(context, new FrameReader(context, info, settings.readMode()));
     this.info = info;
     this.settings = settings;
-    this.frames = new FrameReader(context, info, settings.readMode());
+    this.blobs = blobs;
   }
 
   public TableInfo info() {
     return info;
   }
 
-  public Path path() {
-    return frames.path();
+  @Override
+  public long number() {
+    return info.number();
+  }
+
+  public List<BlobFile> blobs() {
+    return blobs;
   }
 
   /** Another handle on the same file, sharing no descriptor and nothing cached with this one. */
   public Table reopen() {
-    return new Table(context, info, settings);
+    return new Table(context, info, settings, blobs);
   }
 
   /** Whether the table may hold a key of its range, by its filter. */
@@ -65,7 +65,7 @@ public final class Table {
     return info.contents().rangeDeletes() == 0 ? Fragments.NONE : index().summary().rangeDeletes();
   }
 
-  /** About how many bytes of the file hold a range, to the nearest block. */
+  /** About how many bytes hold a range, to the nearest block, its separated values included. */
   public long estimateBytes(KeyRange range) {
     long from =
         info.range().start().isBefore(range.start())
@@ -75,33 +75,21 @@ public final class Table {
         range.limit().isBefore(info.range().limit())
             ? index().offsetOf(range.limit(), info.fileBytes())
             : info.fileBytes();
-    return Math.max(0, to - from);
+    return Math.round(Math.max(0, to - from) * ((double) info.totalBytes() / info.fileBytes()));
   }
 
-  public void retain() {
-    references.incrementAndGet();
+  /** A blob file that the manifest says this table refers to; else null. */
+  @Nullable BlobFile blob(long number) {
+    int place = info.contents().blobs().indexOf(number);
+    return place < 0 ? null : blobs.get(place);
   }
 
-  /** Has the file deleted when the last reference goes. */
-  public void markObsolete() {
-    obsolete = true;
-  }
-
-  public void release() {
-    if (references.decrementAndGet() == 0) {
-      frames.close();
-      TableIndex loaded = index;
-      if (loaded != null) {
-        loaded.close();
-      }
-      if (obsolete) {
-        context.directory().discard(path());
-      }
+  @Override
+  void unload() {
+    TableIndex loaded = index;
+    if (loaded != null) {
+      loaded.close();
     }
-  }
-
-  FrameReader frames() {
-    return frames;
   }
 
   TableIndex index() {
@@ -112,7 +100,7 @@ public final class Table {
   private synchronized TableIndex loadIndex() {
     TableIndex loaded = index;
     if (loaded == null) {
-      loaded = new TableIndex(context, settings.tuning(), frames);
+      loaded = new TableIndex(context, settings.tuning(), frames());
       index = loaded;
     }
     return loaded;

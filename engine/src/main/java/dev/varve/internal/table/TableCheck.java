@@ -3,11 +3,9 @@ package dev.varve.internal.table;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.io.FileType;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
-import dev.varve.io.Allocator;
 import java.util.List;
 
 /** Reads every byte of a table from its file, and checks it against what the manifest says. */
@@ -27,40 +25,17 @@ public final class TableCheck {
     Table table = live.reopen();
     try {
       TableCheck check = new TableCheck(context, table, checkWanted);
-      check.checkFrames();
+      table.frames().checkAll(checkWanted);
       check.checkEntries();
     } finally {
       table.release();
     }
   }
 
-  private void checkFrames() {
-    FrameReader frames = table.frames();
-    long size = table.info().fileBytes();
-    Page page = context.pool().take();
-    try {
-      for (long offset = FileType.HEADER_BYTES; offset < size; ) {
-        checkWanted.run();
-        int length = (int) Math.min(size - offset, Page.BYTES - 2L * Allocator.ALIGNMENT);
-        int at = frames.read(offset, length, page);
-        int end = at + length;
-        // The first frame is checked whatever its length claims; a later one may be cut off.
-        do {
-          long frame = page.address() + at;
-          frames.check(page, at, end - at, offset, Frame.type(frame), true);
-          offset += Frame.length(frame);
-          at += Frame.length(frame);
-        } while (end - at >= Frame.HEADER_BYTES && Frame.length(page.address() + at) <= end - at);
-      }
-    } finally {
-      context.pool().release(page);
-    }
-  }
-
   private void checkEntries() {
     TableInfo info = table.info();
     Tally tally = new Tally();
-    try (Readahead readahead = new Readahead(context.pool())) {
+    try (Readahead readahead = new Readahead(context.pool(), Page.BYTES)) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       Key previous = null;
       for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {
@@ -97,7 +72,8 @@ public final class TableCheck {
           rows.key(),
           rows,
           rows.sequence() - table.info().sequenceShift(),
-          newer != Long.MAX_VALUE);
+          newer != Long.MAX_VALUE,
+          rows.blobPointer());
       newer = rows.sequence();
       rows.checkValue();
     } while (rows.older());

@@ -4,6 +4,7 @@ import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.io.DescriptorCache;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.Trash;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.stats.Counters;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -20,4 +21,5 @@ public record TableContext(
     DescriptorCache descriptors,
     Decompressor decompressor,
     Counters counters,
+    Trash trash,
     AtomicBoolean readsFellBack) {}

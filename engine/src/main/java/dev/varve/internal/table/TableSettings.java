@@ -6,15 +6,26 @@ import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
 
-/** How the tables of one keyspace are written and read. */
+/** How the tables of one keyspace are read, and how those of one level are written. */
 public record TableSettings(
-    Compression compression, Tuning tuning, int filterPrefixBytes, ReadMode readMode) {
+    Compression compression,
+    double filterBitsPerKey,
+    Tuning tuning,
+    int filterPrefixBytes,
+    ReadMode readMode) {
+  /** The settings for the last level, if it had all the data. */
   public static TableSettings of(Options options, String keyspace) {
     KeyspaceOptions own = options.keyspaces().getOrDefault(keyspace, KeyspaceOptions.defaults());
+    Tuning tuning = own.tuning().orElse(options.tuning());
     return new TableSettings(
         own.compression(),
-        own.tuning().orElse(options.tuning()),
+        tuning.hasLastLevelFilters() ? tuning.filterBitsPerKey() : 0,
+        tuning,
         own.filterPrefixBytes(),
         options.readMode());
+  }
+
+  public TableSettings forLevel(Compression itsCompression, double itsFilterBits) {
+    return new TableSettings(itsCompression, itsFilterBits, tuning, filterPrefixBytes, readMode);
   }
 }

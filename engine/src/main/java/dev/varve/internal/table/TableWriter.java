@@ -1,7 +1,5 @@
 package dev.varve.internal.table;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.error.StoreException;
 import dev.varve.internal.block.BlockBuilder;
 import dev.varve.internal.entry.Key;
@@ -11,6 +9,7 @@ import dev.varve.internal.entry.ValueSink;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.Encoder;
+import dev.varve.internal.io.FileType;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
@@ -18,7 +17,6 @@ import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
 import dev.varve.options.ReadMode;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class TableWriter implements AutoCloseable {
+  /** What a block takes beside its rows, which must not push an aligned one into another page. */
+  private static final int BLOCK_OVERHEAD_BYTES = 128;
+
   private final long number;
   private final long salt = Checksums.newSalt();
   private final TableSettings settings;
@@ -42,7 +43,8 @@ public final class TableWriter implements AutoCloseable {
   private final List<Summary.Partition> partitions = new ArrayList<>();
   private final Tally tally = new Tally();
   private final ValueSink inlineValue = new InlineValue();
-  private final ValueSink longValue = new LongValue();
+  private final ChunkWriter longValues;
+  private final int blockBytes;
   private @Nullable Key firstKey;
   private long lastSequence;
   private long valueAddress;
@@ -56,25 +58,29 @@ public final class TableWriter implements AutoCloseable {
     this.settings = settings;
     this.buffers = buffers;
     block = new BlockBuilder(buffers.work());
-    partition =
-        new PartitionBuilder(settings.tuning().filterBitsPerKey(), settings.filterPrefixBytes());
+    partition = new PartitionBuilder(settings.filterBitsPerKey(), settings.filterPrefixBytes());
     frames =
         new FrameWriter(
-            fileSystem.open(path, FileSystem.Mode.CREATE),
-            salt,
-            buffers.output(),
-            buffers.compressor());
+            fileSystem.open(path, FileSystem.Mode.CREATE), FileType.TABLE, salt, buffers);
+    longValues = new ChunkWriter(frames, buffers.work());
+    blockBytes =
+        settings.tuning().blockBytes()
+            - (settings.tuning().alignsBlocks() ? BLOCK_OVERHEAD_BYTES : 0);
   }
 
-  /** Adds a version under the given sequence number. */
-  public void add(Key key, Version entry, long sequence) throws IOException {
-    boolean isLong = entry.valueLength() > Limits.MAX_INLINE_VALUE_BYTES;
-    int inlineLength = isLong ? Frame.POINTER_BYTES : entry.valueLength();
+  /**
+   * Adds a version under the given sequence number. {@code blob} says where a separated value is.
+   */
+  public void add(Key key, Version entry, long sequence, @Nullable BlobPointer blob)
+      throws IOException {
+    boolean isLong = blob == null && entry.valueLength() > Limits.MAX_INLINE_VALUE_BYTES;
+    int inlineLength =
+        blob != null ? BlobPointer.BYTES : isLong ? Frame.POINTER_BYTES : entry.valueLength();
     boolean hasNewer = follows(key, sequence);
     if (hasNewer) {
       block.flagLastRow(RowTag.HAS_OLDER);
     }
-    if (!block.hasRoom(key.length(), inlineLength, settings.tuning().blockBytes())) {
+    if (!block.hasRoom(key.length(), inlineLength, blockBytes)) {
       finishBlock(key);
       if (partition.isFull()) {
         finishPartition();
@@ -83,22 +89,28 @@ public final class TableWriter implements AutoCloseable {
     if (!hasNewer) {
       partition.addKey(key);
     }
-    int tag = entry.kind() | (isLong ? RowTag.LONG_VALUE : 0) | (hasNewer ? RowTag.HAS_NEWER : 0);
+    int place = blob != null ? RowTag.SEPARATED : isLong ? RowTag.LONG_VALUE : 0;
+    int tag = entry.kind() | place | (hasNewer ? RowTag.HAS_NEWER : 0);
     valueAddress = block.add(key, tag, sequence, entry.expiresAt(), inlineLength);
-    if (isLong) {
+    if (blob != null) {
+      blob.write(valueAddress, entry.valueLength());
+    } else if (isLong) {
       Frame.putPointer(valueAddress, frames.offset(), entry.valueLength());
+      longValues.append(entry);
+    } else {
+      entry.readValue(inlineValue);
     }
-    try {
-      entry.readValue(isLong ? longValue : inlineValue);
-    } catch (UncheckedIOException e) {
-      throw requireNonNull(e.getCause());
-    }
-    tally.add(key, entry, sequence, hasNewer);
+    tally.add(key, entry, sequence, hasNewer, blob);
   }
 
   /** The bytes written so far. */
   public long bytes() {
     return frames.offset();
+  }
+
+  /** The bytes of blob files that the entries so far refer to. */
+  public long blobBytes() {
+    return tally.blobBytes();
   }
 
   /** Ends and syncs a table that has an entry or a range delete. Its directory is not synced. */
@@ -158,10 +170,13 @@ public final class TableWriter implements AutoCloseable {
   }
 
   private void finishBlock(Key following) throws IOException {
-    long offset = frames.offset();
-    int length = frames.append(Frame.DATA, buffers.work(), block.finish(), block.finishedLength());
+    int at = block.finish();
+    int length =
+        settings.tuning().alignsBlocks()
+            ? frames.appendAligned(buffers.work(), at, block.finishedLength())
+            : frames.append(Frame.DATA, buffers.work(), at, block.finishedLength());
     maxBlockBytes = Math.max(maxBlockBytes, block.finishedLength());
-    partition.addBlock(block.lastKey(), following, offset, length);
+    partition.addBlock(block.lastKey(), following, frames.offset() - length, length);
   }
 
   private void finishPartition() throws IOException {
@@ -177,31 +192,6 @@ public final class TableWriter implements AutoCloseable {
     @Override
     public void write(byte[] value) {
       Memory.copy(value, 0, valueAddress, value.length);
-    }
-  }
-
-  private final class LongValue implements ValueSink {
-    @Override
-    public void write(int offset, long address, int length) {
-      Memory.copy(address, buffers.work().address(), length);
-      appendChunk(length);
-    }
-
-    @Override
-    public void write(byte[] value) {
-      for (int done = 0; done < value.length; done += Limits.CHUNK_BYTES) {
-        int length = Math.min(Limits.CHUNK_BYTES, value.length - done);
-        Memory.copy(value, done, buffers.work().address(), length);
-        appendChunk(length);
-      }
-    }
-
-    private void appendChunk(int length) {
-      try {
-        frames.append(Frame.CHUNK, buffers.work(), 0, length);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
     }
   }
 }

@@ -6,14 +6,19 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.TableContents;
 import java.util.Arrays;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up the contents of a table as it is written or verified. */
 final class Tally {
   /** Expiries are sampled at even distances in bytes, and the distance doubles when this fills. */
   private final long[] samples = new long[128];
 
+  private final SortedMap<Long, Long> blobUses = new TreeMap<>();
   private int sampleCount;
   private long bytesPerSample = 1;
   private long bytesUnsampled;
@@ -22,13 +27,18 @@ final class Tally {
   private long shadowed;
   private long keyBytes;
   private long valueBytes;
+  private long blobBytes;
   private long minSequence = Limits.MAX_SEQUENCE;
   private long maxSequence;
   private long earliestExpiry = Expiry.NEVER;
   private long latestExpiry = Long.MIN_VALUE;
   private boolean keyIsSettled;
 
-  void add(Key key, Version version, long sequence, boolean hasNewer) {
+  void add(Key key, Version version, long sequence, boolean hasNewer, @Nullable BlobPointer blob) {
+    if (blob != null) {
+      blobBytes += blob.storedBytes;
+      blobUses.merge(blob.file, (long) blob.storedBytes, Long::sum);
+    }
     keyIsSettled &= hasNewer;
     entries++;
     deletes += version.kind() == Kind.DELETE ? 1 : 0;
@@ -42,6 +52,10 @@ final class Tally {
     sample(version.expiresAt(), 1L + key.length() + version.valueLength());
   }
 
+  long blobBytes() {
+    return blobBytes;
+  }
+
   TableContents total(Fragments rangeDeletes) {
     rangeDeletes.all().forEach(delete -> addSequence(delete.sequence()));
     Arrays.sort(samples, 0, sampleCount);
@@ -53,7 +67,7 @@ final class Tally {
         rangeDeletes.all().size(),
         keyBytes,
         valueBytes,
-        0,
+        BlobUses.of(blobUses),
         minSequence,
         maxSequence,
         earliestExpiry,

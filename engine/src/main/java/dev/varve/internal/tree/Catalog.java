@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -42,6 +40,12 @@ public record Catalog(
     return keyspaces.values().stream().flatMap(keyspace -> keyspace.tree().tables());
   }
 
+  public Stream<BlobInfo> blobs() {
+    return keyspaces.values().stream()
+        .flatMap(keyspace -> keyspace.blobs().all().stream())
+        .map(BlobFiles.Usage::info);
+  }
+
   /**
    * The catalog after an edit. Any later edit breaks a seal.
    *
@@ -53,38 +57,27 @@ public record Catalog(
     Edit.Time newTime = time;
     Edit.Seal newSeal = null;
     SortedMap<Integer, KeyspaceInfo> spaces = new TreeMap<>(keyspaces);
-    Map<Integer, Set<Long>> removed = new HashMap<>();
-    Map<Integer, List<Edit.AddTable>> added = new HashMap<>();
+    Map<Integer, List<Edit.Change>> fileChanges = new HashMap<>();
     for (Edit.Change change : edit.changes()) {
       switch (change) {
         case Edit.Identity it -> newIdentity = it;
         case Edit.Flushed it -> newFlushed = it;
         case Edit.Seal it -> newSeal = it;
         case Edit.Time it -> newTime = it;
-        case Edit.SetMerger(int id, String merger) -> {
-          KeyspaceInfo old = existing(spaces, id);
-          spaces.put(id, new KeyspaceInfo(id, old.name(), merger, old.tree()));
-        }
+        case Edit.SetMerger(int id, String merger) ->
+            spaces.put(id, existing(spaces, id).withMerger(merger));
         case Edit.DropKeyspace(int id) -> spaces.remove(existing(spaces, id).id());
         case Edit.AddKeyspace(int id, String name) -> {
-          if (spaces.put(id, new KeyspaceInfo(id, name, "", Tree.EMPTY)) != null) {
+          if (spaces.put(id, KeyspaceInfo.empty(id, name)) != null) {
             throw new IllegalArgumentException("keyspace " + id + " is added twice");
           }
         }
-        case Edit.AddTable it ->
-            added.computeIfAbsent(it.keyspace(), _ -> new ArrayList<>()).add(it);
-        case Edit.RemoveTable it ->
-            removed.computeIfAbsent(it.keyspace(), _ -> new HashSet<>()).add(it.number());
+        case Edit.FileChange it ->
+            fileChanges.computeIfAbsent(it.keyspace(), _ -> new ArrayList<>()).add(it);
       }
     }
-    Set<Integer> touched = new HashSet<>(added.keySet());
-    touched.addAll(removed.keySet());
-    for (int id : touched) {
-      KeyspaceInfo old = existing(spaces, id);
-      Tree tree =
-          old.tree().with(removed.getOrDefault(id, Set.of()), added.getOrDefault(id, List.of()));
-      spaces.put(id, new KeyspaceInfo(id, old.name(), old.merger(), tree));
-    }
+    fileChanges.forEach(
+        (id, changes) -> spaces.put(id, existing(spaces, id).withFiles(new Edit(changes))));
     return new Catalog(
         newIdentity, newFlushed, newTime, newSeal, Collections.unmodifiableSortedMap(spaces));
   }
@@ -100,6 +93,10 @@ public record Catalog(
       if (!keyspace.merger().isEmpty()) {
         changes.add(new Edit.SetMerger(keyspace.id(), keyspace.merger()));
       }
+      keyspace
+          .blobs()
+          .all()
+          .forEach(file -> changes.add(new Edit.AddBlob(keyspace.id(), file.info())));
       for (int level = 0; level < Tree.MAX_LEVELS; level++) {
         for (Run run : keyspace.tree().level(level)) {
           for (TableInfo table : run.tables()) {

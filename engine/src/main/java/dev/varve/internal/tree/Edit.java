@@ -17,6 +17,10 @@ public record Edit(List<Change> changes) {
     return new Edit(Stream.concat(changes.stream(), Stream.of(change)).toList());
   }
 
+  public Edit and(Edit other) {
+    return new Edit(Stream.concat(changes.stream(), other.changes.stream()).toList());
+  }
+
   /** The changes of one type. */
   public <T extends Change> List<T> all(Class<T> type) {
     return changes.stream().filter(type::isInstance).map(type::cast).toList();
@@ -44,8 +48,17 @@ public record Edit(List<Change> changes) {
   /** Removes a keyspace with all its tables. */
   public record DropKeyspace(int id) implements Change {}
 
-  public record AddTable(int keyspace, int level, long run, TableInfo table) implements Change {}
+  /** A change to the files of one keyspace. */
+  public sealed interface FileChange extends Change {
+    int keyspace();
+  }
+
+  public record AddTable(int keyspace, int level, long run, TableInfo table)
+      implements FileChange {}
+
+  /** Adds a blob file, which stays for as long as a table refers to it. */
+  public record AddBlob(int keyspace, BlobInfo file) implements FileChange {}
 
   /** Removals come before additions, so removing and adding one table moves it. */
-  public record RemoveTable(int keyspace, long number) implements Change {}
+  public record RemoveTable(int keyspace, long number) implements FileChange {}
 }

@@ -28,6 +28,10 @@ public record Run(long id, List<TableInfo> tables) {
     return bytesOf(tables);
   }
 
+  public long totalBytes() {
+    return tables.stream().mapToLong(TableInfo::totalBytes).sum();
+  }
+
   public static long bytesOf(List<TableInfo> tables) {
     return tables.stream().mapToLong(TableInfo::fileBytes).sum();
   }
@@ -46,6 +50,12 @@ public record Run(long id, List<TableInfo> tables) {
   public boolean spans(Key key) {
     int index = firstEndingAfter(key);
     return index < tables.size() && tables.get(index).range().contains(key);
+  }
+
+  /** Whether one table's range holds both the key and earlier ones. */
+  public boolean straddles(Key key) {
+    int index = firstEndingAfter(key);
+    return index < tables.size() && tables.get(index).range().start().isBefore(key);
   }
 
   /** The position of the first table whose limit is above the key. */

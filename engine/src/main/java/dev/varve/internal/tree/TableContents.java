@@ -10,7 +10,8 @@ import dev.varve.internal.io.Encoder;
  * @param deletes the entries that are tombstones
  * @param shadowed the entries beneath a newer put or delete, which only a snapshot can see
  * @param rangeDeletes the fragments of range deletes
- * @param blobBytes the bytes that its entries refer to in other files
+ * @param valueBytes separated values included
+ * @param blobs what its entries refer to in blob files
  * @param quarterExpiry about when a quarter of its bytes will have expired
  */
 public record TableContents(
@@ -20,7 +21,7 @@ public record TableContents(
     long rangeDeletes,
     long keyBytes,
     long valueBytes,
-    long blobBytes,
+    BlobUses blobs,
     long minSequence,
     long maxSequence,
     long earliestExpiry,
@@ -37,7 +38,7 @@ public record TableContents(
             rangeDeletes,
             keyBytes,
             valueBytes,
-            blobBytes,
+            blobs,
             minSequence,
             maxSequence,
             earliestExpiry,
@@ -47,7 +48,8 @@ public record TableContents(
 
   void encode(Encoder out) {
     out.putVarint(entries).putVarint(deletes).putVarint(shadowed).putVarint(rangeDeletes);
-    out.putVarint(keyBytes).putVarint(valueBytes).putVarint(blobBytes);
+    out.putVarint(keyBytes).putVarint(valueBytes);
+    blobs.encode(out);
     out.putVarint(minSequence).putVarint(maxSequence);
     out.putLong(earliestExpiry).putLong(quarterExpiry).putLong(latestExpiry);
   }
@@ -60,7 +62,7 @@ public record TableContents(
         in.getCount(),
         in.getCount(),
         in.getCount(),
-        in.getCount(),
+        BlobUses.decode(in),
         in.getCount(),
         in.getCount(),
         in.getLong(),

@@ -26,6 +26,11 @@ public record TableInfo(
     return new TableInfo(newNumber, salt, newFileBytes, codec, range, newSequenceShift, contents);
   }
 
+  /** Its own size and that of the separated values that it refers to. */
+  public long totalBytes() {
+    return fileBytes + contents.blobs().totalBytes();
+  }
+
   public long maxSequence() {
     return contents.maxSequence() + sequenceShift;
   }

@@ -3,6 +3,7 @@ package dev.varve.internal.verify;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.stats.StatsReading;
+import dev.varve.internal.tree.BlobFiles;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
@@ -19,13 +20,15 @@ import java.util.List;
 public final class StatsCollector {
   private StatsCollector() {}
 
-  public static Stats read(StoreState state, long logBytes) {
+  public static Stats read(StoreState state, long logBytes, long debtBytes) {
+    Catalog catalog = state.views().current().catalog();
+    List<BlobFiles> blobs = catalog.keyspaces().values().stream().map(KeyspaceInfo::blobs).toList();
     StatsReading.Gauges gauges =
         new StatsReading.Gauges(
             logBytes,
-            0,
-            0,
-            0,
+            blobs.stream().mapToLong(BlobFiles::fileBytes).sum(),
+            blobs.stream().mapToLong(BlobFiles::garbageBytes).sum(),
+            debtBytes,
             state.options().budget().bytes(),
             state.pool().committedBytes(),
             state.memory().heldPages() * Page.BYTES,
@@ -35,8 +38,7 @@ public final class StatsCollector {
             state.health().failure(),
             state.directory().fileSystem().name(),
             state.tables().readsFellBack().get() ? ReadMode.BUFFERED : state.options().readMode());
-    return new StatsReading(
-        state.counters().copy(), gauges, levels(state.views().current().catalog()));
+    return new StatsReading(state.counters().copy(), gauges, levels(catalog));
   }
 
   private static List<LevelStats> levels(Catalog catalog) {

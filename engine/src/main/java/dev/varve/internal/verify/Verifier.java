@@ -4,7 +4,6 @@ import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ManifestReader;
-import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
@@ -18,7 +17,9 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the manifest, the logs and every table from disk, and throws on any damage. */
+/**
+ * Reads the manifest, the logs and every table and blob file from disk, and throws on any damage.
+ */
 public final class Verifier {
   private final StoreState state;
   private final @Nullable WriteHead head;
@@ -35,7 +36,8 @@ public final class Verifier {
     } else {
       head.betweenWrites(() -> state.installer().whilePaused(this::verifyManifestAndLogs));
     }
-    try (RetainedTables tables = new RetainedTables(state.views(), LiveTables::all)) {
+    try (RetainedTables tables = new RetainedTables(state.views())) {
+      tables.live().blobs().forEach(file -> file.verify(state.lifecycle()::checkOpen));
       tables
           .live()
           .all()

@@ -7,10 +7,12 @@ public interface Scheduler extends AutoCloseable {
   /** A timeout that never comes. */
   long FOREVER = Long.MAX_VALUE;
 
-  /** Work of one kind never waits behind work of another. */
+  /** Work of one kind never waits behind work of another, except as {@link #SHALLOW} says. */
   enum Lane {
     SYNC,
     FLUSH,
+    /** Merges of level 0. Each pre-empts a job of the next lane, between two of its steps. */
+    SHALLOW,
     COMPACTION,
     /** Calls into the application, which may block. */
     LISTENER

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -22,6 +23,8 @@ public final class ThreadScheduler implements Scheduler {
   private final List<Member> members = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicLong signals = new AtomicLong();
+  private final AtomicInteger shallowJobs = new AtomicInteger();
+  private final int threadsPerLane;
   private volatile boolean closed;
 
   private static final class Member {
@@ -34,29 +37,22 @@ public final class ThreadScheduler implements Scheduler {
       this.lane = lane;
       this.worker = worker;
     }
-
-    /** Waits for the step in progress, after which there is no other. */
-    void retire() {
-      removed = true;
-      Waiting.tryLock(stepping, FOREVER);
-      stepping.unlock();
-    }
   }
 
   /**
-   * Starts the given number of threads each for flushes and compactions, and one per other lane.
+   * Starts the given number of threads for each lane of flushes or compactions, and one for others.
    */
   public ThreadScheduler(int threadsPerLane) {
+    this.threadsPerLane = threadsPerLane;
     for (Lane lane : Lane.values()) {
-      for (int i = 0;
-          i < (lane == Lane.FLUSH || lane == Lane.COMPACTION ? threadsPerLane : 1);
-          i++) {
+      for (int i = 0; i < (lane == Lane.SYNC || lane == Lane.LISTENER ? 1 : threadsPerLane); i++) {
+        int index = i;
         threads.add(
             Thread.ofPlatform()
                 .daemon()
                 .inheritInheritableThreadLocals(false)
-                .name("varve-" + lane.name().toLowerCase(Locale.ROOT) + "-" + i)
-                .unstarted(() -> serve(lane)));
+                .name(nameOf(lane, index))
+                .unstarted(() -> serve(lane, index)));
       }
     }
     threads.forEach(Thread::start);
@@ -72,7 +68,10 @@ public final class ThreadScheduler implements Scheduler {
   public void remove(Worker worker) {
     for (Member member : members) {
       if (member.worker.equals(worker)) {
-        member.retire();
+        member.removed = true;
+        signal(); // Its job may be pre-empted.
+        Waiting.tryLock(member.stepping, FOREVER);
+        member.stepping.unlock();
       }
     }
     members.removeIf(member -> member.worker.equals(worker));
@@ -123,10 +122,17 @@ public final class ThreadScheduler implements Scheduler {
     }
   }
 
-  private void serve(Lane lane) {
+  /** The threads of both lanes of compaction share a name, for tools that sum their time. */
+  private String nameOf(Lane lane, int index) {
+    return lane == Lane.SHALLOW
+        ? nameOf(Lane.COMPACTION, threadsPerLane + index)
+        : "varve-" + lane.name().toLowerCase(Locale.ROOT) + "-" + index;
+  }
+
+  private void serve(Lane lane, int index) {
     for (long seen = signals.get(); !closed; seen = signals.get()) {
       for (Member member : members) {
-        if (member.lane == lane && runJob(member)) {
+        if (member.lane == lane && runJob(member, index)) {
           signal();
         }
       }
@@ -135,21 +141,35 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   /** Returns whether the worker did anything. */
-  private static boolean runJob(Member member) {
+  private boolean runJob(Member member, int index) {
     if (!member.stepping.tryLock()) {
       return false;
     }
     try {
-      Worker.Progress progress = Worker.Progress.WORKING;
-      while (progress == Worker.Progress.WORKING && !member.removed) {
-        progress = member.worker.step();
+      Worker.Progress progress = member.removed ? Worker.Progress.IDLE : member.worker.step();
+      if (progress == Worker.Progress.WORKING) {
+        finishJob(member, index);
       }
-      return progress == Worker.Progress.FINISHED;
+      return progress != Worker.Progress.IDLE;
     } catch (RuntimeException | Error e) {
       // Even reporting a failure can run out of heap. The other stores still need this thread.
       return false;
     } finally {
       member.stepping.unlock();
+    }
+  }
+
+  private void finishJob(Member member, int index) {
+    int shallow = member.lane == Lane.SHALLOW ? 1 : 0;
+    shallowJobs.addAndGet(shallow);
+    try {
+      do {
+        if (member.lane == Lane.COMPACTION) {
+          await(() -> member.removed || shallowJobs.get() + index < threadsPerLane, FOREVER);
+        }
+      } while (!member.removed && member.worker.step() == Worker.Progress.WORKING);
+    } finally {
+      shallowJobs.addAndGet(-shallow);
     }
   }
 

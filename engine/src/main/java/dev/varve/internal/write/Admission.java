@@ -3,7 +3,6 @@ package dev.varve.internal.write;
 import dev.varve.error.StoreException;
 import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.io.Failures;
-import dev.varve.internal.policy.LeveledPolicy;
 import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
@@ -11,12 +10,16 @@ import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Waiting;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** Holds writes back while flushes or compactions are too far behind, or memory is short. */
+/** Paces writes, and holds them back while background work is too far behind or memory is short. */
 final class Admission {
   private static final int MAX_MEMTABLES = 4;
   private static final long AGAIN = -1;
+
+  /** Pacing may pause a thousand times a second, which would swamp a listener. */
+  private static final long PAUSE_NANOS_PER_EVENT = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final StoreState state;
   private final WriteHead head;
@@ -24,6 +27,8 @@ final class Admission {
 
   /** Only the first in line watches for room, or each signal would wake thousands of writers. */
   private final ReentrantLock line = new ReentrantLock(true);
+
+  private final AtomicLong unreportedPauseNanos = new AtomicLong();
 
   Admission(StoreState state, WriteHead head) {
     this.state = state;
@@ -39,6 +44,9 @@ final class Admission {
    */
   long admit(long userBytes, int writes) {
     long startNanos = timeoutNanos == Scheduler.FOREVER ? 0 : state.clock().nanoTime();
+    if (state.pacer().pauseNanos() > 0) {
+      pause(startNanos);
+    }
     long pages;
     do {
       pages = tryAdmit(userBytes, writes, startNanos);
@@ -59,7 +67,7 @@ final class Admission {
       pages = view.active().pagesNeeded(userBytes, writes);
       checkSize(userBytes, pages);
       if (!view.active().isFull()
-          && !isCompactionBehind(view)
+          && !view.tables().hasFullTopLevel()
           && !head.isPaused()
           && (pages == 0 || state.memory().tryReserve(pages))) {
         return pages;
@@ -93,6 +101,52 @@ final class Admission {
     state.health().checkWritable();
   }
 
+  /** Tells the pacer of bytes that the active memtable has taken. The caller has the write lock. */
+  void charge(ReadView view, long bytes) {
+    if (state.pacer().count(bytes)) {
+      long frozenBytes = 0;
+      for (int age = 1; age < view.memtableCount(); age++) {
+        frozenBytes += view.memtable(age).usedBytes();
+      }
+      state
+          .pacer()
+          .adjust(view.catalog().flushed().lastSequence(), view.active().usedBytes(), frozenBytes);
+    }
+  }
+
+  private void pause(long startNanos) {
+    long pausedAt = state.clock().nanoTime();
+    try {
+      lock(line, startNanos);
+      try {
+        for (long left = state.pacer().pauseNanos(); left > 0; left = state.pacer().pauseNanos()) {
+          if (timeLeft(startNanos) <= 0) {
+            throw timedOut();
+          }
+          state.scheduler().await(this::mayResume, Math.min(left, timeLeft(startNanos)));
+        }
+      } finally {
+        line.unlock();
+      }
+    } finally {
+      if (unreportedPauseNanos.addAndGet(countStall(pausedAt)) >= PAUSE_NANOS_PER_EVENT) {
+        state.events().stalled(unreportedPauseNanos.getAndSet(0));
+      }
+    }
+  }
+
+  private boolean mayResume() {
+    checkWritable();
+    return state.pacer().pauseNanos() == 0;
+  }
+
+  private long countStall(long sinceNanos) {
+    long nanos = state.clock().nanoTime() - sinceNanos;
+    state.counters().stalls.increment();
+    state.counters().stallNanos.add(nanos);
+    return nanos;
+  }
+
   private void stall(long pages, long startNanos) {
     long stalledAt = state.clock().nanoTime();
     try {
@@ -110,10 +164,7 @@ final class Admission {
         line.unlock();
       }
     } finally {
-      long nanos = state.clock().nanoTime() - stalledAt;
-      state.counters().stalls.increment();
-      state.counters().stallNanos.add(nanos);
-      state.events().stalled(nanos);
+      state.events().stalled(countStall(stalledAt));
     }
   }
 
@@ -124,7 +175,7 @@ final class Admission {
       checkFlushes.run();
       return false;
     }
-    if (isCompactionBehind(view)) {
+    if (view.tables().hasFullTopLevel()) {
       checkCompactions.run();
       return false;
     }
@@ -175,9 +226,5 @@ final class Admission {
 
   private WriteTimeoutException timedOut() {
     return new WriteTimeoutException(Duration.ofNanos(timeoutNanos));
-  }
-
-  private static boolean isCompactionBehind(ReadView view) {
-    return view.tables().mostTopRuns() >= LeveledPolicy.MAX_TOP_RUNS;
   }
 }

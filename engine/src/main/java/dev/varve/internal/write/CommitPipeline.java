@@ -82,7 +82,9 @@ public final class CommitPipeline {
       if (state.options().hasLog()) {
         append(log, batch, lastSequence);
       }
+      long bytesBefore = memtable.usedBytes();
       apply(batch, view, lastSequence);
+      admission.charge(view, memtable.usedBytes() - bytesBefore);
     } finally {
       // After a close the memtable may be freed at any moment.
       unlock(reserved, Math.max(0, memtable.pages() - pagesBefore));
@@ -129,9 +131,7 @@ public final class CommitPipeline {
           keyspace.noteWrite(writes);
         }
       }
-      if (writes.sequence() != lastSequence) {
-        throw new IllegalStateException("The batch was changed while it was being written");
-      }
+
       memtable.publish(lastSequence);
     } catch (RuntimeException | Error e) {
       // The batch is in the log but will never be visible here: only a new log settles that.

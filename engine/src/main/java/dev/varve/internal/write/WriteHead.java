@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Owns the active log and the lock that orders writes, and moves on from one log to the next. */
+/** Owns the active log, and moves on from one log to the next. */
 public final class WriteHead implements AutoCloseable {
 
   private final StoreState state;

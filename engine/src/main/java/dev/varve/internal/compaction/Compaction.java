@@ -1,0 +1,199 @@
+package dev.varve.internal.compaction;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.Terrain;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.RetainedTables;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Carries out a {@link Plan}, as parts that cover its keys between them and can run on several
+ * threads. The part that ends last returns the whole edit, and the others one with no changes. If a
+ * part fails, all are given up.
+ */
+public final class Compaction implements AutoCloseable {
+  /** A smaller part would leave too many short tables at its edges. */
+  private static final int MIN_TABLES_PER_PART = 2;
+
+  final StoreState state;
+  final LiveKeyspace keyspace;
+  final Plan plan;
+  final Terrain terrain;
+  final Set<Long> evacuating;
+  private final RetainedTables inputs;
+  private final long newRun;
+  private final long entries;
+
+  // Guarded by this.
+  private final ArrayDeque<KeyRange> unstarted;
+  private int unfinished;
+  private boolean abandoned;
+  private Output.Files outputs = Output.Files.NONE;
+  private long entriesRead;
+  private long tableBytesWritten;
+  private long bytesWritten;
+  private long nanos;
+
+  /** It takes over {@code inputs}, which keep its files even if the keyspace is dropped. */
+  public Compaction(
+      StoreState state,
+      LiveKeyspace keyspace,
+      Plan plan,
+      Terrain terrain,
+      Set<Long> evacuating,
+      RetainedTables inputs) {
+    this.state = state;
+    this.keyspace = keyspace;
+    this.plan = plan;
+    this.terrain = terrain;
+    this.evacuating = evacuating;
+    this.inputs = inputs;
+    newRun = state.directory().newFileNumber();
+    entries = plan.tables().stream().mapToLong(table -> table.contents().entries()).sum();
+    unstarted = new ArrayDeque<>(split());
+    unfinished = unstarted.size();
+  }
+
+  public LiveKeyspace keyspace() {
+    return keyspace;
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  /** A part that nobody has taken yet. */
+  public synchronized Optional<Job> takePart() {
+    return Optional.ofNullable(unstarted.poll()).map(range -> new CompactionPart(this, range));
+  }
+
+  public synchronized boolean hasUntakenParts() {
+    return !unstarted.isEmpty();
+  }
+
+  /** The share of the input that has been read. */
+  public synchronized double progress() {
+    return entries == 0 ? 0 : (double) entriesRead / entries;
+  }
+
+  /** The size of the tables that it has written for that share. */
+  public synchronized long tableBytesWritten() {
+    return tableBytesWritten;
+  }
+
+  /** Reports the compaction, once its edit has been installed. */
+  public synchronized void announce() {
+    String verb =
+        switch (plan.action()) {
+          case MOVE -> "Moved into";
+          case DROP -> "Dropped from";
+          case MERGE -> "Merged into";
+        };
+    String what = verb + " level " + plan.outputLevel() + ": " + plan.tables().size() + " tables";
+    long bytesRead = plan.action() == Plan.Action.MERGE ? Run.bytesOf(plan.tables()) : 0;
+    state.events().compacted(keyspace.name(), what, bytesRead, bytesWritten, nanos);
+  }
+
+  /** No part may be under way. */
+  @Override
+  public void close() {
+    abandon();
+    inputs.close();
+  }
+
+  LiveTables tables() {
+    return inputs.live();
+  }
+
+  synchronized boolean isAbandoned() {
+    return abandoned;
+  }
+
+  synchronized void advanced(long moreEntries, long moreTableBytes, long moreNanos) {
+    entriesRead += moreEntries;
+    tableBytesWritten += moreTableBytes;
+    nanos += moreNanos;
+    state.counters().compactionNanos.add(moreNanos);
+  }
+
+  /** Takes over the files of a part, and returns the edit if that was the last. */
+  synchronized Edit finishPart(Output.Files files) {
+    outputs = outputs.and(files);
+    if (abandoned) {
+      abandon();
+      return Edit.of();
+    }
+    if (--unfinished > 0) {
+      return Edit.of();
+    }
+    if (plan.action() == Plan.Action.MERGE) {
+      checkEntriesRead();
+      bytesWritten = outputs.bytes();
+      state.counters().compactionBytesRead.add(Run.bytesOf(plan.tables()));
+      state.counters().compactionBytesWritten.add(bytesWritten);
+    }
+    List<TableInfo> tables = plan.action() == Plan.Action.MOVE ? plan.tables() : outputs.tables();
+    Edit edit =
+        plan.toEdit(keyspace.id(), terrain.tree(), tables, newRun)
+            .and(outputs.addBlobs(keyspace.id()));
+    outputs = Output.Files.NONE;
+    return edit;
+  }
+
+  /** Deletes what the finished parts wrote, and starts no more. */
+  synchronized void abandon() {
+    abandoned = true;
+    unstarted.clear();
+    state.installer().abandon(outputs.addAll(keyspace.id(), plan.outputLevel(), newRun));
+    outputs = Output.Files.NONE;
+  }
+
+  private void checkEntriesRead() {
+    if (entriesRead != entries) {
+      List<TableInfo> tables = plan.tables();
+      throw new CorruptionException(
+          state.directory().file(StoreDirectory.Numbered.TABLE, tables.getFirst().number()),
+          0,
+          "it and "
+              + (tables.size() - 1)
+              + " other tables hold "
+              + entriesRead
+              + " entries, not "
+              + entries);
+    }
+  }
+
+  /** Cuts where tables of the largest input start, so that they are read by one part only. */
+  private List<KeyRange> split() {
+    List<TableInfo> tables =
+        Collections.max(plan.inputs(), Comparator.comparingLong(Run::bytes)).tables();
+    int parts =
+        plan.action() == Plan.Action.MERGE
+            ? Math.clamp(tables.size() / MIN_TABLES_PER_PART, 1, state.options().budget().threads())
+            : 1;
+    List<KeyRange> ranges = new ArrayList<>();
+    Key start = Key.START;
+    for (int part = 1; part <= parts; part++) {
+      Key limit =
+          part == parts ? Key.END : tables.get(part * tables.size() / parts).range().start();
+      ranges.add(new KeyRange(start, limit));
+      start = limit;
+    }
+    return ranges;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.varve.internal.compaction;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Version;
+import dev.varve.internal.policy.OutputFormat;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.table.BlobPointer;
+import dev.varve.internal.table.BlobWriter;
+import dev.varve.internal.table.RunCursor;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.table.TableSettings;
+import dev.varve.internal.tree.BlobInfo;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where a job's entries go: into a run of tables, with long values in blob files if so wished. */
+final class Output implements AutoCloseable {
+  /** New files, which are synced. */
+  record Files(List<TableInfo> tables, List<BlobInfo> blobs) {
+    static final Files NONE = new Files(List.of(), List.of());
+
+    Files and(Files later) {
+      return new Files(
+          Stream.concat(tables.stream(), later.tables.stream()).toList(),
+          Stream.concat(blobs.stream(), later.blobs.stream()).toList());
+    }
+
+    long bytes() {
+      return Run.bytesOf(tables) + blobs.stream().mapToLong(BlobInfo::fileBytes).sum();
+    }
+
+    Edit addBlobs(int keyspace) {
+      return new Edit(
+          blobs.stream().<Edit.Change>map(it -> new Edit.AddBlob(keyspace, it)).toList());
+    }
+
+    Edit addAll(int keyspace, int level, long run) {
+      return new Edit(
+              tables.stream()
+                  .<Edit.Change>map(it -> new Edit.AddTable(keyspace, level, run, it))
+                  .toList())
+          .and(addBlobs(keyspace));
+    }
+  }
+
+  private final TableContext context;
+  private final TableSettings blobSettings;
+  private final int minSeparatedBytes;
+  private final Set<Long> evacuating;
+  private final RunWriter run;
+  private @Nullable BlobWriter blobs;
+
+  /**
+   * Values in the blob files {@code evacuating} are copied; those in others stay where they are.
+   */
+  Output(
+      TableContext context,
+      LiveKeyspace keyspace,
+      OutputFormat format,
+      Set<Long> evacuating,
+      Fragments rangeDeletes) {
+    this.context = context;
+    this.blobSettings = keyspace.settings();
+    this.minSeparatedBytes = keyspace.options().minSeparatedBytes().orElse(Integer.MAX_VALUE);
+    this.evacuating = evacuating;
+    run =
+        new RunWriter(
+            context.directory(),
+            context.pool(),
+            keyspace.settings().forLevel(format.compression(), format.filterBitsPerKey()),
+            format.cuts(),
+            rangeDeletes);
+  }
+
+  void beginKey(Key key) throws IOException {
+    run.beginKey(key);
+  }
+
+  void add(Key key, Version version, long sequence) throws IOException {
+    boolean separates = version.kind() == Kind.PUT && version.valueLength() >= minSeparatedBytes;
+    run.add(key, version, sequence, separates ? separate(version) : null);
+  }
+
+  /** The size of the tables so far. */
+  long tableBytes() {
+    return run.bytes();
+  }
+
+  /** Hands over the files. */
+  Files finish() throws IOException {
+    BlobWriter writer = blobs;
+    List<BlobInfo> blobFiles = writer == null ? List.of() : writer.finish();
+    Files files = new Files(run.finish(), blobFiles);
+    if (writer != null) {
+      writer.handOver();
+    }
+    return files;
+  }
+
+  @Override
+  public void close() {
+    run.close();
+    if (blobs != null) {
+      blobs.close();
+    }
+  }
+
+  private BlobPointer separate(Version version) throws IOException {
+    BlobPointer known = version instanceof RunCursor row ? row.blobPointer() : null;
+    if (known != null && !evacuating.contains(known.file())) {
+      return known;
+    }
+    if (blobs == null) {
+      blobs = new BlobWriter(context, blobSettings);
+    }
+    return blobs.add(version);
+  }
+}

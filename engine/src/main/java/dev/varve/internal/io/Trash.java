@@ -1,0 +1,93 @@
+package dev.varve.internal.io;
+
+import dev.varve.internal.work.Clock;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes the files that compaction has replaced, at a pace that spares the device a storm of
+ * discards. What is left after a crash, the next open deletes.
+ */
+public final class Trash implements AutoCloseable {
+  private static final double BURST_BYTES = 64 << 20;
+  private static final double BYTES_PER_SECOND = 256 << 20;
+
+  /** The pace also rises with the backlog, which therefore never lasts much longer than this. */
+  private static final double BACKLOG_SECONDS = 4;
+
+  private record Doomed(Path file, long bytes) {}
+
+  private final StoreDirectory directory;
+  private final Clock clock;
+  private final ArrayDeque<Doomed> waiting = new ArrayDeque<>();
+  private long waitingBytes;
+  private double creditBytes = BURST_BYTES;
+  private long creditedAtNanos;
+  private int deleting;
+
+  public Trash(StoreDirectory directory, Clock clock) {
+    this.directory = directory;
+    this.clock = clock;
+    creditedAtNanos = clock.nanoTime();
+  }
+
+  /** Deletes a file now if the pace allows, and else in a later {@link #deleteSome}. */
+  public void add(Path file, long bytes) {
+    synchronized (this) {
+      waiting.add(new Doomed(file, bytes));
+      waitingBytes += bytes;
+    }
+    deleteSome();
+  }
+
+  public void deleteSome() {
+    delete(false);
+  }
+
+  /** For when space matters more than pace. */
+  public void deleteAll() {
+    delete(true);
+  }
+
+  public synchronized boolean isEmpty() {
+    return waiting.isEmpty() && deleting == 0;
+  }
+
+  @Override
+  public void close() {
+    deleteAll();
+  }
+
+  private void delete(boolean all) {
+    for (Path file = take(all); file != null; file = take(all)) {
+      try {
+        directory.discard(file);
+      } finally {
+        synchronized (this) {
+          deleting--;
+        }
+      }
+    }
+  }
+
+  private synchronized @Nullable Path take(boolean regardless) {
+    if (waiting.isEmpty()) {
+      return null;
+    }
+    long now = clock.nanoTime();
+    double rate = BYTES_PER_SECOND + waitingBytes / BACKLOG_SECONDS;
+    creditBytes =
+        Math.min(
+            Math.max(BURST_BYTES, rate / 4), creditBytes + rate * (now - creditedAtNanos) / 1e9);
+    creditedAtNanos = now;
+    if (creditBytes <= 0 && !regardless) {
+      return null;
+    }
+    Doomed next = waiting.remove();
+    waitingBytes -= next.bytes();
+    creditBytes -= regardless ? 0 : next.bytes();
+    deleting++;
+    return next.file();
+  }
+}

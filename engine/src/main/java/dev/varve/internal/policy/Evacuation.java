@@ -1,0 +1,92 @@
+package dev.varve.internal.policy;
+
+import dev.varve.internal.tree.BlobFiles;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Blob files whose live values are being copied to new ones. Every compaction copies those that it
+ * comes across, and a file goes when the last table that refers to it has been rewritten.
+ *
+ * @param freedPerLiveByte the garbage in the files over their live bytes, when they were chosen
+ */
+public record Evacuation(Set<Long> files, double freedPerLiveByte) {
+  public static final Evacuation NONE = new Evacuation(Set.of(), 0);
+
+  /** One round frees at least this part of the garbage that is allowed. */
+  private static final double ROUND_SHARE = 0.25;
+
+  /** This one if it is not done yet; else the next, if the garbage has passed the threshold. */
+  public Evacuation next(Terrain terrain, BlobFiles blobs) {
+    if (files.stream().anyMatch(blobs::contains)) {
+      return this;
+    }
+    double threshold = terrain.options().garbageThreshold();
+    double allowed = threshold * blobs.fileBytes();
+    if (blobs.garbageBytes() <= allowed) {
+      return NONE;
+    }
+    // A round may rewrite every table, so it should free more than they hold.
+    long tableBytes = terrain.tree().tables().mapToLong(TableInfo::fileBytes).sum();
+    double wanted = blobs.garbageBytes() - allowed + Math.max(ROUND_SHARE * allowed, tableBytes);
+    Set<Long> chosen = new HashSet<>();
+    long freed = 0;
+    long live = 0;
+    for (BlobFiles.Usage file : blobs.emptiestFirst()) {
+      if (!chosen.isEmpty() && (freed >= wanted || file.garbageShare() < threshold)) {
+        break;
+      }
+      chosen.add(file.info().number());
+      freed += file.garbageBytes();
+      live += file.liveBytes();
+    }
+    return new Evacuation(Set.copyOf(chosen), (double) freed / live);
+  }
+
+  /** Rewrites the deepest table that still refers to one of the files. */
+  public Optional<LayoutPolicy.Choice> choose(Terrain terrain, BlobFiles blobs) {
+    for (int level = Ladder.LAST_LEVEL; level >= 0 && !files.isEmpty(); level--) {
+      for (Run run : terrain.tree().level(level)) {
+        for (TableInfo table : run.tables()) {
+          if (bytesIn(table) > 0) {
+            Plan plan = Plan.inPlace(level, run.id(), List.of(table), Plan.Action.MERGE);
+            double urgency =
+                1 + Math.max(0, debtBytes(terrain, blobs)) / allowanceBytes(terrain, blobs);
+            return Optional.of(new LayoutPolicy.Choice(plan, urgency));
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The garbage beyond the threshold, less what the copying so far has earned. */
+  public double debtBytes(Terrain terrain, BlobFiles blobs) {
+    double debt = -terrain.options().garbageThreshold() * blobs.fileBytes();
+    for (BlobFiles.Usage file : blobs.all()) {
+      debt +=
+          files.contains(file.info().number())
+              ? freedPerLiveByte * file.liveBytes()
+              : file.garbageBytes();
+    }
+    return debt;
+  }
+
+  /** The debt that may run up before writes are slowed. Garbage comes to light in lumps. */
+  public static double allowanceBytes(Terrain terrain, BlobFiles blobs) {
+    return 2 * ROUND_SHARE * terrain.options().garbageThreshold() * blobs.fileBytes();
+  }
+
+  /** What a plan will have paid off when it is done. */
+  public double paidBy(Plan plan) {
+    return freedPerLiveByte * plan.tables().stream().mapToLong(this::bytesIn).sum();
+  }
+
+  private long bytesIn(TableInfo table) {
+    return files.stream().mapToLong(table.contents().blobs()::bytesIn).sum();
+  }
+}

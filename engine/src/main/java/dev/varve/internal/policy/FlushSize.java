@@ -1,0 +1,35 @@
+package dev.varve.internal.policy;
+
+/**
+ * How large a keyspace's flushes tend to be, which decides how many levels it needs. The figure
+ * moves in coarse steps, so that levels do not come and go with every flush.
+ */
+public final class FlushSize {
+  private static final double WEIGHT_OF_LATEST = 0.25;
+  private static final double TOLERANCE = 0.2;
+
+  /** Flushes smaller than this part of a write buffer earn no further levels. */
+  private static final int MAX_DIVISOR = 256;
+
+  private final double leastBytes;
+  private double meanBytes;
+  private volatile long bytes;
+
+  /** Starts from a write buffer that the keyspace has to itself and that compresses to half. */
+  public FlushSize(long bufferBytes) {
+    leastBytes = (double) bufferBytes / MAX_DIVISOR;
+    bytes = bufferBytes / 2;
+    meanBytes = (double) bytes;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  public synchronized void observe(long tableBytes) {
+    meanBytes += WEIGHT_OF_LATEST * (Math.max(leastBytes, (double) tableBytes) - meanBytes);
+    if (Math.abs(meanBytes - bytes) > TOLERANCE * bytes) {
+      bytes = Math.round(meanBytes);
+    }
+  }
+}

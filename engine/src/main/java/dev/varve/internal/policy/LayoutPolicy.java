@@ -1,0 +1,131 @@
+package dev.varve.internal.policy;
+
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import dev.varve.options.Layout;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Finds the compactions that bring a tree into the shape of its layout, whatever shape it has. */
+public final class LayoutPolicy {
+  /** Level 0 waits for the level beneath it while that is fuller than this, and than itself. */
+  private static final double OVERFULL = 1.25;
+
+  /** With too many runs, a level passes data down if it is this full, and else merges in place. */
+  private static final double NEARLY_FULL = 0.75;
+
+  /** The urgency of a level that the ladder does not have. */
+  private static final double STRAY = 2;
+
+  /** A plan, and how far its level is over its limit: 1 means just at it. */
+  public record Choice(Plan plan, double urgency) {}
+
+  private final Terrain terrain;
+  private final Tree tree;
+  private final Slices slices;
+
+  public LayoutPolicy(Terrain terrain) {
+    this.terrain = terrain;
+    this.tree = terrain.tree();
+    this.slices = new Slices(terrain);
+  }
+
+  /** Writers wait while level 0 has this many runs. Pacing keeps it well below. */
+  public static int maxTopRuns(Layout layout) {
+    return 4 * layout.levels().getFirst().runs() + 12;
+  }
+
+  /** The compaction that level 0 is due for. */
+  public Optional<Choice> chooseTop() {
+    List<Run> top = tree.level(0);
+    Optional<Plan> move =
+        top.isEmpty() ? Optional.empty() : slices.move(0, top.getLast(), Ladder.LAST_LEVEL);
+    if (move.isPresent()) {
+      return Optional.of(new Choice(move.get(), Double.MAX_VALUE)); // It costs nothing.
+    }
+    double urgency = urgency(0);
+    // Without this, debt could pile up unseen further down.
+    boolean waits = urgency(terrain.levelBeneath(0)) > Math.max(OVERFULL, urgency);
+    return urgency < 1 || waits
+        ? Optional.empty()
+        : Optional.of(new Choice(slices.pushDown(0, KeyRange.ALL), urgency));
+  }
+
+  /** The compactions that the other levels are due for, one each. */
+  public List<Choice> chooseLower() {
+    return IntStream.range(1, Tree.MAX_LEVELS)
+        .filter(level -> urgency(level) >= 1)
+        .mapToObj(level -> new Choice(planFor(level), urgency(level)))
+        .toList();
+  }
+
+  /** Whether any level is over its limit. */
+  public boolean isDue() {
+    return IntStream.range(0, Tree.MAX_LEVELS).anyMatch(level -> urgency(level) >= 1);
+  }
+
+  private double urgency(int level) {
+    Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
+    int runs = tree.level(level).size();
+    if (rung == null || runs == 0) {
+      return runs == 0 ? 0 : STRAY;
+    }
+    return level == 0
+        ? (double) runs / rung.shape().runs()
+        : Math.max(fill(rung), runs / (rung.shape().runs() + 1.0));
+  }
+
+  private double fill(Ladder.Rung rung) {
+    return rung.level() == Ladder.LAST_LEVEL ? 0 : tree.bytes(rung.level()) / rung.capacityBytes();
+  }
+
+  private Plan planFor(int level) {
+    Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
+    List<Run> runs = tree.level(level);
+    if (rung == null || runs.size() <= rung.shape().runs()) {
+      return drain(level, densestSlice(level, runs.getLast()));
+    }
+    // The newest run lies where the most runs do.
+    List<Run> slice = densestSlice(level, runs.getFirst());
+    if (fill(rung) >= NEARLY_FULL) {
+      return drain(level, slice);
+    }
+    return slice.size() > 1
+        ? slices.squash(level, slice)
+        : new Plan(slice, level, level, runs.getLast().id(), Plan.Action.MOVE);
+  }
+
+  private Plan drain(int level, List<Run> slice) {
+    int output = terrain.levelBeneath(level);
+    Optional<Plan> move =
+        slice.size() == 1 ? slices.move(level, slice.getFirst(), output) : Optional.empty();
+    return move.orElseGet(() -> slices.merge(level, slice, output));
+  }
+
+  /** Of the slices around each table of a run, the one with the least overlap for its size. */
+  private List<Run> densestSlice(int level, Run seeds) {
+    List<Run> best = List.of();
+    double least = Double.POSITIVE_INFINITY;
+    for (TableInfo seed : seeds.tables()) {
+      List<Run> slice = slices.slice(level, seed.range());
+      double overlap = overlapPerByte(level, slice);
+      if (overlap < least) {
+        best = slice;
+        least = overlap;
+      }
+    }
+    return best;
+  }
+
+  private double overlapPerByte(int level, List<Run> slice) {
+    if (level == Ladder.LAST_LEVEL) {
+      return 0;
+    }
+    KeyRange range = slice.stream().map(Run::range).reduce(KeyRange::span).orElseThrow();
+    return (double) terrain.overlapBytes(terrain.ladder().leveledBeneath(level).level(), range)
+        / Math.max(1, slice.stream().mapToLong(Run::bytes).sum());
+  }
+}

@@ -1,0 +1,99 @@
+package dev.varve.internal.policy;
+
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.options.Compression;
+import dev.varve.options.Tuning;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * How the tables for one level are written.
+ *
+ * @param cuts where tables should end, in key order
+ */
+public record OutputFormat(Compression compression, double filterBitsPerKey, List<Cut> cuts) {
+  /** Beyond this, more bits in a one-line Bloom filter hardly help. */
+  private static final double MAX_USEFUL_BITS = 20;
+
+  /** A tiered level is sparse, so its tables are kept small to keep slices narrow. */
+  private static final int TIERED_TABLE_DIVISOR = 4;
+
+  /** A table that has {@code minBytes} ends before {@code key}. */
+  public record Cut(Key key, long minBytes) {}
+
+  /** For the output of a plan, or the part of it within a range. */
+  public static OutputFormat of(Terrain terrain, int level, KeyRange range) {
+    return new OutputFormat(
+        terrain.compressionOf(level), filterBits(terrain, level), cuts(terrain, level, range));
+  }
+
+  /** A flush that overlaps nothing will be moved to the last level, so it is written for that. */
+  public static OutputFormat ofFlush(Terrain terrain, KeyRange range) {
+    boolean overlaps =
+        terrain.tree().runs().stream().anyMatch(run -> !run.overlapping(range).isEmpty());
+    return of(terrain, overlaps ? 0 : Ladder.LAST_LEVEL, range);
+  }
+
+  /**
+   * The sum of all false-positive rates is least when each is in proportion to its run's size, as
+   * the Monkey paper shows. A rate is e^(-bits ln²2), and the bits average to those asked for.
+   */
+  public static double filterBits(Ladder ladder, int level, double meanBits) {
+    double total =
+        ladder.rungs().stream().mapToDouble(it -> it.meanRuns() * sizeOf(ladder, it)).sum();
+    double meanLog =
+        ladder.rungs().stream()
+            .mapToDouble(
+                it -> it.meanRuns() * sizeOf(ladder, it) / total * Math.log(sizeOf(ladder, it)))
+            .sum();
+    double ownLog = Math.log(sizeOf(ladder, ladder.at(level).orElse(ladder.top())));
+    double bits = meanBits + (meanLog - ownLog) / (Math.log(2) * Math.log(2));
+    return Math.clamp(bits, 1, Math.max(meanBits, MAX_USEFUL_BITS));
+  }
+
+  private static double sizeOf(Ladder ladder, Ladder.Rung rung) {
+    return Math.max(rung.runBytes(), ladder.top().runBytes());
+  }
+
+  private static double filterBits(Terrain terrain, int level) {
+    Tuning tuning = terrain.tuning();
+    if (level == Ladder.LAST_LEVEL && !tuning.hasLastLevelFilters()) {
+      return 0;
+    }
+    return tuning.hasEvenFilters() || tuning.filterBitsPerKey() == 0
+        ? tuning.filterBitsPerKey()
+        : filterBits(terrain.ladder(), level, tuning.filterBitsPerKey());
+  }
+
+  /**
+   * Tables end where those of the next leveled level start, so that no table there is rewritten for
+   * the edge of a slice. The runs of a tiered level must also be cut alike, or one slice would drag
+   * in the next.
+   */
+  private static List<Cut> cuts(Terrain terrain, int level, KeyRange range) {
+    if (level == 0 || level == Ladder.LAST_LEVEL) {
+      return List.of();
+    }
+    List<Run> grid = terrain.tree().level(terrain.ladder().leveledBeneath(level).level());
+    List<TableInfo> tables = grid.isEmpty() ? List.of() : grid.getLast().overlapping(range);
+    List<Run> siblings = terrain.tree().level(level);
+    long tableBytes = terrain.tuning().tableBytes();
+    List<Cut> cuts = new ArrayList<>();
+    for (TableInfo table : tables) {
+      Key start = table.range().start();
+      if (terrain.isLeveled(level)) {
+        cuts.add(new Cut(start, tableBytes / 2));
+      } else if (siblings.stream().anyMatch(run -> run.straddles(start))) {
+        cuts.add(new Cut(start, tableBytes / 2));
+      } else {
+        boolean startsSibling =
+            siblings.stream().anyMatch(run -> !run.overlapping(table.range()).isEmpty());
+        cuts.add(new Cut(start, startsSibling ? 0 : tableBytes / TIERED_TABLE_DIVISOR));
+      }
+    }
+    return cuts;
+  }
+}

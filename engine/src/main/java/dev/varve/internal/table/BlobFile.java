@@ -1,0 +1,34 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.tree.BlobInfo;
+import dev.varve.options.ReadMode;
+
+/**
+ * Separated values, each as its own chunks. Only the tables that refer to them know their keys.
+ *
+ * <pre>
+ * | header | chunks of a value | chunks of a value | ... |
+ * </pre>
+ */
+public final class BlobFile extends LiveFile {
+  private final BlobInfo info;
+  private final ReadMode mode;
+
+  public BlobFile(TableContext context, BlobInfo info, ReadMode mode) {
+    super(context, new FrameReader(context, info, mode));
+    this.info = info;
+    this.mode = mode;
+  }
+
+  @Override
+  public long number() {
+    return info.number();
+  }
+
+  /** Reads every byte through a handle of its own, and throws on damage. */
+  public void verify(Runnable checkWanted) {
+    try (FrameReader frames = new FrameReader(context, info, mode)) {
+      frames.checkAll(checkWanted);
+    }
+  }
+}
