@@ -14,16 +14,16 @@ import java.util.function.Supplier;
 public final class CountingLoader extends ClassLoader {
   /** Both copies use the same native calls and the same counter. */
   private static final List<String> SHARED =
-      List.of("dev.varve.io.", Counter.class.getName(), Counts.class.getName());
+      List.of("dev.varve.io.", SearchCounter.class.getName(), SearchCounts.class.getName());
 
   private CountingLoader() {
     super("counting", CountingLoader.class.getClassLoader());
   }
 
   /**
-   * Runs the counted copy of a task, which calls {@link Counter#during}. The two copies know
+   * Runs the counted copy of a task, which calls {@link SearchCounter#during}. The two copies know
    * nothing of each other's classes, so the task goes across as JSON, and its result must consist
-   * of {@link Counts} and the JDK's classes.
+   * of {@link SearchCounts} and the JDK's classes.
    */
   public static <T extends Record & Supplier<R>, R> R run(T task) {
     CountingLoader loader = new CountingLoader();

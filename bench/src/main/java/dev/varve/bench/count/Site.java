@@ -1,7 +1,7 @@
 package dev.varve.bench.count;
 
 import dev.varve.bench.BenchException;
-import dev.varve.bench.count.Counter.Event;
+import dev.varve.bench.count.SearchCounter.Event;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.ClassTransform;
@@ -41,7 +41,7 @@ record Site(String owner, String method, Predicate<Instruction> instruction, Eve
           new Site("filter.BloomFilter", "mayContain(", call("line"), Event.TABLE_PROBE),
           new Site("memtable.MemtableFilter", "mayContain(", call("word"), Event.MEMTABLE_PROBE));
 
-  private static final ClassDesc COUNTER = ClassDesc.of(Counter.class.getName());
+  private static final ClassDesc COUNTER = ClassDesc.of(SearchCounter.class.getName());
   private static final MethodTypeDesc NOTE =
       MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int);
 
@@ -50,7 +50,7 @@ record Site(String owner, String method, Predicate<Instruction> instruction, Eve
   }
 
   /**
-   * Returns the class with a call of {@link Counter#note} before the instruction.
+   * Returns the class with a call of {@link SearchCounter#note} before the instruction.
    *
    * @throws BenchException if the engine has changed so that the site is gone or ambiguous
    */

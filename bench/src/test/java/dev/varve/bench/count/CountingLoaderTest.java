@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.bench.BenchException;
-import dev.varve.bench.count.Counter.Event;
+import dev.varve.bench.count.SearchCounter.Event;
 import dev.varve.bench.jmh.OffHeap;
 import dev.varve.internal.block.Block;
 import dev.varve.internal.block.BlockBuilder;
@@ -26,9 +26,9 @@ import org.junit.jupiter.api.Test;
 /** The counts of searches whose number of steps is known. */
 class CountingLoaderTest {
   /** A binary search among 2^n - 1 keys takes exactly n steps unless it stops early. */
-  record Searches() implements Supplier<Map<String, Counts>> {
+  record Searches() implements Supplier<Map<String, SearchCounts>> {
     @Override
-    public Map<String, Counts> get() {
+    public Map<String, SearchCounts> get() {
       Key absent = key(1);
       KeyIndex files = new KeyIndex(evenKeys(127));
       try (OffHeap memory = new OffHeap()) {
@@ -39,14 +39,14 @@ class CountingLoaderTest {
         block.open(page.address() + builder.finish());
         MemtableCursor memtable = memory.memtableOf(evenKeys(31));
         return Map.of(
-            "keys", Counter.during(() -> assertThat(absent.isBefore(key(2))).isTrue()),
-            "file", Counter.during(() -> files.firstAbove(absent)),
-            "block", Counter.during(() -> block.search(absent)),
-            "memtable", Counter.during(() -> memtable.find(absent)),
-            "tie", Counter.during(() -> memtable.find(key(30))),
-            "probe", Counter.during(() -> BloomFilter.mayContain(page.address(), 1, 6, 0)),
+            "keys", SearchCounter.during(() -> assertThat(absent.isBefore(key(2))).isTrue()),
+            "file", SearchCounter.during(() -> files.firstAbove(absent)),
+            "block", SearchCounter.during(() -> block.search(absent)),
+            "memtable", SearchCounter.during(() -> memtable.find(absent)),
+            "tie", SearchCounter.during(() -> memtable.find(key(30))),
+            "probe", SearchCounter.during(() -> BloomFilter.mayContain(page.address(), 1, 6, 0)),
             "other thread",
-                Counter.during(() ->
+                SearchCounter.during(() ->
                     CompletableFuture.runAsync(
                             () -> files.firstAbove(absent), it -> new Thread(it).start())
                         .join()));
@@ -64,15 +64,15 @@ class CountingLoaderTest {
 
   @Test
   void everyStepOfASearchIsCountedOnce() {
-    Map<String, Counts> counts = CountingLoader.run(new Searches());
+    Map<String, SearchCounts> counts = CountingLoader.run(new Searches());
     assertThat(counts)
-        .containsEntry("keys", new Counts(1, 0, 0, 0))
-        .containsEntry("file", new Counts(1 + 7, 7, 0, 0)) // The shared prefix comes first.
-        .containsEntry("block", new Counts(1 + 6, 6, 0, 0))
-        .containsEntry("memtable", new Counts(5, 5, 0, 0))
-        .containsEntry("tie", new Counts(2, 1, 0, 0)) // The middle key: its head, then all of it.
-        .containsEntry("probe", new Counts(0, 0, 1, 0))
-        .containsEntry("other thread", new Counts(0, 0, 0, 0));
+        .containsEntry("keys", new SearchCounts(1, 0, 0, 0))
+        .containsEntry("file", new SearchCounts(1 + 7, 7, 0, 0)) // The shared prefix comes first.
+        .containsEntry("block", new SearchCounts(1 + 6, 6, 0, 0))
+        .containsEntry("memtable", new SearchCounts(5, 5, 0, 0))
+        .containsEntry("tie", new SearchCounts(2, 1, 0, 0)) // The middle key: its head, then all of it.
+        .containsEntry("probe", new SearchCounts(0, 0, 1, 0))
+        .containsEntry("other thread", new SearchCounts(0, 0, 0, 0));
   }
 
   @Test

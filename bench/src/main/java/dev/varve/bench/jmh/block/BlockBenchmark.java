@@ -29,6 +29,9 @@ import org.openjdk.jmh.annotations.Warmup;
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls build() first.
 public class BlockBenchmark extends Microbenchmark {
+  /** The rows that are built. The rest of the memory holds copies of them. */
+  private static final int DISTINCT_MEBIBYTES = 2;
+
   @Param public KeyShape keys;
 
   @Param({"16", "400"})
@@ -50,8 +53,9 @@ public class BlockBenchmark extends Microbenchmark {
 
   @Setup
   public void build() {
-    rows = Rows.filling(mebibytes, keys, valueBytes);
+    rows = Rows.filling(DISTINCT_MEBIBYTES, keys, valueBytes);
     set = new BlockSet(layout, rows);
+    set.repeat(mebibytes / DISTINCT_MEBIBYTES);
     cursor = layout.newCursor();
     List<BlockSet.Stored> shuffled = new ArrayList<>(set.blocks());
     Collections.shuffle(shuffled, new SplittableRandom(1));

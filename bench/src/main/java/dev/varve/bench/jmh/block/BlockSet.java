@@ -39,7 +39,19 @@ final class BlockSet implements AutoCloseable {
     finishBlock(writer, rows.count());
   }
 
-  /** In order of keys. */
+  /** Multiplies the blocks by copying their pages, which is far quicker than building more. */
+  void repeat(int times) {
+    List<Stored> originals = List.copyOf(blocks);
+    for (int copy = 1; copy < times; copy++) {
+      Map<Page, Page> copies = new HashMap<>();
+      for (Stored it : originals) {
+        Page target = copies.computeIfAbsent(it.page(), this::copyOf);
+        blocks.add(new Stored(target, it.offset(), it.length(), it.firstRow(), it.endRow()));
+      }
+    }
+  }
+
+  /** In order of keys, one copy after another. */
   List<Stored> blocks() {
     return blocks;
   }
@@ -47,6 +59,12 @@ final class BlockSet implements AutoCloseable {
   @Override
   public void close() {
     memory.close();
+  }
+
+  private Page copyOf(Page original) {
+    Page copy = memory.page();
+    Memory.copy(original.address(), copy.address(), Page.BYTES);
+    return copy;
   }
 
   private void finishBlock(BlockWriter writer, int endRow) {

@@ -1,7 +1,7 @@
 package dev.varve.bench.jmh.merge;
 
-import dev.varve.bench.count.Counter;
-import dev.varve.bench.count.Counts;
+import dev.varve.bench.count.SearchCounter;
+import dev.varve.bench.count.SearchCounts;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -18,7 +18,7 @@ record MergeCount(Algorithm algorithm, int runs, int fanout, int rows, boolean s
   }
 
   private static double mean(int times, Runnable operation) {
-    Counts counts = Counter.during(() -> IntStream.range(0, times).forEach(_ -> operation.run()));
+    SearchCounts counts = SearchCounter.during(() -> IntStream.range(0, times).forEach(_ -> operation.run()));
     return (double) counts.comparisons() / times;
   }
 }

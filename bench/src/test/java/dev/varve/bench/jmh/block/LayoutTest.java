@@ -29,6 +29,7 @@ class LayoutTest {
         try (BlockSet set = new BlockSet(layout, rows)) {
           assertThat(set.blocks()).hasSizeGreaterThan(2);
           assertThat(set.blocks().getLast().endRow()).isEqualTo(rows.count());
+          set.repeat(2);
           BlockCursor cursor = layout.newCursor();
           for (BlockSet.Stored block : set.blocks()) {
             List<Row> inBlock = expected.subList(block.firstRow(), block.endRow());

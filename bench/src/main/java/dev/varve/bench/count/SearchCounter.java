@@ -4,7 +4,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What the rewritten engine calls. It counts for one thread, so background work is left out. */
-public final class Counter {
+public final class SearchCounter {
   /** What a {@link Site} adds to. */
   enum Event {
     KEY_COMPARISON,
@@ -16,7 +16,7 @@ public final class Counter {
   private static final long[] TOTALS = new long[Event.values().length];
   private static volatile @Nullable Thread countedThread;
 
-  private Counter() {}
+  private SearchCounter() {}
 
   /**
    * Runs reads on this thread, and returns what they did.
@@ -24,7 +24,7 @@ public final class Counter {
    * @throws IllegalStateException unless a {@link CountingLoader} loaded them, as all counts would
    *     be zero
    */
-  public static synchronized Counts during(Runnable reads) {
+  public static synchronized SearchCounts during(Runnable reads) {
     if (!(reads.getClass().getClassLoader() instanceof CountingLoader)) {
       throw new IllegalStateException("Only code that a CountingLoader runs can be counted");
     }
@@ -35,7 +35,7 @@ public final class Counter {
     } finally {
       countedThread = null;
     }
-    return new Counts(
+    return new SearchCounts(
         total(Event.KEY_COMPARISON) + total(Event.HEAD_COMPARISON),
         total(Event.HEAD_COMPARISON),
         total(Event.TABLE_PROBE),

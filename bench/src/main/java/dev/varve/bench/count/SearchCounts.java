@@ -8,5 +8,5 @@ package dev.varve.bench.count;
  * @param tableProbes probes of the Bloom filters of tables
  * @param memtableProbes probes of the Bloom filters of memtables
  */
-public record Counts(
+public record SearchCounts(
     long comparisons, long headComparisons, long tableProbes, long memtableProbes) {}
