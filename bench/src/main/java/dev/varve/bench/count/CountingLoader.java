@@ -4,29 +4,35 @@ import com.google.gson.Gson;
 import dev.varve.bench.BenchException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Loads a second copy of the engine and the lab, with a count at every {@link Site}. The copy that
  * is shipped and timed stays as it was compiled, so counting costs it nothing.
  */
 public final class CountingLoader extends ClassLoader {
-  /** Both copies use the same native calls and the same counter. */
-  private static final List<String> SHARED =
-      List.of("dev.varve.io.", SearchCounter.class.getName(), SearchCounts.class.getName());
+  /** The starts of the names of the classes that are not copied. */
+  private final List<String> shared = new ArrayList<>(List.of("dev.varve.io."));
 
-  private CountingLoader() {
+  private CountingLoader(Class<?>... interfaces) {
     super("counting", CountingLoader.class.getClassLoader());
+    Stream.concat(
+            Stream.of(SearchCounter.class, SearchCounts.class, BenchException.class),
+            Stream.of(interfaces))
+        .forEach(type -> shared.add(type.getName()));
   }
 
   /**
    * Runs the counted copy of a task, which calls {@link SearchCounter#during}. The two copies know
-   * nothing of each other's classes, so the task goes across as JSON, and its result must consist
-   * of {@link SearchCounts} and the JDK's classes.
+   * nothing of each other's classes, so the task goes across as JSON.
+   *
+   * @param interfaces what the result may consist of, beside {@link SearchCounts} and the JDK
    */
-  public static <T extends Record & Supplier<R>, R> R run(T task) {
-    CountingLoader loader = new CountingLoader();
+  public static <T extends Record & Supplier<R>, R> R run(T task, Class<?>... interfaces) {
+    CountingLoader loader = new CountingLoader(interfaces);
     try {
       // A site in a class that has been renamed would otherwise never be missed.
       for (Site site : Site.ALL) {
@@ -45,7 +51,7 @@ public final class CountingLoader extends ClassLoader {
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    if (!name.startsWith("dev.varve.") || SHARED.stream().anyMatch(name::startsWith)) {
+    if (!name.startsWith("dev.varve.") || shared.stream().anyMatch(name::startsWith)) {
       return super.loadClass(name, resolve);
     }
     synchronized (getClassLoadingLock(name)) {

@@ -1,9 +1,12 @@
 package dev.varve.bench.engine;
 
+import dev.varve.bench.count.SearchCounts;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
+import dev.varve.bench.model.SearchCost;
 import dev.varve.options.Durability;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** An open store, as the lab sees it. Every engine does the same work for each call. */
 public interface Engine extends AutoCloseable {
@@ -32,6 +35,12 @@ public interface Engine extends AutoCloseable {
   Map<String, Counter> threadCounters();
 
   Shape shape();
+
+  /** The tree as the model of searches sees it. Rows have about {@code rowBytes}. */
+  SearchCost searchModel(int rowBytes);
+
+  /** Runs reads on this thread, too slowly to time, and counts their comparisons and probes. */
+  SearchCounts countSearches(Consumer<Client> reads);
 
   /** Facts for the results, such as the version. */
   Map<String, String> describe();

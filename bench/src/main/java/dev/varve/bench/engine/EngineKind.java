@@ -2,23 +2,31 @@ package dev.varve.bench.engine;
 
 import dev.varve.bench.Labels;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The engines that the lab can run. */
 public enum EngineKind {
   VARVE,
-  ROCKSDB;
+  ROCKSDB,
+  LMDB;
 
   /** Opens or creates this engine's store in the folder. */
   public Engine open(Path directory, EngineSettings settings) {
     return switch (this) {
       case VARVE -> new VarveEngine(directory, settings);
       case ROCKSDB -> new RocksDbEngine(directory, settings);
+      case LMDB -> new LmdbEngine(directory);
     };
   }
 
   /** Whether the engine calls malloc on its hot paths, and so gains from a better allocator. */
   public boolean wantsJemalloc() {
     return this == ROCKSDB;
+  }
+
+  /** What the engine's binding needs of its JVM. */
+  public List<String> jvmOptions() {
+    return this == LMDB ? LmdbEngine.JVM_OPTIONS : List.of();
   }
 
   /** The name in options and results. */

@@ -1,14 +1,17 @@
 package dev.varve.bench.engine;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.count.SearchCounts;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
+import dev.varve.bench.model.SearchCost;
 import dev.varve.options.Durability;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
 import org.rocksdb.CompactionOptions;
@@ -162,6 +165,19 @@ final class RocksDbEngine implements Engine {
   private static Shape.Level shapeOf(LevelMetaData level) {
     int files = level.files().size();
     return new Shape.Level(level.level(), level.level() == 0 ? files : 1, files, level.size());
+  }
+
+  @Override
+  public SearchCost searchModel(int rowBytes) {
+    return new SearchCost(
+        (double) property("rocksdb.num-entries-active-mem-table"), RocksDbSearches.runs(db));
+  }
+
+  @Override
+  public SearchCounts countSearches(Consumer<Client> reads) {
+    try (Client client = newClient(settings.durability())) {
+      return RocksDbSearches.count(db, () -> reads.accept(client));
+    }
   }
 
   @Override

@@ -7,8 +7,11 @@ import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.bench.BenchException;
 import dev.varve.bench.Labels;
+import dev.varve.bench.count.SearchCounts;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
+import dev.varve.bench.model.SearchCost;
+import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.Budget;
 import dev.varve.options.Durability;
@@ -17,28 +20,42 @@ import dev.varve.options.Layout;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Varve through its public API, on its defaults apart from the settings that all engines share. */
 final class VarveEngine implements Engine {
   private static final String KEYSPACE = "default";
 
+  /** About what a memtable adds to each row. */
+  private static final int ENTRY_OVERHEAD_BYTES = 56;
+
+  private final Path directory;
   private final Store store;
   private final Keyspace keyspace;
   private final EngineSettings settings;
 
   VarveEngine(Path directory, EngineSettings settings) {
-    Options options =
-        Options.defaults()
-            .withBudget(Budget.ofBytes(settings.memoryBytes()))
-            .withReadMode(settings.readMode())
-            .withDurability(settings.durability())
-            .withTuning(tuning(settings))
-            .withKeyspace(KEYSPACE, keyspaceOptions(settings));
+    this(directory, settings, options(settings));
+  }
+
+  VarveEngine(Path directory, EngineSettings settings, Options options) {
     store = Store.open(directory, options);
     keyspace = store.keyspace(KEYSPACE);
+    this.directory = directory;
     this.settings = settings;
+  }
+
+  static Options options(EngineSettings settings) {
+    return Options.defaults()
+        .withBudget(Budget.ofBytes(settings.memoryBytes()))
+        .withReadMode(settings.readMode())
+        .withDurability(settings.durability())
+        .withTuning(tuning(settings))
+        .withKeyspace(KEYSPACE, keyspaceOptions(settings));
   }
 
   static Tuning tuning(EngineSettings settings) {
@@ -133,6 +150,25 @@ final class VarveEngine implements Engine {
                 new Shape.Level(level.level(), level.runs(), level.tables(), level.bytes()))
             .toList();
     return new Shape(levels, stats.blobFileBytes());
+  }
+
+  /** The runs of a level are taken to be alike. */
+  @Override
+  public SearchCost searchModel(int rowBytes) {
+    Stats stats = store.stats();
+    List<SearchCost.Run> runs = new ArrayList<>();
+    for (LevelStats level : stats.levels()) {
+      double share = 1.0 / level.runs();
+      SearchCost.Run run =
+          SearchCost.Run.withFilter(share * level.entries(), share * level.tables());
+      runs.addAll(Collections.nCopies(level.runs(), run));
+    }
+    return new SearchCost((double) stats.memtableBytes() / (rowBytes + ENTRY_OVERHEAD_BYTES), runs);
+  }
+
+  @Override
+  public SearchCounts countSearches(Consumer<Client> reads) {
+    return VarveTwin.count(directory, settings, reads);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.varve.bench.meter.Counts;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Latencies;
 import dev.varve.bench.worker.Sample;
+import dev.varve.bench.worker.Searches;
 import dev.varve.bench.worker.Turn;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +49,7 @@ public record StepResult(
     Map<String, @Nullable Double> totals,
     Map<String, @Nullable Double> perOp,
     @Nullable Shape shape,
+    @Nullable Searches searches,
     List<Double> sliceOpsPerSec,
     double intervalSeconds,
     List<Double> intervalOpsPerSec,
@@ -62,7 +64,8 @@ public record StepResult(
       Step step,
       List<Turn> turns,
       List<Sample> slices,
-      @Nullable Footprint disk) {
+      @Nullable Footprint disk,
+      @Nullable Searches searches) {
     Sample total = slices.stream().reduce(Sample::plus).orElseThrow();
     Counts counts = total.counts();
     Latencies latencies = total.latencies();
@@ -100,6 +103,7 @@ public record StepResult(
         byLabel(counts, 1),
         byLabel(counts, total.operations()),
         disk == null ? null : disk.shape(),
+        searches,
         sliceRates,
         isSliced ? turn.seconds() : turn.intervalSeconds(),
         isSliced

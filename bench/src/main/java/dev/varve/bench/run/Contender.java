@@ -3,6 +3,7 @@ package dev.varve.bench.run;
 import dev.varve.bench.report.Footprint;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Sample;
+import dev.varve.bench.worker.Searches;
 import dev.varve.bench.worker.Turn;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,11 @@ interface Contender {
   String config();
 
   Sample measure(Step step, Turn turn) throws IOException;
+
+  /** The comparisons and probes of a step's reads, or null where they are not counted. */
+  default @Nullable Searches count(Step step, Turn turn) throws IOException {
+    return null;
+  }
 
   /** The state that a step has left behind, or null where there is no store. */
   @Nullable Footprint footprint() throws IOException;

@@ -10,6 +10,7 @@ import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Protocol.Action;
 import dev.varve.bench.worker.Protocol.Request;
 import dev.varve.bench.worker.Sample;
+import dev.varve.bench.worker.Searches;
 import dev.varve.bench.worker.Turn;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One configuration's store in a worker. Its folder is watched from here, so that the watching
@@ -67,6 +69,12 @@ final class RemoteStore implements Contender {
       }
       return requireNonNull(worker.call("running " + step.name(), request).sample());
     }
+  }
+
+  @Override
+  public @Nullable Searches count(Step step, Turn turn) throws IOException {
+    Request request = new Request(Action.COUNT, config.name(), step.name(), turn);
+    return worker.call("counting " + step.name(), request).searches();
   }
 
   private void look() {

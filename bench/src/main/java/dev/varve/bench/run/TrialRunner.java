@@ -143,6 +143,12 @@ final class TrialRunner {
   private static StepResult result(
       Contender contender, Step step, List<Turn> turns, List<Sample> samples) throws IOException {
     return StepResult.of(
-        contender.engine(), contender.config(), step, turns, samples, contender.footprint());
+        contender.engine(),
+        contender.config(),
+        step,
+        turns,
+        samples,
+        contender.footprint(),
+        contender.count(step, turns.getFirst()));
   }
 }

@@ -10,6 +10,7 @@ public enum Suite {
   READ_MODES,
   FORESTDB,
   INSERT,
+  CPU,
   COMPACTION;
 
   public Defaults defaults(boolean quick) {
@@ -28,6 +29,7 @@ public enum Suite {
       case READ_MODES -> new ReadModesSuite();
       case FORESTDB -> new ForestDbSuite();
       case INSERT -> new InsertSuite();
+      case CPU -> new CpuSuite();
       case COMPACTION -> new CompactionSuite();
     };
   }

@@ -28,6 +28,7 @@ public final class Summary {
       case READ_MODES -> ReadModesSummary.fill(sheet);
       case FORESTDB -> ForestDbSummary.fill(sheet);
       case INSERT -> InsertSummary.fill(sheet);
+      case CPU -> CpuSummary.fill(sheet);
       case COMPACTION -> CompactionSummary.fill(sheet);
     }
     for (Trial trial : results.options().trials()) {

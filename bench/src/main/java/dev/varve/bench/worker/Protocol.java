@@ -34,11 +34,15 @@ public final class Protocol {
   public enum Action {
     WARM_CACHE,
     MEASURE,
+    COUNT,
     SHAPE,
     CLOSE
   }
 
-  /** Only {@code MEASURE} has a step and a turn, and {@code CLOSE} applies to all stores. */
+  /**
+   * Only {@code MEASURE} and {@code COUNT} have a step and a turn, and {@code CLOSE} applies to all
+   * stores.
+   */
   public record Request(Action action, String config, String step, @Nullable Turn turn) {
     public static Request of(Action action, String config) {
       return new Request(action, config, "", null);
@@ -49,9 +53,10 @@ public final class Protocol {
   public record Reply(
       Map<String, String> facts,
       @Nullable Sample sample,
+      @Nullable Searches searches,
       @Nullable Shape shape,
       @Nullable String error) {
-    static final Reply DONE = new Reply(Map.of(), null, null, null);
+    static final Reply DONE = new Reply(Map.of(), null, null, null, null);
   }
 
   public static String encode(Record message) {

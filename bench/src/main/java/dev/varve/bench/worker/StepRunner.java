@@ -13,6 +13,7 @@ import dev.varve.bench.meter.StoreFolder;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Clients.Written;
+import dev.varve.bench.workload.CountedRead;
 import dev.varve.bench.workload.Dataset;
 import dev.varve.bench.workload.Workload;
 import dev.varve.bench.workload.Workload.Operation;
@@ -27,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Owns one store, and measures steps on it. The engine is idle whenever a call returns. */
 public final class StepRunner implements AutoCloseable {
@@ -86,6 +88,13 @@ public final class StepRunner implements AutoCloseable {
       engine.syncLog();
     }
     return sample;
+  }
+
+  /** Counts the first thread's reads in a turn, or returns null if the step's are not counted. */
+  public @Nullable Searches count(Step step, Turn turn) {
+    return step instanceof Step.Sliced sliced && sliced.workload() instanceof CountedRead read
+        ? Searches.count(engine, read, dataset, turn.seeds().getFirst())
+        : null;
   }
 
   /** The wait for compaction is part of the time, or its debt would pass for speed. */

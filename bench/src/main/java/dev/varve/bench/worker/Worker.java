@@ -37,7 +37,7 @@ public final class Worker {
       worker.serve();
     } catch (Throwable e) {
       String error = e instanceof BenchException ? e.getMessage() : e.toString();
-      send(new Reply(Map.of(), null, null, error));
+      send(new Reply(Map.of(), null, null, null, error));
       // Other threads may still be inside the engine, so closing it is not safe.
       Runtime.getRuntime().halt(1);
     }
@@ -55,7 +55,7 @@ public final class Worker {
   private void serve() throws IOException, InterruptedException {
     Open open = Protocol.decode(inbox.take(), Open.class);
     Trial trial = open.options().trials().get(open.trial());
-    send(new Reply(openStores(open, trial), null, null, null));
+    send(new Reply(openStores(open, trial), null, null, null, null));
 
     Request request;
     while ((request = Protocol.decode(inbox.take(), Request.class)).action() != Action.CLOSE) {
@@ -94,9 +94,13 @@ public final class Worker {
       }
       case MEASURE -> {
         Sample sample = store.measure(trial.step(request.step()), requireNonNull(request.turn()));
-        yield new Reply(Map.of(), sample, null, null);
+        yield new Reply(Map.of(), sample, null, null, null);
       }
-      case SHAPE -> new Reply(Map.of(), null, store.engine().shape(), null);
+      case COUNT -> {
+        Searches searches = store.count(trial.step(request.step()), requireNonNull(request.turn()));
+        yield new Reply(Map.of(), null, searches, null, null);
+      }
+      case SHAPE -> new Reply(Map.of(), null, null, store.engine().shape(), null);
       case CLOSE -> throw new IllegalArgumentException("closing is not a matter for one store");
     };
   }

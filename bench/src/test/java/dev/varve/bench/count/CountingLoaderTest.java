@@ -70,7 +70,8 @@ class CountingLoaderTest {
         .containsEntry("file", new SearchCounts(1 + 7, 7, 0, 0)) // The shared prefix comes first.
         .containsEntry("block", new SearchCounts(1 + 6, 6, 0, 0))
         .containsEntry("memtable", new SearchCounts(5, 5, 0, 0))
-        .containsEntry("tie", new SearchCounts(2, 1, 0, 0)) // The middle key: its head, then all of it.
+        .containsEntry(
+            "tie", new SearchCounts(2, 1, 0, 0)) // The middle key: its head, then all of it.
         .containsEntry("probe", new SearchCounts(0, 0, 1, 0))
         .containsEntry("other thread", new SearchCounts(0, 0, 0, 0));
   }

@@ -3,9 +3,12 @@ package dev.varve.bench.jmh.block;
 import dev.varve.bench.jmh.OffHeap;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.memory.Page;
+import dev.varve.io.Memory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Rows in blocks of one layout, packed into the same kind of pages that the cache uses. */
 final class BlockSet implements AutoCloseable {

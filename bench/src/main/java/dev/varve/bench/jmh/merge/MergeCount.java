@@ -18,7 +18,8 @@ record MergeCount(Algorithm algorithm, int runs, int fanout, int rows, boolean s
   }
 
   private static double mean(int times, Runnable operation) {
-    SearchCounts counts = SearchCounter.during(() -> IntStream.range(0, times).forEach(_ -> operation.run()));
+    SearchCounts counts =
+        SearchCounter.during(() -> IntStream.range(0, times).forEach(_ -> operation.run()));
     return (double) counts.comparisons() / times;
   }
 }

@@ -1,0 +1,45 @@
+package dev.varve.bench.worker;
+
+import dev.varve.bench.count.SearchCounts;
+import dev.varve.bench.engine.Engine;
+import dev.varve.bench.model.SearchCost;
+import dev.varve.bench.workload.CountedRead;
+import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.Workload;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * What one read did on average, in a pass that was not timed, and what the model expects of the
+ * same tree. {@link SearchCounts} defines the counts.
+ */
+public record Searches(
+    double comparisons,
+    double headComparisons,
+    double tableProbes,
+    double memtableProbes,
+    double modelComparisons,
+    double modelTableProbes) {
+  private static final int MIN_OPERATIONS = 10_000;
+  private static final int MIN_REQUESTS = 20;
+
+  static Searches count(Engine engine, CountedRead read, Dataset dataset, long seed) {
+    LongAdder operations = new LongAdder();
+    SearchCounts counts =
+        engine.countSearches(client -> {
+          Workload.Operation request = read.bind(client, dataset, new SplittableRandom(seed));
+          for (int i = 0; i < MIN_REQUESTS || operations.sum() < MIN_OPERATIONS; i++) {
+            operations.add(request.run());
+          }
+        });
+    SearchCost model = engine.searchModel(dataset.rowBytes());
+    double divisor = operations.doubleValue();
+    return new Searches(
+        counts.comparisons() / divisor,
+        counts.headComparisons() / divisor,
+        counts.tableProbes() / divisor,
+        counts.memtableProbes() / divisor,
+        read.comparisonsIn(model),
+        read.probesIn(model));
+  }
+}
