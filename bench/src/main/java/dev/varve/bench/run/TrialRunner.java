@@ -30,6 +30,9 @@ final class TrialRunner {
   /** Before a sliced step is measured, it runs for this share of its slices to be compiled. */
   private static final double WARM_UP_SHARE = 0.3;
 
+  /** The first such step also loads the read path's classes, and the indexes of its tables. */
+  private static final double FIRST_WARM_UP_SHARE = 1;
+
   private static final double PACED_WARM_UP_SHARE = 0.1;
 
   /** Any JSON reader keeps this many bits of a number. */
@@ -41,6 +44,7 @@ final class TrialRunner {
   private final Progress progress;
   private final List<StepResult> finished = new ArrayList<>();
   private boolean cachesAreWarm;
+  private boolean hasRead;
 
   TrialRunner(
       RunOptions options,
@@ -109,19 +113,25 @@ final class TrialRunner {
     double seconds = options.durationSeconds() / slices;
     progress.note("running in " + slices + " slices of " + Math.round(seconds * 1e3) + " ms each");
     Supplier<Turn> nextTurn = () -> turn(step, seeds, seconds, 0);
+    double warmUpShare = hasRead || step.syncs() ? WARM_UP_SHARE : FIRST_WARM_UP_SHARE;
+    hasRead |= !step.syncs();
     takeTurns(
-        step, Stream.generate(nextTurn).limit((long) Math.ceil(slices * WARM_UP_SHARE)).toList());
+        stores,
+        step,
+        Stream.generate(nextTurn).limit((long) Math.ceil(slices * warmUpShare)).toList());
     List<Turn> turns = Stream.generate(nextTurn).limit(slices).toList();
     List<StepResult> results = new ArrayList<>();
-    for (Map.Entry<Contender, List<Sample>> samples : takeTurns(step, turns).entrySet()) {
+    for (Map.Entry<Contender, List<Sample>> samples :
+        takeTurns(contendersInSlices, step, turns).entrySet()) {
       results.add(result(samples.getKey(), step, turns, samples.getValue()));
     }
     return results;
   }
 
-  private Map<Contender, List<Sample>> takeTurns(Step step, List<Turn> turns) throws IOException {
+  private static Map<Contender, List<Sample>> takeTurns(
+      List<? extends Contender> contenders, Step step, List<Turn> turns) throws IOException {
     Map<Contender, List<Sample>> samples = new LinkedHashMap<>();
-    List<Contender> order = contendersInSlices;
+    List<? extends Contender> order = contenders;
     for (Turn turn : turns) {
       for (Contender contender : order) {
         samples

@@ -22,7 +22,7 @@ final class CompactionSuite implements Experiment {
   @Override
   public Defaults defaults(boolean quick) {
     return quick
-        ? Defaults.USUAL.sized(40_000, 0.2).withMemory(16 * Defaults.MIB, Defaults.MIB / 2)
+        ? Defaults.USUAL.sized(30_000, 0.2).withMemory(16 * Defaults.MIB, Defaults.MIB / 2)
         : Defaults.USUAL.sized(5_000_000, 3).withMemory(256 * Defaults.MIB, 4 * Defaults.MIB);
   }
 

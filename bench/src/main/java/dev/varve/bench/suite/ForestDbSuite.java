@@ -22,8 +22,8 @@ final class ForestDbSuite implements Experiment {
   public Defaults defaults(boolean quick) {
     Defaults defaults = Defaults.USUAL.withThreads(4).uncompressed();
     return quick
-        ? defaults.sized(30_000, 0.25).withMemory(32 * Defaults.MIB, Defaults.MIB)
-        : defaults.sized(200_000, 1.25).withMemory(256 * Defaults.MIB, 4 * Defaults.MIB);
+        ? defaults.sized(20_000, 0.2).withMemory(32 * Defaults.MIB, Defaults.MIB)
+        : defaults.sized(200_000, 1).withMemory(256 * Defaults.MIB, 4 * Defaults.MIB);
   }
 
   @Override

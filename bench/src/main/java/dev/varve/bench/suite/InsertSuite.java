@@ -16,8 +16,8 @@ final class InsertSuite implements Experiment {
   public Defaults defaults(boolean quick) {
     Defaults defaults = Defaults.USUAL.withValueBytes(100).withThreads(2);
     return quick
-        ? defaults.sized(100_000, 0.5).withMemory(64 * Defaults.MIB, 4 * Defaults.MIB)
-        : defaults.sized(1_000_000, 2).withMemory(512 * Defaults.MIB, 16 * Defaults.MIB);
+        ? defaults.sized(50_000, 0.5).withMemory(64 * Defaults.MIB, 2 * Defaults.MIB)
+        : defaults.sized(600_000, 2).withMemory(256 * Defaults.MIB, 8 * Defaults.MIB);
   }
 
   @Override

@@ -10,7 +10,7 @@ final class IoEfficiencySuite implements Experiment {
   @Override
   public Defaults defaults(boolean quick) {
     Defaults defaults = Defaults.USUAL.withSetup(Setup.IO_DIRECT).withThreads(6).uncompressed();
-    return quick ? defaults.sized(150_000, 0.3) : defaults.sized(1_000_000, 2);
+    return quick ? defaults.sized(120_000, 0.3) : defaults.sized(600_000, 1.5);
   }
 
   /** RocksDB aligns only uncompressed blocks. */

@@ -8,11 +8,13 @@ import java.util.stream.Stream;
 
 /** pread or mmap, with checksums or without, with indexes and filters cached or pinned. */
 final class ReadModesSuite implements Experiment {
+  /** RocksDB reads from a mapping in place of its cache only where blocks are not compressed. */
   @Override
   public Defaults defaults(boolean quick) {
+    Defaults defaults = Defaults.USUAL.uncompressed();
     return quick
-        ? Defaults.USUAL.sized(20_000, 0.15).withMemory(32 * Defaults.MIB, 2 * Defaults.MIB)
-        : Defaults.USUAL.sized(150_000, 0.75).withMemory(192 * Defaults.MIB, 8 * Defaults.MIB);
+        ? defaults.sized(15_000, 0.15).withMemory(32 * Defaults.MIB, 2 * Defaults.MIB)
+        : defaults.sized(100_000, 0.75).withMemory(128 * Defaults.MIB, 8 * Defaults.MIB);
   }
 
   @Override

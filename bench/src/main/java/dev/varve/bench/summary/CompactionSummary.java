@@ -95,11 +95,14 @@ final class CompactionSummary {
 
   private void space(List<StepResult> steps, String target, double maxRatio) {
     sheet
-        .row("space once settled, MiB", steps, step -> Sheet.scaled(step.diskBytes(), MIB))
+        .row(
+            "tables and blobs once settled, MiB",
+            steps,
+            step -> requireNonNull(step.shape()).bytes() / MIB)
         .overPeer()
         .target(target, ratio -> ratio <= maxRatio);
     sheet
-        .row("space at its peak, MiB", steps, step -> Sheet.scaled(step.peakDiskBytes(), MIB))
+        .row("all files at their peak, MiB", steps, step -> Sheet.scaled(step.peakDiskBytes(), MIB))
         .overPeer()
         .beside("");
   }
