@@ -1,8 +1,5 @@
 package dev.varve.bench.model;
 
-import static dev.varve.bench.text.TextTable.Align.LEFT;
-import static dev.varve.bench.text.TextTable.Align.RIGHT;
-
 import com.google.errorprone.annotations.FormatMethod;
 import dev.varve.bench.text.TextTable;
 import java.util.ArrayList;
@@ -90,9 +87,10 @@ public final class AdviceText {
   }
 
   private static String levels(Prediction prediction) {
-    TextTable table = new TextTable(LEFT, RIGHT).row("level", "size", "runs", "write amp");
+    TextTable table = new TextTable(column -> column == 0);
+    table.add("level", "size", "runs", "write amp");
     for (LevelLoad level : prediction.levels()) {
-      table.row(
+      table.add(
           level.shape(),
           size(level.bytes()),
           format("%.1f", level.runs()),
@@ -102,24 +100,12 @@ public final class AdviceText {
   }
 
   private static String sideBySide(Advice advice) {
-    TextTable table =
-        new TextTable(LEFT, RIGHT)
-            .row(
-                "",
-                "write",
-                "space",
-                "peak",
-                "cache",
-                "",
-                "get",
-                "get",
-                "get",
-                "seek",
-                "seek",
-                "IO-bound")
-            .row(
-                "", "amp", "amp", "space", "amp", "runs", "cmps", "probes", "reads", "cmps",
-                "reads", "QPS");
+    TextTable table = new TextTable(column -> column == 0);
+    table.add(
+        "", "write", "space", "peak", "cache", "", "get", "get", "get", "seek", "seek", "IO-bound");
+    table.add(
+        "", "amp", "amp", "space", "amp", "runs", "cmps", "probes", "reads", "cmps", "reads",
+        "QPS");
     if (advice.best() != null) {
       addRow(table, "this one", advice.best());
     }
@@ -132,7 +118,7 @@ public final class AdviceText {
   }
 
   private static void addRow(TextTable table, String name, Prediction prediction) {
-    table.row(
+    table.add(
         name,
         format("%.2f", prediction.writeAmp()),
         format("%.2f", prediction.spaceAmp()),
@@ -150,11 +136,10 @@ public final class AdviceText {
   private static String curve(Advice advice) {
     List<Prediction> points = spread(advice.curve());
     double mostWriting = points.getFirst().writeAmp();
-    TextTable table =
-        new TextTable(RIGHT, RIGHT, LEFT, RIGHT, LEFT)
-            .row("peak space", "write amp", "", "runs", "layout");
+    TextTable table = new TextTable(column -> column == 2 || column == 4);
+    table.add("peak space", "write amp", "", "runs", "layout");
     for (Prediction point : points) {
-      table.row(
+      table.add(
           format("%.2f", point.peakSpaceAmp()),
           format("%.2f", point.writeAmp()),
           "#".repeat((int) Math.ceil(BAR_WIDTH * point.writeAmp() / mostWriting)),

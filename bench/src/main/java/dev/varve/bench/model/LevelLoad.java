@@ -9,8 +9,14 @@ package dev.varve.bench.model;
  * @param writeAmp its part of the write amplification
  */
 public record LevelLoad(
-    String shape, double bytes, double density, double runs, double filesPerRun, double writeAmp) {
+    String shape,
+    double bytes,
+    double density,
+    double runs,
+    double filesPerRun,
+    double filterBitsPerKey,
+    double writeAmp) {
   double runDensity() {
-    return density / runs;
+    return Math.min(1, density / runs);
   }
 }

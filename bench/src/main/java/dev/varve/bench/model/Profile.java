@@ -7,6 +7,7 @@ import dev.varve.options.Tuning;
  *
  * @param compressedShare the size of data on disk over its raw size
  * @param memoryBytes the budget, for memtables and the cache
+ * @param tuning of which the sizes count. Filters are taken to be spread over all levels
  * @param overwrites the number of overwrites as a multiple of the keys, or {@link #FOR_EVER}
  */
 public record Profile(

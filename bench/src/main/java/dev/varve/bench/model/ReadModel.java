@@ -32,11 +32,11 @@ final class ReadModel {
     this.mix = mix;
     this.separated = design.valueLog() != null;
     this.rowBytes = design.rowBytes(profile);
-    double errorsPerEntry = errorsPerEntry(levels);
     double unanswered = 1;
     for (LevelLoad level : levels) {
-      Run run = runOf(level, errorsPerEntry);
-      double missing = Math.pow(1 - level.runDensity(), run.count());
+      Run run = runOf(level);
+      double missing =
+          Math.pow(1 - Math.min(1, run.count()) * level.runDensity(), Math.max(1, run.count()));
       double blocks = 1 - missing + missing * run.count() * run.falsePositiveRate();
       sources.add(new Source(run, unanswered * blocks));
       unanswered *= missing;
@@ -73,22 +73,10 @@ final class ReadModel {
         + (separated ? rows : 0);
   }
 
-  private Run runOf(LevelLoad level, double errorsPerEntry) {
-    double entries = level.runDensity() * profile.keys();
-    double rate = Math.min(1, errorsPerEntry * entries);
-    return new Run(level.runs(), entries, level.filesPerRun(), rate < 1, rate);
-  }
-
-  /** Filter bits do most good when each run's false positive rate is in proportion to its size. */
-  private double errorsPerEntry(List<LevelLoad> levels) {
-    double entries = levels.stream().mapToDouble(LevelLoad::density).sum() * profile.keys();
-    double budgetBytes = entries * profile.tuning().filterBitsPerKey() / Byte.SIZE;
-    if (budgetBytes == 0) {
-      return Double.POSITIVE_INFINITY;
-    }
-    return Bisection.solve(
-        errors -> -levels.stream().mapToDouble(level -> filterBytes(runOf(level, errors))).sum(),
-        -budgetBytes);
+  private Run runOf(LevelLoad level) {
+    double errors = Math.exp(-level.filterBitsPerKey() * LN_2_SQUARED);
+    return new Run(
+        level.runs(), level.runDensity() * profile.keys(), level.filesPerRun(), true, errors);
   }
 
   private static double filterBytes(Run run) {

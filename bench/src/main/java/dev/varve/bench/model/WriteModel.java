@@ -4,6 +4,7 @@ import static dev.varve.bench.model.Uniform.density;
 
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Ladder.Rung;
+import dev.varve.internal.policy.OutputFormat;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,6 +13,7 @@ public final class WriteModel {
   private final Profile profile;
   private final Design design;
   private final double lastLevelBytes;
+  private final Ladder ladder;
   private final List<Stage> stages = new ArrayList<>();
   private final List<LevelLoad> levels = new ArrayList<>();
 
@@ -20,14 +22,15 @@ public final class WriteModel {
     this.design = design;
     this.lastLevelBytes = profile.keys() * design.rowBytes(profile) * profile.compressedShare();
     double span = profile.writesPerFlush() / profile.keys();
+    this.ladder = Ladder.of(design.layout(), density(span) * lastLevelBytes, lastLevelBytes);
     double reaching = 1;
-    for (Rung rung :
-        Ladder.of(design.layout(), density(span) * lastLevelBytes, lastLevelBytes).rungs()) {
-      Stage stage = Stage.of(rung, span, lastLevelBytes);
+    for (Rung rung : ladder.rungs()) {
+      Stage stage = Stage.of(rung, lastLevelBytes, span, /* arrivesWhole= */ stages.size() == 1);
       stages.add(stage);
       levels.add(loadOf(rung, stage, reaching));
+      // After a load the levels are empty, and what fills one never reaches the next.
       reaching = Math.max(0, reaching - stage.heldSpan() / profile.overwrites());
-      span = stage.departingSpan();
+      span = stage.period();
     }
   }
 
@@ -65,6 +68,7 @@ public final class WriteModel {
         stage.density(),
         stage.runs(),
         Math.ceil(bytes / stage.runs() / profile.tuning().tableBytes()),
+        OutputFormat.filterBits(ladder, rung.level(), profile.tuning().filterBitsPerKey()),
         reaching * stage.entriesPerWrite() * lastLevelBytes / profile.dataBytes());
   }
 

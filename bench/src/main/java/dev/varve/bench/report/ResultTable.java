@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.text.TextTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

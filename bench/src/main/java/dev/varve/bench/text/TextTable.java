@@ -1,49 +1,47 @@
 package dev.varve.bench.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.StringJoiner;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
-/** Rows of cells, in columns as wide as their widest cell. */
+/** Rows of text in aligned columns. */
 public final class TextTable {
-  /** The side of its column that a cell keeps to. */
-  public enum Align {
-    LEFT,
-    RIGHT
-  }
-
-  private final List<Align> columns;
   private final List<List<String>> rows = new ArrayList<>();
+  private final IntPredicate isText;
 
-  /** The last alignment holds for all further columns. */
-  public TextTable(Align... columns) {
-    this.columns = List.of(columns);
+  /** Columns of text are aligned to the left, and the others to the right. */
+  public TextTable(IntPredicate isText) {
+    this.isText = isText;
   }
 
-  /** Every row must have the same number of cells. */
-  public TextTable row(String... cells) {
-    rows.add(List.of(cells));
-    return this;
+  public void add(List<String> cells) {
+    rows.add(cells);
   }
 
-  /** Each line ends with a newline. */
+  public void add(String... cells) {
+    add(List.of(cells));
+  }
+
   @Override
   public String toString() {
-    StringBuilder text = new StringBuilder();
-    for (List<String> row : rows) {
-      StringJoiner line = new StringJoiner("  ");
-      for (int column = 0; column < row.size(); column++) {
-        line.add(pad(row.get(column), column));
-      }
-      text.append(line.toString().stripTrailing()).append('\n');
-    }
-    return text.toString();
+    int[] widths = new int[rows.getFirst().size()];
+    Arrays.setAll(
+        widths,
+        column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow());
+    return rows.stream().map(row -> line(row, widths) + "\n").collect(joining());
   }
 
-  private String pad(String cell, int column) {
-    int width = rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
-    String padding = " ".repeat(width - cell.length());
-    Align align = columns.get(Math.min(column, columns.size() - 1));
-    return align == Align.LEFT ? cell + padding : padding + cell;
+  private String line(List<String> row, int[] widths) {
+    return IntStream.range(0, widths.length)
+        .mapToObj(column -> {
+          String padding = " ".repeat(widths[column] - row.get(column).length());
+          return isText.test(column) ? row.get(column) + padding : padding + row.get(column);
+        })
+        .collect(joining("  "))
+        .stripTrailing();
   }
 }
