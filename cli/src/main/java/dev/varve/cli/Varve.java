@@ -18,7 +18,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Success",
-      "1:The key is absent, or no layout fits",
+      "1:The key is absent, no layout fits, or a step regressed",
       "2:Bad arguments or input",
       "3:The store is damaged",
       "4:Any other failure, such as a locked store or a full disk"
@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       BenchCommand.class,
       JmhCommand.class,
+      CompareCommand.class,
       PlanCommand.class,
       PutCommand.class,
       GetCommand.class,

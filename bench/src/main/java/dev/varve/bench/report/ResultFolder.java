@@ -11,6 +11,8 @@ public record ResultFolder(Path path) {
 
   public void write(Results results) throws IOException {
     replace(RESULTS, results.toJson());
+    replace("report.tsv", TsvReport.render(results));
+    replace("report.html", HtmlReport.render(results));
   }
 
   /** However the run ends, the file is the old one or the new one. */

@@ -1,0 +1,63 @@
+package dev.varve.bench.compare;
+
+import dev.varve.bench.compare.Version.Key;
+import dev.varve.bench.report.StepResult;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A version against the base, in every step that both have. */
+public final class Comparison {
+  private final Version next;
+  private final Map<Key, Change> changes = new LinkedHashMap<>();
+
+  /**
+   * Compares the steps of these engines.
+   *
+   * @param threshold the share of its rate that a step may lose
+   * @throws IllegalArgumentException if the two have no step in common
+   */
+  public Comparison(Version base, Version next, List<String> engines, double threshold) {
+    this.next = next;
+    if (base.first().options().suite() != next.first().options().suite()) {
+      throw new IllegalArgumentException(
+          base.name() + " and " + next.name() + " are runs of different suites");
+    }
+    for (Key key : base.keys()) {
+      List<StepResult> before = base.results(key);
+      List<StepResult> after = next.results(counterpart(key, base));
+      if (engines.contains(key.engine()) && !after.isEmpty()) {
+        Optional<Double> margin =
+            Noise.of(before, base.first())
+                .flatMap(noise -> Noise.of(after, next.first()).map(noise::marginBeside));
+        changes.put(key, Change.of(before, after, margin.orElse(null), threshold));
+      }
+    }
+    if (changes.isEmpty()) {
+      throw new IllegalArgumentException(
+          base.name() + " and " + next.name() + " have no step in common");
+    }
+  }
+
+  public long regressions() {
+    return changes.values().stream()
+        .filter(it -> it.verdict() == Change.Verdict.REGRESSION)
+        .count();
+  }
+
+  Version next() {
+    return next;
+  }
+
+  /** By the base's names, and in its order. */
+  Map<Key, Change> changes() {
+    return changes;
+  }
+
+  /** A lone configuration is named for its set-up, and that may be just what is being compared. */
+  private Key counterpart(Key key, Version base) {
+    boolean lone = base.first().configs().size() == 1 && next.first().configs().size() == 1;
+    return lone ? new Key(key.engine(), next.first().configs().getFirst().name(), key.step()) : key;
+  }
+}

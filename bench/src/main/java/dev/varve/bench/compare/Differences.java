@@ -1,0 +1,51 @@
+package dev.varve.bench.compare;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.varve.bench.report.Results;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** How two runs were set up differently, as in {@code threads 1 -> 4}. */
+final class Differences {
+  private static final Set<String> ALWAYS_DIFFERENT = Set.of("seed", "started_at");
+
+  private Differences() {}
+
+  static List<String> ofOptions(Results before, Results after) {
+    return in("options", before, after);
+  }
+
+  /** The machine, and the versions of the engines. */
+  static List<String> ofEnvironment(Results before, Results after) {
+    return in("environment", before, after);
+  }
+
+  private static List<String> in(String field, Results before, Results after) {
+    return between("", part(before, field), part(after, field));
+  }
+
+  private static JsonObject part(Results run, String field) {
+    return JsonParser.parseString(run.toJson()).getAsJsonObject().getAsJsonObject(field);
+  }
+
+  private static List<String> between(String prefix, JsonObject before, JsonObject after) {
+    List<String> differences = new ArrayList<>();
+    for (String name : before.keySet()) {
+      JsonElement was = before.get(name);
+      JsonElement now = after.get(name);
+      if (now == null || was.equals(now) || ALWAYS_DIFFERENT.contains(name)) {
+        continue;
+      }
+      if (was.isJsonObject() && now.isJsonObject()) {
+        differences.addAll(
+            between(prefix + name + ".", was.getAsJsonObject(), now.getAsJsonObject()));
+      } else {
+        differences.add(prefix + name + " " + was + " -> " + now);
+      }
+    }
+    return differences;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.varve.bench.compare;
+
+import dev.varve.bench.report.Results;
+import dev.varve.bench.report.StepResult;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.commons.math3.distribution.TDistribution;
+import org.apache.commons.math3.stat.StatUtils;
+
+/** The uncertainty of a step's rate: the variance of its logarithm, and how well that is known. */
+record Noise(double variance, double degreesOfFreedom) {
+  static final double CONFIDENCE = 0.99;
+
+  private static final int MIN_INTERVALS = 4;
+  private static final int MAX_STRETCHES = 8;
+
+  /**
+   * From the best evidence there is: repeated runs, or else the step's slices, its intervals, or
+   * the slices of the run's other steps. It is empty if there is none of these.
+   */
+  static Optional<Noise> of(List<StepResult> repeats, Results run) {
+    StepResult step = repeats.getFirst();
+    return ofMean(repeats.stream().map(StepResult::opsPerSec).toList())
+        .or(() -> ofMean(step.sliceOpsPerSec()))
+        .or(() -> ofIntervals(step.intervalOpsPerSec()))
+        .or(() -> ofTypicalSlice(run, step.engine()));
+  }
+
+  /** The factor by which two rates may differ by chance, after Welch. */
+  double marginBeside(Noise other) {
+    double sum = variance + other.variance;
+    if (sum == 0) {
+      return 1;
+    }
+    double freedom = sum * sum / (uncertainty() + other.uncertainty());
+    double t = new TDistribution(freedom).inverseCumulativeProbability((1 + CONFIDENCE) / 2);
+    return Math.exp(t * Math.sqrt(sum));
+  }
+
+  private double uncertainty() {
+    return variance * variance / degreesOfFreedom;
+  }
+
+  private static Optional<Noise> ofMean(List<Double> rates) {
+    return ofOne(rates).map(one -> new Noise(one.variance / rates.size(), one.degreesOfFreedom));
+  }
+
+  private static Optional<Noise> ofOne(List<Double> rates) {
+    double[] logs = rates.stream().filter(rate -> rate > 0).mapToDouble(Math::log).toArray();
+    return logs.length < 2
+        ? Optional.empty()
+        : Optional.of(new Noise(StatUtils.variance(logs), logs.length - 1));
+  }
+
+  /**
+   * Neighbouring intervals are alike, so they are pooled into a few stretches. The wait for
+   * compaction at the end is left out, with the interval in which the clients stopped.
+   */
+  private static Optional<Noise> ofIntervals(List<Double> rates) {
+    int busy = (int) rates.reversed().stream().dropWhile(rate -> rate == 0).count() - 1;
+    if (busy < MIN_INTERVALS) {
+      return Optional.empty();
+    }
+    int stretches = Math.min(busy, MAX_STRETCHES);
+    return ofMean(
+        IntStream.range(0, stretches)
+            .mapToObj(i -> rates.subList(i * busy / stretches, (i + 1) * busy / stretches))
+            .map(stretch -> stretch.stream().mapToDouble(rate -> rate).average().orElseThrow())
+            .toList());
+  }
+
+  private static Optional<Noise> ofTypicalSlice(Results run, String engine) {
+    List<Noise> slices =
+        run.steps().stream()
+            .filter(step -> step.engine().equals(engine))
+            .flatMap(step -> ofOne(step.sliceOpsPerSec()).stream())
+            .sorted((a, b) -> Double.compare(a.variance, b.variance))
+            .toList();
+    return slices.isEmpty() ? Optional.empty() : Optional.of(slices.get(slices.size() / 2));
+  }
+}

@@ -1,0 +1,109 @@
+package dev.varve.bench.report;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonNull;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** {@code report.tsv}: a line for each step of each store, under the names of the JSON fields. */
+final class TsvReport {
+  private static final String MISSING = "NA";
+  private static final MathContext SIGNIFICANT_DIGITS = new MathContext(6);
+  private static final Pattern NEEDS_ESCAPE = Pattern.compile("[\\\\\\p{Cc}\\p{Zl}\\p{Zp}]");
+
+  /** A spreadsheet would compute such a cell, or strip its quotes and then compute it. */
+  private static final Pattern LOOKS_LIKE_FORMULA = Pattern.compile("\\h*[=+\\-@\"']");
+
+  private TsvReport() {}
+
+  static String render(Results results) {
+    JsonObject run = JsonParser.parseString(results.toJson()).getAsJsonObject();
+    List<Map<String, JsonElement>> rows = new ArrayList<>();
+    run.getAsJsonArray("steps").forEach(step -> rows.add(row(run, step.getAsJsonObject())));
+    Set<String> columns =
+        new LinkedHashSet<>(List.of("label", "suite", "config", "step", "engine"));
+    rows.forEach(row -> columns.addAll(row.keySet()));
+
+    StringBuilder text = new StringBuilder(String.join("\t", columns)).append('\n');
+    for (Map<String, JsonElement> row : rows) {
+      text.append(
+          columns.stream()
+              .map(column -> cell(row.getOrDefault(column, JsonNull.INSTANCE)))
+              .collect(joining("\t", "", "\n")));
+    }
+    return text.toString();
+  }
+
+  private static Map<String, JsonElement> row(JsonObject run, JsonObject step) {
+    Map<String, JsonElement> row = new LinkedHashMap<>();
+    row.put("label", run.get("label"));
+    row.put("suite", run.getAsJsonObject("options").get("suite"));
+    step.asMap().forEach(row::put);
+    row.remove("shape");
+    row.values().removeIf(value -> value.isJsonArray() || value.isJsonObject());
+
+    JsonObject ratio = ratioTo(run, step);
+    for (String figure : List.of("median", "min", "max")) {
+      row.put("varve_ratio_" + figure, ratio.has(figure) ? ratio.get(figure) : JsonNull.INSTANCE);
+    }
+    row.putAll(step.getAsJsonObject("totals").asMap());
+    step.getAsJsonObject("per_op").asMap().forEach((name, n) -> row.put(name + "_per_op", n));
+    return row;
+  }
+
+  /** Varve's rate over that of a peer's step; empty for any other step. */
+  private static JsonObject ratioTo(JsonObject run, JsonObject step) {
+    return run.getAsJsonArray("ratios").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .filter(ratio -> ratio.get("peer").equals(step.get("engine")))
+        .filter(ratio -> ratio.get("config").equals(step.get("config")))
+        .filter(ratio -> ratio.get("step").equals(step.get("step")))
+        .findFirst()
+        .orElseGet(JsonObject::new);
+  }
+
+  private static String cell(JsonElement value) {
+    if (value.isJsonNull()) {
+      return MISSING;
+    }
+    return value.getAsJsonPrimitive().isNumber()
+        ? number(value.getAsBigDecimal())
+        : text(value.getAsString());
+  }
+
+  /** Counts keep all their digits. */
+  private static String number(BigDecimal value) {
+    BigDecimal exact = value.stripTrailingZeros();
+    return (exact.scale() <= 0 ? exact : exact.round(SIGNIFICANT_DIGITS)).toPlainString();
+  }
+
+  private static String text(String value) {
+    String escaped =
+        NEEDS_ESCAPE
+            .matcher(value)
+            .replaceAll(found -> Matcher.quoteReplacement(escape(found.group().charAt(0))));
+    return LOOKS_LIKE_FORMULA.matcher(escaped).lookingAt() ? "'" + escaped : escaped;
+  }
+
+  private static String escape(char character) {
+    return switch (character) {
+      case '\\' -> "\\\\";
+      case '\t' -> "\\t";
+      case '\n' -> "\\n";
+      case '\r' -> "\\r";
+      default -> "\\u%04x".formatted((int) character);
+    };
+  }
+}

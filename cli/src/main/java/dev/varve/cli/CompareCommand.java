@@ -1,0 +1,66 @@
+package dev.varve.cli;
+
+import static dev.varve.cli.UsageException.require;
+
+import dev.varve.bench.compare.Comparison;
+import dev.varve.bench.compare.ComparisonText;
+import dev.varve.bench.compare.Version;
+import dev.varve.bench.engine.EngineKind;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "compare",
+    description =
+        "Shows the relative QPS of benchmark runs, and explains and fails on regressions.",
+    footer = {
+      "%nExamples:",
+      "  varve compare before after",
+      "  varve compare v1 v2 v3 --engines varve --threshold 10"
+    })
+final class CompareCommand implements Callable<Integer> {
+  @Parameters(
+      index = "0",
+      paramLabel = "BASE",
+      description = "A folder that varve bench --out wrote, or a folder of such repeats.")
+  private Path baseFolder = Path.of("");
+
+  @Parameters(index = "1..*", arity = "1..*", paramLabel = "NEW", description = "More of the same.")
+  private List<Path> newFolders = List.of();
+
+  @Option(
+      names = "--threshold",
+      paramLabel = "PERCENT",
+      defaultValue = "5",
+      description = "The loss of rate that is let pass (default: ${DEFAULT-VALUE}).")
+  private double thresholdPercent;
+
+  @Option(
+      names = "--engines",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Compare only these engines (default: all).")
+  private List<EngineKind> engines = List.of(EngineKind.values());
+
+  @Override
+  public Integer call() throws IOException {
+    require(
+        thresholdPercent >= 0 && thresholdPercent < 100, "--threshold must be from 0 to below 100");
+    Version base = Version.read(baseFolder);
+    List<String> labels = engines.stream().map(EngineKind::label).toList();
+    List<Comparison> comparisons = new ArrayList<>();
+    for (Path folder : newFolders) {
+      comparisons.add(new Comparison(base, Version.read(folder), labels, thresholdPercent / 100));
+    }
+    StandardOutput.print(new ComparisonText(base, comparisons).toString());
+    return comparisons.stream().anyMatch(comparison -> comparison.regressions() > 0)
+        ? ExitCode.REGRESSED
+        : ExitCode.OK;
+  }
+}
