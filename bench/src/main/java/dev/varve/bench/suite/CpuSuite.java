@@ -14,14 +14,14 @@ final class CpuSuite implements Experiment {
   /** About what a memtable adds to a row. */
   private static final int ENTRY_OVERHEAD_BYTES = 56;
 
-  private static final double OVERWRITTEN_SHARE = 0.3;
+  private static final double OVERWRITTEN_SHARE = 0.2;
 
   /** The data is hundreds of times a write buffer, which gives several levels. */
   @Override
   public Defaults defaults(boolean quick) {
     return quick
         ? Defaults.USUAL.sized(120_000, 0.75).withMemory(256 * Defaults.MIB, Defaults.MIB / 2)
-        : Defaults.USUAL.sized(2_000_000, 5).withMemory(2048 * Defaults.MIB, 2 * Defaults.MIB);
+        : Defaults.USUAL.sized(2_000_000, 3).withMemory(2048 * Defaults.MIB, 2 * Defaults.MIB);
   }
 
   /** LMDB reads only through the page cache. */

@@ -46,7 +46,8 @@ public final class JmhHost {
     if (failure.getSuppressed().length > 0) {
       return causeOf(failure.getSuppressed()[0]);
     }
-    return failure.getCause() instanceof Throwable cause
+    Throwable cause = failure.getCause();
+    return cause != null
         ? causeOf(cause)
         : Objects.requireNonNullElse(failure.getMessage(), failure.toString());
   }
