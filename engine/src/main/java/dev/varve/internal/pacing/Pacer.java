@@ -12,6 +12,9 @@ public final class Pacer {
   /** Flushes are behind once this many write buffers wait. One is always being filled. */
   private static final double ALLOWED_BUFFERS = 1.25;
 
+  /** Narrow, so that a flush takes one memtable and frees it before the third is full. */
+  private static final double FLUSH_BAND = 0.4;
+
   private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   /** Time lost to oversleeping or to other threads is made up for, up to this much. */
@@ -41,8 +44,8 @@ public final class Pacer {
   private volatile long resumeAtNanos;
 
   // Guarded by the write lock.
-  private final Throttle flushes = new Throttle();
-  private final Throttle compactions = new Throttle();
+  private final Throttle flushes = new Throttle(FLUSH_BAND);
+  private final Throttle compactions = new Throttle(1);
   private long unpacedBytes;
   private long lastNanos;
 

@@ -2,19 +2,24 @@ package dev.varve.internal.pacing;
 
 /**
  * Measures how fast one kind of background work pays off its debt, and says how slowly writers must
- * go for the debt to stay just above its allowance.
+ * go for the debt to stay within a band above its allowance.
  */
 final class Throttle {
-  /** Writers may go this much faster than the drain at the allowance. They slow as debt grows. */
-  private static final double HEADROOM = 1.5;
+  /** Across the band, writers go from this much above the drain rate to this much below it. */
+  private static final double SWING = 0.1;
 
   /** The measurement forgets over this many allowances, so that one odd job hardly moves it. */
-  private static final double MEMORY = 8;
+  private static final double MEMORY = 12;
 
+  private final double bandPerAllowance;
   private double paidBytes;
   private double busyNanos;
   private double lastDebtBytes;
   private boolean wasBusy;
+
+  Throttle(double bandPerAllowance) {
+    this.bandPerAllowance = bandPerAllowance;
+  }
 
   /**
    * Takes a reading, and returns the time that each byte written should take; 0 for no limit.
@@ -27,21 +32,23 @@ final class Throttle {
       boolean isBusy,
       double debtBytes,
       double allowanceBytes) {
+    double depth = isBusy ? (debtBytes / allowanceBytes - 1) / bandPerAllowance : 0;
     if (isBusy && wasBusy && elapsedNanos >= 0) {
+      // Beyond the band the measurement has proved wrong, and is forgotten faster.
+      double kept = Math.exp(-writtenBytes / (allowanceBytes * (depth > 1 ? 1 : MEMORY)));
       // What was written and is not owed has been paid, whatever the jobs were.
-      double kept = Math.exp(-writtenBytes / (MEMORY * allowanceBytes));
       paidBytes = kept * paidBytes + writtenBytes - (debtBytes - lastDebtBytes);
       busyNanos = kept * busyNanos + elapsedNanos;
     }
     wasBusy = isBusy;
     lastDebtBytes = debtBytes;
-    if (!isBusy || debtBytes <= allowanceBytes) {
+    if (depth <= 0) {
       return 0;
     }
-    // At one and a half allowances writers match the drain, and from two on they are at half of it
-    // or less, so the debt cannot keep growing.
-    double excess = debtBytes / allowanceBytes - 1;
-    double shareOfDrain = excess <= 1 ? HEADROOM - excess : (HEADROOM - 1) / excess;
+    // Beyond the band writers slow steeply, but only to half the drain, which is enough to turn the
+    // debt round. A large one, as after a change of layout, must not bring them to a halt.
+    double shareOfDrain =
+        depth <= 1 ? 1 + SWING * (1 - 2 * depth) : Math.max(0.5, (1 - SWING) / depth);
     return busyNanos / Math.max(1, paidBytes) / shareOfDrain;
   }
 }

@@ -3,7 +3,7 @@ package dev.varve.internal.policy;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.Tree;
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.List;
 
 /**
  * How far a tree is beyond its ladder, as the bytes of flushes that would make as much work.
@@ -12,15 +12,25 @@ import java.util.stream.IntStream;
  * evenly with each byte that any compaction writes, and does not jump when a level becomes due.
  */
 public final class Debt {
-  /** The allowance is this many flushes, and this share of what the upper levels hold when full. */
+  /** The allowance is this many flushes, and this share of the levels that are full. */
   private static final double ALLOWED_FLUSHES = 4;
 
   private static final double ALLOWED_SHARE = 0.15;
 
+  /** From this fill on, a level counts more and more as full. */
+  private static final double NEARLY_FULL = 0.75;
+
+  /**
+   * A plan under way.
+   *
+   * @param share how much of its input it has read
+   */
+  public record Progress(Plan plan, double share, long bytesWritten) {}
+
   private final Terrain terrain;
   private final double[] weights = new double[Tree.MAX_LEVELS];
-  private final double bytes;
-  private final double allowanceBytes;
+  private final double[] capacities = new double[Tree.MAX_LEVELS];
+  private final double[] sizes = new double[Tree.MAX_LEVELS];
 
   public Debt(Terrain terrain) {
     this.terrain = terrain;
@@ -33,35 +43,42 @@ public final class Debt {
     }
     double wholeWay = weights[0];
     Arrays.setAll(weights, level -> weights[level] / wholeWay);
-
-    double full =
-        ladder.rungs().stream().mapToDouble(it -> weights[it.level()] * it.capacityBytes()).sum();
-    double held =
-        IntStream.range(0, Tree.MAX_LEVELS)
-            .mapToDouble(level -> weights[level] * terrain.tree().bytes(level))
-            .sum();
-    bytes = held - full;
-    allowanceBytes = ALLOWED_FLUSHES * terrain.flushBytes() + ALLOWED_SHARE * full;
+    Arrays.setAll(sizes, level -> (double) terrain.tree().bytes(level));
+    ladder.rungs().forEach(rung -> capacities[rung.level()] = rung.capacityBytes());
   }
 
-  /** Negative if the levels have room to spare. */
-  public double bytes() {
-    return bytes;
+  /** The debt, less what some plans have paid so far. Negative while level 0 has room to spare. */
+  public double bytes(List<Progress> underWay) {
+    double[] left = sizes.clone();
+    for (Progress job : underWay) {
+      for (Run input : job.plan().inputs()) {
+        left[levelOf(input, job.plan())] -= job.share() * input.bytes();
+      }
+      left[job.plan().outputLevel()] += job.bytesWritten();
+    }
+    // Level 0 fills and empties all the time. Room further down is no help to the levels above.
+    double debt = left[0] - capacities[0];
+    for (int level = 1; level < Ladder.LAST_LEVEL; level++) {
+      debt += weights[level] * Math.max(0, left[level] - capacities[level]);
+    }
+    return debt;
   }
 
   /** The debt that a burst of writes may run up without being slowed. */
   public double allowanceBytes() {
-    return allowanceBytes;
+    double full = 0;
+    for (Ladder.Rung rung : terrain.ladder().rungs()) {
+      double fill = sizes[rung.level()] / Math.max(1, rung.capacityBytes());
+      double counts =
+          rung.level() == 0 ? 1 : Math.clamp((fill - NEARLY_FULL) / (1 - NEARLY_FULL), 0, 1);
+      full += counts * weights[rung.level()] * rung.capacityBytes();
+    }
+    return ALLOWED_FLUSHES * terrain.flushBytes() + ALLOWED_SHARE * full;
   }
 
-  /** What a plan will have paid off when it is done, given what its output comes to in all. */
-  public double paidBy(Plan plan, double outputBytes) {
-    double before = 0;
-    for (Run input : plan.inputs()) {
-      boolean isInSource =
-          terrain.tree().level(plan.sourceLevel()).stream().anyMatch(run -> run.id() == input.id());
-      before += input.bytes() * weights[isInSource ? plan.sourceLevel() : plan.outputLevel()];
-    }
-    return before - outputBytes * weights[plan.outputLevel()];
+  private int levelOf(Run input, Plan plan) {
+    boolean isInSource =
+        terrain.tree().level(plan.sourceLevel()).stream().anyMatch(run -> run.id() == input.id());
+    return isInSource ? plan.sourceLevel() : plan.outputLevel();
   }
 }

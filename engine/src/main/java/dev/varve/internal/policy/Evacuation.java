@@ -3,6 +3,7 @@ package dev.varve.internal.policy;
 import dev.varve.internal.tree.BlobFiles;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,13 +27,13 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
       return this;
     }
     double threshold = terrain.options().garbageThreshold();
-    double allowed = threshold * blobs.fileBytes();
+    double allowed = allowedGarbageBytes(terrain, blobs);
     if (blobs.garbageBytes() <= allowed) {
       return NONE;
     }
     // A round may rewrite every table, so it should free more than they hold.
     long tableBytes = terrain.tree().tables().mapToLong(TableInfo::fileBytes).sum();
-    double wanted = blobs.garbageBytes() - allowed + Math.max(ROUND_SHARE * allowed, tableBytes);
+    double wanted = Math.max(ROUND_SHARE * allowed, tableBytes);
     Set<Long> chosen = new HashSet<>();
     long freed = 0;
     long live = 0;
@@ -48,15 +49,12 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
   }
 
   /** Rewrites the deepest table that still refers to one of the files. */
-  public Optional<LayoutPolicy.Choice> choose(Terrain terrain, BlobFiles blobs) {
+  public Optional<Plan> choose(Tree tree) {
     for (int level = Ladder.LAST_LEVEL; level >= 0 && !files.isEmpty(); level--) {
-      for (Run run : terrain.tree().level(level)) {
+      for (Run run : tree.level(level)) {
         for (TableInfo table : run.tables()) {
           if (bytesIn(table) > 0) {
-            Plan plan = Plan.inPlace(level, run.id(), List.of(table), Plan.Action.MERGE);
-            double urgency =
-                1 + Math.max(0, debtBytes(terrain, blobs)) / allowanceBytes(terrain, blobs);
-            return Optional.of(new LayoutPolicy.Choice(plan, urgency));
+            return Optional.of(Plan.inPlace(level, run.id(), List.of(table), Plan.Action.MERGE));
           }
         }
       }
@@ -66,7 +64,7 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
 
   /** The garbage beyond the threshold, less what the copying so far has earned. */
   public double debtBytes(Terrain terrain, BlobFiles blobs) {
-    double debt = -terrain.options().garbageThreshold() * blobs.fileBytes();
+    double debt = hiddenBytes(terrain) - allowedGarbageBytes(terrain, blobs);
     for (BlobFiles.Usage file : blobs.all()) {
       debt +=
           files.contains(file.info().number())
@@ -76,14 +74,35 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
     return debt;
   }
 
-  /** The debt that may run up before writes are slowed. Garbage comes to light in lumps. */
+  /** The debt that may run up before writes are slowed. */
   public static double allowanceBytes(Terrain terrain, BlobFiles blobs) {
-    return 2 * ROUND_SHARE * terrain.options().garbageThreshold() * blobs.fileBytes();
+    return 2 * ROUND_SHARE * allowedGarbageBytes(terrain, blobs);
   }
 
   /** What a plan will have paid off when it is done. */
   public double paidBy(Plan plan) {
     return freedPerLiveByte * plan.tables().stream().mapToLong(this::bytesIn).sum();
+  }
+
+  /**
+   * A value that has been overwritten only shows as garbage when the two rows meet, which comes in
+   * lumps. To even that out, values in the upper levels count as garbage beyond their usual amount.
+   */
+  private static double hiddenBytes(Terrain terrain) {
+    Tree tree = terrain.tree();
+    Ladder ladder = terrain.ladder();
+    double all = tree.tables().mapToLong(table -> table.contents().blobs().totalBytes()).sum();
+    double last =
+        tree.level(Ladder.LAST_LEVEL).stream()
+            .mapToLong(run -> run.totalBytes() - run.bytes())
+            .sum();
+    double capacities = ladder.rungs().stream().mapToDouble(Ladder.Rung::capacityBytes).sum();
+    return all - last * capacities / Math.max(1, ladder.last().capacityBytes());
+  }
+
+  private static double allowedGarbageBytes(Terrain terrain, BlobFiles blobs) {
+    double threshold = terrain.options().garbageThreshold();
+    return threshold / (1 - threshold) * (blobs.fileBytes() - blobs.garbageBytes());
   }
 
   private long bytesIn(TableInfo table) {

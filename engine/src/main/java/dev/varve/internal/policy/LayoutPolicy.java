@@ -1,10 +1,12 @@
 package dev.varve.internal.policy;
 
+import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
 import dev.varve.options.Layout;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -86,16 +88,14 @@ public final class LayoutPolicy {
     Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
     List<Run> runs = tree.level(level);
     if (rung == null || runs.size() <= rung.shape().runs()) {
-      return drain(level, densestSlice(level, runs.getLast()));
+      return drain(level, densestSlice(level, runs));
     }
     // The newest run lies where the most runs do.
-    List<Run> slice = densestSlice(level, runs.getFirst());
-    if (fill(rung) >= NEARLY_FULL) {
-      return drain(level, slice);
-    }
-    return slice.size() > 1
-        ? slices.squash(level, slice)
-        : new Plan(slice, level, level, runs.getLast().id(), Plan.Action.MOVE);
+    List<Run> slice = densestSlice(level, List.of(runs.getFirst()));
+    return slices
+        .sink(level, slice)
+        .orElseGet(
+            () -> fill(rung) >= NEARLY_FULL ? drain(level, slice) : slices.squash(level, slice));
   }
 
   private Plan drain(int level, List<Run> slice) {
@@ -105,26 +105,37 @@ public final class LayoutPolicy {
     return move.orElseGet(() -> slices.merge(level, slice, output));
   }
 
-  /** Of the slices around each table of a run, the one with the least overlap for its size. */
-  private List<Run> densestSlice(int level, Run seeds) {
+  /** Of the slices around the tables of some runs, the one with the least overlap for its size. */
+  private List<Run> densestSlice(int level, List<Run> seeds) {
+    List<KeyRange> ranges =
+        seeds.stream()
+            .flatMap(run -> run.tables().stream())
+            .map(TableInfo::range)
+            .sorted(Comparator.comparing(KeyRange::start))
+            .toList();
     List<Run> best = List.of();
     double least = Double.POSITIVE_INFINITY;
-    for (TableInfo seed : seeds.tables()) {
-      List<Run> slice = slices.slice(level, seed.range());
-      double overlap = overlapPerByte(level, slice);
-      if (overlap < least) {
-        best = slice;
-        least = overlap;
+    Key tried = Key.START;
+    for (KeyRange seed : ranges) {
+      if (tried.isBefore(seed.limit())) {
+        List<Run> slice = slices.slice(level, seed);
+        KeyRange range = Run.span(slice);
+        tried = Key.max(seed.limit(), range.limit());
+        double overlap = overlapPerByte(level, slice, range);
+        if (overlap < least) {
+          best = slice;
+          least = overlap;
+        }
       }
     }
     return best;
   }
 
-  private double overlapPerByte(int level, List<Run> slice) {
+  private double overlapPerByte(int level, List<Run> slice, KeyRange range) {
     if (level == Ladder.LAST_LEVEL) {
       return 0;
     }
-    KeyRange range = slice.stream().map(Run::range).reduce(KeyRange::span).orElseThrow();
+
     return (double) terrain.overlapBytes(terrain.ladder().leveledBeneath(level).level(), range)
         / Math.max(1, slice.stream().mapToLong(Run::bytes).sum());
   }

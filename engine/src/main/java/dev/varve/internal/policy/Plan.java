@@ -28,7 +28,10 @@ public record Plan(
     DROP
   }
 
-  /** Each output table joins the oldest run that is newer than all that it overlaps. */
+  /**
+   * Each output table joins the oldest run that is newer than all that it overlaps. Filling the
+   * gaps that slices have left keeps a level's runs as few as lie over one key.
+   */
   public static final long ON_TOP = 0;
 
   /** A plan for tables that stay in their run, if they stay at all. */
@@ -41,7 +44,7 @@ public record Plan(
   }
 
   public KeyRange range() {
-    return inputs.stream().map(Run::range).reduce(KeyRange::span).orElseThrow();
+    return Run.span(inputs);
   }
 
   /**
@@ -65,7 +68,10 @@ public record Plan(
     List<Edit.Change> changes = new ArrayList<>();
     tables().forEach(table -> changes.add(new Edit.RemoveTable(keyspace, table.number())));
     for (TableInfo table : outputs) {
-      long run = outputRun == ON_TOP ? runOnTop(tree, table.range(), newRun) : outputRun;
+      long run =
+          outputRun == ON_TOP
+              ? Run.oldestClearOf(tree.level(outputLevel), table.range(), newRun)
+              : outputRun;
       changes.add(new Edit.AddTable(keyspace, outputLevel, run, table));
     }
     return new Edit(changes);
@@ -74,17 +80,5 @@ public record Plan(
   /** The runs that hold older data than the output. */
   public List<Run> runsBeneath(Tree tree) {
     return tree.runsBeneath(outputLevel, outputRun == ON_TOP ? Long.MAX_VALUE : outputRun);
-  }
-
-  /** Filling the gaps that slices have left keeps a level's runs as few as lie over one key. */
-  private long runOnTop(Tree tree, KeyRange range, long newRun) {
-    long lowest = newRun;
-    for (Run run : tree.level(outputLevel)) {
-      if (!run.overlapping(range).isEmpty()) {
-        break;
-      }
-      lowest = run.id();
-    }
-    return lowest;
   }
 }

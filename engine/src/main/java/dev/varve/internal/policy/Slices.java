@@ -44,6 +44,21 @@ final class Slices {
     return new Plan(slice, level, level, slice.getLast().id(), Plan.Action.MERGE);
   }
 
+  /**
+   * Moves a part of a slice into a gap in the older runs of its level. Such a gap is left when
+   * tables arrive above a slice that is on its way out.
+   */
+  Optional<Plan> sink(int level, List<Run> slice) {
+    for (Run part : slice.reversed()) {
+      List<Run> older = tree.level(level).stream().filter(run -> run.id() < part.id()).toList();
+      long lowest = Run.oldestClearOf(older, part.range(), part.id());
+      if (lowest != part.id()) {
+        return Optional.of(new Plan(List.of(part), level, level, lowest, Plan.Action.MOVE));
+      }
+    }
+    return Optional.empty();
+  }
+
   /** Merges a slice into a lower level, rewriting what it overlaps there if that is leveled. */
   Plan merge(int level, List<Run> slice, int outputLevel) {
     Plan alone = new Plan(slice, level, outputLevel, Plan.ON_TOP, Plan.Action.MERGE);

@@ -2,9 +2,11 @@ package dev.varve.internal.schedule;
 
 import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.pacing.Pacer;
+import dev.varve.internal.policy.Debt;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -89,7 +91,7 @@ public final class BacklogMeter {
   }
 
   private void add(Total total, Survey survey, LiveTables tables) {
-    double levelDebt = survey.isDue() ? survey.debt().bytes() : 0;
+    List<Debt.Progress> underWay = new ArrayList<>();
     double blobDebt = survey.blobDebtBytes();
     for (Compaction job : running) {
       double progress = job.progress();
@@ -97,14 +99,13 @@ public final class BacklogMeter {
       if (job.keyspace().equals(survey.keyspace())
           && progress > 0
           && tables.contains(job.plan().inputs().getFirst().tables().getFirst().number())) {
-        levelDebt -=
-            progress * survey.debt().paidBy(job.plan(), job.tableBytesWritten() / progress);
+        underWay.add(new Debt.Progress(job.plan(), progress, job.tableBytesWritten()));
         blobDebt -= blobDebt > 0 ? progress * survey.evacuation().paidBy(job.plan()) : 0;
       }
     }
     total.add(
-        survey.isDue() ? levelDebt : 0,
-        survey.debt().allowanceBytes(),
+        survey.isDue() ? survey.debt().bytes(underWay) : 0,
+        survey.levelAllowanceBytes(),
         flushedTableBytes / flushedMemtableBytes);
     total.add(blobDebt, survey.blobAllowanceBytes(), flushedFileBytes / flushedMemtableBytes);
   }

@@ -94,9 +94,11 @@ final class Planner {
   }
 
   private static Stream<LayoutPolicy.Choice> overLimits(Survey survey) {
+    // Blob files come after all levels, whose merges evacuate them on the way.
+    Optional<Plan> evacuation = survey.evacuation().choose(survey.terrain().tree());
     return Stream.concat(
         new LayoutPolicy(survey.terrain()).chooseLower().stream(),
-        survey.evacuation().choose(survey.terrain(), survey.blobs()).stream());
+        evacuation.stream().map(plan -> new LayoutPolicy.Choice(plan, 0)));
   }
 
   private List<Choice> byUrgency(

@@ -13,7 +13,6 @@ import dev.varve.internal.tree.BlobFiles;
 record Survey(
     LiveKeyspace keyspace,
     Terrain terrain,
-    BlobFiles blobs,
     Evacuation evacuation,
     Debt debt,
     boolean isDue,
@@ -26,11 +25,15 @@ record Survey(
     return new Survey(
         keyspace,
         terrain,
-        blobs,
         evacuation,
         new Debt(terrain),
         new LayoutPolicy(terrain).isDue(),
         evacuation.files().isEmpty() ? 0 : evacuation.debtBytes(terrain, blobs),
         Evacuation.allowanceBytes(terrain, blobs));
+  }
+
+  /** Jobs that copy values take longer, and the levels must be able to wait for one. */
+  double levelAllowanceBytes() {
+    return debt.allowanceBytes() * (evacuation.files().isEmpty() ? 1 : 2);
   }
 }

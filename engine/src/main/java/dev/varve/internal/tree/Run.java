@@ -24,6 +24,11 @@ public record Run(long id, List<TableInfo> tables) {
     return tables.getFirst().range().span(tables.getLast().range());
   }
 
+  /** The least range that holds all of some runs. */
+  public static KeyRange span(List<Run> runs) {
+    return runs.stream().map(Run::range).reduce(KeyRange::span).orElseThrow();
+  }
+
   public long bytes() {
     return bytesOf(tables);
   }
@@ -34,6 +39,18 @@ public record Run(long id, List<TableInfo> tables) {
 
   public static long bytesOf(List<TableInfo> tables) {
     return tables.stream().mapToLong(TableInfo::fileBytes).sum();
+  }
+
+  /**
+   * The id of the last of the leading runs that do not overlap a range; {@code none} if the first
+   * does.
+   */
+  public static long oldestClearOf(List<Run> newestFirst, KeyRange range, long none) {
+    return newestFirst.stream()
+        .takeWhile(run -> run.overlapping(range).isEmpty())
+        .mapToLong(Run::id)
+        .min()
+        .orElse(none);
   }
 
   /** The tables that overlap a range. */

@@ -1,0 +1,70 @@
+package dev.varve.layout;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.ThreadScheduler;
+import dev.varve.internal.work.Worker;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The lanes of the real scheduler. */
+@Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class PreemptionTest {
+  /** A job that never ends until it is told to, and counts its steps. */
+  private static final class Endless implements Worker {
+    final AtomicLong steps = new AtomicLong();
+    volatile boolean ended;
+
+    @Override
+    public Progress step() {
+      if (ended) {
+        return Progress.IDLE;
+      }
+      steps.incrementAndGet();
+      LockSupport.parkNanos(100_000);
+      return Progress.WORKING;
+    }
+
+    void awaitSteps(long more) {
+      for (long until = steps.get() + more; steps.get() < until; ) {
+        LockSupport.parkNanos(100_000);
+      }
+    }
+  }
+
+  private final ThreadScheduler scheduler = new ThreadScheduler(1);
+  private final Endless deep = new Endless();
+  private final Endless shallow = new Endless();
+  private final Endless flush = new Endless();
+
+  @AfterEach
+  void close() {
+    List.of(deep, shallow, flush).forEach(scheduler::remove);
+    scheduler.close();
+  }
+
+  @Test
+  void aShallowMergeStopsADeepOneUntilItEndsAndNeitherStopsAFlush() {
+    start(Scheduler.Lane.COMPACTION, deep);
+    start(Scheduler.Lane.SHALLOW, shallow);
+    long stepsWhenStopped = deep.steps.get();
+
+    start(Scheduler.Lane.FLUSH, flush);
+    shallow.awaitSteps(200);
+
+    assertThat(deep.steps.get()).isLessThanOrEqualTo(stepsWhenStopped + 1);
+    shallow.ended = true;
+    deep.awaitSteps(5);
+  }
+
+  private void start(Scheduler.Lane lane, Endless job) {
+    scheduler.add(lane, job);
+    job.awaitSteps(5);
+  }
+}
