@@ -9,8 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.BulkWriter;
 import dev.varve.Keyspace;
+import dev.varve.Range;
 import dev.varve.Snapshot;
 import dev.varve.error.StoreException;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,6 +99,35 @@ class IngestTest extends Scenario {
         .withMessageContaining("bulk writer");
 
     assertThat(Folders.files(directory(), ".table")).isEqualTo(own);
+  }
+
+  /** At the last level its sequence numbers are 0, as those of a bulk writer are. */
+  @Test
+  void aTableThatRefersToBlobFilesIsRefused() {
+    open(options.withKeyspace(ROWS, KeyspaceOptions.defaults().withValueSeparation(100)));
+    rows.compact(Range.all());
+    store.awaitCompaction();
+    List<Path> own = Folders.files(directory(), ".table");
+    assertThat(store.stats().blobFileBytes()).isPositive();
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> store.keyspace("other").ingest(own))
+        .withMessageContaining("bulk writer");
+    assertThat(Folders.files(directory(), ".table")).isEqualTo(own);
+  }
+
+  @Test
+  void aBulkWriterKeepsValuesInItsTablesUntilTheStoreCompactsThem() {
+    Options separating =
+        options.withKeyspace(ROWS, KeyspaceOptions.defaults().withValueSeparation(100));
+    open(separating);
+    try (BulkWriter writer = BulkWriter.create(folder.resolve("bulk"), separating, ROWS)) {
+      IntStream.range(0, 100).forEach(row -> writer.put(key(row), value(row, 2, 1000)));
+      rows.ingest(writer.finish());
+    }
+    assertThat(Folders.files(folder.resolve("bulk"), ".blob")).isEmpty();
+    rows.compact(Range.all());
+    assertThat(store.stats().blobFileBytes()).isGreaterThan(10_000);
+    assertThat(versions(rows)).hasSize(100).doesNotContainValue(1L);
   }
 
   @Test

@@ -4,6 +4,7 @@ import dev.varve.error.StoreException;
 import dev.varve.internal.entry.HeapVersion;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.stats.Events;
 import java.util.ArrayList;
@@ -29,14 +30,22 @@ final class OperandFolder {
   /**
    * Returns versions with the same effect, newest first.
    *
-   * @param base the put or tombstone beneath the operands; null if there is none
+   * @param base the put or tombstone beneath the operands; null if there is none. Unless it is
+   *     folded it is returned itself, so that a separated value stays where it is
    * @param baseIsKnown false if the value beneath lies outside this stripe or job
    */
-  List<HeapVersion> fold(
-      Key key, List<HeapVersion> newestFirst, @Nullable HeapVersion base, boolean baseIsKnown) {
+  List<Version> fold(
+      Key key, List<HeapVersion> newestFirst, @Nullable Version base, boolean baseIsKnown) {
     if (keyspace.hasMerger()) {
+      Version put = base != null && base.kind() == Kind.PUT ? base : null;
+      boolean foldsBase =
+          baseIsKnown && (put == null || put.expiresAt() == newestFirst.getLast().expiresAt());
+      // A failure to read is the job's, and must not pass for one of the merger.
+      byte[] value = foldsBase && put != null ? put.copyValue() : null;
       try {
-        return tryFold(key, newestFirst.reversed(), base, baseIsKnown).reversed();
+        List<HeapVersion> operands = newestFirst.reversed();
+        return (foldsBase ? foldInto(key, value, operands) : combineAbove(key, base, operands))
+            .reversed();
       } catch (StoreException mergerFailure) {
         if (!reported) {
           events.failed("Compaction keeps some operands", mergerFailure);
@@ -44,27 +53,27 @@ final class OperandFolder {
         }
       }
     }
-    return Stream.concat(newestFirst.stream(), Stream.ofNullable(base)).toList();
+    return Stream.<Version>concat(newestFirst.stream(), Stream.ofNullable(base)).toList();
   }
 
-  private List<HeapVersion> tryFold(
-      Key key, List<HeapVersion> oldestFirst, @Nullable HeapVersion base, boolean baseIsKnown) {
-    List<HeapVersion> folded = new ArrayList<>();
-    HeapVersion put = base != null && base.kind() == Kind.PUT ? base : null;
-    int from = 0;
-    if (baseIsKnown && (put == null || put.expiresAt() == oldestFirst.getFirst().expiresAt())) {
-      List<HeapVersion> group = groupAt(oldestFirst, 0);
-      HeapVersion newest = group.getLast();
-      byte[] value = keyspace.merge(key, put == null ? null : put.copyValue(), values(group));
-      folded.add(
-          value == null
-              ? HeapVersion.tombstone(newest.sequence())
-              : new HeapVersion(newest.sequence(), Kind.PUT, newest.expiresAt(), value));
-      from = group.size();
-    } else if (base != null) {
+  private List<Version> foldInto(Key key, byte @Nullable [] base, List<HeapVersion> oldestFirst) {
+    List<HeapVersion> group = groupAt(oldestFirst, 0);
+    HeapVersion newest = group.getLast();
+    byte[] value = keyspace.merge(key, base, values(group));
+    Version result =
+        value == null
+            ? HeapVersion.tombstone(newest.sequence())
+            : new HeapVersion(newest.sequence(), Kind.PUT, newest.expiresAt(), value);
+    return combineAbove(key, result, oldestFirst.subList(group.size(), oldestFirst.size()));
+  }
+
+  private List<Version> combineAbove(
+      Key key, @Nullable Version base, List<HeapVersion> oldestFirst) {
+    List<Version> folded = new ArrayList<>();
+    if (base != null) {
       folded.add(base);
     }
-    while (from < oldestFirst.size()) {
+    for (int from = 0; from < oldestFirst.size(); ) {
       List<HeapVersion> group = groupAt(oldestFirst, from);
       HeapVersion newest = group.getLast();
       byte[] operand = group.size() == 1 ? null : keyspace.combine(key, values(group));

@@ -78,7 +78,7 @@ final class VersionSieve {
     if (operands.isEmpty()) {
       write(key, base);
     } else {
-      writeOperands(key, HeapVersion.copyOf(base), true);
+      writeOperands(key, base, true);
     }
     return true;
   }
@@ -91,10 +91,10 @@ final class VersionSieve {
     return delete != null && delete.sequence() > version.sequence();
   }
 
-  private void writeOperands(Key key, @Nullable HeapVersion base, boolean baseIsKnown)
+  private void writeOperands(Key key, @Nullable Version base, boolean baseIsKnown)
       throws IOException {
     if (!operands.isEmpty()) {
-      for (HeapVersion version : folder.fold(key, operands, base, baseIsKnown)) {
+      for (Version version : folder.fold(key, operands, base, baseIsKnown)) {
         write(key, version);
       }
       operands.clear();
