@@ -7,6 +7,7 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
 import dev.varve.spi.Merger;
@@ -46,6 +47,7 @@ final class Calls {
             List.of(Rows.key(1)),
             MemorySegment.ofArray(Rows.key(1)),
             Range.all(),
+            Layout.leveled(),
             new Batch().delete(keyspace, Rows.key(1)),
             Function.identity(),
             Duration.ZERO,

@@ -36,6 +36,7 @@ enum Action {
   COMPACT(4, onStore(Upkeep::compact)),
   AWAIT_COMPACTION(4, onStore(Upkeep::awaitCompaction)),
   OUTRUN_COMPACTION(1, onStore(Upkeep::outrunCompaction)),
+  KEEP_BUSY(3, onStore(Upkeep::keepBusy)),
   VERIFY(3, onStore(Upkeep::verify)),
   FAIL_IO(16, onStore(Disruptions::failIo)),
   FAIL_ALLOCATIONS(4, onStore(Disruptions::failAllocations)),

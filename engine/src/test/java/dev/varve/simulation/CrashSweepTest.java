@@ -3,6 +3,7 @@ package dev.varve.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.options.Durability;
+import dev.varve.options.Options;
 import dev.varve.testing.Seeds;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -33,6 +34,9 @@ class CrashSweepTest {
         .contains(
             Event.COVERED_TABLE_DROPPED,
             Event.UNLOGGED_WRITES_LOST,
+            Event.JOB_SPLIT,
+            Event.EVACUATION,
+            Event.BLOB_FILE_EMPTIED,
             Event.INGEST_BY_LINK,
             Event.INGEST_BY_COPY,
             Event.CHECKPOINT_BY_LINK,
@@ -85,10 +89,13 @@ class CrashSweepTest {
           }
           for (Image image : images) {
             if (inputs.below(RECOVERIES_PER_NESTED_SWEEP) == 0) {
-              imagesDuring(image.store, () -> inputs.oneOf(Crash.values()), image::recover)
-                  .forEach(nested -> nested.within(image).recover());
+              imagesDuring(
+                      image.store,
+                      () -> inputs.oneOf(Crash.values()),
+                      () -> image.recover(route.options()))
+                  .forEach(nested -> nested.within(image).recover(route.options()));
             } else {
-              image.recover();
+              image.recover(route.options());
             }
           }
         });
@@ -101,8 +108,12 @@ class CrashSweepTest {
     }
 
     void recover() {
+      recover(Tour.OPTIONS);
+    }
+
+    void recover(Options options) {
       try {
-        assertThat(store.open(Tour.OPTIONS)).isTrue();
+        assertThat(store.open(options)).isTrue();
         store.halt();
       } catch (RuntimeException | AssertionError e) {
         throw new AssertionError(point + ": " + e, e);

@@ -17,7 +17,7 @@ final class Disruptions {
         inputs.chance(0.5)
             ? inputs.oneOf(Operation.Kind.WRITE, Operation.Kind.SYNC, Operation.Kind.READ)
             : inputs.oneOf(null, inputs.oneOf(Operation.Kind.values()));
-    String suffix = inputs.oneOf("", "", "", ".log", ".draft", ".table");
+    String suffix = inputs.oneOf("", "", "", ".log", ".draft", ".table", ".blob");
     Outcome outcome = inputs.oneOf(Outcome.FAIL_BEFORE, Outcome.FAIL_AFTER, Outcome.NO_SPACE);
     Predicate<Operation> target =
         operation ->

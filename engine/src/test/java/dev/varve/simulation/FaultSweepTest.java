@@ -67,6 +67,7 @@ class FaultSweepTest {
             Event.UNKNOWN_WRITE_INVISIBLE,
             Event.READ_DURING_OUTAGE,
             Event.WRITE_AFTER_OUTAGE,
+            Event.PART_OUTLIVED_FAILED_PART,
             Event.DROP_IN_DOUBT,
             Event.CHECKPOINT_FAILED);
   }

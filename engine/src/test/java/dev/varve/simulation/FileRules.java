@@ -13,15 +13,20 @@ final class FileRules {
   private final Set<Path> failedSyncs = new HashSet<>();
   private final Set<Path> failedManifests = new HashSet<>();
   private final Set<Path> checkpointsWithUnsyncedNames = new HashSet<>();
-  private long highestTable;
+  private long highestFile;
   private boolean isReadOnly;
 
-  /** Starts over for an open. The numbers of tables that were never listed may come again. */
-  void reset(long highestListedTable, boolean readOnly) {
+  /** Whether a file is a table or a blob file. */
+  static boolean holdsRows(Path file) {
+    return file.toString().endsWith(".table") || file.toString().endsWith(".blob");
+  }
+
+  /** Starts over for an open. The numbers of files that were never listed may come again. */
+  void reset(long highestListedFile, boolean readOnly) {
     isReadOnly = readOnly;
     failedSyncs.clear();
     failedManifests.clear();
-    highestTable = highestListedTable;
+    highestFile = highestListedFile;
   }
 
   /** The store has closed, so another open may write. */
@@ -37,11 +42,11 @@ final class FileRules {
     require(!(isReadOnly && isInStore && operation.mutating()), "A reader writes", operation);
     if (isInStore
         && (kind == Operation.Kind.CREATE || kind == Operation.Kind.LINK)
-        && name.endsWith(".table")) {
+        && holdsRows(path)) {
       long number = Long.parseLong(name.substring(0, name.indexOf('.')));
-      require(number > highestTable, "A table number is used again", operation);
+      require(number > highestFile, "A file number is used again", operation);
       // A link that fails is followed by a copy under the same name.
-      highestTable = kind == Operation.Kind.LINK ? number - 1 : number;
+      highestFile = kind == Operation.Kind.LINK ? number - 1 : number;
     }
     if (!isInStore) {
       observeCheckpoint(operation);
@@ -77,7 +82,7 @@ final class FileRules {
           !checkpointsWithUnsyncedNames.contains(path.getParent()),
           "A manifest could outlast its tables",
           operation);
-    } else if (operation.mutating() && path.toString().endsWith(".table")) {
+    } else if (operation.mutating() && holdsRows(path)) {
       checkpointsWithUnsyncedNames.add(path.getParent());
     }
   }

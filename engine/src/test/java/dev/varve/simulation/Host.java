@@ -35,6 +35,7 @@ final class Host {
   private FallibleAllocator allocator;
   private boolean poisons;
   private long descriptorLimit = 1024;
+  private int threads = 1;
 
   Host(long seed) {
     this(new SimulatedFileSystem(seed), seed);
@@ -82,6 +83,11 @@ final class Host {
     poisons = poison;
   }
 
+  /** How many workers later opens have for each lane of compaction. */
+  void useThreads(int count) {
+    threads = count;
+  }
+
   /** Opens the store, with the smallest budget and no other store on it. */
   Store open(Options options) {
     return open(DIRECTORY, options);
@@ -89,7 +95,8 @@ final class Host {
 
   Store open(Path directory, Options options) {
     allocator = new FallibleAllocator(faults, poisons);
-    return Seams.open(directory, options.withBudget(Budget.ofBytes(16 << 20)), environment());
+    Budget budget = Budget.ofBytes(16 << 20).withThreads(threads);
+    return Seams.open(directory, options.withBudget(budget), environment());
   }
 
   /** A writer with a budget of its own. What it leaks is found when the open store closes. */

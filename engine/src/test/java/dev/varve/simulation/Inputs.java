@@ -2,12 +2,12 @@ package dev.varve.simulation;
 
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Limits;
-import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.testing.Variety;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -121,11 +121,25 @@ final class Inputs {
     return Stream.generate(this::write).limit(1 + below(oneOf(3, 12))).toList();
   }
 
+  /** Puts and a few deletes, of keys that are neighbours or lie anywhere. */
+  List<Write> bulk(String keyspace) {
+    List<String> keys =
+        chance(0.5) ? consecutiveKeys(8) : Stream.generate(this::key).limit(8).toList();
+    return keys.stream().map(key -> putOrDelete(keyspace, key)).toList();
+  }
+
   String key() {
     if (chance(0.04)) {
       return among(ODD_KEYS);
     }
     return numbered(number());
+  }
+
+  /** A value that does not compress. */
+  String noise(int length) {
+    byte[] bytes = new byte[length];
+    random.nextBytes(bytes);
+    return Text.of(bytes);
   }
 
   /** It may be unbounded, empty or inverted. */
@@ -160,8 +174,8 @@ final class Inputs {
   }
 
   private KeyspaceOptions keyspaceOptions() {
-    return KeyspaceOptions.defaults()
-        .withCompression(oneOf(Compression.values()))
+    return new Variety(random)
+        .keyspace(64, 64, 150, 1000)
         .withPrefixFilter(oneOf(0, 0, 1, 5, 6, 6));
   }
 
@@ -180,7 +194,8 @@ final class Inputs {
   }
 
   private Tuning tuning() {
-    return Tuning.defaults()
+    return new Variety(random)
+        .vary(Tuning.defaults())
         .withBlockBytes(oneOf(64, 256, MAX_BLOCK_BYTES))
         .withWriteBufferBytes(oneOf(1 << 10, 2 << 10, 4 << 10, 16 << 10))
         .withTableBytes(oneOf(256, 1 << 10, 4 << 10, 32 << 10))

@@ -30,11 +30,12 @@ final class ModelledStore {
   final Host host;
   final History history;
   private final Set<Event> reached;
-  private long highestListedTable;
+  private long highestListedFile;
 
   // These last from an open to its close.
   private Store store;
   private TreeInvariants invariants;
+  private JobWatch jobs;
   private Crowd crowd;
   private boolean sawOutage;
   private long steps;
@@ -60,7 +61,7 @@ final class ModelledStore {
   /** The closed store that the next process would find after a crash now. This one goes on. */
   ModelledStore after(Crash crash) {
     ModelledStore next = new ModelledStore(host.after(crash), history.after(crash), reached);
-    next.highestListedTable = highestListedTable;
+    next.highestListedFile = highestListedFile;
     return next;
   }
 
@@ -107,13 +108,14 @@ final class ModelledStore {
    * @param cachePages what a {@link Crowd} leaves to the cache; 0 for no crowd
    */
   boolean open(Options options, int cachePages) {
-    host.faults.rules.reset(highestListedTable, options.isReadOnly());
+    host.faults.rules.reset(highestListedFile, options.isReadOnly());
     if (!attempt(() -> store = host.open(host.equip(options)))) {
       reached.add(Event.OPEN_FAILED);
       host.assertNothingHeld();
       return false;
     }
     invariants = new TreeInvariants(state(), reached);
+    jobs = new JobWatch(Seams.engine(store), reached);
     sawOutage = false;
     timeAtOpen = state().time().latest();
     assertThat(timeAtOpen).isLessThanOrEqualTo(host.time.now());
@@ -290,13 +292,14 @@ final class ModelledStore {
         .forEach(this::explain);
     if (!host.faults.isHalted()) {
       host.faults.suspendedFor(invariants::check);
+      jobs.look();
     }
     state()
         .views()
         .current()
         .tables()
-        .all()
-        .forEach(table -> highestListedTable = Math.max(highestListedTable, table.info().number()));
+        .files()
+        .forEach(file -> highestListedFile = Math.max(highestListedFile, file.number()));
   }
 
   /** Makes a call that commits writes. A conflict is thrown on. */
@@ -306,6 +309,7 @@ final class ModelledStore {
     }
     long sequenceBefore = state().views().current().sequence();
     long stepsBefore = steps;
+    boolean isPaced = state().pacer().pauseNanos() > 0;
     history.propose(writes, sequenceBefore);
     try {
       call.run();
@@ -328,7 +332,7 @@ final class ModelledStore {
     if (durability == Durability.POWER_LOSS) {
       history.markDurable();
     }
-    note(steps > stepsBefore, Event.WRITE_STALLED);
+    note(steps > stepsBefore, isPaced ? Event.WRITE_PACED : Event.WRITE_STALLED);
     note(sawOutage, Event.WRITE_AFTER_OUTAGE);
     return true;
   }

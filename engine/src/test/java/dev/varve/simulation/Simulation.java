@@ -76,6 +76,7 @@ final class Simulation {
       script.steps().forEach(this::take);
       trace.add("finally");
       subject.heal();
+      Upkeep.awaitCompaction(subject, first);
       subject.checkContents();
       subject.store().verify();
       crash(first);
@@ -137,12 +138,14 @@ final class Simulation {
     host.files.setMappingSupported(inputs.chance(0.8));
     host.poisonMemory(inputs.chance(0.3));
     host.announceDescriptorLimit(inputs.oneOf(4, 32, 1024));
+    host.useThreads(inputs.oneOf(1, 2, 3));
     host.merger.setCombines(inputs.chance(0.5));
     // Until a store has recorded that it has a clock, it would use the system's.
     host.withholdClock(inputs.chance(0.1) && !subject.history.keyspaces().isEmpty());
     Options options = inputs.chance(0.15) ? inputs.options().withoutLog() : inputs.options();
     trace.add(
-        "  open"
+        "  open as "
+            + options.keyspaces().get("a").layout()
             + (options.hasLog() ? "" : " with no log")
             + (inputs.chance(0.4) ? ": " + Disruptions.any(subject, inputs) : ""));
     return subject.open(options, inputs.chance(0.15) ? 2 + inputs.below(2) : 0)

@@ -2,6 +2,8 @@ package dev.varve.simulation;
 
 import dev.varve.Range;
 import dev.varve.options.Durability;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
 import java.util.ArrayList;
@@ -23,7 +25,18 @@ final class Tour {
     /** Ingests and checkpoints, by link and by copy. */
     TRANSFERS,
     /** Writes to several keyspaces with no log. */
-    NO_LOG
+    NO_LOG,
+
+    /**
+     * Values are separated, evacuated by a job in two parts, checkpointed and taken back into the
+     * tables under another layout.
+     */
+    BLOBS;
+
+    /** What the store is opened with, at first and after a crash. */
+    Options options() {
+      return this == BLOBS ? OPTIONS.withKeyspace("a", SEPARATING) : OPTIONS;
+    }
   }
 
   static final Options OPTIONS =
@@ -33,6 +46,12 @@ final class Tour {
                   .withWriteBufferBytes(1 << 10)
                   .withTableBytes(1 << 10)
                   .withBlockBytes(256));
+
+  private static final KeyspaceOptions SEPARATING =
+      KeyspaceOptions.defaults()
+          .withLayout(Layout.parse("T2,T2+,L1.5"))
+          .withValueSeparation(300, 0.1)
+          .withTuning(OPTIONS.tuning().withTableBytes(256).withBlockBytes(64));
 
   private static final Inputs.Mix ALL_WRITES = new Inputs.Mix(0.15, 0.4, 0.4);
 
@@ -50,6 +69,7 @@ final class Tour {
       case GARBAGE -> planGarbage(cachePages);
       case TRANSFERS -> planTransfers(cachePages);
       case NO_LOG -> planNoLog(cachePages);
+      case BLOBS -> planBlobs(cachePages);
     }
   }
 
@@ -96,6 +116,8 @@ final class Tour {
   private void planGarbage(int cachePages) {
     Row brief = new Row("brief", 10);
     start(OPTIONS, cachePages);
+    write(new Write.Put("c", "fleeting", "row"), new Write.Delete("c", "fleeting"));
+    flush(); // It writes no table.
     write(new Write.Put("c", "doomed", "row"), new Write.Put("b", "brief", brief));
     flush();
     legs.add(() -> subject.host.time.set(10));
@@ -130,6 +152,31 @@ final class Tour {
     write(2, Durability.PROCESS_CRASH);
     write(1, Durability.POWER_LOSS);
     write(1, Durability.PROCESS_CRASH);
+    legs.add(subject::close);
+  }
+
+  private void planBlobs(int cachePages) {
+    subject.host.useThreads(2);
+    start(Route.BLOBS.options(), cachePages);
+    // Zeros shrink so much that the long values share a file. Each short one fills a table.
+    String zeros = "\0".repeat(300);
+    List<Write> rows = new ArrayList<>();
+    for (int key = 0; key < 4; key++) {
+      rows.add(new Write.Put("a", key + " long", key + zeros));
+      rows.add(new Write.Put("a", key + " short", inputs.noise(260)));
+      rows.add(new Write.Put("a", key + " tiny", ""));
+    }
+    write(rows.toArray(Write[]::new));
+    flush();
+    write(new Write.Put("a", "0 long", zeros), new Write.Delete("a", "3 long"));
+    flush();
+    legs.add(this::compact);
+    legs.add(() -> Upkeep.awaitCompaction(subject, inputs));
+    legs.add(() -> Backup.take(subject, true, inputs));
+    write(new Write.Put("a", "logged", zeros));
+    legs.add(subject::close);
+    legs.add(() -> subject.open(OPTIONS, cachePages));
+    legs.add(this::compact);
     legs.add(subject::close);
   }
 

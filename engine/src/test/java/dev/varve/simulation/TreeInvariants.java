@@ -9,16 +9,18 @@ import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.DescriptorCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.table.BlobExtent;
+import dev.varve.internal.table.BlobFile;
 import dev.varve.internal.table.Readahead;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
 import dev.varve.internal.table.TableSettings;
+import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
@@ -26,7 +28,6 @@ import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
 import dev.varve.io.Platform;
 import dev.varve.options.Compression;
-import dev.varve.options.Layout;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ final class TreeInvariants implements AutoCloseable {
   private record Versions(Key key, long newest, long oldest) {}
 
   /** What a table's file holds. */
-  private record Holdings(List<Versions> keys, List<RangeDelete> deletes) {}
+  private record Holdings(List<Versions> keys, List<RangeDelete> deletes, List<BlobExtent> blobs) {}
 
   private final StoreState state;
   private final Set<Event> reached;
@@ -86,17 +87,30 @@ final class TreeInvariants implements AutoCloseable {
           "The flushed point went back",
           catalog.flushed());
       noteGarbageCollection(catalog);
+      Set<BlobInfo> blobs = catalog.blobs().collect(Collectors.toSet());
+      note(
+          catalog.keyspaces().keySet().equals(checked.keyspaces().keySet())
+              && !checked.blobs().allMatch(blobs::contains),
+          Event.BLOB_FILE_EMPTIED);
     }
     compactionBytesRead = state.counters().compactionBytesRead.sum();
     checked = catalog;
+    note(state.views().current().tables().hasFullTopLevel(), Event.TOP_LEVEL_FULL);
     Set<Long> numbers = new HashSet<>();
     for (TableInfo table : catalog.tables().toList()) {
       require(numbers.add(table.number()), "A table is listed twice", table);
       require(table.number() < catalog.identity().nextFileNumber(), "A number is ahead", table);
     }
+    for (BlobInfo file : catalog.blobs().toList()) {
+      require(numbers.add(file.number()), "A number is listed twice", file);
+      require(file.number() < catalog.identity().nextFileNumber(), "A number is ahead", file);
+    }
     for (KeyspaceInfo keyspace : catalog.keyspaces().values()) {
       checkAgeOrder(keyspace.tree());
       checkRangeDeletes(keyspace.tree());
+      BlobInvariants.check(
+          keyspace.blobs(),
+          keyspace.tree().tables().flatMap(table -> holdings(table).blobs.stream()).toList());
     }
   }
 
@@ -131,7 +145,6 @@ final class TreeInvariants implements AutoCloseable {
       }
     }
     note(tree.levels().stream().filter(runs -> !runs.isEmpty()).count() >= 3, Event.THREE_LEVELS);
-    note(tree.level(0).size() >= LayoutPolicy.maxTopRuns(Layout.hybrid()), Event.TOP_LEVEL_FULL);
   }
 
   /** Where a range delete applies, earlier runs are newer than it and later runs are older. */
@@ -207,38 +220,47 @@ final class TreeInvariants implements AutoCloseable {
   private Holdings read(TableInfo info) {
     TableSettings settings =
         new TableSettings(Compression.NONE, 0, Tuning.defaults(), 0, ReadMode.BUFFERED);
-    Table table = new Table(context, info, settings, List.of());
+    // The store's own blob files are only asked for their sizes.
+    List<BlobFile> blobFiles = state.views().current().tables().table(info).blobs();
+    Table table = new Table(context, info, settings, blobFiles);
     try (Readahead readahead = new Readahead(context.pool(), Page.BYTES)) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       List<Versions> keys = new ArrayList<>();
+      List<BlobExtent> blobs = new ArrayList<>();
       for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {
         require(info.range().contains(rows.key()), "A key is outside its table's range", info);
-        keys.add(readVersions(rows));
+        keys.add(readVersions(rows, blobs));
         require(
             keys.getLast().newest <= info.maxSequence()
                 && keys.getLast().oldest >= info.sequenceShift(),
             "A sequence number is outside those of",
             info);
       }
-      return new Holdings(keys, table.rangeDeletes().all());
+      return new Holdings(keys, table.rangeDeletes().all(), blobs);
     } finally {
       table.release();
     }
   }
 
-  private Versions readVersions(RunCursor rows) {
+  private Versions readVersions(RunCursor rows, List<BlobExtent> blobs) {
     long newest = rows.sequence();
+    boolean isSeparated = addBlob(rows, blobs);
     boolean isLong = rows.valueLength() > Limits.MAX_INLINE_VALUE_BYTES;
-    boolean fillsBlock = !isLong && rows.valueLength() > Inputs.MAX_BLOCK_BYTES;
-    note(isLong, Event.LONG_VALUE_IN_TABLE);
+    boolean fillsBlock = !isSeparated && !isLong && rows.valueLength() > Inputs.MAX_BLOCK_BYTES;
+    note(isLong, isSeparated ? Event.LONG_VALUE_IN_BLOB_FILE : Event.LONG_VALUE_IN_TABLE);
     long oldest = newest;
     while (rows.older()) {
       require(rows.sequence() < oldest, "Versions are out of order at", rows.key());
       oldest = rows.sequence();
+      note(addBlob(rows, blobs), Event.OLD_VERSION_SEPARATED);
       note(rows.kind() == Kind.MERGE, Event.OPERANDS_KEPT);
       note(fillsBlock, Event.VERSIONS_ACROSS_BLOCKS);
     }
     return new Versions(rows.key().copy(), newest, oldest);
+  }
+
+  private static boolean addBlob(RunCursor row, List<BlobExtent> blobs) {
+    return row.blobPointer() != null && blobs.add(BlobExtent.of(row.blobPointer()));
   }
 
   private void note(boolean happened, Event event) {
@@ -247,7 +269,7 @@ final class TreeInvariants implements AutoCloseable {
     }
   }
 
-  private static void require(boolean holds, String breach, Object subject) {
+  static void require(boolean holds, String breach, Object subject) {
     if (!holds) {
       throw new AssertionError(breach + " " + subject);
     }

@@ -1,11 +1,9 @@
 package dev.varve.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.varve.Keyspace;
 import dev.varve.internal.policy.LayoutPolicy;
-import dev.varve.internal.table.Table;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.options.Durability;
 import dev.varve.options.Layout;
 import dev.varve.testing.SteppedScheduler;
 import java.time.Duration;
@@ -35,9 +33,8 @@ final class Upkeep {
 
   static String awaitCompaction(ModelledStore subject, Inputs unused) {
     boolean succeeded = subject.attempt(subject.store()::awaitCompaction);
-    // A file that could not be deleted waits for the next open.
-    if (succeeded && subject.host.faults.strikes() == 0 && !subject.host.faults.isHalted()) {
-      checkNoStrayTables(subject);
+    if (succeeded && !subject.host.faults.isHalted()) {
+      Settled.check(subject);
     }
     return outcome(succeeded);
   }
@@ -85,8 +82,22 @@ final class Upkeep {
 
   /** Writes and flushes while compaction gets no turn, until writers have to wait for it. */
   static String outrunCompaction(ModelledStore subject, Inputs inputs) {
-    pileUpRuns(subject, "a", LayoutPolicy.maxTopRuns(Layout.hybrid()) + 1, inputs);
+    Layout layout = subject.state().options().keyspaces().get("a").layout();
+    pileUpRuns(subject, "a", LayoutPolicy.maxTopRuns(layout) + 1, inputs);
     return "";
+  }
+
+  /** Writes while time passes and the workers get few turns, so that all of them are busy. */
+  static String keepBusy(ModelledStore subject, Inputs inputs) {
+    int turns = inputs.oneOf(1, 6, 20);
+    for (int left = 20; left > 0; left--) {
+      subject.write(inputs.bulk("a"), Durability.PROCESS_CRASH);
+      subject.host.scheduler.advance(Duration.ofMillis(5));
+      for (int turn = inputs.below(turns + 1); turn > 0; turn--) {
+        subject.host.scheduler.stepAny();
+      }
+    }
+    return "with up to " + turns + " turns";
   }
 
   static void pileUpRuns(ModelledStore subject, String keyspace, int runs, Inputs inputs) {
@@ -102,12 +113,5 @@ final class Upkeep {
 
   static String outcome(boolean succeeded) {
     return succeeded ? "ok" : "failed";
-  }
-
-  private static void checkNoStrayTables(ModelledStore subject) {
-    assertThat(subject.host.files.disk().files())
-        .filteredOn(path -> path.startsWith(Host.DIRECTORY) && path.toString().endsWith(".table"))
-        .containsExactlyInAnyOrderElementsOf(
-            subject.state().views().current().tables().all().stream().map(Table::path).toList());
   }
 }
