@@ -25,6 +25,7 @@ final class JobRunner implements AutoCloseable {
   private final BacklogMeter meter;
   private final Supplier<Optional<Task>> nextTask;
   private volatile @Nullable Task task;
+  private long attempt;
 
   JobRunner(
       StoreState state, JobStatus status, BacklogMeter meter, Supplier<Optional<Task>> nextTask) {
@@ -77,7 +78,7 @@ final class JobRunner implements AutoCloseable {
   }
 
   private Worker.Progress start() {
-    status.started();
+    attempt = status.started();
     task = nextTask.get().orElse(null);
     return task == null ? Worker.Progress.IDLE : Worker.Progress.WORKING;
   }
@@ -90,7 +91,7 @@ final class JobRunner implements AutoCloseable {
         current.job().close();
       }
       state.tables().trash().deleteAll();
-      status.failed(cause);
+      status.failed(attempt, cause);
     } finally {
       end(cause);
     }

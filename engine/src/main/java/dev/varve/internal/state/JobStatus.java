@@ -21,9 +21,12 @@ public final class JobStatus {
   private volatile @Nullable Throwable failure;
   private long attempts;
   private long failedAttempt;
+
+  /** Somebody waits for an attempt after this one. */
+  private long demandedAfter;
+
   private long failedAtNanos;
   private long delayNanos;
-  private boolean hurried;
 
   JobStatus(String job, Clock clock, Events events) {
     this.events = events;
@@ -38,12 +41,14 @@ public final class JobStatus {
 
   /** Whether an attempt may start now. */
   public synchronized boolean isDue() {
-    return failure == null || hurried || clock.nanoTime() - failedAtNanos >= delayNanos;
+    return failure == null
+        || failedAttempt <= demandedAfter
+        || clock.nanoTime() - failedAtNanos >= delayNanos;
   }
 
-  public synchronized void started() {
-    attempts++;
-    hurried = false;
+  /** Numbers an attempt. Several workers make them, and many find nothing to do. */
+  public synchronized long started() {
+    return ++attempts;
   }
 
   public synchronized void succeeded() {
@@ -51,10 +56,10 @@ public final class JobStatus {
     delayNanos = 0;
   }
 
-  public synchronized void failed(Throwable cause) {
+  public synchronized void failed(long attempt, Throwable cause) {
     boolean isNews = failure == null;
     failure = cause;
-    failedAttempt = attempts;
+    failedAttempt = Math.max(failedAttempt, attempt);
     failedAtNanos = clock.nanoTime();
     delayNanos =
         cause instanceof CorruptionException
@@ -67,7 +72,7 @@ public final class JobStatus {
 
   /** Asks for an attempt without delay. The result throws once a later attempt has failed. */
   public synchronized Runnable demand() {
-    hurried = true;
+    demandedAfter = attempts;
     long earlierAttempts = attempts;
     return () -> throwIfFailedAfter(earlierAttempts);
   }
@@ -77,7 +82,5 @@ public final class JobStatus {
     if (cause != null && failedAttempt > earlierAttempts) {
       throw Failures.relay("A " + job + " failed", cause);
     }
-    // An attempt that was already under way does not answer the demand.
-    hurried |= cause != null && attempts == earlierAttempts;
   }
 }
