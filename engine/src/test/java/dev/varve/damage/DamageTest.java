@@ -35,10 +35,8 @@ class DamageTest {
     forEachFile(
         ending,
         (file, content) -> {
-          if (ending == Ending.CRASHED
-              && file.toString().endsWith(".table")
-              && !Seeds.isLongForm()) {
-            return; // The closed store has the same tables.
+          if (ending == Ending.CRASHED && Pieces.hasFrames(file) && !Seeds.isLongForm()) {
+            return; // The closed store has the same tables and blob files.
           }
           // Beyond the records of a crashed log lie thousands of zeros, which a few stand for.
           int thoroughBytes = Specimen.contentLength(content) + 32;

@@ -53,7 +53,8 @@ final class Examination {
   private Verdict open(Workbench workbench, ReadMode mode) {
     Map<Path, ByteBuffer> before = contents();
     boolean tablesChanged =
-        specimen.files(".table").stream()
+        specimen.files("").stream()
+            .filter(Pieces::hasFrames)
             .anyMatch(table -> !ByteBuffer.wrap(specimen.read(table)).equals(before.get(table)));
     Store opened;
     try {

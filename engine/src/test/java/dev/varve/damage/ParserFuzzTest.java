@@ -46,18 +46,6 @@ class ParserFuzzTest {
     }
   }
 
-  @Test
-  void aOneWayLinkBetweenVersionsEndsTheScan() {
-    try (Parsers parsers = new Parsers()) {
-      Parsers.Target table =
-          parsers.targets().stream()
-              .filter(it -> it.name().endsWith("000006.table"))
-              .findAny()
-              .orElseThrow();
-      assertThat(feed(table, HexFormat.of().parseHex("5aee1a03"))).isFalse();
-    }
-  }
-
   /** The corpus grows from one run to the next. After a failure it stays, with the input. */
   @Test
   @EnabledIf(value = "dev.varve.testing.Seeds#isLongForm", disabledReason = "Long form only")

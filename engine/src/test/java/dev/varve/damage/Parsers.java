@@ -33,9 +33,6 @@ import java.util.concurrent.Executors;
 
 /** Every parser of the engine, each with a sound sample. Whole files get their checksums forged. */
 final class Parsers implements AutoCloseable {
-  private static final int DATA_FRAME = 1;
-  private static final int INDEX_FRAME = 2;
-  private static final int CHUNK_FRAME = 4;
   private static final int MAX_ROWS = 100_000;
 
   /** Returns whether the bytes were accepted. It may also refuse with a {@link StoreException}. */
@@ -58,14 +55,23 @@ final class Parsers implements AutoCloseable {
     add("records", specimen.read(log), bytes -> readRecords(log, bytes));
     add("batch", new Pieces(log, specimen.read(log)).recordBody(1), Parsers::readBatch);
     add("edits", specimen.read(manifest), bytes -> readCatalog(manifest, bytes));
-    add("summary", frames.frameBody(CHUNK_FRAME), Parsers::readSummary);
-    add("data block", frames.frameBody(DATA_FRAME), this::readBlock);
-    add("index block", frames.frameBody(INDEX_FRAME), this::readBlock);
-    for (String ending : List.of(".table", ".log", ".manifest")) {
+    add("summary", frames.frameBody(Pieces.CHUNK_FRAME), Parsers::readSummary);
+    add("data block", frames.frameBody(Pieces.DATA_FRAME), this::readBlock);
+    add("index block", frames.frameBody(Pieces.INDEX_FRAME), this::readBlock);
+    for (String ending : List.of(".table", ".blob", ".log", ".manifest")) {
       for (Path file : specimen.files(ending)) {
         add(file.toString(), specimen.read(file), bytes -> useStore(forge(file, bytes)));
       }
     }
+  }
+
+  Specimen specimen() {
+    return specimen;
+  }
+
+  /** The target that puts a file of the specimen to use. */
+  Target target(Path file) {
+    return targets.stream().filter(it -> it.name().equals(file.toString())).findAny().orElseThrow();
   }
 
   List<Target> targets() {

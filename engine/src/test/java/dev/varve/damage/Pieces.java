@@ -15,12 +15,16 @@ import java.util.zip.CRC32C;
  */
 final class Pieces {
   static final int FILE_HEADER_BYTES = 24;
+  static final int DATA_FRAME = 1;
+  static final int INDEX_FRAME = 2;
+  static final int CHUNK_FRAME = 4;
+  static final int PADDING_FRAME = 6;
   private static final int SALT_OFFSET = 12;
-  private static final int FRAME_HEADER_BYTES = 12;
+  static final int FRAME_HEADER_BYTES = 12;
   private static final int RECORD_HEADER_BYTES = 16;
   private static final int RECORD_OVERHEAD_BYTES = 20;
 
-  /** A frame of a table, or a record of a log or manifest. */
+  /** A frame of a table or blob file, or a record of a log or manifest. */
   record Piece(int offset, int length) {
     int end() {
       return offset + length;
@@ -28,11 +32,16 @@ final class Pieces {
   }
 
   private final ByteBuffer file;
-  private final boolean isTable;
+  private final boolean isFramed;
 
   Pieces(Path path, byte[] content) {
     file = ByteBuffer.wrap(content).order(LITTLE_ENDIAN);
-    isTable = path.toString().endsWith(".table");
+    isFramed = hasFrames(path);
+  }
+
+  /** Whether a file is a table or a blob file. */
+  static boolean hasFrames(Path file) {
+    return file.toString().endsWith(".table") || file.toString().endsWith(".blob");
   }
 
   /** The pieces, up to the first whose length does not fit. */
@@ -40,7 +49,7 @@ final class Pieces {
     List<Piece> pieces = new ArrayList<>();
     for (int at = FILE_HEADER_BYTES; at + FRAME_HEADER_BYTES <= file.limit(); ) {
       long length =
-          isTable
+          isFramed
               ? FRAME_HEADER_BYTES + (file.getInt(at + 4) & 0xffffff)
               : RECORD_OVERHEAD_BYTES + Integer.toUnsignedLong(file.getInt(at));
       if (at + length > file.limit() || file.getLong(at) == 0) {
@@ -52,10 +61,13 @@ final class Pieces {
     return pieces;
   }
 
+  List<Piece> frames(int type) {
+    return all().stream().filter(it -> file.get(it.offset() + 11) == type).toList();
+  }
+
   /** The stored bytes of the first frame of a type. */
   byte[] frameBody(int type) {
-    Piece frame =
-        all().stream().filter(it -> file.get(it.offset() + 11) == type).findFirst().orElseThrow();
+    Piece frame = frames(type).getFirst();
     return Arrays.copyOfRange(file.array(), frame.offset() + FRAME_HEADER_BYTES, frame.end());
   }
 
@@ -75,7 +87,7 @@ final class Pieces {
   }
 
   private void forge(int at, int end, long salt) {
-    if (isTable) {
+    if (isFramed) {
       file.putInt(at, Checksums.bind(crc(at + 4, end), salt, at));
     } else {
       long place = Checksums.mix(salt + at + ((long) file.getInt(at) << 32));

@@ -22,7 +22,8 @@ import java.util.TreeMap;
 
 /**
  * A small store with one of everything: each codec, several blocks, old versions, tombstones, range
- * deletes, operands, expiries, a value in chunks, a manifest with edits, and a chain of two logs.
+ * deletes, operands, expiries, values in chunks and in blob files, a manifest with edits, and a
+ * chain of two logs.
  */
 final class Specimen {
   /** How the store was left. */
@@ -75,6 +76,7 @@ final class Specimen {
     }
     files = ending == Ending.CLOSED ? live : crashed;
     assertThat(files(".log")).hasSize(2);
+    assertThat(files(".blob")).hasSize(2);
     assertThat(files(".table")).hasSize(Workbench.KEYSPACES.size());
   }
 

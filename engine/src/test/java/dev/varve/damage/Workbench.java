@@ -34,8 +34,8 @@ final class Workbench implements AutoCloseable {
       Options.defaults()
           .withBudget(Budget.ofBytes(BUDGET_BYTES))
           .withTuning(Tuning.defaults().withBlockBytes(128).withWriteBufferBytes(64 << 10))
-          .withKeyspace("plain", FEATURES.withCompression(Compression.NONE))
-          .withKeyspace("lz4", FEATURES)
+          .withKeyspace("plain", FEATURES.withCompression(Compression.NONE).withValueSeparation(35))
+          .withKeyspace("lz4", FEATURES.withValueSeparation(1000))
           .withKeyspace("zstd", FEATURES.withCompression(Compression.ZSTD));
 
   /** Keeps the budget's memory mapped. Closing it fails if any other store has leaked a page. */

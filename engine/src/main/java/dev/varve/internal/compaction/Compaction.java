@@ -10,6 +10,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
@@ -17,7 +18,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -143,6 +146,7 @@ public final class Compaction implements AutoCloseable {
     }
     if (plan.action() == Plan.Action.MERGE) {
       checkEntriesRead();
+      checkBlobUses();
       bytesWritten = outputs.bytes();
       state.counters().compactionBytesRead.add(Run.bytesOf(plan.tables()));
       state.counters().compactionBytesWritten.add(bytesWritten);
@@ -165,17 +169,33 @@ public final class Compaction implements AutoCloseable {
 
   private void checkEntriesRead() {
     if (entriesRead != entries) {
-      List<TableInfo> tables = plan.tables();
-      throw new CorruptionException(
-          state.directory().file(StoreDirectory.Numbered.TABLE, tables.getFirst().number()),
-          0,
-          "it and "
-              + (tables.size() - 1)
-              + " other tables hold "
-              + entriesRead
-              + " entries, not "
-              + entries);
+      throw damagedInput("hold " + entriesRead + " entries, not " + entries);
     }
+  }
+
+  /** Pointers are passed on unread, so a false one shows only in the sums. */
+  private void checkBlobUses() {
+    Map<Long, Long> unused = new HashMap<>();
+    outputs.blobs().forEach(file -> unused.put(file.number(), file.fileBytes()));
+    plan.tables().forEach(table -> count(table.contents().blobs(), 1, unused));
+    outputs.tables().forEach(table -> count(table.contents().blobs(), -1, unused));
+    if (unused.values().stream().anyMatch(bytes -> bytes < 0)) {
+      throw damagedInput("refer to more of a blob file than the manifest records");
+    }
+  }
+
+  private static void count(BlobUses uses, int sign, Map<Long, Long> bytesByFile) {
+    for (int i = 0; i < uses.size(); i++) {
+      bytesByFile.merge(uses.file(i), sign * uses.bytesIn(uses.file(i)), Long::sum);
+    }
+  }
+
+  private CorruptionException damagedInput(String problem) {
+    List<TableInfo> tables = plan.tables();
+    return new CorruptionException(
+        state.directory().file(StoreDirectory.Numbered.TABLE, tables.getFirst().number()),
+        0,
+        "it and " + (tables.size() - 1) + " other tables " + problem);
   }
 
   /** Cuts where tables of the largest input start, so that they are read by one part only. */
