@@ -1,16 +1,21 @@
 package dev.varve.blackbox;
 
+import static dev.varve.blackbox.BenchRun.at;
+import static dev.varve.blackbox.BenchRun.number;
+import static dev.varve.blackbox.BenchRun.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class BenchIT {
+  private static final String CONFIG = "cached-buffered-lz4";
   private static final List<String> SEQUENCE =
       List.of(
           "fillseq",
@@ -43,39 +49,66 @@ class BenchIT {
   void theSequenceRunsOnBothEnginesAndLeavesOnlyItsResults() throws Exception {
     Path mine = Files.writeString(Files.createDirectory(folder.resolve("d")).resolve("mine"), "x");
 
-    Cli.Result run = bench("--keys 5k --duration 60ms --threads 2 --dir d --out out");
+    BenchRun run = bench("--keys 3k --duration 30ms --threads 2 --dir d --label <b>\"1\"");
 
-    assertThat(run.succeeds()).containsSubsequence(SEQUENCE).contains("ops/s", "p99", "ratio");
+    assertThat(run.out()).containsSubsequence(SEQUENCE).contains("ops/s", "p99", "ratio");
     assertThat(run.err()).contains("[10/10] overwriteandwait").doesNotContain("WARNING");
     assertThat(folder.resolve("d").toFile().listFiles()).containsExactly(mine.toFile());
-    JsonObject results = results();
-    assertThat(results.getAsJsonObject("options").get("keys").getAsLong()).isEqualTo(5000);
-    assertThat(results.getAsJsonArray("ratios")).hasSameSizeAs(SEQUENCE);
-    assertThat(facts(results, "rocksdb").get("allocator").getAsString()).isIn("jemalloc", "system");
+    assertThat(text(run.results(), "label")).isEqualTo("<b>\"1\"");
+    assertThat(number(run.results(), "options.keys")).isEqualTo(3000);
+    assertThat(text(run.results(), "environment.engines.rocksdb.allocator"))
+        .isIn("jemalloc", "system");
+    assertThat(run.list("ratios")).hasSameSizeAs(SEQUENCE);
     for (String engine : List.of("varve", "rocksdb")) {
-      List<JsonObject> steps = steps(results, engine);
-      assertThat(steps).map(step -> step.get("step").getAsString()).isEqualTo(SEQUENCE);
-      assertThat(steps).allSatisfy(BenchIT::holdsConsistentFigures);
-      assertThat(steps.get(0).get("ops").getAsLong()).isEqualTo(5000);
-      assertThat(steps.get(4).get("ops").getAsLong()).isEqualTo(500);
-      assertThat(steps.get(8).get("writer_ops_per_sec").getAsDouble()).isPositive();
+      assertThat(run.stepNames(engine, CONFIG)).isEqualTo(SEQUENCE);
+      assertThat(run.steps(engine, CONFIG)).allSatisfy(BenchIT::holdsConsistentFigures);
+      assertThat(number(run.step(engine, CONFIG, "fillseq"), "ops")).isEqualTo(3000);
+      assertThat(number(run.step(engine, CONFIG, "fillseq"), "write_amplification"))
+          .isBetween(0.45, 0.7);
+      assertThat(number(run.step(engine, CONFIG, "overwritesome"), "ops")).isEqualTo(300);
+      assertThat(number(run.step(engine, CONFIG, "readwhilewriting"), "writer_ops_per_sec"))
+          .isPositive();
+      assertThat(seeds(run, engine)).doesNotHaveDuplicates().isEqualTo(seeds(run, "varve"));
     }
   }
 
   @Test
   void optionsChooseTheEngineStepsAndSetUp() throws Exception {
-    bench(
-            "--engines varve --steps fwdrange --keys 300 --key-size 9 --value-size 4KiB"
-                + " --duration 30ms --read-mode mapped --compression zstd --cache-size 1MiB"
-                + " --dir new/deep --out out")
-        .succeeds();
+    BenchRun run =
+        bench(
+            "--engines varve --steps fwdrange --keys 300 --key-shape text --value-size 4KiB --key-choice zipfian"
+                + " --duration 30ms --setup io-buffered --read-mode mapped --compression zstd --layout T3,L5 --dir new/deep");
 
-    JsonObject results = results();
-    assertThat(steps(results, "rocksdb")).isEmpty();
-    assertThat(steps(results, "varve"))
-        .map(step -> step.get("step").getAsString() + " " + step.get("config").getAsString())
-        .containsExactly("fillseq uncached-mapped-zstd", "fwdrange uncached-mapped-zstd");
+    assertThat(run.list("steps"))
+        .map(step -> text(step, "engine") + " " + text(step, "config") + " " + text(step, "step"))
+        .containsExactly("varve iobound-mapped-zstd fillseq", "varve iobound-mapped-zstd fwdrange");
+    assertThat(number(run.list("steps").getFirst(), "per_op.user_write_bytes"))
+        .isEqualTo(56 + 4096);
+    assertThat(run.out()).contains("fwdrange: device reads per query");
     assertThat(folder.resolve("new")).doesNotExist();
+  }
+
+  @Test
+  void aUsersKeysAreTakenAsSavedAndAMissingDeviceIsNoZero() throws Exception {
+    Path memory = Path.of("/dev/shm");
+    assumeTrue(Files.isWritable(memory) && Files.getFileStore(memory).type().equals("tmpfs"));
+    Files.writeString(folder.resolve("keys"), "\uFEFFpear\r\nfig\r\n\r\npear\r\nmirabelle é");
+
+    BenchRun run =
+        bench(
+            "--keys-from keys --engines varve --steps fwdrange --duration 9ms --write-buffer-size 1MiB --dir "
+                + memory);
+
+    JsonObject load = run.step("varve", CONFIG, "fillseq");
+    assertThat(number(load, "ops")).isEqualTo(3);
+    assertThat(number(load, "totals.user_write_bytes")).isEqualTo(4 + 3 + 12 + 3 * 400);
+    assertThat(
+            List.of(
+                "totals.device_write_bytes",
+                "per_op.device_read_requests",
+                "mean_write_request_bytes"))
+        .allMatch(metric -> at(load, metric).isJsonNull());
+    assertThat(run.out()).containsPattern("fillseq +n/a");
   }
 
   @ParameterizedTest
@@ -83,29 +116,35 @@ class BenchIT {
       delimiter = '|',
       textBlock =
           """
-          --keys 900000G            | 4 | not enough disk space
-          --keys many               | 2 | --keys
-          --engines lmdb            | 2 | lmdb
-          --steps readall           | 2 | readrandom
-          --threads 0               | 2 | --threads
-          --out file                | 2 | not a folder
-          --keys 9 --jvm-option=-Xq | 4 | -Xq
+          --keys 900000G                       | 4 | not enough disk space
+          --keys many                          | 2 | --keys
+          --engines lmdb                       | 2 | lmdb
+          --steps readall                      | 2 | readrandom
+          compaction --configs tiered          | 2 | lazy-leveling
+          read-modes --read-mode mapped        | 2 | does not apply
+          --setup io-direct --read-mode mapped | 2 | contradicts
+          --layout L10,T4                      | 2 | L10,T4
+          --threads 0                          | 2 | --threads
+          --keys-from file                     | 2 | line 2
+          --out file                           | 2 | not a folder
+          --keys 9 --jvm-option=-Xq            | 4 | -Xq
           """)
   void aRunThatCannotStartSaysWhy(String arguments, int exitCode, String cause) throws Exception {
-    Files.writeString(folder.resolve("file"), "mine");
-    bench("--dir d " + arguments).failsWith(exitCode, cause);
+    Files.writeString(folder.resolve("file"), "mine\n\0");
+    varve.run(("bench --dir d " + arguments).split(" ")).failsWith(exitCode, cause);
     assertThat(folder.resolve("d")).doesNotExist();
   }
 
   @Test
-  void aSignalLeavesNoWorkerAndNoData() throws Exception {
+  void aSignalKeepsTheFinishedStepsAndLeavesNoWorkerAndNoData() throws Exception {
     Process run = startLongRun();
     List<ProcessHandle> workers = run.children().toList();
     run.toHandle().destroy();
 
     assertThat(run.waitFor(1, TimeUnit.MINUTES)).isTrue();
-    assertThat(workers).hasSize(2).noneMatch(ProcessHandle::isAlive);
-    assertThat(folder.resolve("d")).doesNotExist();
+    assertThat(new String(run.getInputStream().readAllBytes(), UTF_8))
+        .contains("unfinished", "fillseq");
+    keptOnlyTheLoad(workers);
   }
 
   @Test
@@ -117,8 +156,7 @@ class BenchIT {
     assertThat(run.waitFor(1, TimeUnit.MINUTES)).isTrue();
     assertThat(run.exitValue()).isEqualTo(4);
     assertThat(run.errorReader(UTF_8).lines()).last().asString().contains("failed while");
-    assertThat(workers).noneMatch(ProcessHandle::isAlive);
-    assertThat(folder.resolve("d")).doesNotExist();
+    keptOnlyTheLoad(workers);
   }
 
   @Test
@@ -127,52 +165,56 @@ class BenchIT {
     List<ProcessHandle> workers = run.children().toList();
     run.toHandle().destroyForcibly();
 
-    assertThat(workers).hasSize(2);
-    for (ProcessHandle worker : workers) {
-      // An orphan that has ended has no command, even while nobody has reaped it.
-      for (int waits = 0; worker.info().command().isPresent(); waits++) {
-        assertThat(waits).as("worker %s ends", worker).isLessThan(600);
-        Thread.sleep(100);
-      }
+    assertThat(workers).hasSize(1);
+    // An orphan that has ended has no command, even while nobody has reaped it.
+    for (int waits = 0; workers.getFirst().info().command().isPresent(); waits++) {
+      assertThat(waits).as("the worker ends").isLessThan(600);
+      Thread.sleep(100);
     }
   }
 
-  private Cli.Result bench(String arguments) throws Exception {
-    return varve.run(("bench " + arguments).split(" "));
+  private BenchRun bench(String arguments) throws Exception {
+    return BenchRun.of(varve, folder, arguments);
   }
 
   private Process startLongRun() throws Exception {
-    Process run = varve.command("bench", "--keys", "100", "--duration", "1m", "--dir", "d").start();
+    String arguments = "--engines varve --keys 100 --duration 1m --dir d";
+    Process run = varve.command((BenchRun.COMMAND + arguments).split(" ")).start();
     assertThat(run.errorReader(UTF_8).lines().anyMatch(line -> line.contains("slices"))).isTrue();
     return run;
   }
 
-  private JsonObject results() throws Exception {
-    return JsonParser.parseString(Files.readString(folder.resolve("out/results.json")))
-        .getAsJsonObject();
+  private void keptOnlyTheLoad(List<ProcessHandle> workers) throws IOException {
+    JsonObject results = BenchRun.resultsIn(folder);
+    assertThat(results.get("complete").getAsBoolean()).isFalse();
+    assertThat(results.getAsJsonArray("steps"))
+        .map(step -> text(step, "step"))
+        .containsExactly("fillseq");
+    assertThat(workers).hasSize(1).noneMatch(ProcessHandle::isAlive);
+    assertThat(folder.resolve("d")).doesNotExist();
   }
 
-  private static JsonObject facts(JsonObject results, String engine) {
-    return results
-        .getAsJsonObject("environment")
-        .getAsJsonObject("engines")
-        .getAsJsonObject(engine);
-  }
-
-  private static List<JsonObject> steps(JsonObject results, String engine) {
-    return results.getAsJsonArray("steps").asList().stream()
-        .map(JsonElement::getAsJsonObject)
-        .filter(step -> step.get("engine").getAsString().equals(engine))
+  private static List<JsonElement> seeds(BenchRun run, String engine) {
+    return run.steps(engine, CONFIG).stream()
+        .flatMap(step -> step.getAsJsonArray("seeds").asList().stream())
+        .flatMap(slice -> slice.getAsJsonArray().asList().stream())
         .toList();
   }
 
   private static void holdsConsistentFigures(JsonObject step) {
-    assertThat(step.get("config").getAsString()).isEqualTo("cached-buffered-lz4");
-    assertThat(step.get("cpu_us_per_op").getAsDouble()).isPositive();
-    assertThat(step.get("p99_us").getAsDouble())
+    assertThat(number(step, "cpu_us_per_op"))
         .isPositive()
-        .isBetween(step.get("p50_us").getAsDouble(), step.get("max_us").getAsDouble());
-    assertThat(step.get("ops_per_sec").getAsDouble() * step.get("seconds").getAsDouble())
-        .isCloseTo(step.get("ops").getAsDouble(), withinPercentage(0.1));
+        .isCloseTo(number(step, "per_op.cpu_seconds") * 1e6, withinPercentage(0.1));
+    assertThat(
+            Stream.of("p50_us", "p99_us", "p999_us", "p9999_us", "max_us")
+                .map(name -> number(step, name))
+                .toList())
+        .isSorted()
+        .allMatch(micros -> micros > 0);
+    assertThat(number(step, "ops_per_sec") * number(step, "seconds"))
+        .isCloseTo(number(step, "ops"), withinPercentage(0.1));
+    assertThat(number(step, "disk_bytes"))
+        .isPositive()
+        .isLessThanOrEqualTo(number(step, "peak_disk_bytes"));
   }
 }

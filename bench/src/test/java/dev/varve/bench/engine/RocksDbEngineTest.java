@@ -1,7 +1,9 @@
 package dev.varve.bench.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.varve.bench.meter.Counter;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.ReadMode;
@@ -48,6 +50,50 @@ class RocksDbEngineTest {
   }
 
   @Test
+  void aSmallWriteBufferScalesTheLevelsAndEveryTweakTakesEffect() throws IOException {
+    EngineSettings settings =
+        settings(Durability.PROCESS_CRASH)
+            .withMemory(1 << 20, 4 << 20)
+            .withLayout("universal")
+            .withPrefixFilter(12);
+    for (Tweak tweak : Tweak.values()) {
+      settings = settings.with(tweak);
+    }
+    EngineKind.ROCKSDB.open(folder, settings).close();
+
+    assertThat(newest("OPTIONS-"))
+        .contains(
+            "write_buffer_size=4194304",
+            "target_file_size_base=4194304",
+            "max_bytes_for_level_base=16777216",
+            "compaction_style=kCompactionStyleUniversal",
+            "prefix_extractor=rocksdb.FixedPrefix.12",
+            "block_align=true",
+            "cache_index_and_filter_blocks=true",
+            "filter_policy=nullptr",
+            "recycle_log_file_num=4");
+    assertThat(newest("LOG")).contains("block_cache_name: LRUCache");
+  }
+
+  @Test
+  void theCountersAddUpToTheTablesAndBlobsOnDisk() {
+    EngineSettings settings =
+        settings(Durability.PROCESS_CRASH).withSeparation(new Separation(4096, 0.2, 0.25));
+    try (Engine engine = EngineKind.ROCKSDB.open(folder, settings);
+        Client client = engine.newClient(Durability.PROCESS_CRASH)) {
+      for (int key = 0; key < 100; key++) {
+        client.put(new byte[] {(byte) key}, new byte[4096]);
+      }
+      engine.flush();
+
+      assertThat(engine.shape().blobBytes()).isGreaterThan(100 * 4096);
+      assertThat(engine.counts().get(Counter.TABLE_WRITE_BYTES))
+          .isCloseTo((double) engine.shape().bytes(), withinPercentage(2));
+      assertThat(engine.counts().get(Counter.COMPACTION_SECONDS)).isZero();
+    }
+  }
+
+  @Test
   void compactRecentEmptiesLevelZero() throws IOException {
     try (Engine engine = open(Durability.PROCESS_CRASH);
         Client client = engine.newClient(Durability.PROCESS_CRASH)) {
@@ -61,6 +107,10 @@ class RocksDbEngineTest {
   private Engine open(Durability durability) {
     return EngineKind.ROCKSDB.open(
         folder, new EngineSettings(64 << 20, ReadMode.BUFFERED, Compression.LZ4, durability));
+  }
+
+  private static EngineSettings settings(Durability durability) {
+    return new EngineSettings(64 << 20, ReadMode.BUFFERED, Compression.NONE, durability);
   }
 
   private List<String> newest(String prefix) throws IOException {
