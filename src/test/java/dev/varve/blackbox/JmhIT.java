@@ -45,6 +45,7 @@ class JmhIT {
     Cli.Result result = varve().run("jmh", "KeyBenchmark", "-f", "0", "-p", "sharedPercent=100");
     assertThat(result.exitCode()).isEqualTo(4);
     assertThat(result.err()).contains("varve: Keys must share less than their length");
+    assertThat(folder).isDirectoryNotContaining("glob:**/varve-jmh-*");
   }
 
   /** JMH locks a file in the temp folder, so each test has its own. */

@@ -88,7 +88,6 @@ public class ReadBenchmark extends Microbenchmark {
   }
 
   private void refuseFallback() {
-    delete();
     throw new IllegalStateException(
         "The temp folder allows no " + mode + " reads: choose another with -Djava.io.tmpdir");
   }

@@ -6,19 +6,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.commons.io.file.PathUtils;
 
-/** A new folder under {@code java.io.tmpdir}. Closing deletes it. */
-final class ScratchFolder implements AutoCloseable {
+/** A new temporary folder. Closing deletes it. */
+public final class ScratchFolder implements AutoCloseable {
+  /** Names the folder to make them in, which the launcher deletes even if a fork could not. */
+  public static final String PARENT_PROPERTY = "varve.jmh.folder";
+
   private final Path path;
 
-  ScratchFolder() {
+  public ScratchFolder() {
+    String parent = System.getProperty(PARENT_PROPERTY, System.getProperty("java.io.tmpdir"));
     try {
-      path = Files.createTempDirectory("varve-jmh-");
+      path = Files.createTempDirectory(Path.of(parent), "varve-jmh-");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  Path path() {
+  public Path path() {
     return path;
   }
 

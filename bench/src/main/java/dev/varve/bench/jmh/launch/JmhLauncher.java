@@ -1,5 +1,6 @@
 package dev.varve.bench.jmh.launch;
 
+import dev.varve.bench.jmh.ScratchFolder;
 import dev.varve.bench.worker.Jemalloc;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.openjdk.jmh.runner.BenchmarkList;
 import org.openjdk.jmh.runner.BenchmarkListEntry;
 import org.openjdk.jmh.runner.Runner;
@@ -118,22 +120,27 @@ public final class JmhLauncher {
 
   /** JMH cannot set the environment of its forks, and RocksDB's needs jemalloc preloaded. */
   private int runInOwnJvm() throws IOException {
+    ScratchFolder folder = new ScratchFolder();
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--sun-misc-unsafe-memory-access=allow"); // For JMH itself.
+    command.add("-D" + ScratchFolder.PARENT_PROPERTY + "=" + folder.path());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), JmhHost.class.getName()));
     command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
     builder.environment().putAll(Jemalloc.environment());
     Process host = builder.start();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(host)));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(host, folder)));
     return host.onExit().join().exitValue();
   }
 
-  private static void stop(Process host) {
-    List<ProcessHandle> forks = host.descendants().toList();
-    host.destroy();
-    forks.forEach(ProcessHandle::destroy);
+  /** However the command ends, it leaves no process and no file behind. */
+  private static void cleanUp(Process host, ScratchFolder folder) {
+    List<ProcessHandle> running =
+        Stream.concat(Stream.of(host.toHandle()), host.descendants()).toList();
+    running.forEach(ProcessHandle::destroy);
+    running.forEach(process -> process.onExit().join());
+    folder.close();
   }
 }
