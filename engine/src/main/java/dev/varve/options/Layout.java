@@ -108,7 +108,7 @@ public final class Layout {
 
   /** The default: three tiered levels over leveled ones, with about eight runs over any key. */
   public static Layout hybrid() {
-    return parse("T5,T5,T4,L8+,L8");
+    return parse("T6,T6,T4,L8+,L8");
   }
 
   /** As RocksDB's default: the least space and the fewest runs, for the most writing. */

@@ -84,7 +84,7 @@ class PacingTest {
 
     overwrite(8 * ROWS_PER_BUFFER);
 
-    assertThat(store.stats().levels().getFirst().runs()).isGreaterThan(5);
+    assertThat(store.stats().levels().getFirst().runs()).isGreaterThan(6);
     assertThat(store.stats().stalls()).isEqualTo(stalls);
   }
 

@@ -113,6 +113,6 @@ public record Ladder(List<Rung> rungs) {
 
   /** How many times level 0 a level must hold to save more writing than it costs. */
   private static double breakEven(Rung rung, Rung below) {
-    return !rung.isTiered() ? 1.2 : below.isTiered() ? 2.5 : 1.5;
+    return !rung.isTiered() ? 1.2 : below.isTiered() ? 2.5 : 1;
   }
 }
