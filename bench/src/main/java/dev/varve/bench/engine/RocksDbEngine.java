@@ -25,14 +25,6 @@ import org.rocksdb.SstFileMetaData;
 final class RocksDbEngine implements Engine {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
-  /** In the order that work moves through them. */
-  private static final List<String> BACKGROUND_WORK =
-      List.of(
-          "rocksdb.mem-table-flush-pending",
-          "rocksdb.num-running-flushes",
-          "rocksdb.compaction-pending",
-          "rocksdb.num-running-compactions");
-
   private final RocksDbTuning tuning;
   private final RocksDB db;
   private final EngineSettings settings;
@@ -117,7 +109,23 @@ final class RocksDbEngine implements Engine {
     if (property("rocksdb.background-errors") > 0) {
       throw new BenchException("a flush or compaction failed; is the disk full?");
     }
-    return BACKGROUND_WORK.stream().anyMatch(name -> property(name) > 0);
+    // In the order that work moves through them.
+    return property("rocksdb.mem-table-flush-pending") > 0
+        || property("rocksdb.num-running-flushes") > 0
+        || (property("rocksdb.compaction-pending") > 0 && scheduledWorkChangesTree())
+        || property("rocksdb.num-running-compactions") > 0;
+  }
+
+  /** Universal compaction can stay pending for ever, with no runs that it is willing to merge. */
+  private boolean scheduledWorkChangesTree() {
+    long version = property("rocksdb.current-super-version-number");
+    try {
+      db.pauseBackgroundWork(); // Returns once the jobs that are scheduled have run.
+      db.continueBackgroundWork();
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+    return property("rocksdb.current-super-version-number") != version;
   }
 
   private long property(String name) {

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Reads back from RocksDB's own files that it runs as documented. */
@@ -90,6 +91,26 @@ class RocksDbEngineTest {
       assertThat(engine.counts().get(Counter.TABLE_WRITE_BYTES))
           .isCloseTo((double) engine.shape().bytes(), withinPercentage(2));
       assertThat(engine.counts().get(Counter.COMPACTION_SECONDS)).isZero();
+    }
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void waitingEndsThoughUniversalCompactionStaysPendingWithNothingToMerge() {
+    try (Engine engine =
+            EngineKind.ROCKSDB.open(
+                folder, settings(Durability.PROCESS_CRASH).withLayout("universal"));
+        Client client = engine.newClient(Durability.PROCESS_CRASH)) {
+      // As many runs as set a compaction off, each too small to be merged with the one before.
+      for (int valueBytes = 1 << 20; valueBytes >= 1 << 14; valueBytes /= 4) {
+        client.put(new byte[] {1}, new byte[valueBytes]);
+        engine.flush();
+      }
+      engine.awaitCompaction();
+      assertThat(engine.shape().levels()).map(Shape.Level::runs).containsExactly(4);
+
+      engine.compactRecent();
+      assertThat(engine.shape().levels()).map(Shape.Level::runs).containsExactly(1);
     }
   }
 
