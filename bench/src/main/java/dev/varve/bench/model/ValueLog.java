@@ -21,12 +21,4 @@ public record ValueLog(double garbageThreshold) {
   public double writeAmplification() {
     return 1 + (1 - garbageThreshold) / garbageThreshold;
   }
-
-  /**
-   * The same where the threshold is for all files together, as in Varve. The oldest is rewritten,
-   * and under uniform overwrites it is emptier than the average.
-   */
-  public double pooledWriteAmplification() {
-    return 1 / Uniform.density(Uniform.spanOfMeanDensity(garbageThreshold));
-  }
 }

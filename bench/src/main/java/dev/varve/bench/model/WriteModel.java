@@ -2,16 +2,21 @@ package dev.varve.bench.model;
 
 import static dev.varve.bench.model.Uniform.density;
 
+import dev.varve.internal.policy.FlushSize;
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Ladder.Rung;
 import dev.varve.internal.policy.OutputFormat;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Follows overwrites down the levels, to find what each level writes and holds. */
 public final class WriteModel {
+  private static final int FLUSHES_TO_SETTLE = 50;
+
   private final Profile profile;
-  private final Design design;
+  private final @Nullable BlobModel blobs;
   private final double lastLevelBytes;
   private final Ladder ladder;
   private final List<Stage> stages = new ArrayList<>();
@@ -19,10 +24,11 @@ public final class WriteModel {
 
   public WriteModel(Profile profile, Design design) {
     this.profile = profile;
-    this.design = design;
     this.lastLevelBytes = profile.keys() * design.rowBytes(profile) * profile.compressedShare();
     double span = profile.writesPerFlush() / profile.keys();
-    this.ladder = Ladder.of(design.layout(), density(span) * lastLevelBytes, lastLevelBytes);
+    this.ladder =
+        Ladder.of(
+            design.layout(), asTheEngineSeesIt(density(span) * lastLevelBytes), lastLevelBytes);
     double reaching = 1;
     for (Rung rung : ladder.rungs()) {
       Stage stage = Stage.of(rung, lastLevelBytes, span, /* arrivesWhole= */ stages.size() == 1);
@@ -32,22 +38,24 @@ public final class WriteModel {
       reaching = Math.max(0, reaching - stage.heldSpan() / profile.overwrites());
       span = stage.period();
     }
+    this.blobs = design.valueLog() == null ? null : blobsIn(design.valueLog());
   }
 
   /** Table and blob bytes over the bytes of keys and values, during the overwrites. */
   public double writeAmplification() {
     double tables = levels.stream().mapToDouble(LevelLoad::writeAmp).sum();
-    return tables + blobBytes() / profile.dataBytes() * timesValuesAreWritten();
+    return tables
+        + (blobs == null ? 0 : blobs.bytesWritten(collectingShare(blobs)) / profile.dataBytes());
   }
 
   /** The size on disk over that of the live data, on average over time. */
   public double spaceAmplification() {
-    return spaceAt(stages.stream().mapToDouble(Stage::density).sum());
+    return sum(Stage::density) * (blobs == null ? 1 : blobs.meanSpace());
   }
 
   /** The same when every level is as full as it gets. */
   public double peakSpaceAmplification() {
-    return spaceAt(stages.stream().mapToDouble(Stage::peakDensity).sum());
+    return sum(Stage::peakDensity) * (blobs == null ? 1 : blobs.peakSpace());
   }
 
   /** From the top. */
@@ -58,6 +66,15 @@ public final class WriteModel {
   /** The log, and what is written, all of which a compaction later reads once. */
   double deviceBytesPerPut() {
     return profile.entryBytes() * (1 + 2 * writeAmplification());
+  }
+
+  /** The engine's idea of a flush moves in coarse steps, and decides which levels there are. */
+  private double asTheEngineSeesIt(double flushBytes) {
+    FlushSize size = new FlushSize(profile.writeBufferBytes());
+    for (int flush = 0; flush < FLUSHES_TO_SETTLE; flush++) {
+      size.observe(Math.round(flushBytes));
+    }
+    return (double) size.bytes();
   }
 
   private LevelLoad loadOf(Rung rung, Stage stage, double reaching) {
@@ -72,29 +89,19 @@ public final class WriteModel {
         reaching * stage.entriesPerWrite() * lastLevelBytes / profile.dataBytes());
   }
 
-  /** The live values that are separated. */
-  private double blobBytes() {
-    return design.valueLog() == null
-        ? 0
-        : (double) profile.keys() * profile.valueBytes() * profile.compressedShare();
+  private BlobModel blobsIn(ValueLog log) {
+    double valueBytes = (double) profile.keys() * profile.valueBytes() * profile.compressedShare();
+    double arrival = density(stages.get(stages.size() - 2).period());
+    return new BlobModel(log, valueBytes, lastLevelBytes, arrival / levels.getLast().filesPerRun());
   }
 
-  private double timesValuesAreWritten() {
-    ValueLog log = design.valueLog();
-    if (log == null) {
-      return 0;
-    }
-    // Nothing is collected until the levels have filled, and then the garbage has built up.
-    double delay =
-        stages.stream().mapToDouble(Stage::heldSpan).sum() + log.spaceAmplification() - 1;
-    return 1 + Math.max(0, 1 - delay / profile.overwrites()) * (log.pooledWriteAmplification() - 1);
+  /** Nothing is collected until the levels have filled, and then the garbage has built up. */
+  private double collectingShare(BlobModel blobs) {
+    return Math.max(
+        0, 1 - (sum(Stage::heldSpan) + blobs.spanBeforeCollecting()) / profile.overwrites());
   }
 
-  /** A value is not known to be dead while any level refers to it. */
-  private double spaceAt(double entriesPerKey) {
-    double garbage = design.valueLog() == null ? 1 : design.valueLog().spaceAmplification();
-    return entriesPerKey
-        * (lastLevelBytes + blobBytes() * garbage)
-        / (lastLevelBytes + blobBytes());
+  private double sum(ToDoubleFunction<Stage> figure) {
+    return stages.stream().mapToDouble(figure).sum();
   }
 }
