@@ -66,7 +66,7 @@ function ratioChart(title, rows, ratios, range) {
     grid: { left: 8, right: 8, top: 6, bottom: 4, containLabel: true },
     xAxis: {
       min: Math.floor(Math.log2(range.min)), max: Math.ceil(Math.log2(range.max)), minInterval: 1,
-      splitLine: RULE, axisLabel: { color: FAINT, formatter: (power) => times(2 ** power) },
+      splitLine: RULE, axisLabel: { color: FAINT, hideOverlap: true, formatter: (power) => (power < 0 ? `1/${2 ** -power}` : `${2 ** power}×`) },
     },
     yAxis: [
       { ...rowAxis(rows), axisLine: { lineStyle: { color: FAINT } } },
@@ -90,14 +90,13 @@ function ratioChart(title, rows, ratios, range) {
 
 /** Lines of [x, y] points, each line with its engine. `yFormat` is for the tooltip. */
 function lineChart(title, lines, xAxis, yAxis, yFormat) {
-  lines = lines.filter((line) => line.points.length > 1);
-  if (lines.length === 0) return null;
+  if (!lines.some((line) => line.points.length > 1)) return null;
   const styled = (axis) => ({
     axisTick: { show: false }, axisLine: RULE, splitLine: RULE, ...axis,
     axisLabel: { color: FAINT, hideOverlap: true, formatter: axis.format },
   });
   return figure(title, 170, {
-    grid: { left: 8, right: 16, top: 12, bottom: 4, containLabel: true },
+    grid: { left: 8, right: 24, top: 12, bottom: 4, containLabel: true },
     xAxis: { ...styled(xAxis), splitLine: { show: false } },
     yAxis: styled({ splitNumber: 4, ...yAxis }),
     tooltip: {

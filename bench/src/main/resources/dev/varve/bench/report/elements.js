@@ -32,7 +32,7 @@ function inUnits(step, ...units) {
 const bytes = inUnits(1024, "B", "KiB", "MiB", "GiB", "TiB");
 const micros = inUnits(1000, "µs", "ms", "s");
 const seconds = (value) => (value == null ? MISSING : `${number(value)} s`);
-const times = (value) => (value == null ? MISSING : `${number(value)}×`);
+const times = (value) => (value == null ? MISSING : `${value >= 0.1 && value < 10 ? value.toFixed(2) : number(value)}×`);
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** An element from a selector like "p.note". Children that are null or false are left out. */

@@ -38,6 +38,7 @@ function setUp() {
   const facts = [
     ["Data", `${number(data.keys)} rows of ${number(data.key_bytes)} + ${number(data.value_bytes)} bytes, ${options.key_choice} choice of keys${options.keys_from ? ` from ${options.keys_from}` : ""}`],
     ["Set-up", `${options.setup}, ${counted(options.threads, "thread")}, ${bytes(settings.cache_bytes)} of cache, write buffers of ${bytes(settings.write_buffer_bytes)}, compression ${settings.compression}, layout ${settings.layout}`],
+    ...(run.configs.length > 1 ? [["Variants", `${run.configs.map((config) => config.name).join(", ")}. The lines above describe the first.`]] : []),
     ["Machine", `${machine.cpu}, ${counted(machine.cores, "core")}, ${bytes(machine.memory_bytes)}, ${machine.os}, ${machine.file_system}, Java ${machine.java}`],
     ...Object.entries(machine.engines).map(([engine, about]) => [engineName(engine), inWords(about)]),
     ["Started", `${machine.started_at}, with seed ${options.seed}`],

@@ -41,6 +41,7 @@ const AMPLIFICATION = [
   metric("Compaction, CPU", ofStores((result) => result.totals.compaction_cpu_seconds), seconds, 0.01),
   metric("Writers held back", ofWrites((result) => result.totals.stall_seconds), seconds, 0.001),
 ];
+const FINDINGS_AT_ONCE = 25;
 const PERCENTILES = [
   ["p50", "p50_us"], ["p99", "p99_us"], ["p99.9", "p999_us"], ["p99.99", "p9999_us"], ["max", "max_us"],
 ];
@@ -79,25 +80,32 @@ function lineCharts(pointsOf, xAxis, yAxis, yFormat) {
   ];
 }
 
-function findings() {
-  if (run.findings.length === 0) return null;
+function findingsTable(rows) {
   const withSpread = (figure, format) => figure && [
     format(figure.value),
     figure.min != null && element("small", `${number(figure.min)} to ${number(figure.max)}`),
   ];
-  const anyHas = (field) => run.findings.some((finding) => finding[field] != null);
+  const anyHas = (field) => rows.some((finding) => finding[field] != null);
   const columns = [
     { heading: "Measure", of: (it) => [it.measure, Object.keys(it.figures).length === 0 && !it.ratio && element("small", "not measured")] },
     configs.length > 1 && { heading: "Configuration", kind: "name", of: (it) => it.config },
-    ...distinct(run.findings.flatMap((it) => Object.keys(it.figures))).map((engine) => (
+    ...distinct(rows.flatMap((it) => Object.keys(it.figures))).map((engine) => (
       { heading: engineName(engine), kind: "figure", of: (it) => withSpread(it.figures[engine], number) })),
     anyHas("ratio") && { heading: "Ratio", kind: "figure", of: (it) => withSpread(it.ratio, times) },
     { heading: "Published, modelled or aimed for", of: (it) => it.reference },
     anyHas("met") && { heading: "Met", of: (it) => it.met != null && (it.met ? element("span.good", "yes") : element("span.bad", "no")) },
   ];
+  return table(columns.filter(Boolean), rows);
+}
+
+/** A long list gets a tab for each step, which is what a measure names before its colon. */
+function findings() {
+  if (run.findings.length === 0) return null;
+  const groupOf = ({ measure }) =>
+    (run.findings.length > FINDINGS_AT_ONCE && stepNames.find((step) => measure.startsWith(`${step}:`))) || "whole run";
   return [
     note("What this suite exists to show. The published figures are from Mark Callaghan's Small Datum posts, on other hardware and with far more data."),
-    table(columns.filter(Boolean), run.findings),
+    tabs(distinct(run.findings.map(groupOf)), (group) => findingsTable(run.findings.filter((it) => groupOf(it) === group))),
   ];
 }
 
@@ -114,7 +122,7 @@ function relativeRates() {
   };
   return [
     note("Right of 1× Varve is faster. A bar is the median over the pairs of slices that ran in turn, and its line their range. A bar without a line is a single pair."),
-    panels(engines.flatMap((peer) => configs.map((config) => chart(peer, config)))),
+    element("div.wide", panels(engines.flatMap((peer) => configs.map((config) => chart(peer, config))))),
   ];
 }
 
@@ -162,7 +170,7 @@ function treeShape() {
   const lastWithMostStores = steps.reduce((a, b) => (after(b).length >= after(a).length ? b : a));
   return [
     note("The levels that held data after a step. A read may have to look at every run."),
-    tabs(steps, (step) => panels(after(step).map(chart)), lastWithMostStores),
+    tabs(steps, (step) => element("div.wide", panels(after(step).map(chart))), lastWithMostStores),
   ];
 }
 

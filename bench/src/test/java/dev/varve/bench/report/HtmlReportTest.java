@@ -79,11 +79,11 @@ class HtmlReportTest {
         .contains("ahead of RocksDB in 1 of 1 step", "from " + LABEL, "0.91", "published: 0.84")
         .containsPattern("Missing in this run: .*Device reads per operation");
     assertThat(String.join("\n", page.drawn()))
-        .containsPattern("relative-qps\\|Varve over RocksDB.*4\\.5×")
+        .containsPattern("relative-qps\\|Varve over RocksDB.*4\\.50×")
         .containsPattern("throughput-over-time\\|get.*600")
         .containsPattern("latency\\|get.*p99")
         .containsPattern("cpu-and-io\\|CPU per operation.*3\\.14 µs")
-        .containsPattern("amplification\\|Write amplification.*4×")
+        .containsPattern("amplification\\|Write amplification.*4\\.00×")
         .containsPattern("shape-of-the-tree\\|Varve.*4 KiB, 1 run, 3 files");
     assertThat(page.notices()).contains("The Apache Software Foundation", "Apache License");
   }
