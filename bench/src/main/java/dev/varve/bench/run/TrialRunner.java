@@ -95,7 +95,7 @@ final class TrialRunner {
     StepResult sustained =
         finished.stream()
             .filter(result -> result.step().equals(step.rateStep()))
-            .min(peerFirst.thenComparing(StepResult::opsPerSec))
+            .min(peerFirst.thenComparingDouble(StepResult::opsPerSec))
             .orElseThrow();
     return step.shareOfRate() * sustained.opsPerSec();
   }

@@ -57,12 +57,17 @@ public final class Worker {
     Trial trial = open.options().trials().get(open.trial());
     send(new Reply(openStores(open, trial), null, null, null, null));
 
-    Request request;
-    while ((request = Protocol.decode(inbox.take(), Request.class)).action() != Action.CLOSE) {
+    for (Request request = nextRequest();
+        request.action() != Action.CLOSE;
+        request = nextRequest()) {
       send(answer(request, trial, requireNonNull(stores.get(request.config()))));
     }
     stores.values().forEach(StepRunner::close);
     send(Reply.DONE);
+  }
+
+  private Request nextRequest() throws InterruptedException {
+    return Protocol.decode(inbox.take(), Request.class);
   }
 
   /** Returns the facts about the engine. */

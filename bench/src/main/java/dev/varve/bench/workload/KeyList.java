@@ -29,9 +29,9 @@ public final class KeyList implements Keys {
   }
 
   public void writeTo(Path file) throws IOException {
-    Stream<String> lines = Arrays.stream(keys).map(key -> new String(key, UTF_8));
-    Iterable<String> once = lines::iterator;
-    Files.write(file, once);
+    Iterable<String> lines =
+        () -> Arrays.stream(keys).map(key -> new String(key, UTF_8)).iterator();
+    Files.write(file, lines);
   }
 
   public int size() {
