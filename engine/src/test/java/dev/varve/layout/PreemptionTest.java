@@ -20,6 +20,7 @@ class PreemptionTest {
   private static final class Endless implements Worker {
     final AtomicLong steps = new AtomicLong();
     volatile boolean ended;
+    volatile boolean behind;
 
     @Override
     public Progress step() {
@@ -29,6 +30,11 @@ class PreemptionTest {
       steps.incrementAndGet();
       LockSupport.parkNanos(100_000);
       return Progress.WORKING;
+    }
+
+    @Override
+    public boolean isBehind() {
+      return behind;
     }
 
     void awaitSteps(long more) {
@@ -50,17 +56,30 @@ class PreemptionTest {
   }
 
   @Test
-  void aShallowMergeStopsADeepOneUntilItEndsAndNeitherStopsAFlush() {
+  void aShallowMergeStopsADeepOneUntilItEnds() {
+    deep.behind = true;
     start(Scheduler.Lane.COMPACTION, deep);
     start(Scheduler.Lane.SHALLOW, shallow);
     long stepsWhenStopped = deep.steps.get();
 
-    start(Scheduler.Lane.FLUSH, flush);
     shallow.awaitSteps(200);
 
     assertThat(deep.steps.get()).isLessThanOrEqualTo(stepsWhenStopped + 1);
     shallow.ended = true;
     deep.awaitSteps(5);
+  }
+
+  @Test
+  void aFlushHoldsBackACompactionUnlessThatIsBehind() {
+    start(Scheduler.Lane.COMPACTION, deep);
+    start(Scheduler.Lane.FLUSH, flush);
+    long stepsWhenHeld = deep.steps.get();
+
+    flush.awaitSteps(500);
+
+    assertThat(deep.steps.get() - stepsWhenHeld).isLessThan(100);
+    deep.behind = true;
+    deep.awaitSteps(1000); // Held back, this would take longer than the test may.
   }
 
   private void start(Scheduler.Lane lane, Endless job) {

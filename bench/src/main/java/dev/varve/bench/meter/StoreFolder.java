@@ -5,7 +5,10 @@ import dev.varve.io.OpenFile;
 import dev.varve.io.Platform;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,6 +31,19 @@ public record StoreFolder(Path path) {
         .filter(mapping -> mapping.contains(prefix) && !isLog(mapping))
         .forEach(StoreFolder::pageOut);
     evictWrittenSince(Instant.EPOCH);
+  }
+
+  /** Reads the tables and blobs into the page cache, which may have let go of an idle store's. */
+  public void prefetch() {
+    for (File file : files().filter(it -> !isLog(it.getName()) && it.length() > 0).toList()) {
+      try (InputStream in = Files.newInputStream(file.toPath())) {
+        in.transferTo(OutputStream.nullOutputStream());
+      } catch (NoSuchFileException compactedAway) {
+        // Its successor has just been written.
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   /** Drops only new files, so that what is being read ahead from older ones stays. */

@@ -52,9 +52,9 @@ final class RemoteStore implements Contender {
     return config.name();
   }
 
-  /** Reads all data into the engine's cache, if that is where the configuration has it. */
+  /** Reads all data into the cache where the configuration has it: the engine's or the system's. */
   void warmCache() throws IOException {
-    if (config.cached()) {
+    if (!config.ioBound()) {
       worker.call("warming its cache", Request.of(Action.WARM_CACHE, config.name()));
     }
   }

@@ -56,6 +56,10 @@ public final class StepRunner implements AutoCloseable {
   }
 
   public void warmCache(BiConsumer<Client, Dataset> warmer) {
+    if (!config.cached()) {
+      folder.prefetch();
+      return;
+    }
     try (Client client = newClient()) {
       warmer.accept(client, dataset);
     }

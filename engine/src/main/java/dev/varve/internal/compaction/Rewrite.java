@@ -13,7 +13,9 @@ import java.util.function.Function;
 
 /** Merges a key range of some sources into an output, in steps. */
 final class Rewrite implements AutoCloseable {
-  private static final long MAX_STEP_BYTES = 1 << 20;
+  /** About a millisecond of work, which is how long a job takes to give way. */
+  private static final long MAX_STEP_BYTES = 256 << 10;
+
   private static final int STEPS_PER_BUFFER = 4;
 
   private final MergingCursor input;

@@ -17,6 +17,9 @@ public final class BacklogMeter {
   /** The part of the sizes of earlier flushes that each flush keeps. */
   private static final double KEPT = 0.9;
 
+  /** Compaction is behind once its debt is this part of the allowance. */
+  private static final double BEHIND_SHARE = 0.6;
+
   /** Debts, and the highest that any is over its own allowance. */
   private static final class Total {
     double bytes;
@@ -45,6 +48,7 @@ public final class BacklogMeter {
   private double flushedTableBytes = 1;
   private double flushedFileBytes = 1;
   private volatile long debtBytes;
+  private volatile boolean behind;
 
   public BacklogMeter(StoreState state) {
     this.state = state;
@@ -54,6 +58,10 @@ public final class BacklogMeter {
   /** The debt of compaction, as the bytes of flushed files. */
   public long debtBytes() {
     return debtBytes;
+  }
+
+  boolean isBehind() {
+    return behind;
   }
 
   /** Notes how much of the memtables after a sequence number has been written out. */
@@ -73,6 +81,7 @@ public final class BacklogMeter {
     Total total = new Total();
     surveys.of(view.tables()).values().forEach(survey -> add(total, survey, view.tables()));
     debtBytes = (long) total.bytes;
+    behind = total.pressure > BEHIND_SHARE;
     long flushedSequence = view.catalog().flushed().lastSequence();
     boolean failing = state.health().failure().isPresent();
     state

@@ -5,6 +5,7 @@ import dev.varve.internal.block.Block;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.tree.TableInfo;
 import dev.varve.io.Memory;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,10 @@ final class BlockWalker {
 
   /** Moves to the first block that may hold the key or a later one. */
   boolean seek(Key key) {
+    if (readahead != null && !readahead.followsIndex()) {
+      tableNumber = run.tableOf(key);
+      return streamFrom(readahead, key);
+    }
     for (tableNumber = run.tableOf(key); tableNumber < run.size(); tableNumber++) {
       partition = table().index().partitionOf(key);
       if (partition < table().index().partitions()) {
@@ -91,6 +96,13 @@ final class BlockWalker {
   }
 
   boolean next() {
+    if (readahead != null && !readahead.followsIndex()) {
+      if (readahead.openNext(table(), data)) {
+        return true;
+      }
+      tableNumber++;
+      return streamFrom(readahead, Key.START);
+    }
     if (++indexRow == index.rows()) {
       partition++;
       while (partition == table().index().partitions()) {
@@ -130,8 +142,27 @@ final class BlockWalker {
   /** Reports damage in the current data block. */
   CorruptionException damaged(String problem) {
     int table = Math.clamp(tableNumber, 0, run.size() - 1);
+    if (readahead != null) {
+      return run.table(table).frames().damaged(readahead.frameOffset(), problem);
+    }
     long offset = Frame.pointerOffset(pointer(Math.clamp(indexRow, 0, index.rows() - 1)));
     return run.table(table).frames().damaged(cache.holds(indexReference) ? offset : 0, problem);
+  }
+
+  /**
+   * Opens the first block for a key from the current table on. Only a key within it needs an index.
+   */
+  private boolean streamFrom(Readahead stream, Key key) {
+    for (; tableNumber < run.size(); tableNumber++) {
+      TableInfo info = table().info();
+      sequenceShift = info.sequenceShift();
+      long offset =
+          info.range().start().isBefore(key) ? table().index().offsetOf(key, info.fileBytes()) : 0;
+      if (stream.openFrom(table(), offset, data)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean previousPartition() {

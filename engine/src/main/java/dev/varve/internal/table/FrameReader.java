@@ -185,7 +185,7 @@ final class FrameReader implements AutoCloseable {
     int length;
     Page page = context.pool().takeScratch();
     try {
-      checkHeader(page);
+      readHeader(page);
       long footer =
           page.address() + readFrame(footerOffset, FOOTER_BYTES, Frame.FOOTER, page, true);
       offset = Frame.pointerOffset(footer + Frame.HEADER_BYTES);
@@ -205,7 +205,7 @@ final class FrameReader implements AutoCloseable {
   void checkAll(Runnable checkWanted) {
     Page page = context.pool().take();
     try {
-      checkHeader(page);
+      readHeader(page);
       for (long offset = FileType.HEADER_BYTES; offset < fileBytes; ) {
         checkWanted.run();
         int length = (int) Math.min(fileBytes - offset, Page.BYTES - 2L * Allocator.ALIGNMENT);
@@ -233,8 +233,13 @@ final class FrameReader implements AutoCloseable {
     file.close();
   }
 
-  private void checkHeader(Page page) {
+  private void readHeader(Page page) {
     read(0, FileType.HEADER_BYTES, page);
+    checkHeader(page);
+  }
+
+  /** Checks the header of the file, which is at the start of the page. */
+  void checkHeader(Page page) {
     if (!fileType.readHeader(page, path()).equals(OptionalLong.of(salt))) {
       throw damaged(0, "the header is damaged, or is that of another file");
     }

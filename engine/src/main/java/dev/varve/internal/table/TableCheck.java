@@ -3,7 +3,6 @@ package dev.varve.internal.table;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.memory.Page;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
 import java.util.List;
@@ -35,7 +34,7 @@ public final class TableCheck {
   private void checkEntries() {
     TableInfo info = table.info();
     Tally tally = new Tally();
-    try (Readahead readahead = new Readahead(context.pool(), Page.BYTES)) {
+    try (Readahead readahead = Readahead.followingIndex(context.pool())) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       Key previous = null;
       for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {

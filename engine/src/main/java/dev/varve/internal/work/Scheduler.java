@@ -7,11 +7,12 @@ public interface Scheduler extends AutoCloseable {
   /** A timeout that never comes. */
   long FOREVER = Long.MAX_VALUE;
 
-  /** Work of one kind never waits behind work of another, except as {@link #SHALLOW} says. */
+  /** The kinds of work, each with its own threads. */
   enum Lane {
     SYNC,
+    /** Each flush pre-empts a compaction that is not behind, between two of its steps. */
     FLUSH,
-    /** Merges of level 0. Each pre-empts a job of the next lane, between two of its steps. */
+    /** Merges of level 0. Each pre-empts a job of the next lane in any case. */
     SHALLOW,
     COMPACTION,
     /** Calls into the application, which may block. */

@@ -1,8 +1,12 @@
 package dev.varve.internal.work;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -10,6 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntSupplier;
 
 /**
  * Runs workers on daemon threads. A thread stays with a worker until its job ends, so the buffers
@@ -23,7 +28,7 @@ public final class ThreadScheduler implements Scheduler {
   private final List<Member> members = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new ArrayList<>();
   private final AtomicLong signals = new AtomicLong();
-  private final AtomicInteger shallowJobs = new AtomicInteger();
+  private final Map<Lane, AtomicInteger> jobsByLane = new EnumMap<>(Lane.class);
   private final int threadsPerLane;
   private volatile boolean closed;
 
@@ -45,6 +50,7 @@ public final class ThreadScheduler implements Scheduler {
   public ThreadScheduler(int threadsPerLane) {
     this.threadsPerLane = threadsPerLane;
     for (Lane lane : Lane.values()) {
+      jobsByLane.put(lane, new AtomicInteger());
       for (int i = 0; i < (lane == Lane.SYNC || lane == Lane.LISTENER ? 1 : threadsPerLane); i++) {
         int index = i;
         threads.add(
@@ -160,17 +166,36 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   private void finishJob(Member member, int index) {
-    int shallow = member.lane == Lane.SHALLOW ? 1 : 0;
-    shallowJobs.addAndGet(shallow);
+    jobsIn(member.lane).incrementAndGet();
     try {
       do {
-        if (member.lane == Lane.COMPACTION) {
-          await(() -> member.removed || shallowJobs.get() + index < threadsPerLane, FOREVER);
+        if (member.lane == Lane.SHALLOW || member.lane == Lane.COMPACTION) {
+          giveWay(member, index);
         }
       } while (!member.removed && member.worker.step() == Worker.Progress.WORKING);
     } finally {
-      shallowJobs.addAndGet(-shallow);
+      jobsIn(member.lane).decrementAndGet();
     }
+  }
+
+  /**
+   * Waits while more urgent jobs take the place of this thread. Giving way to flushes too leaves
+   * more cores to the application, but is a courtesy: it ends once writers would pay for it.
+   */
+  private void giveWay(Member member, int index) {
+    IntSupplier ahead =
+        () -> index + (member.lane == Lane.COMPACTION ? jobsIn(Lane.SHALLOW).get() : 0);
+    await(
+        () ->
+            member.removed
+                || member.worker.isBehind()
+                || ahead.getAsInt() + jobsIn(Lane.FLUSH).get() < threadsPerLane,
+        TICK_NANOS);
+    await(() -> member.removed || ahead.getAsInt() < threadsPerLane, FOREVER);
+  }
+
+  private AtomicInteger jobsIn(Lane lane) {
+    return requireNonNull(jobsByLane.get(lane));
   }
 
   /** Returns whether the sleep was interrupted. */

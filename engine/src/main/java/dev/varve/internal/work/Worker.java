@@ -14,4 +14,9 @@ public interface Worker {
   }
 
   Progress step();
+
+  /** Whether writers are about to be slowed for its sake. */
+  default boolean isBehind() {
+    return false;
+  }
 }
