@@ -104,7 +104,7 @@ class EventTest extends Scenario {
     assertThat(sum(diary.compactions, StoreEvent::bytesWritten))
         .isEqualTo(stats.compactionBytesWritten());
     assertThat(diary.compactions).allSatisfy(it -> assertThat(it.keyspace()).contains(ROWS));
-    assertThat(diary.stalls).hasSize((int) stats.stalls());
+    assertThat(diary.stalls).hasSizeLessThanOrEqualTo((int) stats.stalls());
     assertThat(sum(diary.stalls, it -> it.duration().toNanos()))
         .isEqualTo(stats.stallTime().toNanos());
     assertThat(diary.failures).isEmpty();

@@ -53,6 +53,7 @@ public final class Engine implements AutoCloseable {
           Scheduler.Lane.LISTENER,
           () -> deliverNext() ? Worker.Progress.FINISHED : Worker.Progress.IDLE);
     }
+    teardown.addStep(state.events()::reportPauses);
     if (options.isReadOnly()) {
       replayedLogBytes = Recovery.replayInMemory(state);
       writeSide = null;

@@ -34,6 +34,7 @@ public final class Housekeeper implements Worker {
     long now = state.clock().nanoTime();
     if (head != null && now - lastRoundNanos >= INTERVAL_NANOS && !state.health().inOutage()) {
       lastRoundNanos = now;
+      state.events().reportPauses();
       syncLog(head);
       flushGarbage();
     }

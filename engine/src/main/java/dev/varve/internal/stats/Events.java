@@ -1,5 +1,6 @@
 package dev.varve.internal.stats;
 
+import java.util.concurrent.atomic.AtomicLong;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
@@ -37,6 +38,7 @@ public final class Events {
   private final @Nullable StoreListener listener;
   private final Scheduler scheduler;
   private final Queue<Runnable> undelivered = new LinkedBlockingQueue<>(MAX_UNDELIVERED);
+  private final AtomicLong unreportedPauseNanos = new AtomicLong();
 
   public Events(Path directory, @Nullable StoreListener listener, Scheduler scheduler) {
     this.directory = directory;
@@ -71,6 +73,19 @@ public final class Events {
 
   public void stalled(long nanos) {
     publish("stall", notice("A write was held back", nanos, null), StoreListener::onStall);
+  }
+
+  /** Pacing may pause a thousand times a second, which would swamp a listener. */
+  public void paused(long nanos) {
+    unreportedPauseNanos.addAndGet(nanos);
+  }
+
+  /** Reports the pauses since the last call as one stall. */
+  public void reportPauses() {
+    long nanos = unreportedPauseNanos.getAndSet(0);
+    if (nanos > 0) {
+      stalled(nanos);
+    }
   }
 
   public void failed(String what, Throwable cause) {

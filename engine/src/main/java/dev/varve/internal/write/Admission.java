@@ -10,7 +10,6 @@ import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Waiting;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Paces writes, and holds them back while background work is too far behind or memory is short. */
@@ -18,17 +17,12 @@ final class Admission {
   private static final int MAX_MEMTABLES = 4;
   private static final long AGAIN = -1;
 
-  /** Pacing may pause a thousand times a second, which would swamp a listener. */
-  private static final long PAUSE_NANOS_PER_EVENT = TimeUnit.MILLISECONDS.toNanos(100);
-
   private final StoreState state;
   private final WriteHead head;
   private final long timeoutNanos;
 
   /** Only the first in line watches for room, or each signal would wake thousands of writers. */
   private final ReentrantLock line = new ReentrantLock(true);
-
-  private final AtomicLong unreportedPauseNanos = new AtomicLong();
 
   Admission(StoreState state, WriteHead head) {
     this.state = state;
@@ -129,9 +123,7 @@ final class Admission {
         line.unlock();
       }
     } finally {
-      if (unreportedPauseNanos.addAndGet(countStall(pausedAt)) >= PAUSE_NANOS_PER_EVENT) {
-        state.events().stalled(unreportedPauseNanos.getAndSet(0));
-      }
+      state.events().paused(countStall(pausedAt));
     }
   }
 
