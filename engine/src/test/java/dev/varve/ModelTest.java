@@ -8,6 +8,7 @@ import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.testing.Variety;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -203,9 +204,11 @@ class ModelTest {
             .withTableBytes(seed % 4 == 0 ? 1 << 10 : 64 << 10)
             .withBlockBytes(seed % 4 == 1 ? 64 : 512)
             .withFilterBitsPerKey(seed == 5 ? 0 : 10);
+    Variety variety = new Variety(new Random(seed));
     return Options.defaults()
-        .withBudget(Budget.ofBytes(16 << 20))
-        .withTuning(tiny)
+        .withBudget(Budget.ofBytes(16 << 20).withThreads(1 + seed % 2))
+        .withTuning(variety.vary(tiny))
+        .withKeyspace("space1", variety.keyspace(32, 80))
         .withReadMode(List.of(ReadMode.values()).get(seed % 3))
         .withKeyspace(
             "space0",

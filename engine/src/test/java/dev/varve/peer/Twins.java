@@ -2,12 +2,12 @@ package dev.varve.peer;
 
 import dev.varve.Keyspace;
 import dev.varve.Store;
-import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
 import dev.varve.spi.Merger;
 import dev.varve.testing.Rows;
+import dev.varve.testing.Variety;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,9 +51,10 @@ final class Twins implements AutoCloseable {
             .withBlockBytes(random.nextInt(64, 2048))
             .withFilterBitsPerKey(random.nextInt(12));
     ReadMode mode = List.of(ReadMode.values()).get(random.nextInt(ReadMode.values().length));
-    Options options = Options.defaults().withTuning(tuning).withReadMode(mode);
+    Variety variety = new Variety(random);
+    Options options = Options.defaults().withTuning(variety.vary(tuning)).withReadMode(mode);
     for (String name : NAMES) {
-      options = options.withKeyspace(name, KeyspaceOptions.defaults().withMerger(Merger.append()));
+      options = options.withKeyspace(name, variety.keyspace(32, 200).withMerger(Merger.append()));
     }
     store = Store.open(directory.resolve("varve"), options);
   }

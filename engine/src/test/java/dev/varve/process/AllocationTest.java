@@ -8,6 +8,8 @@ import dev.varve.Cursor;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
 import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
 import java.lang.foreign.Arena;
@@ -18,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -44,7 +47,9 @@ class AllocationTest {
             "next 0",
             "previous 0",
             "seek 0",
-            "copying get 120");
+            "copying get 120",
+            "separated get 0",
+            "separated next 0");
   }
 
   static final class Meter {
@@ -54,7 +59,10 @@ class AllocationTest {
       byte[][] keys = IntStream.range(0, ROWS).mapToObj(Rows::key).toArray(byte[][]::new);
       byte[] value = Rows.value(0, 0, 100);
       byte[] into = new byte[100];
-      try (Store store = Store.open(Path.of(args[0]));
+      Options options =
+          Options.defaults()
+              .withKeyspace("separated", KeyspaceOptions.defaults().withValueSeparation(100));
+      try (Store store = Store.open(Path.of(args[0]), options);
           Arena arena = Arena.ofConfined()) {
         Keyspace rows = store.keyspace("rows");
         report("put", i -> rows.put(keys[i], value));
@@ -86,6 +94,17 @@ class AllocationTest {
           report("seek", i -> read(cursor, cursor.seek(keys[i]), into));
         }
         report("copying get", i -> rows.get(keys[i]));
+
+        Keyspace separated = store.keyspace("separated");
+        Stream.of(keys).forEach(each -> separated.put(each, value));
+        store.flush();
+        assertThat(store.stats().blobFileBytes()).isPositive();
+        report("separated get", i -> separated.get(keys[i], into));
+        try (Cursor cursor = separated.cursor(Range.all())) {
+          report(
+              "separated next",
+              i -> read(cursor, i == 0 ? cursor.seek(keys[0]) : cursor.next(), into));
+        }
       }
     }
 

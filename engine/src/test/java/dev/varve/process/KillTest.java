@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Store;
 import dev.varve.options.Budget;
 import dev.varve.options.Durability;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
@@ -41,7 +43,7 @@ class KillTest {
     long acknowledged = 0;
     for (int kill = 0; kill < KILLS; kill++) {
       List<String> writer = ChildJvm.command(Writer.class, directory, mode, seed);
-      acknowledged = Math.max(acknowledged, killAfter(writer, random.nextInt(1, 1000), 0));
+      acknowledged = Math.max(acknowledged, killAfter(writer, random.nextInt(20, 1000), 0));
       if (kill % 2 == 1) {
         // The next process meets the same logs, and dies while it recovers or soon after.
         acknowledged = Math.max(acknowledged, killAfter(writer, 0, random.nextLong(400_000_000)));
@@ -52,6 +54,7 @@ class KillTest {
         assertThat(held).as("batches held").isBetween(acknowledged, acknowledged + 2);
         assertThat(History.contentOf(store)).isEqualTo(history.contentAfter(held));
         store.verify();
+        assertThat(store.stats().blobFileBytes()).isPositive();
         acknowledged = held;
       }
     }
@@ -85,7 +88,12 @@ class KillTest {
   /** Small enough for flushes and compactions to be under way at most kills. */
   private static Options options(ReadMode mode) {
     return Options.defaults()
-        .withBudget(Budget.ofBytes(16 << 20))
+        .withBudget(Budget.ofBytes(32 << 20).withThreads(2))
+        .withKeyspace(
+            "right",
+            KeyspaceOptions.defaults()
+                .withLayout(Layout.parse("T2,T2+,L2"))
+                .withValueSeparation(100, 0.1))
         .withReadMode(mode)
         .withTuning(Tuning.defaults().withWriteBufferBytes(64 << 10).withTableBytes(64 << 10));
   }

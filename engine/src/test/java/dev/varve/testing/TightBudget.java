@@ -19,7 +19,7 @@ public final class TightBudget implements AutoCloseable {
   private static final int DESCRIPTOR_LIMIT = 32;
 
   private final CheckedAllocator allocator = new CheckedAllocator();
-  private final Budget budget = Budget.ofBytes(BYTES);
+  private final Budget budget;
   private final Environment environment;
 
   public TightBudget() {
@@ -27,9 +27,23 @@ public final class TightBudget implements AutoCloseable {
   }
 
   public TightBudget(FileSystem fileSystem) {
+    this(fileSystem, 1);
+  }
+
+  private TightBudget(FileSystem fileSystem, int threads) {
+    budget = Budget.ofBytes(BYTES).withThreads(threads);
     environment =
         new Environment(
-            fileSystem, allocator, _ -> new ThreadScheduler(2), System::nanoTime, DESCRIPTOR_LIMIT);
+            fileSystem,
+            allocator,
+            _ -> new ThreadScheduler(Math.max(2, threads)),
+            System::nanoTime,
+            DESCRIPTOR_LIMIT);
+  }
+
+  /** One that splits compactions. Their buffers may then take it beyond its bytes. */
+  public static TightBudget withThreads(int threads) {
+    return new TightBudget(Platform.fileSystem(), threads);
   }
 
   public Store open(Path directory) {

@@ -48,7 +48,7 @@ class AtomicityTest {
   }
 
   private void race(long seed) throws Exception {
-    try (TightBudget budget = new TightBudget();
+    try (TightBudget budget = Churn.budget(seed);
         Store opened = budget.open(Files.createTempDirectory(folder, ""), Churn.options(seed))) {
       store = opened;
       rows = store.keyspace(Churn.KEYSPACE);

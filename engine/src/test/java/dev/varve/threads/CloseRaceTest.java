@@ -38,7 +38,7 @@ class CloseRaceTest {
         Churn.options(seed)
             .withDurability(List.of(Durability.values()).get((int) (seed % 2)))
             .withTuning(Tuning.defaults().withWriteBufferBytes(128 << 10));
-    try (TightBudget budget = new TightBudget()) {
+    try (TightBudget budget = Churn.budget(seed)) {
       Registers registers;
       try (Store filling =
           budget.open(directory, options.withDurability(Durability.PROCESS_CRASH))) {

@@ -51,9 +51,14 @@ class FeatureRaceTest {
   private void race(long seed, boolean withLog) throws Exception {
     List.of(enqueued, dequeued, transfers).forEach(count -> count.set(0));
     KeyspaceOptions sums = KeyspaceOptions.defaults().withMerger(Merger.longSum());
+    KeyspaceOptions separated = KeyspaceOptions.defaults().withValueSeparation(800);
     Options options =
-        Churn.options(seed).withKeyspace("accounts", sums).withKeyspace("totals", sums);
-    try (TightBudget tight = new TightBudget();
+        Churn.options(seed)
+            .withKeyspace("accounts", sums)
+            .withKeyspace("totals", sums)
+            .withKeyspace("queue", separated)
+            .withKeyspace("scratch", separated);
+    try (TightBudget tight = Churn.budget(seed);
         Store opened = tight.open(newPath(), withLog ? options : options.withoutLog())) {
       budget = tight;
       store = opened;
