@@ -13,6 +13,12 @@
   <artifactId>varve-engine</artifactId>
   <description>The Varve store</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+    <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xmn128m</test.jvm>
+    <test.tinyStoresJit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m</test.tinyStoresJit>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>
@@ -53,4 +59,52 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${test.forks}</forkCount>
+          <!-- The longest classes come first, so that both JVMs end together. -->
+          <runOrder>reversealphabetical</runOrder>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>tiny-stores</excludedGroups>
+              <argLine>${test.jvm}</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tiny-stores</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>tiny-stores</groups>
+              <argLine>${test.jvm} ${test.tinyStoresJit}</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Its tests take turns at the time given, and run long enough for the optimising compiler. -->
+    <profile>
+      <id>long-form</id>
+      <activation>
+        <property>
+          <name>varve.test.seconds</name>
+        </property>
+      </activation>
+      <properties>
+        <test.forks>1</test.forks>
+        <test.tinyStoresJit>-XX:TieredStopAtLevel=4</test.tinyStoresJit>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -14,7 +14,10 @@ public interface StoreListener {
   /** Tables of a keyspace were merged, moved or dropped. */
   default void onCompaction(StoreEvent event) {}
 
-  /** Writes were held back, for the event's duration. The short pauses of pacing are added up, and reported about once a second. */
+  /**
+   * Writes were held back, for the event's duration. The short pauses of pacing are added up, and
+   * reported about once a second.
+   */
   default void onStall(StoreEvent event) {}
 
   /** Background work failed and will be tried again, or the log failed and writes are refused. */

@@ -11,6 +11,7 @@ import dev.varve.damage.Specimen.Ending;
 import dev.varve.options.ReadMode;
 import dev.varve.testing.Crowd;
 import dev.varve.testing.Seeds;
+import dev.varve.testing.TinyStores;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Damages a small store in every place. {@link Examination} says what may come of it. */
+@TinyStores
 class DamageTest {
   @AutoClose private final Workbench workbench = new Workbench();
 

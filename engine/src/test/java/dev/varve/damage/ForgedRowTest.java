@@ -3,6 +3,7 @@ package dev.varve.damage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import dev.varve.testing.TinyStores;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -13,9 +14,10 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Rows that lie, under sound checksums. They are refused, with no hang and no accident. */
+@TinyStores
 class ForgedRowTest {
   private static final int POINTER_BYTES = 24;
-  private static final int HAS_OLDER = 1 << 4;
+  private static final int HAS_NEWER = 1 << 5;
 
   /** The first key has several versions, whose tags lie within so many bytes. */
   private static final int FIRST_KEY_BYTES = 100;
@@ -30,7 +32,7 @@ class ForgedRowTest {
     List<Boolean> outcomes =
         bytesOfBlocks()
             .limit(FIRST_KEY_BYTES)
-            .mapToObj(at -> accepts(at, table.sample()[at] ^ HAS_OLDER))
+            .mapToObj(at -> accepts(at, table.sample()[at] ^ HAS_NEWER))
             .toList();
     assertThat(outcomes).contains(false);
   }

@@ -6,6 +6,7 @@ import com.code_intelligence.jazzer.Jazzer;
 import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Crowd;
 import dev.varve.testing.Seeds;
+import dev.varve.testing.TinyStores;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whatever bytes a parser gets, it accepts or refuses them, in bounded time and memory. */
+@TinyStores
 class ParserFuzzTest {
   private static final int INPUTS_PER_TARGET = 120;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.testing.Seeds;
+import dev.varve.testing.TinyStores;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Crashes before every operation that changes the disk, and again within the recovery. */
 @ExtendWith(QuietWarnings.class)
+@TinyStores
 class CrashSweepTest {
   /** One recovery of so many is crashed in turn. The seed says which, so the long form gets all. */
   private static final int RECOVERIES_PER_NESTED_SWEEP = 24;

@@ -17,6 +17,7 @@ import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import dev.varve.testing.TinyStores;
 import dev.varve.testing.fs.Operation;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Large numbers, many files and a slow disk. */
 @ExtendWith(QuietWarnings.class)
+@TinyStores
 class ExtremesTest {
   private final ModelledStore subject = new ModelledStore(1, EnumSet.noneOf(Event.class));
   private final Host host = subject.host;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.options.Durability;
 import dev.varve.testing.Seeds;
+import dev.varve.testing.TinyStores;
 import dev.varve.testing.fs.Interceptor.Outcome;
 import dev.varve.testing.fs.Operation;
 import java.util.EnumSet;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * lost; reads must go on; and writes must resume with no reopen.
  */
 @ExtendWith(QuietWarnings.class)
+@TinyStores
 class FaultSweepTest {
   private static final int LEGS_AFTER_FAULT = 2;
 
@@ -85,9 +87,11 @@ class FaultSweepTest {
         1,
         0.004,
         seed -> {
+          new Tour(route, new ModelledStore(seed, reached), seed, cachePages).run();
           boolean struck = true;
           for (int skipped = 0; struck; skipped += stride) {
             ModelledStore subject = new ModelledStore(seed, reached);
+            subject.trustTreeUntilFault();
             arm.accept(subject.host.faults, skipped);
             try {
               struck = survives(subject, new Tour(route, subject, seed, cachePages));

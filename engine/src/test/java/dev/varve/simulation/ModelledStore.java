@@ -31,6 +31,7 @@ final class ModelledStore {
   final History history;
   private final Set<Event> reached;
   private long highestListedFile;
+  private boolean trustsHealthyTrees;
 
   // These last from an open to its close.
   private Store store;
@@ -63,6 +64,11 @@ final class ModelledStore {
     ModelledStore next = new ModelledStore(host.after(crash), history.after(crash), reached);
     next.highestListedFile = highestListedFile;
     return next;
+  }
+
+  /** Leaves the tree unchecked until a fault strikes, for a life that has been checked that far. */
+  void trustTreeUntilFault() {
+    trustsHealthyTrees = true;
   }
 
   boolean isOpen() {
@@ -148,7 +154,6 @@ final class ModelledStore {
       crowd.close();
       crowd = null;
     }
-    invariants.close();
     boolean closed = makeDurable(store::close);
     note(!closed && !host.faults.isHalted(), Event.CLOSE_FAILED);
     store = null;
@@ -290,7 +295,7 @@ final class ModelledStore {
     Stream.of(health.flushes().failure(), health.compactions().failure())
         .filter(Objects::nonNull)
         .forEach(this::explain);
-    if (!host.faults.isHalted()) {
+    if (!host.faults.isHalted() && !(trustsHealthyTrees && host.faults.strikes() == 0)) {
       host.faults.suspendedFor(invariants::check);
       jobs.look();
     }

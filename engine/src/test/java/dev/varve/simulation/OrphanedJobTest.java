@@ -1,13 +1,14 @@
 package dev.varve.simulation;
 
-import java.util.EnumSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.Range;
+import dev.varve.internal.work.Scheduler;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
 import dev.varve.options.Options;
-import dev.varve.Range;
-import dev.varve.internal.work.Scheduler;
+import java.util.EnumSet;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A compaction may outlive its keyspace, and must keep its files until it ends. */
 class OrphanedJobTest {
@@ -25,7 +26,8 @@ class OrphanedJobTest {
     subject.close();
 
     // Without separation, the merge of level 0 takes the values back into its tables.
-    subject.open(inline.withKeyspace("c", KeyspaceOptions.defaults().withLayout(Layout.parse("T2,L2"))));
+    subject.open(
+        inline.withKeyspace("c", KeyspaceOptions.defaults().withLayout(Layout.parse("T2,L2"))));
     subject.host.scheduler.pause(Scheduler.Lane.SHALLOW);
     for (int run = 0; run < 2; run++) {
       subject.write(new Write.Put("c", "a", "first"));

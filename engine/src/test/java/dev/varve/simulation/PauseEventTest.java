@@ -1,17 +1,18 @@
 package dev.varve.simulation;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.List;
-import dev.varve.options.Options;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.testing.Rows;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.Store;
+import dev.varve.options.Options;
+import dev.varve.options.Tuning;
 import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
-import dev.varve.options.Tuning;
+import dev.varve.testing.Rows;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The pauses of pacing reach a listener in few events, and none of their time is lost. */
 class PauseEventTest {

@@ -7,6 +7,7 @@ import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.testing.Seeds;
+import dev.varve.testing.TinyStores;
 import java.math.BigInteger;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @ExtendWith(QuietWarnings.class)
+@TinyStores
 class SimulationTest {
   private static final int STEPS = 500;
 

@@ -43,7 +43,12 @@ import java.util.stream.Collectors;
  * Checks each new catalog of one open store against the entries in its tables. It reads them with
  * memory and descriptors of its own, so that looking changes nothing for the store.
  */
-final class TreeInvariants implements AutoCloseable {
+final class TreeInvariants {
+  // Shared by all, since fresh memory for each of thousands of opens is slow.
+  private static final PagePool POOL = new PagePool(Platform.allocator(), 16 << 20);
+  private static final BlockCache CACHE = new BlockCache(POOL);
+  private static final Decompressor DECOMPRESSOR = new Decompressor();
+
   /** The sequence numbers of a key's newest and oldest versions in one table. */
   private record Versions(Key key, long newest, long oldest) {}
 
@@ -61,14 +66,13 @@ final class TreeInvariants implements AutoCloseable {
   TreeInvariants(StoreState state, Set<Event> reached) {
     this.state = state;
     this.reached = reached;
-    PagePool pool = new PagePool(Platform.allocator(), 16 << 20);
     context =
         new TableContext(
             state.directory(),
-            pool,
-            new BlockCache(pool),
+            POOL,
+            CACHE,
             new DescriptorCache(64),
-            new Decompressor(),
+            DECOMPRESSOR,
             new Counters(),
             state.tables().trash(),
             new AtomicBoolean());
@@ -112,12 +116,6 @@ final class TreeInvariants implements AutoCloseable {
           keyspace.blobs(),
           keyspace.tree().tables().flatMap(table -> holdings(table).blobs.stream()).toList());
     }
-  }
-
-  @Override
-  public void close() {
-    context.decompressor().close();
-    context.pool().close();
   }
 
   /** For any key, search order is age order, and all tables are older than the memtables. */

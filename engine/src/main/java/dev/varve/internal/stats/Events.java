@@ -1,6 +1,5 @@
 package dev.varve.internal.stats;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
@@ -10,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
