@@ -1,5 +1,6 @@
 package dev.varve.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.compaction.JobFacts;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Looks at the compactions of one open store between their steps, for rare events. */
+/** Looks at the compactions of one open store between their steps, for clashes and rare events. */
 final class JobWatch {
   private final Engine engine;
   private final Set<Event> reached;
@@ -34,6 +35,7 @@ final class JobWatch {
   void look() {
     Map<Compaction, Tree> running = new HashMap<>();
     for (Compaction job : meter == null ? List.<Compaction>of() : RunningJobs.of(meter)) {
+      running.keySet().forEach(other -> checkApart(job, other));
       running.put(job, treeOf(job));
       Plan plan = job.plan();
       note(plan.sourceLevel() == plan.outputLevel() && plan.inputs().size() > 1, Event.SQUASH);
@@ -50,6 +52,19 @@ final class JobWatch {
       }
     });
     seen = running;
+  }
+
+  /** Data that overtakes other data seldom has the same keys, so rows alone would not show it. */
+  private static void checkApart(Compaction one, Compaction other) {
+    if (one.keyspace().equals(other.keyspace())) {
+      boolean isUpper = one.plan().outputLevel() < other.plan().outputLevel();
+      Plan upper = (isUpper ? one : other).plan();
+      Plan lower = (isUpper ? other : one).plan();
+      assertThat(upper.outputLevel())
+          .as("the output level of the upper of two jobs")
+          .isLessThan(lower.outputLevel())
+          .isLessThanOrEqualTo(lower.sourceLevel());
+    }
   }
 
   /** Whether output that was free to start a run of its own has joined one that was there. */
