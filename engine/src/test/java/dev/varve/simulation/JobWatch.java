@@ -1,6 +1,7 @@
 package dev.varve.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.compaction.JobFacts;

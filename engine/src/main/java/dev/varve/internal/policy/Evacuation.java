@@ -33,7 +33,7 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
     }
     // A round may rewrite every table, so it should free more than they hold.
     long tableBytes = terrain.tree().tables().mapToLong(TableInfo::fileBytes).sum();
-    double wanted = Math.max(ROUND_SHARE * allowed, tableBytes);
+    double wanted = Math.max(ROUND_SHARE * allowed, (double) tableBytes);
     Set<Long> chosen = new HashSet<>();
     long freed = 0;
     long live = 0;

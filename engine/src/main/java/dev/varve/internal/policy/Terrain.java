@@ -32,7 +32,7 @@ public record Terrain(
     long largest = IntStream.range(1, Tree.MAX_LEVELS).mapToLong(tree::bytes).max().orElseThrow();
     return new Terrain(
         tree,
-        Ladder.of(options.layout(), flushBytes, largest),
+        Ladder.of(options.layout(), (double) flushBytes, (double) largest),
         options,
         tuning,
         bufferBytes,
