@@ -7,6 +7,7 @@ import dev.varve.options.ReadMode;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
+import org.rocksdb.CompactionOptionsUniversal;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionOptions;
 import org.rocksdb.CompressionType;
@@ -42,6 +43,7 @@ final class RocksDbTuning implements AutoCloseable {
   private final Cache cache;
   private final Filter filter = new BloomFilter(FILTER_BITS_PER_KEY);
   private final CompressionOptions codec = new CompressionOptions();
+  private final CompactionOptionsUniversal universal = new CompactionOptionsUniversal();
   private final Options options = new Options();
 
   RocksDbTuning(EngineSettings settings) {
@@ -121,7 +123,10 @@ final class RocksDbTuning implements AutoCloseable {
         .setTargetFileSizeBase(settings.writeBufferBytes())
         .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL * settings.writeBufferBytes());
     if (Layout.parse(settings.layout()).equals(Layout.universal())) {
-      options.setCompactionStyle(CompactionStyle.UNIVERSAL).setNumLevels(UNIVERSAL_LEVELS);
+      options
+          .setCompactionStyle(CompactionStyle.UNIVERSAL)
+          .setNumLevels(UNIVERSAL_LEVELS)
+          .setCompactionOptionsUniversal(universal.setAllowTrivialMove(true));
     }
   }
 
@@ -161,6 +166,7 @@ final class RocksDbTuning implements AutoCloseable {
   public void close() {
     options.close();
     codec.close();
+    universal.close();
     filter.close();
     cache.close();
   }
