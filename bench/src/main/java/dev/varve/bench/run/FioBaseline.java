@@ -93,6 +93,14 @@ final class FioBaseline extends Baseline {
     double secondsPerPercent = job.get("job_runtime").getAsDouble() / 1e3 / 100;
     double user = job.get("usr_cpu").getAsDouble() * secondsPerPercent;
     double system = job.get("sys_cpu").getAsDouble() * secondsPerPercent;
+    // fio counts whole milliseconds, and so none in a very short slice.
+    Counts cpu =
+        user + system == 0
+            ? Counts.NONE
+            : Counts.NONE
+                .with(Counter.CPU_SECONDS, user + system)
+                .with(Counter.USER_CPU_SECONDS, user)
+                .with(Counter.SYSTEM_CPU_SECONDS, system);
     Histogram latencies = Latencies.newHistogram();
     reads
         .getAsJsonObject("clat_ns")
@@ -105,9 +113,7 @@ final class FioBaseline extends Baseline {
         TimeUnit.MILLISECONDS.toNanos(reads.get("runtime").getAsLong()),
         0,
         device
-            .with(Counter.CPU_SECONDS, user + system)
-            .with(Counter.USER_CPU_SECONDS, user)
-            .with(Counter.SYSTEM_CPU_SECONDS, system)
+            .and(cpu)
             .with(Counter.PROCESS_READ_CALLS, reads.get("total_ios").getAsDouble())
             .with(Counter.PROCESS_READ_BYTES, reads.get("io_bytes").getAsDouble()),
         null,
