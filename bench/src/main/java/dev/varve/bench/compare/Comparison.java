@@ -1,6 +1,5 @@
 package dev.varve.bench.compare;
 
-import dev.varve.bench.compare.Version.Key;
 import dev.varve.bench.report.StepResult;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,7 +9,7 @@ import java.util.Optional;
 /** A version against the base, in every step that both have. */
 public final class Comparison {
   private final Version next;
-  private final Map<Key, Change> changes = new LinkedHashMap<>();
+  private final Map<StepName, Change> changes = new LinkedHashMap<>();
 
   /**
    * Compares the steps of these engines.
@@ -24,7 +23,7 @@ public final class Comparison {
       throw new IllegalArgumentException(
           base.name() + " and " + next.name() + " are runs of different suites");
     }
-    for (Key key : base.keys()) {
+    for (StepName key : base.keys()) {
       List<StepResult> before = base.results(key);
       List<StepResult> after = next.results(counterpart(key, base));
       if (engines.contains(key.engine()) && !after.isEmpty()) {
@@ -51,13 +50,15 @@ public final class Comparison {
   }
 
   /** By the base's names, and in its order. */
-  Map<Key, Change> changes() {
+  Map<StepName, Change> changes() {
     return changes;
   }
 
   /** A lone configuration is named for its set-up, and that may be just what is being compared. */
-  private Key counterpart(Key key, Version base) {
+  private StepName counterpart(StepName key, Version base) {
     boolean lone = base.first().configs().size() == 1 && next.first().configs().size() == 1;
-    return lone ? new Key(key.engine(), next.first().configs().getFirst().name(), key.step()) : key;
+    return lone
+        ? new StepName(key.engine(), next.first().configs().getFirst().name(), key.step())
+        : key;
   }
 }

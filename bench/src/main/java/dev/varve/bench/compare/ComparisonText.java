@@ -3,7 +3,6 @@ package dev.varve.bench.compare;
 import dev.varve.bench.Labels;
 import dev.varve.bench.compare.Change.Verdict;
 import dev.varve.bench.compare.Efficiency.Move;
-import dev.varve.bench.compare.Version.Key;
 import dev.varve.bench.report.Figures;
 import dev.varve.bench.report.Results;
 import dev.varve.bench.text.TextTable;
@@ -56,7 +55,7 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
     comparisons.forEach(comparison -> headings.add(plain(comparison.next().name())));
     TextTable table = new TextTable(column -> column != 1);
     table.add(headings);
-    for (Key key : comparedKeys()) {
+    for (StepName key : comparedKeys()) {
       List<String> cells =
           new ArrayList<>(List.of(name(key), Figures.format(Change.meanRate(base.results(key)))));
       comparisons.forEach(comparison -> cells.add(cell(comparison.changes().get(key))));
@@ -66,11 +65,11 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
   }
 
   /** Engine by engine, with the steps that some version lacks. */
-  private List<Key> comparedKeys() {
+  private List<StepName> comparedKeys() {
     List<String> engines =
         comparisons.stream()
             .flatMap(comparison -> comparison.changes().keySet().stream())
-            .map(Key::engine)
+            .map(StepName::engine)
             .distinct()
             .toList();
     return base.keys().stream()
@@ -93,7 +92,7 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
         change.verdict() == Verdict.REGRESSION ? verdict.toUpperCase(Locale.ROOT) : verdict);
   }
 
-  private String explanation(Version version, Key key, Change change) {
+  private String explanation(Version version, StepName key, Change change) {
     TextTable table = new TextTable(column -> column == 0);
     for (Move move : change.moves()) {
       double ratio = move.after() / move.before();
@@ -121,7 +120,7 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
         + (repeated ? "" : " A single run shows only the noise within it; repeats show the rest.");
   }
 
-  private String name(Key key) {
+  private String name(StepName key) {
     String config = base.first().configs().size() > 1 ? key.config() + " " : "";
     return plain(key.engine() + " " + config + key.step());
   }

@@ -14,8 +14,6 @@ import java.util.stream.Stream;
 
 /** One side of a comparison: a run, or repeats of one. */
 public record Version(String name, List<Results> runs) {
-  /** Names a step of a store, in whatever run. */
-  record Key(String engine, String config, String step) {}
 
   /**
    * Reads the run in a folder, or else those in its subfolders.
@@ -49,17 +47,17 @@ public record Version(String name, List<Results> runs) {
   }
 
   /** The steps of its stores, in the order in which they ran. */
-  List<Key> keys() {
+  List<StepName> keys() {
     return runs.stream()
         .flatMap(run -> run.steps().stream())
         .filter(result -> !result.config().equals(StepResult.BASELINE))
-        .map(result -> new Key(result.engine(), result.config(), result.step()))
+        .map(result -> new StepName(result.engine(), result.config(), result.step()))
         .distinct()
         .toList();
   }
 
   /** The step's result in each run that has it. */
-  List<StepResult> results(Key key) {
+  List<StepResult> results(StepName key) {
     return runs.stream()
         .flatMap(run -> run.find(key.engine(), key.config(), key.step()).stream())
         .toList();

@@ -1,5 +1,7 @@
 package dev.varve.bench.model;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.FormatMethod;
 import dev.varve.bench.text.TextTable;
 import java.util.ArrayList;
@@ -80,7 +82,7 @@ public final class AdviceText {
                 format(
                     "  %s: the limit is %s, and the closest is %.4g, with %s\n",
                     cost.description(),
-                    advice.question().limits().get(cost),
+                    requireNonNull(advice.question().limits().get(cost)),
                     cost.of(closest),
                     name(closest))));
     return text.toString();

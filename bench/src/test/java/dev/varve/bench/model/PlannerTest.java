@@ -81,7 +81,7 @@ class PlannerTest {
     assertThat(ample.ioBoundQps()).isCloseTo(9063.7, withinPercentage(5));
     assertThat(readsPerGet(tooLittle)).isGreaterThan(2);
     assertThat(readsPerGet((long) LARGE.dataBytes() / 2)).isBetween(0.45, 0.6);
-    assertThat(readsPerGet((long) LARGE.dataBytes() * 2)).isZero();
+    assertThat(readsPerGet((long) (LARGE.dataBytes() * 2))).isZero();
   }
 
   @Test
