@@ -100,7 +100,11 @@ class BitRotTest {
         assertReports(table, store::verify);
         flip(table, at);
       }
-      flip(table, padding.offset() + 4); // Its length.
+      flip(table, padding.offset() + 4); // Its length, by which compaction finds the next block.
+      assertReports(table, () -> rows.compact(Range.all()));
+      assertThat(Rows.versions(rows)).hasSize(200);
+      flip(table, padding.offset() + 4);
+      flip(table, padding.offset()); // Its checksum.
       rows.compact(Range.all());
       assertThat(Rows.versions(rows)).hasSize(200);
       store.verify();
