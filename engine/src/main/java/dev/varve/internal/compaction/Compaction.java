@@ -10,6 +10,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.Run;
@@ -169,6 +170,10 @@ public final class Compaction implements AutoCloseable {
 
   private void checkEntriesRead() {
     if (entriesRead != entries) {
+      // Damage to a frame's header can hide rows. Only a full check tells in which file it is.
+      for (TableInfo table : plan.tables()) {
+        TableCheck.verify(state.tables(), tables().table(table), state.lifecycle()::checkOpen);
+      }
       throw damagedInput("hold " + entriesRead + " entries, not " + entries);
     }
   }
