@@ -69,8 +69,7 @@ class BenchSuitesIT {
   void ioEfficiencyNamesTheLoopThatStandsInForFio() throws Exception {
     // The launcher needs a few tools, and gets only those.
     new Cli(folder)
-        .shell(
-            "mkdir bin; for tool in dirname grep readlink; do cp $(command -v $tool) bin; done")
+        .shell("mkdir bin; for tool in dirname grep readlink; do cp $(command -v $tool) bin; done")
         .succeeds();
     Cli varve = new Cli(folder).with("PATH", folder.resolve("bin").toString());
     BenchRun run =
