@@ -125,6 +125,8 @@ class BenchIT {
           --setup io-direct --read-mode mapped | 2 | contradicts
           --layout L10,T4                      | 2 | L10,T4
           --threads 0                          | 2 | --threads
+          compaction --layout universal        | 2 | keeps RocksDB leveled
+          forestdb --value-size 16             | 2 | at least 32
           --keys-from file                     | 2 | line 2
           --out file                           | 2 | not a folder
           --keys 9 --jvm-option=-Xq            | 4 | -Xq

@@ -59,7 +59,7 @@ final class CompareCommand implements Callable<Integer> {
       comparisons.add(new Comparison(base, Version.read(folder), labels, thresholdPercent / 100));
     }
     StandardOutput.print(new ComparisonText(base, comparisons).toString());
-    return comparisons.stream().anyMatch(comparison -> comparison.regressions() > 0)
+    return comparisons.stream().anyMatch(it -> it.regressions() > 0 || it.isUnfinished())
         ? ExitCode.REGRESSED
         : ExitCode.OK;
   }

@@ -39,6 +39,11 @@ public final class Comparison {
     }
   }
 
+  /** Whether a run of the new version failed or was stopped, and so may hide a regression. */
+  public boolean isUnfinished() {
+    return next.runs().stream().anyMatch(run -> !run.complete());
+  }
+
   public long regressions() {
     return changes.values().stream()
         .filter(it -> it.verdict() == Change.Verdict.REGRESSION)

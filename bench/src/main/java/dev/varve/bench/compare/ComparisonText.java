@@ -117,6 +117,9 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
     boolean repeated =
         base.runs().size() > 1 && comparisons.stream().allMatch(it -> it.next().runs().size() > 1);
     return (regressions == 0 ? "No regression." : "Regressions: " + regressions + ".")
+        + (comparisons.stream().anyMatch(Comparison::isUnfinished)
+            ? " But a new run is unfinished."
+            : "")
         + (repeated ? "" : " A single run shows only the noise within it; repeats show the rest.");
   }
 

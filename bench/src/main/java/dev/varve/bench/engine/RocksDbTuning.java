@@ -1,5 +1,6 @@
 package dev.varve.bench.engine;
 
+import dev.varve.options.Budget;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.Layout;
@@ -26,6 +27,7 @@ final class RocksDbTuning implements AutoCloseable {
   private static final int BLOCK_BYTES = 8192;
   private static final int FILTER_BITS_PER_KEY = 10;
   private static final int AUTOMATIC_SHARDS = -1;
+  private static final long MIN_BUDGET_BYTES = 16L << 20;
   private static final int RECYCLED_LOGS = 4;
   private static final int ZSTD_LEVEL = 1;
 
@@ -106,14 +108,18 @@ final class RocksDbTuning implements AutoCloseable {
   private void tuneWrites() {
     boolean syncs =
         settings.durability() == Durability.POWER_LOSS || settings.has(Tweak.SOME_SYNCED_WRITES);
+    // As many background threads as Varve has. The switches for few cores hold only while that is
+    // one.
+    int threads = Budget.ofBytes(Math.max(MIN_BUDGET_BYTES, settings.memoryBytes())).threads();
     options
         .setWriteBufferSize(settings.writeBufferBytes())
         .setMaxWriteBufferNumber(EngineSettings.WRITE_BUFFERS)
-        .setMaxBackgroundJobs(2)
+        .setMaxBackgroundJobs(2 * threads)
+        .setMaxSubcompactions(threads)
         .setMemtableWholeKeyFiltering(true)
         .setMemtablePrefixBloomSizeRatio(0.02)
-        .setAllowConcurrentMemtableWrite(false)
-        .setEnableWriteThreadAdaptiveYield(false)
+        .setAllowConcurrentMemtableWrite(threads > 1)
+        .setEnableWriteThreadAdaptiveYield(threads > 1)
         .setRecycleLogFileNum(syncs ? RECYCLED_LOGS : 0);
   }
 

@@ -73,6 +73,7 @@ public final class Coordinator {
           listener.accept(results(machine, false));
           progress.end(results);
         }
+        runner.checkRows();
         lineup.finish();
       }
       listener.accept(results(machine, true));

@@ -59,6 +59,10 @@ final class RemoteStore implements Contender {
     }
   }
 
+  void checkRows() throws IOException {
+    worker.call("checking its rows", Request.of(Action.CHECK_ROWS, config.name()));
+  }
+
   @Override
   public Sample measure(Step step, Turn turn) throws IOException {
     Request request = new Request(Action.MEASURE, config.name(), step.name(), turn);

@@ -45,6 +45,7 @@ final class TrialRunner {
   private final List<StepResult> finished = new ArrayList<>();
   private boolean cachesAreWarm;
   private boolean hasRead;
+  private boolean hasOverwritten;
 
   TrialRunner(
       RunOptions options,
@@ -65,7 +66,18 @@ final class TrialRunner {
     List<StepResult> results =
         step instanceof Step.Sliced sliced ? interleave(sliced, seeds) : runWhole(step, seeds);
     finished.addAll(results);
+    hasOverwritten |=
+        step instanceof Step.Sliced sliced ? sliced.writes() : !(step instanceof Step.Load);
     return results;
+  }
+
+  /** A store that lost rows while they were overwritten would otherwise pass for a thrifty one. */
+  void checkRows() throws IOException {
+    if (hasOverwritten) {
+      for (RemoteStore store : stores) {
+        store.checkRows();
+      }
+    }
   }
 
   private List<StepResult> runWhole(Step step, SplittableRandom seeds) throws IOException {
@@ -116,7 +128,7 @@ final class TrialRunner {
     double warmUpShare = hasRead || step.syncs() ? WARM_UP_SHARE : FIRST_WARM_UP_SHARE;
     hasRead |= !step.syncs();
     takeTurns(
-        stores,
+        contendersInSlices,
         step,
         Stream.generate(nextTurn).limit((long) Math.ceil(slices * warmUpShare)).toList());
     List<Turn> turns = Stream.generate(nextTurn).limit(slices).toList();

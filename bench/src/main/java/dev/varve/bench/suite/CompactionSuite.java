@@ -33,6 +33,10 @@ final class CompactionSuite implements Experiment {
 
   @Override
   public List<Trial> trials(RunOptions options) {
+    if (Layout.parse(options.settings().layout()).equals(Layout.universal())) {
+      throw new IllegalArgumentException(
+          "this suite keeps RocksDB leveled: use --configs universal in place of --layout");
+    }
     Steps steps = new Steps(options);
     Configuration base = options.base();
     boolean usual = Layout.parse(options.settings().layout()).equals(Layout.hybrid());

@@ -33,6 +33,12 @@ final class ForestDbSuite implements Experiment {
 
   @Override
   public List<Trial> trials(RunOptions options) {
+    if (options.valueBytes() < Separation.MIN_VALUE_BYTES) {
+      throw new IllegalArgumentException(
+          "--value-size must be at least "
+              + Separation.MIN_VALUE_BYTES
+              + " for values to be separated");
+    }
     Steps steps = new Steps(options);
     Configuration base = options.base().with(Tweak.SOME_SYNCED_WRITES);
     Step.Sliced ows = steps.syncedOverwrite("ows");

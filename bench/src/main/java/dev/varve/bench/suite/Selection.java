@@ -51,9 +51,15 @@ record Selection(List<String> configs, List<EngineKind> engines, List<String> st
     return steps.isEmpty() || namesOf(step).anyMatch(steps::contains);
   }
 
-  /** All steps need the load's rows, and a paced one the step that sets its rate. */
+  /**
+   * All steps need the load's rows, and a paced one the step that sets its rate. Reads beside a
+   * baseline are named for the tree that the steps before them leave.
+   */
   private boolean isNeeded(Step step, Trial trial) {
+    boolean precedesChosen =
+        trial.steps().stream().dropWhile(other -> !other.equals(step)).anyMatch(this::isChosen);
     return step instanceof Step.Load
+        || (trial.hasBaseline() && precedesChosen && !(step instanceof Step.Sliced))
         || trial.steps().stream()
             .filter(this::isChosen)
             .anyMatch(

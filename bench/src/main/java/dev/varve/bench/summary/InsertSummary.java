@@ -28,9 +28,12 @@ final class InsertSummary {
     sheet
         .speedUp("hotrows: rate over an LRU cache", TUNED, STOCK, "hotrows")
         .beside("published: about 3");
-    sheet
-        .speedUp("scan: rate over automatic readahead", TUNED, STOCK, "scan")
-        .beside("published: up to 2, IO-bound");
+    // From the cache, this would only compare the two caches again.
+    if (sheet.results().configs().getFirst().ioBound()) {
+      sheet
+          .speedUp("scan: rate over automatic readahead", TUNED, STOCK, "scan")
+          .beside("published: up to 2");
+    }
   }
 
   private static @Nullable Double slowestOverMean(StepResult step) {

@@ -21,6 +21,9 @@ final class IoEfficiencySummary {
           "readrandom2.1", new Published("7.607", "9,124", "8,327"),
           "readrandom3.1", new Published("6.534", "9,214", "8,400"));
 
+  private static final int MIN_BYTES_PER_CALL = 4 << 10;
+  private static final int MAX_BYTES_PER_CALL = 16 << 10;
+
   private IoEfficiencySummary() {}
 
   static void fill(Sheet sheet) {
@@ -92,8 +95,14 @@ final class IoEfficiencySummary {
   private static @Nullable Double readsPerQuery(StepResult engine) {
     Double device = engine.perOp(Counter.DEVICE_READ_REQUESTS);
     Double fetched = engine.perOp(Counter.PROCESS_READ_BYTES);
-    return device != null || fetched == null || fetched == 0
-        ? device
-        : engine.perOp(Counter.PROCESS_READ_CALLS);
+    Double calls = engine.perOp(Counter.PROCESS_READ_CALLS);
+    // Mapped reads make no calls, and buffered ones many that fetch nothing.
+    boolean eachFetchesABlock =
+        fetched != null
+            && calls != null
+            && fetched >= MIN_BYTES_PER_CALL * calls
+            && fetched <= MAX_BYTES_PER_CALL * calls
+            && calls > 0;
+    return device == null && eachFetchesABlock ? calls : device;
   }
 }

@@ -10,11 +10,15 @@ import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Suite;
 import dev.varve.bench.suite.Trial;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Draws a run's findings from its steps. */
 public final class Summary {
   /** With fewer device reads than this per query, most queries did not wait for storage. */
   private static final double IO_BOUND_READS_PER_OPERATION = 0.5;
+
+  /** Half of the rows, compressed to half. */
+  private static final double IO_BOUND_SHARE_OF_ROW = 0.25;
 
   private static final double HELD_SHARE_OF_RATE = 0.95;
 
@@ -39,19 +43,27 @@ public final class Summary {
 
   /** Shows whether a step was what it claims to be. */
   private static void check(Sheet sheet, Configuration config, Step step) {
+    List<StepResult> results = sheet.steps(config.name(), step.name());
+    if (config.ioBound() && step.name().equals("overwriteandwait")) {
+      sheet
+          .row(step.name() + ": bytes fetched per put", results, Summary::bytesFetched)
+          .check("IO-bound", bytes -> bytes >= IO_BOUND_SHARE_OF_ROW * config.data().rowBytes());
+    }
     if (!(step instanceof Step.Sliced sliced) || sliced.syncs()) {
       return;
     }
-    List<StepResult> results = sheet.steps(config.name(), step.name());
-    if (config.ioBound()) {
+    if (config.ioBound() && step.name().equals("scan")) {
       // A scan counts rows, of which one read fetches many.
-      double least = step.name().equals("scan") ? Double.MIN_VALUE : IO_BOUND_READS_PER_OPERATION;
+      sheet
+          .row("scan: bytes fetched per row", results, Summary::bytesFetched)
+          .check("IO-bound", bytes -> bytes >= IO_BOUND_SHARE_OF_ROW * config.data().valueBytes());
+    } else if (config.ioBound()) {
       sheet
           .row(
               step.name() + ": device reads per query",
               results,
               result -> result.perOp(Counter.DEVICE_READ_REQUESTS))
-          .check("IO-bound", reads -> reads >= least);
+          .check("IO-bound", reads -> reads >= IO_BOUND_READS_PER_OPERATION);
     }
     double target = sliced.writerPutsPerSecond();
     boolean fellBehind =
@@ -63,5 +75,9 @@ public final class Summary {
           .row(step.name() + ": writer's puts a second", results, StepResult::writerOpsPerSec)
           .check("holds " + Figures.format(target), rate -> rate >= HELD_SHARE_OF_RATE * target);
     }
+  }
+
+  private static @Nullable Double bytesFetched(StepResult result) {
+    return result.perOp(Counter.PROCESS_READ_BYTES);
   }
 }

@@ -35,6 +35,7 @@ public final class Protocol {
     WARM_CACHE,
     MEASURE,
     COUNT,
+    CHECK_ROWS,
     SHAPE,
     CLOSE
   }

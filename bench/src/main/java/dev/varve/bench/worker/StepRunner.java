@@ -15,6 +15,7 @@ import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Clients.Written;
 import dev.varve.bench.workload.CountedRead;
 import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.Reads;
 import dev.varve.bench.workload.Workload;
 import dev.varve.bench.workload.Workload.Operation;
 import dev.varve.bench.workload.Writes;
@@ -64,6 +65,12 @@ public final class StepRunner implements AutoCloseable {
       warmer.accept(client, dataset);
     }
     engine.awaitCompaction();
+  }
+
+  public void checkRows() {
+    try (Client client = newClient()) {
+      Reads.checkAll(client, dataset);
+    }
   }
 
   /** Runs the whole of a step, or one slice of a sliced one. */

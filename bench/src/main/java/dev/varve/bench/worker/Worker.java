@@ -97,6 +97,10 @@ public final class Worker {
         store.warmCache(trial.cacheWarmer());
         yield Reply.DONE;
       }
+      case CHECK_ROWS -> {
+        store.checkRows();
+        yield Reply.DONE;
+      }
       case MEASURE -> {
         Sample sample = store.measure(trial.step(request.step()), requireNonNull(request.turn()));
         yield new Reply(Map.of(), sample, null, null, null);

@@ -64,7 +64,7 @@ public final class Reads {
 
   /** Reads every row by a scan, and every block by gets too, since a cache may resist scans. */
   public static void warmCache(Client client, Dataset dataset) {
-    new CheckedScan(client, dataset, Direction.FORWARD).read(0, Long.MAX_VALUE);
+    checkAll(client, dataset);
     byte[] key = dataset.newKey();
     byte[] value = dataset.newValue();
     int quarterBlockRows = Math.max(1, BLOCK_BYTES / 4 / dataset.rowBytes());
@@ -75,5 +75,10 @@ public final class Reads {
 
   private static void get(Client client, Dataset dataset, long row, byte[] key, byte[] value) {
     dataset.checkValue(row, value, client.get(dataset.key(row, key), value));
+  }
+
+  /** Fails the run unless a scan gives exactly the dataset's rows. */
+  public static void checkAll(Client client, Dataset dataset) {
+    new CheckedScan(client, dataset, Direction.FORWARD).read(0, Long.MAX_VALUE);
   }
 }

@@ -129,7 +129,7 @@ function relativeRates() {
 const rates = () => metricCharts([RATE]);
 
 const throughputOverTime = () => [
-  note("Operations a second in each interval of a store's own measured time. Dips are stalls, and a tail at zero is the wait for compaction."),
+  note("Operations a second in each interval of a store's own measured time. Dips are stalls."),
   ...lineCharts(
     (result) => result.ops > 1 ? result.interval_ops_per_sec.map((rate, i) => [(i + 1) * result.interval_seconds, rate]) : [],
     { format: seconds }, { format: (rate) => COMPACT.format(rate) }, number),

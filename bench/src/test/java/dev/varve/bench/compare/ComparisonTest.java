@@ -38,6 +38,15 @@ class ComparisonTest {
   }
 
   @Test
+  void aRunThatFailedIsNotTakenForOneWithoutRegressions() {
+    Version base = version(get(100, 100));
+
+    assertThat(compare(base, version(get(100, 100).having("complete", false))).isUnfinished())
+        .isTrue();
+    assertThat(compare(base, base).isUnfinished()).isFalse();
+  }
+
+  @Test
   void chanceSeldomRaisesTheAlarmAndARealLossNearlyAlwaysDoes() {
     SplittableRandom random = new SplittableRandom(1);
 
