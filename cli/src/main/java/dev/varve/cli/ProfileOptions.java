@@ -73,6 +73,11 @@ final class ProfileOptions {
           "Predict writing for this many times the keys after a load, not for the steady state.")
   private double overwrites = Profile.FOR_EVER;
 
+  @Option(
+      names = "--flat-out",
+      description = "Predict for writers that outrun compaction, which then merges more at once.")
+  private boolean flatOut;
+
   Profile profile() {
     require(keyBytes >= 1 && keyBytes <= MAX_KEY_BYTES, "--key-size must be from 1 to 64KiB");
     require(valueBytes <= MAX_VALUE_BYTES, "--value-size must be at most 1GiB");
@@ -88,7 +93,8 @@ final class ProfileOptions {
             compressedShare,
             memoryBytes,
             Tuning.defaults().withWriteBufferBytes(writeBufferBytes),
-            overwrites);
+            overwrites,
+            flatOut);
     require(profile.keys() >= 1, "the data must hold at least one row");
     require(profile.dataBytes() <= MAX_DATA_BYTES, "the data must be at most 1024TiB");
     return profile;

@@ -104,6 +104,24 @@ class PacingTest {
     assertThat(store.stats().compactionDebtBytes()).isZero();
   }
 
+  @Test
+  void writersKeepMovingAndRunsStayFewWhileAStoreConvergesOnAnotherLayout() {
+    open(
+        16 * MEGABYTE,
+        2 * MEGABYTE,
+        KeyspaceOptions.defaults().withLayout(Layout.parse("T2,T2+,L1.1")));
+    overwrite(keys);
+    store.close();
+    reopen(KeyspaceOptions.defaults().withLayout(Layout.parse("T2,L10+,L10")));
+
+    IntSummaryStatistics seconds = putsPerSecond(keys / 4);
+
+    assertThat(seconds.getMin()).isPositive();
+    assertThat(seconds.getAverage()).isGreaterThan(400); // About 850 once it has converged.
+    assertThat(longestPutNanos).isLessThan(SECOND / 20);
+    assertThat(store.stats().levels()).allMatch(level -> level.runs() < 20);
+  }
+
   private void assertSmooth(IntSummaryStatistics seconds, double tolerance) {
     assertThat(seconds.getCount()).isGreaterThan(5);
     assertThat(store.stats().stalls()).isPositive();
@@ -114,6 +132,16 @@ class PacingTest {
 
   private void open(long flushSpeed, long compactionSpeed, KeyspaceOptions options) {
     machine = new TimedMachine(flushSpeed, compactionSpeed);
+    reopen(options);
+    for (int row = 0; row < keys; row++) {
+      rows.put(Rows.key(row), Rows.value(row, 0, valueBytes));
+    }
+    store.flush();
+    store.awaitCompaction();
+    machine.pass(2 * SECOND);
+  }
+
+  private void reopen(KeyspaceOptions options) {
     Tuning tuning =
         Tuning.defaults()
             .withWriteBufferBytes(bufferBytes)
@@ -123,12 +151,6 @@ class PacingTest {
         machine.open(
             Options.defaults().withoutLog().withTuning(tuning).withKeyspace("rows", options));
     rows = store.keyspace("rows");
-    for (int row = 0; row < keys; row++) {
-      rows.put(Rows.key(row), Rows.value(row, 0, valueBytes));
-    }
-    store.flush();
-    store.awaitCompaction();
-    machine.pass(2 * SECOND);
   }
 
   /** The puts of each whole second that it takes to do so many. */

@@ -57,7 +57,6 @@ class PreemptionTest {
 
   @Test
   void aShallowMergeStopsADeepOneUntilItEnds() {
-    deep.behind = true;
     start(Scheduler.Lane.COMPACTION, deep);
     start(Scheduler.Lane.SHALLOW, shallow);
     long stepsWhenStopped = deep.steps.get();
@@ -80,6 +79,20 @@ class PreemptionTest {
     assertThat(deep.steps.get() - stepsWhenHeld).isLessThan(100);
     deep.behind = true;
     deep.awaitSteps(1000); // Held back, this would take longer than the test may.
+  }
+
+  @Test
+  void aDeepMergeThatIsBehindIsNotStarvedByTheShallowOnesOfOtherStores() {
+    start(Scheduler.Lane.COMPACTION, deep);
+    start(Scheduler.Lane.SHALLOW, shallow);
+
+    deep.behind = true;
+
+    long before = deep.steps.get();
+    while (deep.steps.get() < before + 20 && shallow.steps.get() < 50_000) {
+      shallow.awaitSteps(100);
+    }
+    assertThat(deep.steps.get()).isGreaterThanOrEqualTo(before + 20);
   }
 
   private void start(Scheduler.Lane lane, Endless job) {

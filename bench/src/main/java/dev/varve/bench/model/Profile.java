@@ -9,6 +9,7 @@ import dev.varve.options.Tuning;
  * @param memoryBytes the budget, for memtables and the cache
  * @param tuning of which the sizes count. Filters are taken to be spread over all levels
  * @param overwrites the number of overwrites as a multiple of the keys, or {@link #FOR_EVER}
+ * @param flatOut whether writers outrun compaction, so that the levels stay overfull
  */
 public record Profile(
     long keys,
@@ -17,7 +18,8 @@ public record Profile(
     double compressedShare,
     long memoryBytes,
     Tuning tuning,
-    double overwrites) {
+    double overwrites,
+    boolean flatOut) {
   /** The steady state, in which the load no longer counts. */
   public static final double FOR_EVER = Double.POSITIVE_INFINITY;
 

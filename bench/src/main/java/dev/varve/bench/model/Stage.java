@@ -27,15 +27,17 @@ record Stage(
   /**
    * The level of a rung.
    *
+   * @param fill its size over its capacity
    * @param span the writes that each arrival stands for
    * @param arrivesWhole whether an arrival covers all keys at once. It then overfills the level
    *     before anything leaves, which lengthens the period by itself
    */
-  static Stage of(Rung rung, double lastLevelBytes, double span, boolean arrivesWhole) {
-    double capacity = rung.capacityBytes() / lastLevelBytes;
+  static Stage of(
+      Rung rung, double fill, double lastLevelBytes, double span, boolean arrivesWhole) {
+    double capacity = fill * rung.capacityBytes() / lastLevelBytes;
     int overfill = arrivesWhole ? 1 : 0;
     if (rung.level() == 0) {
-      return top(rung.shape().runs(), span);
+      return top(fill * rung.shape().runs(), span);
     } else if (rung.level() == Ladder.LAST_LEVEL) {
       return new Stage(1 / span, 0, 0, 1, 1, 1); // Each arrival rewrites every key.
     }
@@ -44,7 +46,7 @@ record Stage(
         : leveled(capacity, span, overfill);
   }
 
-  private static Stage top(int runs, double span) {
+  private static Stage top(double runs, double span) {
     double flush = Uniform.density(span);
     double waiting = (runs - 1) / 2.0;
     return new Stage(

@@ -2,6 +2,7 @@ package dev.varve.bench.model;
 
 import static dev.varve.bench.model.Uniform.density;
 
+import dev.varve.internal.policy.Debt;
 import dev.varve.internal.policy.FlushSize;
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Ladder.Rung;
@@ -29,9 +30,11 @@ public final class WriteModel {
     this.ladder =
         Ladder.of(
             design.layout(), asTheEngineSeesIt(density(span) * lastLevelBytes), lastLevelBytes);
+    double fill = profile.flatOut() ? Debt.pacedFill(ladder) : 1;
     double reaching = 1;
     for (Rung rung : ladder.rungs()) {
-      Stage stage = Stage.of(rung, lastLevelBytes, span, /* arrivesWhole= */ stages.size() == 1);
+      Stage stage =
+          Stage.of(rung, fill, lastLevelBytes, span, /* arrivesWhole= */ stages.size() == 1);
       stages.add(stage);
       levels.add(loadOf(rung, stage, reaching));
       // After a load the levels are empty, and what fills one never reaches the next.

@@ -152,7 +152,8 @@ final class CompactionSummary {
             requireNonNull(load.shape()).bytes() / data.bytes(),
             settings.memoryBytes(),
             settings.varveTuning(),
-            (double) overwrites / data.keys());
+            (double) overwrites / data.keys(),
+            /* flatOut= */ true);
     Design design =
         new Design(
             Layout.parse(settings.layout()),

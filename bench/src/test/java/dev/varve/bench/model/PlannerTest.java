@@ -113,6 +113,13 @@ class PlannerTest {
 
   private static Profile profile(long keys, int valueBytes, long memoryBytes) {
     return new Profile(
-        keys, 20, valueBytes, 0.55, memoryBytes, Tuning.defaults(), Profile.FOR_EVER);
+        keys,
+        20,
+        valueBytes,
+        0.55,
+        memoryBytes,
+        Tuning.defaults(),
+        Profile.FOR_EVER,
+        /* flatOut= */ false);
   }
 }

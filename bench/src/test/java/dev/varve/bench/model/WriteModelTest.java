@@ -52,7 +52,14 @@ class WriteModelTest {
       double dataBytes = (double) KEYS * (KEY_BYTES + VALUE_BYTES);
       Profile profile =
           new Profile(
-              KEYS, KEY_BYTES, VALUE_BYTES, size(loaded) / dataBytes, 1 << 30, TUNING, OVERWRITES);
+              KEYS,
+              KEY_BYTES,
+              VALUE_BYTES,
+              size(loaded) / dataBytes,
+              1 << 30,
+              TUNING,
+              OVERWRITES,
+              /* flatOut= */ false);
       WriteModel model = new WriteModel(profile, design);
       double writing = (written(overwritten) - written(loaded)) / (OVERWRITES * dataBytes);
       assertThat(model.writeAmplification()).isCloseTo(writing, withinPercentage(25));

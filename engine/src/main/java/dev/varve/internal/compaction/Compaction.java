@@ -4,6 +4,7 @@ import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.state.LiveKeyspace;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Carries out a {@link Plan}, as parts that cover its keys between them and can run on several
@@ -203,22 +205,34 @@ public final class Compaction implements AutoCloseable {
         "it and " + (tables.size() - 1) + " other tables " + problem);
   }
 
-  /** Cuts where tables of the largest input start, so that they are read by one part only. */
   private List<KeyRange> split() {
-    List<TableInfo> tables =
-        Collections.max(plan.inputs(), Comparator.comparingLong(Run::bytes)).tables();
-    int parts =
-        plan.action() == Plan.Action.MERGE
-            ? Math.clamp(tables.size() / MIN_TABLES_PER_PART, 1, state.options().budget().threads())
-            : 1;
+    long bytesPerPart = MIN_TABLES_PER_PART * terrain.tuning().tableBytes();
+    int wanted =
+        Math.clamp(
+            Run.bytesOf(plan.tables()) / bytesPerPart, 1, state.options().budget().threads());
+    List<Key> seams = wanted > 1 && plan.action() == Plan.Action.MERGE ? seams(wanted) : List.of();
+    int parts = Math.min(wanted, seams.size() + 1);
     List<KeyRange> ranges = new ArrayList<>();
     Key start = Key.START;
     for (int part = 1; part <= parts; part++) {
-      Key limit =
-          part == parts ? Key.END : tables.get(part * tables.size() / parts).range().start();
+      Key limit = part == parts ? Key.END : seams.get(part * (seams.size() + 1) / parts - 1);
       ranges.add(new KeyRange(start, limit));
       start = limit;
     }
     return ranges;
+  }
+
+  /**
+   * Where parts can meet: between the tables of the largest input, or else where outputs may end.
+   */
+  private List<Key> seams(int parts) {
+    List<TableInfo> tables =
+        Collections.max(plan.inputs(), Comparator.comparingLong(Run::bytes)).tables();
+    Stream<Key> starts =
+        tables.size() >= parts
+            ? tables.stream().map(table -> table.range().start())
+            : OutputFormat.of(terrain, plan.outputLevel(), plan.range()).cuts().stream()
+                .map(OutputFormat.Cut::key);
+    return starts.skip(1).toList();
   }
 }

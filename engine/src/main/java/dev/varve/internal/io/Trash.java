@@ -13,7 +13,7 @@ public final class Trash implements AutoCloseable {
   private static final double BURST_BYTES = 64 << 20;
   private static final double BYTES_PER_SECOND = 256 << 20;
 
-  /** The pace also rises with the backlog, which therefore never lasts much longer than this. */
+  /** The pace also rises with the backlog, by enough to clear it in this time. */
   private static final double BACKLOG_SECONDS = 4;
 
   private record Doomed(Path file, long bytes) {}

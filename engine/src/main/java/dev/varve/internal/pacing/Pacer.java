@@ -15,6 +15,11 @@ public final class Pacer {
   /** Narrow, so that a flush takes one memtable and frees it before the third is full. */
   private static final double FLUSH_BAND = 0.4;
 
+  /**
+   * The least allowance of compaction. A small keyspace's own would not even cover the memtable.
+   */
+  private static final double LEAST_DEBT_BUFFERS = 4;
+
   private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   /** Time lost to oversleeping or to other threads is made up for, up to this much. */
@@ -112,6 +117,6 @@ public final class Pacer {
             elapsed,
             known.debtBytes() > 0,
             known.debtBytes() + unflushed,
-            known.allowanceBytes()));
+            Math.max(known.allowanceBytes(), LEAST_DEBT_BUFFERS * bufferBytes)));
   }
 }

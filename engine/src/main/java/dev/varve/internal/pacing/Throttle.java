@@ -33,7 +33,9 @@ final class Throttle {
       double debtBytes,
       double allowanceBytes) {
     double depth = isBusy ? (debtBytes / allowanceBytes - 1) / bandPerAllowance : 0;
-    if (isBusy && wasBusy && elapsedNanos >= 0) {
+    // An ingest or a new ladder makes the debt jump, which says nothing of the drain.
+    boolean jumped = debtBytes - lastDebtBytes - writtenBytes > allowanceBytes / 2;
+    if (isBusy && wasBusy && elapsedNanos >= 0 && !jumped) {
       // Beyond the band the measurement has proved wrong, and is forgotten faster.
       double kept = Math.exp(-writtenBytes / (allowanceBytes * (depth > 1 ? 1 : MEMORY)));
       // What was written and is not owed has been paid, whatever the jobs were.

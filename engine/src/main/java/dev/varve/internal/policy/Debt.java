@@ -28,23 +28,24 @@ public final class Debt {
   public record Progress(Plan plan, double share, long bytesWritten) {}
 
   private final Terrain terrain;
-  private final double[] weights = new double[Tree.MAX_LEVELS];
+  private final double[] weights;
   private final double[] capacities = new double[Tree.MAX_LEVELS];
   private final double[] sizes = new double[Tree.MAX_LEVELS];
 
   public Debt(Terrain terrain) {
     this.terrain = terrain;
     Ladder ladder = terrain.ladder();
-    for (int level = Ladder.LAST_LEVEL - 1; level >= 0; level--) {
-      Ladder.Rung next = ladder.beneath(level);
-      Ladder.Rung own = ladder.at(level).orElse(ladder.top());
-      double rewritten = next.isTiered() ? 0 : next.peakBytes() / own.peakBytes();
-      weights[level] = weights[next.level()] + 1 + rewritten;
-    }
-    double wholeWay = weights[0];
-    Arrays.setAll(weights, level -> weights[level] / wholeWay);
+    weights = weights(ladder);
     Arrays.setAll(sizes, level -> (double) terrain.tree().bytes(level));
     ladder.rungs().forEach(rung -> capacities[rung.level()] = rung.capacityBytes());
+  }
+
+  /** How full the levels are, on average, while writers are paced: at one and a half allowances. */
+  public static double pacedFill(Ladder ladder) {
+    double[] weights = weights(ladder);
+    double full =
+        ladder.rungs().stream().mapToDouble(it -> weights[it.level()] * it.capacityBytes()).sum();
+    return 1 + 1.5 * (ALLOWED_FLUSHES * ladder.top().runBytes() / full + ALLOWED_SHARE);
   }
 
   /** The debt, less what some plans have paid so far. Negative while level 0 has room to spare. */
@@ -74,6 +75,17 @@ public final class Debt {
       full += counts * weights[rung.level()] * rung.capacityBytes();
     }
     return ALLOWED_FLUSHES * terrain.flushBytes() + ALLOWED_SHARE * full;
+  }
+
+  private static double[] weights(Ladder ladder) {
+    double[] costs = new double[Tree.MAX_LEVELS];
+    for (int level = Ladder.LAST_LEVEL - 1; level >= 0; level--) {
+      Ladder.Rung next = ladder.beneath(level);
+      Ladder.Rung own = ladder.at(level).orElse(ladder.top());
+      double rewritten = next.isTiered() ? 0 : next.peakBytes() / own.peakBytes();
+      costs[level] = costs[next.level()] + 1 + rewritten;
+    }
+    return Arrays.stream(costs).map(cost -> cost / costs[0]).toArray();
   }
 
   private int levelOf(Run input, Plan plan) {

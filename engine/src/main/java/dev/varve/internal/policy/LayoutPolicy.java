@@ -19,7 +19,10 @@ public final class LayoutPolicy {
   /** With too many runs, a level passes data down if it is this full, and else merges in place. */
   private static final double NEARLY_FULL = 0.75;
 
-  /** The urgency of a level that the ladder does not have. */
+  /** Once level 0 is this urgent, the level that it waits for goes before all others. */
+  private static final double PRESSING = 3;
+
+  /** The least urgency of a level that the ladder does not have. */
   private static final double STRAY = 2;
 
   /** A plan, and how far its level is over its limit: 1 means just at it. */
@@ -49,18 +52,18 @@ public final class LayoutPolicy {
       return Optional.of(new Choice(move.get(), Double.MAX_VALUE)); // It costs nothing.
     }
     double urgency = urgency(0);
-    // Without this, debt could pile up unseen further down.
-    boolean waits = urgency(terrain.levelBeneath(0)) > Math.max(OVERFULL, urgency);
-    return urgency < 1 || waits
+    return urgency < 1 || topWaits()
         ? Optional.empty()
         : Optional.of(new Choice(slices.pushDown(0, KeyRange.ALL), urgency));
   }
 
   /** The compactions that the other levels are due for, one each. */
   public List<Choice> chooseLower() {
+    int awaited = urgency(0) >= PRESSING && topWaits() ? terrain.levelBeneath(0) : 0;
     return IntStream.range(1, Tree.MAX_LEVELS)
         .filter(level -> urgency(level) >= 1)
-        .mapToObj(level -> new Choice(planFor(level), urgency(level)))
+        .mapToObj(level ->
+            new Choice(planFor(level), level == awaited ? Double.MAX_VALUE : urgency(level)))
         .toList();
   }
 
@@ -69,11 +72,16 @@ public final class LayoutPolicy {
     return IntStream.range(0, Tree.MAX_LEVELS).anyMatch(level -> urgency(level) >= 1);
   }
 
+  /** Without this, debt could pile up unseen further down. */
+  private boolean topWaits() {
+    return urgency(terrain.levelBeneath(0)) > Math.max(OVERFULL, urgency(0));
+  }
+
   private double urgency(int level) {
     Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
     int runs = tree.level(level).size();
     if (rung == null || runs == 0) {
-      return runs == 0 ? 0 : STRAY;
+      return runs == 0 ? 0 : Math.max(STRAY, runs);
     }
     return level == 0
         ? (double) runs / rung.shape().runs()

@@ -12,7 +12,9 @@ public interface Scheduler extends AutoCloseable {
     SYNC,
     /** Each flush pre-empts a compaction that is not behind, between two of its steps. */
     FLUSH,
-    /** Merges of level 0. Each pre-empts a job of the next lane in any case. */
+    /**
+     * Merges of level 0. Each pre-empts a job of the next lane, and slows even one that is behind.
+     */
     SHALLOW,
     COMPACTION,
     /** Calls into the application, which may block. */

@@ -23,6 +23,8 @@ import java.util.function.IntSupplier;
 public final class ThreadScheduler implements Scheduler {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
+  private static final long BEHIND_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
   private final List<Member> members = new CopyOnWriteArrayList<>();
@@ -191,7 +193,10 @@ public final class ThreadScheduler implements Scheduler {
                 || member.worker.isBehind()
                 || ahead.getAsInt() + jobsIn(Lane.FLUSH).get() < threadsPerLane,
         TICK_NANOS);
-    await(() -> member.removed || ahead.getAsInt() < threadsPerLane, FOREVER);
+    BooleanSupplier hasTurn = () -> member.removed || ahead.getAsInt() < threadsPerLane;
+    while (!await(hasTurn, BEHIND_WAIT_NANOS) && !member.worker.isBehind()) {
+      // A job that is behind gets a step now and then, or a busy store could starve another.
+    }
   }
 
   private AtomicInteger jobsIn(Lane lane) {
