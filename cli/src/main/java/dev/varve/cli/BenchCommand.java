@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "bench",
     description = {
-      "Measures Varve beside a tuned RocksDB. A suite takes about three minutes, and compaction about 25.",
+      "Measures Varve beside a tuned RocksDB. A suite takes about three minutes, and compaction about 45.",
       "Sizes, times and threads default to what suits each suite on two cores."
     },
     footer = {

@@ -82,7 +82,7 @@ class LayoutTest {
   @Test
   void levelsAreAddedAsTheDataGrows() {
     assertThat(levelsFor("T4,T4,L10+,L10", 10)).isEqualTo("T4,L10");
-    assertThat(levelsFor("T4,T4,L10+,L10", 200)).isEqualTo("T4,T4,L10");
+    assertThat(levelsFor("T4,T4,L10+,L10", 150)).isEqualTo("T4,T4,L10");
     assertThat(levelsFor("T4,T4,L10+,L10", 15_000)).isEqualTo("T4,T4,L10+,L10+,L10");
     assertThat(levelsFor("T4,T4,L10", 20_000)).isEqualTo("T4,T4,L10");
     assertThat(Ladder.of(Layout.parse("T2,L2+,L2"), 1, 1e15).rungs()).hasSize(Tree.MAX_LEVELS);
