@@ -1,5 +1,6 @@
 package dev.varve.internal.table;
 
+import dev.varve.error.CorruptionException;
 import dev.varve.internal.block.Block;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.memory.Page;
@@ -80,6 +81,15 @@ public final class Readahead implements AutoCloseable {
 
   /** Opens the next data block of the same table, if it has one. */
   boolean openNext(Table from, Block block) {
+    try {
+      return skipToData(from, block);
+    } catch (CorruptionException e) {
+      from.frames().checkAll(() -> {}); // The damage may be in a frame that was passed over.
+      throw e;
+    }
+  }
+
+  private boolean skipToData(Table from, Block block) {
     while (nextOffset < from.info().fileBytes()) {
       long header = page.address() + cover(from, nextOffset, Frame.HEADER_BYTES);
       if (Frame.type(header) == Frame.DATA) {
