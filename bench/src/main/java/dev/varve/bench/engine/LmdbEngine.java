@@ -121,7 +121,7 @@ final class LmdbEngine implements Engine {
         reads.accept(client);
       }
     }
-    return new SearchCounts(comparisons.sum(), 0, 0, 0);
+    return new SearchCounts(comparisons.sum(), null, 0, 0);
   }
 
   private static int compareUnsigned(ByteBuffer left, ByteBuffer right) {

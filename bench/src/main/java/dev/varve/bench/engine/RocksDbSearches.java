@@ -22,7 +22,7 @@ final class RocksDbSearches {
       reads.run();
       return new SearchCounts(
           counted.getUserKeyComparisonCount(),
-          0,
+          null,
           counted.getBloomSstHitCount() + counted.getBloomSstMissCount(),
           counted.getBloomMemtableHitCount() + counted.getBloomMemtableMissCount());
     } finally {

@@ -5,7 +5,8 @@ import dev.varve.bench.engine.Shape;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.worker.Searches;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** For each kind of read: its CPU, what it compared and probed, and what the model expects. */
 final class CpuSummary {
@@ -55,10 +56,9 @@ final class CpuSummary {
     count("comparisons, model", Searches::modelComparisons).beside(published);
   }
 
-  private Sheet.Row count(String measure, ToDoubleFunction<Searches> count) {
+  private Sheet.Row count(String measure, Function<Searches, @Nullable Double> count) {
     return row(
-        measure,
-        result -> result.searches() == null ? null : count.applyAsDouble(result.searches()));
+        measure, result -> result.searches() == null ? null : count.apply(result.searches()));
   }
 
   private Sheet.Row row(String measure, Sheet.Metric metric) {

@@ -8,6 +8,7 @@ import dev.varve.bench.workload.Dataset;
 import dev.varve.bench.workload.Workload;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one read did on average, in a pass that was not timed, and what the model expects of the
@@ -15,7 +16,7 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public record Searches(
     double comparisons,
-    double headComparisons,
+    @Nullable Double headComparisons,
     double tableProbes,
     double memtableProbes,
     double modelComparisons,
@@ -34,9 +35,10 @@ public record Searches(
         });
     SearchCost model = engine.searchModel(dataset.rowBytes());
     double divisor = operations.doubleValue();
+    Long heads = counts.headComparisons();
     return new Searches(
         counts.comparisons() / divisor,
-        counts.headComparisons() / divisor,
+        heads == null ? null : heads / divisor,
         counts.tableProbes() / divisor,
         counts.memtableProbes() / divisor,
         read.comparisonsIn(model),

@@ -66,14 +66,14 @@ class CountingLoaderTest {
   void everyStepOfASearchIsCountedOnce() {
     Map<String, SearchCounts> counts = CountingLoader.run(new Searches());
     assertThat(counts)
-        .containsEntry("keys", new SearchCounts(1, 0, 0, 0))
-        .containsEntry("file", new SearchCounts(1 + 7, 7, 0, 0)) // The shared prefix comes first.
-        .containsEntry("block", new SearchCounts(1 + 6, 6, 0, 0))
-        .containsEntry("memtable", new SearchCounts(5, 5, 0, 0))
+        .containsEntry("keys", new SearchCounts(1, 0L, 0, 0))
+        .containsEntry("file", new SearchCounts(1 + 7, 7L, 0, 0)) // The shared prefix is first.
+        .containsEntry("block", new SearchCounts(1 + 6, 6L, 0, 0))
+        .containsEntry("memtable", new SearchCounts(5, 5L, 0, 0))
         .containsEntry(
-            "tie", new SearchCounts(2, 1, 0, 0)) // The middle key: its head, then all of it.
-        .containsEntry("probe", new SearchCounts(0, 0, 1, 0))
-        .containsEntry("other thread", new SearchCounts(0, 0, 0, 0));
+            "tie", new SearchCounts(2, 1L, 0, 0)) // The middle key: its head, then all of it.
+        .containsEntry("probe", new SearchCounts(0, 0L, 1, 0))
+        .containsEntry("other thread", new SearchCounts(0, 0L, 0, 0));
   }
 
   @Test

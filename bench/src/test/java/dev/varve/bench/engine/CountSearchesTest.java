@@ -46,7 +46,11 @@ class CountSearchesTest {
       assertThat(inTable.tableProbes()).isEqualTo(filters);
       assertThat(inMemtable.comparisons()).isBetween(4L, 40L);
       assertThat(inTable.comparisons()).isBetween(1L, 40L);
-      assertThat(inTable.headComparisons() > 0).isEqualTo(kind == EngineKind.VARVE);
+      if (kind == EngineKind.VARVE) {
+        assertThat(inTable.headComparisons()).isPositive();
+      } else {
+        assertThat(inTable.headComparisons()).isNull();
+      }
       assertThat(engine.searchModel(dataset.rowBytes()).runs())
           .extracting(SearchCost.Run::entries)
           .containsExactly((double) ROWS);
