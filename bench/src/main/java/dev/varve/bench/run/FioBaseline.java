@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** The baseline as fio measures it, started anew for each slice. */
@@ -53,16 +54,26 @@ final class FioBaseline extends Baseline {
 
   @Override
   Map<String, String> describe() throws IOException {
-    return Map.of("version", run(FIO, "--version").strip());
+    return Map.of("version", run(List.of(FIO, "--version")).strip());
   }
 
   @Override
   public Sample measure(Step step, Turn turn) throws IOException {
     Meter.Stretch stretch = meter.start();
-    String output =
-        run(
+    String output = run(command(turn));
+    // The meter's other counters are those of this process, and not of fio's.
+    Map<Counter, Double> device = new HashMap<>(stretch.spent().values());
+    device.keySet().retainAll(DEVICE_COUNTERS);
+    JsonObject report =
+        JsonParser.parseString(output.substring(output.indexOf('{'))).getAsJsonObject();
+    return sample(report.getAsJsonArray("jobs").get(0).getAsJsonObject(), new Counts(device));
+  }
+
+  /** Options before the first name hold for all jobs. Each job is a thread with its own seed. */
+  private List<String> command(Turn turn) {
+    Stream<String> shared =
+        Stream.of(
             FIO,
-            "--name=baseline",
             "--filename=" + file.getFileName(),
             "--readonly",
             "--rw=randread",
@@ -71,20 +82,15 @@ final class FioBaseline extends Baseline {
             "--ioengine=psync",
             "--norandommap",
             "--randrepeat=0",
-            "--randseed=" + turn.seeds().getFirst(),
             "--thread",
-            "--numjobs=" + step.threads(),
             "--time_based",
             "--runtime=" + Math.max(10, Math.round(turn.seconds() * 1e3)) + "ms",
             "--disk_util=0",
             "--group_reporting",
             "--output-format=json+");
-    // The meter's other counters are those of this process, and not of fio's.
-    Map<Counter, Double> device = new HashMap<>(stretch.spent().values());
-    device.keySet().retainAll(DEVICE_COUNTERS);
-    JsonObject report =
-        JsonParser.parseString(output.substring(output.indexOf('{'))).getAsJsonObject();
-    return sample(report.getAsJsonArray("jobs").get(0).getAsJsonObject(), new Counts(device));
+    Stream<String> jobs =
+        turn.seeds().stream().flatMap(seed -> Stream.of("--name=baseline", "--randseed=" + seed));
+    return Stream.concat(shared, jobs).toList();
   }
 
   private static Sample sample(JsonObject job, Counts device) {
@@ -123,7 +129,7 @@ final class FioBaseline extends Baseline {
   }
 
   /** Runs in the file's folder, because fio takes a colon in a path for a separator. */
-  private String run(String... command) throws IOException {
+  private String run(List<String> command) throws IOException {
     File folder = requireNonNull(file.getParent()).toFile();
     Process fio =
         workspace.start(new ProcessBuilder(command).directory(folder).redirectErrorStream(true));
