@@ -54,20 +54,24 @@ record Noise(double variance, double degreesOfFreedom) {
   }
 
   /**
-   * Neighbouring intervals are alike, so they are pooled into a few stretches. The wait for
-   * compaction at the end is left out, with the interval in which the clients stopped.
+   * Neighbouring intervals are alike, so they are pooled into a few stretches. Clients were at work
+   * in all of them, so a rate of zero is a stall. It has no logarithm, and the relative variance
+   * stands in for that of the logarithms.
    */
   private static Optional<Noise> ofIntervals(List<Double> rates) {
-    int busy = (int) rates.reversed().stream().dropWhile(rate -> rate == 0).count() - 1;
-    if (busy < MIN_INTERVALS) {
+    int intervals = rates.size();
+    if (intervals < MIN_INTERVALS || rates.stream().allMatch(rate -> rate == 0)) {
       return Optional.empty();
     }
-    int stretches = Math.min(busy, MAX_STRETCHES);
-    return ofMean(
+    int stretches = Math.min(intervals, MAX_STRETCHES);
+    double[] means =
         IntStream.range(0, stretches)
-            .mapToObj(i -> rates.subList(i * busy / stretches, (i + 1) * busy / stretches))
-            .map(stretch -> stretch.stream().mapToDouble(rate -> rate).average().orElseThrow())
-            .toList());
+            .mapToObj(
+                i -> rates.subList(i * intervals / stretches, (i + 1) * intervals / stretches))
+            .mapToDouble(stretch -> stretch.stream().mapToDouble(it -> it).average().orElseThrow())
+            .toArray();
+    double relativeVariance = StatUtils.variance(means) / Math.pow(StatUtils.mean(means), 2);
+    return Optional.of(new Noise(relativeVariance / stretches, stretches - 1));
   }
 
   private static Optional<Noise> ofTypicalSlice(Results run, String engine) {

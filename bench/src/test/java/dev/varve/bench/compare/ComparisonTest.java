@@ -12,6 +12,7 @@ import dev.varve.bench.report.MadeUpRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
@@ -65,11 +66,21 @@ class ComparisonTest {
 
   @Test
   void theWaitForCompactionIsNotNoise() {
-    MadeUpRun base = get(100).with("interval_ops_per_sec", List.of(120, 121, 119, 120, 120, 0));
-    MadeUpRun next =
-        get(75).with("interval_ops_per_sec", List.of(120, 119, 121, 120, 120, 0, 0, 0));
+    MadeUpRun base = get(100).with("interval_ops_per_sec", List.of(120, 121, 119, 120, 120));
+    MadeUpRun next = get(75).with("interval_ops_per_sec", List.of(120, 119, 121, 120, 120));
 
     assertThat(verdict(base, next)).isEqualTo(REGRESSION);
+  }
+
+  /** The wait for compaction has no intervals, so one without operations is a stall. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5})
+  void aStallIsNoiseWhereverItFalls(int interval) {
+    List<Integer> rates = new ArrayList<>(List.of(100, 101, 99, 100, 100, 100));
+    MadeUpRun base = get(100).with("interval_ops_per_sec", rates);
+    rates.set(interval, 0);
+
+    assertThat(verdict(base, get(83).with("interval_ops_per_sec", rates))).isEqualTo(NOISE);
   }
 
   @Test
