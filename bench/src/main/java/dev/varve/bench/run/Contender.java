@@ -15,7 +15,13 @@ interface Contender {
 
   String config();
 
+  /** Reads all data into the cache where it is meant to be. */
+  default void warmCache() throws IOException {}
+
   Sample measure(Step step, Turn turn) throws IOException;
+
+  /** Fails unless a store holds exactly the rows of its data. */
+  default void checkRows() throws IOException {}
 
   /** The comparisons and probes of a step's reads, or null where they are not counted. */
   default @Nullable Searches count(Step step, Turn turn) throws IOException {

@@ -53,13 +53,15 @@ final class RemoteStore implements Contender {
   }
 
   /** Reads all data into the cache where the configuration has it: the engine's or the system's. */
-  void warmCache() throws IOException {
+  @Override
+  public void warmCache() throws IOException {
     if (!config.ioBound()) {
       worker.call("warming its cache", Request.of(Action.WARM_CACHE, config.name()));
     }
   }
 
-  void checkRows() throws IOException {
+  @Override
+  public void checkRows() throws IOException {
     worker.call("checking its rows", Request.of(Action.CHECK_ROWS, config.name()));
   }
 

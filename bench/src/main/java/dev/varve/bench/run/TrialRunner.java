@@ -39,7 +39,7 @@ final class TrialRunner {
   private static final long SEED_BOUND = 1L << 53;
 
   private final RunOptions options;
-  private final List<RemoteStore> stores;
+  private final List<? extends Contender> stores;
   private final List<Contender> contendersInSlices;
   private final Progress progress;
   private final List<StepResult> finished = new ArrayList<>();
@@ -49,7 +49,7 @@ final class TrialRunner {
 
   TrialRunner(
       RunOptions options,
-      List<RemoteStore> stores,
+      List<? extends Contender> stores,
       @Nullable Baseline baseline,
       Progress progress) {
     this.options = options;
@@ -74,7 +74,7 @@ final class TrialRunner {
   /** A store that lost rows while they were overwritten would otherwise pass for a thrifty one. */
   void checkRows() throws IOException {
     if (hasOverwritten) {
-      for (RemoteStore store : stores) {
+      for (Contender store : stores) {
         store.checkRows();
       }
     }
@@ -90,7 +90,7 @@ final class TrialRunner {
         };
     Turn warmUp = turn(step, seeds, turn.seconds() * PACED_WARM_UP_SHARE, turn.requestsPerSecond());
     List<StepResult> results = new ArrayList<>();
-    for (RemoteStore store : stores) {
+    for (Contender store : stores) {
       progress.note("running on " + progress.nameOf(store.engine(), store.config()));
       if (step instanceof Step.Paced) {
         store.measure(step, warmUp);
@@ -115,7 +115,7 @@ final class TrialRunner {
   private List<StepResult> interleave(Step.Sliced step, SplittableRandom seeds) throws IOException {
     if (!cachesAreWarm && !step.syncs()) {
       progress.note("warming up");
-      for (RemoteStore store : stores) {
+      for (Contender store : stores) {
         store.warmCache();
       }
     }

@@ -5,17 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.engine.EngineKind;
-import dev.varve.bench.engine.EngineSettings;
 import dev.varve.bench.suite.RunOptions;
-import dev.varve.bench.suite.Setup;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Suite;
 import dev.varve.bench.worker.Turn;
-import dev.varve.bench.workload.KeyChoice;
-import dev.varve.bench.workload.KeyShape;
-import dev.varve.options.Compression;
-import dev.varve.options.Durability;
-import dev.varve.options.ReadMode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,30 +19,7 @@ class WrongAnswerTest {
   @Test
   void aRowThatIsNotThereFailsTheStepWithItsEngineAndCause(@TempDir Path folder)
       throws IOException {
-    EngineSettings settings =
-        new EngineSettings(1 << 20, ReadMode.BUFFERED, Compression.NONE, Durability.PROCESS_CRASH);
-    RunOptions options =
-        new RunOptions(
-            Suite.SEQUENCE,
-            false,
-            List.of(),
-            List.of(EngineKind.VARVE),
-            List.of(),
-            1,
-            20,
-            400,
-            KeyShape.INTEGER,
-            null,
-            KeyChoice.UNIFORM,
-            1,
-            1,
-            1,
-            Setup.CACHED,
-            settings,
-            0.2,
-            0.25,
-            1,
-            List.of("-XX:TieredStopAtLevel=1"));
+    RunOptions options = TinyRun.of(Suite.SEQUENCE, 1, List.of(EngineKind.VARVE));
     Step read = options.trials().getFirst().step("readrandom");
 
     try (Workspace workspace = new Workspace(folder, options.trials())) {

@@ -1,0 +1,80 @@
+package dev.varve.bench.run;
+
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.varve.bench.BenchException;
+import dev.varve.bench.engine.Client;
+import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.suite.Step;
+import dev.varve.bench.suite.Suite;
+import dev.varve.bench.suite.Trial;
+import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.Writes;
+import dev.varve.options.Durability;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TrialRunnerTest {
+  private static final int ROWS = 50;
+  private static final List<EngineKind> VARVE = List.of(EngineKind.VARVE);
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "7, 8, row 7 has a wrong value",
+    "50, 50, a scan gave a row that was never written",
+  })
+  void aStoreThatOverwritesLeftWithAWrongRowFailsAtTheEnd(int row, int valueOf, String cause)
+      throws IOException {
+    RunOptions options = TinyRun.of(Suite.SEQUENCE, ROWS, VARVE, "overwritesome");
+    Trial trial = options.trials().getFirst();
+    try (LocalStore store = LocalStore.open(folder, trial.configs().getFirst())) {
+      TrialRunner runner = runner(options, store);
+      for (Step step : trial.steps()) {
+        runner.run(step);
+      }
+      runner.checkRows();
+
+      put(store, row, valueOf);
+
+      assertThatExceptionOfType(BenchException.class)
+          .isThrownBy(runner::checkRows)
+          .withMessage(cause);
+    }
+  }
+
+  @Test
+  void soDoesOneThatLacksItsLastRow() throws IOException {
+    RunOptions options = TinyRun.of(Suite.SEQUENCE, ROWS, VARVE, "overwritesome");
+    try (LocalStore store =
+        LocalStore.open(folder, options.trials().getFirst().configs().getFirst())) {
+      TrialRunner runner = runner(options, store);
+
+      runner.run(new Step.Write("all-but-one", Writes::sequential, 1, (ROWS - 1.0) / ROWS, true));
+
+      assertThatExceptionOfType(BenchException.class)
+          .isThrownBy(runner::checkRows)
+          .withMessage("a scan from row 0 gave 49 rows, not 50");
+    }
+  }
+
+  private static TrialRunner runner(RunOptions options, Contender... stores) {
+    return new TrialRunner(options, List.of(stores), null, new Progress(_ -> {}, options.trials()));
+  }
+
+  private static void put(LocalStore store, int row, int valueOf) {
+    Dataset dataset = new Dataset(ROWS, 20, 400, 1);
+    byte[] value = dataset.newValue();
+    dataset.writeValue(valueOf, 0, value);
+    try (Client client = store.runner().engine().newClient(Durability.PROCESS_CRASH)) {
+      client.put(dataset.key(row, dataset.newKey()), value);
+    }
+  }
+}
