@@ -50,7 +50,10 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
     return reader.contains(key);
   }
 
-  /** Returns the values of the keys at one point in time, in order, with null for an absent one. */
+  /**
+   * Returns the values of the keys at one point in time, in order, with null for an absent one.
+   * Blocks that are not cached are read concurrently where the system allows.
+   */
   public final List<byte @Nullable []> getAll(List<byte[]> keys) {
     return reader.getAll(keys.toArray(new byte[0][]));
   }

@@ -69,6 +69,9 @@ public interface Stats {
   /** The data blocks read from files for gets and cursors. */
   long cacheMisses();
 
+  /** The data blocks that batched gets asked the system for together with others. */
+  long concurrentReads();
+
   /** The tables that a filter spared a get or a prefix scan. */
   long filterRejections();
 
@@ -116,6 +119,9 @@ public interface Stats {
 
   /** The read mode in effect: the one asked for, or buffered after a fallback. */
   ReadMode readMode();
+
+  /** Whether batched gets have found that they cannot use io_uring, and read blocks one by one. */
+  boolean concurrentReadsRefused();
 
   /** The levels that hold data, by keyspace name and then from the top. */
   List<LevelStats> levels();

@@ -27,6 +27,8 @@ final class Readers {
             checkGets(source, keys.get(i), together.get(i));
           }
         });
+    subject.note(subject.state().counters().concurrentReads.sum() > 0, Event.CONCURRENT_READS);
+    subject.note(subject.state().tables().readGroups().isRefused(), Event.CONCURRENT_READS_REFUSED);
     keys.forEach(key -> source.noteRead(Span.only(key), succeeded));
     return source.name() + " " + keys.stream().map(Text::show).toList();
   }

@@ -135,7 +135,9 @@ final class Simulation {
     host.faults.clear();
     host.files.setShortTransferChance(inputs.oneOf(0.0, 0.0, 0.3));
     host.files.setDirectAlignment(inputs.oneOf(1, 512, 4096));
-    host.files.setMappingSupported(inputs.chance(0.8));
+    boolean recentKernel = inputs.chance(0.8);
+    host.files.setMappingSupported(recentKernel);
+    host.files.setRingSupported(recentKernel);
     host.poisonMemory(inputs.chance(0.3));
     host.announceDescriptorLimit(inputs.oneOf(4, 32, 1024));
     host.useThreads(inputs.oneOf(1, 2, 3));

@@ -72,6 +72,7 @@ final class TreeInvariants {
             POOL,
             CACHE,
             new DescriptorCache(64),
+            state.tables().readGroups(),
             DECOMPRESSOR,
             new Counters(),
             state.tables().trash(),

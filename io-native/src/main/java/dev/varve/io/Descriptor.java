@@ -25,7 +25,8 @@ final class Descriptor implements Closeable {
   private final Path path;
   private final AtomicInteger number;
 
-  private Descriptor(Path path, long openResult) throws IOException {
+  /** Takes the result of a call that makes a descriptor, or throws if it is an error. */
+  Descriptor(Path path, long openResult) throws IOException {
     this.path = path;
     this.number = new AtomicInteger((int) Errno.check(openResult, path));
   }

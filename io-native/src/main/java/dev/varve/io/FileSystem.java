@@ -36,6 +36,13 @@ public interface FileSystem {
 
   OpenFile open(Path file, Mode mode) throws IOException;
 
+  /**
+   * Opens a ring for this file system's files, or returns null where the system has or allows none.
+   *
+   * @throws IOException if there is no descriptor for it just now
+   */
+  @Nullable ReadRing openRing() throws IOException;
+
   Kind kind(Path path) throws IOException;
 
   /** The names in a directory, sorted. */

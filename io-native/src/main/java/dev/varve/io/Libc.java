@@ -20,12 +20,14 @@ import java.util.Collections;
  */
 @SuppressWarnings("restricted")
 final class Libc {
+  private static final int SYSCALL_ARGUMENTS = 6;
+
   private Libc() {}
 
-  /** Returns -1 for every failure. */
+  /** Passes zero as the last two arguments, and returns -1 for every failure. */
   static long syscall(long number, long a, long b, long c, long d) {
     try {
-      return (long) Plain.SYSCALL.invokeExact(number, a, b, c, d);
+      return (long) Plain.SYSCALL.invokeExact(number, a, b, c, d, 0L, 0L);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }
@@ -56,9 +58,10 @@ final class Libc {
     return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), type, options);
   }
 
-  private static FunctionDescriptor syscallType(int arguments) {
+  private static FunctionDescriptor syscallType() {
     return FunctionDescriptor.of(
-        JAVA_LONG, Collections.nCopies(1 + arguments, JAVA_LONG).toArray(new MemoryLayout[0]));
+        JAVA_LONG,
+        Collections.nCopies(1 + SYSCALL_ARGUMENTS, JAVA_LONG).toArray(new MemoryLayout[0]));
   }
 
   private static RuntimeException unchecked(Throwable thrown) {
@@ -70,7 +73,7 @@ final class Libc {
 
   private static final class Plain {
     static final MethodHandle SYSCALL =
-        link("syscall", syscallType(4), Linker.Option.firstVariadicArg(1));
+        link("syscall", syscallType(), Linker.Option.firstVariadicArg(1));
   }
 
   private static final class Capturing {
@@ -80,7 +83,7 @@ final class Libc {
     static final MethodHandle SYSCALL =
         link(
             "syscall",
-            syscallType(6),
+            syscallType(),
             Linker.Option.firstVariadicArg(1),
             Linker.Option.captureCallState("errno"));
   }

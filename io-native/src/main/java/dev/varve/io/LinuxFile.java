@@ -115,6 +115,10 @@ final class LinuxFile implements OpenFile {
     descriptor.close();
   }
 
+  int descriptorNumber() throws IOException {
+    return descriptor.number();
+  }
+
   private int transfer(Syscall call, long position, long address, int length) throws IOException {
     Ranges.checkTransfer(position, length);
     long result = call.callIdempotent(descriptor.number(), address, length, position);

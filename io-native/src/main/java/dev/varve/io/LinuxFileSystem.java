@@ -36,6 +36,11 @@ final class LinuxFileSystem extends LocalFileSystem {
   }
 
   @Override
+  public @Nullable ReadRing openRing() throws IOException {
+    return LinuxRing.tryOpen();
+  }
+
+  @Override
   public void createDirectory(Path directory) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       long name = nativePath(directory, arena);

@@ -27,7 +27,7 @@ public final class Platform {
     return FILE_SYSTEM;
   }
 
-  /** Uses {@code java.nio} alone. It has no direct reads and no mappings. */
+  /** Uses {@code java.nio} alone. It has no direct reads, mappings or rings. */
   public static FileSystem portableFileSystem() {
     return PORTABLE_FILE_SYSTEM;
   }

@@ -30,6 +30,11 @@ final class PortableFileSystem extends LocalFileSystem {
   }
 
   @Override
+  public @Nullable ReadRing openRing() {
+    return null;
+  }
+
+  @Override
   public void createDirectory(Path directory) throws IOException {
     try {
       Files.createDirectory(directory);

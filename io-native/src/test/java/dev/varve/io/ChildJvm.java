@@ -70,6 +70,28 @@ final class ChildJvm {
     }
   }
 
+  /** Opens a ring and reads through it, twice, and prints what comes of each attempt. */
+  static final class RingReads {
+    public static void main(String[] args) throws IOException {
+      FileSystem fs = Platform.fileSystem();
+      for (int attempt = 0; attempt < 2; attempt++) {
+        try (ReadRing ring = fs.openRing();
+            OpenFile file = fs.open(Path.of(args[0]), Mode.READ)) {
+          System.out.println(ring == null ? "refused" : read(ring, file));
+        } catch (IOException e) {
+          System.out.println(e.getMessage());
+        }
+      }
+    }
+
+    private static String read(ReadRing ring, OpenFile file) throws IOException {
+      long buffer = Platform.allocator().allocate(SLAB_BYTES);
+      ReadRequest request = new ReadRequest().set(file, 0, buffer, SLAB_BYTES);
+      ring.readAll(List.of(request));
+      return "read " + request.bytesRead();
+    }
+  }
+
   /** Prints the heap bytes allocated per round of a write, a read and a mapped read. */
   static final class HotCalls {
     private static final int ROUNDS = 20_000;

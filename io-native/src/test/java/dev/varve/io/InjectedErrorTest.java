@@ -5,12 +5,14 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Has strace fail the system calls of a child JVM, on each file system. */
@@ -48,10 +50,35 @@ class InjectedErrorTest {
         .contains(directory.toString(), "Input/output error");
   }
 
+  /** A failed call of the ring is repeated once, to learn its error. */
+  @ParameterizedTest
+  @CsvSource({
+    "io_uring_setup:error=EPERM:when=1, refused",
+    "io_uring_setup:error=EMFILE:when=1, io_uring: Too many open files",
+    "io_uring_enter:error=EINTR:when=1..3, read 5",
+    "io_uring_enter:error=EAGAIN:when=1..2, read 0",
+    "io_uring_enter:error=EPERM:when=1..2, io_uring: Operation not permitted"
+  })
+  void aRingTellsRefusalFromPassingTrouble(String injection, String outcome) throws Exception {
+    try (ReadRing ring = Platform.fileSystem().openRing()) {
+      assumeTrue(ring != null, "io_uring is not available");
+    }
+    Path file = Files.writeString(directory.resolve("file"), "12345");
+    List<String> command = strace("-e", "trace=/io_uring", "-e", "inject=" + injection);
+    command.addAll(ChildJvm.command(ChildJvm.RingReads.class, file, ChildJvm.NATIVE_ACCESS));
+    assertThat(ChildJvm.run(command).lines()).containsExactly(outcome, "read 5");
+  }
+
+  private List<String> strace(String... options) {
+    List<String> command = new ArrayList<>(List.of("env", "LC_ALL=C", "strace", "-f"));
+    command.addAll(List.of("-o", directory.resolve("trace").toString()));
+    command.addAll(List.of(options));
+    return command;
+  }
+
   private String roundTrip(String access, String calls, String error) throws Exception {
     Path file = directory.toRealPath().resolve("file");
-    List<String> command = new ArrayList<>(List.of("env", "LC_ALL=C", "strace", "-f"));
-    command.addAll(List.of("-o", directory.resolve("trace").toString(), "-P", file.toString()));
+    List<String> command = strace("-P", file.toString());
     command.addAll(List.of("-e", "trace=" + calls, "-e", "inject=" + calls + ":error=" + error));
     command.addAll(ChildJvm.command(ChildJvm.RoundTrip.class, file, access));
     return ChildJvm.run(command);

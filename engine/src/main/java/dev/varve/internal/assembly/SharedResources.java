@@ -3,6 +3,7 @@ package dev.varve.internal.assembly;
 import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.io.ReadGroups;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.work.Scheduler;
@@ -17,6 +18,7 @@ final class SharedResources implements AutoCloseable {
   final PagePool pool;
   final BlockCache cache;
   final DescriptorCache descriptors;
+  final ReadGroups readGroups;
   final Decompressor decompressor = new Decompressor();
   final Scheduler scheduler;
   final MemtableShare memtables;
@@ -29,6 +31,7 @@ final class SharedResources implements AutoCloseable {
     pool = new PagePool(environment.allocator(), budget.bytes());
     cache = new BlockCache(pool);
     descriptors = new DescriptorCache(environment.descriptorLimit());
+    readGroups = new ReadGroups(environment.fileSystem(), pool, descriptors);
     scheduler = environment.schedulers().apply(budget.threads());
     memtables = new MemtableShare(scheduler, pool.capacity());
   }
@@ -53,6 +56,7 @@ final class SharedResources implements AutoCloseable {
       OPEN.remove(budget);
     }
     scheduler.close();
+    readGroups.close();
     decompressor.close();
     pool.close();
   }

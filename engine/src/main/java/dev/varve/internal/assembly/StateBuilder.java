@@ -47,6 +47,7 @@ final class StateBuilder {
             shared.pool,
             shared.cache,
             shared.descriptors,
+            shared.readGroups,
             shared.decompressor,
             counters,
             teardown.add(new Trash(directory, environment.clock())),

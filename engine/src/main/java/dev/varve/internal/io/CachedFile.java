@@ -93,7 +93,8 @@ public final class CachedFile implements AutoCloseable {
     return true;
   }
 
-  private OpenFile acquire() throws IOException {
+  /** Opens the file if need be, and keeps it open until {@link #release}. */
+  OpenFile acquire() throws IOException {
     try {
       return acquireOnce();
     } catch (IOException e) {
@@ -103,6 +104,10 @@ public final class CachedFile implements AutoCloseable {
       }
       return acquireOnce();
     }
+  }
+
+  synchronized void release() {
+    readers--;
   }
 
   private OpenFile acquireOnce() throws IOException {
@@ -118,10 +123,6 @@ public final class CachedFile implements AutoCloseable {
       cache.opened(this); // Outside this file's lock, since the cache takes it under its own.
     }
     return open;
-  }
-
-  private synchronized void release() {
-    readers--;
   }
 
   private OpenFile open() throws IOException {

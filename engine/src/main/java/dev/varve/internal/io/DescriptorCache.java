@@ -18,6 +18,10 @@ public final class DescriptorCache {
     return open.size();
   }
 
+  int limit() {
+    return limit;
+  }
+
   /** Notes a file that has just opened, and closes others to stay within the limit. */
   synchronized void opened(CachedFile file) {
     open.add(file);

@@ -45,7 +45,7 @@ public final class PagePool implements AutoCloseable {
     this.allocator = allocator;
     this.capacity = (int) (budgetBytes / Page.BYTES);
     this.maxTaken = capacity - capacity / 8;
-    this.scratchPermits = new Semaphore(capacity / 8);
+    this.scratchPermits = new Semaphore(scratchPages());
   }
 
   public void setEvictor(Evictor evictor) {
@@ -55,6 +55,11 @@ public final class PagePool implements AutoCloseable {
   /** How many pages the budget holds. */
   public int capacity() {
     return capacity;
+  }
+
+  /** How many pages can be out through {@link #takeScratch}. */
+  public int scratchPages() {
+    return capacity / 8;
   }
 
   /** The memory that has been touched and not returned to the system. */

@@ -104,9 +104,11 @@ public final class KeyspaceReader {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
       ReadView view = lookup.begin(keyspace, point);
-      for (byte[] key : keys) {
-        Version row = find(lookup, view, key);
-        values.add(row == null ? null : lookup.destination.copy(row));
+      try (Lookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
+        for (int i = 0; i < keys.length; i++) {
+          Version row = find(lookup, view, batch.moveTo(i));
+          values.add(row == null ? null : lookup.destination.copy(row));
+        }
       }
       return values;
     } finally {
@@ -121,11 +123,13 @@ public final class KeyspaceReader {
       Lookup lookup = lookups.of(slot);
       ReadView view = lookup.begin(keyspace, point);
       int found = 0;
-      for (int i = 0; i < keys.length; i++) {
-        byte[] buffer = requireNonNull(into[i], "into");
-        Version row = find(lookup, view, keys[i]);
-        lengths[i] = row == null ? ABSENT : lookup.destination.copy(row, buffer);
-        found += row == null ? 0 : 1;
+      try (Lookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
+        for (int i = 0; i < keys.length; i++) {
+          byte[] buffer = requireNonNull(into[i], "into");
+          Version row = find(lookup, view, batch.moveTo(i));
+          lengths[i] = row == null ? ABSENT : lookup.destination.copy(row, buffer);
+          found += row == null ? 0 : 1;
+        }
       }
       return found;
     } finally {

@@ -32,6 +32,7 @@ final class Lookup {
 
   final Key key = new Key();
   final Destination destination = new Destination();
+  final Lookahead lookahead;
 
   private final Views views;
   private final StoreTime time;
@@ -43,7 +44,8 @@ final class Lookup {
   Lookup(StoreState state) {
     views = state.views();
     time = state.time();
-    onDisk = new RunCursor(state.tables(), null);
+    lookahead = new Lookahead(state);
+    onDisk = RunCursor.prefetching(state.tables(), lookahead.prefetch);
   }
 
   /** Fixes the point in time for the searches of one call, and returns the view to search. */

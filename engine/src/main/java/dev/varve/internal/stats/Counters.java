@@ -20,6 +20,7 @@ public final class Counters {
   public final LongAdder stallNanos = counter();
   public final LongAdder cacheHits = counter();
   public final LongAdder cacheMisses = counter();
+  public final LongAdder concurrentReads = counter();
   public final LongAdder filterRejections = counter();
   public final LongAdder filterFalsePositives = counter();
   public final LongAdder skippedKeys = counter();

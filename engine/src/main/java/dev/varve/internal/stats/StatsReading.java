@@ -28,7 +28,8 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
       long openHandles,
       Optional<Throwable> failure,
       String fileSystem,
-      ReadMode readMode) {}
+      ReadMode readMode,
+      boolean concurrentReadsRefused) {}
 
   /** The figures of one level. */
   public record Level(String keyspace, int level, int runs, int tables, long bytes, long entries)
@@ -100,6 +101,11 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   @Override
   public long cacheMisses() {
     return totals.cacheMisses.sum();
+  }
+
+  @Override
+  public long concurrentReads() {
+    return totals.concurrentReads.sum();
   }
 
   @Override
@@ -190,6 +196,11 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   @Override
   public ReadMode readMode() {
     return gauges.readMode();
+  }
+
+  @Override
+  public boolean concurrentReadsRefused() {
+    return gauges.concurrentReadsRefused();
   }
 
   @Override

@@ -20,6 +20,11 @@ final class StatsText {
         "memory      %,d of %,d bytes: %,d in memtables, %,d in the cache",
         stats.memoryBytes(), stats.budgetBytes(), stats.memtableBytes(), stats.cacheBytes());
     text.add("cache       %,d hits, %,d misses", stats.cacheHits(), stats.cacheMisses());
+    if (stats.concurrentReads() > 0 || stats.concurrentReadsRefused()) {
+      text.add(
+          "batches     %,d concurrent reads%s",
+          stats.concurrentReads(), stats.concurrentReadsRefused() ? ", io_uring refused" : "");
+    }
     text.add(
         "filters     %,d rejections, %,d false positives",
         stats.filterRejections(), stats.filterFalsePositives());

@@ -26,6 +26,7 @@ final class BlockWalker {
   private final BlockCache cache;
   private final Counters counters;
   private final @Nullable Readahead readahead;
+  private final @Nullable Prefetch prefetch;
   private final Block index = new Block();
   private TableRun run = NO_TABLES;
   private int tableNumber;
@@ -34,10 +35,11 @@ final class BlockWalker {
   private long indexReference;
   private long dataReference;
 
-  BlockWalker(TableContext context, @Nullable Readahead readahead) {
+  BlockWalker(TableContext context, @Nullable Readahead readahead, @Nullable Prefetch prefetch) {
     this.cache = context.cache();
     this.counters = context.counters();
     this.readahead = readahead;
+    this.prefetch = prefetch;
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -228,7 +230,7 @@ final class BlockWalker {
     if (readahead != null) {
       readahead.open(table(), offset, length, data);
     } else {
-      dataReference = table().index().loadData(offset, length, evicted, data);
+      dataReference = table().index().loadData(offset, length, evicted, data, prefetch);
       cache.link(indexReference, slot, dataReference);
     }
     return true;

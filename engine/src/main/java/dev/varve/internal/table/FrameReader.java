@@ -8,6 +8,7 @@ import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.CachedFile;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.tree.BlobInfo;
@@ -92,7 +93,7 @@ final class FrameReader implements AutoCloseable {
 
   /** Reads a range of the file into a page, and returns where in the page it starts. */
   int read(long offset, int length, Page page) {
-    if (offset < 0 || length < Frame.HEADER_BYTES || offset > fileBytes - length) {
+    if (!isInFile(offset, length)) {
       throw damaged(Math.max(0, offset), "a pointer leads outside the file");
     }
     return file.read(offset, length, page);
@@ -103,6 +104,16 @@ final class FrameReader implements AutoCloseable {
     int at = read(offset, Math.min(length, Frame.MAX_BYTES), page);
     check(page, at, Math.min(length, Frame.MAX_BYTES), offset, type, verify);
     return at;
+  }
+
+  /** Adds a frame to a group of reads. Returns false if it cannot be added. */
+  boolean addTo(ReadGroup group, long offset, int length) {
+    return mayBeFrame(offset, length) && group.add(file, offset, length);
+  }
+
+  /** Where a group has put a frame, which is yet to be checked; or {@link ReadGroup#MISSING}. */
+  int findIn(ReadGroup group, long offset, int length) {
+    return mayBeFrame(offset, length) ? group.find(file, offset, length) : ReadGroup.MISSING;
   }
 
   /** Checks a frame of which {@code available} bytes are in the page. */
@@ -231,6 +242,14 @@ final class FrameReader implements AutoCloseable {
   @Override
   public void close() {
     file.close();
+  }
+
+  private boolean isInFile(long offset, int length) {
+    return offset >= 0 && length >= Frame.HEADER_BYTES && offset <= fileBytes - length;
+  }
+
+  private boolean mayBeFrame(long offset, int length) {
+    return isInFile(offset, length) && length <= Frame.MAX_BYTES;
   }
 
   private void readHeader(Page page) {

@@ -33,9 +33,18 @@ public final class RunCursor extends EntryCursor {
 
   /** A cursor that reads through the cache, or through {@code readahead} if there is one. */
   public RunCursor(TableContext context, @Nullable Readahead readahead) {
-    blocks = new BlockWalker(context, readahead);
+    this(new BlockWalker(context, readahead, null), context.counters());
+  }
+
+  private RunCursor(BlockWalker blocks, Counters counters) {
+    this.blocks = blocks;
+    this.counters = counters;
     data = blocks.data;
-    counters = context.counters();
+  }
+
+  /** A cursor that reads through the cache, and asks {@code prefetch} for what that lacks. */
+  public static RunCursor prefetching(TableContext context, Prefetch prefetch) {
+    return new RunCursor(new BlockWalker(context, null, prefetch), context.counters());
   }
 
   public RunCursor open(TableRun run) {

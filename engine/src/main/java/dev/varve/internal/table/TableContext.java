@@ -3,6 +3,7 @@ package dev.varve.internal.table;
 import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.io.ReadGroups;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
 import dev.varve.internal.memory.PagePool;
@@ -19,6 +20,7 @@ public record TableContext(
     PagePool pool,
     BlockCache cache,
     DescriptorCache descriptors,
+    ReadGroups readGroups,
     Decompressor decompressor,
     Counters counters,
     Trash trash,

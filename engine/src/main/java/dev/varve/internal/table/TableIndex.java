@@ -7,6 +7,7 @@ import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyIndex;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.filter.BloomFilter;
+import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
 import dev.varve.options.Tuning;
@@ -131,9 +132,17 @@ final class TableIndex implements AutoCloseable {
   /**
    * Loads a data block that was last cached as {@code evicted}, using {@code block} to check it.
    */
-  long loadData(long offset, int length, long evicted, Block block) {
+  long loadData(long offset, int length, long evicted, Block block, @Nullable Prefetch prefetch) {
     context.counters().cacheMisses.increment();
-    return load(offset, length, Frame.DATA, 0, cache.queueAfter(evicted), block);
+    BlockCache.Queue queue = cache.queueAfter(evicted);
+    if (prefetch != null) {
+      int at = prefetch.find(frames, offset, length);
+      if (at != ReadGroup.MISSING) {
+        frames.check(prefetch.page(), at, length, offset, Frame.DATA, verifiesData);
+        return admit(prefetch.page(), at, offset, length, 0, queue, block);
+      }
+    }
+    return load(offset, length, Frame.DATA, 0, queue, block);
   }
 
   @Override
@@ -181,30 +190,42 @@ final class TableIndex implements AutoCloseable {
     Page scratch = context.pool().takeScratch();
     try {
       int at = frames.readFrame(offset, length, type, scratch, verifiesData || type != Frame.DATA);
-      int rawLength = Frame.rawLength(scratch.address() + at);
-      long reference = cache.reserve(slotOffset(rawLength, slots), queue);
-      try {
-        frames.decode(scratch, at, offset, cache.page(reference), BlockCache.offset(reference));
-        long address = cache.address(reference);
-        if (block != null) {
-          frames.openChecked(block, address, rawLength, offset);
-        }
-        boolean asSummarised =
-            block == null
-                ? rawLength == length - Frame.HEADER_BYTES
-                : type == Frame.DATA || block.rows() == slots;
-        if (!asSummarised) {
-          throw frames.damaged(offset, "a block does not match the table's summary");
-        }
-        for (int row = 0; row < slots; row++) {
-          Memory.putLong(address + slotOffset(rawLength, row), BlockCache.NONE);
-        }
-        return reference;
-      } finally {
-        cache.filled(reference);
-      }
+      return admit(scratch, at, offset, length, slots, queue, block);
     } finally {
       context.pool().releaseScratch(scratch);
+    }
+  }
+
+  /** Decodes a checked frame into the cache. A filter has no {@code block} to check it with. */
+  private long admit(
+      Page page,
+      int at,
+      long offset,
+      int length,
+      int slots,
+      BlockCache.Queue queue,
+      @Nullable Block block) {
+    int rawLength = Frame.rawLength(page.address() + at);
+    long reference = cache.reserve(slotOffset(rawLength, slots), queue);
+    try {
+      frames.decode(page, at, offset, cache.page(reference), BlockCache.offset(reference));
+      long address = cache.address(reference);
+      if (block != null) {
+        frames.openChecked(block, address, rawLength, offset);
+      }
+      boolean asSummarised =
+          block == null
+              ? rawLength == length - Frame.HEADER_BYTES
+              : Frame.type(page.address() + at) == Frame.DATA || block.rows() == slots;
+      if (!asSummarised) {
+        throw frames.damaged(offset, "a block does not match the table's summary");
+      }
+      for (int row = 0; row < slots; row++) {
+        Memory.putLong(address + slotOffset(rawLength, row), BlockCache.NONE);
+      }
+      return reference;
+    } finally {
+      cache.filled(reference);
     }
   }
 }

@@ -37,7 +37,8 @@ public final class StatsCollector {
             state.snapshots().size(),
             state.health().failure(),
             state.directory().fileSystem().name(),
-            state.tables().readsFellBack().get() ? ReadMode.BUFFERED : state.options().readMode());
+            state.tables().readsFellBack().get() ? ReadMode.BUFFERED : state.options().readMode(),
+            state.tables().readGroups().isRefused());
     return new StatsReading(state.counters().copy(), gauges, levels(catalog));
   }
 

@@ -8,7 +8,8 @@ import java.nio.file.Path;
  * @param index how many calls came before it
  * @param path the file's name when it was opened, or the new name in a rename or link
  * @param position where a read or write starts, else 0
- * @param bytes the length asked of a read or write, the size asked of a resize, else 0
+ * @param bytes the length asked of a read or write, the size asked of a resize, the number of a
+ *     ring's reads, else 0
  */
 public record Operation(long index, Kind kind, Path path, long position, long bytes) {
   /** The method that was called. */
@@ -32,6 +33,8 @@ public record Operation(long index, Kind kind, Path path, long position, long by
     SYNC(true),
     MAP(false),
     MAPPED_READ(false),
+    /** A ring starts on some reads, which follow as operations of their own. */
+    RING(false),
     CLOSE(false);
 
     private final boolean mutating;

@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.internal.entry.Kind;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
+import dev.varve.io.ReadRing;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -62,6 +63,14 @@ public final class SimulatedFileSystem implements FileSystem {
           FileNode node = create ? tree.create(file, new FileNode()) : tree.file(file);
           return new SimulatedFile(machine, file, node, mode);
         });
+  }
+
+  @Override
+  public ReadRing openRing() throws IOException {
+    synchronized (machine) {
+      machine.requireDescriptor(SimulatedRing.NAME);
+      return machine.settings.hasRings() ? new SimulatedRing(machine) : null;
+    }
   }
 
   @Override
@@ -174,7 +183,10 @@ public final class SimulatedFileSystem implements FileSystem {
     configure(settings -> settings.withCapacityBytes(bytes));
   }
 
-  /** Open files and locks each hold a descriptor. Listing or syncing a directory needs one free. */
+  /**
+   * Open files, rings and locks each hold a descriptor. Listing or syncing a directory needs one
+   * free.
+   */
   public void setDescriptorLimit(int limit) {
     configure(settings -> settings.withDescriptorLimit(limit));
   }
@@ -191,6 +203,10 @@ public final class SimulatedFileSystem implements FileSystem {
 
   public void setMappingSupported(boolean supported) {
     configure(settings -> settings.withCanMap(supported));
+  }
+
+  public void setRingSupported(boolean supported) {
+    configure(settings -> settings.withHasRings(supported));
   }
 
   /** With false, every link fails as one across devices does. */

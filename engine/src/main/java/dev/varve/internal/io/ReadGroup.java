@@ -1,0 +1,151 @@
+package dev.varve.internal.io;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.memory.Page;
+import dev.varve.io.OpenFile;
+import dev.varve.io.ReadRequest;
+import dev.varve.io.ReadRing;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ranges of files that are read together into one page. It reports no failure: a range that did not
+ * arrive whole is just not found, and {@link CachedFile#read} then fetches it or says why not.
+ */
+public final class ReadGroup {
+  /** What {@link #find} returns for a range that is not in the page. */
+  public static final int MISSING = -1;
+
+  private final ReadRing ring;
+  private final ReadRequest[] slots;
+  private final List<ReadRequest> requests;
+
+  /** The file of each request. The first {@link #pinned} of them are being kept open. */
+  private final List<CachedFile> files;
+
+  private @Nullable Page page;
+  private int pinned;
+  private int usedBytes;
+  private boolean failed;
+
+  ReadGroup(ReadRing ring, int depth) {
+    this.ring = ring;
+    slots = new ReadRequest[depth];
+    for (int i = 0; i < depth; i++) {
+      slots[i] = new ReadRequest();
+    }
+    requests = new ArrayList<>(depth);
+    files = new ArrayList<>(depth);
+  }
+
+  public Page page() {
+    return requireNonNull(page);
+  }
+
+  /** Adds a range unless it is there already. Returns false if it cannot be added. */
+  public boolean add(CachedFile file, long position, int length) {
+    if (indexOf(file, position, length) != MISSING) {
+      return true;
+    }
+    if (requests.size() == slots.length) {
+      return false;
+    }
+    OpenFile open;
+    try {
+      open = file.acquire();
+    } catch (IOException e) {
+      return false;
+    }
+    int alignment = open.alignment();
+    int lead = (int) position & (alignment - 1);
+    int span = (lead + length + alignment - 1) & -alignment;
+    int start = (usedBytes + alignment - 1) & -alignment;
+    if (span > Page.BYTES - start) {
+      file.release();
+      return false;
+    }
+    files.add(file);
+    pinned++;
+    requests.add(slots[requests.size()].set(open, position - lead, page().address() + start, span));
+    usedBytes = start + span;
+    return true;
+  }
+
+  /** Reads all that was added, and returns how many ranges that was. A lone one is left unread. */
+  public int read() {
+    try {
+      if (requests.size() < 2 || failed) {
+        return 0;
+      }
+      ring.readAll(requests);
+      return requests.size();
+    } catch (IOException e) {
+      failed = true;
+      return 0;
+    } finally {
+      unpin();
+    }
+  }
+
+  /** Where in the page a range starts, or {@link #MISSING}. */
+  public int find(CachedFile file, long position, int length) {
+    int index = indexOf(file, position, length);
+    if (index == MISSING) {
+      return MISSING;
+    }
+    ReadRequest request = requests.get(index);
+    int lead = (int) (position - request.position());
+    return request.bytesRead() < lead + length
+        ? MISSING
+        : (int) (request.address() - page().address()) + lead;
+  }
+
+  /** Forgets all ranges. */
+  public void clear() {
+    unpin();
+    files.clear();
+    requests.clear();
+    usedBytes = 0;
+  }
+
+  void attach(Page scratch) {
+    page = scratch;
+  }
+
+  Page detach() {
+    clear();
+    Page scratch = page();
+    page = null;
+    return scratch;
+  }
+
+  boolean hasFailed() {
+    return failed;
+  }
+
+  void closeRing() {
+    Failures.closeQuietly(ring);
+  }
+
+  private void unpin() {
+    while (pinned > 0) {
+      files.get(--pinned).release();
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private int indexOf(CachedFile file, long position, int length) {
+    for (int i = 0; i < requests.size(); i++) {
+      if (files.get(i) == file) {
+        long lead = position - requests.get(i).position();
+        if (lead >= 0 && lead <= requests.get(i).length() - length) {
+          return i;
+        }
+      }
+    }
+    return MISSING;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.varve.internal.io;
+
+import dev.varve.internal.memory.PagePool;
+import dev.varve.io.FileSystem;
+import dev.varve.io.ReadRing;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends the rings of one budget, each as a {@link ReadGroup}, to one call at a time. They are
+ * opened as needed. Nobody waits for one: a call that gets none makes its reads one by one.
+ */
+public final class ReadGroups implements AutoCloseable {
+  private static final int MAX_RINGS = 32;
+
+  private final FileSystem fileSystem;
+  private final PagePool pool;
+  private final int depth;
+  private final int maxRings;
+  private final ArrayDeque<ReadGroup> idle = new ArrayDeque<>();
+  private int rings;
+  private volatile boolean refused;
+
+  public ReadGroups(FileSystem fileSystem, PagePool pool, DescriptorCache descriptors) {
+    this.fileSystem = fileSystem;
+    this.pool = pool;
+    // Every read of a group may keep another file open, which must leave the cache some to close.
+    int pinnable = Math.max(1, descriptors.limit() / 2);
+    depth = Math.min(ReadRing.DEPTH, pinnable);
+    // The holder of a group may wait for a second page, so groups must never hold all of them.
+    maxRings = Math.min(MAX_RINGS, Math.min(pinnable / depth, pool.scratchPages() / 2));
+  }
+
+  /** Whether the system has refused a ring, or one has failed. No more are then lent. */
+  public boolean isRefused() {
+    return refused;
+  }
+
+  /** Returns an empty group, or null if there is none to be had. */
+  public @Nullable ReadGroup tryTake() {
+    ReadGroup group = refused ? null : reuseOrOpen();
+    if (group != null) {
+      try {
+        group.attach(pool.takeScratch());
+      } catch (RuntimeException | Error e) {
+        putBack(group);
+        throw e;
+      }
+    }
+    return group;
+  }
+
+  public void release(ReadGroup group) {
+    pool.releaseScratch(group.detach());
+    putBack(group);
+  }
+
+  /** Closes the rings. All groups have been released. */
+  @Override
+  public synchronized void close() {
+    while (!idle.isEmpty()) {
+      idle.pop().closeRing();
+    }
+  }
+
+  private synchronized @Nullable ReadGroup reuseOrOpen() {
+    if (!idle.isEmpty() || rings == maxRings) {
+      return idle.poll();
+    }
+    ReadRing ring;
+    try {
+      ring = fileSystem.openRing();
+    } catch (IOException outOfDescriptors) {
+      return null; // A later call may have more luck.
+    }
+    if (ring == null) {
+      refused = true;
+      return null;
+    }
+    rings++;
+    return new ReadGroup(ring, depth);
+  }
+
+  private synchronized void putBack(ReadGroup group) {
+    idle.push(group);
+    if (refused || group.hasFailed()) {
+      refused = true;
+      close();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.varve.io;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Concurrent reads through io_uring, allocating nothing.
+ *
+ * <p>The ring has none of the flags that tie it to a thread or give it one. So the kernel takes
+ * submissions only during {@code io_uring_enter}, and those that it has left can be withdrawn.
+ */
+final class LinuxRing implements ReadRing {
+  /** What errors call a ring. */
+  static final Path NAME = Path.of("io_uring");
+
+  private static final int ENTER_GETEVENTS = 1;
+
+  private final Descriptor descriptor;
+  private final RingQueues queues;
+
+  private LinuxRing(Descriptor descriptor, RingQueues queues) {
+    this.descriptor = descriptor;
+    this.queues = queues;
+  }
+
+  /** Returns null if the kernel lacks io_uring, forbids it, or has no memory for it. */
+  static @Nullable ReadRing tryOpen() throws IOException {
+    RingParameters parameters = new RingParameters();
+    long result = parameters.setUp(DEPTH);
+    if (result < 0 && result != -Errno.EMFILE && result != -Errno.ENFILE) {
+      return null;
+    }
+    Descriptor descriptor = new Descriptor(NAME, result);
+    RingQueues queues = null;
+    try {
+      queues = parameters.canRead() ? RingQueues.tryMap(descriptor, parameters) : null;
+    } finally {
+      if (queues == null) {
+        descriptor.close();
+      }
+    }
+    return queues == null ? null : new LinuxRing(descriptor, queues);
+  }
+
+  @Override
+  public void readAll(List<ReadRequest> requests) throws IOException {
+    int ring = descriptor.number(); // It fails once the queues are unmapped.
+    int count = requests.size();
+    if (count > DEPTH) {
+      throw new IllegalArgumentException("A ring takes " + DEPTH + " reads, not " + count);
+    }
+    try {
+      for (int i = 0; i < count; i++) {
+        ReadRequest request = requests.get(i);
+        queues.offer(((LinuxFile) request.file()).descriptorNumber(), request, i);
+      }
+      submitAndWait(ring, count);
+    } finally {
+      settle();
+      queues.collect(requests);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (descriptor.isOpen()) {
+      try (descriptor) {
+        queues.unmap();
+      }
+    }
+  }
+
+  /** A signal, or a read that is rejected outright, ends a call early and without an error. */
+  private void submitAndWait(int ring, int count) throws IOException {
+    while (queues.completed() < count) {
+      long result =
+          Syscall.IO_URING_ENTER.callIdempotent(ring, queues.waiting(), count, ENTER_GETEVENTS);
+      if (result == -Errno.EAGAIN) {
+        return; // The kernel is short of memory just now.
+      }
+      descriptor.check(result);
+    }
+  }
+
+  /**
+   * Leaves nothing in flight after a failure. Closing the ring would not wait for the device, but
+   * completions arrive without any further system call.
+   */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void settle() {
+    queues.withdrawWaiting();
+    while (queues.inFlight() > 0) {
+      Thread.yield();
+    }
+  }
+}
