@@ -30,10 +30,12 @@ final class Lineup {
     folder = Files.createDirectory(workspace.root().resolve("trial"));
     for (EngineKind engine : trial.engines()) {
       Path own = Files.createDirectory(folder.resolve(engine.label()));
-      workers.put(engine, new WorkerProcess(engine, options.jvmOptions(), own, workspace));
+      WorkerProcess worker = new WorkerProcess(engine, options.jvmOptions(), own, workspace);
+      workers.put(engine, worker);
+      worker.startOpening(options, trialIndex, keyFile);
     }
     for (WorkerProcess worker : workers.values()) {
-      facts.put(worker.engine().label(), worker.open(options, trialIndex, keyFile));
+      facts.put(worker.engine().label(), worker.awaitOpening());
     }
     for (Configuration config : trial.configs()) {
       for (EngineKind engine : config.engines()) {

@@ -76,12 +76,15 @@ final class WorkerProcess {
     return folder;
   }
 
-  /** Opens the stores of a trial, and returns what the worker says about its engine. */
-  Map<String, String> open(RunOptions options, int trial, @Nullable Path keyFile)
-      throws IOException {
+  /** Has the stores of a trial opened. Nothing is measured yet, so workers do this side by side. */
+  void startOpening(RunOptions options, int trial, @Nullable Path keyFile) throws IOException {
     String keys = keyFile == null ? null : keyFile.toString();
-    return call("opening", new Protocol.Open(engine, folder.toString(), keys, options, trial))
-        .facts();
+    send("opening", new Protocol.Open(engine, folder.toString(), keys, options, trial));
+  }
+
+  /** Waits until they are open, and returns what the worker says about its engine. */
+  Map<String, String> awaitOpening() throws IOException {
+    return receive("opening").facts();
   }
 
   /** Closes the stores and lets the JVM end by itself, so that a profiler can write its file. */
@@ -91,12 +94,20 @@ final class WorkerProcess {
   }
 
   Reply call(String activity, Record message) throws IOException {
+    send(activity, message);
+    return receive(activity);
+  }
+
+  private void send(String activity, Record message) throws IOException {
     try {
       requests.write(Protocol.encode(message) + "\n");
       requests.flush();
     } catch (IOException e) {
       throw failure(activity, causeOfDeath());
     }
+  }
+
+  private Reply receive(String activity) throws IOException {
     // Agents and crash reports print here too, whatever the JVM's options say.
     String line = replies.lines().filter(text -> text.startsWith("{")).findFirst().orElse("");
     if (line.isEmpty()) {
