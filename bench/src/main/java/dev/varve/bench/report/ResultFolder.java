@@ -12,6 +12,7 @@ public record ResultFolder(Path path) {
   public void write(Results results) throws IOException {
     replace(RESULTS, results.toJson());
     replace("report.tsv", TsvReport.render(results));
+    replace("findings.tsv", TsvReport.renderFindings(results));
     replace("report.html", HtmlReport.render(results));
   }
 

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** {@code report.tsv}: a line for each step of each store, under the names of the JSON fields. */
+/** A run's steps, or its findings, as lines under the names of the JSON fields. */
 final class TsvReport {
   private static final String MISSING = "NA";
   private static final MathContext SIGNIFICANT_DIGITS = new MathContext(6);
@@ -28,12 +28,41 @@ final class TsvReport {
 
   private TsvReport() {}
 
+  /** {@code report.tsv}: a line for each step of each store. */
   static String render(Results results) {
     JsonObject run = JsonParser.parseString(results.toJson()).getAsJsonObject();
     List<Map<String, JsonElement>> rows = new ArrayList<>();
     run.getAsJsonArray("steps").forEach(step -> rows.add(row(run, step.getAsJsonObject())));
-    Set<String> columns =
-        new LinkedHashSet<>(List.of("label", "suite", "config", "step", "engine"));
+    return lines(List.of("label", "suite", "config", "step", "engine"), rows);
+  }
+
+  /** {@code findings.tsv}: a line for each finding, which ends with each engine's figure. */
+  static String renderFindings(Results results) {
+    JsonObject run = JsonParser.parseString(results.toJson()).getAsJsonObject();
+    return lines(
+        List.of("config", "measure", "ratio", "ratio_min", "ratio_max", "reference", "met"),
+        run.getAsJsonArray("findings").asList().stream()
+            .map(finding -> rowOfFinding(finding.getAsJsonObject()))
+            .toList());
+  }
+
+  private static Map<String, JsonElement> rowOfFinding(JsonObject finding) {
+    Map<String, JsonElement> row = new LinkedHashMap<>(finding.asMap());
+    row.remove("figures");
+    if (finding.get("ratio") instanceof JsonObject ratio) {
+      row.put("ratio", ratio.get("value"));
+      row.put("ratio_min", ratio.get("min"));
+      row.put("ratio_max", ratio.get("max"));
+    }
+    finding
+        .getAsJsonObject("figures")
+        .asMap()
+        .forEach((engine, figure) -> row.put(engine, figure.getAsJsonObject().get("value")));
+    return row;
+  }
+
+  private static String lines(List<String> firstColumns, List<Map<String, JsonElement>> rows) {
+    Set<String> columns = new LinkedHashSet<>(firstColumns);
     rows.forEach(row -> columns.addAll(row.keySet()));
 
     StringBuilder text = new StringBuilder(String.join("\t", columns)).append('\n');

@@ -36,6 +36,21 @@ class TsvReportTest {
         .containsEntry("varve_ratio_max", "6");
   }
 
+  @Test
+  void eachFindingIsALineOfItsOwnFile() {
+    Map<String, Finding.Figure> figures = Map.of("varve", Finding.Figure.of(450));
+    List<Finding> findings =
+        List.of(
+            new Finding("rate", "plain", figures, new Finding.Figure(4.5, 3.0, 6.0), "5x", false),
+            new Finding("size", "plain", Map.of(), null, "", null));
+
+    assertThat(TsvReport.renderFindings(run.results().withFindings(findings)).lines())
+        .containsExactly(
+            "config\tmeasure\tratio\tratio_min\tratio_max\treference\tmet\tvarve",
+            "plain\trate\t4.5\t3\t6\t5x\tfalse\t450",
+            "plain\tsize\tNA\tNA\tNA\t\tNA\tNA");
+  }
+
   static Stream<Arguments> labels() {
     return Stream.of(
         arguments("größer <b> 8 - 1", "größer <b> 8 - 1"),
