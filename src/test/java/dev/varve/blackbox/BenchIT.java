@@ -127,6 +127,7 @@ class BenchIT {
           --threads 0                          | 2 | --threads
           compaction --layout universal        | 2 | keeps RocksDB leveled
           forestdb --value-size 16             | 2 | at least 32
+          speed --cache-size 1MiB              | 2 | do not fit
           --keys-from file                     | 2 | line 2
           --out file                           | 2 | not a folder
           --keys 9 --jvm-option=-Xq            | 4 | -Xq

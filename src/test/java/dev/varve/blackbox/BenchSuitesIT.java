@@ -132,6 +132,27 @@ class BenchSuitesIT {
     }
   }
 
+  /** SpeedSummaryTest has the other engines and columns, which would each start further JVMs. */
+  @Test
+  void speedPrintsALineForEachTarget() throws Exception {
+    BenchRun run =
+        bench(
+            "speed --keys 1k --duration 3ms --pairs 2 --engines varve,rocksdb --configs text.cached,text.writes,text.merged");
+
+    assertThat(run.out())
+        .containsPattern("step +target +text\n")
+        .containsPattern("readmissing: rate +at least 2x +[\\d.]+x \\([\\d.]+-[\\d.]+\\)")
+        .containsPattern("fillrandom: CPU us +at most 0.6x +[\\d.]+x \\(")
+        .containsPattern("mergedscan: comparisons per row +at most 1.38 +[1-9]")
+        .contains(" 0 not judged");
+    for (String engine : ENGINES) {
+      assertThat(number(run.step(engine, "text.writes", "fillrandom"), "ops")).isEqualTo(2000);
+    }
+    // Its binding returns a new array for each value of a batch.
+    JsonObject batches = run.step("rocksdb", "text.cached", "multireadrandom");
+    assertThat(number(batches, "per_op.client_allocated_bytes")).isGreaterThan(400);
+  }
+
   private BenchRun bench(String arguments) throws Exception {
     BenchRun run = BenchRun.of(new Cli(folder), folder, arguments + " --dir d");
     assertThat(run.results().get("complete").getAsBoolean()).isTrue();

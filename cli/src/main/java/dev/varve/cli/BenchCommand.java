@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "bench",
     description = {
-      "Measures Varve beside a tuned RocksDB. A suite takes about three minutes, and compaction about 45.",
+      "Measures Varve beside a tuned RocksDB. A suite takes about three minutes; speed and compaction take about 40.",
       "Sizes, times and threads default to what suits each suite on two cores."
     },
     footer = {
@@ -31,7 +31,8 @@ import picocli.CommandLine.Spec;
       "  varve bench --out results --label 'before the upgrade'",
       "  varve bench --setup io-direct --layout universal",
       "  varve bench --keys-from keys.txt --key-choice zipfian --steps readrandom,fwdrange",
-      "  varve bench compaction --configs hybrid,leveled"
+      "  varve bench compaction --configs hybrid,leveled",
+      "  varve bench speed --configs hashed --steps fwdrange,fillrandom"
     })
 final class BenchCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec command;

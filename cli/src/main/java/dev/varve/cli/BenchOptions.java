@@ -21,6 +21,7 @@ import picocli.CommandLine.Parameters;
 /** The options of {@code bench} that decide what is measured. Most defaults are the suite's. */
 final class BenchOptions {
   private static final int MAX_THREADS = 256;
+  private static final int MAX_PAIRS = 100;
 
   @Parameters(
       arity = "0..1",
@@ -49,7 +50,7 @@ final class BenchOptions {
       names = "--steps",
       paramLabel = "NAME",
       split = ",",
-      description = "Run only the load and these steps.")
+      description = "Run only these steps, and those that build the tree for them.")
   private List<String> steps = List.of();
 
   @Mixin private final BenchData data = new BenchData();
@@ -66,6 +67,12 @@ final class BenchOptions {
       converter = Units.Seconds.class,
       description = "Measured time per store and read step.")
   private @Nullable Double durationSeconds;
+
+  @Option(
+      names = "--pairs",
+      paramLabel = "N",
+      description = "How often speed runs each load and overwrite on each store (default: 3).")
+  private @Nullable Integer pairs;
 
   @Option(
       names = "--interval",
@@ -103,6 +110,11 @@ final class BenchOptions {
     int clients = requireNonNullElse(threads, defaults.threads());
     double duration = requireNonNullElse(durationSeconds, defaults.durationSeconds());
     UsageException.requireBetween("--threads", clients, 1, MAX_THREADS);
+    require(
+        pairs == null || suite.pairs(quick).isPresent(),
+        "--pairs does not apply to the suite " + suite);
+    int rounds = requireNonNullElse(pairs, suite.pairs(quick).orElse(1));
+    UsageException.requireBetween("--pairs", rounds, 1, MAX_PAIRS);
     require(duration >= 0.001, "--duration must be at least 1ms");
     require(
         intervalSeconds >= 0.01 && intervalSeconds <= 86_400,
@@ -125,6 +137,7 @@ final class BenchOptions {
         rows.keyChoice(),
         clients,
         duration,
+        rounds,
         intervalSeconds,
         setup,
         stores.settings(defaults, rows),

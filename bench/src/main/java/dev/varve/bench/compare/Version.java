@@ -50,7 +50,7 @@ public record Version(String name, List<Results> runs) {
   List<StepName> keys() {
     return runs.stream()
         .flatMap(run -> run.steps().stream())
-        .filter(result -> !result.config().equals(StepResult.BASELINE))
+        .filter(result -> !result.isBaseline())
         .map(result -> new StepName(result.engine(), result.config(), result.step()))
         .distinct()
         .toList();

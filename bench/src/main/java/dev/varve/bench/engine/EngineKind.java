@@ -8,20 +8,27 @@ import java.util.List;
 public enum EngineKind {
   VARVE,
   ROCKSDB,
+  /** RocksDB with a cache of rows as large as its cache of blocks, and so twice the memory. */
+  ROCKSDB_ROW_CACHE,
   LMDB;
 
   /** Opens or creates this engine's store in the folder. */
   public Engine open(Path directory, EngineSettings settings) {
     return switch (this) {
       case VARVE -> new VarveEngine(directory, settings);
-      case ROCKSDB -> new RocksDbEngine(directory, settings);
+      case ROCKSDB, ROCKSDB_ROW_CACHE -> new RocksDbEngine(directory, settings, cachesRows());
       case LMDB -> new LmdbEngine(directory);
     };
   }
 
   /** Whether the engine calls malloc on its hot paths, and so gains from a better allocator. */
   public boolean wantsJemalloc() {
-    return this == ROCKSDB;
+    return this == ROCKSDB || this == ROCKSDB_ROW_CACHE;
+  }
+
+  /** Whether a get caches its row, so that reading a block once does not warm all of it. */
+  public boolean cachesRows() {
+    return this == ROCKSDB_ROW_CACHE;
   }
 
   /** What the engine's binding needs of its JVM. */
@@ -32,5 +39,10 @@ public enum EngineKind {
   /** The name in options and results. */
   public String label() {
     return Labels.of(this);
+  }
+
+  @Override
+  public String toString() {
+    return label();
   }
 }

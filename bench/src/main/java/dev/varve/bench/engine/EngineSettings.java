@@ -112,6 +112,20 @@ public record EngineSettings(
         tweaks);
   }
 
+  public EngineSettings withCompression(Compression compression) {
+    return new EngineSettings(
+        cacheBytes,
+        writeBufferBytes,
+        readMode,
+        compression,
+        durability,
+        layout,
+        compactionReadBytes,
+        filterPrefixBytes,
+        separation,
+        tweaks);
+  }
+
   public EngineSettings withLayout(String layout) {
     return new EngineSettings(
         cacheBytes,

@@ -29,9 +29,9 @@ final class RocksDbEngine implements Engine {
   private final RocksDB db;
   private final EngineSettings settings;
 
-  RocksDbEngine(Path directory, EngineSettings settings) {
+  RocksDbEngine(Path directory, EngineSettings settings, boolean cachesRows) {
     RocksDB.loadLibrary();
-    tuning = new RocksDbTuning(settings);
+    tuning = new RocksDbTuning(settings, cachesRows);
     this.settings = settings;
     try {
       db = RocksDB.open(tuning.options(), directory.toString());

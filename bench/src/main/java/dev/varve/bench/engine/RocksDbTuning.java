@@ -5,6 +5,7 @@ import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.Layout;
 import dev.varve.options.ReadMode;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
@@ -43,12 +44,13 @@ final class RocksDbTuning implements AutoCloseable {
 
   private final EngineSettings settings;
   private final Cache cache;
+  private final @Nullable Cache rowCache;
   private final Filter filter = new BloomFilter(FILTER_BITS_PER_KEY);
   private final CompressionOptions codec = new CompressionOptions();
   private final CompactionOptionsUniversal universal = new CompactionOptionsUniversal();
   private final Options options = new Options();
 
-  RocksDbTuning(EngineSettings settings) {
+  RocksDbTuning(EngineSettings settings, boolean cachesRows) {
     this.settings = settings;
     cache =
         settings.has(Tweak.STOCK_READS)
@@ -58,6 +60,11 @@ final class RocksDbTuning implements AutoCloseable {
                 BLOCK_BYTES,
                 AUTOMATIC_SHARDS,
                 /* strictCapacityLimit= */ false);
+    // The clock cache takes only keys of 16 bytes.
+    rowCache = cachesRows ? new LRUCache(settings.cacheBytes()) : null;
+    if (rowCache != null) {
+      options.setRowCache(rowCache);
+    }
     options.setCreateIfMissing(true);
     tuneTables();
     tuneCompression();
@@ -124,10 +131,12 @@ final class RocksDbTuning implements AutoCloseable {
   }
 
   private void tuneLevels() {
-    options
-        .setLevelCompactionDynamicLevelBytes(true)
-        .setTargetFileSizeBase(settings.writeBufferBytes())
-        .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL * settings.writeBufferBytes());
+    options.setLevelCompactionDynamicLevelBytes(true);
+    if (!settings.has(Tweak.DEFAULT_SIZES)) {
+      options
+          .setTargetFileSizeBase(settings.writeBufferBytes())
+          .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL * settings.writeBufferBytes());
+    }
     if (Layout.parse(settings.layout()).equals(Layout.universal())) {
       options
           .setCompactionStyle(CompactionStyle.UNIVERSAL)
@@ -175,5 +184,8 @@ final class RocksDbTuning implements AutoCloseable {
     universal.close();
     filter.close();
     cache.close();
+    if (rowCache != null) {
+      rowCache.close();
+    }
   }
 }

@@ -11,6 +11,10 @@ public record Shape(List<Level> levels, long blobBytes) {
   /** A read may have to look at each of a level's runs. */
   public record Level(int level, int runs, int files, long bytes) {}
 
+  public int runs() {
+    return levels.stream().mapToInt(Level::runs).sum();
+  }
+
   /** The size of all tables and blob files. */
   public long bytes() {
     return blobBytes + levels.stream().mapToLong(Level::bytes).sum();

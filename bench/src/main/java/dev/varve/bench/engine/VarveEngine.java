@@ -60,9 +60,11 @@ final class VarveEngine implements Engine {
 
   static Tuning tuning(EngineSettings settings) {
     Tuning tuning =
-        Tuning.defaults()
-            .withWriteBufferBytes(settings.writeBufferBytes())
-            .withTableBytes(settings.writeBufferBytes());
+        settings.has(Tweak.DEFAULT_SIZES)
+            ? Tuning.defaults()
+            : Tuning.defaults()
+                .withWriteBufferBytes(settings.writeBufferBytes())
+                .withTableBytes(settings.writeBufferBytes());
     for (Tweak tweak : settings.tweaks()) {
       tuning =
           switch (tweak) {
@@ -70,7 +72,7 @@ final class VarveEngine implements Engine {
             case NO_CHECKSUMS -> tuning.withChecksumVerification(false);
             case CACHED_METADATA -> tuning.withPinnedMetadata(false);
             case NO_FILTERS -> tuning.withFilterBitsPerKey(0);
-            case SOME_SYNCED_WRITES, STOCK_READS -> tuning;
+            case DEFAULT_SIZES, SOME_SYNCED_WRITES, STOCK_READS -> tuning;
           };
     }
     Integer readBytes = settings.compactionReadBytes();

@@ -9,6 +9,8 @@ public enum Counter {
   USER_CPU_SECONDS,
   SYSTEM_CPU_SECONDS,
   HEAP_ALLOCATED_BYTES,
+  /** The part of that which the clients' threads allocated while they made requests. */
+  CLIENT_ALLOCATED_BYTES,
 
   /** What the process made the kernel fetch from storage. */
   PROCESS_READ_BYTES,

@@ -4,6 +4,8 @@ import java.util.Locale;
 
 /** Formats measurements the same way in every locale. */
 public final class Figures {
+  static final String MISSING = "n/a";
+
   private Figures() {}
 
   /** Gives a small figure the decimals that it needs, and a large one none. */

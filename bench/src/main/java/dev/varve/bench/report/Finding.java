@@ -19,6 +19,10 @@ public record Finding(
     String reference,
     @Nullable Boolean met) {
 
+  public boolean isMissed() {
+    return met != null && !met;
+  }
+
   /** A value, with the least and the greatest where it is a median over pairs of slices. */
   public record Figure(double value, @Nullable Double min, @Nullable Double max) {
     public static Figure of(double value) {
@@ -29,6 +33,14 @@ public record Finding(
       return ratio.pairs() == 1
           ? of(ratio.median())
           : new Figure(ratio.median(), ratio.min(), ratio.max());
+    }
+
+    /** As in {@code 2.10x (1.90-2.40)}. */
+    String format(String suffix) {
+      String text = Figures.format(value) + suffix;
+      return min == null || max == null
+          ? text
+          : "%s (%s-%s)".formatted(text, Figures.format(min), Figures.format(max));
     }
 
     public Figure times(double factor) {

@@ -3,6 +3,7 @@ package dev.varve.bench.report;
 import dev.varve.bench.engine.EngineKind;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Varve's rate over a peer's in one step, across the pairs of slices that ran side by side. */
 public record Ratio(
@@ -26,6 +27,15 @@ public record Ratio(
   public static Ratio of(StepResult ours, StepResult peer) {
     return of(
         ours.config(), ours.step(), peer.engine(), ours.sliceOpsPerSec(), peer.sliceOpsPerSec());
+  }
+
+  /** The same for CPU per operation, or null where that is missing. */
+  public static @Nullable Ratio ofCpu(StepResult ours, StepResult peer) {
+    List<Double> above = ours.sliceCpuUsPerOp();
+    List<Double> below = peer.sliceCpuUsPerOp();
+    return above == null || below == null
+        ? null
+        : of(ours.config(), ours.step(), peer.engine(), above, below);
   }
 
   static Ratio of(String config, String step, String peer, List<Double> above, List<Double> below) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.suite.Suite;
 import dev.varve.bench.text.TextTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Lays out a run for a terminal: its set-up, speeds, costs and findings. */
 public final class ResultTable {
-  private static final String MISSING = "n/a";
   private static final double MIB = 1 << 20;
 
   /** A figure of a step, in the unit that its heading names. */
@@ -48,9 +48,7 @@ public final class ResultTable {
   private ResultTable(Results results) {
     this.results = results;
     List<StepResult> ofStores =
-        results.steps().stream()
-            .filter(step -> !step.config().equals(StepResult.BASELINE))
-            .toList();
+        results.steps().stream().filter(step -> !step.isBaseline()).toList();
     engines = ofStores.stream().map(StepResult::engine).distinct().toList();
     rows =
         results.configs().stream()
@@ -63,6 +61,9 @@ public final class ResultTable {
   }
 
   public static String render(Results results) {
+    if (results.options().suite() == Suite.SPEED) {
+      return setUp(results) + "\n" + TargetTable.render(results);
+    }
     ResultTable table = new ResultTable(results);
     return String.join(
         "\n",
@@ -109,7 +110,7 @@ public final class ResultTable {
       return "";
     }
     Number figure = metric.figure().apply(step.get());
-    return figure == null ? MISSING : Figures.format(figure.doubleValue() / metric.unit());
+    return figure == null ? Figures.MISSING : Figures.format(figure.doubleValue() / metric.unit());
   }
 
   private String ratio(Row row) {
@@ -140,7 +141,7 @@ public final class ResultTable {
       List<String> cells = names(finding.config(), finding.measure());
       columns.forEach(engine -> cells.add(format(finding.figures().get(engine), "")));
       if (finding.figures().isEmpty()) {
-        cells.set(names, MISSING);
+        cells.set(names, Figures.MISSING);
       }
       cells.add(format(finding.ratio(), "x"));
       cells.add(finding.met() == null ? "" : finding.met() ? "yes" : "NO");
@@ -151,13 +152,7 @@ public final class ResultTable {
   }
 
   private static String format(Finding.@Nullable Figure figure, String suffix) {
-    if (figure == null) {
-      return "";
-    }
-    String value = Figures.format(figure.value()) + suffix;
-    return figure.min() == null || figure.max() == null
-        ? value
-        : "%s (%s-%s)".formatted(value, Figures.format(figure.min()), Figures.format(figure.max()));
+    return figure == null ? "" : figure.format(suffix);
   }
 
   private static String setUp(Results results) {

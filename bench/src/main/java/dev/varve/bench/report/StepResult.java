@@ -1,5 +1,8 @@
 package dev.varve.bench.report;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.bench.Labels;
 import dev.varve.bench.engine.Shape;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
@@ -51,12 +54,19 @@ public record StepResult(
     @Nullable Shape shape,
     @Nullable Searches searches,
     List<Double> sliceOpsPerSec,
+    @Nullable List<Double> sliceCpuUsPerOp,
     double intervalSeconds,
     List<Double> intervalOpsPerSec,
     List<List<Long>> seeds) {
 
   /** The configuration under which fio, or the loop that stands in for it, is listed. */
   public static final String BASELINE = "baseline";
+
+  /** Where configurations come in groups, each group has a baseline of its own. */
+  public static String baselineBeside(String config) {
+    String group = Labels.groupOf(config);
+    return group.equals(config) ? BASELINE : BASELINE + "." + group;
+  }
 
   public static StepResult of(
       String engine,
@@ -71,7 +81,7 @@ public record StepResult(
     Latencies latencies = total.latencies();
     Turn turn = turns.getFirst();
     double seconds = total.wallNanos() / 1e9;
-    Double cpuSeconds = counts.get(Counter.CPU_SECONDS);
+    Double cpuUsPerOp = total.cpuMicrosPerOperation();
     boolean isSliced = step instanceof Step.Sliced;
     double writerTarget = step instanceof Step.Sliced sliced ? sliced.writerPutsPerSecond() : 0;
     List<Double> sliceRates = slices.stream().map(Sample::operationsPerSecond).toList();
@@ -83,7 +93,7 @@ public record StepResult(
         total.operations(),
         seconds,
         total.operationsPerSecond(),
-        cpuSeconds == null ? null : cpuSeconds * 1e6 / total.operations(),
+        cpuUsPerOp,
         latencies.micros(50),
         latencies.micros(99),
         latencies.micros(99.9),
@@ -105,11 +115,18 @@ public record StepResult(
         disk == null ? null : disk.shape(),
         searches,
         sliceRates,
+        cpuUsPerOp == null
+            ? null
+            : slices.stream().map(slice -> requireNonNull(slice.cpuMicrosPerOperation())).toList(),
         isSliced ? turn.seconds() : turn.intervalSeconds(),
         isSliced
             ? sliceRates
             : total.intervalOperations().stream().map(n -> n / turn.intervalSeconds()).toList(),
         turns.stream().map(Turn::seeds).toList());
+  }
+
+  public boolean isBaseline() {
+    return Labels.groupOf(config).equals(BASELINE);
   }
 
   public @Nullable Double total(Counter counter) {

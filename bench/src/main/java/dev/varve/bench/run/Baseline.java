@@ -3,6 +3,7 @@ package dev.varve.bench.run;
 import dev.varve.bench.meter.Meter;
 import dev.varve.bench.report.Footprint;
 import dev.varve.bench.report.StepResult;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
 import dev.varve.io.Platform;
@@ -22,19 +23,22 @@ abstract sealed class Baseline implements Contender permits FioBaseline, PreadBa
 
   final Path file;
   final Meter meter;
+  private final String config;
 
-  Baseline(Path file) {
+  Baseline(Path file, Configuration beside) {
+    this.config = StepResult.baselineBeside(beside.name());
     this.file = file;
     this.meter = new Meter(file, Map.of());
   }
 
-  /** Writes a file of about the size given, and chooses fio to read it if that is installed. */
-  static Baseline create(Path folder, double bytes, Workspace workspace) throws IOException {
+  /** Writes a file as large as the data, and chooses fio to read it if that is installed. */
+  static Baseline create(Path folder, Configuration beside, Workspace workspace)
+      throws IOException {
     Path file = folder.resolve("baseline");
     byte[] chunk = new byte[CHUNK_BYTES];
     SplittableRandom random = new SplittableRandom(0);
     try (OutputStream output = Files.newOutputStream(file)) {
-      for (long written = 0; written < bytes; written += CHUNK_BYTES) {
+      for (long written = 0; written < beside.data().bytes(); written += CHUNK_BYTES) {
         random.nextBytes(chunk);
         output.write(chunk);
       }
@@ -43,7 +47,9 @@ abstract sealed class Baseline implements Contender permits FioBaseline, PreadBa
       written.sync();
       written.advise(OpenFile.Advice.DONT_NEED);
     }
-    return FioBaseline.isInstalled() ? new FioBaseline(file, workspace) : new PreadBaseline(file);
+    return FioBaseline.isInstalled()
+        ? new FioBaseline(file, beside, workspace)
+        : new PreadBaseline(file, beside);
   }
 
   /** Facts for the results. */
@@ -51,7 +57,7 @@ abstract sealed class Baseline implements Contender permits FioBaseline, PreadBa
 
   @Override
   public final String config() {
-    return StepResult.BASELINE;
+    return config;
   }
 
   @Override

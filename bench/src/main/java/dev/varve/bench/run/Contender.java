@@ -15,6 +15,9 @@ interface Contender {
 
   String config();
 
+  /** Replaces a store with a new one. */
+  default void empty() throws IOException {}
+
   /** Reads all data into the cache where it is meant to be. */
   default void warmCache() throws IOException {}
 

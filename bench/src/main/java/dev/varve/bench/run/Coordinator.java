@@ -65,7 +65,8 @@ public final class Coordinator {
       for (int i = 0; i < trials.size(); i++) {
         Lineup lineup = new Lineup(workspace, options, i, keyFile);
         engineFacts.putAll(lineup.facts());
-        TrialRunner runner = new TrialRunner(options, lineup.stores(), lineup.baseline(), progress);
+        TrialRunner runner =
+            new TrialRunner(options, trials.get(i), lineup.stores(), lineup.baseline(), progress);
         for (Step step : trials.get(i).steps()) {
           progress.begin(step);
           List<StepResult> results = runner.run(step);

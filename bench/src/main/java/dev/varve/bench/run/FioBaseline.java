@@ -10,6 +10,7 @@ import dev.varve.bench.BenchException;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
 import dev.varve.bench.meter.Meter;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Latencies;
 import dev.varve.bench.worker.Sample;
@@ -36,8 +37,8 @@ final class FioBaseline extends Baseline {
 
   private final Workspace workspace;
 
-  FioBaseline(Path file, Workspace workspace) {
-    super(file);
+  FioBaseline(Path file, Configuration beside, Workspace workspace) {
+    super(file, beside);
     this.workspace = workspace;
   }
 

@@ -42,8 +42,8 @@ final class Lineup {
         stores.add(new RemoteStore(requireNonNull(workers.get(engine)), config));
       }
     }
-    double dataBytes = trial.configs().getFirst().data().bytes();
-    baseline = trial.hasBaseline() ? Baseline.create(folder, dataBytes, workspace) : null;
+    Configuration first = trial.configs().getFirst();
+    baseline = trial.hasBaseline() ? Baseline.create(folder, first, workspace) : null;
     if (baseline != null) {
       facts.put(baseline.engine(), baseline.describe());
     }

@@ -2,6 +2,7 @@ package dev.varve.bench.run;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.meter.Meter;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.worker.Sample;
 import dev.varve.bench.worker.Tally;
@@ -25,8 +26,8 @@ import java.util.concurrent.Executors;
  * The baseline where fio is not installed: a loop of pread in this JVM, which is idle otherwise.
  */
 final class PreadBaseline extends Baseline {
-  PreadBaseline(Path file) {
-    super(file);
+  PreadBaseline(Path file, Configuration beside) {
+    super(file, beside);
   }
 
   @Override

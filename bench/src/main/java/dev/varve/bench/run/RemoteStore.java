@@ -52,6 +52,11 @@ final class RemoteStore implements Contender {
     return config.name();
   }
 
+  @Override
+  public void empty() throws IOException {
+    worker.call("starting a new store", Request.of(Action.EMPTY, config.name()));
+  }
+
   /** Reads all data into the cache where the configuration has it: the engine's or the system's. */
   @Override
   public void warmCache() throws IOException {

@@ -4,14 +4,17 @@ import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Step;
+import dev.varve.bench.suite.Trial;
 import dev.varve.bench.worker.Sample;
 import dev.varve.bench.worker.Turn;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -39,41 +42,53 @@ final class TrialRunner {
   private static final long SEED_BOUND = 1L << 53;
 
   private final RunOptions options;
+  private final Trial trial;
   private final List<? extends Contender> stores;
-  private final List<Contender> contendersInSlices;
+  private final @Nullable Baseline baseline;
   private final Progress progress;
   private final List<StepResult> finished = new ArrayList<>();
-  private boolean cachesAreWarm;
+  private final Set<Contender> warm = new HashSet<>();
+  private final Set<Contender> loaded = new HashSet<>();
   private boolean hasRead;
-  private boolean hasOverwritten;
+  private boolean needsRowCheck;
 
   TrialRunner(
       RunOptions options,
+      Trial trial,
       List<? extends Contender> stores,
       @Nullable Baseline baseline,
       Progress progress) {
     this.options = options;
+    this.trial = trial;
     this.stores = stores;
-    this.contendersInSlices =
-        Stream.<Contender>concat(stores.stream(), Stream.ofNullable(baseline)).toList();
+    this.baseline = baseline;
     this.progress = progress;
   }
 
   /** Returns a result for each contender. */
   List<StepResult> run(Step step) throws IOException {
+    if (step instanceof Step.Load) {
+      checkRows(); // It is about to replace them.
+    }
     // Seeds follow from the step's name, so that leaving one step out changes no other's keys.
     SplittableRandom seeds = new SplittableRandom(options.seed() + step.name().hashCode()).split();
     List<StepResult> results =
         step instanceof Step.Sliced sliced ? interleave(sliced, seeds) : runWhole(step, seeds);
     finished.addAll(results);
-    hasOverwritten |=
-        step instanceof Step.Sliced sliced ? sliced.writes() : !(step instanceof Step.Load);
+    needsRowCheck =
+        switch (step) {
+          case Step.Sliced sliced -> needsRowCheck || sliced.writes();
+          case Step.Reopen _ -> needsRowCheck;
+          // The reads that follow a load check it, but none follow one that is repeated.
+          case Step.Load load -> load.rounds() > 1;
+          default -> true;
+        };
     return results;
   }
 
   /** A store that lost rows while they were overwritten would otherwise pass for a thrifty one. */
   void checkRows() throws IOException {
-    if (hasOverwritten) {
+    if (needsRowCheck) {
       for (Contender store : stores) {
         store.checkRows();
       }
@@ -81,23 +96,29 @@ final class TrialRunner {
   }
 
   private List<StepResult> runWhole(Step step, SplittableRandom seeds) throws IOException {
-    cachesAreWarm = false;
-    Turn turn =
-        switch (step) {
-          case Step.TimedWrite write -> turn(step, seeds, write.seconds(), 0);
-          case Step.Paced paced -> turn(step, seeds, paced.seconds(), offeredRate(paced));
-          default -> turn(step, seeds, 0, 0);
+    warm.clear();
+    Supplier<Turn> nextTurn =
+        () ->
+            switch (step) {
+              case Step.TimedWrite write -> turn(step, seeds, write.seconds(), 0);
+              case Step.Paced paced -> turn(step, seeds, paced.seconds(), offeredRate(paced));
+              default -> turn(step, seeds, 0, 0);
+            };
+    List<Turn> turns = Stream.generate(nextTurn).limit(step.rounds()).toList();
+    Turn first = turns.getFirst();
+    Turn warmUp =
+        turn(step, seeds, first.seconds() * PACED_WARM_UP_SHARE, first.requestsPerSecond());
+    Measurement whole =
+        (store, turn) -> {
+          progress.note("running on " + progress.nameOf(store.engine(), store.config()));
+          if (step instanceof Step.Load && !loaded.add(store)) {
+            store.empty();
+          } else if (step instanceof Step.Paced) {
+            store.measure(step, warmUp);
+          }
+          return store.measure(step, turn);
         };
-    Turn warmUp = turn(step, seeds, turn.seconds() * PACED_WARM_UP_SHARE, turn.requestsPerSecond());
-    List<StepResult> results = new ArrayList<>();
-    for (Contender store : stores) {
-      progress.note("running on " + progress.nameOf(store.engine(), store.config()));
-      if (step instanceof Step.Paced) {
-        store.measure(step, warmUp);
-      }
-      results.add(result(store, step, List.of(turn), List.of(store.measure(step, turn))));
-    }
-    return results;
+    return results(step, turns, takeTurns(stores, turns, whole));
   }
 
   /** A share of RocksDB's rate, or of the slowest engine's in a run without it. */
@@ -113,42 +134,50 @@ final class TrialRunner {
   }
 
   private List<StepResult> interleave(Step.Sliced step, SplittableRandom seeds) throws IOException {
-    if (!cachesAreWarm && !step.syncs()) {
-      progress.note("warming up");
-      for (Contender store : stores) {
-        store.warmCache();
-      }
+    List<Contender> contenders =
+        Stream.<Contender>concat(stores.stream(), Stream.ofNullable(baseline))
+            .filter(contender -> trial.takesPart(contender.engine(), step))
+            .toList();
+    if (!step.syncs()) {
+      warmCaches(contenders);
     }
-    cachesAreWarm = !step.writes();
-
+    if (step.writes()) {
+      warm.clear();
+    }
     int slices = (int) Math.max(MIN_SLICES, Math.round(options.durationSeconds() / SLICE_SECONDS));
     double seconds = options.durationSeconds() / slices;
     progress.note("running in " + slices + " slices of " + Math.round(seconds * 1e3) + " ms each");
     Supplier<Turn> nextTurn = () -> turn(step, seeds, seconds, 0);
     double warmUpShare = hasRead || step.syncs() ? WARM_UP_SHARE : FIRST_WARM_UP_SHARE;
     hasRead |= !step.syncs();
-    takeTurns(
-        contendersInSlices,
-        step,
-        Stream.generate(nextTurn).limit((long) Math.ceil(slices * warmUpShare)).toList());
+    Measurement slice = (contender, turn) -> contender.measure(step, turn);
+    long warmUpSlices = (long) Math.ceil(slices * warmUpShare);
+    takeTurns(contenders, Stream.generate(nextTurn).limit(warmUpSlices).toList(), slice);
     List<Turn> turns = Stream.generate(nextTurn).limit(slices).toList();
-    List<StepResult> results = new ArrayList<>();
-    for (Map.Entry<Contender, List<Sample>> samples :
-        takeTurns(contendersInSlices, step, turns).entrySet()) {
-      results.add(result(samples.getKey(), step, turns, samples.getValue()));
+    return results(step, turns, takeTurns(contenders, turns, slice));
+  }
+
+  private void warmCaches(List<Contender> contenders) throws IOException {
+    if (!warm.containsAll(contenders)) {
+      progress.note("warming up");
     }
-    return results;
+    for (Contender contender : contenders) {
+      if (warm.add(contender)) {
+        contender.warmCache();
+      }
+    }
   }
 
   private static Map<Contender, List<Sample>> takeTurns(
-      List<? extends Contender> contenders, Step step, List<Turn> turns) throws IOException {
+      List<? extends Contender> contenders, List<Turn> turns, Measurement measurement)
+      throws IOException {
     Map<Contender, List<Sample>> samples = new LinkedHashMap<>();
     List<? extends Contender> order = contenders;
     for (Turn turn : turns) {
       for (Contender contender : order) {
         samples
             .computeIfAbsent(contender, _ -> new ArrayList<>())
-            .add(contender.measure(step, turn));
+            .add(measurement.of(contender, turn));
       }
       order = order.reversed(); // So that a steady drift favours nobody.
     }
@@ -162,15 +191,26 @@ final class TrialRunner {
     return new Turn(threadSeeds, seconds, requestsPerSecond, options.intervalSeconds());
   }
 
-  private static StepResult result(
-      Contender contender, Step step, List<Turn> turns, List<Sample> samples) throws IOException {
-    return StepResult.of(
-        contender.engine(),
-        contender.config(),
-        step,
-        turns,
-        samples,
-        contender.footprint(),
-        contender.count(step, turns.getFirst()));
+  private static List<StepResult> results(
+      Step step, List<Turn> turns, Map<Contender, List<Sample>> samples) throws IOException {
+    List<StepResult> results = new ArrayList<>();
+    for (Map.Entry<Contender, List<Sample>> own : samples.entrySet()) {
+      Contender contender = own.getKey();
+      results.add(
+          StepResult.of(
+              contender.engine(),
+              contender.config(),
+              step,
+              turns,
+              own.getValue(),
+              contender.footprint(),
+              contender.count(step, turns.getFirst())));
+    }
+    return results;
+  }
+
+  /** One contender's part in a round. */
+  private interface Measurement {
+    Sample of(Contender contender, Turn turn) throws IOException;
   }
 }

@@ -68,7 +68,7 @@ final class CompactionSuite implements Experiment {
 
   private static List<Configuration> largeValues(RunOptions options) {
     Configuration base = options.base();
-    Configuration large = base.withData(base.data().withLargerValues(LARGE_VALUE_BYTES));
+    Configuration large = base.withData(base.data().withValues(LARGE_VALUE_BYTES));
     Separation separation =
         new Separation(LARGE_VALUE_BYTES, options.garbageThreshold(), options.blobAgeCutoff());
     return List.of(

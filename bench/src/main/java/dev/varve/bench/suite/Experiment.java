@@ -1,11 +1,17 @@
 package dev.varve.bench.suite;
 
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /** The declaration of a suite. */
 interface Experiment {
   Defaults defaults(boolean quick);
+
+  /** How often its writes run by default, or empty if they run once whatever the user asks. */
+  default OptionalInt pairs(boolean quick) {
+    return OptionalInt.empty();
+  }
 
   /** Must depend on nothing but the options, since each engine's JVM derives its steps anew. */
   List<Trial> trials(RunOptions options);

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param configs the names of the configurations to run, or empty for all; so for the next two
  * @param keyShape that of made-up keys, or null where they come from the file {@code keysFrom}
  * @param durationSeconds how long each store is measured in each step that is cut into slices
+ * @param pairs how often each store runs a load or overwrite that is one of the suite's results
  * @param intervalSeconds how often throughput is noted in the other steps
  * @param settings the set-up that the configurations start from
  * @param seed the root of the seeds of all steps, slices and threads
@@ -34,6 +35,7 @@ public record RunOptions(
     KeyChoice keyChoice,
     int threads,
     double durationSeconds,
+    int pairs,
     double intervalSeconds,
     Setup setup,
     EngineSettings settings,

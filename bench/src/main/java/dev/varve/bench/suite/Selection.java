@@ -1,5 +1,6 @@
 package dev.varve.bench.suite;
 
+import dev.varve.bench.Labels;
 import dev.varve.bench.engine.EngineKind;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +12,9 @@ record Selection(List<String> configs, List<EngineKind> engines, List<String> st
     checkKnown(
         "configuration",
         configs,
-        trials.stream().flatMap(trial -> trial.configs().stream()).map(Configuration::name));
+        trials.stream()
+            .flatMap(trial -> trial.configs().stream())
+            .flatMap(config -> namesOf(config.name())));
     checkKnown(
         "engine",
         engines.stream().map(EngineKind::label).toList(),
@@ -19,56 +22,82 @@ record Selection(List<String> configs, List<EngineKind> engines, List<String> st
     checkKnown(
         "step",
         steps,
-        trials.stream().flatMap(trial -> trial.steps().stream()).flatMap(Selection::namesOf));
+        trials.stream()
+            .flatMap(trial -> trial.steps().stream())
+            .flatMap(step -> namesOf(step.name())));
     List<Trial> chosen =
-        trials.stream().map(this::narrow).filter(trial -> !trial.configs().isEmpty()).toList();
+        trials.stream()
+            .filter(trial -> trial.steps().stream().anyMatch(this::isChosen))
+            .map(this::narrow)
+            .filter(trial -> !trial.configs().isEmpty())
+            .toList();
     if (chosen.isEmpty()) {
-      throw new IllegalArgumentException("none of the --configs runs on any of the --engines");
+      throw new IllegalArgumentException(
+          "none of the --configs runs any of the --steps on any of the --engines");
     }
     return chosen;
   }
 
   private Trial narrow(Trial trial) {
-    return new Trial(
+    List<Configuration> kept =
         trial.configs().stream()
-            .filter(config -> configs.isEmpty() || configs.contains(config.name()))
-            .map(this::narrow)
+            .filter(config -> isAmong(configs, config.name()))
+            .map(config -> narrow(config, trial))
             .filter(config -> !config.engines().isEmpty())
-            .toList(),
-        trial.steps().stream().filter(step -> isChosen(step) || isNeeded(step, trial)).toList(),
-        trial.cacheWarmer(),
-        trial.hasBaseline());
+            .toList();
+    List<EngineKind> present = kept.stream().flatMap(config -> config.engines().stream()).toList();
+    return trial.narrowedTo(
+        kept,
+        trial.steps().stream()
+            .filter(step -> isChosen(step) || isNeeded(step, trial))
+            .filter(step -> present.stream().anyMatch(it -> trial.takesPart(it.label(), step)))
+            .map(this::onceUnlessChosen)
+            .toList());
   }
 
-  private Configuration narrow(Configuration config) {
+  private Configuration narrow(Configuration config, Trial trial) {
+    Trial.Guests guests = trial.guests();
+    boolean needsGuests = trial.steps().stream().filter(this::isChosen).anyMatch(guests::join);
     return config.on(
         config.engines().stream()
             .filter(engine -> engines.isEmpty() || engines.contains(engine))
+            .filter(engine -> needsGuests || !guests.engines().contains(engine))
             .toArray(EngineKind[]::new));
   }
 
   private boolean isChosen(Step step) {
-    return steps.isEmpty() || namesOf(step).anyMatch(steps::contains);
+    return isAmong(steps, step.name());
   }
 
   /**
-   * All steps need the load's rows, and a paced one the step that sets its rate. Reads beside a
-   * baseline are named for the tree that the steps before them leave.
+   * A step needs the latest load before it, and in a staged trial all that has shaped the tree
+   * since. A paced one needs the step that sets its rate.
    */
   private boolean isNeeded(Step step, Trial trial) {
-    boolean precedesChosen =
-        trial.steps().stream().dropWhile(other -> !other.equals(step)).anyMatch(this::isChosen);
-    return step instanceof Step.Load
-        || (trial.hasBaseline() && precedesChosen && !(step instanceof Step.Sliced))
-        || trial.steps().stream()
-            .filter(this::isChosen)
-            .anyMatch(
-                other -> other instanceof Step.Paced paced && paced.rateStep().equals(step.name()));
+    boolean shapesTree =
+        step instanceof Step.Load || (trial.isStaged() && !(step instanceof Step.Sliced));
+    return trial.steps().stream()
+        .skip(trial.steps().indexOf(step) + 1L)
+        .takeWhile(later -> !(later instanceof Step.Load))
+        .filter(this::isChosen)
+        .anyMatch(later ->
+            shapesTree
+                || (later instanceof Step.Paced paced && paced.rateStep().equals(step.name())));
+  }
+
+  private Step onceUnlessChosen(Step step) {
+    return step instanceof Step.Load load && !isChosen(load)
+        ? new Step.Load(load.name(), load.workload())
+        : step;
+  }
+
+  private static boolean isAmong(List<String> chosen, String name) {
+    return chosen.isEmpty() || namesOf(name).anyMatch(chosen::contains);
   }
 
   /** {@code pq} stands for both {@code pq.1} and {@code pq.n}. */
-  private static Stream<String> namesOf(Step step) {
-    return Stream.of(step.name().replaceFirst("\\..*", ""), step.name());
+  private static Stream<String> namesOf(String name) {
+    return Stream.of(Labels.groupOf(name), name);
   }
 
   private static void checkKnown(String kind, List<String> names, Stream<String> allNames) {

@@ -15,16 +15,30 @@ public sealed interface Step {
     return 1;
   }
 
-  /** Writes every row once, on one thread, then flushes and waits for compaction. */
-  record Load(String name, Workload workload) implements Step {}
+  /** How often each store runs a step that is not cut into slices. */
+  default int rounds() {
+    return 1;
+  }
+
+  /** Writes every row to a new store, on one thread, then flushes and waits for compaction. */
+  record Load(String name, Workload workload, int rounds) implements Step {
+    Load(String name, Workload workload) {
+      this(name, workload, 1);
+    }
+  }
 
   /**
    * Writes a share of the rows as fast as it can, then waits for compaction.
    *
    * @param flushes whether the step also pays for what it left in the memtables
    */
-  record Write(String name, Workload workload, int threads, double shareOfRows, boolean flushes)
-      implements Step {}
+  record Write(
+      String name, Workload workload, int threads, double shareOfRows, boolean flushes, int rounds)
+      implements Step {
+    public Write(String name, Workload workload, int threads, double shareOfRows, boolean flushes) {
+      this(name, workload, threads, shareOfRows, flushes, 1);
+    }
+  }
 
   /** Writes for a time as fast as it can, then flushes and waits for compaction. */
   record TimedWrite(String name, Workload workload, int threads, double seconds) implements Step {}
@@ -59,9 +73,14 @@ public sealed interface Step {
       return new Sliced(name, workload, threads, putsPerSecond, syncs);
     }
 
+    /** Its twin with a number of clients, whose name ends in that number. */
+    Sliced numbered(int threads) {
+      return named(name + "." + threads).on(threads);
+    }
+
     /** Its twin with one client, whose name ends in {@code .1}. */
     Sliced alone() {
-      return named(name + ".1").on(1);
+      return numbered(1);
     }
 
     /** Itself under a name that ends in {@code .n}. */
@@ -81,4 +100,7 @@ public sealed interface Step {
    */
   record Maintain(String name, Consumer<Engine> action, @Nullable Tweak reopensWith)
       implements Step {}
+
+  /** Closes the store, unmeasured, then opens it and gets a row, which counts as one operation. */
+  record Reopen(String name) implements Step {}
 }

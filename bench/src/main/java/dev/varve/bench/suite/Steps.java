@@ -4,19 +4,33 @@ import static dev.varve.bench.engine.Client.Direction.FORWARD;
 import static dev.varve.bench.engine.Client.Direction.REVERSE;
 
 import dev.varve.bench.engine.Engine;
+import dev.varve.bench.workload.DataSpec;
 import dev.varve.bench.workload.Reads;
 import dev.varve.bench.workload.Workload;
 import dev.varve.bench.workload.Writes;
 import java.util.function.Consumer;
 
 /** The steps that suites share, sized by a run's options. Most have their names from db_bench. */
-record Steps(RunOptions options) {
+record Steps(RunOptions options, DataSpec data) {
   private static final double WRITER_BYTES_PER_SECOND = 2 << 20;
   private static final int RANGE_ROWS = 10;
   private static final int BATCH_KEYS = 10;
 
+  Steps(RunOptions options) {
+    this(options, options.base().data());
+  }
+
+  /** The steps for other rows than those of the options. */
+  Steps on(DataSpec data) {
+    return new Steps(options, data);
+  }
+
   Step fillseq() {
-    return new Step.Load("fillseq", Writes::sequential);
+    return new Step.Load("fillseq", Writes::sequential, options.pairs());
+  }
+
+  Step fillrandom() {
+    return new Step.Load("fillrandom", Writes::shuffled, options.pairs());
   }
 
   Step overwritesome() {
@@ -27,7 +41,7 @@ record Steps(RunOptions options) {
   /** Overwrites as many rows as the store holds, times a factor, and pays for all of it. */
   Step overwrite(String name, double shareOfRows) {
     return new Step.Write(
-        name, Writes::random, options.threads(), shareOfRows, /* flushes= */ true);
+        name, Writes::random, options.threads(), shareOfRows, /* flushes= */ true, options.pairs());
   }
 
   Step flushMtL0() {
@@ -51,6 +65,10 @@ record Steps(RunOptions options) {
     return read("fwdrange", Reads.ranges(FORWARD, RANGE_ROWS));
   }
 
+  Step.Sliced revrange() {
+    return read("revrange", Reads.ranges(REVERSE, RANGE_ROWS));
+  }
+
   Step readwhilewriting() {
     return whileWriting(read("read", Reads::point));
   }
@@ -60,7 +78,7 @@ record Steps(RunOptions options) {
   }
 
   Step revrangewhilewriting() {
-    return whileWriting(read("revrange", Reads.ranges(REVERSE, RANGE_ROWS)));
+    return whileWriting(revrange());
   }
 
   Step.Sliced read(String name, Workload workload) {
@@ -73,6 +91,6 @@ record Steps(RunOptions options) {
 
   private Step whileWriting(Step.Sliced read) {
     return read.named(read.name() + "whilewriting")
-        .besideWriter(WRITER_BYTES_PER_SECOND / options.base().data().rowBytes());
+        .besideWriter(WRITER_BYTES_PER_SECOND / data.rowBytes());
   }
 }

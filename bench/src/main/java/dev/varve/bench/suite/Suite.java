@@ -1,6 +1,7 @@
 package dev.varve.bench.suite;
 
 import dev.varve.bench.Labels;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /** The experiments that the lab can run. */
@@ -11,10 +12,16 @@ public enum Suite {
   FORESTDB,
   INSERT,
   CPU,
-  COMPACTION;
+  COMPACTION,
+  SPEED;
 
   public Defaults defaults(boolean quick) {
     return experiment().defaults(quick);
+  }
+
+  /** How often its writes run by default, or empty if it cannot repeat them. */
+  public OptionalInt pairs(boolean quick) {
+    return experiment().pairs(quick);
   }
 
   /** The options that the suite sets itself or has no use for. */
@@ -31,6 +38,7 @@ public enum Suite {
       case INSERT -> new InsertSuite();
       case CPU -> new CpuSuite();
       case COMPACTION -> new CompactionSuite();
+      case SPEED -> new SpeedSuite();
     };
   }
 

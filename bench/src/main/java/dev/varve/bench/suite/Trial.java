@@ -1,11 +1,13 @@
 package dev.varve.bench.suite;
 
+import dev.varve.bench.Labels;
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.workload.Dataset;
 import dev.varve.bench.workload.Reads;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * Stores that are open at the same time and take turns through the same steps, so that their
@@ -13,28 +15,62 @@ import java.util.function.BiConsumer;
  *
  * @param cacheWarmer reads all data, in configurations that are cached
  * @param hasBaseline whether reads of the bare device take turns too
+ * @param isStaged whether its reads are named for the tree that the steps before them leave
  */
 public record Trial(
     List<Configuration> configs,
     List<Step> steps,
     BiConsumer<Client, Dataset> cacheWarmer,
-    boolean hasBaseline) {
+    boolean hasBaseline,
+    boolean isStaged,
+    Guests guests) {
+
+  /**
+   * Engines that are there for a few of the sliced steps, and sit out the others.
+   *
+   * @param steps their names, without the part after a dot
+   */
+  public record Guests(List<EngineKind> engines, List<String> steps) {
+    boolean join(Step step) {
+      return steps.contains(Labels.groupOf(step.name()));
+    }
+  }
 
   Trial(List<Configuration> configs, Step... steps) {
-    this(configs, List.of(steps), Reads::warmCache, false);
+    this(configs, List.of(steps), Reads::warmCache, false, false, new Guests(List.of(), List.of()));
   }
 
   Trial warmedBy(BiConsumer<Client, Dataset> cacheWarmer) {
-    return new Trial(configs, steps, cacheWarmer, hasBaseline);
+    return new Trial(configs, steps, cacheWarmer, hasBaseline, isStaged, guests);
   }
 
   Trial besideBaseline() {
-    return new Trial(configs, steps, cacheWarmer, true);
+    return new Trial(configs, steps, cacheWarmer, true, true, guests);
+  }
+
+  Trial staged() {
+    return new Trial(configs, steps, cacheWarmer, hasBaseline, true, guests);
+  }
+
+  Trial withGuests(List<EngineKind> engines, Step... theirSteps) {
+    Guests invited = new Guests(engines, Stream.of(theirSteps).map(Step::name).toList());
+    return new Trial(configs, steps, cacheWarmer, hasBaseline, isStaged, invited);
+  }
+
+  Trial narrowedTo(List<Configuration> configs, List<Step> steps) {
+    return new Trial(configs, steps, cacheWarmer, hasBaseline, isStaged, guests);
   }
 
   /** Those that any configuration has. */
   public List<EngineKind> engines() {
     return configs.stream().flatMap(config -> config.engines().stream()).distinct().toList();
+  }
+
+  /** Whether the engine, or baseline, with this label has a turn in the step. */
+  public boolean takesPart(String engine, Step step) {
+    return !(step instanceof Step.Sliced)
+        || guests.join(step)
+        || guests.engines().stream().noneMatch(guest -> guest.label().equals(engine));
   }
 
   public Step step(String name) {

@@ -1,7 +1,6 @@
 package dev.varve.bench.summary;
 
 import dev.varve.bench.engine.EngineKind;
-import dev.varve.bench.engine.Shape;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.worker.Searches;
 import java.util.List;
@@ -24,12 +23,7 @@ final class CpuSummary {
 
   static void fill(Sheet sheet) {
     CpuSummary get = new CpuSummary(sheet, "get");
-    get.row(
-            "sorted runs",
-            result ->
-                result.shape() == null
-                    ? null
-                    : result.shape().levels().stream().mapToDouble(Shape.Level::runs).sum())
+    get.row("sorted runs", result -> result.shape() == null ? null : (double) result.shape().runs())
         .beside("published: 9, and 1 for a B-tree");
     get.cpuAndComparisons("published for 8 billion rows: 83, and 33 in a B-tree");
     get.count("table probes", Searches::tableProbes).beside("");

@@ -71,12 +71,12 @@ final class IoEfficiencySummary {
         .beside(published == null ? "" : "published: " + published.predicted());
   }
 
-  private static @Nullable Figure efficiency(StepResult engine, StepResult baseline) {
+  static @Nullable Figure efficiency(StepResult engine, StepResult baseline) {
     Double reads = readsPerQuery(engine);
     return reads == null ? null : Figure.of(Ratio.of(engine, baseline)).times(reads);
   }
 
-  private static @Nullable Double addedCpuMicros(StepResult engine, StepResult baseline) {
+  static @Nullable Double addedCpuMicros(StepResult engine, StepResult baseline) {
     Double perRead = Sheet.quotient(engine.cpuUsPerOp(), readsPerQuery(engine));
     Double kernel = baseline.cpuUsPerOp();
     return perRead == null || kernel == null ? null : perRead - kernel;
@@ -92,7 +92,7 @@ final class IoEfficiencySummary {
   }
 
   /** Where no device can be found, as in many containers, each direct read is one system call. */
-  private static @Nullable Double readsPerQuery(StepResult engine) {
+  static @Nullable Double readsPerQuery(StepResult engine) {
     Double device = engine.perOp(Counter.DEVICE_READ_REQUESTS);
     Double fetched = engine.perOp(Counter.PROCESS_READ_BYTES);
     Double calls = engine.perOp(Counter.PROCESS_READ_CALLS);

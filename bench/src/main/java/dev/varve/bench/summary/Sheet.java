@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -122,7 +124,8 @@ final class Sheet {
     /** The same over any figure, such as a model's. */
     Row over(@Nullable Double base) {
       Figure ours = figures.get(VARVE);
-      Double quotient = quotient(ours == null ? null : ours.value(), base);
+      // A difference can be negative by chance, and a ratio to that would pass for a small one.
+      Double quotient = ours == null || base == null || base <= 0 ? null : ours.value() / base;
       ratio = quotient == null ? null : Figure.of(quotient);
       isRatio = true;
       return this;
@@ -130,9 +133,22 @@ final class Sheet {
 
     /** The same for rates, as the median over pairs of slices. */
     Row overPeerInPairs() {
-      ratio = Ratio.allOf(steps).stream().findFirst().map(Figure::of).orElse(null);
+      return inPairs(ROCKSDB, Ratio::of);
+    }
+
+    /** Adds a median over the pairs of Varve and any other engine. */
+    Row inPairs(String peer, BiFunction<StepResult, StepResult, @Nullable Ratio> ratioOf) {
+      ratio =
+          resultOf(VARVE)
+              .flatMap(ours -> resultOf(peer).map(theirs -> ratioOf.apply(ours, theirs)))
+              .map(Figure::of)
+              .orElse(null);
       isRatio = true;
       return this;
+    }
+
+    private Optional<StepResult> resultOf(String engine) {
+      return steps.stream().filter(step -> step.engine().equals(engine)).findFirst();
     }
 
     /** Ends the finding with what was published or predicted, if anything. */

@@ -10,6 +10,7 @@ import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Suite;
 import dev.varve.bench.suite.Trial;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Draws a run's findings from its steps. */
@@ -34,11 +35,18 @@ public final class Summary {
       case INSERT -> InsertSummary.fill(sheet);
       case CPU -> CpuSummary.fill(sheet);
       case COMPACTION -> CompactionSummary.fill(sheet);
+      case SPEED -> SpeedSummary.fill(sheet);
     }
+    Sheet checks = new Sheet(results);
     for (Trial trial : results.options().trials()) {
-      trial.configs().forEach(config -> trial.steps().forEach(step -> check(sheet, config, step)));
+      trial.configs().forEach(config -> trial.steps().forEach(step -> check(checks, config, step)));
     }
-    return sheet.findings();
+    // The findings of speed are its targets, and a check joins them only to say that it failed.
+    boolean showsAll = results.options().suite() != Suite.SPEED;
+    return Stream.concat(
+            sheet.findings().stream(),
+            checks.findings().stream().filter(check -> showsAll || check.isMissed()))
+        .toList();
   }
 
   /** Shows whether a step was what it claims to be. */

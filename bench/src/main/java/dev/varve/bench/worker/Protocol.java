@@ -32,6 +32,7 @@ public final class Protocol {
 
   /** What a request asks for. */
   public enum Action {
+    EMPTY,
     WARM_CACHE,
     MEASURE,
     COUNT,

@@ -1,5 +1,6 @@
 package dev.varve.bench.worker;
 
+import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,6 +26,11 @@ public record Sample(
 
   public double operationsPerSecond() {
     return operations * 1e9 / wallNanos;
+  }
+
+  public @Nullable Double cpuMicrosPerOperation() {
+    Double seconds = counts.get(Counter.CPU_SECONDS);
+    return seconds == null ? null : seconds * 1e6 / operations;
   }
 
   /** Adds up two slices. */

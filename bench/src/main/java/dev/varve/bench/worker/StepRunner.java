@@ -20,15 +20,18 @@ import dev.varve.bench.workload.Workload;
 import dev.varve.bench.workload.Workload.Operation;
 import dev.varve.bench.workload.Writes;
 import dev.varve.options.Durability;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Owns one store, and measures steps on it. The engine is idle whenever a call returns. */
@@ -56,13 +59,24 @@ public final class StepRunner implements AutoCloseable {
     return engine;
   }
 
+  /** Replaces the store with a new one. */
+  public void empty() throws IOException {
+    engine.close();
+    PathUtils.deleteDirectory(folder.path());
+    engine = kind.open(folder.path(), config.settings());
+  }
+
   public void warmCache(BiConsumer<Client, Dataset> warmer) {
     if (!config.cached()) {
       folder.prefetch();
       return;
     }
     try (Client client = newClient()) {
-      warmer.accept(client, dataset);
+      if (kind.cachesRows()) {
+        Reads.warmRowCache(client, dataset);
+      } else {
+        warmer.accept(client, dataset);
+      }
     }
     engine.awaitCompaction();
   }
@@ -93,6 +107,7 @@ public final class StepRunner implements AutoCloseable {
           case Step.Paced paced -> pace(paced, turn);
           case Step.Sliced sliced -> slice(sliced, turn);
           case Step.Maintain maintain -> maintain(maintain, turn);
+          case Step.Reopen _ -> reopen(turn);
         };
     if (!(step instanceof Step.Sliced sliced) || sliced.writes()) {
       // Otherwise a timer or the kernel would write the log out during another store's turn.
@@ -171,6 +186,25 @@ public final class StepRunner implements AutoCloseable {
     // RocksDB runs some compactions on the thread that asks for them.
     watch.ownCompactionSeconds = (threads.getCurrentThreadCpuTime() - cpuAtStart) / 1e9;
     return watch.stop(watch.wallNanos(), Written.NOTHING);
+  }
+
+  /** Ends with a get, so that an engine cannot put off what it needs for its first answer. */
+  private Sample reopen(Turn turn) {
+    engine.close();
+    Operation once =
+        () -> {
+          engine = kind.open(folder.path(), config.settings());
+          try (Client client = newClient()) {
+            SplittableRandom random = new SplittableRandom(turn.seeds().getFirst());
+            return Reads.point(client, dataset, random).run();
+          }
+        };
+    Tally tally = new Tally(turn.intervalNanos());
+    Meter.Stretch stretch = meter.start();
+    long startNanos = System.nanoTime();
+    tally.repeat(once, 1, UNLIMITED);
+    return Tally.sum(
+        List.of(tally), System.nanoTime() - startNanos, 0, stretch.spent(), stretch.peakRssBytes());
   }
 
   private Client newClient() {

@@ -1,8 +1,11 @@
 package dev.varve.bench.worker;
 
+import com.sun.management.ThreadMXBean;
+import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
 import dev.varve.bench.meter.Libc;
 import dev.varve.bench.workload.Workload.Operation;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -19,6 +22,9 @@ public final class Tally {
   /** A sleep takes longer than this to end, so the last of a wait is spun. */
   private static final long SPIN_NANOS = 20_000;
 
+  private static final ThreadMXBean THREADS =
+      ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+
   private final Histogram latencies = Latencies.newHistogram();
   private final Histogram pacerLags = Latencies.newHistogram();
   private final long intervalNanos;
@@ -27,24 +33,25 @@ public final class Tally {
   private long operations;
   private long operationsBeforeInterval;
   private long bytesWritten;
+  private long allocatedAtStart;
+  private long allocatedBytes;
 
   public Tally(long intervalNanos) {
     this.intervalNanos = intervalNanos;
   }
 
   /** Repeats the operation back to back, at least once, until either limit is reached. */
-  public void repeat(Operation operation, long maxRequests, long maxNanos) {
+  public void repeat(Operation operation, long maxOperations, long maxNanos) {
     long start = begin();
     long previous = start;
-    long requests = 0;
     do {
       int done = operation.run();
       // One reading of the clock ends a request, starts the next and checks the deadline.
       long now = System.nanoTime();
       record(done, previous, now);
       previous = now;
-    } while (++requests < maxRequests && previous - start < maxNanos);
-    bytesWritten = operation.bytesWritten();
+    } while (operations < maxOperations && previous - start < maxNanos);
+    end(operation);
   }
 
   /**
@@ -61,7 +68,7 @@ public final class Tally {
       int done = operation.run();
       record(done, due, System.nanoTime());
     }
-    bytesWritten = operation.bytesWritten();
+    end(operation);
   }
 
   /** Spinning throughout would be more punctual, but take a core from compaction. */
@@ -81,9 +88,15 @@ public final class Tally {
   }
 
   private long begin() {
+    allocatedAtStart = THREADS.getCurrentThreadAllocatedBytes();
     long start = System.nanoTime();
     intervalEnd = start + intervalNanos;
     return start;
+  }
+
+  private void end(Operation operation) {
+    allocatedBytes = THREADS.getCurrentThreadAllocatedBytes() - allocatedAtStart;
+    bytesWritten = operation.bytesWritten();
   }
 
   private void record(int done, long start, long end) {
@@ -108,7 +121,11 @@ public final class Tally {
         total(threads, thread -> thread.operations),
         wallNanos,
         backgroundWrites,
-        counts,
+        THREADS.isThreadAllocatedMemoryEnabled()
+            ? counts.with(
+                Counter.CLIENT_ALLOCATED_BYTES,
+                (double) total(threads, thread -> thread.allocatedBytes))
+            : counts,
         peakRssBytes,
         merge(threads, thread -> thread.latencies),
         merge(threads, thread -> thread.pacerLags),

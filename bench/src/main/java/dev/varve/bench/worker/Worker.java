@@ -91,8 +91,12 @@ public final class Worker {
     return facts;
   }
 
-  private static Reply answer(Request request, Trial trial, StepRunner store) {
+  private static Reply answer(Request request, Trial trial, StepRunner store) throws IOException {
     return switch (request.action()) {
+      case EMPTY -> {
+        store.empty();
+        yield Reply.DONE;
+      }
       case WARM_CACHE -> {
         store.warmCache(trial.cacheWarmer());
         yield Reply.DONE;

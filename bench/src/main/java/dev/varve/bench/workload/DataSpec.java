@@ -19,14 +19,23 @@ public record DataSpec(
     return (double) keys * rowBytes();
   }
 
-  /** Fewer rows, but at least one. */
+  /** A multiple of the rows, but at least one. */
   public DataSpec scaled(double share) {
     return new DataSpec(
         Math.max(1, (long) (keys * share)), keyBytes, valueBytes, keyShape, keyChoice);
   }
 
-  /** As many bytes in rows with larger values. */
-  public DataSpec withLargerValues(int bytes) {
+  public DataSpec withAtMost(long rows) {
+    return new DataSpec(Math.min(keys, rows), keyBytes, valueBytes, keyShape, keyChoice);
+  }
+
+  /** Keys of this shape, at their usual length. */
+  public DataSpec withKeys(KeyShape shape) {
+    return new DataSpec(keys, shape.usualBytes(), valueBytes, shape, keyChoice);
+  }
+
+  /** As many rows with smaller values, or as many bytes with larger ones. */
+  public DataSpec withValues(int bytes) {
     return new DataSpec(keys, keyBytes, bytes, keyShape, keyChoice)
         .scaled(Math.min(1, (double) rowBytes() / (keyBytes + bytes)));
   }

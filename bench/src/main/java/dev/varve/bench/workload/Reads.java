@@ -1,5 +1,6 @@
 package dev.varve.bench.workload;
 
+import dev.varve.bench.BenchException;
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.Client.Direction;
 import dev.varve.bench.workload.Workload.Operation;
@@ -12,6 +13,9 @@ public final class Reads {
   /** The smallest run of rows that an engine caches as a unit. */
   private static final int BLOCK_BYTES = 8192;
 
+  /** It turns a digit into a letter. */
+  private static final byte MISSING_KEY_BIT = 0x40;
+
   private Reads() {}
 
   /** Single gets. */
@@ -21,6 +25,26 @@ public final class Reads {
     LongSupplier rows = dataset.chooser(random);
     return () -> {
       get(client, dataset, rows.getAsLong(), key, value);
+      return 1;
+    };
+  }
+
+  /**
+   * Gets of keys that lie between the rows. Each differs from a row's in its last byte, where no
+   * made-up key of its usual length differs that way from another.
+   */
+  public static Operation missing(Client client, Dataset dataset, SplittableRandom random) {
+    byte[] present = dataset.newKey();
+    byte[] key = dataset.newKey();
+    byte[] value = dataset.newValue();
+    LongSupplier rows = dataset.chooser(random);
+    return () -> {
+      long row = rows.getAsLong();
+      System.arraycopy(dataset.key(row, present), 0, key, 0, key.length);
+      key[key.length - 1] ^= MISSING_KEY_BIT;
+      if (client.get(key, value) >= 0) {
+        throw new BenchException("a key beside row " + row + " was found, but never written");
+      }
       return 1;
     };
   }
@@ -62,13 +86,30 @@ public final class Reads {
     };
   }
 
+  /** Scans from the first row to the last. Each row counts as an operation. */
+  public static Operation fullScans(Client client, Dataset dataset, SplittableRandom random) {
+    CheckedScan scan = new CheckedScan(client, dataset, Direction.FORWARD);
+    return () -> {
+      scan.read(0, Long.MAX_VALUE);
+      return Math.toIntExact(dataset.rows());
+    };
+  }
+
   /** Reads every row by a scan, and every block by gets too, since a cache may resist scans. */
   public static void warmCache(Client client, Dataset dataset) {
     checkAll(client, dataset);
+    int quarterBlockRows = Math.max(1, BLOCK_BYTES / 4 / dataset.rowBytes());
+    getEvery(quarterBlockRows, client, dataset);
+  }
+
+  public static void warmRowCache(Client client, Dataset dataset) {
+    getEvery(1, client, dataset);
+  }
+
+  private static void getEvery(int stride, Client client, Dataset dataset) {
     byte[] key = dataset.newKey();
     byte[] value = dataset.newValue();
-    int quarterBlockRows = Math.max(1, BLOCK_BYTES / 4 / dataset.rowBytes());
-    for (long row = 0; row < dataset.rows(); row += quarterBlockRows) {
+    for (long row = 0; row < dataset.rows(); row += stride) {
       get(client, dataset, row, key, value);
     }
   }

@@ -4,6 +4,7 @@ const MISSING = "n/a";
 const ENGINES = new Map([
   ["varve", { name: "Varve", colour: "#0b6e99" }],
   ["rocksdb", { name: "RocksDB", colour: "#e08a1e" }],
+  ["rocksdb-row-cache", { name: "RocksDB with row cache", colour: "#a8560b" }],
   ["lmdb", { name: "LMDB", colour: "#8a5fbf" }],
 ]);
 

@@ -98,10 +98,10 @@ function findingsTable(rows) {
   return table(columns.filter(Boolean), rows);
 }
 
-/** A long list gets a tab for each step, which is what a measure names before its colon. */
+/** A long list gets a tab for each step, which a measure names before its colon, or in speed for each kind of row. */
 function findings() {
   if (run.findings.length === 0) return null;
-  const groupOf = ({ measure }) =>
+  const groupOf = ({ measure, config }) => (run.options.suite === "speed" && config.split(".")[0]) ||
     (run.findings.length > FINDINGS_AT_ONCE && stepNames.find((step) => measure.startsWith(`${step}:`))) || "whole run";
   return [
     note("What this suite exists to show. The published figures are from Mark Callaghan's Small Datum posts, on other hardware and with far more data."),

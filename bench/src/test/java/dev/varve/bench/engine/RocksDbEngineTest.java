@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -57,7 +58,7 @@ class RocksDbEngineTest {
             .withMemory(1 << 20, 4 << 20)
             .withLayout("universal")
             .withPrefixFilter(12);
-    for (Tweak tweak : Tweak.values()) {
+    for (Tweak tweak : EnumSet.complementOf(EnumSet.of(Tweak.DEFAULT_SIZES))) {
       settings = settings.with(tweak);
     }
     EngineKind.ROCKSDB.open(folder, settings).close();
@@ -74,6 +75,18 @@ class RocksDbEngineTest {
             "filter_policy=nullptr",
             "recycle_log_file_num=4");
     assertThat(newest("LOG")).contains("block_cache_name: LRUCache");
+  }
+
+  @Test
+  void theRowCacheComesOnTopOfTheBlockCacheAndSizesCanStayAtTheirDefaults() throws IOException {
+    EngineSettings settings = settings(Durability.PROCESS_CRASH).withMemory(1 << 20, 4 << 20);
+    EngineKind.ROCKSDB_ROW_CACHE.open(folder, settings.with(Tweak.DEFAULT_SIZES)).close();
+
+    assertThat(newest("OPTIONS-"))
+        .contains("target_file_size_base=67108864", "max_bytes_for_level_base=268435456");
+    assertThat(newest("LOG"))
+        .contains("capacity : 1048576")
+        .anyMatch(line -> line.endsWith("Options.row_cache: 1048576"));
   }
 
   @Test

@@ -31,6 +31,7 @@ final class TinyRun {
         KeyChoice.UNIFORM,
         1,
         0.003,
+        suite.pairs(false).orElse(1),
         1,
         Setup.CACHED,
         new EngineSettings(1 << 20, ReadMode.BUFFERED, Compression.LZ4, Durability.PROCESS_CRASH),

@@ -1,10 +1,12 @@
 package dev.varve.bench.run;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Suite;
@@ -14,6 +16,7 @@ import dev.varve.bench.workload.Writes;
 import dev.varve.options.Durability;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,6 +27,7 @@ class TrialRunnerTest {
   private static final int ROWS = 50;
   private static final List<EngineKind> VARVE = List.of(EngineKind.VARVE);
 
+  private final List<String> turns = new ArrayList<>();
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -35,7 +39,7 @@ class TrialRunnerTest {
       throws IOException {
     RunOptions options = TinyRun.of(Suite.SEQUENCE, ROWS, VARVE, "overwritesome");
     Trial trial = options.trials().getFirst();
-    try (LocalStore store = LocalStore.open(folder, trial.configs().getFirst())) {
+    try (LocalStore store = new LocalStore(folder, trial.configs().getFirst(), turns)) {
       TrialRunner runner = runner(options, store);
       for (Step step : trial.steps()) {
         runner.run(step);
@@ -54,7 +58,7 @@ class TrialRunnerTest {
   void soDoesOneThatLacksItsLastRow() throws IOException {
     RunOptions options = TinyRun.of(Suite.SEQUENCE, ROWS, VARVE, "overwritesome");
     try (LocalStore store =
-        LocalStore.open(folder, options.trials().getFirst().configs().getFirst())) {
+        new LocalStore(folder, options.trials().getFirst().configs().getFirst(), turns)) {
       TrialRunner runner = runner(options, store);
 
       runner.run(new Step.Write("all-but-one", Writes::sequential, 1, (ROWS - 1.0) / ROWS, true));
@@ -65,15 +69,35 @@ class TrialRunnerTest {
     }
   }
 
+  @Test
+  void repeatedLoadsStartFromNewStoresWhichTakeTurnsToGoFirst() throws IOException {
+    RunOptions options = TinyRun.of(Suite.SPEED, ROWS, VARVE, "fillseq");
+    List<Trial> trials = options.trials();
+    try (LocalStore a =
+            new LocalStore(folder.resolve("a"), trials.get(0).configs().getFirst(), turns);
+        LocalStore b =
+            new LocalStore(folder.resolve("b"), trials.get(1).configs().getFirst(), turns)) {
+      List<StepResult> results = runner(options, a, b).run(trials.getFirst().step("fillseq"));
+
+      String first = "fillseq new " + a.config();
+      String second = "fillseq new " + b.config();
+      assertThat(turns).containsExactly(first, second, second, first, first, second);
+      assertThat(results.getFirst().ops()).isEqualTo(3 * ROWS);
+      assertThat(results.getFirst().sliceCpuUsPerOp()).hasSize(3);
+    }
+  }
+
   private static TrialRunner runner(RunOptions options, Contender... stores) {
-    return new TrialRunner(options, List.of(stores), null, new Progress(_ -> {}, options.trials()));
+    List<Trial> trials = options.trials();
+    return new TrialRunner(
+        options, trials.getFirst(), List.of(stores), null, new Progress(_ -> {}, trials));
   }
 
   private static void put(LocalStore store, int row, int valueOf) {
     Dataset dataset = new Dataset(ROWS, 20, 400, 1);
     byte[] value = dataset.newValue();
     dataset.writeValue(valueOf, 0, value);
-    try (Client client = store.runner().engine().newClient(Durability.PROCESS_CRASH)) {
+    try (Client client = store.runner.engine().newClient(Durability.PROCESS_CRASH)) {
       client.put(dataset.key(row, dataset.newKey()), value);
     }
   }

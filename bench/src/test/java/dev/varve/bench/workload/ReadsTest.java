@@ -33,6 +33,7 @@ class ReadsTest {
       List.of(
           Reads::point,
           Reads.batches(10),
+          Reads::fullScans,
           Reads.ranges(Direction.FORWARD, 10),
           Reads.ranges(Direction.REVERSE, 10));
 
@@ -65,6 +66,17 @@ class ReadsTest {
     assertEveryReadFails();
     put(ROWS - 1, valueOf(ROWS - 1));
     READS.forEach(read -> assertThatCode(() -> repeat(read)).doesNotThrowAnyException());
+  }
+
+  @Test
+  void aKeyBetweenTheRowsMustBeMissing() {
+    repeat(Reads::missing);
+
+    byte[] between = dataset.key(3, dataset.newKey());
+    between[between.length - 1] = 'p';
+    client.put(between, valueOf(3));
+
+    assertThatThrownBy(() -> repeat(Reads::missing)).hasMessageContaining("beside row 3");
   }
 
   @Test

@@ -1,0 +1,74 @@
+package dev.varve.bench.report;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.varve.bench.Labels;
+import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.text.TextTable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Findings as one grid: a line for each measure, and a column for each group of configurations. */
+final class TargetTable {
+  private static final String LEGEND =
+      """
+      A figure with an x is Varve's over RocksDB's, or over the peer named: the median of the pairs,
+      then their range. Any other is Varve's own. * marks a missed target. With other values than
+      those of 400 bytes, the target for rates and CPU is to be ahead.
+      """;
+
+  private TargetTable() {}
+
+  static String render(Results results) {
+    List<Finding> findings = results.findings();
+    if (findings.isEmpty()) {
+      return "No step with a target has run.\n";
+    }
+    List<String> columns =
+        results.configs().stream()
+            .map(config -> Labels.groupOf(config.name()))
+            .distinct()
+            .filter(column -> findings.stream().anyMatch(finding -> isIn(column, finding)))
+            .toList();
+    TextTable table = new TextTable(_ -> true);
+    table.add(Stream.concat(Stream.of("step", "target"), columns.stream()).toList());
+    findings.stream()
+        .collect(groupingBy(Finding::measure, LinkedHashMap::new, Collectors.toList()))
+        .forEach((measure, line) ->
+            table.add(
+                Stream.concat(
+                        Stream.of(measure, line.getFirst().reference()),
+                        columns.stream().map(column -> cell(line, column)))
+                    .toList()));
+    return table + "\n" + LEGEND + tally(findings);
+  }
+
+  private static String cell(List<Finding> line, String column) {
+    return line.stream()
+        .filter(finding -> isIn(column, finding))
+        .findFirst()
+        .map(finding -> figure(finding) + (finding.isMissed() ? " *" : ""))
+        .orElse("");
+  }
+
+  private static String figure(Finding finding) {
+    if (finding.ratio() != null) {
+      return finding.ratio().format("x");
+    }
+    Finding.Figure own = finding.figures().get(EngineKind.VARVE.label());
+    return own == null ? Figures.MISSING : own.format("");
+  }
+
+  private static String tally(List<Finding> findings) {
+    long missed = findings.stream().filter(Finding::isMissed).count();
+    long unknown = findings.stream().filter(finding -> finding.met() == null).count();
+    return "Targets: %s met, %s missed, %s not judged.\n"
+        .formatted(findings.size() - missed - unknown, missed, unknown);
+  }
+
+  private static boolean isIn(String column, Finding finding) {
+    return Labels.groupOf(finding.config()).equals(column);
+  }
+}

@@ -1,0 +1,213 @@
+package dev.varve.bench.suite;
+
+import static dev.varve.bench.engine.EngineKind.LMDB;
+import static dev.varve.bench.engine.EngineKind.ROCKSDB;
+import static dev.varve.bench.engine.EngineKind.ROCKSDB_ROW_CACHE;
+import static dev.varve.bench.engine.EngineKind.VARVE;
+
+import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.workload.BatchedLoad;
+import dev.varve.bench.workload.CountedRead;
+import dev.varve.bench.workload.DataSpec;
+import dev.varve.bench.workload.DealtRuns;
+import dev.varve.bench.workload.KeyShape;
+import dev.varve.bench.workload.Reads;
+import dev.varve.options.Compression;
+import dev.varve.options.ReadMode;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Every step in which Varve has a target against tuned RocksDB, on each kind of row. */
+final class SpeedSuite implements Experiment {
+  private static final int PAIRS = 3;
+  private static final int SMALL_VALUE_BYTES = 16;
+  private static final int LARGE_VALUE_BYTES = 4096;
+  private static final int DIRECT_BATCH_KEYS = 32;
+  private static final int DEALT_ROWS = 100_000;
+  private static final int GROWTH = 10;
+
+  /** RocksDB can recycle a log only once it has filled and flushed one. */
+  private static final int WRITE_BUFFERS_BEFORE_SYNCS = 3;
+
+  private static final Step LOAD = new Step.Load("load", BatchedLoad::new);
+
+  @Override
+  public Defaults defaults(boolean quick) {
+    Defaults usual = Defaults.USUAL;
+    return quick
+        ? usual.sized(25_000, 0.12).withMemory(64 * Defaults.MIB, usual.writeBufferBytes())
+        : usual.sized(usual.keys(), 2);
+  }
+
+  @Override
+  public OptionalInt pairs(boolean quick) {
+    return OptionalInt.of(quick ? 1 : PAIRS);
+  }
+
+  /** The targets hold for one set-up, in which Varve is on its defaults apart from its budget. */
+  @Override
+  public Set<String> refusedOptions() {
+    return Set.of(
+        "--threads",
+        "--keys-from",
+        "--key-shape",
+        "--key-size",
+        "--value-size",
+        "--setup",
+        "--write-buffer-size",
+        "--layout",
+        "--compaction-read-size",
+        "--read-mode",
+        "--compression",
+        "--sync",
+        "--garbage-threshold",
+        "--blob-age-cutoff");
+  }
+
+  @Override
+  public List<Trial> trials(RunOptions options) {
+    Steps steps = new Steps(options);
+    Configuration base = options.base().with(Tweak.DEFAULT_SIZES);
+    if (options.quick() && options.configs().isEmpty()) {
+      // Starting the JVMs of all trials would alone take more than a minute.
+      return ofKeys(steps, base, KeyShape.INTEGER);
+    }
+    return Stream.of(
+            ofKeys(steps, base, KeyShape.INTEGER),
+            ofKeys(steps, base, KeyShape.HASHED),
+            ofKeys(steps, base, KeyShape.TEXT),
+            ofValues(steps, base.named("values-16"), SMALL_VALUE_BYTES),
+            ofValues(steps, base.named("values-4k"), LARGE_VALUE_BYTES),
+            ofGrowth(steps, base.named("tenfold")))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Trial> ofKeys(Steps steps, Configuration base, KeyShape shape) {
+    Configuration column = base.named(shape.toString()).withData(base.data().withKeys(shape));
+    return List.of(
+        cached(steps, column.on(VARVE, ROCKSDB, ROCKSDB_ROW_CACHE, LMDB)),
+        writes(steps, column),
+        synced(steps, column),
+        direct(steps, column),
+        mapped(steps, column),
+        merged(steps, column));
+  }
+
+  private static List<Trial> ofValues(Steps steps, Configuration base, int valueBytes) {
+    Configuration column = base.withData(base.data().withValues(valueBytes));
+    return List.of(cached(steps, column), writes(steps, column));
+  }
+
+  private static Trial cached(Steps usual, Configuration column) {
+    if (!column.cached()) {
+      throw new IllegalArgumentException("the rows do not fit in the cache: raise --cache-size");
+    }
+    Steps steps = usual.on(column.data());
+    Step.Sliced compacted = steps.readrandom();
+    Step.Sliced overwritten = compacted.named("readoverwritten");
+    return new Trial(
+            part(column, "cached"),
+            LOAD,
+            steps.compact(),
+            compacted.numbered(1),
+            compacted.numbered(2),
+            steps.read("readmissing", Reads::missing),
+            steps.multireadrandom(),
+            steps.fwdrange(),
+            steps.revrange(),
+            steps.read("readseq", Reads::fullScans),
+            steps.overwritesome(),
+            overwritten.numbered(1),
+            overwritten.numbered(2),
+            steps.fwdrangewhilewriting(),
+            steps.revrangewhilewriting(),
+            steps.readwhilewriting())
+        .staged()
+        .withGuests(List.of(ROCKSDB_ROW_CACHE, LMDB), compacted, overwritten);
+  }
+
+  private static Trial writes(Steps steps, Configuration column) {
+    return new Trial(
+        part(column, "writes"),
+        steps.fillrandom(),
+        steps.fillseq(),
+        steps.overwrite("overwriteandwait", 1));
+  }
+
+  private static Trial synced(Steps steps, Configuration column) {
+    long bytes = WRITE_BUFFERS_BEFORE_SYNCS * column.settings().writeBufferBytes();
+    DataSpec data = column.data().withAtMost(bytes / column.data().rowBytes());
+    Step.Sliced write = steps.syncedOverwrite("syncwrite");
+    return new Trial(
+        part(column.withData(data).with(Tweak.SOME_SYNCED_WRITES), "synced"),
+        LOAD,
+        write.numbered(1),
+        write.numbered(8));
+  }
+
+  private static Trial direct(Steps steps, Configuration column) {
+    Step.Sliced get = steps.read("directread", Reads::point);
+    return new Trial(
+            part(cold(column, ReadMode.DIRECT), "direct"),
+            LOAD,
+            get.numbered(1),
+            get.numbered(6),
+            steps.read("directmultiread", Reads.batches(DIRECT_BATCH_KEYS)))
+        .besideBaseline();
+  }
+
+  private static Trial mapped(Steps steps, Configuration column) {
+    return new Trial(
+        part(cold(column, ReadMode.MAPPED).on(VARVE), "mapped"),
+        LOAD,
+        steps.read("mappedread", Reads::point));
+  }
+
+  private static Trial merged(Steps steps, Configuration column) {
+    DataSpec data = column.data().withAtMost(DEALT_ROWS).withValues(SMALL_VALUE_BYTES);
+    Configuration config =
+        column.on(VARVE).withData(data).with(s -> s.withLayout(DealtRuns.LAYOUT));
+    return new Trial(
+            part(config, "merged"),
+            new Step.Maintain("deal", new DealtRuns(data, steps.options().seed()), null),
+            steps.read("mergedscan", CountedRead.NEXT))
+        .staged();
+  }
+
+  /**
+   * Each size has its own JVMs, and so its own resident size. Both have the same memory, and so
+   * little that neither is cached: growth would otherwise show only that one no longer fits.
+   */
+  private static List<Trial> ofGrowth(Steps steps, Configuration column) {
+    DataSpec small = column.data();
+    DataSpec large = small.scaled(GROWTH);
+    long cacheBytes = Setup.smallCacheBytes(large.bytes());
+    Configuration config =
+        column.with(s -> s.withMemory(cacheBytes, Setup.smallWriteBufferBytes(small.bytes())));
+    Step[] sequence = {
+      new Step.Load("growth.load", BatchedLoad::new),
+      steps.readrandom().named("growth.get"),
+      steps.fwdrange().named("growth.range"),
+      new Step.Reopen("growth.open")
+    };
+    return List.of(
+        new Trial(part(config, "small"), sequence),
+        new Trial(part(config.withData(large), "large"), sequence));
+  }
+
+  /** Uncompressed, so that a block is as large as a read of the baseline. */
+  private static Configuration cold(Configuration column, ReadMode mode) {
+    double bytes = column.data().bytes();
+    return column
+        .keptOutOfPageCache()
+        .with(s -> s.withReadMode(mode).withCompression(Compression.NONE))
+        .with(s -> s.withMemory(Setup.smallCacheBytes(bytes), Setup.smallWriteBufferBytes(bytes)));
+  }
+
+  private static List<Configuration> part(Configuration column, String name) {
+    return List.of(column.named(column.name() + "." + name));
+  }
+}
