@@ -2,6 +2,7 @@ package dev.varve.io;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,12 @@ final class LinuxRing implements ReadRing {
 
   private static final int ENTER_GETEVENTS = 1;
 
+  /** So the device works while the rest of a round is prepared. Fewer would cost more CPU. */
+  private static final int READS_PER_SUBMISSION = 4;
+
   private final Descriptor descriptor;
   private final RingQueues queues;
+  private final List<ReadRequest> round = new ArrayList<>(DEPTH);
 
   private LinuxRing(Descriptor descriptor, RingQueues queues) {
     this.descriptor = descriptor;
@@ -45,21 +50,29 @@ final class LinuxRing implements ReadRing {
   }
 
   @Override
-  public void readAll(List<ReadRequest> requests) throws IOException {
+  public void add(ReadRequest request) throws IOException {
     int ring = descriptor.number(); // It fails once the queues are unmapped.
-    int count = requests.size();
-    if (count > DEPTH) {
-      throw new IllegalArgumentException("A ring takes " + DEPTH + " reads, not " + count);
+    int file = ((LinuxFile) request.file()).descriptorNumber();
+    if (round.size() == DEPTH) {
+      throw new IllegalStateException("A round takes at most " + DEPTH + " reads");
     }
+    round.add(request);
+    queues.offer(file, request, round.size() - 1);
+    if (queues.waiting() == READS_PER_SUBMISSION) {
+      // Whatever this leaves waiting is submitted again by finish, which reports the failure.
+      Syscall.IO_URING_ENTER.callIdempotent(ring, READS_PER_SUBMISSION, 0, 0);
+    }
+  }
+
+  @Override
+  public void finish() throws IOException {
+    int ring = descriptor.number();
     try {
-      for (int i = 0; i < count; i++) {
-        ReadRequest request = requests.get(i);
-        queues.offer(((LinuxFile) request.file()).descriptorNumber(), request, i);
-      }
-      submitAndWait(ring, count);
+      submitAndWait(ring, round.size());
     } finally {
       settle();
-      queues.collect(requests);
+      queues.collect(round);
+      round.clear();
     }
   }
 
@@ -67,6 +80,7 @@ final class LinuxRing implements ReadRing {
   public void close() throws IOException {
     if (descriptor.isOpen()) {
       try (descriptor) {
+        settle();
         queues.unmap();
       }
     }

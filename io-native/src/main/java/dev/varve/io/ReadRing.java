@@ -2,22 +2,28 @@ package dev.varve.io;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 
 /**
- * Gives the device several reads at once. It serves one call at a time, from any thread, and no
- * read outlasts the call that started it.
+ * Gives the device several reads at once, in rounds. It serves one thread at a time, and any
+ * thread. A read needs its memory and its open file until {@link #finish} has returned or thrown.
  */
 public interface ReadRing extends Closeable {
-  /** The most reads in one call. */
+  /** The most reads in one round. */
   int DEPTH = 64;
 
   /**
-   * Makes one attempt at each read, in any order, and sets its {@link ReadRequest#bytesRead}.
-   * However the call ends, nothing is written to their memory afterwards.
+   * Adds a read to the round. It may start at once, and is attempted only once.
    *
-   * @param requests for files of the ring's file system, which stay open until the call ends
+   * @param request for a file of the ring's file system
+   * @throws IOException if the file or the ring is closed
+   */
+  void add(ReadRequest request) throws IOException;
+
+  /**
+   * Waits for the reads of the round, and sets their {@link ReadRequest#bytesRead}. However the
+   * call ends, nothing is written to their memory afterwards.
+   *
    * @throws IOException if the ring itself has failed, and is only fit to be closed
    */
-  void readAll(List<ReadRequest> requests) throws IOException;
+  void finish() throws IOException;
 }

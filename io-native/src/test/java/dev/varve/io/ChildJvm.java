@@ -86,9 +86,13 @@ final class ChildJvm {
 
     private static String read(ReadRing ring, OpenFile file) throws IOException {
       long buffer = Platform.allocator().allocate(SLAB_BYTES);
-      ReadRequest request = new ReadRequest().set(file, 0, buffer, SLAB_BYTES);
-      ring.readAll(List.of(request));
-      return "read " + request.bytesRead();
+      List<ReadRequest> requests = new ArrayList<>();
+      for (int i = 0; i < 5; i++) {
+        requests.add(new ReadRequest().set(file, i, buffer + i, 1));
+        ring.add(requests.getLast());
+      }
+      ring.finish();
+      return "read " + requests.stream().mapToInt(ReadRequest::bytesRead).sum();
     }
   }
 

@@ -50,14 +50,14 @@ class InjectedErrorTest {
         .contains(directory.toString(), "Input/output error");
   }
 
-  /** A failed call of the ring is repeated once, to learn its error. */
+  /** The first call submits four of five reads. One that fails is repeated to learn its error. */
   @ParameterizedTest
   @CsvSource({
     "io_uring_setup:error=EPERM:when=1, refused",
     "io_uring_setup:error=EMFILE:when=1, io_uring: Too many open files",
     "io_uring_enter:error=EINTR:when=1..3, read 5",
-    "io_uring_enter:error=EAGAIN:when=1..2, read 0",
-    "io_uring_enter:error=EPERM:when=1..2, io_uring: Operation not permitted"
+    "io_uring_enter:error=EAGAIN:when=1..4, read 0",
+    "io_uring_enter:error=EPERM:when=2..3, io_uring: Operation not permitted"
   })
   void aRingTellsRefusalFromPassingTrouble(String injection, String outcome) throws Exception {
     try (ReadRing ring = Platform.fileSystem().openRing()) {

@@ -1,7 +1,7 @@
 package dev.varve.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,12 +9,11 @@ import dev.varve.io.FileSystem.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,26 +73,36 @@ class LinuxRingTest {
           List.of(
               request(directory, 0, 0), request(file, 100, 1),
               request(file, 101, 2), request(file, 5, 3));
-      ring.readAll(requests);
+      addAll(requests);
+      ring.finish();
       assertThat(requests).map(ReadRequest::bytesRead).containsExactly(0, 10, 0, BLOCK_BYTES);
     }
   }
 
+  /** As when a virtual thread moves, and its former carrier ends. */
   @Test
-  void aCallThatThrowsLeavesNothingForTheNext() throws IOException {
-    OpenFile closed = fs.open(path, Mode.READ);
-    closed.close();
-    try (OpenFile file = fs.open(path, Mode.READ)) {
-      ReadRequest abandoned = request(file, 0, 9);
-      assertThatThrownBy(() -> ring.readAll(List.of(abandoned, request(closed, 0, 1))))
-          .isInstanceOf(IOException.class);
-      assertThatIllegalArgumentException()
-          .isThrownBy(() -> ring.readAll(Collections.nCopies(ReadRing.DEPTH + 1, abandoned)));
-      Memory.putLong(abandoned.address(), 42);
+  void aRoundOutlivesTheThreadThatBeganIt() throws Exception {
+    try (OpenFile file = fs.open(path, Mode.READ_DIRECT)) {
+      List<ReadRequest> requests = randomRequests(file, ReadRing.DEPTH);
+      FutureTask<Void> adding = new FutureTask<>(() -> addAll(requests));
+      Thread.ofPlatform().start(adding).join();
+      adding.get();
+      assertThatIllegalStateException().isThrownBy(() -> ring.add(request(file, 0, 0)));
 
-      checkRandomReads(file, 2);
+      ring.finish();
 
-      assertThat(Memory.getLong(abandoned.address())).isEqualTo(42);
+      requests.stream().filter(request -> request.bytesRead() > 0).forEach(this::checkContent);
+      checkRandomReads(file, ReadRing.DEPTH);
+    }
+  }
+
+  @Test
+  void closingWaitsForTheReadsThatHaveStarted() throws IOException {
+    try (OpenFile file = fs.open(path, Mode.READ_DIRECT)) {
+      List<ReadRequest> requests = randomRequests(file, ReadRing.DEPTH);
+      addAll(requests);
+      ring.close();
+      checkContent(requests.getLast());
     }
   }
 
@@ -103,20 +112,32 @@ class LinuxRingTest {
     assertThat(Files.readString(mappings)).contains("[io_uring]");
     ring.close();
     assertThat(Files.readString(mappings)).doesNotContain("[io_uring]");
-    assertThatThrownBy(() -> ring.readAll(List.of())).isInstanceOf(IOException.class);
+    assertThatThrownBy(ring::finish).isInstanceOf(IOException.class);
   }
 
   private void checkRandomReads(OpenFile file, int count) throws IOException {
-    List<ReadRequest> requests = new ArrayList<>();
-    for (int i = 0; i < count; i++) {
-      requests.add(request(file, random.nextInt(100), i));
-    }
-    ring.readAll(requests);
+    List<ReadRequest> requests = randomRequests(file, count);
+    addAll(requests);
+    ring.finish();
+    assertThat(requests).allMatch(request -> request.bytesRead() == BLOCK_BYTES);
+    requests.forEach(this::checkContent);
+  }
+
+  private void checkContent(ReadRequest request) {
+    int from = (int) request.position();
+    assertThat(FileSystemContract.bytes(request.address(), BLOCK_BYTES))
+        .isEqualTo(Arrays.copyOfRange(content, from, from + BLOCK_BYTES));
+  }
+
+  private Void addAll(List<ReadRequest> requests) throws IOException {
     for (ReadRequest request : requests) {
-      int from = (int) request.position();
-      assertThat(FileSystemContract.bytes(request.address(), request.bytesRead()))
-          .isEqualTo(Arrays.copyOfRange(content, from, from + BLOCK_BYTES));
+      ring.add(request);
     }
+    return null;
+  }
+
+  private List<ReadRequest> randomRequests(OpenFile file, int count) {
+    return IntStream.range(0, count).mapToObj(i -> request(file, random.nextInt(100), i)).toList();
   }
 
   private ReadRequest request(OpenFile file, long block, long place) {

@@ -45,12 +45,12 @@ public final class ReadGroup {
     return requireNonNull(page);
   }
 
-  /** Adds a range unless it is there already. Returns false if it cannot be added. */
+  /** Starts to read a range unless it is there already. Returns false if it cannot. */
   public boolean add(CachedFile file, long position, int length) {
     if (indexOf(file, position, length) != MISSING) {
       return true;
     }
-    if (requests.size() == slots.length) {
+    if (failed || requests.size() == slots.length) {
       return false;
     }
     OpenFile open;
@@ -69,25 +69,30 @@ public final class ReadGroup {
     }
     files.add(file);
     pinned++;
-    requests.add(slots[requests.size()].set(open, position - lead, page().address() + start, span));
+    ReadRequest request = slots[requests.size()];
+    requests.add(request.set(open, position - lead, page().address() + start, span));
     usedBytes = start + span;
+    try {
+      ring.add(request);
+    } catch (IOException e) {
+      failed = true;
+    }
     return true;
   }
 
-  /** Reads all that was added, and returns how many ranges that was. A lone one is left unread. */
-  public int read() {
+  /** Waits for all that was added, and returns how many ranges were read together. */
+  public int finish() {
+    int count = pinned;
     try {
-      if (requests.size() < 2 || failed) {
-        return 0;
-      }
-      ring.readAll(requests);
-      return requests.size();
+      ring.finish();
     } catch (IOException e) {
       failed = true;
-      return 0;
     } finally {
-      unpin();
+      while (pinned > 0) {
+        files.get(--pinned).release();
+      }
     }
+    return failed || count == 1 ? 0 : count;
   }
 
   /** Where in the page a range starts, or {@link #MISSING}. */
@@ -103,9 +108,9 @@ public final class ReadGroup {
         : (int) (request.address() - page().address()) + lead;
   }
 
-  /** Forgets all ranges. */
+  /** Forgets all ranges, once none is being read. */
   public void clear() {
-    unpin();
+    finish();
     files.clear();
     requests.clear();
     usedBytes = 0;
@@ -128,12 +133,6 @@ public final class ReadGroup {
 
   void closeRing() {
     Failures.closeQuietly(ring);
-  }
-
-  private void unpin() {
-    while (pinned > 0) {
-      files.get(--pinned).release();
-    }
   }
 
   @SuppressWarnings("ReferenceEquality")

@@ -75,7 +75,7 @@ final class Lookahead implements AutoCloseable {
         next++;
       }
       frontier = Math.max(next, current + 1);
-      prefetch.readRound();
+      prefetch.awaitRound();
     }
   }
 

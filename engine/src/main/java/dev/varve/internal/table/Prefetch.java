@@ -63,8 +63,8 @@ public final class Prefetch {
         : Guess.LOOK_FURTHER;
   }
 
-  public void readRound() {
-    context.counters().concurrentReads.add(requireNonNull(group).read());
+  public void awaitRound() {
+    context.counters().concurrentReads.add(requireNonNull(group).finish());
   }
 
   /** Gives back all that the rounds have held. */
