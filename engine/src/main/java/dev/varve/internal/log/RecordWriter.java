@@ -22,6 +22,14 @@ public final class RecordWriter implements AutoCloseable {
   private static final long MIN_GROWTH_BYTES = 4 << 10;
   private static final long MAX_GROWTH_BYTES = 4 << 20;
 
+  /**
+   * Linux sizes a piece of the page cache by the write that creates it. Short records are cheapest
+   * in pieces of this size: smaller ones cost more to set up, and larger ones more to write into.
+   */
+  private static final int FOLIO_BYTES = 16 << 10;
+
+  private static final int MAX_SHORT_RECORD_BYTES = 2 << 10;
+
   private final OpenFile file;
   private final long salt;
   private final PagePool pool;
@@ -65,10 +73,12 @@ public final class RecordWriter implements AutoCloseable {
   /** Reserves disk space for a record. A sync is cheaper when the file's size has not changed. */
   public void preallocate(int payloadBytes) throws IOException {
     long needed = end + RecordFormat.OVERHEAD_BYTES + payloadBytes;
-    if (needed > allocatedBytes) {
-      long size = needed + Math.clamp(end, MIN_GROWTH_BYTES, MAX_GROWTH_BYTES);
-      file.allocate(size);
-      allocatedBytes = size;
+    long lastFolio = (needed - 1) & -FOLIO_BYTES;
+    if (lastFolio >= end && needed - end <= MAX_SHORT_RECORD_BYTES) {
+      growTo(lastFolio + FOLIO_BYTES);
+      writeZeros(lastFolio);
+    } else {
+      growTo(needed);
     }
   }
 
@@ -126,5 +136,23 @@ public final class RecordWriter implements AutoCloseable {
   @Override
   public void close() {
     Failures.closeQuietly(file);
+  }
+
+  private void growTo(long needed) throws IOException {
+    if (needed > allocatedBytes) {
+      long size = needed + Math.clamp(end, MIN_GROWTH_BYTES, MAX_GROWTH_BYTES);
+      file.allocate(size);
+      allocatedBytes = size;
+    }
+  }
+
+  private void writeZeros(long folio) throws IOException {
+    Page page = pool.take();
+    try {
+      Memory.fill(page.address(), FOLIO_BYTES, (byte) 0);
+      Transfers.writeFully(file, folio, page.address(), FOLIO_BYTES);
+    } finally {
+      pool.release(page);
+    }
   }
 }
