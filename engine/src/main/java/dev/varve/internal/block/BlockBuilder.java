@@ -3,6 +3,9 @@ package dev.varve.internal.block;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -16,6 +19,9 @@ public final class BlockBuilder {
   private static final int MAX_PAYLOAD_BYTES = 64 << 10;
   private static final int MAX_U16 = 0xffff;
   private static final int TYPICAL_ROW_OVERHEAD_BYTES = 4;
+
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final Page page;
   private final Key lastKey = new Key();
@@ -69,7 +75,7 @@ public final class BlockBuilder {
       }
     }
     lastKey.set(key);
-    if (keyBytes + key.length() > keys.length) {
+    if (keyBytes + key.length() + Long.BYTES > keys.length) {
       keys = Arrays.copyOf(keys, 2 * (keyBytes + key.length()));
     }
     System.arraycopy(key.array(), 0, keys, keyBytes, key.length());
@@ -145,14 +151,16 @@ public final class BlockBuilder {
     return finishedLength;
   }
 
-  /** Writes the bytes in {@code [from, to)} of every key, and returns their end. */
+  /** Writes the bytes in {@code [from, to)} of every key, in words, and returns their end. */
   private long writeKeyParts(long address, int from, int to) {
     long next = address;
     int start = 0;
     for (int row = 0; row < rows; row++) {
       int length = (int) keyLengths.get(row);
       int count = Math.min(length, to) - from;
-      Memory.copy(keys, start + from, next, count);
+      for (int i = 0; i < count; i += Long.BYTES) {
+        Memory.putLong(next + i, (long) WORD.get(keys, start + from + i));
+      }
       next += count;
       start += length;
     }

@@ -20,7 +20,7 @@ public final class Destination implements ValueSink {
 
   /** Returns the value's length, and copies it only if it fits. */
   public int copy(Version entry, byte[] into) {
-    if (entry.valueLength() <= into.length) {
+    if (entry.valueLength() <= into.length && !entry.tryCopyValue(into)) {
       array = into;
       try {
         entry.readValue(this);

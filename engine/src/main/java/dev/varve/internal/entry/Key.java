@@ -88,9 +88,14 @@ public final class Key implements Comparable<Key> {
   /** Keeps the first {@code keep} bytes and appends {@code count} from memory. */
   public void load(int keep, long address, int count) {
     resize(keep + count);
+    // Written out for the usual lengths, which a loop would take longer to set up than to copy.
     byte[] target = bytes;
-    for (int i = 0; i < count; i += Long.BYTES) {
-      WORD.set(target, keep + i, wordAt(address + i));
+    WORD.set(target, keep, wordAt(address));
+    if (count > Long.BYTES) {
+      WORD.set(target, keep + Long.BYTES, wordAt(address + Long.BYTES));
+      for (int i = 2 * Long.BYTES; i < count; i += Long.BYTES) {
+        WORD.set(target, keep + i, wordAt(address + i));
+      }
     }
   }
 
@@ -126,15 +131,18 @@ public final class Key implements Comparable<Key> {
     if (this == other) {
       return 0; // An open range compares END with itself, and END is longer than any key.
     }
+    // The first word usually decides, and a loop takes longer to set up than that does.
     int common = Math.min(length, other.length);
-    for (int i = 0; i < common; i += Long.BYTES) {
-      long mine = word(i);
-      long theirs = other.word(i);
-      if (mine != theirs && i + leadingZeroBytes(mine ^ theirs) < common) {
-        return Long.compareUnsigned(mine, theirs);
-      }
+    int at = 0;
+    long mine = word(0);
+    long theirs = other.word(0);
+    while (mine == theirs && (at += Long.BYTES) < common) {
+      mine = word(at);
+      theirs = other.word(at);
     }
-    return length - other.length;
+    return at + leadingZeroBytes(mine ^ theirs) < common
+        ? Long.compareUnsigned(mine, theirs)
+        : length - other.length;
   }
 
   /** Compares this key's bytes in {@code [from, to)} with {@code count} bytes of memory. */

@@ -25,6 +25,14 @@ public record KeyRange(Key start, Key limit) {
     return !start.isBefore(limit);
   }
 
+  public boolean hasStart() {
+    return start.length() > 0;
+  }
+
+  public boolean hasLimit() {
+    return !limit.equals(Key.END);
+  }
+
   public boolean contains(Key key) {
     return !key.isBefore(start) && key.isBefore(limit);
   }
@@ -45,7 +53,7 @@ public record KeyRange(Key start, Key limit) {
 
   /** The limit as files hold it. No stored range is empty, so no bytes can stand for no limit. */
   public byte[] storedLimit() {
-    return limit.equals(Key.END) ? new byte[0] : limit.toBytes();
+    return hasLimit() ? limit.toBytes() : new byte[0];
   }
 
   /** Whether every key of the range has the same first {@code length} bytes. */

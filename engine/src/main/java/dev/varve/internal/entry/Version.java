@@ -10,6 +10,11 @@ public abstract class Version {
 
   public abstract void readValue(ValueSink sink);
 
+  /** Copies a value that lies in one piece to an array that holds it, or else returns false. */
+  protected boolean tryCopyValue(byte[] into) {
+    return false;
+  }
+
   public final long sequence() {
     return sequence;
   }

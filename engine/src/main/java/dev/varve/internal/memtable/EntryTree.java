@@ -15,6 +15,10 @@ public final class EntryTree {
   private final Key scratch = new Key();
   private final Key otherScratch = new Key();
   private int longestKey;
+
+  /** The last leaf, if the latest new key went to its end; else 0. */
+  private long growingLeaf;
+
   private long bytes;
   private long deletes;
   private volatile long root;
@@ -60,6 +64,30 @@ public final class EntryTree {
       otherScratch.set(key);
       longestKey = key.length();
     }
+    if (growingLeaf != 0 && Node.hasRoomAtEnd(growingLeaf, key)) {
+      insert(growingLeaf, Node.count(growingLeaf), key, entry);
+      return;
+    }
+    long leaf = descend(key);
+    int found = search(leaf, 0, key);
+    growingLeaf = found == ~Node.count(leaf) && Node.nextLeaf(leaf) == 0 ? leaf : 0;
+    if (found >= 0) {
+      MemtableEntry.setOlder(entry, Node.entry(leaf, 0, found));
+      Node.replace(leaf, found, entry);
+    } else {
+      insert(leaf, ~found, key, entry);
+    }
+  }
+
+  private static void insert(long leaf, int index, Key key, long entry) {
+    Node.bumpVersion(leaf);
+    Node.insert(leaf, index, key, entry, 0);
+    Node.bumpVersion(leaf);
+  }
+
+  /** Returns the leaf for a key, with room for it. */
+  private long descend(Key key) {
+    growingLeaf = 0; // It may be split, and memory may run out afterwards.
     if (Node.count(root) == Node.CAPACITY) {
       long newRoot = Node.create(arena, Node.height(root) + 1);
       Node.insert(newRoot, 0, Key.START, MemtableEntry.NONE, root);
@@ -78,15 +106,7 @@ public final class EntryTree {
         height--;
       }
     }
-    int found = search(node, 0, key);
-    if (found >= 0) {
-      MemtableEntry.setOlder(entry, Node.entry(node, 0, found));
-      Node.replace(node, found, entry);
-    } else {
-      Node.bumpVersion(node);
-      Node.insert(node, ~found, key, entry, 0);
-      Node.bumpVersion(node);
-    }
+    return node;
   }
 
   private void split(long parent, int index, long child, int height, Key inserted) {

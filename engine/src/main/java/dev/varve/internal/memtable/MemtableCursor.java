@@ -99,6 +99,11 @@ public final class MemtableCursor extends EntryCursor {
     MemtableEntry.readValue(entry, sink);
   }
 
+  @Override
+  protected boolean tryCopyValue(byte[] into) {
+    return MemtableEntry.tryCopyValue(entry, into);
+  }
+
   /** Finds the leaf for a key, or for the keys just before it, and searches there. */
   private int descend(Key target, boolean before) {
     EntryTree entries = requireNonNull(tree);

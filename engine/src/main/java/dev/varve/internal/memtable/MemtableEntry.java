@@ -75,6 +75,16 @@ final class MemtableEntry {
     }
   }
 
+  /** Returns false if the value is in chunks. */
+  static boolean tryCopyValue(long entry, byte[] into) {
+    int valueLength = valueLength(entry);
+    if (valueLength > Limits.MAX_INLINE_VALUE_BYTES) {
+      return false;
+    }
+    Memory.copy(valueAddress(entry), into, 0, valueLength);
+    return true;
+  }
+
   static long older(long entry) {
     return Memory.getLong(entry);
   }

@@ -113,6 +113,15 @@ final class Node {
     return ~low;
   }
 
+  /** Whether a leaf has room, and the key is above all its keys. For the writer only. */
+  static boolean hasRoomAtEnd(long leaf, Key key) {
+    long last = entry(leaf, 0, count(leaf) - 1);
+    return count(leaf) < CAPACITY
+        && key.compareTo(
+                0, key.length(), MemtableEntry.keyAddress(last), MemtableEntry.keyLength(last))
+            > 0;
+  }
+
   /** Opens a gap and fills it. {@code child} is ignored in a leaf. */
   static void insert(long node, int index, Key key, long entry, long child) {
     int height = height(node);

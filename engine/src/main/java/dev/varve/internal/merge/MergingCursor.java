@@ -50,16 +50,11 @@ public final class MergingCursor {
 
   /** Moves to the following key, in the direction of the last seek. */
   public boolean advance() {
-    int last = 0;
-    while (tiedWithNext[order[last]]) {
-      last++;
-    }
-    // From the back, so that each source settles among ones that are already in order.
-    for (int at = last; at >= 0; at--) {
-      EntryCursor source = sources[order[at]];
-      resettle(at, forward ? source.next() : source.previous());
-    }
     place = 0;
+    if (tiedWithNext[order[0]]) {
+      advanceFollowers();
+    }
+    advance(0);
     return size > 0;
   }
 
@@ -107,6 +102,23 @@ public final class MergingCursor {
     }
     place = 0;
     return size > 0;
+  }
+
+  /** Moves the sources that are on the leader's key, but not the leader. */
+  private void advanceFollowers() {
+    int last = 1;
+    while (tiedWithNext[order[last]]) {
+      last++;
+    }
+    // From the back, so that each source settles among ones that are already in order.
+    for (int at = last; at > 0; at--) {
+      advance(at);
+    }
+  }
+
+  private void advance(int at) {
+    EntryCursor source = sources[order[at]];
+    resettle(at, forward ? source.next() : source.previous());
   }
 
   private void resettle(int at, boolean onKey) {

@@ -84,9 +84,7 @@ public record OutputFormat(Compression compression, double filterBitsPerKey, Lis
     List<Cut> cuts = new ArrayList<>();
     for (TableInfo table : tables) {
       Key start = table.range().start();
-      if (terrain.isLeveled(level)) {
-        cuts.add(new Cut(start, tableBytes / 2));
-      } else if (siblings.stream().anyMatch(run -> run.straddles(start))) {
+      if (terrain.isLeveled(level) || siblings.stream().anyMatch(run -> run.straddles(start))) {
         cuts.add(new Cut(start, tableBytes / 2));
       } else {
         boolean startsSibling =

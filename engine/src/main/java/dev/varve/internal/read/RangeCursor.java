@@ -50,8 +50,7 @@ public final class RangeCursor implements AutoCloseable {
           && current != null
           && current.belongTo(view)
           && current.isForward() == forward) {
-        position = Position.LOST;
-        return arrive(current.advance(), forward);
+        return advance(current);
       }
       return stepBySeeking(view, forward);
     } finally {
@@ -103,6 +102,15 @@ public final class RangeCursor implements AutoCloseable {
   @Override
   public void close() {
     scan.point().close();
+  }
+
+  private boolean advance(VisibleRows current) {
+    try {
+      return current.advance() || arrive(false, current.isForward());
+    } catch (RuntimeException | Error e) {
+      position = Position.LOST;
+      throw e;
+    }
   }
 
   private boolean stepBySeeking(ReadView view, boolean forward) {

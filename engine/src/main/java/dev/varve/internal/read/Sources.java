@@ -58,6 +58,10 @@ final class Sources {
     merged = new MergingCursor(cursors);
   }
 
+  boolean hasRangeDeletes() {
+    return !deletes.isEmpty();
+  }
+
   /** Feeds the current key's visible versions to a resolver, and returns the one it refused. */
   @Nullable Version offerVersions(Resolver resolver) {
     if (!deletes.isEmpty()) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.merge.MergingCursor;
 import dev.varve.internal.state.ReadView;
@@ -25,6 +26,14 @@ final class VisibleRows {
   private final MergingCursor merged;
   private final Resolver resolver = new Resolver();
   private final long viewNumber;
+  private final long sequence;
+  private final long time;
+  private final boolean hasStart;
+  private final boolean hasLimit;
+
+  /** Whether no range delete can hide a row, and no transaction takes note of one. */
+  private final boolean isPlain;
+
   private Workspace.@Nullable Extent extent;
   private @Nullable Version row;
   private @Nullable Key firstSkipped;
@@ -37,7 +46,12 @@ final class VisibleRows {
     this.merged = sources.merged;
     this.viewNumber = view.number();
 
-    resolver.setTime(scan.point().time());
+    sequence = scan.point().sequence();
+    time = scan.point().time();
+    hasStart = range.hasStart();
+    hasLimit = range.hasLimit();
+    isPlain = scan.workspace() == null && !sources.hasRangeDeletes();
+    resolver.setTime(time);
   }
 
   /** Whether the memory and files behind these rows may still be touched. */
@@ -76,6 +90,23 @@ final class VisibleRows {
 
   private boolean settle(boolean positioned) {
     boolean onKey = positioned && isInRange();
+    return (onKey && isPlain && takeNewest()) || search(onKey);
+  }
+
+  /** The usual case: the newest version of the key is a put, and is its row. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean takeNewest() {
+    Version newest = merged.current();
+    if (newest.kind() != Kind.PUT || newest.sequence() > sequence || newest.expiresAt() <= time) {
+      return false;
+    }
+    if (row != newest) { // Storing a reference costs a GC barrier.
+      row = newest;
+    }
+    return true;
+  }
+
+  private boolean search(boolean onKey) {
     boolean onRow = onKey && (resolve() || skipToRow());
     if (extent != null) {
       if (onRow) {
@@ -119,8 +150,7 @@ final class VisibleRows {
 
   private boolean jump() {
     firstSkipped = firstSkipped == null ? key().copy() : firstSkipped.set(key());
-    KeyRange gap =
-        scan.keyspace().gaps().around(key(), scan.point().sequence(), scan.point().time());
+    KeyRange gap = scan.keyspace().gaps().around(key(), sequence, time);
     return gap == null ? sources.advance() : merged.advancePast(gap, 0);
   }
 
@@ -135,9 +165,7 @@ final class VisibleRows {
                 ? new KeyRange(first.copy(), onRow ? key().copy() : range.limit())
                 : new KeyRange(onRow ? key().successor() : range.start(), first.successor());
         long lastSequence = scan.state().views().current().sequence();
-        scan.keyspace()
-            .gaps()
-            .found(empty, scan.point().sequence(), scan.point().time(), lastSequence);
+        scan.keyspace().gaps().found(empty, sequence, time, lastSequence);
       } finally {
         writeLock.unlock();
       }
@@ -145,6 +173,8 @@ final class VisibleRows {
   }
 
   private boolean isInRange() {
-    return forward ? key().isBefore(range.limit()) : !key().isBefore(range.start());
+    return forward
+        ? !hasLimit || key().isBefore(range.limit())
+        : !hasStart || !key().isBefore(range.start());
   }
 }

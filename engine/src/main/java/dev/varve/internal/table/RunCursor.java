@@ -11,6 +11,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
 import dev.varve.internal.stats.Counters;
+import dev.varve.io.Memory;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on the rows of a sorted run. It holds no memory between calls. */
@@ -118,6 +119,15 @@ public final class RunCursor extends EntryCursor {
       blocks.openData();
       sink.write(0, data.address() + valueOffset, valueLength);
     }
+  }
+
+  @Override
+  protected boolean tryCopyValue(byte[] into) {
+    if ((tag & ELSEWHERE) != 0) {
+      return false;
+    }
+    Memory.copy(data.address() + valueOffset, into, 0, valueLength);
+    return blocks.isIntact();
   }
 
   /** Where the value is if it is separated, until the next move; else null. */

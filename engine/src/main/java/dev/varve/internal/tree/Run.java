@@ -38,7 +38,11 @@ public record Run(long id, List<TableInfo> tables) {
   }
 
   public static long bytesOf(List<TableInfo> tables) {
-    return tables.stream().mapToLong(TableInfo::fileBytes).sum();
+    long bytes = 0; // Pacing asks after every step of a job, which is too often for a stream.
+    for (TableInfo table : tables) {
+      bytes += table.fileBytes();
+    }
+    return bytes;
   }
 
   /**
