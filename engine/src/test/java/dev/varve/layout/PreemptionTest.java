@@ -21,6 +21,7 @@ class PreemptionTest {
     final AtomicLong steps = new AtomicLong();
     volatile boolean ended;
     volatile boolean behind;
+    volatile boolean awaited;
 
     @Override
     public Progress step() {
@@ -35,6 +36,11 @@ class PreemptionTest {
     @Override
     public boolean isBehind() {
       return behind;
+    }
+
+    @Override
+    public boolean isAwaited() {
+      return awaited;
     }
 
     void awaitSteps(long more) {
@@ -93,6 +99,18 @@ class PreemptionTest {
       shallow.awaitSteps(100);
     }
     assertThat(deep.steps.get()).isGreaterThanOrEqualTo(before + 20);
+  }
+
+  @Test
+  void aMergeThatACallerWaitsForGivesWayToNothing() {
+    start(Scheduler.Lane.COMPACTION, deep);
+    start(Scheduler.Lane.SHALLOW, shallow);
+
+    deep.awaited = true;
+
+    start(Scheduler.Lane.FLUSH, flush);
+    deep.awaitSteps(1000);
+    assertThat(flush.steps.get()).isPositive();
   }
 
   private void start(Scheduler.Lane lane, Endless job) {

@@ -36,7 +36,8 @@ final class TrialRunner {
   /** The first such step also loads the read path's classes, and the indexes of its tables. */
   private static final double FIRST_WARM_UP_SHARE = 1;
 
-  private static final double PACED_WARM_UP_SHARE = 0.1;
+  /** The JIT needs about 100,000 turns of the pacing loop before it is done with it. */
+  private static final double PACED_WARM_UP_SHARE = 1.0 / 3;
 
   /** Any JSON reader keeps this many bits of a number. */
   private static final long SEED_BOUND = 1L << 53;

@@ -1,10 +1,9 @@
 package dev.varve.internal.compaction;
 
 import dev.varve.error.CorruptionException;
-import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.policy.OutputFormat;
+import dev.varve.internal.policy.Parts;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.state.LiveKeyspace;
@@ -17,15 +16,11 @@ import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Carries out a {@link Plan}, as parts that cover its keys between them and can run on several
@@ -33,9 +28,6 @@ import java.util.stream.Stream;
  * part fails, all are given up.
  */
 public final class Compaction implements AutoCloseable {
-  /** A smaller part would leave too many short tables at its edges. */
-  private static final int MIN_TABLES_PER_PART = 2;
-
   final StoreState state;
   final LiveKeyspace keyspace;
   final Plan plan;
@@ -71,7 +63,7 @@ public final class Compaction implements AutoCloseable {
     this.inputs = inputs;
     newRun = state.directory().newFileNumber();
     entries = plan.tables().stream().mapToLong(table -> table.contents().entries()).sum();
-    unstarted = new ArrayDeque<>(split());
+    unstarted = new ArrayDeque<>(Parts.of(plan, terrain, state.options().budget().threads()));
     unfinished = unstarted.size();
   }
 
@@ -203,36 +195,5 @@ public final class Compaction implements AutoCloseable {
         state.directory().file(StoreDirectory.Numbered.TABLE, tables.getFirst().number()),
         0,
         "it and " + (tables.size() - 1) + " other tables " + problem);
-  }
-
-  private List<KeyRange> split() {
-    long bytesPerPart = MIN_TABLES_PER_PART * terrain.tuning().tableBytes();
-    int wanted =
-        Math.clamp(
-            Run.bytesOf(plan.tables()) / bytesPerPart, 1, state.options().budget().threads());
-    List<Key> seams = wanted > 1 && plan.action() == Plan.Action.MERGE ? seams(wanted) : List.of();
-    int parts = Math.min(wanted, seams.size() + 1);
-    List<KeyRange> ranges = new ArrayList<>();
-    Key start = Key.START;
-    for (int part = 1; part <= parts; part++) {
-      Key limit = part == parts ? Key.END : seams.get(part * (seams.size() + 1) / parts - 1);
-      ranges.add(new KeyRange(start, limit));
-      start = limit;
-    }
-    return ranges;
-  }
-
-  /**
-   * Where parts can meet: between the tables of the largest input, or else where outputs may end.
-   */
-  private List<Key> seams(int parts) {
-    List<TableInfo> tables =
-        Collections.max(plan.inputs(), Comparator.comparingLong(Run::bytes)).tables();
-    Stream<Key> starts =
-        tables.size() >= parts
-            ? tables.stream().map(table -> table.range().start())
-            : OutputFormat.of(terrain, plan.outputLevel(), plan.range()).cuts().stream()
-                .map(OutputFormat.Cut::key);
-    return starts.skip(1).toList();
   }
 }

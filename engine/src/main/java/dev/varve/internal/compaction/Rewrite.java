@@ -13,13 +13,14 @@ import java.util.function.Function;
 
 /** Merges a key range of some sources into an output, in steps. */
 final class Rewrite implements AutoCloseable {
-  /** About a millisecond of work, which is how long a job takes to give way. */
-  private static final long MAX_STEP_BYTES = 256 << 10;
+  /** About half a millisecond of work, which is how long a job takes to give way. */
+  private static final long MAX_STEP_BYTES = 128 << 10;
 
   private static final int STEPS_PER_BUFFER = 4;
 
   private final MergingCursor input;
   private final KeyRange range;
+  private final boolean hasLimit;
   private final Output output;
   private final VersionSieve sieve;
   private final long stepBytes;
@@ -36,6 +37,7 @@ final class Rewrite implements AutoCloseable {
       Retention retention,
       Function<Fragments, Output> outputs) {
     this.range = range;
+    hasLimit = range.hasLimit();
     input = new MergingCursor(newestFirst);
     stepBytes = Math.min(MAX_STEP_BYTES, state.bufferBytes() / STEPS_PER_BUFFER);
     Fragments fragments = retention.fragment(rangeDeletes).clip(range);
@@ -77,6 +79,6 @@ final class Rewrite implements AutoCloseable {
   }
 
   private boolean isInRange() {
-    return input.current().key().isBefore(range.limit());
+    return !hasLimit || input.current().key().isBefore(range.limit());
   }
 }

@@ -59,19 +59,22 @@ public final class Compactions {
   private void await(BooleanSupplier done) {
     Runnable throwIfCompactionFailed = state.health().compactions().demand();
     Runnable throwIfFlushFailed = state.health().flushes().demand();
-    state.scheduler().signal();
-    state
-        .scheduler()
-        .await(
-            () -> {
-              state.lifecycle().checkOpen();
-              if (done.getAsBoolean()) {
-                return true;
-              }
-              throwIfFlushFailed.run();
-              throwIfCompactionFailed.run();
-              return false;
-            },
-            Scheduler.FOREVER);
+    BooleanSupplier isDone =
+        () -> {
+          state.lifecycle().checkOpen();
+          if (done.getAsBoolean()) {
+            return true;
+          }
+          throwIfFlushFailed.run();
+          throwIfCompactionFailed.run();
+          return false;
+        };
+    dispatcher.waiters.incrementAndGet();
+    try {
+      state.scheduler().signal();
+      state.scheduler().await(isDone, Scheduler.FOREVER);
+    } finally {
+      dispatcher.waiters.decrementAndGet();
+    }
   }
 }

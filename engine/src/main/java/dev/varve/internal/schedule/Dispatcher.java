@@ -17,7 +17,9 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,9 @@ public final class Dispatcher implements AutoCloseable {
   private record Situation(LiveTables tables, long claimsEnded, List<Request> requests) {}
 
   final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+
+  /** The callers that are waiting for compaction. */
+  final AtomicInteger waiters = new AtomicInteger();
 
   private final StoreState state;
   private final BacklogMeter meter;
@@ -73,20 +78,28 @@ public final class Dispatcher implements AutoCloseable {
     return planner.isSettled() && claims.isEmpty();
   }
 
+  boolean isAwaited() {
+    return waiters.get() > 0;
+  }
+
+  /** A lane with nothing of its own to do helps the other, but only while somebody waits. */
   Optional<JobRunner.Task> nextTask(Scheduler.Lane lane) {
     if (lock.isHeldByCurrentThread()) {
       return Optional.empty(); // A scheduler may step one worker while another waits for a file.
     }
     lock.lock();
     try {
-      return claims.stream()
-          .filter(claim -> claim.lane == lane && claim.job.hasUntakenParts())
-          .findFirst()
+      return withUntakenParts(claim -> claim.lane == lane)
           .or(() -> claimNext(lane))
+          .or(() -> withUntakenParts(_ -> isAwaited()))
           .flatMap(this::takePart);
     } finally {
       lock.unlock();
     }
+  }
+
+  private Optional<Claim> withUntakenParts(Predicate<Claim> eligible) {
+    return claims.stream().filter(eligible).filter(it -> it.job.hasUntakenParts()).findFirst();
   }
 
   private Optional<Claim> claimNext(Scheduler.Lane lane) {

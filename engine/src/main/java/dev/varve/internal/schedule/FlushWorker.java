@@ -3,6 +3,7 @@ package dev.varve.internal.schedule;
 import dev.varve.internal.compaction.FlushJob;
 import dev.varve.internal.compaction.Job;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Worker;
@@ -14,6 +15,9 @@ import java.util.function.Consumer;
 
 /** Flushes frozen memtables, ends outages, and frees what readers have let go. */
 public final class FlushWorker implements Worker, AutoCloseable {
+  /** A flush is behind once the next memtable is this full. Pacing starts at twice as much. */
+  private static final double BEHIND_SHARE = 0.125;
+
   private final StoreState state;
   private final WriteHead head;
   private final BacklogMeter meter;
@@ -32,6 +36,13 @@ public final class FlushWorker implements Worker, AutoCloseable {
       state.scheduler().signal();
     }
     return runner.step();
+  }
+
+  @Override
+  public boolean isBehind() {
+    ReadView view = state.views().current();
+    return view.memtableCount() > 2
+        || view.active().usedBytes() > state.bufferBytes() * BEHIND_SHARE;
   }
 
   boolean isIdle() {

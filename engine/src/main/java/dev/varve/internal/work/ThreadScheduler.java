@@ -171,12 +171,24 @@ public final class ThreadScheduler implements Scheduler {
     jobsIn(member.lane).incrementAndGet();
     try {
       do {
+        offerCore(member.worker);
         if (member.lane == Lane.SHALLOW || member.lane == Lane.COMPACTION) {
           giveWay(member, index);
         }
       } while (!member.removed && member.worker.step() == Worker.Progress.WORKING);
     } finally {
       jobsIn(member.lane).decrementAndGet();
+    }
+  }
+
+  /**
+   * Linux may queue a waking thread behind this one even while a core is idle, and look again only
+   * at its next tick, 4 ms later. Yielding costs a share of a busy CPU, so urgent work does not.
+   */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static void offerCore(Worker worker) {
+    if (!worker.isBehind() && !worker.isAwaited()) {
+      Thread.yield();
     }
   }
 
@@ -189,14 +201,18 @@ public final class ThreadScheduler implements Scheduler {
         () -> index + (member.lane == Lane.COMPACTION ? jobsIn(Lane.SHALLOW).get() : 0);
     await(
         () ->
-            member.removed
+            isExcused(member)
                 || member.worker.isBehind()
                 || ahead.getAsInt() + jobsIn(Lane.FLUSH).get() < threadsPerLane,
         TICK_NANOS);
-    BooleanSupplier hasTurn = () -> member.removed || ahead.getAsInt() < threadsPerLane;
+    BooleanSupplier hasTurn = () -> isExcused(member) || ahead.getAsInt() < threadsPerLane;
     while (!await(hasTurn, BEHIND_WAIT_NANOS) && !member.worker.isBehind()) {
       // A job that is behind gets a step now and then, or a busy store could starve another.
     }
+  }
+
+  private static boolean isExcused(Member member) {
+    return member.removed || member.worker.isAwaited();
   }
 
   private AtomicInteger jobsIn(Lane lane) {

@@ -19,4 +19,9 @@ public interface Worker {
   default boolean isBehind() {
     return false;
   }
+
+  /** Whether a caller is waiting for it to finish, and so has left a core free. */
+  default boolean isAwaited() {
+    return false;
+  }
 }

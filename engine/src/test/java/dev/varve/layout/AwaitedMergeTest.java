@@ -1,0 +1,83 @@
+package dev.varve.layout;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.Keyspace;
+import dev.varve.Seams;
+import dev.varve.Store;
+import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.compaction.Compaction;
+import dev.varve.internal.schedule.RunningJobs;
+import dev.varve.internal.work.Scheduler.Lane;
+import dev.varve.io.Platform;
+import dev.varve.options.Budget;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
+import dev.varve.options.Options;
+import dev.varve.options.Tuning;
+import dev.varve.testing.Rows;
+import dev.varve.testing.SteppedScheduler;
+import dev.varve.testing.fs.SimulatedFileSystem;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** A caller that waits for a merge gets the threads of both lanes. */
+class AwaitedMergeTest {
+  private static final int ROWS = 200;
+  private static final Options OPTIONS =
+      Options.defaults()
+          .withBudget(Budget.ofBytes(32 << 20).withThreads(2))
+          .withTuning(
+              Tuning.defaults()
+                  .withWriteBufferBytes(64 << 10)
+                  .withTableBytes(4 << 10)
+                  .withBlockBytes(1024))
+          .withKeyspace("rows", KeyspaceOptions.defaults().withLayout(Layout.parse("T2,L2")));
+
+  private final SteppedScheduler scheduler = new SteppedScheduler(1);
+  private final Environment environment =
+      new Environment(
+          new SimulatedFileSystem(1), Platform.allocator(), _ -> scheduler, scheduler, 4096);
+
+  @Test
+  void anIdleLaneTakesAPartOnlyWhileSomebodyWaits() {
+    try (Store store = Seams.open(Path.of("/store"), OPTIONS, environment)) {
+      Compaction merge = startMergeOfLevel0(store);
+      scheduler.pause(Lane.SHALLOW);
+
+      scheduler.runUntilIdle();
+      assertThat(merge.hasUntakenParts()).isTrue();
+
+      scheduler.afterEachStep(() -> {
+        if (!merge.hasUntakenParts()) {
+          scheduler.resume(Lane.SHALLOW);
+        }
+      });
+      store.awaitCompaction();
+
+      assertThat(Rows.versions(store.keyspace("rows"))).hasSize(ROWS);
+      assertThat(store.stats().levels()).singleElement().matches(level -> level.runs() == 1);
+    }
+  }
+
+  private Compaction startMergeOfLevel0(Store store) {
+    writeRun(store, 0);
+    store.awaitCompaction();
+    scheduler.pause(Lane.SHALLOW);
+    writeRun(store, 1);
+    writeRun(store, 2);
+    scheduler.resume(Lane.SHALLOW);
+    while (RunningJobs.of(Seams.engine(store).writeSide().backlog()).isEmpty()) {
+      assertThat(scheduler.stepAny()).isTrue();
+    }
+    return RunningJobs.of(Seams.engine(store).writeSide().backlog()).getFirst();
+  }
+
+  private static void writeRun(Store store, int version) {
+    Keyspace rows = store.keyspace("rows");
+    for (int row = 0; row < ROWS; row++) {
+      rows.put(Rows.key(row), Rows.value(row, version, 200));
+    }
+    store.flush();
+  }
+}
