@@ -3,6 +3,7 @@ package dev.varve.layout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Keyspace;
+import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.internal.assembly.Environment;
@@ -19,9 +20,11 @@ import dev.varve.testing.Rows;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A caller that waits for a merge gets the threads of both lanes. */
+/** Which lane helps the other while a caller waits for a merge. */
 class AwaitedMergeTest {
   private static final int ROWS = 200;
   private static final Options OPTIONS =
@@ -40,7 +43,7 @@ class AwaitedMergeTest {
           new SimulatedFileSystem(1), Platform.allocator(), _ -> scheduler, scheduler, 4096);
 
   @Test
-  void anIdleLaneTakesAPartOnlyWhileSomebodyWaits() {
+  void theDeepLaneHelpsWithLevel0OnlyWhileSomebodyWaits() {
     try (Store store = Seams.open(Path.of("/store"), OPTIONS, environment)) {
       Compaction merge = startMergeOfLevel0(store);
       scheduler.pause(Lane.SHALLOW);
@@ -60,6 +63,29 @@ class AwaitedMergeTest {
     }
   }
 
+  @Test
+  void theLaneOfLevel0StaysFreeDuringADeepMerge() {
+    try (Store store = Seams.open(Path.of("/store"), OPTIONS, environment)) {
+      writeRun(store, 0);
+      store.awaitCompaction();
+      List<Boolean> shallowLaneWorked = new ArrayList<>();
+      scheduler.afterEachStep(() -> {
+        if (running(store).stream().anyMatch(Compaction::hasUntakenParts)) {
+          scheduler.afterEachStep(() -> {});
+          shallowLaneWorked.add(scheduler.step(Lane.SHALLOW));
+        }
+      });
+
+      store.keyspace("rows").compact(Range.all());
+
+      assertThat(shallowLaneWorked).containsExactly(false);
+    }
+  }
+
+  private static List<Compaction> running(Store store) {
+    return RunningJobs.of(Seams.engine(store).writeSide().backlog());
+  }
+
   private Compaction startMergeOfLevel0(Store store) {
     writeRun(store, 0);
     store.awaitCompaction();
@@ -67,10 +93,10 @@ class AwaitedMergeTest {
     writeRun(store, 1);
     writeRun(store, 2);
     scheduler.resume(Lane.SHALLOW);
-    while (RunningJobs.of(Seams.engine(store).writeSide().backlog()).isEmpty()) {
+    while (running(store).isEmpty()) {
       assertThat(scheduler.stepAny()).isTrue();
     }
-    return RunningJobs.of(Seams.engine(store).writeSide().backlog()).getFirst();
+    return running(store).getFirst();
   }
 
   private static void writeRun(Store store, int version) {

@@ -8,10 +8,16 @@ import dev.varve.Cursor;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.log.RecordWriter;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.io.Platform;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -49,13 +55,14 @@ class AllocationTest {
             "seek 0",
             "copying get 120",
             "separated get 0",
-            "separated next 0");
+            "separated next 0",
+            "long record 0");
   }
 
   static final class Meter {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
       byte[][] keys = IntStream.range(0, ROWS).mapToObj(Rows::key).toArray(byte[][]::new);
       byte[] value = Rows.value(0, 0, 100);
       byte[] into = new byte[100];
@@ -105,6 +112,26 @@ class AllocationTest {
               "separated next",
               i -> read(cursor, i == 0 ? cursor.seek(keys[0]) : cursor.next(), into));
         }
+      }
+      reportLog(Path.of(args[0], "records"));
+    }
+
+    /** The log alone, or the pages that such long puts fill would hide what it allocates. */
+    private static void reportLog(Path file) throws IOException {
+      byte[] payload = new byte[1500];
+      try (PagePool pool = new PagePool(Platform.allocator(), 16 << 20);
+          RecordWriter log =
+              RecordWriter.create(Platform.fileSystem(), file, FileType.LOG, 0, pool)) {
+        report(
+            "long record",
+            _ -> {
+              try {
+                log.preallocate(payload.length);
+                log.append(1, payload, payload.length);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
       }
     }
 

@@ -17,8 +17,9 @@ public final class ReadGroups implements AutoCloseable {
   private final FileSystem fileSystem;
   private final PagePool pool;
   private final int depth;
-  private final int maxRings;
+
   private final ArrayDeque<ReadGroup> idle = new ArrayDeque<>();
+  private int maxRings;
   private int rings;
   private volatile boolean refused;
 
@@ -32,7 +33,7 @@ public final class ReadGroups implements AutoCloseable {
     maxRings = Math.min(MAX_RINGS, Math.min(pinnable / depth, pool.scratchPages() / 2));
   }
 
-  /** Whether the system has refused a ring, or one has failed. No more are then lent. */
+  /** Whether the system has refused the first ring, or one has failed. No more are then lent. */
   public boolean isRefused() {
     return refused;
   }
@@ -75,7 +76,10 @@ public final class ReadGroups implements AutoCloseable {
       return null; // A later call may have more luck.
     }
     if (ring == null) {
-      refused = true;
+      maxRings = rings;
+      if (rings == 0) {
+        refused = true;
+      }
       return null;
     }
     rings++;

@@ -30,6 +30,9 @@ public final class RecordWriter implements AutoCloseable {
 
   private static final int MAX_SHORT_RECORD_BYTES = 2 << 10;
 
+  /** Copying these allocates nothing, which filling a range would. */
+  private static final byte[] ZEROS = new byte[FOLIO_BYTES];
+
   private final OpenFile file;
   private final long salt;
   private final PagePool pool;
@@ -149,7 +152,7 @@ public final class RecordWriter implements AutoCloseable {
   private void writeZeros(long folio) throws IOException {
     Page page = pool.take();
     try {
-      Memory.fill(page.address(), FOLIO_BYTES, (byte) 0);
+      Memory.copy(ZEROS, 0, page.address(), FOLIO_BYTES);
       Transfers.writeFully(file, folio, page.address(), FOLIO_BYTES);
     } finally {
       pool.release(page);

@@ -39,7 +39,8 @@ public final class Parts {
     for (int part = 1; part < parts && !seams.isEmpty(); part++) {
       double wanted = (double) part / parts;
       double nearest =
-          Collections.min(seams.keySet(), Comparator.comparing(share -> Math.abs(share - wanted)));
+          Collections.min(
+              seams.keySet(), Comparator.comparingDouble(share -> Math.abs(share - wanted)));
       ranges.add(new KeyRange(start, requireNonNull(seams.get(nearest))));
       start = ranges.getLast().limit();
       seams.headMap(nearest, true).clear();

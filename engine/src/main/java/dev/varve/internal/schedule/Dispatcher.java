@@ -82,7 +82,10 @@ public final class Dispatcher implements AutoCloseable {
     return waiters.get() > 0;
   }
 
-  /** A lane with nothing of its own to do helps the other, but only while somebody waits. */
+  /**
+   * While somebody waits, the deep lane helps with level 0 if it has nothing of its own to do. The
+   * other lane never helps: it must be free when level 0 of any store falls due.
+   */
   Optional<JobRunner.Task> nextTask(Scheduler.Lane lane) {
     if (lock.isHeldByCurrentThread()) {
       return Optional.empty(); // A scheduler may step one worker while another waits for a file.
@@ -91,7 +94,7 @@ public final class Dispatcher implements AutoCloseable {
     try {
       return withUntakenParts(claim -> claim.lane == lane)
           .or(() -> claimNext(lane))
-          .or(() -> withUntakenParts(_ -> isAwaited()))
+          .or(() -> withUntakenParts(_ -> lane == Scheduler.Lane.COMPACTION && isAwaited()))
           .flatMap(this::takePart);
     } finally {
       lock.unlock();
