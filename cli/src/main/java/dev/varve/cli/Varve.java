@@ -1,5 +1,6 @@
 package dev.varve.cli;
 
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,8 +23,10 @@ import picocli.CommandLine.ScopeType;
       "2:Bad arguments or input",
       "3:The store is damaged",
       "4:Any other failure, such as a locked store or a full disk"
-    },
-    subcommands = {
+    })
+public final class Varve {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
       BenchCommand.class,
       JmhCommand.class,
       CompareCommand.class,
@@ -33,16 +36,16 @@ import picocli.CommandLine.ScopeType;
       ScanCommand.class,
       LoadCommand.class,
       StatsCommand.class,
-      VerifyCommand.class
-    })
-public final class Varve {
+      VerifyCommand.class);
+
   private Varve() {}
 
   public static void main(String[] arguments) {
     // The engine's warnings take one line too.
     System.setProperty("java.util.logging.SimpleFormatter.format", "varve: %5$s%n");
-    CommandLine commandLine =
-        new CommandLine(new Varve())
+    CommandLine commandLine = new CommandLine(new Varve());
+    commandsFor(arguments).forEach(commandLine::addSubcommand);
+    commandLine
             .setExpandAtFiles(false) // A key may start with @.
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((failure, _) -> Failures.report(failure))
@@ -54,6 +57,14 @@ public final class Varve {
       exitCode = Failures.report(e);
     }
     System.exit(exitCode);
+  }
+
+  /** The command that is named, or else all: reading their options takes longer than most run. */
+  private static List<Class<?>> commandsFor(String[] arguments) {
+    String name = arguments.length == 0 ? "" : arguments[0];
+    List<Class<?>> named =
+        COMMANDS.stream().filter(it -> it.getAnnotation(Command.class).name().equals(name)).toList();
+    return named.isEmpty() ? COMMANDS : named;
   }
 
   static final class Version implements IVersionProvider {
