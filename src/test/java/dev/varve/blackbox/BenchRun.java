@@ -10,9 +10,8 @@ import java.util.List;
 
 /** A run of {@code varve bench} at a tiny size, and the results that it left. */
 record BenchRun(String out, String err, JsonObject results) {
-  /** The engines' JVMs end before the optimising compiler could pay for itself. */
   static final String COMMAND =
-      "bench --jvm-option=-XX:TieredStopAtLevel=1 --jvm-option=-XX:+UseSerialGC --out out ";
+      "bench --jvm-option=" + String.join(" --jvm-option=", QuickStart.OPTIONS) + " --out out ";
 
   static BenchRun of(Cli varve, Path folder, String arguments) throws Exception {
     Cli.Result run = varve.run((COMMAND + arguments).split(" "));

@@ -22,9 +22,12 @@ final class Cli {
   private final Map<String, String> environment = new HashMap<>();
 
   Cli(Path folder) {
+    this(folder, QuickStart.OPTIONS);
+  }
+
+  Cli(Path folder, List<String> jvmOptions) {
     this.folder = folder;
-    // Most commands end before the optimising compiler could pay for itself.
-    environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    environment.put("JAVA_OPTS", String.join(" ", jvmOptions));
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("VARVE", LAUNCHER.toString());
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -24,7 +25,7 @@ class DistributionIT {
 
   @Test
   void aCopyRunsThroughAChainOfSymlinks() throws Exception {
-    new Cli(folder)
+    new Cli(folder, List.of())
         .with("DISTRIBUTION", Cli.DISTRIBUTION.toString())
         .shell(
             """

@@ -27,16 +27,16 @@ import picocli.CommandLine.ScopeType;
 public final class Varve {
   private static final List<Class<?>> COMMANDS =
       List.of(
-      BenchCommand.class,
-      JmhCommand.class,
-      CompareCommand.class,
-      PlanCommand.class,
-      PutCommand.class,
-      GetCommand.class,
-      ScanCommand.class,
-      LoadCommand.class,
-      StatsCommand.class,
-      VerifyCommand.class);
+          BenchCommand.class,
+          JmhCommand.class,
+          CompareCommand.class,
+          PlanCommand.class,
+          PutCommand.class,
+          GetCommand.class,
+          ScanCommand.class,
+          LoadCommand.class,
+          StatsCommand.class,
+          VerifyCommand.class);
 
   private Varve() {}
 
@@ -46,10 +46,10 @@ public final class Varve {
     CommandLine commandLine = new CommandLine(new Varve());
     commandsFor(arguments).forEach(commandLine::addSubcommand);
     commandLine
-            .setExpandAtFiles(false) // A key may start with @.
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setParameterExceptionHandler((failure, _) -> Failures.report(failure))
-            .setExecutionExceptionHandler((failure, _, _) -> Failures.report(failure));
+        .setExpandAtFiles(false) // A key may start with @.
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((failure, _) -> Failures.report(failure))
+        .setExecutionExceptionHandler((failure, _, _) -> Failures.report(failure));
     int exitCode;
     try {
       exitCode = commandLine.execute(arguments);
@@ -63,7 +63,9 @@ public final class Varve {
   private static List<Class<?>> commandsFor(String[] arguments) {
     String name = arguments.length == 0 ? "" : arguments[0];
     List<Class<?>> named =
-        COMMANDS.stream().filter(it -> it.getAnnotation(Command.class).name().equals(name)).toList();
+        COMMANDS.stream()
+            .filter(it -> it.getAnnotation(Command.class).name().equals(name))
+            .toList();
     return named.isEmpty() ? COMMANDS : named;
   }
 
