@@ -70,9 +70,9 @@ final class SpeedSuite implements Experiment {
   public List<Trial> trials(RunOptions options) {
     Steps steps = new Steps(options);
     Configuration base = options.base().with(Tweak.DEFAULT_SIZES);
-    if (options.quick() && options.configs().isEmpty()) {
+    if (options.quick() && options.configs().isEmpty() && options.steps().isEmpty()) {
       // Starting the JVMs of all trials would alone take more than a minute.
-      return ofKeys(steps, base, KeyShape.INTEGER);
+      return ofValues(steps, base.named(KeyShape.INTEGER.toString()), options.valueBytes());
     }
     return Stream.of(
             ofKeys(steps, base, KeyShape.INTEGER),
