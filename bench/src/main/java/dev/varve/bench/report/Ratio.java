@@ -19,8 +19,14 @@ public record Ratio(
                     !peer.engine().equals(varve)
                         && peer.config().equals(ours.config())
                         && peer.step().equals(ours.step()))
+                .filter(peer -> !didNothing(peer))
                 .map(peer -> of(ours, peer)))
         .toList();
+  }
+
+  /** A step of one operation flushes or compacts, and LMDB does neither. */
+  private static boolean didNothing(StepResult peer) {
+    return peer.engine().equals(EngineKind.LMDB.label()) && peer.ops() == 1;
   }
 
   /** The first result's rate over the second's. They must be of the same step and trial. */

@@ -18,4 +18,16 @@ class RatioTest {
 
     assertThat(ratio).isEqualTo(new Ratio("cached", "readrandom", "rocksdb", 2.5, 1, 90, 4));
   }
+
+  @Test
+  void aCompactionIsNotSetBesideAnEngineThatHasNone() {
+    MadeUpRun run = new MadeUpRun("plain");
+    for (String engine : List.of("varve", "rocksdb", "lmdb")) {
+      run.step(engine, "compact", 1).with("ops", 1).step(engine, "get", 1);
+    }
+
+    assertThat(run.results().ratios())
+        .map(ratio -> ratio.step() + " " + ratio.peer())
+        .containsExactly("compact rocksdb", "get rocksdb", "get lmdb");
+  }
 }
