@@ -1,5 +1,7 @@
 package dev.varve.bench.run;
 
+import java.util.function.DoubleFunction;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.RunOptions;
@@ -35,6 +37,9 @@ final class TrialRunner {
 
   /** The first such step also loads the read path's classes, and the indexes of its tables. */
   private static final double FIRST_WARM_UP_SHARE = 1;
+
+  /** Reads from a device are so few that the JIT needs this much more to be done with them. */
+  private static final double IO_BOUND_WARM_UP_SHARE = 4;
 
   /** The JIT needs about 100,000 turns of the pacing loop before it is done with it. */
   private static final double PACED_WARM_UP_SHARE = 1.0 / 3;
@@ -149,13 +154,22 @@ final class TrialRunner {
     double seconds = options.durationSeconds() / slices;
     progress.note("running in " + slices + " slices of " + Math.round(seconds * 1e3) + " ms each");
     Supplier<Turn> nextTurn = () -> turn(step, seeds, seconds, 0);
-    double warmUpShare = hasRead || step.syncs() ? WARM_UP_SHARE : FIRST_WARM_UP_SHARE;
-    hasRead |= !step.syncs();
     Measurement slice = (contender, turn) -> contender.measure(step, turn);
-    long warmUpSlices = (long) Math.ceil(slices * warmUpShare);
-    takeTurns(contenders, Stream.generate(nextTurn).limit(warmUpSlices).toList(), slice);
-    List<Turn> turns = Stream.generate(nextTurn).limit(slices).toList();
+    DoubleFunction<List<Turn>> turnsFor =
+        share -> Stream.generate(nextTurn).limit((long) Math.ceil(slices * share)).toList();
+    boolean isFirstRead = !hasRead && !step.syncs();
+    hasRead |= isFirstRead;
+    if (isFirstRead && isIoBound()) {
+      List<Contender> engines = contenders.stream().filter(stores::contains).toList();
+      takeTurns(engines, turnsFor.apply(IO_BOUND_WARM_UP_SHARE), slice);
+    }
+    takeTurns(contenders, turnsFor.apply(isFirstRead ? FIRST_WARM_UP_SHARE : WARM_UP_SHARE), slice);
+    List<Turn> turns = turnsFor.apply(1);
     return results(step, turns, takeTurns(contenders, turns, slice));
+  }
+
+  private boolean isIoBound() {
+    return trial.configs().stream().anyMatch(Configuration::ioBound);
   }
 
   private void warmCaches(List<Contender> contenders) throws IOException {
