@@ -148,9 +148,9 @@ class BenchSuitesIT {
     for (String engine : ENGINES) {
       assertThat(number(run.step(engine, "text.writes", "fillrandom"), "ops")).isEqualTo(2000);
     }
-    // Its binding returns a new array for each value of a batch.
-    JsonObject batches = run.step("rocksdb", "text.cached", "multireadrandom");
-    assertThat(number(batches, "per_op.client_allocated_bytes")).isGreaterThan(400);
+    // Each range opens a cursor.
+    JsonObject ranges = run.step("varve", "text.cached", "fwdrange");
+    assertThat(number(ranges, "per_op.client_allocated_bytes")).isGreaterThan(400);
   }
 
   private BenchRun bench(String arguments) throws Exception {

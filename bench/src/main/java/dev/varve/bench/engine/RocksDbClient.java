@@ -76,21 +76,11 @@ final class RocksDbClient implements Client {
     }
   }
 
+  /** The binding's own batched get allocates each value, and is slower than this. */
   @Override
   public void getAll(byte[][] keys, byte[][] into, int[] lengths) {
-    try {
-      List<byte[]> values = db.multiGetAsList(readOptions, Arrays.asList(keys));
-      for (int i = 0; i < keys.length; i++) {
-        byte[] value = values.get(i);
-        if (value == null) {
-          lengths[i] = -1;
-        } else {
-          into[i] = value;
-          lengths[i] = value.length;
-        }
-      }
-    } catch (RocksDBException e) {
-      throw failure(e);
+    for (int i = 0; i < keys.length; i++) {
+      lengths[i] = get(keys[i], into[i]);
     }
   }
 

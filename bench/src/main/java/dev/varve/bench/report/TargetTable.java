@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 final class TargetTable {
   private static final String LEGEND =
       """
-      A figure with an x is Varve's over RocksDB's, or over the peer named: the median of the pairs,
-      then their range. Any other is Varve's own. * marks a missed target. With other values than
+      A figure with an x is Varve's over RocksDB's, or over the peer named. With a range it is the median
+      of pairs. Any other figure is Varve's own. * marks a missed target. With other values than
       those of 400 bytes, the target for rates and CPU is to be ahead.
       """;
 

@@ -1,9 +1,8 @@
 package dev.varve.bench.run;
 
-import java.util.function.DoubleFunction;
-import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.report.StepResult;
+import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Trial;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.DoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

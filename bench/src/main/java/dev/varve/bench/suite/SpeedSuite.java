@@ -153,6 +153,7 @@ final class SpeedSuite implements Experiment {
     return new Trial(
             part(cold(column, ReadMode.DIRECT), "direct"),
             LOAD,
+            steps.overwritesome(), // Or no filter could err.
             get.numbered(1),
             get.numbered(6),
             steps.read("directmultiread", Reads.batches(DIRECT_BATCH_KEYS)))

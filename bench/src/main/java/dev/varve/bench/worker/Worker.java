@@ -79,7 +79,13 @@ public final class Worker {
       if (config.engines().contains(open.engine())) {
         Dataset dataset = new Dataset(config.data(), keys, open.options().seed());
         if (stores.isEmpty() && trial.steps().getFirst() instanceof Step.Load load) {
-          WriteWarmUp.run(open.engine(), directory.resolve("warm-up"), config, load, dataset);
+          WriteWarmUp.run(
+              open.engine(),
+              directory.resolve("warm-up"),
+              config,
+              load,
+              dataset,
+              open.options().quick());
         }
         StepRunner store =
             new StepRunner(open.engine(), directory.resolve(config.name()), config, dataset);

@@ -19,20 +19,24 @@ import org.apache.commons.io.file.PathUtils;
 
 /** Has the JIT compile the write path on a scratch store, so that the load does not pay for it. */
 final class WriteWarmUp {
-  private static final double SHARE_OF_ROWS = 0.1;
+  private static final double QUICK_SHARE_OF_ROWS = 0.1;
   private static final long MAX_BYTES = 40L << 20;
   private static final long MAX_WRITE_BUFFER_BYTES = 4L << 20;
 
   private WriteWarmUp() {}
 
   static void run(
-      EngineKind kind, Path directory, Configuration config, Step.Load load, Dataset dataset)
+      EngineKind kind,
+      Path directory,
+      Configuration config,
+      Step.Load load,
+      Dataset dataset,
+      boolean quick)
       throws IOException {
+    double share = quick ? QUICK_SHARE_OF_ROWS : 1;
     long rows =
         Math.max(
-            1,
-            (long)
-                Math.min(dataset.rows() * SHARE_OF_ROWS, (double) MAX_BYTES / dataset.rowBytes()));
+            1, (long) Math.min(dataset.rows() * share, (double) MAX_BYTES / dataset.rowBytes()));
     EngineSettings settings = config.settings();
     long writeBufferBytes = Math.min(settings.writeBufferBytes(), MAX_WRITE_BUFFER_BYTES);
     try (Engine engine =
@@ -42,6 +46,7 @@ final class WriteWarmUp {
         Operation operation = workload.bind(client, dataset, new SplittableRandom(0));
         new Tally(Tally.UNLIMITED / 2).repeat(operation, rows, Tally.UNLIMITED);
       }
+      engine.flush();
       engine.awaitCompaction();
     }
     PathUtils.deleteDirectory(directory);
