@@ -10,11 +10,10 @@ import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Opens files with O_DIRECT, and finds out by trying what alignment their device needs. */
+/** Opens files with O_DIRECT, and finds out by trying whether that works. */
 final class DirectReads {
-  private static final int MIN_ALIGNMENT = 512;
-  private static final int MAX_ALIGNMENT = Allocator.ALIGNMENT;
-  private static final int UNSUPPORTED = 0;
+  /** Most devices also take sectors of 512 bytes, but one measured 6% slower for them. */
+  static final int ALIGNMENT = Allocator.ALIGNMENT;
 
   private DirectReads() {}
 
@@ -24,17 +23,15 @@ final class DirectReads {
     if (descriptor == null) {
       return null;
     }
-    int alignment = UNSUPPORTED;
+    boolean works = false;
     try (Arena arena = Arena.ofConfined()) {
-      if (!isOnTmpfs(descriptor, arena)) {
-        alignment = probeAlignment(descriptor, arena);
-      }
+      works = !isOnTmpfs(descriptor, arena) && readsAligned(descriptor, arena);
     } finally {
-      if (alignment == UNSUPPORTED) {
+      if (!works) {
         descriptor.close();
       }
     }
-    return alignment == UNSUPPORTED ? null : LinuxFile.direct(descriptor, alignment);
+    return works ? LinuxFile.direct(descriptor) : null;
   }
 
   // tmpfs accepts the flag, but its files are the page cache.
@@ -44,16 +41,10 @@ final class DirectReads {
     return Memory.getLong(statfs) == TMPFS_MAGIC;
   }
 
-  private static int probeAlignment(Descriptor descriptor, Arena arena) throws IOException {
-    long buffer = arena.allocate(2L * MAX_ALIGNMENT, MAX_ALIGNMENT).address();
-    for (int alignment = MIN_ALIGNMENT; alignment <= MAX_ALIGNMENT; alignment *= 2) {
-      // The address, like the length, is aligned no better than the candidate.
-      long result = Syscall.PREAD.call(descriptor.number(), buffer + alignment, alignment, 0);
-      if (result != -Errno.EINVAL) {
-        // A read of an empty file succeeds before anything checks its alignment.
-        return descriptor.check(result) == 0 ? MAX_ALIGNMENT : alignment;
-      }
-    }
-    return UNSUPPORTED;
+  private static boolean readsAligned(Descriptor descriptor, Arena arena) throws IOException {
+    // The address, like the length, is aligned no better than it will be.
+    long buffer = arena.allocate(2L * ALIGNMENT, 2L * ALIGNMENT).address() + ALIGNMENT;
+    long result = Syscall.PREAD.call(descriptor.number(), buffer, ALIGNMENT, 0);
+    return result != -Errno.EINVAL && descriptor.check(result) >= 0;
   }
 }

@@ -24,8 +24,8 @@ final class LinuxFile implements OpenFile {
     return new LinuxFile(descriptor, 1);
   }
 
-  static LinuxFile direct(Descriptor descriptor, int alignment) {
-    return new LinuxFile(descriptor, alignment);
+  static LinuxFile direct(Descriptor descriptor) {
+    return new LinuxFile(descriptor, DirectReads.ALIGNMENT);
   }
 
   @Override

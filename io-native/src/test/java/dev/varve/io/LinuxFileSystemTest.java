@@ -34,8 +34,8 @@ class LinuxFileSystemTest extends FileSystemContract {
     randomFile("file", 16384);
     try (OpenFile file = fs.open(directory.resolve("file"), Mode.READ_DIRECT)) {
       assertThat(file.isDirect()).isTrue();
-      int half = file.alignment() / 2;
-      assertThatThrownBy(() -> file.read(half, buffer, half)).isInstanceOf(IOException.class);
+      assertThat(file.alignment()).isEqualTo(4096);
+      assertThatThrownBy(() -> file.read(256, buffer, 256)).isInstanceOf(IOException.class);
     }
   }
 

@@ -27,7 +27,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH calls write() first.
 public class ReadBenchmark extends Microbenchmark {
-  /** The offset of unaligned blocks, which makes each touch one more page and sector. */
+  /** The offset of unaligned blocks, which makes each touch one more page. */
   private static final int SKEW_BYTES = 1000;
 
   @Param public ReadMode mode;
