@@ -68,7 +68,6 @@ public final class StepRunner implements AutoCloseable {
 
   public void warmCache(BiConsumer<Client, Dataset> warmer) {
     if (!config.cached()) {
-      folder.prefetch();
       return;
     }
     try (Client client = newClient()) {
@@ -95,6 +94,8 @@ public final class StepRunner implements AutoCloseable {
     }
     if (config.ioBound()) {
       folder.evict();
+    } else if (!config.cached() && step instanceof Step.Sliced) {
+      folder.prefetch(); // Some kernels reclaim idle pages within seconds, with memory to spare.
     }
     Sample sample =
         switch (step) {
