@@ -19,6 +19,11 @@ public final class RunCursor extends EntryCursor {
   /** The flags of a row that holds only a pointer to its value. */
   private static final int ELSEWHERE = RowTag.LONG_VALUE | RowTag.SEPARATED;
 
+  /** How much of a block is touched at once going back: about what a core can have in flight. */
+  private static final int BACKWARD_FETCH_BYTES = 2048;
+
+  private static final int CACHE_LINE_BYTES = 64;
+
   private final BlockWalker blocks;
   private final Block data;
   private final Counters counters;
@@ -31,6 +36,14 @@ public final class RunCursor extends EntryCursor {
 
   /** Where the value is: in the block, or in the file if it is long. */
   private long valueOffset;
+
+  private boolean goesBack;
+
+  /** The address from which {@link #fetchEarlierValues} last touched memory. */
+  private long fetchedFrom;
+
+  @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the loads.
+  private int fetchedSum;
 
   /** A cursor that reads through the cache, or through {@code readahead} if there is one. */
   public RunCursor(TableContext context, @Nullable Readahead readahead) {
@@ -88,6 +101,7 @@ public final class RunCursor extends EntryCursor {
 
   @Override
   public boolean next() {
+    goesBack = false;
     while (older()) {
       // Passes over the older versions.
     }
@@ -96,6 +110,7 @@ public final class RunCursor extends EntryCursor {
 
   @Override
   public boolean previous() {
+    goesBack = true;
     return rewind() && stepBackward() && load(true) && rewind();
   }
 
@@ -126,6 +141,9 @@ public final class RunCursor extends EntryCursor {
     if ((tag & ELSEWHERE) != 0) {
       return false;
     }
+    if (goesBack && valueLength <= BACKWARD_FETCH_BYTES / 2) {
+      fetchEarlierValues();
+    }
     Memory.copy(data.address() + valueOffset, into, 0, valueLength);
     return blocks.isIntact();
   }
@@ -145,6 +163,23 @@ public final class RunCursor extends EntryCursor {
   @Override
   public CorruptionException damaged(String problem) {
     return blocks.damaged(problem);
+  }
+
+  /**
+   * A processor fetches ahead of rising addresses by itself, but going back each value would wait
+   * for memory in turn. Loads that do not depend on each other wait together.
+   */
+  private void fetchEarlierValues() {
+    long value = data.address() + valueOffset;
+    if (value < fetchedFrom || value >= fetchedFrom + BACKWARD_FETCH_BYTES) {
+      long end = value + valueLength;
+      fetchedFrom = Math.max(data.address(), end - BACKWARD_FETCH_BYTES);
+      int sum = 0;
+      for (long line = fetchedFrom; line < end; line += CACHE_LINE_BYTES) {
+        sum += Memory.getByte(line);
+      }
+      fetchedSum = sum;
+    }
   }
 
   private void readChunks(ChunkSink sink) {
