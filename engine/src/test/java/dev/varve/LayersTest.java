@@ -21,7 +21,7 @@ class LayersTest {
       List.of(
           Set.of("varve"),
           Set.of("assembly"),
-          Set.of("ingest", "checkpoint"),
+          Set.of("ingest", "checkpoint", "salvage", "inspect"),
           Set.of("schedule", "recovery"),
           Set.of("compaction", "txn", "verify"),
           Set.of("read", "write"),

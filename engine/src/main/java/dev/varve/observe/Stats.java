@@ -28,6 +28,12 @@ public interface Stats {
   /** The bytes of tables and blob files written by compactions. */
   long compactionBytesWritten();
 
+  /** The bytes that flushes and compactions wrote to blob files. */
+  long blobBytesWritten();
+
+  /** The bytes that compactions read from blob files, to move their values into new ones. */
+  long blobBytesCopied();
+
   /** The wall time spent compacting. */
   Duration compactionTime();
 

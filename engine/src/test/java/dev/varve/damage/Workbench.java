@@ -1,8 +1,10 @@
 package dev.varve.damage;
 
+import dev.varve.BulkWriter;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.assembly.FileTools;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
@@ -46,9 +48,24 @@ final class Workbench implements AutoCloseable {
   }
 
   Store open(SimulatedFileSystem files, ReadMode mode) {
-    Environment environment =
-        new Environment(files, Platform.allocator(), _ -> scheduler, scheduler, 1024);
-    return Seams.open(DIRECTORY, options.withReadMode(mode), environment);
+    return Seams.open(DIRECTORY, options.withReadMode(mode), environment(files));
+  }
+
+  /** Opens any store, in the same memory. */
+  Store open(SimulatedFileSystem files, Path directory, Options own) {
+    return Seams.open(directory, own.withBudget(options.budget()), environment(files));
+  }
+
+  BulkWriter bulkWriter(SimulatedFileSystem files, Path directory, String keyspace) {
+    return Seams.bulkWriter(directory, options, keyspace, environment(files));
+  }
+
+  FileTools tools(SimulatedFileSystem files) {
+    return new FileTools(options.budget(), environment(files));
+  }
+
+  private Environment environment(SimulatedFileSystem files) {
+    return new Environment(files, Platform.allocator(), _ -> scheduler, scheduler, 1024);
   }
 
   PagePool pool() {

@@ -14,6 +14,7 @@ import dev.varve.internal.state.StoreState;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.table.BlobExtent;
 import dev.varve.internal.table.BlobFile;
+import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.Readahead;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.Table;
@@ -218,7 +219,8 @@ final class TreeInvariants {
 
   private Holdings read(TableInfo info) {
     TableSettings settings =
-        new TableSettings(Compression.NONE, 0, Tuning.defaults(), 0, ReadMode.BUFFERED);
+        new TableSettings(
+            Compression.NONE, 0, Tuning.defaults(), 0, ReadMode.BUFFERED, Origin.UNKNOWN);
     // The store's own blob files are only asked for their sizes.
     List<BlobFile> blobFiles = state.views().current().tables().table(info).blobs();
     Table table = new Table(context, info, settings, blobFiles);

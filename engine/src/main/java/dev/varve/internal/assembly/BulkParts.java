@@ -4,6 +4,7 @@ import dev.varve.internal.block.Codecs;
 import dev.varve.internal.ingest.BulkTables;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.options.Compression;
 import dev.varve.options.Options;
@@ -22,7 +23,7 @@ public final class BulkParts implements AutoCloseable {
 
   public static BulkParts open(
       Path directory, Options options, String keyspace, Environment environment) {
-    TableSettings settings = TableSettings.of(options, keyspace);
+    TableSettings settings = TableSettings.of(options, new Origin(keyspace, Origin.BULK));
     if (settings.compression() == Compression.ZSTD) {
       Codecs.requireZstd();
     }

@@ -4,12 +4,17 @@ import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.io.DescriptorCache;
 import dev.varve.internal.io.ReadGroups;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.Trash;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.table.TableContext;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.options.Budget;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What the stores of one {@link Budget} share. It exists while at least one of them is open. */
 final class SharedResources implements AutoCloseable {
@@ -44,6 +49,19 @@ final class SharedResources implements AutoCloseable {
       shared.stores++;
       return shared;
     }
+  }
+
+  TableContext contextOf(StoreDirectory directory, Counters counters, Trash trash) {
+    return new TableContext(
+        directory,
+        pool,
+        cache,
+        descriptors,
+        readGroups,
+        decompressor,
+        counters,
+        trash,
+        new AtomicBoolean());
   }
 
   /** Counts one store out. */

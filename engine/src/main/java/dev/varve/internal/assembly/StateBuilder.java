@@ -23,7 +23,6 @@ import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.options.Options;
 import java.io.IOException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Wires the state of a store whose directory is locked. */
@@ -42,16 +41,8 @@ final class StateBuilder {
     Events events = new Events(directory.path(), options.listener().orElse(null), scheduler);
     Callbacks callbacks = new Callbacks();
     TableContext context =
-        new TableContext(
-            directory,
-            shared.pool,
-            shared.cache,
-            shared.descriptors,
-            shared.readGroups,
-            shared.decompressor,
-            counters,
-            teardown.add(new Trash(directory, environment.clock())),
-            new AtomicBoolean());
+        shared.contextOf(
+            directory, counters, teardown.add(new Trash(directory, environment.clock())));
     Catalog catalog =
         DirectoryClaim.readCatalog(directory, shared.pool, counters, options.createsIfMissing());
     StoreTime time = new StoreTime(options, catalog.time(), callbacks);

@@ -90,16 +90,17 @@ public final class BatchReader {
     Memory.copy(decoder.array(), valueOffset + offset, address, length);
   }
 
+  public byte[] copyValue() {
+    return Arrays.copyOfRange(decoder.array(), valueOffset, valueOffset + valueLength);
+  }
+
   public long expiresAt() {
     return expiresAt;
   }
 
   /** The range of a range delete. */
   public KeyRange range() {
-    KeyRange range =
-        KeyRange.stored(
-            key.toBytes(),
-            Arrays.copyOfRange(decoder.array(), valueOffset, valueOffset + valueLength));
+    KeyRange range = KeyRange.stored(key.toBytes(), copyValue());
     if (range.isEmpty()) {
       throw decoder.damaged("a deleted range is empty");
     }

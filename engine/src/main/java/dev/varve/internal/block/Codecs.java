@@ -14,6 +14,16 @@ public final class Codecs {
 
   private Codecs() {}
 
+  /** The name of a codec's number, for a person. */
+  public static String nameOf(int codec) {
+    return switch (codec) {
+      case NONE -> "none";
+      case LZ4 -> "lz4";
+      case ZSTD -> "zstd";
+      default -> "unknown";
+    };
+  }
+
   public static int idOf(Compression compression) {
     return switch (compression) {
       case NONE -> NONE;

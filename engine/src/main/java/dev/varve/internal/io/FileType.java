@@ -36,6 +36,11 @@ public enum FileType {
     this.magic = ByteBuffer.wrap(magic.getBytes(UTF_8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
   }
 
+  /** Whether a page starts as a file of this type does, sound or not. */
+  public boolean hasMagic(Page page) {
+    return Memory.getLong(page.address()) == magic;
+  }
+
   /** Puts a header at the start of a page. */
   public void writeHeader(Page page, long salt) {
     Memory.putLong(page.address(), magic);
@@ -50,7 +55,7 @@ public enum FileType {
    * @throws StoreException if the header is sound but of a later version
    */
   public OptionalLong readHeader(Page page, Path file) {
-    if (Memory.getLong(page.address()) != magic
+    if (!hasMagic(page)
         || Memory.getInt(page.address() + CRC_OFFSET) != page.crc32c(0, CRC_OFFSET)) {
       return OptionalLong.empty();
     }

@@ -1,5 +1,7 @@
 package dev.varve.internal.io;
 
+import dev.varve.io.Allocator;
+import dev.varve.io.Memory;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
 
@@ -12,6 +14,22 @@ public final class Transfers {
     for (int done = 0; done < length; ) {
       done += file.write(position + done, address + done, length - done);
     }
+  }
+
+  /** Leaves zeros where the file ends, and for each page of it that the device fails to read. */
+  public static void readWhatCanBe(OpenFile file, long position, long address, int length) {
+    int read = 0;
+    try {
+      read = readFully(file, position, address, length);
+    } catch (IOException unreadable) {
+      int first = Allocator.ALIGNMENT - (int) (position % Allocator.ALIGNMENT);
+      if (first < length) {
+        readWhatCanBe(file, position, address, first);
+        readWhatCanBe(file, position + first, address + first, length - first);
+        return;
+      }
+    }
+    Memory.fill(address + read, length - read, (byte) 0);
   }
 
   /** Reads {@code length} bytes unless the file ends first, and returns how many. */

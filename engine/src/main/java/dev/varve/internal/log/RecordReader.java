@@ -29,6 +29,7 @@ public final class RecordReader implements AutoCloseable {
   private final Path path;
   private final OpenFile file;
   private final PagePool pool;
+  private final boolean passesOverFailedReads;
   private final Page window;
   private final CRC32C crc = new CRC32C();
   private long size;
@@ -42,8 +43,11 @@ public final class RecordReader implements AutoCloseable {
   private byte[] payload = new byte[0];
   private int length;
 
-  private RecordReader(FileSystem fileSystem, Path path, PagePool pool) throws IOException {
+  private RecordReader(
+      FileSystem fileSystem, Path path, PagePool pool, boolean passesOverFailedReads)
+      throws IOException {
     this.path = path;
+    this.passesOverFailedReads = passesOverFailedReads;
     this.pool = pool;
     window = pool.take();
     try {
@@ -62,14 +66,18 @@ public final class RecordReader implements AutoCloseable {
   public static RecordReader open(
       FileSystem fileSystem, Path path, FileType type, OptionalLong knownSalt, PagePool pool)
       throws IOException {
-    RecordReader reader = new RecordReader(fileSystem, path, pool);
-    try {
-      reader.readHeader(type, knownSalt);
-      return reader;
-    } catch (IOException | RuntimeException e) {
-      reader.close();
-      throw e;
-    }
+    return new RecordReader(fileSystem, path, pool, false).begin(type, knownSalt);
+  }
+
+  /** As {@link #open}, and takes what the device fails to read for zeros. */
+  public static RecordReader openDamaged(
+      FileSystem fileSystem, Path path, FileType type, OptionalLong knownSalt, PagePool pool)
+      throws IOException {
+    return new RecordReader(fileSystem, path, pool, true).begin(type, knownSalt);
+  }
+
+  public boolean hasSoundHeader() {
+    return headerSound;
   }
 
   /** Moves to the next record, or returns false if there is no sound one. */
@@ -77,9 +85,24 @@ public final class RecordReader implements AutoCloseable {
     if (!headerSound || !readRecord(end)) {
       return false;
     }
-    start = end;
-    end += RecordFormat.OVERHEAD_BYTES + length;
+    moveTo(end);
     return true;
+  }
+
+  /** Moves to the next sound record, whatever lies before it. Returns false if there is none. */
+  public boolean nextBeyondDamage() throws IOException {
+    for (long offset = skipZeros(end); offset < size; offset = skipZeros(offset + 1)) {
+      if (readRecord(offset)) {
+        moveTo(offset);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The offset of the current record. */
+  public long start() {
+    return start;
   }
 
   public int type() {
@@ -105,11 +128,8 @@ public final class RecordReader implements AutoCloseable {
   public Tail scanTail() throws IOException {
     long contentEnd = end;
     long provenSynced = 0;
-    for (long offset = end; offset < size; ) {
-      // A record's type is never zero, so none starts where a whole word of zeros does.
-      if (size - offset >= Long.BYTES && Memory.getLong(load(offset, Long.BYTES)) == 0) {
-        offset += Long.BYTES - RecordFormat.TYPE_AND_SYNCED_OFFSET;
-      } else if (readRecord(offset)) {
+    for (long offset = skipZeros(end); offset < size; offset = skipZeros(offset)) {
+      if (readRecord(offset)) {
         provenSynced = Math.max(provenSynced, synced());
         offset += RecordFormat.OVERHEAD_BYTES + length;
         contentEnd = offset;
@@ -124,6 +144,30 @@ public final class RecordReader implements AutoCloseable {
   public void close() {
     Failures.closeQuietly(file);
     pool.release(window);
+  }
+
+  private RecordReader begin(FileType type, OptionalLong knownSalt) throws IOException {
+    try {
+      readHeader(type, knownSalt);
+      return this;
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void moveTo(long offset) {
+    start = offset;
+    end = offset + RecordFormat.OVERHEAD_BYTES + length;
+  }
+
+  /** A record's type is never zero, so none starts where a whole word of zeros does. */
+  private long skipZeros(long from) throws IOException {
+    long offset = from;
+    while (size - offset >= Long.BYTES && Memory.getLong(load(offset, Long.BYTES)) == 0) {
+      offset += Long.BYTES - RecordFormat.TYPE_AND_SYNCED_OFFSET;
+    }
+    return offset;
   }
 
   private void readHeader(FileType type, OptionalLong knownSalt) throws IOException {
@@ -176,7 +220,9 @@ public final class RecordReader implements AutoCloseable {
   private long load(long offset, int count) throws IOException {
     if (offset < windowStart || offset + count > windowEnd) {
       int wanted = (int) Math.min(Page.BYTES, size - offset);
-      if (Transfers.readFully(file, offset, window.address(), wanted) < wanted) {
+      if (passesOverFailedReads) {
+        Transfers.readWhatCanBe(file, offset, window.address(), wanted);
+      } else if (Transfers.readFully(file, offset, window.address(), wanted) < wanted) {
         throw new CorruptionException(path, offset, "the file shrank while it was read");
       }
       windowStart = offset;

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Encodes each change of an edit as a section. All tags so far are odd: required. */
-final class EditCodec {
+public final class EditCodec {
   private static final int IDENTITY = 1;
   private static final int FLUSHED = 3;
   private static final int SEAL = 5;
@@ -68,7 +68,7 @@ final class EditCodec {
     return out;
   }
 
-  static Edit decode(Decoder in) {
+  public static Edit decode(Decoder in) {
     List<Edit.Change> changes = new ArrayList<>();
     while (in.hasMore()) {
       int tag = in.getTag();

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /** Rebuilds the catalog from the manifest, changing nothing. */
 public final class ManifestReader {
@@ -19,6 +20,13 @@ public final class ManifestReader {
 
   /** Reads all edits, and counts the bytes of a torn last one as dropped. */
   public static Catalog read(StoreDirectory directory, PagePool pool, Counters counters)
+      throws IOException {
+    return read(directory, pool, counters, _ -> {});
+  }
+
+  /** Also shows {@code progress} the catalog after each edit, up to any damage. */
+  public static Catalog read(
+      StoreDirectory directory, PagePool pool, Counters counters, Consumer<Catalog> progress)
       throws IOException {
     Path path = directory.manifest();
     try (RecordReader records =
@@ -37,6 +45,7 @@ public final class ManifestReader {
         } catch (IllegalArgumentException e) {
           throw payload.damaged("an edit does not fit the ones before: " + e.getMessage());
         }
+        progress.accept(catalog);
       }
       // The first record was synced before the file got its name.
       RecordReader.Tail tail = records.scanTail();

@@ -40,13 +40,19 @@ public final class DirectoryClaim {
     if (isNew && mayCreate) {
       directory.create();
     }
-    if (options.isReadOnly() && fileSystem.kind(directory.lockFile()) == FileSystem.Kind.MISSING) {
-      return () -> {}; // A copy that left the file out. No writer has it open, or there would be
-      // one.
+    return lock(directory, options.isReadOnly());
+  }
+
+  /** Locks a directory, whatever it holds. */
+  public static Closeable lock(StoreDirectory directory, boolean shared) throws IOException {
+    FileSystem fileSystem = directory.fileSystem();
+    if (shared && fileSystem.kind(directory.lockFile()) == FileSystem.Kind.MISSING) {
+      // A copy that left the file out. No writer has it open, or there would be one.
+      return () -> {};
     }
-    Closeable lock = fileSystem.tryLock(directory.lockFile(), options.isReadOnly());
+    Closeable lock = fileSystem.tryLock(directory.lockFile(), shared);
     if (lock == null) {
-      throw new StoreLockedException(path);
+      throw new StoreLockedException(directory.path());
     }
     return lock;
   }

@@ -8,6 +8,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.policy.FlushSize;
 import dev.varve.internal.rangedel.Gaps;
+import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.options.KeyspaceOptions;
@@ -36,7 +37,7 @@ public final class LiveKeyspace {
     this.name = info.name();
     this.recordedMerger = info.merger();
     this.options = options.keyspaces().getOrDefault(name, KeyspaceOptions.defaults());
-    this.settings = TableSettings.of(options, name);
+    this.settings = TableSettings.of(options, new Origin(name, id));
     this.flushSize = new FlushSize(bufferBytes);
     this.merger = Mergers.resolve(options, info);
     this.callbacks = callbacks;

@@ -15,6 +15,8 @@ public final class Counters {
   public final LongAdder flushBytes = counter();
   public final LongAdder compactionBytesRead = counter();
   public final LongAdder compactionBytesWritten = counter();
+  public final LongAdder blobBytesWritten = counter();
+  public final LongAdder blobBytesCopied = counter();
   public final LongAdder compactionNanos = counter();
   public final LongAdder stalls = counter();
   public final LongAdder stallNanos = counter();

@@ -79,6 +79,16 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   }
 
   @Override
+  public long blobBytesWritten() {
+    return totals.blobBytesWritten.sum();
+  }
+
+  @Override
+  public long blobBytesCopied() {
+    return totals.blobBytesCopied.sum();
+  }
+
+  @Override
   public Duration compactionTime() {
     return Duration.ofNanos(totals.compactionNanos.sum());
   }

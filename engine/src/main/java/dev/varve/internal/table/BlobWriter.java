@@ -41,6 +41,9 @@ public final class BlobWriter implements AutoCloseable {
     pointer.offset = file.frames().offset();
     file.chunks().append(entry);
     pointer.storedBytes = (int) (file.frames().offset() - pointer.offset);
+    context.counters().blobBytesWritten.add(pointer.storedBytes);
+    BlobPointer old = entry instanceof RunCursor row ? row.blobPointer() : null;
+    context.counters().blobBytesCopied.add(old == null ? 0 : old.storedBytes);
     return pointer;
   }
 

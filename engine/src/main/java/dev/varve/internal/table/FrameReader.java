@@ -61,7 +61,7 @@ final class FrameReader implements AutoCloseable {
         mode);
   }
 
-  private FrameReader(
+  FrameReader(
       TableContext context,
       Path path,
       FileType fileType,
@@ -191,12 +191,22 @@ final class FrameReader implements AutoCloseable {
 
   /** Reads the header, the footer and the summary, and checks them against the manifest. */
   Summary readSummary() {
+    Page page = context.pool().takeScratch();
+    try {
+      readHeader(page);
+    } finally {
+      context.pool().releaseScratch(page);
+    }
+    return readSummaryAlone();
+  }
+
+  /** The same whatever the header holds. */
+  Summary readSummaryAlone() {
     long footerOffset = fileBytes - FOOTER_BYTES;
     long offset;
     int length;
     Page page = context.pool().takeScratch();
     try {
-      readHeader(page);
       long footer =
           page.address() + readFrame(footerOffset, FOOTER_BYTES, Frame.FOOTER, page, true);
       offset = Frame.pointerOffset(footer + Frame.HEADER_BYTES);

@@ -16,5 +16,8 @@ final class RowTag {
   /** The row is a put whose value is a {@link BlobPointer}. */
   static final int SEPARATED = 1 << 6;
 
+  /** The flags of a row that holds only a pointer to its value. */
+  static final int ELSEWHERE = LONG_VALUE | SEPARATED;
+
   private RowTag() {}
 }

@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on the rows of a sorted run. It holds no memory between calls. */
 public final class RunCursor extends EntryCursor {
-  /** The flags of a row that holds only a pointer to its value. */
-  private static final int ELSEWHERE = RowTag.LONG_VALUE | RowTag.SEPARATED;
-
   /** How much of a block is touched at once going back: about what a core can have in flight. */
   private static final int BACKWARD_FETCH_BYTES = 2048;
 
@@ -125,7 +122,7 @@ public final class RunCursor extends EntryCursor {
 
   @Override
   public void readValue(ValueSink sink) {
-    if ((tag & ELSEWHERE) != 0) {
+    if ((tag & RowTag.ELSEWHERE) != 0) {
       readChunks(sink);
       return;
     }
@@ -138,7 +135,7 @@ public final class RunCursor extends EntryCursor {
 
   @Override
   protected boolean tryCopyValue(byte[] into) {
-    if ((tag & ELSEWHERE) != 0) {
+    if ((tag & RowTag.ELSEWHERE) != 0) {
       return false;
     }
     if (goesBack && valueLength <= BACKWARD_FETCH_BYTES / 2) {
@@ -155,7 +152,7 @@ public final class RunCursor extends EntryCursor {
 
   /** Reads a long or separated value for its checksums alone. */
   void checkValue() {
-    if ((tag & ELSEWHERE) != 0) {
+    if ((tag & RowTag.ELSEWHERE) != 0) {
       readChunks((_, _, _) -> {});
     }
   }
@@ -251,7 +248,7 @@ public final class RunCursor extends EntryCursor {
       int start = data.valueOffset(row);
       valueOffset = start;
       valueLength = data.valueOffset(row + 1) - start;
-      if ((tag & ELSEWHERE) != 0) {
+      if ((tag & RowTag.ELSEWHERE) != 0) {
         loadPointer(data.address() + start);
       }
       if (blocks.isIntact()) {
@@ -261,7 +258,7 @@ public final class RunCursor extends EntryCursor {
       blocks.openData();
     }
     kind = tag & Kind.MASK;
-    if (!Kind.isRow(kind) || ((tag & ELSEWHERE) != 0 && !isValidPointer())) {
+    if (!Kind.isRow(kind) || ((tag & RowTag.ELSEWHERE) != 0 && !isValidPointer())) {
       throw blocks.damaged("a row is malformed");
     }
     return true;

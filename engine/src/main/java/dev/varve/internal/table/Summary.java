@@ -22,6 +22,7 @@ import java.util.List;
  */
 record Summary(
     TableInfo info,
+    Origin origin,
     int maxBlockBytes,
     int filterProbes,
     int filterPrefixBytes,
@@ -34,6 +35,7 @@ record Summary(
   private static final int PARTITIONS = 3;
   private static final int FILTER_PREFIX = 4;
   private static final int RANGE_DELETES = 5;
+  private static final int ORIGIN = 6;
 
   /**
    * Consecutive data blocks with their own index block and filter, which are cached one by one.
@@ -53,7 +55,7 @@ record Summary(
   }
 
   Encoder encode() {
-    Encoder out = new Encoder().putSection(INFO, info::encode);
+    Encoder out = new Encoder().putSection(INFO, info::encode).putSection(ORIGIN, origin::encode);
     if (filterProbes > 0) {
       out.putSection(FILTER, body -> body.putVarint(BloomFilter.TYPE).putVarint(filterProbes));
     }
@@ -68,6 +70,7 @@ record Summary(
 
   static Summary decode(Decoder in) {
     TableInfo info = null;
+    Origin origin = Origin.UNKNOWN;
     int maxBlockBytes = 0;
     int filterProbes = 0;
     int filterPrefixBytes = 0;
@@ -78,6 +81,7 @@ record Summary(
       Decoder body = in.getSection();
       switch (tag) {
         case INFO -> info = TableInfo.decode(body);
+        case ORIGIN -> origin = Origin.decode(body);
         case FILTER ->
             filterProbes =
                 body.getCount() == BloomFilter.TYPE ? body.getInt(BloomFilter.MAX_PROBES) : 0;
@@ -96,7 +100,7 @@ record Summary(
       throw in.damaged("the summary does not describe the table");
     }
     return new Summary(
-        info, maxBlockBytes, filterProbes, filterPrefixBytes, partitions, rangeDeletes);
+        info, origin, maxBlockBytes, filterProbes, filterPrefixBytes, partitions, rangeDeletes);
   }
 
   private void encodePartitions(Encoder out) {

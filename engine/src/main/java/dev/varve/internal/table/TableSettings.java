@@ -12,20 +12,24 @@ public record TableSettings(
     double filterBitsPerKey,
     Tuning tuning,
     int filterPrefixBytes,
-    ReadMode readMode) {
+    ReadMode readMode,
+    Origin origin) {
   /** The settings for the last level, if it had all the data. */
-  public static TableSettings of(Options options, String keyspace) {
-    KeyspaceOptions own = options.keyspaces().getOrDefault(keyspace, KeyspaceOptions.defaults());
+  public static TableSettings of(Options options, Origin origin) {
+    KeyspaceOptions own =
+        options.keyspaces().getOrDefault(origin.keyspace(), KeyspaceOptions.defaults());
     Tuning tuning = own.tuning().orElse(options.tuning());
     return new TableSettings(
         own.compression(),
         tuning.hasLastLevelFilters() ? tuning.filterBitsPerKey() : 0,
         tuning,
         own.filterPrefixBytes(),
-        options.readMode());
+        options.readMode(),
+        origin);
   }
 
   public TableSettings forLevel(Compression itsCompression, double itsFilterBits) {
-    return new TableSettings(itsCompression, itsFilterBits, tuning, filterPrefixBytes, readMode);
+    return new TableSettings(
+        itsCompression, itsFilterBits, tuning, filterPrefixBytes, readMode, origin);
   }
 }

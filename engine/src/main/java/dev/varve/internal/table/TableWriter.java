@@ -130,6 +130,7 @@ public final class TableWriter implements AutoCloseable {
     Encoder summary =
         new Summary(
                 described,
+                settings.origin(),
                 maxBlockBytes,
                 partition.filterProbes(),
                 settings.filterPrefixBytes(),

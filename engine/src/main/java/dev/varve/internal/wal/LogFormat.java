@@ -3,23 +3,23 @@ package dev.varve.internal.wal;
 import dev.varve.internal.io.Checksums;
 
 /** The records of a log. */
-final class LogFormat {
+public final class LogFormat {
   /** Comes first. Holds the end of the previous log as a varint, or 0 to start a new chain. */
-  static final int START = 1;
+  public static final int START = 1;
 
   /** Holds a batch. */
-  static final int BATCH = 2;
+  public static final int BATCH = 2;
 
   /** Is empty, and only there for its header to prove that the records before it were synced. */
-  static final int MARK = 3;
+  public static final int MARK = 3;
 
   /** Comes last. Is empty, and proves that the next log exists. */
-  static final int CONTINUED = 4;
+  public static final int CONTINUED = 4;
 
   private LogFormat() {}
 
   /** Ties every checksum in a log to its store and number. */
-  static long salt(long storeId, long number) {
+  public static long salt(long storeId, long number) {
     return Checksums.mix(storeId + Checksums.mix(number));
   }
 }

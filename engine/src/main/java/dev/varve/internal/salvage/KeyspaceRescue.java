@@ -1,0 +1,141 @@
+package dev.varve.internal.salvage;
+
+import dev.varve.internal.compaction.RunWriter;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Version;
+import dev.varve.internal.memtable.EntryTree;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.rangedel.RangeDeleteLog;
+import dev.varve.internal.table.LooseFile;
+import dev.varve.internal.table.LooseRows;
+import dev.varve.internal.table.TableContext;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges what is left of a keyspace into one run. Sequence numbers alone decide what is newest, as
+ * the shape of the tree may be lost. Operands are kept as they are, so it needs no merger.
+ */
+final class KeyspaceRescue implements AutoCloseable {
+  /** Of two equal versions, the one from the later source counts. */
+  private record Input(Source rows, int rank) {}
+
+  private final TableContext context;
+  private final Inventory inventory;
+  private final Findings findings;
+  private final FoundKeyspace keyspace;
+  private final ArrayDeque<FoundTable> unopened;
+  private final List<RangeDelete> rangeDeletes = new ArrayList<>();
+  private final Set<Source> open = new HashSet<>();
+  private final PriorityQueue<Input> inputs =
+      new PriorityQueue<>(
+          Comparator.comparing((Input it) -> it.rows().key())
+              .thenComparingLong(it -> -it.rows().version().sequence())
+              .thenComparingInt(it -> -it.rank()));
+  private long keysWritten;
+
+  KeyspaceRescue(
+      TableContext context, Inventory inventory, Findings findings, FoundKeyspace keyspace) {
+    this.context = context;
+    this.inventory = inventory;
+    this.findings = findings;
+    this.keyspace = keyspace;
+    unopened =
+        keyspace.tables().stream()
+            .sorted(Comparator.comparing(table -> table.range().start()))
+            .collect(Collectors.toCollection(ArrayDeque::new));
+  }
+
+  /** Writes the versions that a read could see, and returns how many keys have any. */
+  long writeTo(RunWriter output, LoggedWrites logs) throws IOException {
+    keyspace.tables().forEach(this::addRangeDeletes);
+    keyspace.logIds().stream().flatMap(id -> Stream.ofNullable(logs.to(id))).forEach(this::add);
+    Fragments deleted = Fragments.of(rangeDeletes, _ -> -1);
+    for (Key key = nextKey(); key != null; key = nextKey()) {
+      RangeDelete delete = deleted.covering(key, Long.MAX_VALUE);
+      writeVersions(key, delete == null ? 0 : delete.sequence(), output);
+    }
+    return keysWritten;
+  }
+
+  @Override
+  public void close() {
+    open.forEach(Source::close);
+  }
+
+  private void addRangeDeletes(FoundTable table) {
+    Fragments deletes = table.rangeDeletes();
+    if (deletes != null) {
+      rangeDeletes.addAll(deletes.all());
+    }
+    if (deletes == null || table.file() == null) {
+      findings.doubt(
+          keyspace.name(), table.range(), keyspace.fateOf(table.range(), table), table.path());
+    }
+  }
+
+  private void add(EntryTree logged) {
+    RangeDeleteLog deletes = logged.rangeDeletes();
+    rangeDeletes.addAll(deletes == null ? List.of() : deletes.upTo(Long.MAX_VALUE));
+    advance(new Input(new Source.Logged(logged), Integer.MAX_VALUE));
+  }
+
+  /** Opens tables only as the merge reaches them, since each takes a page. */
+  private @Nullable Key nextKey() throws IOException {
+    while (!unopened.isEmpty()
+        && (inputs.isEmpty()
+            || !inputs.element().rows().key().isBefore(unopened.element().range().start()))) {
+      FoundTable table = unopened.remove();
+      LooseFile file = table.file();
+      if (file != null) {
+        LooseRows rows = new LooseRows(context, file, table.sequenceShift(), inventory::blobFile);
+        Source source = new TableSource(keyspace, table, rows, findings);
+        open.add(source);
+        advance(new Input(source, keyspace.tables().indexOf(table)));
+      }
+    }
+    return inputs.isEmpty() ? null : inputs.element().rows().key().copy();
+  }
+
+  private void writeVersions(Key key, long oldestVisible, RunWriter output) throws IOException {
+    long newer = Long.MAX_VALUE;
+    boolean isSettled = false;
+    while (!inputs.isEmpty() && inputs.element().rows().key().equals(key)) {
+      Input input = inputs.remove();
+      long sequence = input.rows().version().sequence();
+      Version version =
+          isSettled || sequence >= newer || sequence < oldestVisible ? null : input.rows().whole();
+      if (version != null) {
+        isSettled = version.kind() != Kind.MERGE;
+        if (version.kind() != Kind.DELETE) {
+          if (newer == Long.MAX_VALUE) {
+            output.beginKey(key);
+            keysWritten++;
+          }
+          output.add(key, version, sequence, null);
+          newer = sequence;
+        }
+      }
+      advance(input);
+    }
+  }
+
+  private void advance(Input input) {
+    if (input.rows().next()) {
+      inputs.add(input);
+    } else if (open.remove(input.rows())) {
+      input.rows().close();
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package dev.varve.internal.salvage;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.internal.compaction.RunWriter;
+import dev.varve.internal.io.Checksums;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.manifest.ManifestWriter;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.recovery.DirectoryClaim;
+import dev.varve.internal.table.Origin;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.table.TableSettings;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import dev.varve.options.Options;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Writes all that is readable of a store into a new directory. It only reads the original. */
+public final class Salvage {
+  private final TableContext context;
+  private final StoreDirectory target;
+  private final Findings findings = new Findings();
+  private final SortedMap<String, Long> keysByKeyspace = new TreeMap<>();
+  private final List<Edit.Change> changes = new ArrayList<>();
+
+  private Salvage(TableContext context, Path target) {
+    this.context = context;
+    this.target = new StoreDirectory(context.directory().fileSystem(), target);
+  }
+
+  /** The target must be missing or empty. After a failure it is as it was. */
+  public static SalvageReport run(TableContext context, Path target) throws IOException {
+    try (Closeable _ = DirectoryClaim.lock(context.directory(), /* shared= */ true)) {
+      return new Salvage(context, target).run();
+    }
+  }
+
+  private SalvageReport run() throws IOException {
+    Inventory inventory = new Inventory(context, findings);
+    try (LoggedWrites logs = new LoggedWrites(context, inventory, findings)) {
+      logs.read();
+      boolean created = target.createEmpty();
+      try (Closeable _ = DirectoryClaim.lock(target, /* shared= */ false)) {
+        try {
+          for (FoundKeyspace keyspace : inventory.keyspaces()) {
+            rescue(keyspace, inventory, logs);
+          }
+          commit(inventory.catalog());
+        } catch (IOException | RuntimeException | Error e) {
+          undo(created);
+          throw e;
+        }
+      }
+    }
+    return findings.report(keysByKeyspace, !inventory.isTrusted());
+  }
+
+  private void rescue(FoundKeyspace keyspace, Inventory inventory, LoggedWrites logs)
+      throws IOException {
+    int id = keysByKeyspace.size();
+    changes.add(new Edit.AddKeyspace(id, keyspace.name()));
+    if (!keyspace.merger().isEmpty()) {
+      changes.add(new Edit.SetMerger(id, keyspace.merger()));
+    }
+    TableSettings settings = TableSettings.of(Options.defaults(), new Origin(keyspace.name(), id));
+    try (RunWriter run =
+            new RunWriter(target, context.pool(), settings, List.of(), Fragments.NONE);
+        KeyspaceRescue rescue = new KeyspaceRescue(context, inventory, findings, keyspace)) {
+      keysByKeyspace.put(keyspace.name(), rescue.writeTo(run, logs));
+      long runId = target.newFileNumber();
+      for (TableInfo table : run.finish()) {
+        changes.add(new Edit.AddTable(id, Tree.MAX_LEVELS - 1, runId, table));
+      }
+    }
+  }
+
+  private void commit(@Nullable Catalog old) throws IOException {
+    long storeId = Checksums.newSalt();
+    Catalog rescued = Catalog.empty(storeId).apply(new Edit(changes));
+    long lastSequence = rescued.tables().mapToLong(TableInfo::maxSequence).max().orElse(0);
+    target.sync();
+    try (ManifestWriter manifest = new ManifestWriter(target, context.pool(), 0)) {
+      manifest.replace(
+          rescued.apply(
+              Edit.of(
+                  new Edit.Identity(storeId, target.nextFileNumber() + 1, keysByKeyspace.size()),
+                  new Edit.Flushed(lastSequence, Catalog.NO_LOG),
+                  requireNonNullElse(old, rescued).time())));
+    }
+  }
+
+  private void undo(boolean createdDirectory) {
+    target.discard(target.manifest());
+    for (Edit.AddTable added : new Edit(changes).all(Edit.AddTable.class)) {
+      target.discard(target.file(StoreDirectory.Numbered.TABLE, added.table().number()));
+    }
+    target.discard(target.lockFile());
+    if (createdDirectory) {
+      target.discard(target.path());
+    }
+  }
+}
