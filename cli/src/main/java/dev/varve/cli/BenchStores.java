@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.bench.Labels;
 import dev.varve.bench.engine.EngineSettings;
+import dev.varve.bench.engine.Knobs;
 import dev.varve.bench.suite.Defaults;
 import dev.varve.bench.suite.Setup;
 import dev.varve.bench.workload.DataSpec;
@@ -117,7 +118,8 @@ final class BenchStores {
         compactionReadBytes == null ? null : compactionReadBytes.intValue(),
         0,
         null,
-        List.of());
+        List.of(),
+        Knobs.USUAL);
   }
 
   double garbageThreshold() {

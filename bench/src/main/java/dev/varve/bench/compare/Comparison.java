@@ -1,5 +1,11 @@
 package dev.varve.bench.compare;
 
+import com.google.gson.FieldNamingPolicy;
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
+import dev.varve.bench.Labels;
 import dev.varve.bench.report.StepResult;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +54,26 @@ public final class Comparison {
     return changes.values().stream()
         .filter(it -> it.verdict() == Change.Verdict.REGRESSION)
         .count();
+  }
+
+  public JsonObject toJson() {
+    Gson json =
+        new GsonBuilder()
+            .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
+            .serializeNulls()
+            .create();
+    JsonArray steps = new JsonArray();
+    changes.forEach((name, change) -> {
+      JsonObject step = json.toJsonTree(name).getAsJsonObject();
+      step.asMap().putAll(json.toJsonTree(change).getAsJsonObject().asMap());
+      step.addProperty("verdict", Labels.of(change.verdict()));
+      steps.add(step);
+    });
+    JsonObject result = new JsonObject();
+    result.addProperty("new", next.name());
+    result.addProperty("unfinished", isUnfinished());
+    result.add("steps", steps);
+    return result;
   }
 
   Version next() {

@@ -1,17 +1,23 @@
 package dev.varve.bench.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.options.Budget;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a store is set up. Each engine takes it in its own terms.
  *
- * @param writeBufferBytes the size of one of the four memtables, to which tables are scaled too
+ * @param writeBufferBytes the size of a memtable, to which tables are scaled too
  * @param layout a preset's name, or Varve's text form. RocksDB is leveled unless it is universal
  * @param compactionReadBytes the size of compaction's reads, or null for each engine's default
  * @param filterPrefixBytes the length of the key prefixes that filters also hold, or 0
@@ -26,10 +32,10 @@ public record EngineSettings(
     @Nullable Integer compactionReadBytes,
     int filterPrefixBytes,
     @Nullable Separation separation,
-    List<Tweak> tweaks) {
+    List<Tweak> tweaks,
+    Knobs knobs) {
   public static final long DEFAULT_WRITE_BUFFER_BYTES = 64L << 20;
   public static final String DEFAULT_LAYOUT = "hybrid";
-  public static final int WRITE_BUFFERS = 4;
 
   /** Varve's smallest budget. */
   private static final long MIN_MEMORY_BYTES = 16L << 20;
@@ -47,17 +53,19 @@ public record EngineSettings(
         null,
         0,
         null,
-        List.of());
+        List.of(),
+        Knobs.USUAL);
   }
 
   /** Grows a cache that would leave the engines less memory than all of them can work with. */
   public EngineSettings {
-    cacheBytes = Math.max(cacheBytes, MIN_MEMORY_BYTES - WRITE_BUFFERS * writeBufferBytes);
+    knobs = requireNonNullElse(knobs, Knobs.USUAL); // Results that are read may leave them out.
+    cacheBytes = Math.max(cacheBytes, MIN_MEMORY_BYTES - knobs.writeBuffers() * writeBufferBytes);
   }
 
   /** The memory that each engine may use: the cache and the write buffers. */
   public long memoryBytes() {
-    return cacheBytes + WRITE_BUFFERS * writeBufferBytes;
+    return cacheBytes + knobs.writeBuffers() * writeBufferBytes;
   }
 
   /** These settings in the terms that Varve and its planner take. */
@@ -69,102 +77,97 @@ public record EngineSettings(
     return tweaks.contains(tweak);
   }
 
+  long tableBytes() {
+    return requireNonNullElse(knobs.tableBytes(), writeBufferBytes);
+  }
+
+  /** From the top, and the last for all further levels. */
+  List<Compression> compressionPerLevel() {
+    List<Compression> codecs =
+        new ArrayList<>(Collections.nCopies(knobs.uncompressedLevels(), Compression.NONE));
+    // Varve keeps the last entry for its last level, and repeats the one before.
+    codecs.addAll(Collections.nCopies(codecs.isEmpty() ? 1 : 2, compression));
+    return codecs;
+  }
+
+  /** Varve's budget, whose threads RocksDB gets too. */
+  Budget budget() {
+    Budget usual = Budget.ofBytes(memoryBytes());
+    Integer threads = knobs.threads();
+    // With more, their buffers could exceed the budget.
+    return threads == null
+        ? usual
+        : usual.withThreads((int) Math.min(threads, memoryBytes() / MIN_MEMORY_BYTES));
+  }
+
   public EngineSettings with(Tweak tweak) {
-    List<Tweak> more = Stream.concat(tweaks.stream(), Stream.of(tweak)).distinct().toList();
-    return new EngineSettings(
-        cacheBytes,
-        writeBufferBytes,
-        readMode,
-        compression,
-        durability,
-        layout,
-        compactionReadBytes,
-        filterPrefixBytes,
-        separation,
-        more);
+    return changed(
+        it -> it.tweaks = Stream.concat(tweaks.stream(), Stream.of(tweak)).distinct().toList());
   }
 
   public EngineSettings withMemory(long cacheBytes, long writeBufferBytes) {
-    return new EngineSettings(
-        cacheBytes,
-        writeBufferBytes,
-        readMode,
-        compression,
-        durability,
-        layout,
-        compactionReadBytes,
-        filterPrefixBytes,
-        separation,
-        tweaks);
+    return changed(it -> {
+      it.cacheBytes = cacheBytes;
+      it.writeBufferBytes = writeBufferBytes;
+    });
   }
 
   public EngineSettings withReadMode(ReadMode readMode) {
-    return new EngineSettings(
-        cacheBytes,
-        writeBufferBytes,
-        readMode,
-        compression,
-        durability,
-        layout,
-        compactionReadBytes,
-        filterPrefixBytes,
-        separation,
-        tweaks);
+    return changed(it -> it.readMode = readMode);
   }
 
   public EngineSettings withCompression(Compression compression) {
-    return new EngineSettings(
-        cacheBytes,
-        writeBufferBytes,
-        readMode,
-        compression,
-        durability,
-        layout,
-        compactionReadBytes,
-        filterPrefixBytes,
-        separation,
-        tweaks);
+    return changed(it -> it.compression = compression);
   }
 
   public EngineSettings withLayout(String layout) {
-    return new EngineSettings(
-        cacheBytes,
-        writeBufferBytes,
-        readMode,
-        compression,
-        durability,
-        layout,
-        compactionReadBytes,
-        filterPrefixBytes,
-        separation,
-        tweaks);
+    return changed(it -> it.layout = layout);
   }
 
   public EngineSettings withPrefixFilter(int filterPrefixBytes) {
-    return new EngineSettings(
-        cacheBytes,
-        writeBufferBytes,
-        readMode,
-        compression,
-        durability,
-        layout,
-        compactionReadBytes,
-        filterPrefixBytes,
-        separation,
-        tweaks);
+    return changed(it -> it.filterPrefixBytes = filterPrefixBytes);
   }
 
   public EngineSettings withSeparation(Separation separation) {
+    return changed(it -> it.separation = separation);
+  }
+
+  private EngineSettings changed(Consumer<Draft> change) {
+    Draft it = new Draft(this);
+    change.accept(it);
     return new EngineSettings(
-        cacheBytes,
-        writeBufferBytes,
-        readMode,
-        compression,
+        it.cacheBytes,
+        it.writeBufferBytes,
+        it.readMode,
+        it.compression,
         durability,
-        layout,
+        it.layout,
         compactionReadBytes,
-        filterPrefixBytes,
-        separation,
-        tweaks);
+        it.filterPrefixBytes,
+        it.separation,
+        it.tweaks,
+        knobs);
+  }
+
+  private static final class Draft {
+    long cacheBytes;
+    long writeBufferBytes;
+    ReadMode readMode;
+    Compression compression;
+    String layout;
+    int filterPrefixBytes;
+    @Nullable Separation separation;
+    List<Tweak> tweaks;
+
+    Draft(EngineSettings from) {
+      cacheBytes = from.cacheBytes;
+      writeBufferBytes = from.writeBufferBytes;
+      readMode = from.readMode;
+      compression = from.compression;
+      layout = from.layout;
+      filterPrefixBytes = from.filterPrefixBytes;
+      separation = from.separation;
+      tweaks = from.tweaks;
+    }
   }
 }

@@ -4,6 +4,7 @@ import static dev.varve.bench.engine.RocksDbEngine.failure;
 
 import dev.varve.bench.engine.Client.Direction;
 import dev.varve.options.Durability;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
 /** Calls RocksDB the fastest way that its Java binding offers, with reused arrays and options. */
-final class RocksDbClient implements Client {
+final class RocksDbClient implements LsmClient {
   /** A prefix this short names a whole index, and its scan gains from reading far ahead. */
   private static final int MAX_LONG_SCAN_PREFIX_BYTES = Integer.BYTES;
 
@@ -28,11 +29,14 @@ final class RocksDbClient implements Client {
   private final WriteOptions writeOptions = new WriteOptions();
   private final ReusedIterator ranges = new ReusedIterator(readOptions);
   private final ReusedIterator prefixes = new ReusedIterator(prefixOptions);
+  private final List<RocksIterator> walks = new ArrayList<>();
 
   RocksDbClient(RocksDB db, EngineSettings settings, Durability durability) {
     this.db = db;
     filterPrefixBytes = settings.filterPrefixBytes();
-    writeOptions.setSync(durability == Durability.POWER_LOSS);
+    writeOptions
+        .setSync(durability == Durability.POWER_LOSS)
+        .setDisableWAL(!settings.knobs().hasLog());
     for (ReadOptions options : List.of(readOptions, prefixOptions, longScanOptions)) {
       options.setVerifyChecksums(!settings.has(Tweak.NO_CHECKSUMS));
     }
@@ -62,6 +66,28 @@ final class RocksDbClient implements Client {
         batch.put(keys[i], values[i]);
       }
       db.write(writeOptions, batch);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void deleteAll(byte[][] keys) {
+    try {
+      batch.clear();
+      for (byte[] key : keys) {
+        batch.delete(key);
+      }
+      db.write(writeOptions, batch);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void merge(byte[] key, byte[] operand) {
+    try {
+      db.merge(writeOptions, key, operand);
     } catch (RocksDBException e) {
       throw failure(e);
     }
@@ -144,7 +170,33 @@ final class RocksDbClient implements Client {
   }
 
   @Override
+  public Walk walk(Direction direction) {
+    RocksIterator cursor = db.newIterator(readOptions);
+    walks.add(cursor);
+    Runnable step = direction == Direction.FORWARD ? cursor::next : cursor::prev;
+    if (direction == Direction.FORWARD) {
+      cursor.seekToFirst();
+    } else {
+      cursor.seekToLast();
+    }
+    return sink -> {
+      if (cursor.isValid()) {
+        sink.accept(cursor.key(sink.keyBuffer()), cursor.value(sink.valueBuffer()));
+        step.run();
+        return true;
+      }
+      try {
+        cursor.status();
+        return false;
+      } catch (RocksDBException e) {
+        throw failure(e);
+      }
+    };
+  }
+
+  @Override
   public void close() {
+    walks.forEach(RocksIterator::close);
     ranges.close();
     prefixes.close();
     readOptions.close();

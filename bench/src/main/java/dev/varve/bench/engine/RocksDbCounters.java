@@ -7,6 +7,7 @@ import dev.varve.bench.meter.Counts;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -15,6 +16,7 @@ import org.rocksdb.RocksDBException;
 final class RocksDbCounters {
   private static final double BYTES_PER_GB = 1 << 30;
   private static final Pattern BLANKS = Pattern.compile("\\s+");
+  private static final Pattern FLUSHED_GB = Pattern.compile("Flush\\(GB\\): cumulative ([\\d.]+)");
 
   /** Flushes run at the high priority, and compactions at these. */
   private static final Set<String> COMPACTION_PRIORITIES = Set.of("Low", "Bottom", "User");
@@ -32,6 +34,21 @@ final class RocksDbCounters {
         .with(
             Counter.COMPACTION_SECONDS,
             compactionSeconds(db.getProperty("rocksdb.cfstats-no-file-histogram")));
+  }
+
+  static LsmEngine.Activity activity(RocksDB db) throws RocksDBException {
+    Map<String, String> levels = db.getMapProperty("rocksdb.cfstats");
+    Map<String, String> stalls = db.getMapProperty("rocksdb.cf-write-stall-stats");
+    double blobGbRead = number(levels, "compaction.Sum.RblobGB");
+    Matcher flushed = FLUSHED_GB.matcher(db.getProperty("rocksdb.cfstats-no-file-histogram"));
+    return new LsmEngine.Activity(
+        number(db.getMapProperty("rocksdb.dbstats"), "db.user_bytes_written"),
+        flushed.find() ? Double.parseDouble(flushed.group(1)) * BYTES_PER_GB : Double.NaN,
+        (number(levels, "compaction.Sum.ReadGB") - blobGbRead) * BYTES_PER_GB,
+        blobGbRead * BYTES_PER_GB,
+        number(levels, "compaction.Sum.WblobGB") * BYTES_PER_GB,
+        (long) (number(stalls, "total-delays") + number(stalls, "total-stops")),
+        db.getLongProperty("rocksdb.cur-size-all-mem-tables"));
   }
 
   private static double number(Map<String, String> properties, String name) {

@@ -22,7 +22,7 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.SstFileMetaData;
 
 /** RocksDB through its Java binding, set up by {@link RocksDbTuning}. */
-final class RocksDbEngine implements Engine {
+final class RocksDbEngine implements LsmEngine {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
   private final RocksDbTuning tuning;
@@ -34,7 +34,10 @@ final class RocksDbEngine implements Engine {
     tuning = new RocksDbTuning(settings, cachesRows);
     this.settings = settings;
     try {
-      db = RocksDB.open(tuning.options(), directory.toString());
+      db =
+          settings.has(Tweak.READ_ONLY)
+              ? RocksDB.openReadOnly(tuning.options(), directory.toString())
+              : RocksDB.open(tuning.options(), directory.toString());
     } catch (RocksDBException e) {
       tuning.close();
       throw failure(e);
@@ -149,6 +152,15 @@ final class RocksDbEngine implements Engine {
   public Counts counts() {
     try {
       return RocksDbCounters.read(db);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public Activity activity() {
+    try {
+      return RocksDbCounters.activity(db);
     } catch (RocksDBException e) {
       throw failure(e);
     }

@@ -1,6 +1,5 @@
 package dev.varve.bench.engine;
 
-import dev.varve.options.Budget;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.Layout;
@@ -25,10 +24,7 @@ final class RocksDbTuning implements AutoCloseable {
   /** For long scans. It is RocksDB's default for compaction. */
   static final int READAHEAD_BYTES = 2 << 20;
 
-  private static final int BLOCK_BYTES = 8192;
-  private static final int FILTER_BITS_PER_KEY = 10;
   private static final int AUTOMATIC_SHARDS = -1;
-  private static final long MIN_BUDGET_BYTES = 16L << 20;
   private static final int RECYCLED_LOGS = 4;
   private static final int ZSTD_LEVEL = 1;
 
@@ -45,19 +41,20 @@ final class RocksDbTuning implements AutoCloseable {
   private final EngineSettings settings;
   private final Cache cache;
   private final @Nullable Cache rowCache;
-  private final Filter filter = new BloomFilter(FILTER_BITS_PER_KEY);
+  private final Filter filter;
   private final CompressionOptions codec = new CompressionOptions();
   private final CompactionOptionsUniversal universal = new CompactionOptionsUniversal();
   private final Options options = new Options();
 
   RocksDbTuning(EngineSettings settings, boolean cachesRows) {
     this.settings = settings;
+    filter = new BloomFilter(settings.knobs().filterBitsPerKey());
     cache =
         settings.has(Tweak.STOCK_READS)
             ? new LRUCache(settings.cacheBytes())
             : new HyperClockCache(
                 settings.cacheBytes(),
-                BLOCK_BYTES,
+                settings.knobs().blockBytes(),
                 AUTOMATIC_SHARDS,
                 /* strictCapacityLimit= */ false);
     // The clock cache takes only keys of 16 bytes.
@@ -84,7 +81,7 @@ final class RocksDbTuning implements AutoCloseable {
   private void tuneTables() {
     BlockBasedTableConfig tables =
         new BlockBasedTableConfig()
-            .setBlockSize(BLOCK_BYTES)
+            .setBlockSize(settings.knobs().blockBytes())
             .setBlockCache(cache)
             .setBlockAlign(settings.has(Tweak.ALIGNED_BLOCKS))
             .setCacheIndexAndFilterBlocks(settings.has(Tweak.CACHED_METADATA))
@@ -94,33 +91,45 @@ final class RocksDbTuning implements AutoCloseable {
             .setUniformCvThreshold(0.2);
     options.setTableFormatConfig(
         settings.has(Tweak.NO_FILTERS) ? tables : tables.setFilterPolicy(filter));
+    options.setOptimizeFiltersForHits(settings.has(Tweak.NO_LAST_LEVEL_FILTERS));
     if (settings.filterPrefixBytes() > 0) {
       options.useFixedLengthPrefixExtractor(settings.filterPrefixBytes());
     }
   }
 
   private void tuneCompression() {
-    options.setCompressionType(
-        switch (settings.compression()) {
-          case NONE -> CompressionType.NO_COMPRESSION;
-          case LZ4 -> CompressionType.LZ4_COMPRESSION;
-          case ZSTD -> CompressionType.ZSTD_COMPRESSION;
-        });
+    options.setCompressionType(typeOf(settings.compression()));
+    if (settings.knobs().uncompressedLevels() > 0) {
+      options.setCompressionPerLevel(
+          settings.compressionPerLevel().stream().map(RocksDbTuning::typeOf).toList());
+    }
     if (settings.compression() == Compression.ZSTD) {
       // Its default level is slower than the one Varve uses.
       options.setCompressionOptions(codec.setLevel(ZSTD_LEVEL));
     }
   }
 
+  private static CompressionType typeOf(Compression compression) {
+    return switch (compression) {
+      case NONE -> CompressionType.NO_COMPRESSION;
+      case LZ4 -> CompressionType.LZ4_COMPRESSION;
+      case ZSTD -> CompressionType.ZSTD_COMPRESSION;
+    };
+  }
+
   private void tuneWrites() {
+    MergeOperator merger = settings.knobs().mergeOperator();
+    if (merger != null) {
+      options.setMergeOperatorName(merger.label());
+    }
     boolean syncs =
         settings.durability() == Durability.POWER_LOSS || settings.has(Tweak.SOME_SYNCED_WRITES);
     // As many background threads as Varve has. The switches for few cores hold only while that is
     // one.
-    int threads = Budget.ofBytes(Math.max(MIN_BUDGET_BYTES, settings.memoryBytes())).threads();
+    int threads = settings.budget().threads();
     options
         .setWriteBufferSize(settings.writeBufferBytes())
-        .setMaxWriteBufferNumber(EngineSettings.WRITE_BUFFERS)
+        .setMaxWriteBufferNumber(settings.knobs().writeBuffers())
         .setMaxBackgroundJobs(2 * threads)
         .setMaxSubcompactions(threads)
         .setMemtableWholeKeyFiltering(true)
@@ -134,10 +143,19 @@ final class RocksDbTuning implements AutoCloseable {
     options.setLevelCompactionDynamicLevelBytes(true);
     if (!settings.has(Tweak.DEFAULT_SIZES)) {
       options
-          .setTargetFileSizeBase(settings.writeBufferBytes())
+          .setTargetFileSizeBase(settings.tableBytes())
           .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL * settings.writeBufferBytes());
     }
-    if (Layout.parse(settings.layout()).equals(Layout.universal())) {
+    Knobs.Levels levels = settings.knobs().levels();
+    if (levels != null) {
+      options
+          .setLevel0FileNumCompactionTrigger(levels.level0Runs())
+          .setMaxBytesForLevelMultiplier(levels.fanout());
+      universal.setMaxSizeAmplificationPercent(levels.extraSpacePercent());
+    }
+    if (levels != null
+        ? levels.universal()
+        : Layout.parse(settings.layout()).equals(Layout.universal())) {
       options
           .setCompactionStyle(CompactionStyle.UNIVERSAL)
           .setNumLevels(UNIVERSAL_LEVELS)

@@ -9,6 +9,8 @@ public enum Tweak {
   /** Indexes and filters compete with data in the cache, and are not pinned. */
   CACHED_METADATA,
   NO_FILTERS,
+  NO_LAST_LEVEL_FILTERS,
+  READ_ONLY,
   /** Tables and levels do not scale with the write buffer, and Varve sizes its memtables itself. */
   DEFAULT_SIZES,
   /** Some steps sync their writes, so an engine prepares for that though its default does not. */

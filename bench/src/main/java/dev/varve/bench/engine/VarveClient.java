@@ -7,14 +7,17 @@ import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.bench.engine.Client.Direction;
 import dev.varve.options.Durability;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Calls Varve through its public API, into the caller's buffers. */
-final class VarveClient implements Client {
+final class VarveClient implements LsmClient {
   private final Store store;
   private final Keyspace keyspace;
   private final Durability durability;
   private final boolean isStoresDurability;
   private final Batch batch = new Batch();
+  private final List<Cursor> walks = new ArrayList<>();
 
   VarveClient(Store store, Keyspace keyspace, Durability durability, boolean isStoresDurability) {
     this.store = store;
@@ -39,6 +42,20 @@ final class VarveClient implements Client {
       batch.put(keyspace, keys[i], values[i]);
     }
     store.write(batch, durability);
+  }
+
+  @Override
+  public void deleteAll(byte[][] keys) {
+    batch.clear();
+    for (byte[] key : keys) {
+      batch.delete(keyspace, key);
+    }
+    store.write(batch, durability);
+  }
+
+  @Override
+  public void merge(byte[] key, byte[] operand) {
+    store.write(batch.clear().merge(keyspace, key, operand), durability);
   }
 
   @Override
@@ -76,10 +93,25 @@ final class VarveClient implements Client {
     }
   }
 
+  @Override
+  public Walk walk(Direction direction) {
+    Cursor cursor = keyspace.cursor(Range.all());
+    walks.add(cursor);
+    return sink -> {
+      boolean onRow = direction == Direction.FORWARD ? cursor.next() : cursor.previous();
+      if (onRow) {
+        copyRow(cursor, sink);
+      }
+      return onRow;
+    };
+  }
+
   private static void copyRow(Cursor cursor, RowSink sink) {
     sink.accept(cursor.key(sink.keyBuffer()), cursor.value(sink.valueBuffer()));
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    walks.forEach(Cursor::close);
+  }
 }

@@ -13,7 +13,6 @@ import dev.varve.bench.meter.Counts;
 import dev.varve.bench.model.SearchCost;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
-import dev.varve.options.Budget;
 import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
@@ -27,7 +26,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Varve through its public API, on its defaults apart from the settings that all engines share. */
-final class VarveEngine implements Engine {
+final class VarveEngine implements LsmEngine {
   private static final String KEYSPACE = "default";
 
   /** About what a memtable adds to each row. */
@@ -50,21 +49,29 @@ final class VarveEngine implements Engine {
   }
 
   static Options options(EngineSettings settings) {
-    return Options.defaults()
-        .withBudget(Budget.ofBytes(settings.memoryBytes()))
-        .withReadMode(settings.readMode())
-        .withDurability(settings.durability())
-        .withTuning(tuning(settings))
-        .withKeyspace(KEYSPACE, keyspaceOptions(settings));
+    Options options =
+        Options.defaults()
+            .withBudget(settings.budget())
+            .withReadMode(settings.readMode())
+            .withDurability(settings.durability())
+            .withTuning(tuning(settings))
+            .withKeyspace(KEYSPACE, keyspaceOptions(settings));
+    options = settings.has(Tweak.READ_ONLY) ? options.readOnly() : options;
+    return settings.knobs().hasLog() ? options : options.withoutLog();
   }
 
   static Tuning tuning(EngineSettings settings) {
+    Knobs knobs = settings.knobs();
     Tuning tuning =
-        settings.has(Tweak.DEFAULT_SIZES)
-            ? Tuning.defaults()
-            : Tuning.defaults()
-                .withWriteBufferBytes(settings.writeBufferBytes())
-                .withTableBytes(settings.writeBufferBytes());
+        Tuning.defaults()
+            .withBlockBytes(knobs.blockBytes())
+            .withFilterBitsPerKey(knobs.filterBitsPerKey());
+    if (!settings.has(Tweak.DEFAULT_SIZES)) {
+      tuning =
+          tuning
+              .withWriteBufferBytes(settings.writeBufferBytes())
+              .withTableBytes(settings.tableBytes());
+    }
     for (Tweak tweak : settings.tweaks()) {
       tuning =
           switch (tweak) {
@@ -72,7 +79,8 @@ final class VarveEngine implements Engine {
             case NO_CHECKSUMS -> tuning.withChecksumVerification(false);
             case CACHED_METADATA -> tuning.withPinnedMetadata(false);
             case NO_FILTERS -> tuning.withFilterBitsPerKey(0);
-            case DEFAULT_SIZES, SOME_SYNCED_WRITES, STOCK_READS -> tuning;
+            case NO_LAST_LEVEL_FILTERS -> tuning.withLastLevelFilters(false);
+            case DEFAULT_SIZES, READ_ONLY, SOME_SYNCED_WRITES, STOCK_READS -> tuning;
           };
     }
     Integer readBytes = settings.compactionReadBytes();
@@ -82,9 +90,11 @@ final class VarveEngine implements Engine {
   private static KeyspaceOptions keyspaceOptions(EngineSettings settings) {
     KeyspaceOptions options =
         KeyspaceOptions.defaults()
-            .withCompression(settings.compression())
+            .withCompressionPerLevel(settings.compressionPerLevel())
             .withLayout(Layout.parse(settings.layout()))
             .withPrefixFilter(settings.filterPrefixBytes());
+    MergeOperator merger = settings.knobs().mergeOperator();
+    options = merger == null ? options : options.withMerger(merger);
     Separation separation = settings.separation();
     return separation == null
         ? options
@@ -127,7 +137,7 @@ final class VarveEngine implements Engine {
     if (stats.readMode() != settings.readMode()) {
       // The engine carries on with buffered reads, whose figures would go under a wrong name.
       throw new BenchException(
-          Labels.of(settings.readMode()) + " reads are not possible here; choose another --dir");
+          Labels.of(settings.readMode()) + " reads are not possible here; choose another folder");
     }
     return Counts.NONE
         .with(
@@ -135,6 +145,19 @@ final class VarveEngine implements Engine {
             (double) (stats.flushBytesWritten() + stats.compactionBytesWritten()))
         .with(Counter.COMPACTION_SECONDS, stats.compactionTime().toNanos() / 1e9)
         .with(Counter.STALL_SECONDS, stats.stallTime().toNanos() / 1e9);
+  }
+
+  @Override
+  public Activity activity() {
+    Stats stats = store.stats();
+    return new Activity(
+        (double) stats.userBytesWritten(),
+        (double) stats.flushBytesWritten(),
+        (double) stats.compactionBytesRead(),
+        (double) stats.blobBytesCopied(),
+        (double) stats.blobBytesWritten(),
+        stats.stalls(),
+        stats.memtableBytes());
   }
 
   @Override

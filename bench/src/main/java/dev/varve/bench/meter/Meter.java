@@ -84,7 +84,8 @@ public final class Meter {
     return device.map(BlockDevice::counts).orElse(Counts.NONE);
   }
 
-  private Counts threadCpu() {
+  /** The CPU time of the counted threads, since each started. */
+  public Counts threadCpu() {
     Map<Counter, Double> seconds = new HashMap<>();
     try (Stream<Path> threads = Files.list(process.resolve("task"))) {
       for (Path thread : threads.toList()) {

@@ -1,7 +1,6 @@
 package dev.varve.bench.run;
 
 import dev.varve.bench.BenchException;
-import dev.varve.bench.engine.EngineSettings;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Trial;
 import java.io.IOException;
@@ -50,7 +49,7 @@ final class Workspace implements AutoCloseable {
   }
 
   private static double neededBytes(Configuration config) {
-    long logs = EngineSettings.WRITE_BUFFERS * config.settings().writeBufferBytes();
+    long logs = config.settings().knobs().writeBuffers() * config.settings().writeBufferBytes();
     return config.engines().size() * (config.data().bytes() * DISK_BYTES_PER_DATA_BYTE + logs);
   }
 

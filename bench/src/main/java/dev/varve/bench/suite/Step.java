@@ -101,6 +101,22 @@ public sealed interface Step {
   record Maintain(String name, Consumer<Engine> action, @Nullable Tweak reopensWith)
       implements Step {}
 
+  /**
+   * Makes requests as db_bench does, and so leaves compaction's debt to whatever comes next.
+   *
+   * @param operations those of each thread, or {@code Long.MAX_VALUE} to go on for the turn's time
+   * @param writer what one more thread does for as long as the others are at work, if anything
+   */
+  record Unsettled(
+      String name,
+      Workload workload,
+      int threads,
+      long operations,
+      boolean syncs,
+      @Nullable Workload writer,
+      double writerPutsPerSecond)
+      implements Step {}
+
   /** Closes the store, unmeasured, then opens it and gets a row, which counts as one operation. */
   record Reopen(String name) implements Step {}
 }

@@ -44,16 +44,23 @@ final class Clients implements AutoCloseable {
         pool);
   }
 
-  /** Puts on a fixed schedule, and catches up after a stall. */
+  /** Whether a writer should go on. */
+  interface Condition {
+    boolean holds(long puts, long elapsedNanos);
+  }
+
   static Written writeSteadily(Operation put, double putsPerSecond, long nanos) {
-    long start = System.nanoTime();
-    long puts = 0;
     long planned = (long) Math.ceil(putsPerSecond * nanos / 1e9);
     long deadline = nanos + 2 * WRITER_TICK.toNanos(); // The last puts fall due during a sleep.
-    for (long elapsed = 0;
-        puts < planned && elapsed < deadline;
-        elapsed = System.nanoTime() - start) {
-      if (puts <= elapsed * putsPerSecond / 1e9) {
+    return writeWhile(put, putsPerSecond, (puts, elapsed) -> puts < planned && elapsed < deadline);
+  }
+
+  /** Puts on a fixed schedule, and catches up after a stall. */
+  static Written writeWhile(Operation put, double putsPerSecond, Condition goesOn) {
+    long start = System.nanoTime();
+    long puts = 0;
+    for (long elapsed = 0; goesOn.holds(puts, elapsed); elapsed = System.nanoTime() - start) {
+      if (puts / putsPerSecond <= elapsed / 1e9) {
         puts += put.run();
       } else {
         LockSupport.parkNanos(WRITER_TICK.toNanos());

@@ -27,17 +27,17 @@ public record Latencies(String encoded) {
 
   /** The percentile in microseconds, or null if nothing was timed. */
   public @Nullable Double micros(double percentile) {
-    Histogram histogram = decode();
+    Histogram histogram = histogram();
     return histogram.getTotalCount() == 0 ? null : histogram.getValueAtPercentile(percentile) / 1e3;
   }
 
   Latencies plus(Latencies other) {
-    Histogram sum = decode();
-    sum.add(other.decode());
+    Histogram sum = histogram();
+    sum.add(other.histogram());
     return of(sum);
   }
 
-  private Histogram decode() {
+  public Histogram histogram() {
     try {
       return Histogram.decodeFromCompressedByteBuffer(
           ByteBuffer.wrap(Base64.getDecoder().decode(encoded)), 0);

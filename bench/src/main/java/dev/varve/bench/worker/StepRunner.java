@@ -28,13 +28,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Owns one store, and measures steps on it. The engine is idle whenever a call returns. */
+/**
+ * Owns one store, and measures steps on it. The engine is then idle, unless the step is unsettled.
+ */
 public final class StepRunner implements AutoCloseable {
   private final EngineKind kind;
   private final StoreFolder folder;
@@ -108,9 +111,10 @@ public final class StepRunner implements AutoCloseable {
           case Step.Paced paced -> pace(paced, turn);
           case Step.Sliced sliced -> slice(sliced, turn);
           case Step.Maintain maintain -> maintain(maintain, turn);
+          case Step.Unsettled unsettled -> leaveUnsettled(unsettled, turn);
           case Step.Reopen _ -> reopen(turn);
         };
-    if (!(step instanceof Step.Sliced sliced) || sliced.writes()) {
+    if (step instanceof Step.Sliced sliced ? sliced.writes() : !(step instanceof Step.Unsettled)) {
       // Otherwise a timer or the kernel would write the log out during another store's turn.
       engine.syncLog();
     }
@@ -171,6 +175,30 @@ public final class StepRunner implements AutoCloseable {
     // Work that the slice set off is charged to it as a cost, and ends before the next turn.
     engine.awaitCompaction();
     return watch.stop(wallNanos, written);
+  }
+
+  private Sample leaveUnsettled(Step.Unsettled step, Turn turn) {
+    Stopwatch watch = new Stopwatch(turn, step.threads());
+    AtomicBoolean isOver = new AtomicBoolean();
+    CompletableFuture<Written> writer =
+        step.writer() == null
+            ? CompletableFuture.completedFuture(Written.NOTHING)
+            : clients.start(
+                this::newClient,
+                step.writer(),
+                turn.seeds().getLast(),
+                put ->
+                    Clients.writeWhile(put, step.writerPutsPerSecond(), (_, _) -> !isOver.get()));
+    long nanos = step.operations() == UNLIMITED ? turn.nanos() : UNLIMITED;
+    try {
+      watch.drive(
+          step.syncs() ? () -> engine.newClient(Durability.POWER_LOSS) : this::newClient,
+          step.workload(),
+          (tally, operation, _) -> tally.repeat(operation, step.operations(), nanos));
+    } finally {
+      isOver.set(true);
+    }
+    return watch.stop(watch.wallNanos(), Clients.join(writer));
   }
 
   private Sample maintain(Step.Maintain step, Turn turn) {

@@ -40,12 +40,17 @@ public final class Tally {
     this.intervalNanos = intervalNanos;
   }
 
-  /** Repeats the operation back to back, at least once, until either limit is reached. */
+  /**
+   * Repeats the operation back to back, at least once, until it is done or either limit is reached.
+   */
   public void repeat(Operation operation, long maxOperations, long maxNanos) {
     long start = begin();
     long previous = start;
     do {
       int done = operation.run();
+      if (done == 0) {
+        break;
+      }
       // One reading of the clock ends a request, starts the next and checks the deadline.
       long now = System.nanoTime();
       record(done, previous, now);

@@ -24,14 +24,12 @@ public final class Dataset {
 
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-  private static final int PIECE_BYTES = 100;
-  private static final int POOL_BYTES = 10_486 * PIECE_BYTES; // About 1 MiB.
 
   private final DataSpec spec;
   private final Keys keys;
   private final Shuffle byPopularity;
   private final int valueBytes;
-  private final byte[] pool;
+  private final ValuePool pool;
 
   /** Rows with db_bench's keys, chosen uniformly. */
   public Dataset(long rows, int keyBytes, int valueBytes, long seed) {
@@ -45,7 +43,7 @@ public final class Dataset {
     this.keys = shape == null ? requireNonNull(ownKeys) : shape.keys(spec.keys(), spec.keyBytes());
     this.byPopularity = new Shuffle(spec.keys(), seed);
     this.valueBytes = spec.valueBytes();
-    this.pool = halfCompressible(POOL_BYTES + valueBytes, new SplittableRandom(seed));
+    this.pool = new ValuePool(valueBytes, 0.5, new SplittableRandom(seed));
   }
 
   public long rows() {
@@ -82,7 +80,7 @@ public final class Dataset {
 
   /** Writes a value for the row. Successive versions take successive slices of the pool. */
   public void writeValue(long row, long version, byte[] value) {
-    System.arraycopy(pool, Math.floorMod(version * valueBytes, POOL_BYTES), value, 0, valueBytes);
+    pool.copy(version, value);
     INT.set(value, 0, stamp(row));
     INT.set(value, valueBytes - Integer.BYTES, stamp(row));
   }
@@ -99,15 +97,5 @@ public final class Dataset {
   /** Multiplying by an odd number gives any 2^32 neighbouring rows different stamps. */
   private static int stamp(long row) {
     return (int) (row + 1) * 0x9E3779B9;
-  }
-
-  /** Every piece is some random bytes, twice. */
-  private static byte[] halfCompressible(int length, SplittableRandom random) {
-    byte[] bytes = new byte[Math.ceilDiv(length, PIECE_BYTES) * PIECE_BYTES];
-    random.nextBytes(bytes);
-    for (int piece = 0; piece < bytes.length; piece += PIECE_BYTES) {
-      System.arraycopy(bytes, piece, bytes, piece + PIECE_BYTES / 2, PIECE_BYTES / 2);
-    }
-    return bytes;
   }
 }

@@ -1,7 +1,7 @@
 package dev.varve.bench.workload;
 
 /** A fixed random order of the numbers below a bound, computed without a table. */
-final class Shuffle {
+public final class Shuffle {
   private static final long ODD = 0x9E37_79B9_7F4A_7C15L;
   private static final int ROUNDS = 3;
 
@@ -10,7 +10,7 @@ final class Shuffle {
   private final long mask;
   private final int shift;
 
-  Shuffle(long bound, long seed) {
+  public Shuffle(long bound, long seed) {
     int bits = Math.max(2, Long.SIZE - Long.numberOfLeadingZeros(bound - 1));
     this.bound = bound;
     this.seed = seed;
@@ -19,7 +19,7 @@ final class Shuffle {
   }
 
   /** Permutes the next power of two, and goes on until it lands within the bound again. */
-  long at(long position) {
+  public long at(long position) {
     long number = position;
     do {
       for (int round = 0; round < ROUNDS; round++) {

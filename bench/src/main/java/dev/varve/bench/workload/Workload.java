@@ -12,7 +12,7 @@ public interface Workload {
   /** One thread's requests. They allocate nothing, and throw on a wrong answer. */
   @FunctionalInterface
   interface Operation {
-    /** Makes one request, and returns how many operations it counts for. */
+    /** Makes one request, and returns how many operations it counts for: none once it is done. */
     int run();
 
     /** The size of the keys and values that it has put so far. */

@@ -1,0 +1,229 @@
+package dev.varve.bench.dbbench;
+
+import dev.varve.bench.engine.Client;
+import dev.varve.bench.engine.LsmClient;
+import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.Shuffle;
+import dev.varve.bench.workload.ValuePool;
+import dev.varve.bench.workload.Workload.Operation;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * One thread's requests, and what came of them. Unlike the lab's own, they take any store as it is,
+ * and count a missing key instead of failing on it.
+ */
+final class Requests implements Client.RowSink {
+  /** The order in which writes take their keys. */
+  enum Order {
+    SEQUENTIAL,
+    RANDOM,
+    UNIQUE_RANDOM
+  }
+
+  long reads;
+  long found;
+  long writes;
+  long keysWritten;
+  long bytes;
+
+  private final LsmClient client;
+  private final Dataset keys;
+  private final ValuePool values;
+  private final Traffic traffic;
+  private final SplittableRandom random;
+  private final byte[] key;
+  private final byte[] newValue;
+  private byte[] rowKey;
+  private byte[] rowValue;
+  private long rowsOfSeek;
+  private long nextSlice;
+
+  Requests(
+      LsmClient client, Dataset keys, ValuePool values, Traffic traffic, SplittableRandom random) {
+    this.client = client;
+    this.keys = keys;
+    this.values = values;
+    this.traffic = traffic;
+    this.random = random;
+    key = keys.newKey();
+    rowKey = keys.newKey();
+    newValue = keys.newValue();
+    rowValue = keys.newValue();
+  }
+
+  Operation puts(Order order, int batchSize) {
+    LongSupplier rows = rows(order);
+    if (batchSize == 1) {
+      return () -> put(keys.key(rows.getAsLong(), key));
+    }
+    byte[][] batch = buffers(batchSize, keys::newKey);
+    byte[][] batchValues = buffers(batchSize, keys::newValue);
+    return () -> {
+      for (int i = 0; i < batchSize; i++) {
+        keys.key(rows.getAsLong(), batch[i]);
+        values.copy(nextSlice++, batchValues[i]);
+      }
+      client.putAll(batch, batchValues);
+      return wrote(batchSize, key.length + newValue.length);
+    };
+  }
+
+  Operation deletes(Order order) {
+    LongSupplier rows = rows(order);
+    byte[][] batch = buffers(traffic.batchSize(), keys::newKey);
+    return () -> {
+      for (byte[] buffer : batch) {
+        keys.key(rows.getAsLong(), buffer);
+      }
+      client.deleteAll(batch);
+      return wrote(batch.length, 0);
+    };
+  }
+
+  Operation merges() {
+    return () -> {
+      values.copy(nextSlice++, newValue);
+      client.merge(keys.key(random.nextLong(traffic.mergedRows()), key), newValue);
+      return wrote(1, key.length + newValue.length);
+    };
+  }
+
+  Operation gets() {
+    return () -> get(randomKey());
+  }
+
+  /** Each key is that of a row with one more byte. */
+  Operation missingGets() {
+    byte[] longer = Arrays.copyOf(key, key.length + 1);
+    longer[key.length] = '.';
+    return () -> get(keys.key(random.nextLong(traffic.rows()), longer));
+  }
+
+  Operation batchedGets() {
+    byte[][] batch = buffers(traffic.batchSize(), keys::newKey);
+    byte[][] into = buffers(batch.length, keys::newValue);
+    int[] lengths = new int[batch.length];
+    return () -> {
+      for (byte[] buffer : batch) {
+        keys.key(random.nextLong(traffic.rows()), buffer);
+      }
+      client.getAll(batch, into, lengths);
+      for (int i = 0; i < batch.length; i++) {
+        into[i] = lengths[i] > into[i].length ? getAgain(batch[i], lengths[i]) : into[i];
+        read(lengths[i]);
+      }
+      return batch.length;
+    };
+  }
+
+  Operation updates() {
+    return () -> {
+      get(randomKey());
+      return put(key);
+    };
+  }
+
+  /** Of each hundred requests, the reads come first. */
+  Operation getsAndPuts() {
+    return () ->
+        (reads + writes) % 100 < traffic.readPercent() ? get(randomKey()) : put(randomKey());
+  }
+
+  Operation seeks() {
+    return () -> {
+      rowsOfSeek = 0;
+      client.scan(randomKey(), traffic.seekDirection(), traffic.seekNexts() + 1L, this);
+      reads++;
+      return 1;
+    };
+  }
+
+  /** Ends with the rows. */
+  Operation steps(Client.Direction direction) {
+    LsmClient.Walk walk = client.walk(direction);
+    return () -> {
+      rowsOfSeek = -1;
+      return walk.next(this) ? 1 : 0;
+    };
+  }
+
+  @Override
+  public byte[] keyBuffer() {
+    return rowKey;
+  }
+
+  @Override
+  public byte[] valueBuffer() {
+    return rowValue;
+  }
+
+  /** db_bench counts the bytes of each row that a seek steps away from. */
+  @Override
+  public void accept(int keyLength, int valueLength) {
+    if (rowsOfSeek == 0
+        && keyLength == key.length
+        && Arrays.equals(key, 0, keyLength, rowKey, 0, keyLength)) {
+      found++;
+    }
+    bytes += rowsOfSeek++ < traffic.seekNexts() ? keyLength + valueLength : 0;
+    rowKey = keyLength > rowKey.length ? new byte[keyLength] : rowKey;
+    rowValue = valueLength > rowValue.length ? new byte[valueLength] : rowValue;
+  }
+
+  private int get(byte[] wanted) {
+    int length = client.get(wanted, rowValue);
+    rowValue = length > rowValue.length ? getAgain(wanted, length) : rowValue;
+    read(length);
+    return 1;
+  }
+
+  /** A value that did not fit was not copied, and must be for the figures to mean anything. */
+  private byte[] getAgain(byte[] wanted, int length) {
+    byte[] larger = new byte[2 * length];
+    client.get(wanted, larger);
+    return larger;
+  }
+
+  private void read(int valueLength) {
+    reads++;
+    if (valueLength >= 0) {
+      found++;
+      bytes += key.length + valueLength;
+    }
+  }
+
+  private int put(byte[] target) {
+    values.copy(nextSlice++, newValue);
+    client.put(target, newValue);
+    return wrote(1, target.length + newValue.length);
+  }
+
+  private int wrote(int rows, long rowBytes) {
+    writes++;
+    keysWritten += rows;
+    bytes += rows * rowBytes;
+    return rows;
+  }
+
+  private byte[] randomKey() {
+    return keys.key(random.nextLong(traffic.rows()), key);
+  }
+
+  private LongSupplier rows(Order order) {
+    Shuffle shuffle = new Shuffle(traffic.rows(), random.nextLong());
+    long[] taken = {0};
+    return switch (order) {
+      case SEQUENTIAL -> () -> taken[0]++;
+      case RANDOM -> () -> random.nextLong(traffic.rows());
+      case UNIQUE_RANDOM -> () -> shuffle.at(taken[0]++ % traffic.rows());
+    };
+  }
+
+  private static byte[][] buffers(int count, Supplier<byte[]> newBuffer) {
+    return Stream.generate(newBuffer).limit(count).toArray(byte[][]::new);
+  }
+}

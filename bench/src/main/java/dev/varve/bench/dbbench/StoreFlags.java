@@ -1,0 +1,159 @@
+package dev.varve.bench.dbbench;
+
+import dev.varve.bench.BenchException;
+import dev.varve.bench.engine.EngineSettings;
+import dev.varve.bench.engine.Knobs;
+import dev.varve.bench.engine.MergeOperator;
+import dev.varve.bench.engine.Separation;
+import dev.varve.bench.engine.Tweak;
+import dev.varve.options.Compression;
+import dev.varve.options.Durability;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.ReadMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns db_bench's flags into the settings of either engine. */
+final class StoreFlags {
+  private static final long MIB = 1 << 20;
+
+  private final Flags flags;
+  private final Consumer<String> notes;
+
+  StoreFlags(Flags flags, Consumer<String> notes) {
+    this.flags = flags;
+    this.notes = notes;
+  }
+
+  EngineSettings settings(int valueBytes) {
+    Knobs knobs = knobs();
+    Knobs.Levels levels = knobs.levels();
+    List<Tweak> tweaks = new ArrayList<>();
+    addIf(flags.isOn("block_align", false), Tweak.ALIGNED_BLOCKS, tweaks);
+    addIf(!flags.isOn("verify_checksum", true), Tweak.NO_CHECKSUMS, tweaks);
+    addIf(flags.isOn("cache_index_and_filter_blocks", false), Tweak.CACHED_METADATA, tweaks);
+    addIf(knobs.filterBitsPerKey() == 0, Tweak.NO_FILTERS, tweaks);
+    addIf(flags.isOn("optimize_filters_for_hits", false), Tweak.NO_LAST_LEVEL_FILTERS, tweaks);
+    addIf(flags.isOn("readonly", false), Tweak.READ_ONLY, tweaks);
+    boolean syncs = flags.isOn("sync", false);
+    if (syncs && !knobs.hasLog()) {
+      throw new BenchException("--sync needs the log, which --disable_wal turns off");
+    }
+    return new EngineSettings(
+        Math.max(0, flags.integer("cache_size", 8 * MIB)),
+        nearest("write_buffer_size", 64 * MIB, 64 << 10, 4096 * MIB),
+        readMode(),
+        compression(),
+        syncs ? Durability.POWER_LOSS : Durability.PROCESS_CRASH,
+        levels == null ? EngineSettings.DEFAULT_LAYOUT : levels.layout().toString(),
+        flags.integer("compaction_readahead_size", 0) == 0
+            ? null
+            : (int) nearest("compaction_readahead_size", 0, 4 << 10, 256 << 10),
+        (int) flags.integer("prefix_size", 0, 0, 64 << 10),
+        separation(valueBytes),
+        tweaks,
+        knobs);
+  }
+
+  private Knobs knobs() {
+    Knobs usual = Knobs.USUAL;
+    return new Knobs(
+        (int) nearest("block_size", usual.blockBytes(), 64, 64 << 10),
+        (int) Math.max(0, nearest("bloom_bits", usual.filterBitsPerKey(), Long.MIN_VALUE, 32)),
+        nearest("target_file_size_base", 64 * MIB, 256, 4096 * MIB),
+        (int) nearest("max_write_buffer_number", 2, 2, 1024),
+        flags.has("max_background_jobs")
+            ? (int) nearest("max_background_jobs", 2, 2, 512) / 2
+            : null,
+        Math.clamp(flags.integer("min_level_to_compress", 0), 0, 15),
+        !flags.isOn("disable_wal", false),
+        mergeOperator(),
+        levels());
+  }
+
+  /** Null unless some flag asks for a shape, so that each engine keeps its own. */
+  private Knobs.@Nullable Levels levels() {
+    long style = flags.integer("compaction_style", 0);
+    if (style == 1) {
+      long percent = nearest("universal_max_size_amplification_percent", 100, 1, 130);
+      return new Knobs.Levels(true, 4, 10, (int) percent);
+    } else if (style != 0) {
+      flags.disregard("compaction_style");
+      return null;
+    }
+    String trigger = "level0_file_num_compaction_trigger";
+    String multiplier = "max_bytes_for_level_multiplier";
+    double fanout = flags.decimal(multiplier, 10);
+    if (!(fanout > 1 && fanout <= 1000)) {
+      throw new BenchException("--" + multiplier + " must be above 1, and at most 1000");
+    }
+    return Stream.of("compaction_style", trigger, multiplier).anyMatch(flags::has)
+        ? new Knobs.Levels(false, (int) nearest(trigger, 4, 2, 32), fanout, 0)
+        : null;
+  }
+
+  private ReadMode readMode() {
+    boolean direct = flags.isOn("use_direct_reads", false);
+    boolean mapped = flags.isOn("mmap_read", false);
+    if (direct && mapped) {
+      throw new BenchException("--use_direct_reads and --mmap_read exclude each other");
+    }
+    return direct ? ReadMode.DIRECT : mapped ? ReadMode.MAPPED : ReadMode.BUFFERED;
+  }
+
+  private Compression compression() {
+    String name = flags.text("compression_type", "lz4").toLowerCase(Locale.ROOT);
+    return switch (name) {
+      case "none" -> Compression.NONE;
+      case "lz4" -> Compression.LZ4;
+      case "zstd" -> Compression.ZSTD;
+      case "snappy", "zlib", "bzip2", "lz4hc", "xpress" -> {
+        notes.accept("Varve has no " + name + ", so --compression_type is lz4");
+        yield Compression.LZ4;
+      }
+      default -> throw new BenchException("unknown --compression_type '" + name + "'");
+    };
+  }
+
+  /** All values have one size, so either all are separated or none. */
+  private @Nullable Separation separation(int valueBytes) {
+    long least = Math.max(Separation.MIN_VALUE_BYTES, flags.integer("min_blob_size", 0));
+    return flags.isOn("enable_blob_files", false) && valueBytes >= least
+        ? new Separation(valueBytes, KeyspaceOptions.defaults().garbageThreshold(), 0.25)
+        : null;
+  }
+
+  private @Nullable MergeOperator mergeOperator() {
+    String name = flags.text("merge_operator", "");
+    return name.isEmpty()
+        ? null
+        : Stream.of(MergeOperator.values())
+            .filter(operator -> operator.label().equals(name))
+            .findAny()
+            .orElseThrow(() ->
+                new BenchException(
+                    "--merge_operator must be put, max, stringappend or uint64add, not '"
+                        + name
+                        + "'"));
+  }
+
+  /** A value that RocksDB would take is moved into Varve's range, for both engines alike. */
+  private long nearest(String name, long usual, long min, long max) {
+    long asked = flags.integer(name, usual);
+    long taken = Math.clamp(asked, min, max);
+    if (taken != asked) {
+      notes.accept("--%s is %d, the nearest to %d that Varve takes".formatted(name, taken, asked));
+    }
+    return taken;
+  }
+
+  private static void addIf(boolean wanted, Tweak tweak, List<Tweak> tweaks) {
+    if (wanted) {
+      tweaks.add(tweak);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.varve.bench.engine;
+
+import dev.varve.options.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settings that no suite varies, but that db_bench has flags for.
+ *
+ * @param tableBytes null to follow the write buffer
+ * @param threads Varve's threads in each lane, and half of RocksDB's jobs; null for the default
+ * @param uncompressedLevels how many levels from the top are left as they are
+ * @param levels null for RocksDB to follow the layout's name
+ */
+public record Knobs(
+    int blockBytes,
+    int filterBitsPerKey,
+    @Nullable Long tableBytes,
+    int writeBuffers,
+    @Nullable Integer threads,
+    int uncompressedLevels,
+    boolean hasLog,
+    @Nullable MergeOperator mergeOperator,
+    @Nullable Levels levels) {
+  public static final Knobs USUAL = new Knobs(8192, 10, null, 4, null, 0, true, null, null);
+
+  /** The shape of a tree, in RocksDB's terms. */
+  public record Levels(boolean universal, int level0Runs, double fanout, int extraSpacePercent) {
+    /** The nearest of Varve's layouts. */
+    public Layout layout() {
+      return universal
+          ? Layout.universal(Math.clamp(1 + extraSpacePercent / 100.0, 1.01, 2.3))
+          : Layout.parse("T%s,L%s+,L%s".formatted(level0Runs, fanout, fanout));
+    }
+  }
+}
