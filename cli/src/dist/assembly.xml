@@ -12,6 +12,12 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/dist/bin/varve</source>
+      <outputDirectory>bin</outputDirectory>
+      <destName>db_bench</destName>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>../LICENSE</source>
     </file>
   </files>

@@ -19,8 +19,9 @@ class CompareIT {
   @Test
   void aRunLeavesItsReportsAndFailsOnlyAgainstASlowerOne() throws Exception {
     Cli varve = new Cli(folder);
-    varve.run((TINY_RUN + " --label =<b>").split(" ")).succeeds();
+    String printed = varve.run((TINY_RUN + " --label =<b> --json").split(" ")).succeeds();
     Path base = folder.resolve("base");
+    assertThat(base.resolve("results.json")).content().isEqualTo(printed);
     assertThat(base.resolve("report.tsv")).content().hasLineCount(3).contains("\n'=<b>\tsequence");
     assertThat(base.resolve("report.html")).content().contains("echarts").doesNotContain("=<b>");
     copyWithoutNoise("base", "steady", 1);
@@ -30,7 +31,8 @@ class CompareIT {
     Cli.Result slower = varve.run("compare", "steady", "steady", "slower");
     assertThat(slower.out()).containsPattern("readrandom .* same +0.80 .* REGRESSION");
     assertThat(slower.exitCode()).isEqualTo(1);
-    varve.run("compare", "steady", "slower", "--threshold", "25").succeeds();
+    assertThat(varve.run("compare", "steady", "slower", "--threshold", "25", "--json").succeeds())
+        .contains("\"new\":\"slower\"", "\"step\":\"readrandom\"", "\"verdict\":\"same\"");
     varve.run("compare", "base", "absent").failsWith(2, "absent is not a folder");
   }
 

@@ -24,6 +24,22 @@ class DistributionIT {
   }
 
   @Test
+  void bashCompletesCommandsAndOptions() throws Exception {
+    Files.writeString(
+        folder.resolve("complete.bash"),
+        """
+        source <("$VARVE" completion)
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE="$*"
+        compopt() { :; } # Only readline may call the real one.
+        _complete_varve
+        echo "${COMPREPLY[@]}"
+        """);
+    new Cli(folder)
+        .shell("bash complete.bash varve sal && bash complete.bash varve scan --rev")
+        .prints("salvage\n--reverse\n");
+  }
+
+  @Test
   void aCopyRunsThroughAChainOfSymlinks() throws Exception {
     new Cli(folder, List.of())
         .with("DISTRIBUTION", Cli.DISTRIBUTION.toString())

@@ -1,6 +1,8 @@
 package dev.varve.blackbox;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -57,19 +59,46 @@ class LoadIT {
   }
 
   @Test
-  void aBadLineLeavesTheStoreAsItWas() throws Exception {
+  void aBadLineInAnyFileOrPipeLeavesTheStoreAsItWas() throws Exception {
     varve.run("put", "db", "a", "kept").prints("");
+    String before = varve.shell("ls -A db; cksum db/*").succeeds();
+    Files.writeString(folder.resolve("good.csv"), "z,1\na,2\n");
     Files.writeString(folder.resolve("in.csv"), "a,1\n\nb,2\nc\n");
-    varve.run("load", "db", "in.csv").failsWith(2, "in.csv, line 4", "1 column");
-    varve.run("scan", "db").prints("a ==> kept\n");
+
+    varve.run("load", "db", "good.csv", "in.csv").failsWith(2, "in.csv, line 4", "1 column");
+    varve
+        .shell("\"$VARVE\" load db --keyspace new < in.csv")
+        .failsWith(2, "standard input, line 4");
+    varve.shell("\"$VARVE\" load new/db < in.csv").failsWith(2, "standard input, line 4");
+
+    varve.shell("ls -A db; cksum db/*").prints(before);
+    assertThat(folder.resolve("new")).doesNotExist();
   }
 
   @Test
-  void aPipeSaysHowFarItGot() throws Exception {
-    varve
-        .shell("printf 'a,1\\nb,2,3\\n' | \"$VARVE\" load db -")
-        .failsWith(2, "standard input, line 2", "rows loaded before it: 1");
-    varve.run("scan", "db").prints("a ==> 1\n");
+  void aSpreadsheetsFileLoadsByNameAndTheLastRowOfAKeyWins() throws Exception {
+    varve.run("put", "db", "b", "old").prints("");
+    Files.writeString(
+        folder.resolve("in.csv"),
+        "Note;ID\r\nfirst;b\r\n;\r\n\"é;1\";c\r\nx;a\r\nlast;b\r\n",
+        UTF_16);
+    varve.run("load", "db", "in.csv", "--key-columns", "id", "--json").prints("{\"rows\":4}\n");
+    varve.run("scan", "db").prints("a ==> x\nb ==> last\nc ==> é;1\n");
+  }
+
+  @Test
+  void aKilledLoadChangesNoRowAndTheNextClearsUp() throws Exception {
+    varve.run("put", "db", "a", "kept").prints("");
+    Process load = varve.command("load", "db").start();
+    // More than the pipe and the reader's buffers hold, so it has staged rows by now.
+    load.getOutputStream().write("z,1\na,2\n".repeat(400_000).getBytes(UTF_8));
+    load.destroyForcibly().waitFor();
+    assertThat(folder.resolve("db")).isDirectoryContaining("glob:**/varve.staging-*");
+
+    varve.shell("echo b,1 | \"$VARVE\" load db").succeeds();
+
+    varve.run("scan", "db").prints("a ==> kept\nb ==> 1\n");
+    assertThat(folder.resolve("db")).isDirectoryNotContaining("glob:**/varve.staging-*");
   }
 
   @Test
@@ -96,6 +125,8 @@ class LoadIT {
           in.csv --key-columns 3    | names column 3
           in.csv --key-columns 0    | count from 1
           in.csv --delimiter ab     | one character
+          in.csv --encoding foo     | 'foo' is unknown
+          in.csv --format ldb --header | --header does not apply
           """)
   void badArgumentsCreateNoStore(String arguments, String cause) throws Exception {
     Files.writeString(folder.resolve("in.csv"), "a,1\n");

@@ -34,7 +34,10 @@ class UnihanIT {
     Path input = unpack(folder.resolve("unihan.txt"));
     Cli varve = new Cli(folder).with("JAVA_OPTS", "-Xmx128m").with("LC_ALL", "C");
 
-    varve.run("load", "db", "unihan.txt", "--key-columns", "1,2", "--comment", "#").succeeds();
+    Cli.Result load =
+        varve.run("load", "db", "unihan.txt", "--key-columns", "1,2", "--comment", "#");
+    load.succeeds();
+    assertThat(load.err()).contains("read 1,000,000 rows");
     varve.shell("\"$VARVE\" scan db > scanned.txt").prints("");
 
     List<String> expected = expectedRows(input);

@@ -54,6 +54,8 @@ final class BenchCommand implements Callable<Integer> {
   @Option(names = "--label", paramLabel = "TEXT", description = "Your name for this run.")
   private @Nullable String label;
 
+  @Mixin private final JsonOption json = new JsonOption();
+
   // Guarded by this, since an interrupt reports from another thread.
   private @Nullable Results latest;
   private boolean reported;
@@ -93,7 +95,7 @@ final class BenchCommand implements Callable<Integer> {
     if (!reported) {
       reported = true;
       if (latest != null) {
-        StandardOutput.print(ResultTable.render(latest));
+        StandardOutput.print(json.isOn ? latest.toJson() : ResultTable.render(latest));
         if (out != null) {
           System.err.println("the results are in " + out);
         }

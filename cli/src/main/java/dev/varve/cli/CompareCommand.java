@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -48,6 +49,8 @@ final class CompareCommand implements Callable<Integer> {
       description = "Compare only these engines (default: all).")
   private List<EngineKind> engines = List.of(EngineKind.values());
 
+  @Mixin private JsonOption json = new JsonOption();
+
   @Override
   public Integer call() throws IOException {
     require(
@@ -58,7 +61,9 @@ final class CompareCommand implements Callable<Integer> {
     for (Path folder : newFolders) {
       comparisons.add(new Comparison(base, Version.read(folder), labels, thresholdPercent / 100));
     }
-    StandardOutput.print(new ComparisonText(base, comparisons).toString());
+    json.print(
+        comparisons.stream().map(Comparison::toJson).toList(),
+        new ComparisonText(base, comparisons).toString());
     return comparisons.stream().anyMatch(it -> it.regressions() > 0 || it.isUnfinished())
         ? ExitCode.REGRESSED
         : ExitCode.OK;

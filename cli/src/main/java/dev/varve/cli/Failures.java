@@ -18,10 +18,12 @@ final class Failures {
   private Failures() {}
 
   static int report(Throwable failure) {
-    if (failure instanceof IOException && "Broken pipe".equals(failure.getMessage())) {
+    if (failure instanceof UncheckedIOException wrapper) {
+      return report(requireNonNull(wrapper.getCause()));
+    } else if (failure instanceof IOException && "Broken pipe".equals(failure.getMessage())) {
       return ExitCode.PIPE_CLOSED; // The reader has seen enough, as head does.
     }
-    System.err.println("varve: " + describe(failure).replaceAll("\\s*\\R\\s*", " "));
+    Messages.say("varve: " + describe(failure).replaceAll("\\s*\\R\\s*", " "));
     if (System.getenv("VARVE_DEBUG") != null) {
       failure.printStackTrace(System.err);
     }
@@ -38,7 +40,7 @@ final class Failures {
       case ParameterException e ->
           "%s (see '%s --help')"
               .formatted(e.getMessage(), e.getCommandLine().getCommandSpec().qualifiedName());
-      case UncheckedIOException e -> describe(requireNonNull(e.getCause()));
+      case CorruptionException e -> e.getMessage() + " ('varve salvage' rescues what is readable)";
       case NoSuchFileException e -> e.getFile() + ": no such file or folder";
       case AccessDeniedException e -> e.getFile() + ": permission denied";
       case FileAlreadyExistsException e -> e.getFile() + " is not a folder";

@@ -10,11 +10,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "get",
     description = "Prints the value of one key.",
-    footer = {"%nExample:", "  varve get data ada"})
+    footer = {"%nExamples:", "  varve get data ada", "  varve get data --hex 0x616461 --json"})
 final class GetCommand implements Callable<Integer> {
-  @Mixin private StoreArgument directory = new StoreArgument();
   @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
   @Mixin private Notation notation = new Notation();
+  @Mixin private JsonOption json = new JsonOption();
+  @Mixin private StoreArgument directory = new StoreArgument();
 
   @Parameters(index = "1", paramLabel = "KEY", description = "The key.")
   private String key = "";
@@ -26,10 +27,16 @@ final class GetCommand implements Callable<Integer> {
         StandardOutput output = new StandardOutput()) {
       byte[] value = keyspace.openExisting(store).get(keyBytes);
       if (value == null) {
-        System.err.println("varve: key not found");
+        Messages.say("varve: key not found");
         return ExitCode.KEY_ABSENT;
+      } else if (json.isOn) {
+        output.json(
+            new Fields()
+                .with("key", notation.toJson(keyBytes))
+                .with("value", notation.toJson(value)));
+      } else {
+        output.line(notation.format(value));
       }
-      output.line(notation.format(value));
       return ExitCode.OK;
     }
   }

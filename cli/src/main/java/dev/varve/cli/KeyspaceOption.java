@@ -12,11 +12,15 @@ final class KeyspaceOption {
       description = "The keyspace (default: ${DEFAULT-VALUE}).")
   private String name = "default";
 
+  String name() {
+    return name;
+  }
+
   Keyspace openOrCreate(Store store) {
     return store.keyspace(name);
   }
 
-  /** Opens the keyspace for a command that reads, and creates none. */
+  /** Opens the keyspace and creates none. */
   Keyspace openExisting(Store store) {
     requireExisting(store, name);
     return store.keyspace(name);

@@ -56,8 +56,7 @@ final class PlanCommand implements Callable<Integer> {
       description = "The dead share of blob files that is allowed (default: the best).")
   private @Nullable Double garbageThreshold;
 
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
+  @Mixin private JsonOption json = new JsonOption();
 
   @Option(
       names = "--max-space-amp",
@@ -103,7 +102,7 @@ final class PlanCommand implements Callable<Integer> {
         layout == null
             ? planner.search(valueLogs(profile))
             : planner.assess(Layout.parse(layout), valueLogs(profile));
-    StandardOutput.print(json ? advice.toJson() : AdviceText.render(advice));
+    StandardOutput.print(json.isOn ? advice.toJson() : AdviceText.render(advice));
     return advice.best() == null ? ExitCode.NO_LAYOUT_FITS : ExitCode.OK;
   }
 

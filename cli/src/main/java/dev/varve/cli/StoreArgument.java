@@ -1,11 +1,9 @@
 package dev.varve.cli;
 
-import static dev.varve.cli.UsageException.require;
-
 import dev.varve.Store;
 import dev.varve.options.Options;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The folder that a command works on. */
@@ -14,17 +12,28 @@ final class StoreArgument {
   @SuppressWarnings("NullAway.Init") // picocli requires it.
   private Path directory;
 
+  @Mixin private MemoryOption memory = new MemoryOption();
+
+  Path path() {
+    return directory;
+  }
+
+  Options options() {
+    return memory.options();
+  }
+
   Store openOrCreate() {
-    require(!directory.toString().isEmpty(), "DIR is empty; write . for the current folder");
-    require(
-        Files.isDirectory(directory) || !Files.exists(directory), directory + " is not a folder");
-    return Store.open(directory);
+    Folders.requireUsable(directory);
+    return Store.open(directory, options());
+  }
+
+  Store openExisting(Options options) {
+    Folders.requireExisting(directory, "store");
+    return Store.open(directory, options.mustExist());
   }
 
   /** Opens the store for a command that reads, and changes no file. */
   Store openReadOnly() {
-    require(Files.exists(directory), "no store at " + directory + ": no such folder");
-    require(Files.isDirectory(directory), directory + " is not a folder");
-    return Store.open(directory, Options.defaults().readOnly());
+    return openExisting(options().readOnly());
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.cli;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -7,11 +8,23 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Converters for numbers with a unit, such as {@code 64MiB}. Units may be in any letter case. */
+/** Reads and writes numbers with a unit, such as {@code 64MiB}. Units may be in any letter case. */
 final class Units {
   private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:\\.\\d+)?) ?([a-z]*)");
 
+  private static final List<String> BINARY_UNITS = List.of("KiB", "MiB", "GiB", "TiB");
+
   private Units() {}
+
+  /** A size for a person, such as {@code 1.5 MiB}. */
+  static String format(long bytes) {
+    int power =
+        Math.min((Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10, BINARY_UNITS.size());
+    return power <= 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, power), BINARY_UNITS.get(power - 1));
+  }
 
   static final class Bytes implements ITypeConverter<Long> {
     private static final Map<String, Double> UNITS =

@@ -16,47 +16,71 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Varve.Version.class,
     sortOptions = false,
     usageHelpWidth = 100,
+    footer = {
+      "%nExamples:",
+      "  varve put data ada 1815",
+      "  varve import rocksdb /var/lib/app/rocks data",
+      "  varve bench --quick"
+    },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Success",
       "1:The key is absent, no layout fits, or a step regressed",
       "2:Bad arguments or input",
       "3:The store is damaged",
-      "4:Any other failure, such as a locked store or a full disk"
+      "4:Any other failure, such as a locked store or a full disk",
+      "141:The reader closed the pipe"
     })
 public final class Varve {
-  private static final List<Class<?>> COMMANDS =
+  static final List<Class<?>> COMMANDS =
       List.of(
+          GetCommand.class,
+          PutCommand.class,
+          DeleteCommand.class,
+          DeleteRangeCommand.class,
+          ScanCommand.class,
+          LoadCommand.class,
+          DumpCommand.class,
+          ImportCommand.class,
+          KeyspacesCommand.class,
+          StatsCommand.class,
+          CompactCommand.class,
+          CheckpointCommand.class,
+          VerifyCommand.class,
+          InspectCommand.class,
+          SalvageCommand.class,
           BenchCommand.class,
+          DbBenchCommand.class,
           JmhCommand.class,
           CompareCommand.class,
           PlanCommand.class,
-          PutCommand.class,
-          GetCommand.class,
-          ScanCommand.class,
-          LoadCommand.class,
-          StatsCommand.class,
-          VerifyCommand.class);
+          CompletionCommand.class);
 
   private Varve() {}
 
   public static void main(String[] arguments) {
     // The engine's warnings take one line too.
     System.setProperty("java.util.logging.SimpleFormatter.format", "varve: %5$s%n");
-    CommandLine commandLine = new CommandLine(new Varve());
-    commandsFor(arguments).forEach(commandLine::addSubcommand);
-    commandLine
-        .setExpandAtFiles(false) // A key may start with @.
-        .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler((failure, _) -> Failures.report(failure))
-        .setExecutionExceptionHandler((failure, _, _) -> Failures.report(failure));
+    if (arguments.length > 0 && arguments[0].equals(DbBenchCommand.NAME)) {
+      System.exit(DbBenchCommand.run(List.of(arguments).subList(1, arguments.length)));
+    }
     int exitCode;
     try {
-      exitCode = commandLine.execute(arguments);
+      exitCode = commandLine(commandsFor(arguments)).execute(arguments);
     } catch (OutOfMemoryError | LinkageError e) {
       exitCode = Failures.report(e);
     }
     System.exit(exitCode);
+  }
+
+  static CommandLine commandLine(List<Class<?>> commands) {
+    CommandLine commandLine = new CommandLine(new Varve());
+    commands.forEach(commandLine::addSubcommand);
+    return commandLine
+        .setExpandAtFiles(false) // A key may start with @.
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((failure, _) -> Failures.report(failure))
+        .setExecutionExceptionHandler((failure, _, _) -> Failures.report(failure));
   }
 
   /** The command that is named, or else all: reading their options takes longer than most run. */
@@ -70,10 +94,14 @@ public final class Varve {
   }
 
   static final class Version implements IVersionProvider {
+    static String number() {
+      String version = Varve.class.getPackage().getImplementationVersion();
+      return Objects.requireNonNullElse(version, "unpackaged");
+    }
+
     @Override
     public String[] getVersion() {
-      String version = Varve.class.getPackage().getImplementationVersion();
-      return new String[] {"varve " + Objects.requireNonNullElse(version, "unpackaged")};
+      return new String[] {"varve " + number()};
     }
   }
 }

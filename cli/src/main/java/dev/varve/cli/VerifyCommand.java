@@ -1,6 +1,7 @@
 package dev.varve.cli;
 
 import dev.varve.Store;
+import dev.varve.error.CorruptionException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -11,20 +12,31 @@ import picocli.CommandLine.Mixin;
     description = "Reads the whole store, and prints 'ok' or names the damage.",
     footer = {"%nExample:", "  varve verify data"})
 final class VerifyCommand implements Callable<Integer> {
-  @Mixin private StoreArgument directory = new StoreArgument();
   @Mixin private KeyspaceFilter keyspaces = new KeyspaceFilter();
+  @Mixin private JsonOption json = new JsonOption();
+  @Mixin private StoreArgument directory = new StoreArgument();
 
   @Override
   public Integer call() throws IOException {
+    long droppedBytes;
     try (Store store = directory.openReadOnly()) {
       keyspaces.select(store); // Keyspaces share the log and manifest, so all is read regardless.
       store.verify();
-      long droppedBytes = store.stats().droppedTailBytes();
-      if (droppedBytes > 0) {
-        System.err.println("varve: ignored a torn log tail of " + droppedBytes + " bytes");
-      }
+      droppedBytes = store.stats().droppedTailBytes();
+    } catch (CorruptionException e) {
+      json.print(
+          new Fields()
+              .with("ok", false)
+              .with("file", e.file().toString())
+              .with("offset", e.offset())
+              .with("message", e.getMessage()),
+          "");
+      throw e;
     }
-    StandardOutput.print("ok");
+    if (droppedBytes > 0) {
+      Messages.say("varve: ignored a torn log tail of " + droppedBytes + " bytes");
+    }
+    json.print(new Fields().with("ok", true).with("torn_tail_bytes", droppedBytes), "ok");
     return ExitCode.OK;
   }
 }

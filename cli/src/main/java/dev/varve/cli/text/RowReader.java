@@ -10,13 +10,14 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -27,9 +28,8 @@ import org.apache.commons.io.input.SequenceReader;
 import org.jspecify.annotations.Nullable;
 
 /** Streams the rows of delimited text as keys and values in UTF-8. The caller closes the input. */
-public final class RowReader {
+public final class RowReader implements RowSource {
   private static final int PEEK_CHARS = 1 << 20;
-  private static final int MAX_KEY_BYTES = 64 << 10;
 
   /** Keeps a quote that never closes from filling the heap. */
   private static final int MAX_ROW_CHARS = 8_000_000;
@@ -38,35 +38,28 @@ public final class RowReader {
   private static final Pattern OPEN_QUOTE = Pattern.compile("\\(startline ([^)]+)\\)");
 
   private final String source;
-  private final List<Integer> keyColumns;
+  private final KeyColumns wantedKey;
   private final boolean header;
   private final Consumer<String> warnings;
   private final CSVParser parser;
   private final Iterator<CSVRecord> records;
+  private List<Integer> keyColumns = List.of();
+  private List<String> names = List.of();
   private boolean watchesForQuotes;
   private int columns;
   private long line;
   private long charsInRow;
 
-  /** A key and its value. */
-  @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
-  public record Row(byte[] key, byte[] value) {}
-
-  /**
-   * Starts to read.
-   *
-   * @param source the input's name in messages
-   * @param keyColumns counted from 1
-   */
+  /** Starts to read. {@code source} is the input's name in messages. */
   public RowReader(
       InputStream input,
       String source,
       Dialect dialect,
-      List<Integer> keyColumns,
+      KeyColumns wantedKey,
       Consumer<String> warnings)
       throws IOException {
     this.source = source;
-    this.keyColumns = keyColumns;
+    this.wantedKey = wantedKey;
     this.header = dialect.header();
     this.warnings = warnings;
     BufferedReader text =
@@ -77,18 +70,14 @@ public final class RowReader {
     this.records = parser.iterator();
   }
 
-  /**
-   * Returns the next row, or null at the end.
-   *
-   * @throws BadTextException if the row is malformed
-   */
+  @Override
   public @Nullable Row next() {
     for (String[] fields = nextFields(); fields != null; fields = nextFields()) {
       if (isBlank(fields)) {
         continue;
       }
       boolean isFirst = columns == 0;
-      checkColumns(fields.length);
+      checkColumns(fields);
       if (isFirst && fields.length > 1 && isBlank(Arrays.copyOfRange(fields, 1, fields.length))) {
         warn("looks like a title, not a row; --skip passes over such lines");
       }
@@ -97,6 +86,11 @@ public final class RowReader {
       }
     }
     return null;
+  }
+
+  /** The header's names in lower case, once it has been read. */
+  public List<String> names() {
+    return names;
   }
 
   private String @Nullable [] nextFields() {
@@ -130,13 +124,19 @@ public final class RowReader {
     return bad("text follows a closing quote" + advice);
   }
 
-  private void checkColumns(int count) {
+  private void checkColumns(String[] fields) {
+    int count = fields.length;
     if (columns == 0) {
-      int lastKeyColumn = Collections.max(keyColumns);
-      if (count < lastKeyColumn) {
-        throw bad("has " + count + " column(s), but --key-columns names column " + lastKeyColumn);
+      try {
+        keyColumns = wantedKey.resolve(List.of(fields), header);
+      } catch (IllegalArgumentException e) {
+        throw bad(String.valueOf(e.getMessage()));
       }
       columns = count;
+      names =
+          header
+              ? Stream.of(fields).map(name -> name.strip().toLowerCase(Locale.ROOT)).toList()
+              : names;
     } else if (count != columns) {
       throw bad("has " + count + " column(s), but the first row has " + columns);
     }
@@ -157,11 +157,8 @@ public final class RowReader {
         value.add(fields[column - 1]);
       }
     }
-    byte[] keyBytes = key.toString().getBytes(UTF_8);
-    if (keyBytes.length > MAX_KEY_BYTES) {
-      throw bad("the key has " + keyBytes.length + " bytes, and the limit is " + MAX_KEY_BYTES);
-    }
-    return new Row(keyBytes, value.toString().getBytes(UTF_8));
+    return Row.checked(
+        key.toString().getBytes(UTF_8), value.toString().getBytes(UTF_8), source, line);
   }
 
   /** Spreadsheets quote fields between tabs too, and nothing in the text tells which is meant. */

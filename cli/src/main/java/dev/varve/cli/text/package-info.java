@@ -1,4 +1,4 @@
-/** Reads delimited text into keys and values. */
+/** Reads delimited text, and reads and writes that of ldb. */
 @NullMarked
 package dev.varve.cli.text;
 

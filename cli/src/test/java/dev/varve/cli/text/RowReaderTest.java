@@ -70,6 +70,19 @@ class RowReaderTest {
         .hasMessageContaining("line 3");
   }
 
+  @Test
+  void keyColumnsGoByNameInAnyLetterCase() throws IOException {
+    assertThat(keyedBy("Name; ÉTAGE ;x\na;1;b\n", "étage", "NAME")).containsExactly("1\ta=b");
+    assertThat(keyedBy("id,ID\na,1\n", "ID")).containsExactly("1=a");
+    assertThat(keyedBy("a,b,c\nx,y,z\n", "c", "1")).containsExactly("z\tx=y");
+    assertThatThrownBy(() -> keyedBy("id,ID\na,1\n", "Id"))
+        .hasMessageContainingAll("line 1", "[1, 2]", "--key-columns");
+    assertThatThrownBy(() -> keyedBy("a,b\n", "c"))
+        .hasMessageContainingAll("no column 'c'", "[a, b]");
+    assertThatThrownBy(() -> keyedBy("a,b\n", "A", "1")).hasMessageContaining("twice");
+    assertThatThrownBy(() -> keyedBy("a,2024\n", "2024")).hasMessageContaining("--key-names");
+  }
+
   private static void assertRefused(String text, String... cause) {
     assertThatThrownBy(() -> rows(text.getBytes(UTF_8), USUAL))
         .isInstanceOf(BadTextException.class)
@@ -78,10 +91,20 @@ class RowReaderTest {
 
   /** Returns rows as key=value, with any warnings among them. */
   private static List<String> rows(byte[] text, Dialect dialect) throws IOException {
+    return rows(text, dialect, KeyColumns.parse(List.of("1")));
+  }
+
+  private static List<String> keyedBy(String text, String... columns) throws IOException {
+    Dialect withHeader = new Dialect(UTF_8, null, null, null, 0, true);
+    return rows(text.getBytes(UTF_8), withHeader, KeyColumns.parse(List.of(columns)));
+  }
+
+  private static List<String> rows(byte[] text, Dialect dialect, KeyColumns key)
+      throws IOException {
     List<String> rows = new ArrayList<>();
     RowReader reader =
-        new RowReader(new ByteArrayInputStream(text), "input", dialect, List.of(1), rows::add);
-    for (RowReader.Row row = reader.next(); row != null; row = reader.next()) {
+        new RowReader(new ByteArrayInputStream(text), "input", dialect, key, rows::add);
+    for (Row row = reader.next(); row != null; row = reader.next()) {
       rows.add(new String(row.key(), UTF_8) + "=" + new String(row.value(), UTF_8));
     }
     return rows;

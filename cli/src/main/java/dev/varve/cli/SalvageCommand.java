@@ -1,0 +1,95 @@
+package dev.varve.cli;
+
+import dev.varve.bench.Labels;
+import dev.varve.cli.text.LdbText;
+import dev.varve.internal.assembly.FileTools;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.salvage.SalvageReport;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "salvage",
+    description = {
+      "Writes all that is readable of a damaged store into a new folder, and reports the key"
+          + " ranges that are lost or possibly stale. It never changes the original.",
+      "It exits with 0 once the new store is written, whatever was lost."
+    },
+    footer = {"%nExample:", "  varve salvage data rescued"})
+final class SalvageCommand implements Callable<Integer> {
+  @Mixin private Notation notation = new Notation();
+  @Mixin private JsonOption json = new JsonOption();
+  @Mixin private StoreArgument directory = new StoreArgument();
+
+  @Parameters(index = "1", paramLabel = "NEW", description = "A folder that is missing or empty.")
+  private Path target = Path.of("");
+
+  @Override
+  public Integer call() throws IOException {
+    Folders.requireExisting(directory.path(), "store");
+    Folders.requireNewAndOutside(target, directory.path());
+    SalvageReport report =
+        new FileTools(directory.options().budget()).salvage(directory.path(), target);
+    json.print(toJson(report), describe(report));
+    return ExitCode.OK;
+  }
+
+  private String describe(SalvageReport report) {
+    StringJoiner lines = new StringJoiner("\n");
+    report.damage().forEach(lines::add);
+    report
+        .keysByKeyspace()
+        .forEach(
+            (name, keys) -> lines.add("saved: " + Messages.count(keys, "key") + " in " + name));
+    for (SalvageReport.Doubt doubt : report.doubts()) {
+      lines.add(
+          "%s: %s in %s (%s)"
+              .formatted(
+                  Labels.of(doubt.fate()).replace('-', ' '),
+                  describe(doubt.keys()),
+                  doubt.keyspace(),
+                  doubt.file().getFileName()));
+    }
+    if (report.mayLackKeyspaces()) {
+      lines.add("possibly lost: whole keyspaces, since the manifest is in doubt");
+    } else if (report.doubts().isEmpty()) {
+      lines.add("nothing is lost");
+    }
+    return lines.toString();
+  }
+
+  private String describe(KeyRange keys) {
+    return (keys.hasStart() || keys.hasLimit() ? "keys" : "any key")
+        + (keys.hasStart() ? " from " + notation.quote(keys.start().toBytes()) : "")
+        + (keys.hasLimit() ? " until " + notation.quote(keys.limit().toBytes()) : "");
+  }
+
+  /** Always in hexadecimal: a report of damage must not fail on a key that is not text. */
+  private static Fields toJson(SalvageReport report) {
+    List<Fields> ranges =
+        report.doubts().stream()
+            .map(doubt ->
+                new Fields()
+                    .with("keyspace", doubt.keyspace())
+                    .with("fate", Labels.of(doubt.fate()))
+                    .with("from", LdbText.hex(doubt.keys().start().toBytes()))
+                    .with(
+                        "until",
+                        doubt.keys().hasLimit()
+                            ? LdbText.hex(doubt.keys().limit().toBytes())
+                            : null)
+                    .with("file", doubt.file().toString()))
+            .toList();
+    return new Fields()
+        .with("keys", report.keysByKeyspace())
+        .with("damage", report.damage())
+        .with("ranges", ranges)
+        .with("may_lack_keyspaces", report.mayLackKeyspaces());
+  }
+}

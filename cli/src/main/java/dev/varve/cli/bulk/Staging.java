@@ -1,0 +1,188 @@
+package dev.varve.cli.bulk;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.BulkWriter;
+import dev.varve.Cursor;
+import dev.varve.Keyspace;
+import dev.varve.Range;
+import dev.varve.Store;
+import dev.varve.error.StoreException;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
+import dev.varve.options.Options;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers rows in any order and number as tables, and then ingests them all at once. Until then the
+ * store is as it was. The tables wait inside its folder, so that they can be linked.
+ */
+public final class Staging implements AutoCloseable {
+  /** A folder with only names like this one can still become a store. */
+  private static final String PREFIX = "varve.staging-";
+
+  private final Path directory;
+  private final Options options;
+  private final boolean isForNewStore;
+  private final List<Path> createdFolders = new ArrayList<>();
+  private final Path scratch;
+  private final Map<String, Rows> keyspaces = new LinkedHashMap<>();
+
+  public Staging(Path directory, Options options) throws IOException {
+    this.directory = directory;
+    this.options = options;
+    for (Path folder = directory.toAbsolutePath(); !Files.exists(folder); ) {
+      createdFolders.add(folder);
+      folder = requireNonNull(folder.getParent());
+    }
+    isForNewStore = holdsNothing(directory);
+    scratch = directory.resolve(PREFIX + UUID.randomUUID());
+    Runtime.getRuntime().addShutdownHook(new Thread(this::removeScratch, "staging-clean-up"));
+  }
+
+  /** Whether a folder is missing or empty, apart from what a killed load or a new volume has. */
+  public static boolean holdsNothing(Path folder) throws IOException {
+    return !Files.exists(folder)
+        || list(folder, "*").stream()
+            .map(entry -> String.valueOf(entry.getFileName()))
+            .allMatch(name -> name.startsWith(PREFIX) || name.equals("lost+found"));
+  }
+
+  /** Whether the folder held nothing, and so no store that could be opened. */
+  public boolean isForNewStore() {
+    return isForNewStore;
+  }
+
+  /** Starts the rows of a keyspace. */
+  public Rows keyspace(String name) {
+    Rows rows = new Rows(name, scratch.resolve(Integer.toString(keyspaces.size())));
+    keyspaces.put(name, rows);
+    return rows;
+  }
+
+  /** Opens or creates the store, and adds the rows of all keyspaces, which must be finished. */
+  public void commit() throws IOException {
+    try (Store store = Store.open(directory, options)) {
+      Map<Keyspace, List<Path>> files = new HashMap<>();
+      Set<String> existing = store.keyspaceNames();
+      try {
+        keyspaces.forEach((name, rows) -> files.put(store.keyspace(name), rows.tables));
+        store.ingest(files);
+      } catch (StoreException e) {
+        try {
+          keyspaces.keySet().stream()
+              .filter(name -> !existing.contains(name))
+              .forEach(store::dropKeyspace);
+        } catch (StoreException alsoFailed) {
+          e.addSuppressed(alsoFailed);
+        }
+        throw e;
+      }
+      // With the store locked, any others were left by loads that were killed.
+      list(directory, PREFIX + "*").forEach(folder -> FileUtils.deleteQuietly(folder.toFile()));
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      keyspaces.values().forEach(Rows::close);
+    } finally {
+      removeScratch();
+    }
+  }
+
+  private void removeScratch() {
+    // After an interrupt, other threads may still be adding files.
+    for (int attempt = 0; attempt < 10 && Files.exists(scratch); attempt++) {
+      FileUtils.deleteQuietly(scratch.toFile());
+    }
+    createdFolders.forEach(folder -> {
+      var _ = folder.toFile().delete(); // Only if it is empty.
+    });
+  }
+
+  private static List<Path> list(Path folder, String glob) throws IOException {
+    List<Path> entries = new ArrayList<>();
+    try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder, glob)) {
+      stream.forEach(entries::add);
+    }
+    return entries;
+  }
+
+  /**
+   * The rows of one keyspace. They go straight to tables for as long as their keys ascend. From
+   * then on a scratch store sorts them. Of two with one key, the later wins.
+   */
+  public final class Rows {
+    private final String name;
+    private final Path folder;
+    private final BulkWriter ascending;
+    private final List<Path> tables = new ArrayList<>();
+    private byte @Nullable [] lastKey;
+    private @Nullable Store sorter;
+    private @Nullable Keyspace unsorted;
+
+    private Rows(String name, Path folder) {
+      this.name = name;
+      this.folder = folder;
+      ascending = BulkWriter.create(folder.resolve("ascending"), options, name);
+    }
+
+    public void put(byte[] key, byte[] value) {
+      if (unsorted == null && (lastKey == null || Arrays.compareUnsigned(lastKey, key) < 0)) {
+        ascending.put(key, value);
+        lastKey = key;
+        return;
+      }
+      if (unsorted == null) {
+        KeyspaceOptions leastWriting = KeyspaceOptions.defaults().withLayout(Layout.lazyLeveling());
+        sorter =
+            Store.open(
+                folder.resolve("sorter"), options.withoutLog().withKeyspace("rows", leastWriting));
+        unsorted = sorter.keyspace("rows");
+      }
+      unsorted.put(key, value);
+    }
+
+    public void finish() {
+      tables.addAll(ascending.finish());
+      if (unsorted != null) {
+        try (BulkWriter sorted = BulkWriter.create(folder.resolve("sorted"), options, name);
+            Cursor cursor = unsorted.cursor(Range.all())) {
+          while (cursor.next()) {
+            sorted.put(cursor.key(), cursor.value());
+          }
+          tables.addAll(sorted.finish());
+        }
+      }
+      close();
+    }
+
+    private void close() {
+      ascending.close();
+      Store open = sorter;
+      sorter = null;
+      if (open != null) {
+        try (open) {
+          open.dropKeyspace("rows"); // Or closing would write them out.
+        } catch (StoreException ignored) {
+          // Its folder is about to go, and the cause of a failure has been thrown already.
+        }
+      }
+    }
+  }
+}
