@@ -22,7 +22,7 @@ final class ForestDbSummary {
             .row(
                 step + ": KB written per update",
                 sheet.steps(name, step),
-                result -> Sheet.scaled(result.perOp(Counter.PROCESS_WRITE_BYTES), 1e3))
+                result -> Sheet.scaled(result.perOp(Counter.DEVICE_WRITE_BYTES), 1e3))
             .beside("");
       }
       Separation separation = config.settings().separation();
