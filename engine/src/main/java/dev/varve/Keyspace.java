@@ -86,6 +86,15 @@ public final class Keyspace extends View {
   }
 
   /**
+   * About how many rows there are, from counts that need no read. Each write counts as a new row
+   * and each delete as removing one, so overwritten, expired and range-deleted rows count until
+   * they are compacted away.
+   */
+  public long estimateRows() {
+    return reader.estimateRows();
+  }
+
+  /**
    * Flushes, then rewrites a range into the last level, dropping what no snapshot or cursor can
    * see. Reads and writes go on meanwhile.
    */

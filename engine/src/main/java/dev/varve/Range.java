@@ -2,6 +2,7 @@ package dev.varve;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import java.util.Arrays;
 
 /** A span of keys. Immutable; the factories copy their arguments. An inverted range is empty. */
 public sealed interface Range permits Bounds {
@@ -28,5 +29,10 @@ public sealed interface Range permits Bounds {
   /** The keys at or after {@code inclusive} and before {@code exclusive}. */
   static Range between(byte[] inclusive, byte[] exclusive) {
     return new Bounds(new KeyRange(KeyRange.bound(inclusive), KeyRange.bound(exclusive)));
+  }
+
+  /** The keys from one to another, both included. */
+  static Range through(byte[] first, byte[] last) {
+    return between(first, Arrays.copyOf(last, last.length + 1));
   }
 }

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import dev.varve.Cursor;
 import dev.varve.Entry;
 import dev.varve.Range;
+import dev.varve.internal.entry.Limits;
 import dev.varve.testing.Rows;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -102,6 +104,18 @@ class CursorRulesTest extends OpenStore {
     assertThat(keysIn(range)).hasSize(2);
     assertThat(keysIn(Range.between(key(40), key(20)))).isEmpty();
     assertThat(keysIn(Range.until(new byte[0]))).isEmpty();
+  }
+
+  @Test
+  void aRangeThroughAKeyHoldsItAndNoLongerOne() {
+    rows.put(Arrays.copyOf(key(40), 9), new byte[0]);
+    byte[] longest = new byte[Limits.MAX_KEY_BYTES];
+    rows.put(longest, new byte[0]);
+
+    assertThat(keysIn(Range.through(key(20), key(40)))).hasSize(3);
+    assertThat(keysIn(Range.through(key(40), key(40)))).hasSize(1);
+    assertThat(keysIn(Range.through(key(40), key(30)))).isEmpty();
+    assertThat(keysIn(Range.through(longest, longest))).hasSize(1);
   }
 
   @Test

@@ -112,6 +112,23 @@ class StatsTest extends Scenario {
     assertEstimates(tableBytes(), 10);
   }
 
+  @Test
+  void rowsAreEstimatedFromWritesAndDeletesUntilCompactionSettlesThem() {
+    open(options);
+    fill(100, 10);
+    assertThat(rows.estimateRows()).isEqualTo(100);
+
+    store.flush();
+    rows.delete(key(1));
+    rows.put(key(2), key(2));
+    assertThat(rows.estimateRows()).as("an overwrite counts as a row").isEqualTo(100);
+
+    rows.compact(Range.all());
+    assertThat(rows.estimateRows()).isEqualTo(99);
+    IntStream.range(1000, 1200).forEach(absent -> rows.delete(key(absent)));
+    assertThat(rows.estimateRows()).as("never negative").isZero();
+  }
+
   /** Each of three runs spans all keys, and holds every third user. */
   @Test
   void aPrefixFilterSparesTablesAndChangesNoResult() {

@@ -20,6 +20,7 @@ public final class EntryTree {
   private long growingLeaf;
 
   private long bytes;
+  private long entries;
   private long deletes;
   private volatile long root;
   private volatile @Nullable RangeDeleteLog rangeDeletes;
@@ -36,6 +37,11 @@ public final class EntryTree {
   /** The keyspace's range deletes in this memtable, or null if it has none. */
   public @Nullable RangeDeleteLog rangeDeletes() {
     return rangeDeletes;
+  }
+
+  /** About how many versions it holds. */
+  public long entries() {
+    return entries;
   }
 
   /** About how many tombstones it holds. */
@@ -56,6 +62,7 @@ public final class EntryTree {
 
   /** Makes an entry the newest version of its key. If memory runs out, the tree stays sound. */
   void insert(Key key, long entry) {
+    entries++;
     deletes += MemtableEntry.kind(entry) == Kind.DELETE ? 1 : 0;
     bytes += key.length() + MemtableEntry.valueLength(entry);
     if (key.length() > longestKey) {

@@ -13,6 +13,7 @@ import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableRun;
+import dev.varve.internal.tree.TableContents;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -158,6 +159,28 @@ public final class KeyspaceReader {
         bytes += tree == null ? 0 : tree.estimateBytes(range);
       }
       return bytes;
+    } finally {
+      views.exit(slot);
+    }
+  }
+
+  public long estimateRows() {
+    int slot = views.enter();
+    try {
+      ReadView view = views.current();
+      // A tombstone is no row itself, and hides another.
+      long rows = 0;
+      for (TableRun run : view.tables().runs(keyspace)) {
+        for (int i = 0; i < run.size(); i++) {
+          TableContents table = run.table(i).info().contents();
+          rows += table.entries() - 2 * table.deletes();
+        }
+      }
+      for (Memtable memtable : view.memtables()) {
+        EntryTree tree = memtable.tree(keyspace.id());
+        rows += tree == null ? 0 : tree.entries() - 2 * tree.deletes();
+      }
+      return Math.max(0, rows);
     } finally {
       views.exit(slot);
     }
