@@ -1,0 +1,141 @@
+package dev.varve.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.Cursor;
+import dev.varve.Range;
+import dev.varve.error.StoreException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The rows of some ranges in turn. Each range is read as it is when the iterator gets to it. */
+final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
+  private static final Logger LOG = LoggerFactory.getLogger(RowIterator.class);
+
+  /**
+   * What to read.
+   *
+   * @param ranges in ascending order
+   * @param keys makes the key to return from a row's, or null to pass over the row
+   * @param endsWithStore whether it ends quietly once the store is closed, and does not throw
+   */
+  record Plan<K>(
+      List<Range> ranges,
+      boolean forward,
+      Function<byte[], @Nullable K> keys,
+      boolean endsWithStore) {}
+
+  private final StoreCore core;
+  private final IsolationLevel isolation;
+  private final Plan<K> plan;
+  private final Iterator<Range> ranges;
+  private @Nullable Cursor cursor;
+  private @Nullable KeyValue<K, byte[]> next;
+  private boolean isClosed;
+
+  RowIterator(StoreCore core, IsolationLevel isolation, Plan<K> plan) {
+    this.core = core;
+    this.isolation = isolation;
+    this.plan = plan;
+    ranges = (plan.forward() ? plan.ranges() : plan.ranges().reversed()).iterator();
+  }
+
+  /**
+   * Warns of bounds in the wrong order, in the words that Kafka's suites require of every store.
+   */
+  static boolean isInverted(@Nullable Bytes from, @Nullable Bytes to) {
+    boolean inverted = from != null && to != null && from.compareTo(to) > 0;
+    if (inverted) {
+      LOG.warn(
+          "Returning empty iterator for fetch with invalid key range: from > to. This may be due to range"
+              + " arguments set in the wrong order, or serdes that don't preserve ordering when"
+              + " lexicographically comparing the serialized bytes. Note that the built-in numerical serdes"
+              + " do not follow this for negative numbers");
+    }
+    return inverted;
+  }
+
+  /** Fixes the point in time of the first range now. */
+  RowIterator<K> started() {
+    cursor = ranges.hasNext() ? core.cursor(ranges.next(), isolation) : null;
+    return this;
+  }
+
+  @Override
+  public boolean hasNext() {
+    try {
+      if (!isClosed && core.isOpen()) {
+        return advance();
+      }
+    } catch (StoreException e) {
+      throw core.failure(e);
+    } catch (IllegalStateException | InvalidStateStoreException closedMeanwhile) {
+      if (core.isOpen()) {
+        throw closedMeanwhile;
+      }
+    }
+    if (plan.endsWithStore()) {
+      return false;
+    }
+    throw isClosed
+        ? new InvalidStateStoreException("An iterator of store " + core.name + " is closed")
+        : core.closedFailure();
+  }
+
+  @Override
+  public KeyValue<K, byte[]> next() {
+    KeyValue<K, byte[]> row = peek();
+    next = null;
+    return row;
+  }
+
+  @Override
+  public K peekNextKey() {
+    return peek().key;
+  }
+
+  @Override
+  public void close() {
+    isClosed = true;
+    closeCursor();
+  }
+
+  private KeyValue<K, byte[]> peek() {
+    // A row that hasNext has promised is returned even if the store has closed since.
+    if (next == null && !hasNext()) {
+      throw new NoSuchElementException();
+    }
+    return requireNonNull(next);
+  }
+
+  private boolean advance() {
+    while (next == null && (cursor != null || ranges.hasNext())) {
+      Cursor rows = cursor != null ? cursor : core.cursor(ranges.next(), isolation);
+      cursor = rows;
+      if (plan.forward() ? rows.next() : rows.previous()) {
+        K key = plan.keys().apply(rows.key());
+        next = key == null ? null : new KeyValue<>(key, rows.value());
+      } else {
+        closeCursor();
+      }
+    }
+    return next != null;
+  }
+
+  private void closeCursor() {
+    if (cursor != null) {
+      cursor.close();
+      cursor = null;
+    }
+  }
+}

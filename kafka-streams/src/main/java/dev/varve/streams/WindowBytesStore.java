@@ -1,0 +1,160 @@
+package dev.varve.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.state.HeadersBytesStore;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.ReadOnlyWindowStore;
+import org.apache.kafka.streams.state.TimestampedBytesStore;
+import org.apache.kafka.streams.state.WindowStore;
+import org.apache.kafka.streams.state.WindowStoreIterator;
+import org.apache.kafka.streams.state.internals.WindowKeySchema;
+import org.jspecify.annotations.Nullable;
+
+/** Rows by key and the start of their window. */
+class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte[]> {
+  /**
+   * What the windows are like.
+   *
+   * @param emitsOnClose whether Kafka fetches each window once it has closed
+   */
+  record Shape(Segments segments, long sizeMs, boolean retainsDuplicates, boolean emitsOnClose) {}
+
+  /** Kafka tells what values hold by these types. */
+  static class Timestamped extends WindowBytesStore implements TimestampedBytesStore {
+    Timestamped(StoreCore core, Shape shape) {
+      super(core, shape, IsolationLevel.READ_UNCOMMITTED);
+    }
+  }
+
+  static final class WithHeaders extends Timestamped implements HeadersBytesStore {
+    WithHeaders(StoreCore core, Shape shape) {
+      super(core, shape);
+    }
+  }
+
+  private final Shape shape;
+
+  /** Counts as the changelog's own does, so that replaying it rewrites the same rows. */
+  private int duplicate;
+
+  WindowBytesStore(StoreCore core, Shape shape, IsolationLevel isolation) {
+    super(core, shape.segments(), isolation);
+    this.shape = shape;
+  }
+
+  @Override
+  public ReadOnlyWindowStore<Bytes, byte[]> readOnly(IsolationLevel level) {
+    WindowBytesStore view = new WindowBytesStore(core, shape, level);
+    view.duplicate = duplicate;
+    return view;
+  }
+
+  @Override
+  public void put(Bytes key, byte @Nullable [] value, long windowStart) {
+    if (shape.retainsDuplicates()) {
+      if (value == null) {
+        return; // Nothing says which of them to delete.
+      }
+      duplicate = (duplicate + 1) & Integer.MAX_VALUE;
+    }
+    core.put(changelogKey(key, windowStart), value);
+  }
+
+  @Override
+  public byte @Nullable [] fetch(Bytes key, long windowStart) {
+    return core.get(changelogKey(key, windowStart), isolation);
+  }
+
+  @Override
+  public WindowStoreIterator<byte[]> fetch(Bytes key, long from, long to) {
+    return starts(key, from, to, true);
+  }
+
+  @Override
+  public WindowStoreIterator<byte[]> backwardFetch(Bytes key, long from, long to) {
+    return starts(key, from, to, false);
+  }
+
+  @Override
+  public KeyValueIterator<Windowed<Bytes>, byte[]> fetch(
+      @Nullable Bytes keyFrom, @Nullable Bytes keyTo, long from, long to) {
+    return windows(keyFrom, keyTo, Math.max(from, earliestLive()), to, true);
+  }
+
+  @Override
+  public KeyValueIterator<Windowed<Bytes>, byte[]> backwardFetch(
+      @Nullable Bytes keyFrom, @Nullable Bytes keyTo, long from, long to) {
+    return windows(keyFrom, keyTo, Math.max(from, earliestLive()), to, false);
+  }
+
+  /** With no grace, a window expires just as it closes, and must still be found to be emitted. */
+  @Override
+  public KeyValueIterator<Windowed<Bytes>, byte[]> fetchAll(long from, long to) {
+    return windows(
+        null, null, Math.max(from, earliestLive() - (shape.emitsOnClose() ? 1 : 0)), to, true);
+  }
+
+  @Override
+  public KeyValueIterator<Windowed<Bytes>, byte[]> backwardFetchAll(long from, long to) {
+    return backwardFetch(null, null, from, to);
+  }
+
+  @Override
+  public KeyValueIterator<Windowed<Bytes>, byte[]> all() {
+    return fetch(null, null, 0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public KeyValueIterator<Windowed<Bytes>, byte[]> backwardAll() {
+    return backwardFetchAll(0, Long.MAX_VALUE);
+  }
+
+  private byte[] changelogKey(Bytes key, long windowStart) {
+    return WindowKeySchema.toStoreKeyBinary(key, windowStart, duplicate).get();
+  }
+
+  private KeyValueIterator<Windowed<Bytes>, byte[]> windows(
+      @Nullable Bytes keyFrom, @Nullable Bytes keyTo, long from, long to, boolean forward) {
+    return scan(
+        keyFrom,
+        keyTo,
+        from,
+        to,
+        forward,
+        key -> WindowKeySchema.fromStoreBytesKey(key, shape.sizeMs()));
+  }
+
+  private WindowStoreIterator<byte[]> starts(Bytes key, long from, long to, boolean forward) {
+    requireNonNull(key, "key cannot be null");
+    return new Starts(
+        scan(key, key, Math.max(from, earliestLive()), to, forward, segments::timeOf));
+  }
+
+  private record Starts(KeyValueIterator<Long, byte[]> rows)
+      implements WindowStoreIterator<byte[]> {
+    @Override
+    public boolean hasNext() {
+      return rows.hasNext();
+    }
+
+    @Override
+    public KeyValue<Long, byte[]> next() {
+      return rows.next();
+    }
+
+    @Override
+    public Long peekNextKey() {
+      return rows.peekNextKey();
+    }
+
+    @Override
+    public void close() {
+      rows.close();
+    }
+  }
+}

@@ -1,0 +1,212 @@
+package dev.varve.streams;
+
+import static dev.varve.streams.Task.CHANGELOG;
+import static dev.varve.streams.Task.bytes;
+import static dev.varve.streams.Task.key;
+import static dev.varve.streams.Task.valuesOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Range;
+import dev.varve.Store;
+import dev.varve.options.Budget;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.query.FailureReason;
+import org.apache.kafka.streams.query.KeyQuery;
+import org.apache.kafka.streams.query.Position;
+import org.apache.kafka.streams.query.PositionBound;
+import org.apache.kafka.streams.query.QueryConfig;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
+import org.apache.kafka.streams.state.WindowStore;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Rows and offsets through commits, crashes and restarts. */
+class CommitTest {
+  private static final Map<String, Object> EXACTLY_ONCE =
+      Map.of("processing.guarantee", "exactly_once_v2");
+  private static final Map<String, Object> TRANSACTIONAL =
+      Map.of("processing.guarantee", "exactly_once_v2", "enable.transactional.statestores", "true");
+
+  @TempDir Path folder;
+
+  @Test
+  void aCrashReturnsRowsOffsetAndPositionToOneCommit() throws IOException {
+    try (Task task =
+        new Task(folder.resolve("live"), Map.of(VarveConfig.FLUSH_INTERVAL_MS, "3600000"))) {
+      KeyValueStore<Bytes, byte[]> store = open(task);
+      task.at(7);
+      store.put(key("a"), bytes("first"));
+      store.commit(Map.of(CHANGELOG, 10L));
+      task.at(8);
+      store.put(key("a"), bytes("second"));
+      store.commit(Map.of(CHANGELOG, 11L));
+
+      try (Task crashed = task.crashedCopy(folder.resolve("crashed"))) {
+        check(open(crashed), 10L, 7, "first");
+      }
+      store.close();
+      check(open(task), 11L, 8, "second");
+    }
+  }
+
+  @Test
+  void writesOfATransactionThatNeverCommittedAreUndone() {
+    try (Task task = new Task(folder, TRANSACTIONAL)) {
+      KeyValueStore<Bytes, byte[]> store = writeBeyondACommit(task);
+      assertThat(valuesOf(store.all())).containsExactly("aborted again", "aborted");
+      assertThat(valuesOf(store.readOnly(IsolationLevel.READ_COMMITTED).all()))
+          .containsExactly("kept", "");
+      store.close(); // This puts them on disk, as any flush may.
+
+      store = open(task);
+      check(store, 10L, 7, "kept", "");
+      store.put(key("a"), bytes("later"));
+      store.commit(Map.of(CHANGELOG, 11L));
+      store.close();
+      assertThat(valuesOf(open(task).all())).containsExactly("later", "");
+    }
+  }
+
+  @Test
+  void withRareCommitsSuchWritesMeanAFullRestore() {
+    try (Task task = new Task(folder, EXACTLY_ONCE)) {
+      writeBeyondACommit(task).close();
+      KeyValueStore<Bytes, byte[]> store = open(task);
+      assertThat(store.committedOffset(CHANGELOG)).isNull();
+      assertThat(valuesOf(store.all())).isEmpty();
+
+      store.put(key("a"), bytes("kept"));
+      store.commit(Map.of(CHANGELOG, 12L));
+      store.close();
+      check(open(task), 12L, 8, "kept");
+    }
+  }
+
+  @Test
+  void anUnknownOffsetIsKeptAndNoOffsetsForgetThem() {
+    try (Task task = new Task(folder, Map.of())) {
+      KeyValueStore<Bytes, byte[]> store = open(task);
+      store.commit(Map.of(CHANGELOG, -4L));
+      assertThat(store.committedOffset(CHANGELOG)).isEqualTo(-4);
+      store.commit(Map.of());
+      assertThat(store.committedOffset(CHANGELOG)).isNull();
+    }
+  }
+
+  @Test
+  void anOldCheckpointOfRocksDbIsNotTakenForThisStores() throws IOException {
+    Path checkpoint = Files.writeString(folder.resolve(".checkpoint"), "0\n1\nchangelog 0 500\n");
+    try (Task task = new Task(folder, Map.of())) {
+      KeyValueStore<Bytes, byte[]> store = open(task);
+      store.commit(Map.of(CHANGELOG, 500L));
+      Files.delete(checkpoint);
+      assertThat(store.committedOffset(CHANGELOG)).isNull();
+    }
+  }
+
+  @Test
+  void queriesSeeTheirIsolationAndWaitForTheirPosition() {
+    try (Task task = new Task(folder, TRANSACTIONAL)) {
+      KeyValueStore<Bytes, byte[]> store = writeBeyondACommit(task);
+      KeyQuery<Bytes, byte[]> query = KeyQuery.withKey(key("a"));
+      PositionBound eighth = PositionBound.at(Position.emptyPosition().withComponent("in", 0, 8));
+      QueryConfig committed = new QueryConfig(false, IsolationLevel.READ_COMMITTED);
+
+      assertThat(store.query(query, eighth, new QueryConfig(false)).getResult())
+          .isEqualTo(bytes("aborted again"));
+      assertThat(store.query(query, eighth, committed).getFailureReason())
+          .isEqualTo(FailureReason.NOT_UP_TO_BOUND);
+      assertThat(store.query(query, PositionBound.unbounded(), committed).getResult())
+          .isEqualTo(bytes("kept"));
+    }
+  }
+
+  @Test
+  void expiredSegmentsLeaveTheDiskButNotBeforeTheirCommit() {
+    WindowBytesStoreSupplier windows =
+        VarveStores.windowStore("store", Duration.ofMinutes(1), Duration.ofSeconds(1), false);
+    try (Task task = new Task(folder, TRANSACTIONAL)) {
+      WindowStore<Bytes, byte[]> store = task.open(windows.get());
+      store.put(key("a"), bytes("old"), 5);
+      store.commit(Map.of(CHANGELOG, 1L));
+      store.put(key("a"), bytes("aborted"), 600_000);
+      assertThat(valuesOf(store.all())).containsExactly("aborted");
+      store.close();
+
+      store = task.open(windows.get());
+      assertThat(valuesOf(store.all())).containsExactly("old");
+      store.put(key("a"), bytes("new"), 600_000);
+      store.commit(Map.of(CHANGELOG, 2L));
+    }
+    try (Store raw = Store.open(folder.resolve("varve/store"))) {
+      assertThat(raw.keyspace("rows").<Long>scan(Range.all(), Stream::count)).isOne();
+    }
+  }
+
+  @Test
+  void aStoreOfAnotherKindIsRefusedAndKept() {
+    try (Task task = new Task(folder, Map.of())) {
+      writeBeyondACommit(task).close();
+      assertThatThrownBy(() -> task.open(VarveStores.timestampedKeyValueStore("store").get()))
+          .isInstanceOf(ProcessorStateException.class)
+          .hasMessageContainingAll("plain", "timestamped", "delete it");
+      assertThat(valuesOf(open(task).all())).hasSize(2);
+    }
+  }
+
+  @Test
+  void anInstanceHasOneBudget() {
+    Map<String, String> config =
+        Map.of("application.id", "app", "state.dir", "one", VarveConfig.BUDGET_BYTES, "33554432");
+    Budget budget = Settings.of(config).budget();
+    Map<String, Object> other = new HashMap<>(config);
+
+    assertThat(budget.bytes()).isEqualTo(32 << 20);
+    assertThat(Settings.of(other).budget()).isSameAs(budget);
+    other.put("state.dir", "two");
+    assertThat(Settings.of(other).budget()).isNotSameAs(budget);
+    other.put(VarveConfig.BUDGET, budget);
+    assertThat(Settings.of(other).budget()).isSameAs(budget);
+    assertThatThrownBy(
+            () -> new VarveDslStoreSuppliers().configure(Map.of(VarveConfig.BUDGET_BYTES, "1")))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining(VarveConfig.BUDGET_BYTES);
+  }
+
+  private static KeyValueStore<Bytes, byte[]> writeBeyondACommit(Task task) {
+    KeyValueStore<Bytes, byte[]> store = open(task);
+    task.at(7);
+    store.put(key("a"), bytes("kept"));
+    store.put(key("b"), bytes(""));
+    store.commit(Map.of(CHANGELOG, 10L));
+    task.at(8);
+    store.put(key("a"), bytes("aborted"));
+    store.put(key("a"), bytes("aborted again"));
+    store.delete(key("b"));
+    store.put(key("c"), bytes("aborted"));
+    return store;
+  }
+
+  private static KeyValueStore<Bytes, byte[]> open(Task task) {
+    return task.open(VarveStores.keyValueStore("store").get());
+  }
+
+  private static void check(
+      KeyValueStore<Bytes, byte[]> store, Long offset, long position, String... rows) {
+    assertThat(store.committedOffset(CHANGELOG)).isEqualTo(offset);
+    assertThat(store.getPosition().getPartitionPositions("in")).containsEntry(0, position);
+    assertThat(valuesOf(store.all())).containsExactly(rows);
+  }
+}
