@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "bench",
     description = {
-      "Measures Varve beside a tuned RocksDB. A suite takes about three minutes; speed and compaction take about 40.",
+      "Measures Varve beside a tuned RocksDB. A suite takes about three minutes; speed and compaction take up to 45.",
       "Sizes, times and threads default to what suits each suite on two cores."
     },
     footer = {

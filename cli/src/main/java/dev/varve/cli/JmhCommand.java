@@ -18,7 +18,7 @@ import picocli.CommandLine.Spec;
     customSynopsis = "varve jmh [PATTERN...] [JMH OPTION...]",
     description = {
       "Runs the microbenchmarks whose names match a regular expression, or all of them in about"
-          + " eight minutes."
+          + " seven minutes."
     },
     preprocessor = JmhCommand.Untouched.class,
     footer = {
