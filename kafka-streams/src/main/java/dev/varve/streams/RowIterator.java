@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.Cursor;
 import dev.varve.Range;
 import dev.varve.error.StoreException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -18,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The rows of some ranges in turn. Each range is read as it is when the iterator gets to it. */
+/**
+ * The rows of some ranges in turn. Unless {@link #started}, each is read as it is when the iterator
+ * gets to it.
+ */
 final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   private static final Logger LOG = LoggerFactory.getLogger(RowIterator.class);
 
@@ -39,7 +44,7 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   private final IsolationLevel isolation;
   private final Plan<K> plan;
   private final Iterator<Range> ranges;
-  private @Nullable Cursor cursor;
+  private final Deque<Cursor> cursors = new ArrayDeque<>();
   private @Nullable KeyValue<K, byte[]> next;
   private boolean isClosed;
 
@@ -65,9 +70,11 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
     return inverted;
   }
 
-  /** Fixes the point in time of the first range now. */
+  /** Fixes one point in time for all ranges now. */
   RowIterator<K> started() {
-    cursor = ranges.hasNext() ? core.cursor(ranges.next(), isolation) : null;
+    synchronized (core) {
+      ranges.forEachRemaining(range -> cursors.add(core.cursor(range, isolation)));
+    }
     return this;
   }
 
@@ -107,7 +114,8 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   @Override
   public void close() {
     isClosed = true;
-    closeCursor();
+    cursors.forEach(Cursor::close);
+    cursors.clear();
   }
 
   private KeyValue<K, byte[]> peek() {
@@ -119,23 +127,18 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   }
 
   private boolean advance() {
-    while (next == null && (cursor != null || ranges.hasNext())) {
-      Cursor rows = cursor != null ? cursor : core.cursor(ranges.next(), isolation);
-      cursor = rows;
+    while (next == null && (!cursors.isEmpty() || ranges.hasNext())) {
+      if (cursors.isEmpty()) {
+        cursors.add(core.cursor(ranges.next(), isolation));
+      }
+      Cursor rows = cursors.getFirst();
       if (plan.forward() ? rows.next() : rows.previous()) {
         K key = plan.keys().apply(rows.key());
         next = key == null ? null : new KeyValue<>(key, rows.value());
       } else {
-        closeCursor();
+        cursors.removeFirst().close();
       }
     }
     return next != null;
-  }
-
-  private void closeCursor() {
-    if (cursor != null) {
-      cursor.close();
-      cursor = null;
-    }
   }
 }

@@ -50,7 +50,9 @@ abstract class SegmentedStore extends BytesStore implements WithRetentionPeriod 
               ? keys.apply(segments.changelogKey(rowKey))
               : null;
         };
-    return new RowIterator<>(
-        core, isolation, new RowIterator.Plan<K>(ranges, forward, matching, true));
+    RowIterator<K> rows =
+        new RowIterator<>(
+            core, isolation, new RowIterator.Plan<K>(ranges, forward, matching, true));
+    return isolation == IsolationLevel.READ_COMMITTED ? rows.started() : rows;
   }
 }

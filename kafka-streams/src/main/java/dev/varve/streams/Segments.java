@@ -62,11 +62,15 @@ record Segments(long retentionMs, int suffixBytes) {
         && (to == null || compareKey(rowKey, to.get()) <= 0);
   }
 
-  /** For each segment in turn, a range that has all its rows within the bounds, and maybe more. */
+  /** Ascending ranges that have all rows within the bounds, and maybe more. */
   List<Range> ranges(
       @Nullable Bytes from, @Nullable Bytes to, long earliest, long latest, long streamTime) {
     List<Range> ranges = new ArrayList<>();
     long lastSegment = segmentOf(Math.min(latest, streamTime));
+    if (from == null && to == null) {
+      return List.of(
+          Range.between(keyIn(segmentOf(earliest), 0).array(), keyIn(lastSegment + 1, 0).array()));
+    }
     boolean isOneKey = from != null && from.equals(to);
     for (long segment = segmentOf(earliest);
         earliest <= latest && segment <= lastSegment;

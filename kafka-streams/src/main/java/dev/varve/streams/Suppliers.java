@@ -83,8 +83,11 @@ final class Suppliers {
 
     /** The kind is stored, and so must not change. */
     StoreCore core(String type, @Nullable Segments segments) {
+      String kind = type + " store of " + format.name().toLowerCase(Locale.ROOT) + " values";
       return new StoreCore(
-          name, type + " store of " + format.name().toLowerCase(Locale.ROOT) + " values", segments);
+          name,
+          segments == null ? kind : kind + " in segments of " + segments.intervalMs() + " ms",
+          segments);
     }
   }
 

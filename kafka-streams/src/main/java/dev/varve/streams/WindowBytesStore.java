@@ -57,10 +57,10 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
   @Override
   public void put(Bytes key, byte @Nullable [] value, long windowStart) {
     if (shape.retainsDuplicates()) {
+      duplicate = (duplicate + 1) & Integer.MAX_VALUE;
       if (value == null) {
         return; // Nothing says which of them to delete.
       }
-      duplicate = (duplicate + 1) & Integer.MAX_VALUE;
     }
     core.put(changelogKey(key, windowStart), value);
   }

@@ -15,18 +15,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.internals.SessionWindow;
 import org.apache.kafka.streams.query.FailureReason;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.query.PositionBound;
 import org.apache.kafka.streams.query.QueryConfig;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.SessionStore;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.Test;
@@ -38,6 +43,8 @@ class CommitTest {
       Map.of("processing.guarantee", "exactly_once_v2");
   private static final Map<String, Object> TRANSACTIONAL =
       Map.of("processing.guarantee", "exactly_once_v2", "enable.transactional.statestores", "true");
+
+  private static final long TODAY = 1_800_000_000_000L;
 
   @TempDir Path folder;
 
@@ -167,6 +174,81 @@ class CommitTest {
   }
 
   @Test
+  void aRetentionThatWouldMoveTheRowsIsRefused() {
+    try (Task task = new Task(folder, Map.of())) {
+      SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofDays(1));
+      store.put(session(TODAY), bytes("kept"));
+      store.close();
+
+      assertThatThrownBy(() -> sessions(task, Duration.ofHours(12)))
+          .isInstanceOf(ProcessorStateException.class)
+          .hasMessageContainingAll("segments", "delete it");
+      assertThat(valuesOf(sessions(task, Duration.ofDays(1)).fetch(key("a"))))
+          .containsExactly("kept");
+    }
+  }
+
+  @Test
+  void aSearchOfAllTimeDoesNotVisitEverySegmentSinceTheEpoch() {
+    assertThat(Segments.ofSessions(1000).ranges(null, null, 0, 1L << 32, 1L << 32)).hasSize(1);
+    try (Task task = new Task(folder, TRANSACTIONAL)) {
+      SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofSeconds(1));
+      store.put(session(TODAY), bytes("first"));
+      assertThat(valuesOf(store.findSessions(0, TODAY))).containsExactly("first");
+    }
+  }
+
+  @Test
+  void aCommittedReadSeesOneCommitInAllSegments() {
+    try (Task task = new Task(folder, TRANSACTIONAL)) {
+      SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofMinutes(2));
+      store.put(session(TODAY - 60_000), bytes("earlier"));
+      store.put(session(TODAY), bytes("later"));
+      store.commit(Map.of(CHANGELOG, 1L));
+      var rows = store.readOnly(IsolationLevel.READ_COMMITTED).fetch(key("a"));
+      assertThat(rows.hasNext()).isTrue();
+      store.remove(session(TODAY));
+      store.commit(Map.of(CHANGELOG, 2L));
+      assertThat(valuesOf(rows)).containsExactly("earlier", "later");
+    }
+  }
+
+  @Test
+  void duplicatesAreNumberedAsInTheChangelogWhichCountsNulls() {
+    try (Task task = new Task(folder, Map.of())) {
+      WindowStore<Bytes, byte[]> store =
+          task.open(
+              VarveStores.windowStore("store", Duration.ofMinutes(1), Duration.ofSeconds(1), true)
+                  .get());
+      store.put(key("a"), null, 5);
+      store.put(key("a"), bytes("second"), 5);
+    }
+    try (Store raw = Store.open(folder.resolve("varve/store"))) {
+      byte[] key =
+          raw.keyspace("rows").scan(Range.all(), rows -> rows.findAny().orElseThrow().key());
+      assertThat(key).endsWith(0, 0, 0, 2);
+    }
+  }
+
+  @Test
+  void manyStoresShareTheSmallestBudget() {
+    try (Task task =
+        new Task(folder, Map.of(VarveConfig.BUDGET_BYTES, Integer.toString(16 << 20)))) {
+      List<KeyValueStore<Bytes, byte[]>> stores =
+          IntStream.range(0, 48)
+              .mapToObj(it -> task.open(VarveStores.keyValueStore("s" + it).get()))
+              .toList();
+      for (int row = 0; row < 5; row++) {
+        for (KeyValueStore<Bytes, byte[]> store : stores) {
+          store.put(key("row" + row), bytes(store.name()));
+        }
+      }
+      assertThat(stores)
+          .allSatisfy(it -> assertThat(valuesOf(it.all())).hasSize(5).containsOnly(it.name()));
+    }
+  }
+
+  @Test
   void anInstanceHasOneBudget() {
     Map<String, String> config =
         Map.of("application.id", "app", "state.dir", "one", VarveConfig.BUDGET_BYTES, "33554432");
@@ -201,6 +283,14 @@ class CommitTest {
 
   private static KeyValueStore<Bytes, byte[]> open(Task task) {
     return task.open(VarveStores.keyValueStore("store").get());
+  }
+
+  private static SessionStore<Bytes, byte[]> sessions(Task task, Duration retention) {
+    return task.open(VarveStores.sessionStore("store", retention).get());
+  }
+
+  private static Windowed<Bytes> session(long time) {
+    return new Windowed<>(key("a"), new SessionWindow(time, time));
   }
 
   private static void check(

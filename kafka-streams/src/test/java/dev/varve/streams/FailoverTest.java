@@ -26,8 +26,9 @@ import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.StateRestoreListener;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two instances count under exactly-once, and one is killed in mid-stream. */
 class FailoverTest {
@@ -43,8 +44,12 @@ class FailoverTest {
   private final long startMs = System.currentTimeMillis();
   private long sent;
 
-  @Test
-  void theCountsAreExactAndTheRestartResumesFromStoredOffsets() throws Exception {
+  private boolean isTransactional;
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theCountsAreExactAfterAKill(boolean withTransactionalStores) throws Exception {
+    isTransactional = withTransactionalStores;
     try (Broker broker = new Broker(folder.resolve("broker"));
         KafkaProducer<String, String> input = broker.producer()) {
       broker.create("events", "counts");
@@ -65,7 +70,9 @@ class FailoverTest {
 
         try (Instance restarted = start(broker, "victim", "second")) {
           assertThat(finalCounts(broker)).as("%s", restarted.said("")).isEqualTo(expected);
-          assertThat(restarted.said("restores from ")).isNotEmpty().doesNotContain("0");
+          if (isTransactional) {
+            assertThat(restarted.said("restores from ")).isNotEmpty().doesNotContain("0");
+          }
         }
       }
     }
@@ -78,7 +85,7 @@ class FailoverTest {
     config.put("state.dir", folder.resolve(name).toString());
     config.put("dsl.store.suppliers.class", VarveDslStoreSuppliers.class.getName());
     config.put("processing.guarantee", "exactly_once_v2");
-    config.put("enable.transactional.statestores", "true");
+    config.put("enable.transactional.statestores", Boolean.toString(isTransactional));
     config.put("group.instance.id", name); // So that its tasks wait for it.
     config.put("session.timeout.ms", "120000");
     config.put("heartbeat.interval.ms", "200");
