@@ -16,7 +16,8 @@ import java.util.List;
  * what those of {@link Keyspace} do.
  *
  * <p>A write throws {@code IllegalArgumentException}, and leaves the batch as it was, for a
- * keyspace of another store, a key above 64 KiB, a value above 256 MiB or a batch above 1 GiB.
+ * keyspace of another store, a key above 64 KiB, a value above 256 MiB or a batch above 1 GiB. A
+ * merge throws {@code IllegalStateException} if the keyspace has no merger.
  */
 public final class Batch {
   // Guarded by this: if two threads broke the rule, garbage with a sound checksum would be logged.

@@ -62,7 +62,11 @@ public final class BulkWriter implements AutoCloseable {
     parts.tables.add(Kind.DELETE, key, Keyspace.NO_VALUE, Expiry.NEVER);
   }
 
-  /** Syncs the files, closes the writer, and returns the files in key order. */
+  /**
+   * Syncs the files, closes the writer, and returns the files in key order.
+   *
+   * @throws StoreException if they cannot be written
+   */
   public synchronized List<Path> finish() {
     try (parts) {
       return parts.tables.finish();

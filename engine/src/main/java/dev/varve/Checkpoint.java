@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A copy of a store at one point in time, which opens as a store. Immutable. */
+/** A copy of a store at one point in time, which opens as a store. Immutable and thread-safe. */
 public final class Checkpoint {
   private final Path directory;
   private final CheckpointWriter.Listing listing;

@@ -7,7 +7,9 @@ import java.util.HexFormat;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A row, copied out of the store. Equal by content. */
+/**
+ * A row, copied out of the store. Equal by content. Thread-safe while its arrays are not changed.
+ */
 public final class Entry {
   private final byte[] key;
   private final byte[] value;

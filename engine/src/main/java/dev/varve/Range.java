@@ -4,7 +4,10 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import java.util.Arrays;
 
-/** A span of keys. Immutable; the factories copy their arguments. An inverted range is empty. */
+/**
+ * A span of keys. Immutable and thread-safe; the factories copy their arguments. An inverted range
+ * is empty.
+ */
 public sealed interface Range permits Bounds {
   /** Every key. */
   static Range all() {

@@ -140,6 +140,8 @@ public final class Store implements AutoCloseable {
    *
    * @throws IllegalArgumentException if the batch is for another store, or is too large for the
    *     budget; up to a quarter of the budget is always accepted
+   * @throws dev.varve.error.WriteTimeoutException if it was held back beyond the write timeout
+   * @throws dev.varve.error.DiskFullException if the disk is full
    * @throws StoreException see {@link StoreException#isOutcomeUnknown()}
    */
   public void write(Batch batch, Durability durability) {
@@ -152,6 +154,7 @@ public final class Store implements AutoCloseable {
    * copied; they may then be deleted, but not changed. Writes pause briefly.
    *
    * @throws CorruptionException if a file is not a sound table; nothing is added
+   * @throws IllegalArgumentException if a keyspace belongs to another store
    */
   public void ingest(Map<Keyspace, List<Path>> files) {
     Map<LiveKeyspace, List<Path>> byKeyspace =

@@ -29,6 +29,8 @@ public final class Transaction implements AutoCloseable {
   /**
    * A keyspace as it was when the transaction began, with the transaction's writes on top. A cursor
    * sees those made before it was opened.
+   *
+   * @throws IllegalArgumentException if the keyspace belongs to another store
    */
   public View view(Keyspace keyspace) {
     return new PointInTimeView(keyspace, open.point(), workspace(keyspace));
@@ -72,6 +74,7 @@ public final class Transaction implements AutoCloseable {
    * One that wrote nothing always succeeds.
    *
    * @throws ConflictException if something that it read has since been written, or has expired
+   * @throws dev.varve.error.StoreException as {@link Store#write(Batch)} does
    */
   public void commit() {
     open.point().checkOpen();

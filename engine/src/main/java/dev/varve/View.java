@@ -2,7 +2,6 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.error.CorruptionException;
 import dev.varve.internal.read.KeyspaceReader;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -14,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * Read access to one keyspace. Keys sort as unsigned bytes. Thread-safe, except that a
  * transaction's views serve one thread at a time, as it does.
  *
- * <p>A read gives the right answer or throws: {@link CorruptionException} for damage, {@link
- * StoreException} for a failing disk, and {@code IllegalArgumentException} for a key above 64 KiB.
+ * <p>A read gives the right answer or throws: {@link dev.varve.error.CorruptionException} for
+ * damage, {@link dev.varve.error.StoreException} for a failing disk, and {@code
+ * IllegalArgumentException} for a key above 64 KiB.
  */
 public abstract sealed class View permits Keyspace, PointInTimeView {
   final Store store;

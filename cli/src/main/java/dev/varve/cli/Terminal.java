@@ -72,6 +72,7 @@ final class Terminal {
   }
 
   /** The JDK's console cannot tell of one stream alone. */
+  @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again where there is no terminal.
   private static boolean isOpenAs(int descriptor) {
     Linker linker = Linker.nativeLinker();
     Optional<MemorySegment> isatty = linker.defaultLookup().find("isatty");

@@ -1,6 +1,9 @@
 package dev.varve.observe;
 
-/** One level of one keyspace. Only Varve implements this interface, and it may gain methods. */
+/**
+ * An immutable reading of one level of one keyspace. Only Varve implements this interface, and it
+ * may gain methods.
+ */
 public interface LevelStats {
   /** The keyspace's name. */
   String keyspace();

@@ -3,7 +3,10 @@ package dev.varve.spi;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Something that a store did. Only Varve implements this interface, and it may gain methods. */
+/**
+ * Something that a store did. Immutable. Only Varve implements this interface, and it may gain
+ * methods.
+ */
 public interface StoreEvent {
   /** One line for a person to read. */
   String description();
