@@ -13,6 +13,10 @@
   <artifactId>varve-cli</artifactId>
   <description>The varve command, and its distribution in target/varve</description>
 
+  <properties>
+    <distribution.format>dir</distribution.format>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>
@@ -83,6 +87,9 @@
               <descriptors>
                 <descriptor>src/dist/assembly.xml</descriptor>
               </descriptors>
+              <formats>
+                <format>${distribution.format}</format>
+              </formats>
               <finalName>varve</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>

@@ -14,6 +14,7 @@
   <description>The Varve store</description>
 
   <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
     <test.forks>2</test.forks>
     <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xmn128m</test.jvm>
     <test.tinyStoresJit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m</test.tinyStoresJit>

@@ -14,6 +14,7 @@
   <description>State stores for Kafka Streams</description>
 
   <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
     <kafka.version>4.4.0</kafka.version>
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
   </properties>

@@ -19,10 +19,16 @@
   </properties>
 
   <dependencies>
-    <!-- Makes Maven build the distribution first. -->
+    <!-- These two make Maven build what is tested first. -->
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
+      <artifactId>varve-kafka-streams</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

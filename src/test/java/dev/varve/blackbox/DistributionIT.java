@@ -7,8 +7,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DistributionIT {
   @TempDir Path folder;
@@ -78,23 +81,42 @@ class DistributionIT {
     assertThat(varve.run("--version").err()).contains("Max. Heap Size: 128.00M");
   }
 
-  @Test
-  void theReadmeExampleCompilesAndRuns() throws Exception {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--enable-native-access=ALL-UNNAMED -cp engine/\\*",
+        "--enable-native-access=dev.varve.io,org.lz4.java,com.github.luben.zstd_jni -p engine --add-modules dev.varve"
+      })
+  void theReadmeExampleRunsOnTheEnginesJarsAloneWithNoWarning(String options) throws Exception {
     Matcher example =
         Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
             .matcher(Files.readString(Cli.CHECKOUT.resolve("README.md")));
     assertThat(example.find()).as("the README has a Java example").isTrue();
     Files.writeString(folder.resolve("Example.java"), example.group(1));
 
-    java("Example.java").prints("ada ==> 1815\nalan ==> 1912\n");
+    Cli.Result result =
+        new Cli(folder)
+            .with("LIB", Cli.DISTRIBUTION.resolve("lib").toString())
+            .shell(
+                """
+                mkdir engine
+                cp "$LIB"/varve-engine* "$LIB"/varve-io-native* "$LIB"/lz4-java* "$LIB"/zstd-jni* engine
+                "$JAVA_HOME/bin/java" -Djava.io.tmpdir="$PWD" %s Example.java
+                """
+                    .formatted(options));
+
+    result.prints("ada ==> 1815\nalan ==> 1912\n");
+    assertThat(result.err()).isEmpty();
   }
 
-  private Cli.Result java(String arguments) throws Exception {
-    return new Cli(folder)
-        .with("LIB", Cli.DISTRIBUTION.resolve("lib").toString())
-        .shell(
-            "\"$JAVA_HOME/bin/java\" --enable-native-access=ALL-UNNAMED -Djava.io.tmpdir=\"$PWD\""
-                + " -cp \"$LIB/*\" "
-                + arguments);
+  @Test
+  void theEnginesOwnJarsAreSmall() throws Exception {
+    try (Stream<Path> jars = Files.list(Cli.DISTRIBUTION.resolve("lib"))) {
+      List<Path> own =
+          jars.filter(it -> it.getFileName().toString().matches("varve-(engine|io-native)-.*"))
+              .toList();
+      assertThat(own).hasSize(2);
+      assertThat(own.stream().mapToLong(it -> it.toFile().length()).sum()).isLessThan(1_500_000);
+    }
   }
 }

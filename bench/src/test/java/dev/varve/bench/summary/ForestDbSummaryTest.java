@@ -1,10 +1,11 @@
 package dev.varve.bench.summary;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.bench.report.Finding;
 import dev.varve.bench.report.MadeUpRun;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ForestDbSummaryTest {
   /** The kernel charges a process for the whole of a piece of the page cache that it dirties. */

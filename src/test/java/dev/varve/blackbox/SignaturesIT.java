@@ -1,0 +1,127 @@
+package dev.varve.blackbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.module.ModuleFinder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What programs can call is listed in {@code api/}, and nothing listed may go. */
+class SignaturesIT {
+  private static final Pattern JAVA_LANG = Pattern.compile("\\bjava\\.lang\\.(?=[A-Z])");
+
+  @TempDir Path folder;
+
+  @Test
+  void theEngine() throws IOException {
+    Path classes = Cli.CHECKOUT.resolve("engine/target/classes");
+    List<String> exported =
+        ModuleFinder.of(classes).find("dev.varve").orElseThrow().descriptor().exports().stream()
+            .map(it -> it.source())
+            .toList();
+    assertListed("engine.txt", signatures(classes, exported));
+  }
+
+  @Test
+  void theStoresForKafkaStreams() throws IOException {
+    Path classes = Cli.CHECKOUT.resolve("kafka-streams/target/classes");
+    assertListed("kafka-streams.txt", signatures(classes, List.of("dev.varve.streams")));
+  }
+
+  /** The script for completion knows every command and flag. */
+  @Test
+  void theCommandLine() throws Exception {
+    SortedSet<String> flags = new TreeSet<>();
+    // The script's functions are named after the commands, less their hyphens.
+    Map<String, String> names = new HashMap<>();
+    String command = "varve";
+    for (String line :
+        new Cli(folder).run("completion").succeeds().lines().map(String::strip).toList()) {
+      if (line.startsWith("function _picocli_")) {
+        String name = line.replaceAll("function _picocli_varve_?(\\w*).*", "$1");
+        command = ("varve " + names.getOrDefault(name, name)).strip();
+        flags.add(command);
+      } else if (line.startsWith("local commands=")) {
+        wordsOf(line).forEach(name -> names.put(name.replace("-", ""), name));
+      } else if (line.matches("local (flag|arg)_opts=.*")) {
+        for (String flag : wordsOf(line)) {
+          flags.add((command + " " + flag).strip());
+        }
+      }
+    }
+    assertListed("cli.txt", flags);
+  }
+
+  private static List<String> wordsOf(String assignment) {
+    return List.of(assignment.replaceAll(".*=|[\"']", "").split(" ", -1));
+  }
+
+  private static void assertListed(String name, Collection<String> actual) throws IOException {
+    Path found = Files.createDirectories(Cli.CHECKOUT.resolve("src/test/target/api")).resolve(name);
+    Files.write(found, actual);
+    List<String> listed = Files.readAllLines(Cli.CHECKOUT.resolve("api").resolve(name));
+
+    assertThat(listed)
+        .filteredOn(it -> !actual.contains(it))
+        .as("removed or changed, which breaks programs")
+        .isEmpty();
+    assertThat(actual)
+        .filteredOn(it -> !listed.contains(it))
+        .as("new: to keep it for good, copy %s into api/", found)
+        .isEmpty();
+  }
+
+  /** A line for each public type and for each of its members, as javap prints them. */
+  private static SortedSet<String> signatures(Path classes, List<String> packages)
+      throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("-protected", "-constants"));
+    for (String name : packages) {
+      try (Stream<Path> files = Files.list(classes.resolve(name.replace('.', '/')))) {
+        files.map(Path::toString).filter(it -> it.endsWith(".class")).forEach(arguments::add);
+      }
+    }
+    StringWriter text = new StringWriter();
+    PrintWriter out = new PrintWriter(text);
+    int exitCode =
+        ToolProvider.findFirst("javap")
+            .orElseThrow()
+            .run(out, out, arguments.toArray(String[]::new));
+    assertThat(exitCode).as(text.toString()).isZero();
+
+    SortedSet<String> lines = new TreeSet<>();
+    String type = null;
+    for (String line :
+        JAVA_LANG
+            .matcher(text.toString())
+            .replaceAll("")
+            .replace("synchronized ", "")
+            .lines()
+            .toList()) {
+      if (line.endsWith("{")) {
+        type =
+            line.startsWith("public")
+                ? line.replaceAll(".*?(?:class|interface) ([\\w.$]+).*", "$1")
+                : null;
+      }
+      if (type != null && line.matches(" *(public|protected) .*")) {
+        lines.add(type + ": " + line.replaceAll("( \\{|;)$", "").strip());
+      }
+    }
+    return lines;
+  }
+}
