@@ -1,6 +1,5 @@
 package dev.varve;
 
-import dev.varve.internal.entry.Key;
 import dev.varve.internal.read.RangeCursor;
 import java.util.Spliterator;
 import java.util.Spliterators;
@@ -49,16 +48,12 @@ public final class Cursor implements AutoCloseable {
    * @throws IllegalStateException if the cursor is on no row, as the other accessors do
    */
   public byte[] key() {
-    return rows.key().toBytes();
+    return rows.key();
   }
 
   /** Returns the key's length, and copies it to the start of {@code into} if it fits. */
   public int key(byte[] into) {
-    Key key = rows.key();
-    if (key.length() <= into.length) {
-      System.arraycopy(key.array(), 0, into, 0, key.length());
-    }
-    return key.length();
+    return rows.key(into);
   }
 
   /** A copy of the row's value. */

@@ -69,11 +69,26 @@ public final class RangeCursor implements AutoCloseable {
     }
   }
 
-  /** The current key, which is on the heap and changes with the next move. */
-  public Key key() {
-    scan.state().lifecycle().checkOpen();
-    scan.checkOpen();
-    return onRow().key();
+  public byte[] key() {
+    claim();
+    try {
+      return currentKey().toBytes();
+    } finally {
+      busy.setRelease(false);
+    }
+  }
+
+  public int key(byte[] into) {
+    claim();
+    try {
+      Key key = currentKey();
+      if (key.length() <= into.length) {
+        System.arraycopy(key.array(), 0, into, 0, key.length());
+      }
+      return key.length();
+    } finally {
+      busy.setRelease(false);
+    }
   }
 
   public byte[] value() {
@@ -170,13 +185,27 @@ public final class RangeCursor implements AutoCloseable {
     return view;
   }
 
-  private int enter() {
-    int slot = views.enter();
+  /** It is on the heap, so it needs no view, but another thread's move would change it. */
+  private Key currentKey() {
+    scan.state().lifecycle().checkOpen();
+    scan.checkOpen();
+    return onRow().key();
+  }
+
+  private void claim() {
     if (!busy.compareAndSet(false, true)) {
-      views.exit(slot);
       throw new IllegalStateException("The cursor is in use by another thread");
     }
-    return slot;
+  }
+
+  private int enter() {
+    claim();
+    try {
+      return views.enter();
+    } catch (RuntimeException | Error e) {
+      busy.setRelease(false);
+      throw e;
+    }
   }
 
   private void exit(int slot) {
