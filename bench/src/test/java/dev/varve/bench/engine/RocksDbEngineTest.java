@@ -58,7 +58,7 @@ class RocksDbEngineTest {
             .withMemory(1 << 20, 4 << 20)
             .withLayout("universal")
             .withPrefixFilter(12);
-    for (Tweak tweak : EnumSet.complementOf(EnumSet.of(Tweak.DEFAULT_SIZES))) {
+    for (Tweak tweak : EnumSet.complementOf(EnumSet.of(Tweak.DEFAULT_SIZES, Tweak.READ_ONLY))) {
       settings = settings.with(tweak);
     }
     EngineKind.ROCKSDB.open(folder, settings).close();
