@@ -42,7 +42,8 @@ final class RocksDbOptionsFile {
       if (family.matches()) {
         section = families.computeIfAbsent(unescape(family.group(1)), _ -> new HashMap<>());
       } else if (line.startsWith("[")) {
-        section = line.equals("[DBOptions]") ? database : new HashMap<>();
+        section =
+            line.equals("[DBOptions]") || line.equals("[Version]") ? database : new HashMap<>();
       } else if (equals > 0 && !line.endsWith("=nullptr") && equals < line.length() - 1) {
         section.put(line.substring(0, equals), unescape(line.substring(equals + 1)));
       }

@@ -178,12 +178,18 @@ public final class RocksDbSource implements AutoCloseable {
     if (name.matches("StringAppend(TEST)?Operator")) {
       // RocksDB's parser would trim a delimiter of white space to nothing.
       Matcher delimiter = DELIMITER.matcher(merger);
-      boolean isRecorded = delimiter.find();
-      if (!isRecorded) {
+      String text = ",";
+      if (delimiter.find()) {
+        text = requireNonNullElse(delimiter.group(1), delimiter.group(2));
+      } else if (recorded
+          .ofDatabase("rocksdb_version")
+          .orElse("")
+          .matches("([7-9]|\\d\\d+)\\..*")) {
+        text = ""; // These versions record every delimiter but the empty one.
+      } else {
         warnings.accept(
             subject + "does not record the delimiter of " + name + "; a comma is assumed");
       }
-      String text = isRecorded ? requireNonNullElse(delimiter.group(1), delimiter.group(2)) : ",";
       return keep(new ColumnFamilyOptions()).setMergeOperator(keep(new StringAppendOperator(text)));
     }
     Properties properties = new Properties();
