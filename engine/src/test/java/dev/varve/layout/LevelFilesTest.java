@@ -138,7 +138,9 @@ class LevelFilesTest {
       return Interceptor.Outcome.PROCEED;
     });
 
-    assertThat(Rows.versions(rows)).hasSize(1000);
+    for (long row = 0; row < 1000; row++) {
+      assertThat(rows.get(Rows.key(row))).isNotNull();
+    }
 
     assertThat(reads)
         .hasSizeGreaterThan(100)

@@ -17,12 +17,18 @@ import org.jspecify.annotations.Nullable;
 final class BlockWalker {
   private static final TableRun NO_TABLES = new TableRun(List.of());
 
+  /** From this many steps on, a miss also loads as many blocks as have been passed. */
+  private static final int MIN_SCAN_STRIDE = 2;
+
+  private static final int MAX_STRIDE = 256;
+
   /** The current data block. */
   final Block data = new Block();
 
   /** What the current table adds to the sequence numbers in its blocks. */
   long sequenceShift;
 
+  private final TableContext context;
   private final BlockCache cache;
   private final Counters counters;
   private final @Nullable Readahead readahead;
@@ -35,7 +41,11 @@ final class BlockWalker {
   private long indexReference;
   private long dataReference;
 
+  /** The steps in one direction since the last search: negative if they went back. */
+  private int stride;
+
   BlockWalker(TableContext context, @Nullable Readahead readahead, @Nullable Prefetch prefetch) {
+    this.context = context;
     this.cache = context.cache();
     this.counters = context.counters();
     this.readahead = readahead;
@@ -94,6 +104,7 @@ final class BlockWalker {
         return searchIndex(limit);
       }
     }
+    stride = 0;
     return previousPartition();
   }
 
@@ -105,6 +116,7 @@ final class BlockWalker {
       tableNumber++;
       return streamFrom(readahead, Key.START);
     }
+    stride = Math.clamp(stride + 1L, 1, MAX_STRIDE);
     if (++indexRow == index.rows()) {
       partition++;
       while (partition == table().index().partitions()) {
@@ -121,6 +133,7 @@ final class BlockWalker {
   }
 
   boolean previous() {
+    stride = Math.clamp(stride - 1L, -MAX_STRIDE, -1);
     if (indexRow == 0) {
       return previousPartition();
     }
@@ -147,7 +160,7 @@ final class BlockWalker {
     if (readahead != null) {
       return run.table(table).frames().damaged(readahead.frameOffset(), problem);
     }
-    long offset = Frame.pointerOffset(pointer(Math.clamp(indexRow, 0, index.rows() - 1)));
+    long offset = TableIndex.blockOffset(index, Math.clamp(indexRow, 0, index.rows() - 1));
     return run.table(table).frames().damaged(cache.holds(indexReference) ? offset : 0, problem);
   }
 
@@ -182,6 +195,7 @@ final class BlockWalker {
   }
 
   private boolean searchIndex(Key key) {
+    stride = 0;
     int found;
     do {
       openIndex();
@@ -221,22 +235,29 @@ final class BlockWalker {
   }
 
   private boolean tryRead(int slot, long evicted) {
-    long pointer = pointer(indexRow);
-    long offset = Frame.pointerOffset(pointer);
-    int length = Frame.pointerLength(pointer);
+    long offset = TableIndex.blockOffset(index, indexRow);
+    int length = TableIndex.blockLength(index, indexRow);
     if (!cache.holds(indexReference)) {
       return false;
     }
     if (readahead != null) {
       readahead.open(table(), offset, length, data);
-    } else {
+    } else if (Math.abs(stride) < MIN_SCAN_STRIDE || !tryScanAhead()) {
       dataReference = table().index().loadData(offset, length, evicted, data, prefetch);
       cache.link(indexReference, slot, dataReference);
     }
     return true;
   }
 
-  private long pointer(int row) {
-    return index.address() + index.valueOffset(row);
+  /** Returns whether the current block was among those loaded, and is now open. */
+  private boolean tryScanAhead() {
+    ScanAhead.load(context, table(), index, indexReference, indexRow, stride, data);
+    long reference = TableIndex.blockReference(index, indexRow);
+    if (!cache.holds(indexReference) || !cache.holds(reference)) {
+      return false;
+    }
+    dataReference = reference;
+    data.open(cache.address(reference));
+    return cache.holds(reference);
   }
 }

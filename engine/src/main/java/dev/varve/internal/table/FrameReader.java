@@ -258,7 +258,7 @@ final class FrameReader implements AutoCloseable {
     return offset >= 0 && length >= Frame.HEADER_BYTES && offset <= fileBytes - length;
   }
 
-  private boolean mayBeFrame(long offset, int length) {
+  boolean mayBeFrame(long offset, int length) {
     return isInFile(offset, length) && length <= Frame.MAX_BYTES;
   }
 

@@ -8,7 +8,6 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.Page;
-import dev.varve.io.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,10 +89,9 @@ public final class Prefetch {
     long indexReference = table.index().openIndex(partition, index);
     int found = index.search(key);
     int row = Math.min(found >= 0 ? found : ~found, index.rows() - 1);
-    long reference = Memory.getLong(index.address() + TableIndex.slotOffset(index.length(), row));
-    long pointer = index.address() + index.valueOffset(row);
-    long offset = Frame.pointerOffset(pointer);
-    int length = Frame.pointerLength(pointer);
+    long reference = TableIndex.blockReference(index, row);
+    long offset = TableIndex.blockOffset(index, row);
+    int length = TableIndex.blockLength(index, row);
     if (!cache.holds(indexReference)) {
       return Guess.SETTLED;
     }

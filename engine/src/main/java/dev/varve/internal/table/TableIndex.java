@@ -105,7 +105,7 @@ final class TableIndex implements AutoCloseable {
       long reference = openIndex(partition, index);
       int found = index.search(key);
       int row = Math.min(found >= 0 ? found : ~found, index.rows() - 1);
-      long offset = Frame.pointerOffset(index.address() + index.valueOffset(row));
+      long offset = blockOffset(index, row);
       if (cache.holds(reference)) {
         return Math.clamp(offset, 0, end);
       }
@@ -129,20 +129,37 @@ final class TableIndex implements AutoCloseable {
     return ((indexLength + Long.BYTES - 1) & -Long.BYTES) + row * Long.BYTES;
   }
 
+  static long blockReference(Block index, int row) {
+    return Memory.getLong(index.address() + slotOffset(index.length(), row));
+  }
+
+  static long blockOffset(Block index, int row) {
+    return Frame.pointerOffset(index.address() + index.valueOffset(row));
+  }
+
+  static int blockLength(Block index, int row) {
+    return Frame.pointerLength(index.address() + index.valueOffset(row));
+  }
+
   /**
    * Loads a data block that was last cached as {@code evicted}, using {@code block} to check it.
    */
   long loadData(long offset, int length, long evicted, Block block, @Nullable Prefetch prefetch) {
-    context.counters().cacheMisses.increment();
-    BlockCache.Queue queue = cache.queueAfter(evicted);
     if (prefetch != null) {
       int at = prefetch.find(frames, offset, length);
       if (at != ReadGroup.MISSING) {
-        frames.check(prefetch.page(), at, length, offset, Frame.DATA, verifiesData);
-        return admit(prefetch.page(), at, offset, length, 0, queue, block);
+        return admitData(prefetch.page(), at, offset, length, evicted, block);
       }
     }
-    return load(offset, length, Frame.DATA, 0, queue, block);
+    context.counters().cacheMisses.increment();
+    return load(offset, length, Frame.DATA, 0, cache.queueAfter(evicted), block);
+  }
+
+  /** The same for a frame that has been read into a page, and is not checked yet. */
+  long admitData(Page page, int at, long offset, int length, long evicted, Block block) {
+    context.counters().cacheMisses.increment();
+    frames.check(page, at, length, offset, Frame.DATA, verifiesData);
+    return admit(page, at, offset, length, 0, cache.queueAfter(evicted), block);
   }
 
   @Override
