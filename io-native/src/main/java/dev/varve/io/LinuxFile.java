@@ -50,7 +50,7 @@ final class LinuxFile implements OpenFile {
 
   @Override
   public void allocate(long size) throws IOException {
-    long result = size == 0 ? 0 : Syscall.FALLOCATE.call(descriptor.number(), 0, 0, size);
+    long result = size == 0 ? 0 : Syscall.FALLOCATE.callIdempotent(descriptor.number(), 0, 0, size);
     if (result != -Errno.EOPNOTSUPP) {
       descriptor.check(result);
     } else if (size() < size) {

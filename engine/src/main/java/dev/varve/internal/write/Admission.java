@@ -11,6 +11,7 @@ import dev.varve.internal.work.Waiting;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 
 /** Paces writes, and holds them back while background work is too far behind or memory is short. */
 final class Admission {
@@ -23,6 +24,8 @@ final class Admission {
 
   /** Only the first in line watches for room, or each signal would wake thousands of writers. */
   private final ReentrantLock line = new ReentrantLock(true);
+
+  private final BooleanSupplier mayResume = this::mayResume;
 
   Admission(StoreState state, WriteHead head) {
     this.state = state;
@@ -117,7 +120,7 @@ final class Admission {
           if (timeLeft(startNanos) <= 0) {
             throw timedOut();
           }
-          state.scheduler().await(this::mayResume, Math.min(left, timeLeft(startNanos)));
+          state.scheduler().await(mayResume, Math.min(left, timeLeft(startNanos)));
         }
       } finally {
         line.unlock();
