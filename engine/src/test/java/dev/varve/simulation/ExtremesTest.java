@@ -173,7 +173,8 @@ class ExtremesTest {
     host.files.disk().createDirectories(Host.DIRECTORY);
     StoreDirectory directory = new StoreDirectory(host.files, Host.DIRECTORY);
     try (PagePool pool = new PagePool(Platform.allocator(), 16 << 20);
-        WriteAheadLog first = new WriteAheadLog(directory, pool, new Counters(), storeId, flushed);
+        WriteAheadLog first =
+            new WriteAheadLog(directory, pool, new Counters(), host.scheduler, storeId, flushed);
         ManifestWriter manifest = new ManifestWriter(directory, pool, 0)) {
       first.finish();
       manifest.replace(Catalog.empty(storeId).apply(edit));

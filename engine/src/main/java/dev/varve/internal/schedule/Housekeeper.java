@@ -17,6 +17,7 @@ public final class Housekeeper implements Worker {
   private final StoreState state;
   private final @Nullable WriteHead head;
   private long lastRoundNanos;
+  private long lastSyncNanos;
   private long lastRoundSequence = -1;
   private boolean failing;
 
@@ -25,6 +26,7 @@ public final class Housekeeper implements Worker {
     this.state = state;
     this.head = head;
     lastRoundNanos = state.clock().nanoTime();
+    lastSyncNanos = lastRoundNanos;
   }
 
   @Override
@@ -32,10 +34,17 @@ public final class Housekeeper implements Worker {
     state.snapshots().releaseAbandoned();
     state.tables().trash().deleteSome();
     long now = state.clock().nanoTime();
-    if (head != null && now - lastRoundNanos >= INTERVAL_NANOS && !state.health().inOutage()) {
+    if (head == null || state.health().inOutage()) {
+      return Progress.IDLE;
+    }
+    // While flushes make every write durable within the interval, a sync would only slow them.
+    if (now - lastSyncNanos >= INTERVAL_NANOS && head.log().exposedNanos() >= INTERVAL_NANOS) {
+      lastSyncNanos = now;
+      syncLog(head);
+    }
+    if (now - lastRoundNanos >= INTERVAL_NANOS) {
       lastRoundNanos = now;
       state.events().reportPauses();
-      syncLog(head);
       flushGarbage();
     }
     return Progress.IDLE;

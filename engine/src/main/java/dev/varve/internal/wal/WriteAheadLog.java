@@ -8,6 +8,7 @@ import dev.varve.internal.log.RecordWriter;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.tree.Edit;
+import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Waiting;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,11 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class WriteAheadLog implements AutoCloseable {
   private static final byte[] EMPTY = new byte[0];
 
-  private record Log(long number, RecordWriter file) {}
+  private record Log(long number, RecordWriter file, long startNanos) {}
 
   private final StoreDirectory directory;
   private final PagePool pool;
   private final Counters counters;
+  private final Clock clock;
   private final long storeId;
 
   // Guarded by this.
@@ -50,11 +52,17 @@ public final class WriteAheadLog implements AutoCloseable {
 
   /** Starts a chain whose first log the caller then lists in the directory and the manifest. */
   public WriteAheadLog(
-      StoreDirectory directory, PagePool pool, Counters counters, long storeId, Edit.Flushed start)
+      StoreDirectory directory,
+      PagePool pool,
+      Counters counters,
+      Clock clock,
+      long storeId,
+      Edit.Flushed start)
       throws IOException {
     this.directory = directory;
     this.pool = pool;
     this.counters = counters;
+    this.clock = clock;
     this.storeId = storeId;
     appendedSequence = start.lastSequence();
     durableSequence = start.lastSequence();
@@ -89,6 +97,11 @@ public final class WriteAheadLog implements AutoCloseable {
   public synchronized long bytes() {
     return open.stream().mapToLong(log -> log.file().end()).sum()
         + syncedLogBytes.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** At most how long ago the oldest batch came that is in no table and was never synced. */
+  public synchronized long exposedNanos() {
+    return open.isEmpty() ? 0 : clock.nanoTime() - open.getFirst().startNanos();
   }
 
   public long appendedSequence() {
@@ -223,7 +236,7 @@ public final class WriteAheadLog implements AutoCloseable {
     try {
       Encoder start = new Encoder().putVarint(predecessorEnd);
       file.append(LogFormat.START, start.array(), start.length());
-      return new Log(number, file);
+      return new Log(number, file, clock.nanoTime());
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;

@@ -207,7 +207,12 @@ public final class WriteHead implements AutoCloseable {
   private WriteAheadLog startChain(Catalog catalog, Edit.Flushed start, Edit tables) {
     try {
       return new WriteAheadLog(
-          state.directory(), state.pool(), state.counters(), catalog.identity().storeId(), start);
+          state.directory(),
+          state.pool(),
+          state.counters(),
+          state.clock(),
+          catalog.identity().storeId(),
+          start);
     } catch (IOException | RuntimeException e) {
       state.health().beginOutage(e); // A log number has been skipped.
       state.installer().abandon(tables);
