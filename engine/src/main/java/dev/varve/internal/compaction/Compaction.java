@@ -62,7 +62,7 @@ public final class Compaction implements AutoCloseable {
     this.evacuating = evacuating;
     this.inputs = inputs;
     newRun = state.directory().newFileNumber();
-    entries = plan.tables().stream().mapToLong(table -> table.contents().entries()).sum();
+    entries = Run.entriesOf(plan.tables());
     unstarted = new ArrayDeque<>(Parts.of(plan, terrain, state.options().budget().threads()));
     unfinished = unstarted.size();
   }
@@ -142,6 +142,7 @@ public final class Compaction implements AutoCloseable {
     if (plan.action() == Plan.Action.MERGE) {
       checkEntriesRead();
       checkBlobUses();
+      observeOverwrites();
       bytesWritten = outputs.bytes();
       state.counters().compactionBytesRead.add(Run.bytesOf(plan.tables()));
       state.counters().compactionBytesWritten.add(bytesWritten);
@@ -160,6 +161,18 @@ public final class Compaction implements AutoCloseable {
     unstarted.clear();
     state.installer().abandon(outputs.addAll(keyspace.id(), plan.outputLevel(), newRun));
     outputs = Output.Files.NONE;
+  }
+
+  private void observeOverwrites() {
+    if (plan.sourceLevel() == 0 && plan.outputLevel() > 0) {
+      long arrived =
+          plan.inputs().stream()
+              .filter(input -> plan.isFromSource(input, terrain.tree()))
+              .mapToLong(input -> Run.entriesOf(input.tables()))
+              .sum();
+      double dropped = (double) (entries - Run.entriesOf(outputs.tables()));
+      keyspace.observeOverwrites(Math.min(1, dropped / Math.max(1, arrived)));
+    }
   }
 
   private void checkEntriesRead() {

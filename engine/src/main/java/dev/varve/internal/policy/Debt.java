@@ -89,8 +89,6 @@ public final class Debt {
   }
 
   private int levelOf(Run input, Plan plan) {
-    boolean isInSource =
-        terrain.tree().level(plan.sourceLevel()).stream().anyMatch(run -> run.id() == input.id());
-    return isInSource ? plan.sourceLevel() : plan.outputLevel();
+    return plan.isFromSource(input, terrain.tree()) ? plan.sourceLevel() : plan.outputLevel();
   }
 }

@@ -20,6 +20,11 @@ public final class GarbagePolicy {
   /** A rewrite is worth it if it frees this part of what it reads. */
   private static final double WORTHWHILE_SHARE = 0.25;
 
+  /** Level 0 is merged early if old versions are this part of the keyspace, and of a buffer. */
+  private static final double OVERWRITTEN_SHARE = 1.0 / 3;
+
+  private static final double LEAST_BUFFER_SHARE = 0.25;
+
   /** What only the table files can tell. */
   public interface Tables {
     Fragments rangeDeletes(TableInfo table);
@@ -36,6 +41,7 @@ public final class GarbagePolicy {
 
   private final Slices slices;
   private final Tree tree;
+  private final long bufferBytes;
   private final Tables tables;
   private final long settledSequence;
   private final long time;
@@ -46,6 +52,7 @@ public final class GarbagePolicy {
   public GarbagePolicy(Terrain terrain, Tables tables, long settledSequence, long time) {
     this.slices = new Slices(terrain);
     this.tree = terrain.tree();
+    this.bufferBytes = terrain.bufferBytes();
     this.tables = tables;
     this.settledSequence = settledSequence;
     this.time = time;
@@ -66,6 +73,19 @@ public final class GarbagePolicy {
         place.table().contents().quarterExpiry() <= time
             ? Optional.of(inPlace(place, Plan.Action.MERGE))
             : rewriteDeletes(place));
+  }
+
+  /**
+   * A small keyspace can double in size before level 0 has its number of runs.
+   *
+   * @param overwriteShare how much of level 0 is taken to replace older versions
+   */
+  public Optional<Plan> chooseEarlyMerge(double overwriteShare) {
+    double replacedBytes = overwriteShare * tree.bytes(0);
+    return replacedBytes >= LEAST_BUFFER_SHARE * bufferBytes
+            && replacedBytes >= OVERWRITTEN_SHARE * Run.bytesOf(tree.tables().toList())
+        ? Optional.of(slices.pushDown(0, KeyRange.ALL))
+        : Optional.empty();
   }
 
   private Optional<Plan> first(Function<Place, Optional<Plan>> planner) {
@@ -148,7 +168,7 @@ public final class GarbagePolicy {
           ? Optional.of(inPlace(place, Plan.Action.MERGE))
           : Optional.empty();
     }
-    long olderEntries = older.stream().mapToLong(it -> it.contents().entries()).sum();
+    long olderEntries = Run.entriesOf(older);
     double hiddenBytes =
         (double) olderBytes * contents.deletes() / Math.max(1, olderEntries) + coveredBytes(place);
     if (deadShare * table.totalBytes() + hiddenBytes

@@ -77,6 +77,11 @@ public record Plan(
     return new Edit(changes);
   }
 
+  /** Whether an input is from the source level, and not from the output level. */
+  public boolean isFromSource(Run input, Tree tree) {
+    return tree.level(sourceLevel).stream().anyMatch(run -> run.id() == input.id());
+  }
+
   /** The runs that hold older data than the output. */
   public List<Run> runsBeneath(Tree tree) {
     return tree.runsBeneath(outputLevel, outputRun == ON_TOP ? Long.MAX_VALUE : outputRun);

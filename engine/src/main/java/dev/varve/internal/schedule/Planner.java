@@ -15,6 +15,7 @@ import dev.varve.internal.tree.TableInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -74,9 +75,9 @@ final class Planner {
     Horizon horizon = state.snapshots().horizon();
     List<Supplier<List<Choice>>> questions =
         List.of(
-            () -> garbage(tables, horizon, GarbagePolicy::chooseDrop),
+            () -> garbage(tables, horizon, (policy, _) -> policy.chooseDrop()),
             () -> byUrgency(tables, Planner::overLimits),
-            () -> garbage(tables, horizon, GarbagePolicy::chooseRewrite));
+            () -> garbage(tables, horizon, Planner::wasteful));
     boolean anyDue = false;
     for (Supplier<List<Choice>> question : questions) {
       List<Choice> due = question.get();
@@ -101,6 +102,10 @@ final class Planner {
         evacuation.stream().map(plan -> new LayoutPolicy.Choice(plan, 0)));
   }
 
+  private static Optional<Plan> wasteful(GarbagePolicy policy, LiveKeyspace keyspace) {
+    return policy.chooseRewrite().or(() -> policy.chooseEarlyMerge(keyspace.overwriteShare()));
+  }
+
   private List<Choice> byUrgency(
       LiveTables tables, Function<Survey, Stream<LayoutPolicy.Choice>> question) {
     return surveys.of(tables).values().stream()
@@ -111,7 +116,9 @@ final class Planner {
   }
 
   private List<Choice> garbage(
-      LiveTables tables, Horizon horizon, Function<GarbagePolicy, Optional<Plan>> question) {
+      LiveTables tables,
+      Horizon horizon,
+      BiFunction<GarbagePolicy, LiveKeyspace, Optional<Plan>> question) {
     GarbagePolicy.Tables files =
         new GarbagePolicy.Tables() {
           @Override
@@ -129,7 +136,9 @@ final class Planner {
         tables,
         survey ->
             question
-                .apply(new GarbagePolicy(survey.terrain(), files, settled, horizon.time()))
+                .apply(
+                    new GarbagePolicy(survey.terrain(), files, settled, horizon.time()),
+                    survey.keyspace())
                 .stream()
                 .map(plan -> new LayoutPolicy.Choice(plan, 1)));
   }

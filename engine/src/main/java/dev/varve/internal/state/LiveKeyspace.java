@@ -29,6 +29,7 @@ public final class LiveKeyspace {
   private final @Nullable Merger merger;
   private final Callbacks callbacks;
   private final Gaps gaps = new Gaps();
+  private volatile double overwriteShare;
   private volatile boolean mayExpire;
   private volatile boolean dropped;
 
@@ -57,6 +58,15 @@ public final class LiveKeyspace {
 
   public FlushSize flushSize() {
     return flushSize;
+  }
+
+  /** How many entries the last merge of level 0 dropped for each that it took from there. */
+  public double overwriteShare() {
+    return overwriteShare;
+  }
+
+  public void observeOverwrites(double share) {
+    overwriteShare = share;
   }
 
   public TableSettings settings() {

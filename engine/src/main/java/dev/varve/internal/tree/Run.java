@@ -37,6 +37,10 @@ public record Run(long id, List<TableInfo> tables) {
     return tables.stream().mapToLong(TableInfo::totalBytes).sum();
   }
 
+  public static long entriesOf(List<TableInfo> tables) {
+    return tables.stream().mapToLong(table -> table.contents().entries()).sum();
+  }
+
   public static long bytesOf(List<TableInfo> tables) {
     long bytes = 0; // Pacing asks after every step of a job, which is too often for a stream.
     for (TableInfo table : tables) {
