@@ -90,6 +90,7 @@ public final class Batch {
   }
 
   private int idFor(int kind, Keyspace keyspace) {
+    requireNonNull(keyspace, "keyspace");
     return keyspace.idFor(kind, (keyspaces.isEmpty() ? keyspace : keyspaces.getFirst()).store);
   }
 

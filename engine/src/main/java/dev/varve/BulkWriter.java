@@ -29,7 +29,7 @@ public final class BulkWriter implements AutoCloseable {
 
   /** A writer with the default options. See {@link #create(Path, Options, String)}. */
   public static BulkWriter create(Path directory) {
-    return create(directory, Options.defaults(), "");
+    return create(directory, Options.defaults(), "", Environment.system());
   }
 
   /**
@@ -38,13 +38,15 @@ public final class BulkWriter implements AutoCloseable {
    * @throws StoreException unless the directory is missing or empty
    */
   public static BulkWriter create(Path directory, Options options, String keyspace) {
+    Arguments.checkKeyspaceName(keyspace);
     return create(directory, options, keyspace, Environment.system());
   }
 
   static BulkWriter create(
       Path directory, Options options, String keyspace, Environment environment) {
-    return new BulkWriter(
-        BulkParts.open(requireNonNull(directory, "directory"), options, keyspace, environment));
+    Arguments.checkPath(directory, "directory");
+    requireNonNull(options, "options");
+    return new BulkWriter(BulkParts.open(directory, options, keyspace, environment));
   }
 
   /** Sets a key's value. */

@@ -1,6 +1,5 @@
 package dev.varve;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.ConflictException;
@@ -44,8 +43,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Failures of the disk and damaged files throw {@link StoreException}.
  */
 public final class Store implements AutoCloseable {
-  private static final int MAX_NAME_BYTES = 1024;
-
   private final Engine engine;
   private final Lifecycle lifecycle;
   private final Map<LiveKeyspace, Keyspace> keyspaces = new ConcurrentHashMap<>();
@@ -73,11 +70,9 @@ public final class Store implements AutoCloseable {
   }
 
   static Store open(Path directory, Options options, Environment environment) {
-    return new Store(
-        Engine.open(
-            requireNonNull(directory, "directory"),
-            requireNonNull(options, "options"),
-            environment));
+    Arguments.checkPath(directory, "directory");
+    requireNonNull(options, "options").keyspaces().keySet().forEach(Arguments::checkKeyspaceName);
+    return new Store(Engine.open(directory, options, environment));
   }
 
   /**
@@ -87,12 +82,7 @@ public final class Store implements AutoCloseable {
    * @throws IllegalStateException if there is none and the store is read-only
    */
   public Keyspace keyspace(String name) {
-    if (name.isEmpty()
-        || !UTF_8.newEncoder().canEncode(name)
-        || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
-      throw new IllegalArgumentException(
-          "A keyspace name must be 1 to " + MAX_NAME_BYTES + " bytes of valid Unicode");
-    }
+    Arguments.checkKeyspaceName(name);
     lifecycle.checkOpen();
     LiveKeyspace live =
         engine.state.views().current().tables().keyspace(name).orElseGet(() -> create(name));
@@ -104,7 +94,7 @@ public final class Store implements AutoCloseable {
    * throw, those of snapshots too. Does nothing if there is no such keyspace.
    */
   public void dropKeyspace(String name) {
-    requireNonNull(name, "name");
+    Arguments.checkKeyspaceName(name);
     lifecycle.run(() -> {
       engine.writeSide().head().sync();
       engine.state.installer().dropKeyspace(name);
@@ -145,6 +135,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException see {@link StoreException#isOutcomeUnknown()}
    */
   public void write(Batch batch, Durability durability) {
+    requireNonNull(batch, "batch");
     batch.writeTo(this, requireNonNull(durability, "durability"), CommitPipeline.ALWAYS);
   }
 
@@ -160,6 +151,7 @@ public final class Store implements AutoCloseable {
     Map<LiveKeyspace, List<Path>> byKeyspace =
         new TreeMap<>(Comparator.comparingInt(LiveKeyspace::id));
     files.forEach((keyspace, paths) -> byKeyspace.put(keyspace.liveIn(this), List.copyOf(paths)));
+    byKeyspace.values().forEach(paths -> paths.forEach(it -> Arguments.checkPath(it, "files")));
     lifecycle.run(() -> Ingestion.ingest(engine.state, engine.writeSide().head(), byKeyspace));
   }
 
@@ -193,7 +185,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if it fails; what it had written is removed
    */
   public Checkpoint checkpoint(Path directory) {
-    requireNonNull(directory, "directory");
+    Arguments.checkPath(directory, "directory");
     return new Checkpoint(
         directory,
         lifecycle.call(() -> CheckpointWriter.write(engine.state, engine.head(), directory)));

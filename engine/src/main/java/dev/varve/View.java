@@ -42,7 +42,10 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
 
   /** As {@link #get(byte[], byte[])}, for memory on or off the heap. */
   public final int get(MemorySegment key, MemorySegment into) {
-    return reader.get(key, requireNonNull(into, "into"));
+    if (requireNonNull(into, "into").isReadOnly()) {
+      throw new IllegalArgumentException("A value cannot be copied into a read-only segment");
+    }
+    return reader.get(key, into);
   }
 
   /** Whether the key is present. */

@@ -1,5 +1,6 @@
 package dev.varve.options;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.spi.Merger;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The settings of one keyspace. Apart from the merger, they may differ from one open to the next.
  */
 public final class KeyspaceOptions {
+  private static final String BUILT_IN_PREFIX = "varve.";
   private static final int MAX_PREFIX_BYTES = 1024;
   private static final int MIN_SEPARATED_BYTES = 32;
   private static final double DEFAULT_GARBAGE_THRESHOLD = 0.2;
@@ -105,11 +107,18 @@ public final class KeyspaceOptions {
    * another. Opened with none it finds a built-in one by name; otherwise it keeps the operands, and
    * calls that need the merger throw.
    *
-   * @throws IllegalArgumentException if the merger's name is empty
+   * @throws IllegalArgumentException if the merger's name is empty or not valid Unicode, or starts
+   *     with {@code varve.} and the merger is not built in
    */
   public KeyspaceOptions withMerger(Merger merger) {
-    if (merger.name().isEmpty()) {
-      throw new IllegalArgumentException("A merger needs a name");
+    String name = requireNonNull(merger, "merger").name();
+    if (name.isEmpty() || !UTF_8.newEncoder().canEncode(name)) {
+      throw new IllegalArgumentException("A merger needs a name, in valid Unicode");
+    }
+    if (name.startsWith(BUILT_IN_PREFIX)
+        && !List.of(Merger.longSum(), Merger.append()).contains(merger)) {
+      throw new IllegalArgumentException(
+          "The name " + name + " is reserved: only built-in mergers start with " + BUILT_IN_PREFIX);
     }
     return with(copy -> copy.merger = merger);
   }
