@@ -12,12 +12,13 @@ import java.util.List;
 
 /**
  * Writes to any keyspaces of one store, which {@link Store#write(Batch)} applies atomically and in
- * order. It copies its arguments, can be reused, and serves one thread at a time. The writes mean
- * what those of {@link Keyspace} do.
+ * order. They mean what those of {@link Keyspace} do. A batch copies its arguments, can be reused,
+ * and needs no closing. Not thread-safe: it serves one thread at a time.
  *
- * <p>A write throws {@code IllegalArgumentException}, and leaves the batch as it was, for a
- * keyspace of another store, a key above 64 KiB, a value above 256 MiB or a batch above 1 GiB. A
- * merge throws {@code IllegalStateException} if the keyspace has no merger.
+ * <p>A write that throws leaves the batch as it was. Each throws {@code NullPointerException} for a
+ * null argument, {@code IllegalArgumentException} for a keyspace of a second store or if the batch
+ * would pass 1 GiB, and {@code IllegalStateException} if the keyspace has been dropped or its store
+ * closed. The other members throw nothing.
  */
 public final class Batch {
   // Guarded by this: if two threads broke the rule, garbage with a sound checksum would be logged.
@@ -27,27 +28,49 @@ public final class Batch {
   /** An empty batch. */
   public Batch() {}
 
-  /** Sets a key's value. */
+  /**
+   * Sets a key's value.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the value above 256 MiB
+   */
   public Batch put(Keyspace keyspace, byte[] key, byte[] value) {
     return add(Kind.PUT, keyspace, key, value, Expiry.NEVER);
   }
 
-  /** Sets a key's value until an instant. */
+  /**
+   * Sets a key's value until an instant.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the value above 256 MiB
+   */
   public Batch put(Keyspace keyspace, byte[] key, byte[] value, Instant expiresAt) {
     return add(Kind.PUT, keyspace, key, value, Expiry.of(expiresAt));
   }
 
-  /** Adds an operand for the keyspace's merger. */
+  /**
+   * Adds an operand for the keyspace's merger.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the operand above 256 MiB
+   * @throws IllegalStateException if the keyspace has no merger
+   */
   public Batch merge(Keyspace keyspace, byte[] key, byte[] operand) {
     return add(Kind.MERGE, keyspace, key, operand, Expiry.NEVER);
   }
 
-  /** Adds an operand that counts until an instant. */
+  /**
+   * Adds an operand that counts until an instant.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the operand above 256 MiB
+   * @throws IllegalStateException if the keyspace has no merger
+   */
   public Batch merge(Keyspace keyspace, byte[] key, byte[] operand, Instant expiresAt) {
     return add(Kind.MERGE, keyspace, key, operand, Expiry.of(expiresAt));
   }
 
-  /** Removes a key, if it is present. */
+  /**
+   * Removes a key, if it is present.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB
+   */
   public Batch delete(Keyspace keyspace, byte[] key) {
     return add(Kind.DELETE, keyspace, key, Keyspace.NO_VALUE, Expiry.NEVER);
   }

@@ -16,9 +16,9 @@ import java.util.List;
  * Writes rows in key order to table files, outside any store, for {@link Keyspace#ingest}. That
  * skips the log and the memtable. Thread-safe.
  *
- * <p>A write throws {@code IllegalArgumentException}, and changes nothing, for a key that is not
- * above the last or for a key or value that is too long. After a {@link StoreException} the writer
- * is closed.
+ * <p>Every method throws {@code NullPointerException} for a null argument, and every one but {@link
+ * #close} throws {@code IllegalStateException} once the writer is finished or closed. A {@link
+ * StoreException} closes the writer; a write that is refused for its arguments changes nothing.
  */
 public final class BulkWriter implements AutoCloseable {
   private final BulkParts parts;
@@ -27,15 +27,24 @@ public final class BulkWriter implements AutoCloseable {
     this.parts = parts;
   }
 
-  /** A writer with the default options. See {@link #create(Path, Options, String)}. */
+  /**
+   * A writer with the default options and budget.
+   *
+   * @throws StoreException unless the directory is missing or empty, and can be written
+   * @throws IllegalArgumentException if the path is not on the default file system
+   */
   public static BulkWriter create(Path directory) {
     return create(directory, Options.defaults(), "", Environment.system());
   }
 
   /**
-   * A writer that uses the budget of {@code options}, and their settings for one keyspace.
+   * A writer that uses the budget of {@code options}, and their settings for the keyspace with this
+   * name. Any keyspace can ingest the files.
    *
-   * @throws StoreException unless the directory is missing or empty
+   * @throws StoreException unless the directory is missing or empty, and can be written; or if zstd
+   *     is asked for and cannot be loaded
+   * @throws IllegalArgumentException if the path is not on the default file system, or the name is
+   *     one that {@link Store#keyspace} refuses
    */
   public static BulkWriter create(Path directory, Options options, String keyspace) {
     Arguments.checkKeyspaceName(keyspace);
@@ -49,23 +58,42 @@ public final class BulkWriter implements AutoCloseable {
     return new BulkWriter(BulkParts.open(directory, options, keyspace, environment));
   }
 
-  /** Sets a key's value. */
+  /**
+   * Sets a key's value.
+   *
+   * @throws IllegalArgumentException if the key does not sort after the last one or is above 64
+   *     KiB, or the value is above 256 MiB
+   * @throws StoreException if a file cannot be written
+   */
   public synchronized void put(byte[] key, byte[] value) {
     parts.tables.add(Kind.PUT, key, value, Expiry.NEVER);
   }
 
-  /** Sets a key's value until an instant. */
+  /**
+   * Sets a key's value until an instant.
+   *
+   * @throws IllegalArgumentException if the key does not sort after the last one or is above 64
+   *     KiB, or the value is above 256 MiB
+   * @throws StoreException if a file cannot be written
+   */
   public synchronized void put(byte[] key, byte[] value, Instant expiresAt) {
     parts.tables.add(Kind.PUT, key, value, Expiry.of(expiresAt));
   }
 
-  /** Removes a key from the keyspace that ingests the files. */
+  /**
+   * Removes a key from the keyspace that ingests the files.
+   *
+   * @throws IllegalArgumentException if the key does not sort after the last one, or is above 64
+   *     KiB
+   * @throws StoreException if a file cannot be written
+   */
   public synchronized void delete(byte[] key) {
     parts.tables.add(Kind.DELETE, key, Keyspace.NO_VALUE, Expiry.NEVER);
   }
 
   /**
-   * Syncs the files, closes the writer, and returns the files in key order.
+   * Syncs the files, closes the writer, and returns the files in key order: none, if there were no
+   * rows.
    *
    * @throws StoreException if they cannot be written
    */
@@ -75,7 +103,7 @@ public final class BulkWriter implements AutoCloseable {
     }
   }
 
-  /** Deletes the files, unless they were finished. */
+  /** Deletes the files, unless they were finished. Closing twice does nothing. */
   @Override
   public synchronized void close() {
     parts.close();

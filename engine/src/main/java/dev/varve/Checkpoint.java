@@ -5,7 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A copy of a store at one point in time, which opens as a store. Immutable and thread-safe. */
+/**
+ * A copy of a store at one point in time, which opens as a store. Immutable and thread-safe. No
+ * method throws or touches a file, and the lists are unmodifiable.
+ */
 public final class Checkpoint {
   private final Path directory;
   private final CheckpointWriter.Listing listing;

@@ -1,5 +1,7 @@
 package dev.varve;
 
+import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreException;
 import dev.varve.internal.read.RangeCursor;
 import java.util.Spliterator;
 import java.util.Spliterators;
@@ -8,12 +10,18 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /**
- * Walks the rows of a range in both directions, at one point in time. It serves one thread at a
- * time, and may be passed between threads.
+ * Walks the rows of a range in both directions, at one point in time. Not thread-safe: it serves
+ * one thread at a time, and may be passed between threads.
  *
  * <p>A new cursor is on no row. After a forward move returns false it is past the end: {@link
  * #next()} stays false and {@link #previous()} gives the last row. The start mirrors this. A failed
  * read throws and never looks like the end; the cursor then needs a seek.
+ *
+ * <p>Every method but {@link #close} throws {@code IllegalStateException} if the cursor, its
+ * transaction or the store is closed, the keyspace has been dropped, or another thread is in a
+ * call, and {@code NullPointerException} for a null argument. Moves and {@code value} read, and so
+ * can throw what a {@link View} does: {@link CorruptionException} for damage, and {@link
+ * StoreException} if the disk or the merger fails.
  */
 public final class Cursor implements AutoCloseable {
   private final RangeCursor rows;
@@ -22,22 +30,36 @@ public final class Cursor implements AutoCloseable {
     this.rows = rows;
   }
 
-  /** Moves to the next row, or from no row to the first. Returns whether there is one. */
+  /**
+   * Moves to the next row, or from no row to the first. Returns whether there is one.
+   *
+   * @throws IllegalStateException if a move has failed since the last seek
+   */
   public boolean next() {
     return rows.step(true);
   }
 
-  /** Moves to the previous row, or from no row to the last. Returns whether there is one. */
+  /**
+   * Moves to the previous row, or from no row to the last. Returns whether there is one.
+   *
+   * @throws IllegalStateException if a move has failed since the last seek
+   */
   public boolean previous() {
     return rows.step(false);
   }
 
-  /** Moves to the first row of the range at or after a key. Returns whether there is one. */
+  /**
+   * Moves to the first row of the range at or after a key, which may have any length. Returns
+   * whether there is one.
+   */
   public boolean seek(byte[] key) {
     return rows.seek(key, true);
   }
 
-  /** Moves to the last row of the range at or before a key. Returns whether there is one. */
+  /**
+   * Moves to the last row of the range at or before a key, which may have any length. Returns
+   * whether there is one.
+   */
   public boolean seekFloor(byte[] key) {
     return rows.seek(key, false);
   }
@@ -45,28 +67,42 @@ public final class Cursor implements AutoCloseable {
   /**
    * A copy of the row's key.
    *
-   * @throws IllegalStateException if the cursor is on no row, as the other accessors do
+   * @throws IllegalStateException if the cursor is on no row
    */
   public byte[] key() {
     return rows.key();
   }
 
-  /** Returns the key's length, and copies it to the start of {@code into} if it fits. */
+  /**
+   * Returns the key's length, and copies it to the start of {@code into} if it fits.
+   *
+   * @throws IllegalStateException if the cursor is on no row
+   */
   public int key(byte[] into) {
     return rows.key(into);
   }
 
-  /** A copy of the row's value. */
+  /**
+   * A copy of the row's value.
+   *
+   * @throws IllegalStateException if the cursor is on no row
+   */
   public byte[] value() {
     return rows.value();
   }
 
-  /** Returns the value's length, and copies it to the start of {@code into} if it fits. */
+  /**
+   * Returns the value's length, and copies it to the start of {@code into} if it fits.
+   *
+   * @throws IllegalStateException if the cursor is on no row
+   */
   public int value(byte[] into) {
     return rows.value(into);
   }
 
-  /** Lets compaction drop the versions that only this cursor could see. */
+  /**
+   * Lets compaction drop the versions that only this cursor could see. Closing twice does nothing.
+   */
   @Override
   public void close() {
     rows.close();

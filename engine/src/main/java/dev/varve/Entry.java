@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row, copied out of the store. Equal by content. Thread-safe while its arrays are not changed.
+ * A row, copied out of the store. Thread-safe while its arrays are not changed. No method throws.
  */
 public final class Entry {
   private final byte[] key;
@@ -38,6 +38,7 @@ public final class Entry {
         : Optional.of(Instant.ofEpochMilli(expiresAtMillis));
   }
 
+  /** Whether the other is an entry with the same key, value and expiry. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Entry entry
@@ -46,11 +47,13 @@ public final class Entry {
         && expiresAtMillis == entry.expiresAtMillis;
   }
 
+  /** A hash of the contents of the key and the value. */
   @Override
   public int hashCode() {
     return 31 * Arrays.hashCode(key) + Arrays.hashCode(value);
   }
 
+  /** The key in hex and the value's length, for a person to read. */
   @Override
   public String toString() {
     return "Entry[" + HexFormat.of().formatHex(key) + ", " + value.length + " bytes]";

@@ -2,6 +2,7 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
@@ -14,12 +15,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A named, ordered map within a store: what RocksDB calls a column family. Thread-safe, and valid
- * until it is dropped or the store closes.
+ * A named, ordered map within a store: what RocksDB calls a column family. Thread-safe, and needs
+ * no closing.
  *
  * <p>Keys may have up to 64 KiB and values up to 256 MiB; both may be empty. Writes copy their
- * arguments, and throw as {@link Store#write(Batch, Durability)} does. Instants count to the
- * millisecond, rounded down.
+ * arguments, and have the store's durability. Instants count to the millisecond, rounded down.
+ *
+ * <p>Every method throws {@code NullPointerException} for a null argument. All but {@link #name}
+ * and {@link #toString} throw {@code IllegalStateException} once the keyspace is dropped or the
+ * store closed, and those that write, ingest or compact do so if the store is read-only.
  */
 public final class Keyspace extends View {
   static final byte[] NO_VALUE = {};
@@ -38,41 +42,79 @@ public final class Keyspace extends View {
     return live.name();
   }
 
-  /** Sets a key's value. */
+  /**
+   * Sets a key's value.
+   *
+   * @throws IllegalArgumentException if the key or value is above its limit, or too large for the
+   *     budget
+   * @throws StoreException as {@link Store#write(Batch)} does
+   */
   public void put(byte[] key, byte[] value) {
     write(Kind.PUT, key, value, Expiry.NEVER);
   }
 
-  /** Sets a key's value until an instant, from which on the key counts as deleted. */
+  /**
+   * Sets a key's value until an instant, from which on the key counts as deleted.
+   *
+   * @throws IllegalArgumentException if the key or value is above its limit, or too large for the
+   *     budget
+   * @throws StoreException as {@link Store#write(Batch)} does
+   */
   public void put(byte[] key, byte[] value, Instant expiresAt) {
     write(Kind.PUT, key, value, Expiry.of(expiresAt));
   }
 
   /**
-   * Adds an operand that the keyspace's merger folds into the key's value, without reading it.
+   * Adds an operand that the keyspace's merger folds into the key's value, without reading it. The
+   * merger does not see the operand yet, so one that it refuses fails reads of the key, until a put
+   * or delete.
    *
    * @throws IllegalStateException if the keyspace has no merger
+   * @throws IllegalArgumentException if the key or operand is above its limit, or too large for the
+   *     budget
+   * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void merge(byte[] key, byte[] operand) {
     write(Kind.MERGE, key, operand, Expiry.NEVER);
   }
 
-  /** As {@link #merge(byte[], byte[])}, with an operand that counts only until an instant. */
+  /**
+   * As {@link #merge(byte[], byte[])}, with an operand that counts only until an instant.
+   *
+   * @throws IllegalStateException if the keyspace has no merger
+   * @throws IllegalArgumentException if the key or operand is above its limit, or too large for the
+   *     budget
+   * @throws StoreException as {@link Store#write(Batch)} does
+   */
   public void merge(byte[] key, byte[] operand, Instant expiresAt) {
     write(Kind.MERGE, key, operand, Expiry.of(expiresAt));
   }
 
-  /** Removes a key, if it is present. */
+  /**
+   * Removes a key, if it is present.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB
+   * @throws StoreException as {@link Store#write(Batch)} does
+   */
   public void delete(byte[] key) {
     write(Kind.DELETE, key, NO_VALUE, Expiry.NEVER);
   }
 
-  /** Removes all keys in a range, in a time that does not depend on how many there are. */
+  /**
+   * Removes all keys in a range, in a time that does not depend on how many there are.
+   *
+   * @throws StoreException as {@link Store#write(Batch)} does
+   */
   public void deleteRange(Range range) {
     store.write(new Batch().deleteRange(this, range));
   }
 
-  /** Adds the rows of files from a {@link BulkWriter}. See {@link Store#ingest}. */
+  /**
+   * Adds the rows of files from a {@link BulkWriter}. See {@link Store#ingest}.
+   *
+   * @throws IllegalArgumentException as that method does
+   * @throws StoreException as that method does
+   */
   public void ingest(List<Path> files) {
     store.ingest(Map.of(this, files));
   }
@@ -80,6 +122,8 @@ public final class Keyspace extends View {
   /**
    * About how many bytes a range takes, compressed in tables and plain in memory. Old versions and
    * deleted rows count until they are compacted away.
+   *
+   * @throws StoreException if a table's index cannot be read
    */
   public long estimateBytes(Range range) {
     return reader.estimateBytes(Bounds.of(range));
@@ -97,6 +141,8 @@ public final class Keyspace extends View {
   /**
    * Flushes, then rewrites a range into the last level, dropping what no snapshot or cursor can
    * see. Reads and writes go on meanwhile.
+   *
+   * @throws StoreException if a flush or compaction fails
    */
   public void compact(Range range) {
     KeyRange keys = Bounds.of(range);
@@ -109,6 +155,8 @@ public final class Keyspace extends View {
   /**
    * Merges the tables of recent flushes into older data, so that reads search fewer runs. It does
    * not flush, and costs far less than {@link #compact}.
+   *
+   * @throws StoreException if a flush or compaction fails
    */
   public void compactRecent() {
     engine
@@ -117,6 +165,7 @@ public final class Keyspace extends View {
         .run(() -> engine.writeSide().compactions().compactRecent(liveIn(store)));
   }
 
+  /** The name, for a person to read. */
   @Override
   public String toString() {
     return "Keyspace[" + name() + "]";

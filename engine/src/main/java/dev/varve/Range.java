@@ -5,8 +5,11 @@ import dev.varve.internal.entry.KeyRange;
 import java.util.Arrays;
 
 /**
- * A span of keys. Immutable and thread-safe; the factories copy their arguments. An inverted range
- * is empty.
+ * A span of keys. Immutable, thread-safe, and equal by its bounds, which may have any length. An
+ * inverted range is empty.
+ *
+ * <p>The factories copy their arguments, and throw only {@code NullPointerException} for a null
+ * argument.
  */
 public sealed interface Range permits Bounds {
   /** Every key. */

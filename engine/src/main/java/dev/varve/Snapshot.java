@@ -2,7 +2,7 @@ package dev.varve;
 
 import dev.varve.internal.state.ReadPoint;
 
-/** All keyspaces of a store at one point in time. Thread-safe. */
+/** All keyspaces of a store at one point in time. Thread-safe. Only {@link #view} throws. */
 public final class Snapshot implements AutoCloseable {
   private final Store store;
   private final ReadPoint point;
@@ -13,9 +13,12 @@ public final class Snapshot implements AutoCloseable {
   }
 
   /**
-   * A keyspace as it was when the snapshot was taken.
+   * A keyspace as it was when the snapshot was taken: empty, if it was created later.
    *
    * @throws IllegalArgumentException if the keyspace belongs to another store
+   * @throws IllegalStateException if the snapshot or the store is closed, or the keyspace has been
+   *     dropped
+   * @throws NullPointerException if the keyspace is null
    */
   public View view(Keyspace keyspace) {
     point.checkOpen();
@@ -23,7 +26,10 @@ public final class Snapshot implements AutoCloseable {
     return new PointInTimeView(keyspace, point, null);
   }
 
-  /** Ends the snapshot's views. Cursors that were opened from them go on until they are closed. */
+  /**
+   * Ends the snapshot's views. Cursors that were opened from them go on until they are closed.
+   * Closing twice does nothing.
+   */
   @Override
   public void close() {
     point.close();

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.ConflictException;
 import dev.varve.error.CorruptionException;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.error.StoreLockedException;
+import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.checkpoint.CheckpointWriter;
@@ -40,7 +42,8 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>Failures of the disk and damaged files throw {@link StoreException}.
+ * <p>Every method throws {@code NullPointerException} for a null argument, and every one but {@link
+ * #close} throws {@code IllegalStateException} once the store is closed.
  */
 public final class Store implements AutoCloseable {
   private final Engine engine;
@@ -52,7 +55,12 @@ public final class Store implements AutoCloseable {
     this.lifecycle = engine.state.lifecycle();
   }
 
-  /** Opens or creates a store with the default options. See {@link #open(Path, Options)}. */
+  /**
+   * Opens or creates a store with the default options. See {@link #open(Path, Options)}.
+   *
+   * @throws StoreException as that method does
+   * @throws IllegalArgumentException if the path is not on the default file system
+   */
   public static Store open(Path directory) {
     return open(directory, Options.defaults());
   }
@@ -61,9 +69,13 @@ public final class Store implements AutoCloseable {
    * Opens a store, recovering it if it crashed, or creates one if the directory is missing or
    * empty.
    *
-   * @throws StoreLockedException if the store is already open
+   * @throws StoreLockedException if the store is already open, unless both opens are read-only
    * @throws CorruptionException if synced data is damaged or missing; nothing is deleted
-   * @throws StoreException if the directory holds something else, or a newer format
+   * @throws StoreException if the directory holds something else, a newer format, or no store where
+   *     one must exist; if a keyspace has recorded another merger; if zstd is asked for and cannot
+   *     be loaded; or if the disk fails
+   * @throws IllegalArgumentException if the path is not on the default file system, or the options
+   *     have a name that {@link #keyspace} refuses
    */
   public static Store open(Path directory, Options options) {
     return open(directory, options, Environment.system());
@@ -80,6 +92,7 @@ public final class Store implements AutoCloseable {
    *
    * @throws IllegalArgumentException unless the name is 1 to 1,024 bytes of valid Unicode
    * @throws IllegalStateException if there is none and the store is read-only
+   * @throws StoreException if it cannot be created
    */
   public Keyspace keyspace(String name) {
     Arguments.checkKeyspaceName(name);
@@ -92,6 +105,10 @@ public final class Store implements AutoCloseable {
   /**
    * Removes a keyspace and all its rows, durably and after all earlier writes. Its handles then
    * throw, those of snapshots too. Does nothing if there is no such keyspace.
+   *
+   * @throws IllegalArgumentException unless the name is 1 to 1,024 bytes of valid Unicode
+   * @throws IllegalStateException if the store is read-only
+   * @throws StoreException if the drop cannot be made durable
    */
   public void dropKeyspace(String name) {
     Arguments.checkKeyspaceName(name);
@@ -104,7 +121,7 @@ public final class Store implements AutoCloseable {
         .removeIf(live -> engine.state.views().current().tables().keyspace(live.id()) == null);
   }
 
-  /** The names of the keyspaces that exist now. */
+  /** The names of the keyspaces that exist now, as an unmodifiable copy. */
   public SortedSet<String> keyspaceNames() {
     lifecycle.checkOpen();
     SortedSet<String> names = new TreeSet<>();
@@ -119,7 +136,13 @@ public final class Store implements AutoCloseable {
     return Collections.unmodifiableSortedSet(names);
   }
 
-  /** Applies a batch with the store's durability. See {@link #write(Batch, Durability)}. */
+  /**
+   * Applies a batch with the store's durability. See {@link #write(Batch, Durability)}.
+   *
+   * @throws IllegalArgumentException as that method does
+   * @throws IllegalStateException as that method does
+   * @throws StoreException as that method does
+   */
   public void write(Batch batch) {
     write(batch, engine.state.options().durability());
   }
@@ -130,9 +153,12 @@ public final class Store implements AutoCloseable {
    *
    * @throws IllegalArgumentException if the batch is for another store, or is too large for the
    *     budget; up to a quarter of the budget is always accepted
-   * @throws dev.varve.error.WriteTimeoutException if it was held back beyond the write timeout
-   * @throws dev.varve.error.DiskFullException if the disk is full
-   * @throws StoreException see {@link StoreException#isOutcomeUnknown()}
+   * @throws IllegalStateException if the store is read-only, or one of the batch's keyspaces has
+   *     been dropped
+   * @throws WriteTimeoutException if it was held back beyond the write timeout
+   * @throws DiskFullException if the disk is full
+   * @throws StoreException if the disk fails; {@link StoreException#isOutcomeUnknown()} says
+   *     whether the batch may have been applied
    */
   public void write(Batch batch, Durability durability) {
     requireNonNull(batch, "batch");
@@ -145,7 +171,10 @@ public final class Store implements AutoCloseable {
    * copied; they may then be deleted, but not changed. Writes pause briefly.
    *
    * @throws CorruptionException if a file is not a sound table; nothing is added
-   * @throws IllegalArgumentException if a keyspace belongs to another store
+   * @throws IllegalArgumentException if a keyspace belongs to another store, or a file is a store's
+   *     own table or not on the default file system
+   * @throws IllegalStateException if the store is read-only, or a keyspace has been dropped
+   * @throws StoreException if a file cannot be read, or the disk fails
    */
   public void ingest(Map<Keyspace, List<Path>> files) {
     Map<LiveKeyspace, List<Path>> byKeyspace =
@@ -155,17 +184,25 @@ public final class Store implements AutoCloseable {
     lifecycle.run(() -> Ingestion.ingest(engine.state, engine.writeSide().head(), byKeyspace));
   }
 
-  /** Starts a transaction, which the caller commits or closes. */
+  /**
+   * Starts a transaction, which the caller commits or closes. On a read-only store, the commit
+   * refuses any writes.
+   */
   public Transaction begin() {
     lifecycle.checkOpen();
     return new Transaction(this);
   }
 
   /**
-   * Runs a function in a transaction and commits it. On a conflict the function runs again, so it
-   * should have no other effects. If it throws, nothing is written.
+   * Runs a function in a transaction and commits it, unless the function has. On a conflict the
+   * function runs again, so it should have no other effects. To write nothing it throws, and the
+   * exception reaches the caller.
    *
    * @throws ConflictException after 100 conflicts in a row
+   * @throws IllegalStateException if the function closed the transaction without a commit, or as
+   *     {@link Transaction#commit} does
+   * @throws IllegalArgumentException if the writes are too large for the budget
+   * @throws StoreException as {@link #write(Batch, Durability)} does
    */
   public <R extends @Nullable Object> R transact(Function<Transaction, R> function) {
     requireNonNull(function, "function");
@@ -179,10 +216,13 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Copies the store, with all writes so far, into a directory that is missing or empty. Reads and
-   * writes go on. Tables are hard-linked where the file system allows, and copied otherwise.
+   * Copies the store, with all writes so far, into a directory that is missing or empty. It flushes
+   * first, and reads and writes go on. Tables are hard-linked where the file system allows, and
+   * copied otherwise.
    *
-   * @throws StoreException if it fails; what it had written is removed
+   * @throws StoreException if the directory is not empty, or the disk fails; what it had written is
+   *     removed
+   * @throws IllegalArgumentException if the path is not on the default file system
    */
   public Checkpoint checkpoint(Path directory) {
     Arguments.checkPath(directory, "directory");
@@ -197,17 +237,32 @@ public final class Store implements AutoCloseable {
     return new Snapshot(this, engine.state.snapshots().now("snapshot"));
   }
 
-  /** Makes all writes so far survive a loss of power. */
+  /**
+   * Makes all writes so far survive a loss of power.
+   *
+   * @throws IllegalStateException if the store is read-only
+   * @throws StoreException if some writes may not be durable
+   */
   public void sync() {
     lifecycle.run(() -> engine.writeSide().head().sync());
   }
 
-  /** Writes all memtables to tables, which also makes their writes durable. */
+  /**
+   * Writes all memtables to tables, which also makes their writes durable.
+   *
+   * @throws IllegalStateException if the store is read-only
+   * @throws StoreException if the tables cannot be written
+   */
   public void flush() {
     lifecycle.run(() -> engine.writeSide().head().flush());
   }
 
-  /** Waits until no flush or compaction is due. While others write, that may never be. */
+  /**
+   * Waits until no flush or compaction is due. While others write, that may never be.
+   *
+   * @throws IllegalStateException if the store is read-only
+   * @throws StoreException if a flush or compaction fails meanwhile
+   */
   public void awaitCompaction() {
     lifecycle.run(() -> engine.writeSide().compactions().awaitSettled());
   }
@@ -216,6 +271,7 @@ public final class Store implements AutoCloseable {
    * Reads every file of the store from disk. Writes wait while the logs are read.
    *
    * @throws CorruptionException naming the first damage found
+   * @throws StoreException if a file cannot be read
    */
   public void verify() {
     lifecycle.run(() -> new Verifier(engine.state, engine.head()).verify());
@@ -231,7 +287,8 @@ public final class Store implements AutoCloseable {
    * Waits for calls in progress, makes all writes durable and releases the directory. Open cursors
    * and snapshots then throw. Safe from any thread; closing twice does nothing.
    *
-   * @throws IllegalStateException from inside one of this store's callbacks
+   * @throws IllegalStateException from inside this store's listener, merger or clock, or the
+   *     function of a scan or {@link #transact}
    * @throws StoreException if some writes may not be durable; the store is closed all the same
    */
   @Override

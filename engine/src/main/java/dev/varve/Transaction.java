@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.error.ConflictException;
+import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.Workspace;
@@ -10,10 +11,15 @@ import java.time.Instant;
 /**
  * Reads at one point in time, and writes that are applied together if nothing that was read has
  * changed. That makes transactions serializable, over keys and over the ranges that their cursors
- * passed. It serves one thread at a time. Its writes mean, and throw, what those of {@link Batch}
- * do.
+ * passed. Not thread-safe: with its views and cursors it serves one thread at a time.
  *
- * <p>Closing without a commit discards the writes.
+ * <p>Every method but {@link #close} throws {@code IllegalStateException} once the transaction or
+ * the store is closed. Those that take a keyspace throw it too if that has been dropped, {@code
+ * IllegalArgumentException} if it belongs to another store, and {@code NullPointerException} for a
+ * null argument.
+ *
+ * <p>The writes mean what those of {@link Batch} do, and share its limit of 1 GiB. One that throws
+ * leaves the transaction as it was.
  */
 public final class Transaction implements AutoCloseable {
   private final Store store;
@@ -29,34 +35,54 @@ public final class Transaction implements AutoCloseable {
   /**
    * A keyspace as it was when the transaction began, with the transaction's writes on top. A cursor
    * sees those made before it was opened.
-   *
-   * @throws IllegalArgumentException if the keyspace belongs to another store
    */
   public View view(Keyspace keyspace) {
     return new PointInTimeView(keyspace, open.point(), workspace(keyspace));
   }
 
-  /** Sets a key's value. */
+  /**
+   * Sets a key's value.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the value above 256 MiB
+   */
   public Transaction put(Keyspace keyspace, byte[] key, byte[] value) {
     return add(Kind.PUT, keyspace, key, value, Expiry.NEVER);
   }
 
-  /** Sets a key's value until an instant. */
+  /**
+   * Sets a key's value until an instant.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the value above 256 MiB
+   */
   public Transaction put(Keyspace keyspace, byte[] key, byte[] value, Instant expiresAt) {
     return add(Kind.PUT, keyspace, key, value, Expiry.of(expiresAt));
   }
 
-  /** Adds an operand for the keyspace's merger. It reads nothing, so it causes no conflict. */
+  /**
+   * Adds an operand for the keyspace's merger. It reads nothing, so it causes no conflict.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the operand above 256 MiB
+   * @throws IllegalStateException if the keyspace has no merger
+   */
   public Transaction merge(Keyspace keyspace, byte[] key, byte[] operand) {
     return add(Kind.MERGE, keyspace, key, operand, Expiry.NEVER);
   }
 
-  /** Adds an operand that counts until an instant. */
+  /**
+   * Adds an operand that counts until an instant.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB or the operand above 256 MiB
+   * @throws IllegalStateException if the keyspace has no merger
+   */
   public Transaction merge(Keyspace keyspace, byte[] key, byte[] operand, Instant expiresAt) {
     return add(Kind.MERGE, keyspace, key, operand, Expiry.of(expiresAt));
   }
 
-  /** Removes a key, if it is present. */
+  /**
+   * Removes a key, if it is present.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB
+   */
   public Transaction delete(Keyspace keyspace, byte[] key) {
     return add(Kind.DELETE, keyspace, key, Keyspace.NO_VALUE, Expiry.NEVER);
   }
@@ -71,10 +97,13 @@ public final class Transaction implements AutoCloseable {
 
   /**
    * Applies the writes with the store's durability, and closes the transaction whatever the result.
-   * One that wrote nothing always succeeds.
+   * One that wrote nothing never conflicts.
    *
    * @throws ConflictException if something that it read has since been written, or has expired
-   * @throws dev.varve.error.StoreException as {@link Store#write(Batch)} does
+   * @throws IllegalStateException if it has writes, and the store is read-only or a keyspace that
+   *     it used has been dropped
+   * @throws IllegalArgumentException if the writes are too large for the budget
+   * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void commit() {
     open.point().checkOpen();
@@ -87,7 +116,10 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  /** Discards the writes, unless they were committed. */
+  /**
+   * Discards the writes, unless they were committed, and ends the views and their cursors. Closing
+   * twice does nothing.
+   */
   @Override
   public void close() {
     open.close();

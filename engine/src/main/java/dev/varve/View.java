@@ -2,6 +2,8 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreException;
 import dev.varve.internal.read.KeyspaceReader;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -13,9 +15,15 @@ import org.jspecify.annotations.Nullable;
  * Read access to one keyspace. Keys sort as unsigned bytes. Thread-safe, except that a
  * transaction's views serve one thread at a time, as it does.
  *
- * <p>A read gives the right answer or throws: {@link dev.varve.error.CorruptionException} for
- * damage, {@link dev.varve.error.StoreException} for a failing disk, and {@code
- * IllegalArgumentException} for a key above 64 KiB.
+ * <p>A read gives the right answer or throws. Every method can throw:
+ *
+ * <ul>
+ *   <li>{@link CorruptionException} for damage;
+ *   <li>{@link StoreException} if the disk or the merger fails;
+ *   <li>{@code IllegalStateException} if the store, snapshot or transaction is closed, the keyspace
+ *       has been dropped, or a row needs a merger that the store was opened without;
+ *   <li>{@code NullPointerException} for a null argument or element.
+ * </ul>
  */
 public abstract sealed class View permits Keyspace, PointInTimeView {
   final Store store;
@@ -26,7 +34,11 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
     this.reader = reader;
   }
 
-  /** Returns the key's value, or null if it is absent. */
+  /**
+   * Returns a copy of the key's value, or null if it is absent.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB
+   */
   public final byte @Nullable [] get(byte[] key) {
     return reader.get(key);
   }
@@ -35,12 +47,19 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    * Copies the key's value to the start of {@code into} if it fits, allocating nothing.
    *
    * @return the value's length, whether it fits or not; -1 if the key is absent
+   * @throws IllegalArgumentException if the key is above 64 KiB
    */
   public final int get(byte[] key, byte[] into) {
     return reader.get(key, requireNonNull(into, "into"));
   }
 
-  /** As {@link #get(byte[], byte[])}, for memory on or off the heap. */
+  /**
+   * As {@link #get(byte[], byte[])}, for memory on or off the heap.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB, or {@code into} is read-only
+   * @throws IllegalStateException on touching a segment that has been freed
+   * @throws WrongThreadException on touching a segment that is confined to another thread
+   */
   public final int get(MemorySegment key, MemorySegment into) {
     if (requireNonNull(into, "into").isReadOnly()) {
       throw new IllegalArgumentException("A value cannot be copied into a read-only segment");
@@ -48,7 +67,11 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
     return reader.get(key, into);
   }
 
-  /** Whether the key is present. */
+  /**
+   * Whether the key is present.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB
+   */
   public final boolean contains(byte[] key) {
     return reader.contains(key);
   }
@@ -56,6 +79,8 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
   /**
    * Returns the values of the keys at one point in time, in order, with null for an absent one.
    * Blocks that are not cached are read concurrently where the system allows.
+   *
+   * @throws IllegalArgumentException if a key is above 64 KiB
    */
   public final List<byte @Nullable []> getAll(List<byte[]> keys) {
     return reader.getAll(keys.toArray(new byte[0][]));
@@ -65,7 +90,8 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    * Does {@code lengths[i] = get(keys[i], into[i])} for all keys at one point in time.
    *
    * @return how many keys are present
-   * @throws IllegalArgumentException if there are fewer buffers or lengths than keys
+   * @throws IllegalArgumentException if there are fewer buffers or lengths than keys, or a key is
+   *     above 64 KiB
    */
   public final int getAll(byte[][] keys, byte[][] into, int[] lengths) {
     if (into.length < keys.length || lengths.length < keys.length) {
@@ -80,7 +106,10 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
     return new Cursor(reader.cursor(Bounds.of(range)));
   }
 
-  /** Gives a function the rows of a range in order, as a stream that lasts until it returns. */
+  /**
+   * Gives a function the rows of a range in order and at one point in time, as a stream that lasts
+   * until it returns. The function may write to the store, and what it throws reaches the caller.
+   */
   public final <R extends @Nullable Object> R scan(
       Range range, Function<Stream<Entry>, R> function) {
     requireNonNull(function, "function");

@@ -1,7 +1,9 @@
 /**
- * The store and its handles. A null argument throws {@code NullPointerException}, and a closed
- * handle or a dropped keyspace {@code IllegalStateException}, as does a write to a read-only store.
- * Any call that reads or writes files may throw {@link dev.varve.error.StoreException}.
+ * The store and its handles. Start at {@link dev.varve.Store}.
+ *
+ * <p>Misuse throws {@code NullPointerException}, {@code IllegalArgumentException} or {@code
+ * IllegalStateException}, and everything else a {@link dev.varve.error.StoreException}. All are
+ * unchecked. An interrupt ends no call, and the thread's flag is kept.
  */
 @NullMarked
 package dev.varve;

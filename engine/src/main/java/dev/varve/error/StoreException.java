@@ -2,7 +2,11 @@ package dev.varve.error;
 
 import org.jspecify.annotations.Nullable;
 
-/** A store could not do what was asked. More subclasses may be added. */
+/**
+ * A store could not do what was asked. More subclasses may be added.
+ *
+ * <p>As thread-safe as any {@code Throwable}. No member throws.
+ */
 public class StoreException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

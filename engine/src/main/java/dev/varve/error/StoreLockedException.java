@@ -2,7 +2,11 @@ package dev.varve.error;
 
 import java.nio.file.Path;
 
-/** The store is already open, in this process or another. */
+/**
+ * The store is already open, in this process or another.
+ *
+ * <p>As thread-safe as any {@code Throwable}. No member throws.
+ */
 public final class StoreLockedException extends StoreException {
   private static final long serialVersionUID = 1;
 

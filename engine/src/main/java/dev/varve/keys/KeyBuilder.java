@@ -31,7 +31,8 @@ import java.util.UUID;
  * <p>A key does not record its types. Keys sort together only if each field has the same type and
  * direction in all of them.
  *
- * <p>Adding changes the builder, unless it throws. Building does not. Not thread-safe.
+ * <p>Adding changes the builder, unless it throws. Building does not. Not thread-safe. Every method
+ * throws {@code NullPointerException} for a null argument.
  */
 public final class KeyBuilder {
   private byte[] bytes = new byte[32];
@@ -161,7 +162,11 @@ public final class KeyBuilder {
     return buildUnended(start, ASCENDING);
   }
 
-  /** As {@link #buildPrefix(String)}, where the next field is a descending string. */
+  /**
+   * As {@link #buildPrefix(String)}, where the next field is a descending string.
+   *
+   * @throws IllegalArgumentException if {@code start} has an unpaired surrogate
+   */
   public byte[] buildPrefixDescending(String start) {
     return buildPrefixDescending(utf8(start));
   }

@@ -24,9 +24,9 @@ import java.util.UUID;
  * Instant time = fields.readInstantDescending();
  * }
  *
- * <p>A read throws {@link IllegalArgumentException}, and stays before the field, if the builder
- * could not have written the next bytes for that type and direction. A key does not record its
- * types, so reading the wrong one may also just give a wrong value.
+ * <p>Every {@code read} method throws {@link IllegalArgumentException}, and stays before the field,
+ * if the builder could not have written the next bytes for that type and direction. A key does not
+ * record its types, so reading the wrong one may also just give a wrong value.
  *
  * <p>Not thread-safe.
  */
@@ -41,7 +41,11 @@ public final class KeyReader {
     this.key = key;
   }
 
-  /** A reader before the first field of a copy of {@code key}. */
+  /**
+   * A reader before the first field of a copy of {@code key}.
+   *
+   * @throws NullPointerException if the key is null
+   */
   public static KeyReader of(byte[] key) {
     return new KeyReader(key.clone());
   }

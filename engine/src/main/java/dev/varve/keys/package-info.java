@@ -1,7 +1,6 @@
 /**
  * Keys made of typed fields, whose bytes sort as the fields do. {@link dev.varve.keys.KeyBuilder}
- * writes them and {@link dev.varve.keys.KeyReader} reads them. Every method throws on a null
- * argument.
+ * writes them and {@link dev.varve.keys.KeyReader} reads them.
  *
  * <h2>Format</h2>
  *

@@ -1,14 +1,17 @@
 package dev.varve.observe;
 
 /**
- * An immutable reading of one level of one keyspace. Only Varve implements this interface, and it
- * may gain methods.
+ * A reading of one level of one keyspace. Immutable and thread-safe, and no method throws. Only
+ * Varve implements this interface, and it may gain methods.
  */
 public interface LevelStats {
   /** The keyspace's name. */
   String keyspace();
 
-  /** The level's number: 0 holds the newest data. */
+  /**
+   * The level's number: 0 holds the newest data. The last level has the highest, and numbers
+   * between them may be unused.
+   */
   int level();
 
   /** How many sorted runs it has. A read may look at each. */

@@ -6,8 +6,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * An immutable reading of a store's figures. Totals count from when it was opened. Only Varve
- * implements this interface, and it may gain methods.
+ * A reading of a store's figures. Totals count from when it was opened. Immutable and thread-safe,
+ * and no method throws, even after the store has closed. Only Varve implements this interface, and
+ * it may gain methods.
  */
 public interface Stats {
   /** The bytes of keys and values written. */
@@ -44,7 +45,7 @@ public interface Stats {
 
   /**
    * The bytes of all tables and blob files, over those of each keyspace's deepest level and of the
-   * separated values that tables refer to.
+   * separated values that tables refer to; 1 while there are no tables.
    */
   double spaceAmplification();
 

@@ -5,7 +5,9 @@ package dev.varve.options;
  *
  * <p>The memory holds memtables, the block cache, indexes, filters and IO buffers. It is taken as
  * needed and returned when the last of the stores closes. The page cache and the caller's arrays
- * are not part of it. Budgets are compared by identity.
+ * are not part of it.
+ *
+ * <p>Immutable, thread-safe and compared by identity. Only the methods that make a budget throw.
  */
 public final class Budget {
   private static final long MIN_BYTES = 16L << 20;
@@ -66,6 +68,7 @@ public final class Budget {
     return bytes;
   }
 
+  /** The size, for a person to read. */
   @Override
   public String toString() {
     return "Budget[" + bytes + " bytes]";

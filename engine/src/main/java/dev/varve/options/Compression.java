@@ -1,11 +1,17 @@
 package dev.varve.options;
 
-/** How new table blocks are compressed. Each block names its codec, so this can change. */
+/**
+ * How new table blocks are compressed. Each block names its codec, so this can change.
+ *
+ * <p>Thread-safe. Only {@code valueOf} throws, as in any enum. More constants may be added.
+ */
 public enum Compression {
   /** Stores blocks as they are. */
   NONE,
   /** Fast, and the default. */
   LZ4,
-  /** Smaller and slower. Needs native access. */
+  /**
+   * Smaller and slower. Needs native access: without it, the open throws a {@code StoreException}.
+   */
   ZSTD
 }

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of one keyspace. Apart from the merger, they may differ from one open to the next.
+ *
+ * <p>Immutable and thread-safe: a method that changes a setting returns a copy. Every method throws
+ * {@code NullPointerException} for a null argument.
  */
 public final class KeyspaceOptions {
   private static final String BUILT_IN_PREFIX = "varve.";

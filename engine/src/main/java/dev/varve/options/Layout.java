@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * about a tenth of its size in the level above. All levels but the first pass data down a key range
  * at a time, so a tiered one has half its runs over an average key. Levels that would hold hardly
  * more than the first are left out.
+ *
+ * <p>Immutable and thread-safe. Only {@link #parse} and {@link #universal(double)} throw.
  */
 public final class Layout {
   private static final int MAX_LEVELS = 16;
@@ -38,7 +40,11 @@ public final class Layout {
       Pattern.compile(
           "([TL])(\\d{1,6}(?:\\.\\d{1,6})?)(?:x(\\d{1,6}))?(\\+)?", Pattern.CASE_INSENSITIVE);
 
-  /** What a level does with the data that arrives from above. */
+  /**
+   * What a level does with the data that arrives from above.
+   *
+   * <p>Thread-safe. Only {@code valueOf} throws, as in any enum. More constants may be added.
+   */
   public enum Kind {
     /** Keeps it as a run of its own. */
     TIERED,
@@ -46,7 +52,7 @@ public final class Layout {
     LEVELED
   }
 
-  /** One level of a layout. Equal by content. */
+  /** One level of a layout. Immutable and thread-safe, and no method throws. */
   public static final class Level {
     private final Kind kind;
     private final double fanout;
@@ -80,11 +86,13 @@ public final class Layout {
       return repeats;
     }
 
+    /** Whether the other is a level with the same text form. */
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Level && toString().equals(other.toString());
     }
 
+    /** A hash of the text form. */
     @Override
     public int hashCode() {
       return toString().hashCode();
@@ -148,6 +156,7 @@ public final class Layout {
    * universal} or {@code lazy-leveling}. Letter case and spaces around a level do not matter.
    *
    * @throws IllegalArgumentException with what is wrong
+   * @throws NullPointerException if the text is null
    */
   public static Layout parse(String text) {
     return switch (text.strip().toLowerCase(Locale.ROOT)) {
@@ -164,11 +173,13 @@ public final class Layout {
     return levels;
   }
 
+  /** Whether the other is a layout with equal levels. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Layout layout && levels.equals(layout.levels);
   }
 
+  /** A hash of the levels. */
   @Override
   public int hashCode() {
     return levels.hashCode();

@@ -12,7 +12,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a store. The defaults need no tuning. */
+/**
+ * The settings of a store. The defaults need no tuning.
+ *
+ * <p>Immutable and thread-safe: a method that changes a setting returns a copy. Every method throws
+ * {@code NullPointerException} for a null argument.
+ */
 public final class Options {
   private static final Options DEFAULTS = new Options();
 
@@ -54,7 +59,10 @@ public final class Options {
     return with(copy -> copy.readMode = requireNonNull(readMode, "readMode"));
   }
 
-  /** The settings of the keyspace with this name. It is created when first asked for. */
+  /**
+   * The settings of the keyspace with this name, in place of any given before. The open checks the
+   * name, and the keyspace is created when first asked for.
+   */
   public Options withKeyspace(String name, KeyspaceOptions options) {
     Map<String, KeyspaceOptions> changed = new HashMap<>(keyspaces);
     changed.put(requireNonNull(name, "name"), requireNonNull(options, "options"));
@@ -86,7 +94,9 @@ public final class Options {
 
   /**
    * The clock that entries expire by, in place of the system's. While the store is open its time
-   * never goes back. Opened later without a clock, the store's time stands still.
+   * never goes back. Opened later without a clock, the store's time stands still. The clock must be
+   * thread-safe. What it throws reaches the call that needed the time: an open, a read, a snapshot
+   * or a transaction.
    */
   public Options withClock(InstantSource clock) {
     return with(copy -> copy.clock = requireNonNull(clock, "clock"));

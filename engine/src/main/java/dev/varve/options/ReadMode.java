@@ -1,6 +1,10 @@
 package dev.varve.options;
 
-/** How table blocks are read when the cache lacks them. */
+/**
+ * How table blocks are read when the cache lacks them.
+ *
+ * <p>Thread-safe. Only {@code valueOf} throws, as in any enum. More constants may be added.
+ */
 public enum ReadMode {
   /** With {@code pread}, through the page cache. */
   BUFFERED,

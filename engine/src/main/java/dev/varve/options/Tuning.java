@@ -4,8 +4,10 @@ import java.lang.invoke.VarHandle;
 import java.util.function.Consumer;
 
 /**
- * The knobs that experiments turn. None changes a result on undamaged data. A value out of range
- * throws {@link IllegalArgumentException}.
+ * The knobs that experiments turn. None changes a result on undamaged data.
+ *
+ * <p>Immutable and thread-safe: a method that changes a setting returns a copy. Only those that
+ * take a number throw.
  */
 public final class Tuning {
   private static final int MAX_COMPACTION_READ_BYTES = 256 << 10;
@@ -30,13 +32,21 @@ public final class Tuning {
     return DEFAULTS;
   }
 
-  /** The size of a block before compression: 64 bytes to 64 KiB, by default 8 KiB. */
+  /**
+   * The size of a block before compression: 64 bytes to 64 KiB, by default 8 KiB.
+   *
+   * @throws IllegalArgumentException if it is out of that range
+   */
   public Tuning withBlockBytes(int bytes) {
     checkRange("Block size", bytes, 64, 64 << 10);
     return with(copy -> copy.blockBytes = bytes);
   }
 
-  /** The mean size of Bloom filters: 0 for none, at most 32, by default 10. */
+  /**
+   * The mean size of Bloom filters: 0 for none, at most 32, by default 10.
+   *
+   * @throws IllegalArgumentException if it is out of that range
+   */
   public Tuning withFilterBitsPerKey(int bits) {
     checkRange("Filter bits per key", bits, 0, 32);
     return with(copy -> copy.filterBitsPerKey = bits);
@@ -45,13 +55,19 @@ public final class Tuning {
   /**
    * The size at which the memtable is flushed: 1 KiB to 4 GiB, by default 64 MiB, and never more
    * than a sixth of the budget. Keyspaces share the memtable, so only the store's value counts.
+   *
+   * @throws IllegalArgumentException if it is out of that range
    */
   public Tuning withWriteBufferBytes(long bytes) {
     checkRange("Write buffer size", bytes, 1 << 10, 4L << 30);
     return with(copy -> copy.writeBufferBytes = bytes);
   }
 
-  /** The size at which a table file is ended: 256 bytes to 4 GiB, by default 64 MiB. */
+  /**
+   * The size at which a table file is ended: 256 bytes to 4 GiB, by default 64 MiB.
+   *
+   * @throws IllegalArgumentException if it is out of that range
+   */
   public Tuning withTableBytes(long bytes) {
     checkRange("Table size", bytes, 256, 4L << 30);
     return with(copy -> copy.tableBytes = bytes);
@@ -100,6 +116,8 @@ public final class Tuning {
   /**
    * The most that compaction reads at once: 4 to 256 KiB, by default 256 KiB, less the room for a
    * block. It never reads less than a block.
+   *
+   * @throws IllegalArgumentException if it is out of that range
    */
   public Tuning withCompactionReadBytes(int bytes) {
     checkRange("Compaction read size", bytes, 4 << 10, MAX_COMPACTION_READ_BYTES);

@@ -1,4 +1,4 @@
-/** Immutable, thread-safe settings. Every method throws on a null argument. */
+/** Immutable, thread-safe settings. Start at {@link dev.varve.options.Options}. */
 @NullMarked
 package dev.varve.options;
 

@@ -7,10 +7,14 @@ import org.jspecify.annotations.Nullable;
  * Folds the operands given to {@code Keyspace.merge} into a value, during reads and compactions.
  *
  * <p>It must be pure and thread-safe, and merging in stages must equal merging at once. If it
- * throws, that read fails and compaction keeps the operands.
+ * throws, or returns more than 256 MiB, compaction keeps the operands, and a read that called it
+ * fails with a {@code StoreException} that has the cause. The static methods throw nothing.
  */
 public interface Merger {
-  /** The name that the store records. Opening with a merger of another name fails. */
+  /**
+   * The name that the store records. Opening with a merger of another name fails. It is not empty,
+   * and only those of built-in mergers start with {@code varve.}.
+   */
   String name();
 
   /**
@@ -32,7 +36,10 @@ public interface Merger {
     return null;
   }
 
-  /** Adds 8-byte big-endian integers, wrapping on overflow. Any other length makes it throw. */
+  /**
+   * Adds 8-byte big-endian integers, wrapping on overflow. For any other length the merger throws
+   * {@code IllegalArgumentException}.
+   */
   static Merger longSum() {
     return BuiltInMerger.LONG_SUM;
   }

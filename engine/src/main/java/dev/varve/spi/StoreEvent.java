@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Something that a store did. Immutable. Only Varve implements this interface, and it may gain
- * methods.
+ * Something that a store did. Immutable and thread-safe, and no method throws. Only Varve
+ * implements this interface, and it may gain methods.
  */
 public interface StoreEvent {
   /** One line for a person to read. */

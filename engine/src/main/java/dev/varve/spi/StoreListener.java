@@ -1,11 +1,15 @@
 package dev.varve.spi;
 
 /**
- * Hears what a store does in the background. More methods may be added, with defaults.
+ * Hears what a store does in the background. Each method does nothing by default, and more may be
+ * added.
  *
- * <p>Events come in order, shortly after the fact, on a thread that does no other work for the
- * store. A listener may call the store but not close it. What it throws is logged. If it falls
- * 4,096 events behind, further ones are dropped.
+ * <p>Events come in order and one at a time, shortly after the fact. So a listener need be
+ * thread-safe only if it serves several stores. It runs on a thread that serves only the listeners
+ * of the store's budget, or for the last events on the thread that closes the store.
+ *
+ * <p>A listener may call the store but not close it; during the close, those calls throw. What it
+ * throws is logged. If it falls 4,096 events behind, further ones are dropped.
  */
 public interface StoreListener {
   /** Memtables were written to tables. */
