@@ -114,6 +114,7 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   @Override
   public void close() {
     isClosed = true;
+    next = null;
     cursors.forEach(Cursor::close);
     cursors.clear();
   }

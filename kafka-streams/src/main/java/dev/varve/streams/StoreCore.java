@@ -40,8 +40,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What all kinds of store share: their life in a task, commits, restoring, position and retention.
- * Keys are those of the changelog. Thread-safe, since interactive queries have their own threads.
+ * What all kinds of store share: their life in a task, commits, restoring and position. Keys are
+ * those of the changelog. Thread-safe, since interactive queries have their own threads.
  */
 final class StoreCore {
   private static final Logger LOG = LoggerFactory.getLogger(StoreCore.class);
@@ -58,10 +58,9 @@ final class StoreCore {
   private @Nullable StateStoreContext context;
   private @Nullable Sensor droppedRecords;
   private Position position = Position.emptyPosition();
+  private Retention retention = Retention.FOR_EVER;
   private boolean isTransactional;
   private boolean hasChanged;
-  private long streamTime;
-  private long oldestSegment;
 
   /** Rows expire if there are {@code segments}. */
   StoreCore(String name, String kind, @Nullable Segments segments) {
@@ -81,10 +80,12 @@ final class StoreCore {
     hasChanged = false;
     isTransactional = settings.isTransactional();
     position = opened.lastCommit().position().copy();
-    streamTime = opened.lastCommit().streamTime();
     try {
       if (segments != null) {
-        resumeTime(opened, segments);
+        change(open -> {
+          retention = new TimedRetention(segments, open.latest(), open.lastCommit().streamTime());
+          retention.dropExpired();
+        });
         droppedRecords =
             TaskMetrics.droppedRecordsSensor(
                 Thread.currentThread().getName(),
@@ -126,8 +127,8 @@ final class StoreCore {
           new HashMap<>(offsets.isEmpty() ? Map.of() : open.lastCommit().offsets());
       kept.putAll(isForeign ? Map.of() : offsets);
       kept.values().removeIf(Objects::isNull);
-      open.commit(new CommitPoint(kind, kept, position.copy(), streamTime, false));
-      dropExpired(open);
+      open.commit(new CommitPoint(kind, kept, position.copy(), retention.streamTime(), false));
+      retention.dropExpired();
     });
   }
 
@@ -149,12 +150,14 @@ final class StoreCore {
   /** A null value deletes. A value too old to be kept is counted as dropped. */
   synchronized void put(byte[] key, byte @Nullable [] value) {
     change(open -> {
-      byte[] rowKey = admit(key);
+      hasChanged = true;
+      byte[] rowKey = retention.keyToWrite(key);
       if (rowKey != null) {
         open.write(rowKey, value);
+        retention.advanceTo(key); // Only now, so that a refused write expires nothing.
         StoreQueryUtils.updatePosition(position, context);
         if (open.neverRollsBack()) {
-          dropExpired(open);
+          retention.dropExpired();
         }
       } else if (value != null) {
         requireNonNull(droppedRecords).record();
@@ -164,34 +167,29 @@ final class StoreCore {
   }
 
   synchronized byte @Nullable [] get(byte[] key, IsolationLevel isolation) {
-    View view = view(isolation);
+    byte[] rowKey = retention.keyToRead(key, streamTime(isolation));
     try {
-      if (segments == null) {
-        return view.get(key);
-      }
-      boolean hasExpired = segments.timeOf(key) <= streamTime(isolation) - segments.retentionMs();
-      return hasExpired ? null : view.get(segments.rowKey(key));
+      return rowKey == null ? null : view(isolation).get(rowKey);
     } catch (StoreException e) {
       throw failure(e);
     }
   }
 
   synchronized Cursor cursor(Range range, IsolationLevel isolation) {
-    return view(isolation).cursor(range);
+    return guarded(() -> view(isolation).cursor(range));
   }
 
   synchronized long estimateRows() {
-    return open().latest().estimateRows();
+    return guarded(() -> open().latest().estimateRows());
   }
 
   synchronized long streamTime(IsolationLevel isolation) {
     CommittedRows open = open();
-    return lags(isolation) ? open.lastCommit().streamTime() : streamTime;
+    return lags(isolation) ? open.lastCommit().streamTime() : retention.streamTime();
   }
 
-  /** The time from which rows have not been dropped, though they may have expired. */
   synchronized long oldestTimeKept() {
-    return oldestSegment * requireNonNull(segments).intervalMs();
+    return retention.oldestTimeKept();
   }
 
   InvalidStateStoreException closedFailure() {
@@ -210,44 +208,17 @@ final class StoreCore {
     for (ConsumerRecord<byte[], byte[]> record : records) {
       ChangelogRecordDeserializationHelper.applyChecksAndUpdatePosition(
           record, hasPositions, position);
-      byte[] rowKey = admit(record.key());
+      hasChanged = true;
+      byte[] rowKey = retention.keyToWrite(record.key());
       if (rowKey != null) {
+        retention.advanceTo(record.key());
         restored.add(new KeyValue<>(rowKey, record.value()));
       }
     }
     change(open -> {
-      open.restore(restored, position.copy(), streamTime);
-      dropExpired(open);
+      open.restore(restored, position.copy(), retention.streamTime());
+      retention.dropExpired();
     });
-  }
-
-  /** Advances the stream time to a key, and returns its row's key; null if its segment is gone. */
-  private byte @Nullable [] admit(byte[] key) {
-    hasChanged = true;
-    if (segments == null) {
-      return key;
-    }
-    long time = segments.timeOf(key);
-    streamTime = Math.max(streamTime, time);
-    return segments.segmentOf(time) < segments.oldestLive(streamTime) ? null : segments.rowKey(key);
-  }
-
-  private void dropExpired(CommittedRows open) {
-    if (segments != null && segments.oldestLive(streamTime) > oldestSegment) {
-      oldestSegment = segments.oldestLive(streamTime);
-      open.latest().deleteRange(segments.before(oldestSegment));
-    }
-  }
-
-  /** Rows that were kept from after the last commit may be later than its time. */
-  private void resumeTime(CommittedRows open, Segments layout) {
-    try (Cursor cursor = open.latest().cursor(Range.all())) {
-      if (cursor.previous()) {
-        streamTime = Math.max(streamTime, layout.timeOf(cursor.key()));
-      }
-    }
-    oldestSegment = 0;
-    dropExpired(open);
   }
 
   private static CommittedRows.Uncommitted uncommitted(Settings settings, StateStoreContext task) {

@@ -3,7 +3,6 @@ package dev.varve.streams;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.Locale;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
@@ -81,9 +80,15 @@ final class Suppliers {
       return METRICS_SCOPE;
     }
 
-    /** The kind is stored, and so must not change. */
+    /** The kind is stored, and so must not change, even if Kafka renames a format. */
     StoreCore core(String type, @Nullable Segments segments) {
-      String kind = type + " store of " + format.name().toLowerCase(Locale.ROOT) + " values";
+      String values =
+          switch (format) {
+            case PLAIN -> "plain";
+            case TIMESTAMPED -> "timestamped";
+            case HEADERS -> "headers";
+          };
+      String kind = type + " store of " + values + " values";
       return new StoreCore(
           name,
           segments == null ? kind : kind + " in segments of " + segments.intervalMs() + " ms",

@@ -1,6 +1,8 @@
 package dev.varve.streams;
 
 import static dev.varve.streams.Task.CHANGELOG;
+import static dev.varve.streams.Task.EXACTLY_ONCE;
+import static dev.varve.streams.Task.TRANSACTIONAL;
 import static dev.varve.streams.Task.bytes;
 import static dev.varve.streams.Task.key;
 import static dev.varve.streams.Task.valuesOf;
@@ -9,19 +11,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.error.CorruptionException;
 import dev.varve.options.Budget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.internals.SessionWindow;
@@ -39,10 +45,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Rows and offsets through commits, crashes and restarts. */
 class CommitTest {
-  private static final Map<String, Object> EXACTLY_ONCE =
-      Map.of("processing.guarantee", "exactly_once_v2");
-  private static final Map<String, Object> TRANSACTIONAL =
-      Map.of("processing.guarantee", "exactly_once_v2", "enable.transactional.statestores", "true");
 
   private static final long TODAY = 1_800_000_000_000L;
 
@@ -170,6 +172,58 @@ class CommitTest {
           .isInstanceOf(ProcessorStateException.class)
           .hasMessageContainingAll("plain", "timestamped", "delete it");
       assertThat(valuesOf(open(task).all())).hasSize(2);
+    }
+  }
+
+  @Test
+  void damageThatAnOpenMeetsIsKafkasFailureAndFreesTheFolder() throws IOException {
+    try (Task task = new Task(folder, Map.of())) {
+      SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofDays(1));
+      byte[] noise = new byte[2000];
+      new SplittableRandom(1).nextBytes(noise);
+      store.put(session(TODAY), noise);
+      store.close();
+      try (Stream<Path> files = Files.list(folder.resolve("varve/store"))) {
+        Path rows =
+            files
+                .filter(it -> it.toString().endsWith(".table"))
+                .max(Comparator.comparingLong(it -> it.toFile().length()))
+                .orElseThrow();
+        byte[] content = Files.readAllBytes(rows);
+        content[noise.length / 2] ^= 1;
+        Files.write(rows, content);
+      }
+
+      for (int attempt = 0; attempt < 2; attempt++) {
+        assertThatThrownBy(() -> sessions(task, Duration.ofDays(1)))
+            .isInstanceOf(ProcessorStateException.class)
+            .hasCauseInstanceOf(CorruptionException.class);
+      }
+    }
+  }
+
+  @Test
+  void aClosedIteratorGivesNoFurtherRow() {
+    try (Task task = new Task(folder, Map.of())) {
+      var rows = writeBeyondACommit(task).all();
+      assertThat(rows.hasNext()).isTrue();
+      rows.close();
+
+      assertThatThrownBy(rows::next).isInstanceOf(InvalidStateStoreException.class);
+    }
+  }
+
+  @Test
+  void aRefusedWriteDoesNotExpireOtherRows() {
+    try (Task task = new Task(folder, Map.of())) {
+      SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofMinutes(1));
+      store.put(session(5), bytes("kept"));
+      Windowed<Bytes> tooLong =
+          new Windowed<>(Bytes.wrap(new byte[64 << 10]), new SessionWindow(TODAY, TODAY));
+
+      assertThatThrownBy(() -> store.put(tooLong, bytes("refused")))
+          .isInstanceOf(IllegalArgumentException.class);
+      assertThat(valuesOf(store.fetch(key("a")))).containsExactly("kept");
     }
   }
 

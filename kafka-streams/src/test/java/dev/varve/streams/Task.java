@@ -23,6 +23,9 @@ import org.apache.kafka.test.StreamsTestUtils;
 /** A task's folder and configuration, in which stores can be opened, crashed and opened again. */
 final class Task implements AutoCloseable {
   static final TopicPartition CHANGELOG = new TopicPartition("changelog", 0);
+  static final Map<String, Object> EXACTLY_ONCE = Map.of("processing.guarantee", "exactly_once_v2");
+  static final Map<String, Object> TRANSACTIONAL =
+      Map.of("processing.guarantee", "exactly_once_v2", "enable.transactional.statestores", "true");
 
   final Path folder;
   final InternalMockProcessorContext<?, ?> context;
@@ -52,17 +55,21 @@ final class Task implements AutoCloseable {
 
   /** The task as a killed process would leave it. Its stores must be idle. */
   Task crashedCopy(Path target) throws IOException {
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.toList()) {
-        Files.copy(file, target.resolve(folder.relativize(file)));
-      }
-    }
+    copy(folder, target);
     return new Task(target, settings);
   }
 
   @Override
   public void close() {
     stores.forEach(StateStore::close);
+  }
+
+  static void copy(Path folder, Path target) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, target.resolve(folder.relativize(file)));
+      }
+    }
   }
 
   static Bytes key(String text) {
