@@ -1,4 +1,23 @@
-/** State stores for Kafka Streams. Start at {@link dev.varve.streams.VarveDslStoreSuppliers}. */
+/**
+ * State stores for Kafka Streams. Start at {@link dev.varve.streams.VarveDslStoreSuppliers}.
+ *
+ * <h2>Threads</h2>
+ *
+ * <p>A store is written by one thread at a time, as its task does, and may be read by any thread
+ * meanwhile, as interactive queries do. An iterator serves one thread at a time.
+ *
+ * <h2>What a store throws</h2>
+ *
+ * <ul>
+ *   <li>{@code ProcessorStateException}, caused by a {@link dev.varve.error.StoreException}, if its
+ *       files are damaged, locked or cannot be written, or hold another kind of store.
+ *   <li>{@code InvalidStateStoreException} if its rows are read or written while it is not open. An
+ *       iterator of keys and values then throws it too, while one of windows or sessions ends.
+ *   <li>{@code IllegalArgumentException} for a write of a value over 256 MiB, or of a key over 64
+ *       KiB. A window takes 20 bytes of that, and a session 24.
+ *   <li>{@code NullPointerException} for a null key, unless it is the open end of a range.
+ * </ul>
+ */
 @NullMarked
 package dev.varve.streams;
 
