@@ -35,8 +35,6 @@ final class LinuxAbi {
 
   static final int SYNC_FILE_RANGE_WRITE = 2;
 
-  static final int POSIX_FADV_RANDOM = 1;
-  static final int POSIX_FADV_SEQUENTIAL = 2;
   static final int POSIX_FADV_DONTNEED = 4;
 
   static final int PROT_READ = 0x1;

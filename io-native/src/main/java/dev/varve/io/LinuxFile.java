@@ -1,8 +1,6 @@
 package dev.varve.io;
 
 import static dev.varve.io.LinuxAbi.POSIX_FADV_DONTNEED;
-import static dev.varve.io.LinuxAbi.POSIX_FADV_RANDOM;
-import static dev.varve.io.LinuxAbi.POSIX_FADV_SEQUENTIAL;
 import static dev.varve.io.LinuxAbi.SEEK_END;
 import static dev.varve.io.LinuxAbi.SYNC_FILE_RANGE_WRITE;
 
@@ -72,8 +70,6 @@ final class LinuxFile implements OpenFile {
   public void advise(Advice advice) {
     int code =
         switch (advice) {
-          case RANDOM -> POSIX_FADV_RANDOM;
-          case SEQUENTIAL -> POSIX_FADV_SEQUENTIAL;
           case DONT_NEED -> POSIX_FADV_DONTNEED;
         };
     try {

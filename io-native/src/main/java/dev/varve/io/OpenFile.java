@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 public interface OpenFile extends Closeable {
   /** How the file's bytes will be used. Only a hint. */
   enum Advice {
-    RANDOM,
-    SEQUENTIAL,
+    /** They will not be read soon, and may leave the page cache. */
     DONT_NEED
   }
 
