@@ -36,7 +36,7 @@ build_quickly_if_stale() {
   is_up_to_date && return
   require_maven
   say "building"
-  mkdir -p "$root/target" && touch "$unchecked" || return
+  mkdir -p "$root/target" && touch "$unchecked" || fail "cannot write to $root/target"
   # A run this short ends before the optimising compiler pays off.
   MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}"
   log=$root/target/build.log

@@ -7,9 +7,10 @@ say() {
   printf 'varve: %s\n' "$*" >&2
 }
 
+# The code is that of the command for any other failure. Its 1 means that a key is absent.
 fail() {
   say "$@"
-  exit 1
+  exit 4
 }
 
 has() {
