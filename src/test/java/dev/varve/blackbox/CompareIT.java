@@ -33,7 +33,7 @@ class CompareIT {
     assertThat(slower.exitCode()).isEqualTo(1);
     assertThat(varve.run("compare", "steady", "slower", "--threshold", "25", "--json").succeeds())
         .contains("\"new\":\"slower\"", "\"step\":\"readrandom\"", "\"verdict\":\"same\"");
-    varve.run("compare", "base", "absent").failsWith(2, "absent is not a folder");
+    varve.run("compare", "base", "absent").failsWith(2, "absent: no such folder");
   }
 
   private void copyWithoutNoise(String from, String to, double factor) throws Exception {

@@ -23,6 +23,8 @@ class DistributionIT {
         .contains("bench", "put", "get", "scan", "load", "stats", "verify", "Exit codes");
     assertThat(varve.run("load", "--help").succeeds()).contains("--key-columns", "Examples");
     assertThat(varve.run("--version").succeeds()).matches("varve \\d+\\.\\d+\\.\\d+\\S*\n");
+    varve.run("db_bench", "-V").prints(varve.run("db_bench", "--version").succeeds());
+    varve.run("db_bench", "-h").prints(varve.run("db_bench", "--help").succeeds());
     varve.run().failsWith(2, "subcommand", "--help");
   }
 
@@ -73,6 +75,24 @@ class DistributionIT {
             PATH="$JAVA_HOME/bin:$PATH" JAVA_HOME="$PWD/old" "$VARVE" --version
             """)
         .succeeds();
+  }
+
+  @Test
+  void aCheckoutThatFailsToBuildDoesNotLookLikeAnAbsentKey() throws Exception {
+    Cli.Result result =
+        new Cli(folder)
+            .with("CHECKOUT", Cli.CHECKOUT.toString())
+            .shell(
+                """
+                mkdir bin checkout
+                cp -R "$CHECKOUT/varve" "$CHECKOUT/scripts" checkout
+                printf '#!/bin/sh\\nexit 1\\n' > bin/mvn
+                chmod +x bin/mvn
+                PATH="$PWD/bin:$PATH" checkout/varve get db key
+                """);
+
+    assertThat(result.err()).contains("the build failed");
+    assertThat(result.exitCode()).isEqualTo(4);
   }
 
   @Test

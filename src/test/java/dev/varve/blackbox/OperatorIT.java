@@ -49,7 +49,7 @@ class OperatorIT {
             "db",
             "--prefix",
             "k01",
-            "--until",
+            "--to",
             "k1",
             "--reverse",
             "--limit",
@@ -72,6 +72,8 @@ class OperatorIT {
     varve.run("delete-range", "db", "k0002", "k2").prints("");
     varve.run("delete-range", "db", "--prefix", "k2").prints("");
     varve.run("delete-range", "db").failsWith(2, "--all");
+    varve.run("delete-range", "db", "--prefix", "").failsWith(2, "every key", "--all");
+    varve.run("delete-range", "db", "--hex", "--from", "0x").failsWith(2, "every key", "--all");
     varve.run("delete-range", "db", "z", "a").failsWith(2, "after its end");
     varve.run("delete", "typo", "k").failsWith(2, "no store");
 
@@ -82,6 +84,16 @@ class OperatorIT {
     varve.run("scan", "db").prints("k0001 ==> value1\n");
     assertThat(varve.run("scan", "backups/first").succeeds()).hasLineCount(ROWS);
     assertThat(folder.resolve("typo")).doesNotExist();
+  }
+
+  @Test
+  void compactionSeparatesValuesAndAllEmptiesAKeyspace() throws Exception {
+    varve.run("put", "db", "long", "v".repeat(100)).prints("");
+    varve.run("compact", "db", "--min-separated-size", "64", "--compression", "zstd").succeeds();
+
+    assertThat(folder.resolve("db")).isDirectoryContaining("glob:**.blob");
+    varve.run("delete-range", "db", "--all").prints("");
+    varve.run("scan", "db").prints("");
   }
 
   @Test

@@ -60,8 +60,9 @@ class StoreCommandsIT {
     Files.createDirectory(folder.resolve("empty"));
     varve.run("get", "absent", "k").failsWith(2, "no store", "absent");
     varve.run("verify", "absent").failsWith(2, "no store", "absent");
-    varve.run("scan", "empty").failsWith(4, "empty");
-    varve.run("stats", "empty").failsWith(4, "empty");
+    varve.run("scan", "empty").failsWith(2, "empty");
+    varve.run("stats", "empty").failsWith(2, "empty");
+    varve.run("salvage", "empty", "absent").failsWith(2, "empty");
     assertThat(folder.resolve("absent")).doesNotExist();
     assertThat(folder.resolve("empty")).isEmptyDirectory();
 
@@ -160,17 +161,42 @@ class StoreCommandsIT {
       delimiter = '|',
       textBlock =
           """
-          frobnicate          | frobnicate
-          put db k            | VALUE
-          scan db --sideways  | --sideways
-          put db --hex 0xF 00 | hexadecimal
-          put file k v        | file is not a folder
+          frobnicate                        | frobnicate
+          put db k                          | VALUE
+          scan db --sideways                | --sideways
+          scan db --limit 1.5               | whole number
+          put db --hex 0xF 00               | hexadecimal
+          put db k v --keyspace=            | --keyspace must
+          load db --keyspace=               | --keyspace must
+          put db k v --memory 1MiB          | --memory:
+          compact db --min-separated-size 4 | --min-separated-size:
+          put file k v                      | file is not a folder
+          put file/db k v                   | file is not a folder
+          put . k v                         | not a Varve store
+          load .                            | not a Varve store
+          inspect absent                    | absent: no such file
+          bench --keys-from absent          | absent: no such file
+          bench --dir file                  | file is not a folder
           """)
   void badArgumentsGetOneLine(String arguments, String cause) throws Exception {
     Files.writeString(folder.resolve("file"), "mine");
     varve.run(arguments.split(" ")).failsWith(2, cause);
     assertThat(folder.resolve("db")).doesNotExist();
     assertThat(folder.resolve("file")).hasContent("mine");
+  }
+
+  @Test
+  void aKeyThatIsTooLongCreatesNoStore() throws Exception {
+    varve.run("put", "db", "k".repeat(65_537), "v").failsWith(2, "KEY", "64 KiB");
+    assertThat(folder.resolve("db")).doesNotExist();
+  }
+
+  @Test
+  void aStoreThatHasLostItsManifestIsDamagedAndNotAbsent() throws Exception {
+    varve.run("put", "db", "k", "v").prints("");
+    Files.delete(folder.resolve("db/varve.manifest"));
+
+    varve.run("get", "db", "k").failsWith(3, "varve.manifest");
   }
 
   private void loadManyRows() throws IOException, InterruptedException {

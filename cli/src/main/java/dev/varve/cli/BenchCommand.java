@@ -69,9 +69,10 @@ final class BenchCommand implements Callable<Integer> {
     }
     KeyList keys = options.readKeys();
     Coordinator coordinator = new Coordinator(options.resolve(keys), keys, label);
+    PathChecks.requireRoomForFolder(directory);
     if (out != null) {
       // Found out now, and not after the first step.
-      require(Files.isDirectory(out) || !Files.exists(out), "--out " + out + " is not a folder");
+      PathChecks.requireRoomForFolder(out);
       require(Files.isWritable(Files.createDirectories(out)), "--out " + out + " is not writable");
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::reportAtExit, "bench-report"));
@@ -97,7 +98,7 @@ final class BenchCommand implements Callable<Integer> {
       if (latest != null) {
         StandardOutput.print(json.isOn ? latest.toJson() : ResultTable.render(latest));
         if (out != null) {
-          System.err.println("the results are in " + out);
+          Messages.say("the results are in " + out);
         }
       }
     }

@@ -2,6 +2,7 @@ package dev.varve.cli;
 
 import static dev.varve.cli.UsageException.require;
 import static dev.varve.cli.UsageException.requireBetween;
+import static dev.varve.cli.text.Row.MAX_KEY_BYTES;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.bench.suite.Defaults;
@@ -12,14 +13,12 @@ import dev.varve.bench.workload.KeyList;
 import dev.varve.bench.workload.KeyShape;
 import dev.varve.cli.text.KeyLines;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of {@code bench} that describe the rows. */
 final class BenchData {
-  private static final int MAX_KEY_BYTES = 64 << 10;
   private static final int MAX_VALUE_BYTES = 1 << 20;
 
   @Option(
@@ -72,7 +71,7 @@ final class BenchData {
     require(
         keyShape == null && keyBytes == null,
         "--keys-from leaves no room for --key-shape or --key-size");
-    require(!Files.isDirectory(keysFrom), "--keys-from " + keysFrom + " is a folder");
+    PathChecks.requireReadableFile(keysFrom);
     KeyList list = new KeyList(KeyLines.read(keysFrom, rows(defaults)).stream());
     require(list.size() > 0, keysFrom + " holds no keys");
     require(list.maxBytes() <= MAX_KEY_BYTES, keysFrom + " holds a key longer than 64 KiB");

@@ -23,7 +23,7 @@ final class CheckpointCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (Store store = directory.openReadOnly()) {
-      Folders.requireNewAndOutside(target, directory.path());
+      PathChecks.requireNewAndOutside(target, directory.path());
       List<String> files = store.checkpoint(target).files().stream().map(Path::toString).toList();
       json.report(
           new Fields().with("directory", target.toString()).with("files", files),

@@ -30,12 +30,12 @@ final class CompactCommand implements Callable<Integer> {
 
   @Option(
       names = "--compression",
-      paramLabel = "none|lz4|zstd",
-      description = "The codec of the new files (default: lz4).")
+      paramLabel = "CODEC",
+      description = "none, lz4 or zstd, for the new files (default: lz4).")
   private Compression compression = Compression.LZ4;
 
   @Option(
-      names = "--separate-from",
+      names = "--min-separated-size",
       paramLabel = "SIZE",
       converter = Units.Bytes.class,
       description = "Keep values of this size or more in blob files (default: none).")
@@ -48,10 +48,7 @@ final class CompactCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Range range = keys.range(notation);
-    KeyspaceOptions own = KeyspaceOptions.defaults().withCompression(compression);
-    if (minSeparatedBytes != null) {
-      own = own.withValueSeparation(Math.clamp(minSeparatedBytes, 0, Integer.MAX_VALUE));
-    }
+    KeyspaceOptions own = keyspaceOptions();
     Set<String> names;
     long before;
     try (Store store = directory.openReadOnly()) {
@@ -71,5 +68,14 @@ final class CompactCommand implements Callable<Integer> {
         new Fields().with("bytes_before", before).with("bytes_after", after),
         "compacted the store from " + Units.format(before) + " to " + Units.format(after));
     return ExitCode.OK;
+  }
+
+  private KeyspaceOptions keyspaceOptions() {
+    KeyspaceOptions options = KeyspaceOptions.defaults().withCompression(compression);
+    if (minSeparatedBytes == null) {
+      return options;
+    }
+    int bytes = Math.clamp(minSeparatedBytes, 0, Integer.MAX_VALUE);
+    return UsageException.blaming("--min-separated-size", () -> options.withValueSeparation(bytes));
   }
 }

@@ -55,11 +55,11 @@ final class CompareCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     require(
         thresholdPercent >= 0 && thresholdPercent < 100, "--threshold must be from 0 to below 100");
-    Version base = Version.read(baseFolder);
+    Version base = read(baseFolder);
     List<String> labels = engines.stream().map(EngineKind::label).toList();
     List<Comparison> comparisons = new ArrayList<>();
     for (Path folder : newFolders) {
-      comparisons.add(new Comparison(base, Version.read(folder), labels, thresholdPercent / 100));
+      comparisons.add(new Comparison(base, read(folder), labels, thresholdPercent / 100));
     }
     json.print(
         comparisons.stream().map(Comparison::toJson).toList(),
@@ -67,5 +67,10 @@ final class CompareCommand implements Callable<Integer> {
     return comparisons.stream().anyMatch(it -> it.regressions() > 0 || it.isUnfinished())
         ? ExitCode.REGRESSED
         : ExitCode.OK;
+  }
+
+  private static Version read(Path folder) throws IOException {
+    PathChecks.requireFolder(folder, "results");
+    return Version.read(folder);
   }
 }

@@ -24,7 +24,7 @@ final class DeleteCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<byte[]> parsed = keys.stream().map(key -> notation.parse("KEY", key)).toList();
+    List<byte[]> parsed = keys.stream().map(notation::parseKey).toList();
     try (Store store = directory.openExisting(directory.options())) {
       Keyspace target = keyspace.openExisting(store);
       Batch batch = new Batch();

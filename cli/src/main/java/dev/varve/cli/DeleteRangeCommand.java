@@ -44,6 +44,9 @@ final class DeleteRangeCommand implements Callable<Integer> {
     if (from != null && until != null) {
       keys.set(from, until);
     }
+    UsageException.require(
+        all || !keys.isUnbounded(notation),
+        "an empty --from or --prefix takes in every key; if that is meant, give --all");
     Range range = keys.range(notation);
     try (Store store = directory.openExisting(directory.options())) {
       keyspace.openExisting(store).deleteRange(range);

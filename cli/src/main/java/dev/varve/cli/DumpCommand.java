@@ -1,8 +1,6 @@
 package dev.varve.cli;
 
 import dev.varve.Cursor;
-import dev.varve.Range;
-import dev.varve.Store;
 import dev.varve.cli.text.LdbText;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -18,38 +16,34 @@ import picocli.CommandLine.Mixin;
       "  varve dump data --prefix user: > users.txt"
     })
 final class DumpCommand implements Callable<Integer> {
-  @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
-  @Mixin private RangeOptions keys = new RangeOptions();
-  @Mixin private Notation notation = new Notation();
-  @Mixin private StoreArgument directory = new StoreArgument();
+  @Mixin private RowSelection selection = new RowSelection();
 
   @Override
   public Integer call() throws IOException {
-    Range range = keys.range(notation);
-    try (Store store = directory.openReadOnly();
-        Cursor cursor = keyspace.openExisting(store).cursor(range);
-        StandardOutput output = new StandardOutput()) {
-      if (!notation.isHex()) {
-        refuseAmbiguousRows(cursor);
-      }
-      long rows = 0;
-      for (boolean onRow = cursor.seek(new byte[0]); onRow; onRow = cursor.next(), rows++) {
-        output.line(
-            notation.format(cursor.key()), LdbText.arrow(), notation.format(cursor.value()));
-      }
-      output.text(LdbText.TRAILER + rows);
-    }
+    selection.printWith(DumpCommand::print);
     return ExitCode.OK;
   }
 
+  private static void print(Cursor rows, Notation notation, StandardOutput output)
+      throws IOException {
+    if (!notation.isHex()) {
+      refuseAmbiguousRows(rows, notation);
+    }
+    long count = 0;
+    for (boolean onRow = rows.seek(new byte[0]); onRow; onRow = rows.next(), count++) {
+      output.line(notation.format(rows.key(), rows.value()));
+    }
+    output.text(LdbText.TRAILER + count);
+  }
+
   /** A pass of its own, so that a pipe gets the whole dump or none of it. */
-  private void refuseAmbiguousRows(Cursor cursor) {
-    while (cursor.next()) {
-      String flaw = LdbText.ambiguityOf(cursor.key(), cursor.value());
+  private static void refuseAmbiguousRows(Cursor rows, Notation notation) {
+    while (rows.next()) {
+      String flaw = LdbText.ambiguityOf(rows.key(), rows.value());
       if (flaw != null) {
         throw new UsageException(
             "the row of %s would not load back, because %s; give --hex"
-                .formatted(notation.abbreviate(cursor.key()), flaw));
+                .formatted(notation.abbreviate(rows.key()), flaw));
       }
     }
   }

@@ -23,7 +23,7 @@ final class Failures {
     } else if (failure instanceof IOException && "Broken pipe".equals(failure.getMessage())) {
       return ExitCode.PIPE_CLOSED; // The reader has seen enough, as head does.
     }
-    Messages.say("varve: " + describe(failure).replaceAll("\\s*\\R\\s*", " "));
+    Messages.fail(describe(failure).replaceAll("\\s*\\R\\s*", " "));
     if (System.getenv("VARVE_DEBUG") != null) {
       failure.printStackTrace(System.err);
     }

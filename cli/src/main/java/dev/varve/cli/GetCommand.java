@@ -27,13 +27,10 @@ final class GetCommand implements Callable<Integer> {
         StandardOutput output = new StandardOutput()) {
       byte[] value = keyspace.openExisting(store).get(keyBytes);
       if (value == null) {
-        Messages.say("varve: key not found");
+        Messages.fail("key not found");
         return ExitCode.KEY_ABSENT;
       } else if (json.isOn) {
-        output.json(
-            new Fields()
-                .with("key", notation.toJson(keyBytes))
-                .with("value", notation.toJson(value)));
+        output.json(notation.toJson(keyBytes, value));
       } else {
         output.line(notation.format(value));
       }

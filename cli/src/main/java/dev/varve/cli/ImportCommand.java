@@ -41,8 +41,8 @@ final class ImportCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     UsageException.require(
         kind.equalsIgnoreCase("rocksdb"), "cannot import '" + kind + "', only rocksdb");
-    Folders.requireExisting(source, "database");
-    Folders.requireNewAndOutside(target, source);
+    PathChecks.requireFolder(source, "database");
+    PathChecks.requireNewAndOutside(target, source);
     Map<String, RowDigest.Sum> sums = new LinkedHashMap<>();
     try (RocksDbSource database = new RocksDbSource(source, Messages::warn);
         Staging staging = new Staging(target, memory.options());
@@ -82,8 +82,12 @@ final class ImportCommand implements Callable<Integer> {
     if (!found.equals(expected)) {
       throw new IllegalStateException(
           "the copy of '%s' has %s, but its source had %s; do not use %s"
-              .formatted(copy.name(), found, expected, target));
+              .formatted(copy.name(), describe(found), describe(expected), target));
     }
+  }
+
+  private static String describe(RowDigest.Sum sum) {
+    return Messages.count(sum.rows(), "row") + ", SHA-256 " + sum.sha256();
   }
 
   private void report(Map<String, RowDigest.Sum> sums) throws IOException {
@@ -92,7 +96,7 @@ final class ImportCommand implements Callable<Integer> {
     sums.forEach((name, sum) -> {
       keyspaces.add(
           new Fields().with("name", name).with("rows", sum.rows()).with("sha256", sum.sha256()));
-      lines.add(name + ": " + sum + ", checked");
+      lines.add(name + ": " + describe(sum) + ", checked");
     });
     json.print(new Fields().with("keyspaces", keyspaces), lines.toString());
   }

@@ -41,15 +41,15 @@ final class InspectCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    UsageException.require(Files.exists(file), file + ": no such file");
     UsageException.require(
         !Files.isDirectory(file), file + " is a folder; name a file in it, or use 'varve stats'");
+    PathChecks.requireReadableFile(file);
     try (StandardOutput output = new StandardOutput()) {
       new FileTools(Options.defaults().budget())
           .inspect(file, withRows, item -> print(item, output));
     }
     if (damagedPlaces > 0) {
-      Messages.say("varve: " + file + " is damaged in " + Messages.count(damagedPlaces, "place"));
+      Messages.fail(file + " is damaged in " + Messages.count(damagedPlaces, "place"));
     }
     return damagedPlaces > 0 ? ExitCode.DAMAGED : ExitCode.OK;
   }

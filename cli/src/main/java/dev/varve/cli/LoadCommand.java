@@ -77,7 +77,7 @@ final class LoadCommand implements Callable<Integer> {
       // Changes no file, but fails now if the store is in use, and keeps writers out meanwhile.
       try (Store _ = staging.isForNewStore() ? null : directory.openReadOnly();
           Progress progress = new Progress()) {
-        Staging.Rows staged = staging.keyspace(keyspace.name());
+        Staging.Rows staged = staging.keyspace(keyspace.nameToCreate());
         for (Path file : files) {
           read(file, staged, progress);
         }
@@ -91,12 +91,10 @@ final class LoadCommand implements Callable<Integer> {
   }
 
   private void checkArguments() {
-    Folders.requireUsable(directory.path());
+    PathChecks.requireRoomForFolder(directory.path());
     for (Path file : files) {
       if (!file.equals(STANDARD_INPUT)) {
-        UsageException.require(Files.exists(file), file + ": no such file");
-        UsageException.require(!Files.isDirectory(file), file + " is a folder, not a file");
-        UsageException.require(Files.isReadable(file), file + ": permission denied");
+        PathChecks.requireReadableFile(file);
       }
     }
     UsageException.require(format == Format.LDB || !notation.isHex(), "--hex needs --format ldb");
@@ -127,12 +125,8 @@ final class LoadCommand implements Callable<Integer> {
         header = header.isEmpty() ? table.names() : header;
         UsageException.require(
             header.equals(table.names()),
-            name
-                + " has the columns "
-                + table.names()
-                + ", but an earlier file "
-                + header
-                + "; load them apart");
+            "%s has the columns %s, but an earlier file %s; load them apart"
+                .formatted(name, table.names(), header));
       }
     }
   }

@@ -19,8 +19,12 @@ final class MemoryOption {
   /** The same budget for every store and bulk writer of the command. */
   Options options() {
     if (options == null) {
+      Long size = bytes;
       options =
-          bytes == null ? Options.defaults() : Options.defaults().withBudget(Budget.ofBytes(bytes));
+          size == null
+              ? Options.defaults()
+              : Options.defaults()
+                  .withBudget(UsageException.blaming("--memory", () -> Budget.ofBytes(size)));
     }
     return options;
   }

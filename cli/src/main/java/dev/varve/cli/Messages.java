@@ -10,6 +10,10 @@ final class Messages {
     System.err.println(Terminal.escapeControls(message));
   }
 
+  static void fail(String cause) {
+    say("varve: " + cause);
+  }
+
   static void warn(String doubt) {
     say("varve: warning: " + doubt);
   }

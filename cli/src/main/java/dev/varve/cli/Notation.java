@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.cli.text.LdbText;
+import dev.varve.cli.text.Row;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
@@ -22,6 +23,13 @@ final class Notation {
     return hex;
   }
 
+  /** For a key that is to be written, and so must be one that a store can hold. */
+  byte[] parseKey(String argument) {
+    byte[] key = parse("KEY", argument);
+    UsageException.require(key.length <= Row.MAX_KEY_BYTES, "KEY is longer than 64 KiB");
+    return key;
+  }
+
   byte[] parse(String label, String argument) {
     if (!hex) {
       UsageException.require(
@@ -37,6 +45,15 @@ final class Notation {
 
   byte[] format(byte[] bytes) {
     return hex ? LdbText.hex(bytes).getBytes(US_ASCII) : bytes;
+  }
+
+  /** The parts of a row's line. */
+  byte[][] format(byte[] key, byte[] value) {
+    return new byte[][] {format(key), LdbText.arrow(), format(value)};
+  }
+
+  Fields toJson(byte[] key, byte[] value) {
+    return new Fields().with("key", toJson(key)).with("value", toJson(value));
   }
 
   /** For a string of JSON, which cannot hold just any bytes. */

@@ -1,6 +1,7 @@
 package dev.varve.cli;
 
 import static dev.varve.cli.UsageException.require;
+import static dev.varve.cli.text.Row.MAX_KEY_BYTES;
 
 import dev.varve.bench.model.Profile;
 import dev.varve.options.Tuning;
@@ -9,7 +10,6 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code plan} that describe the store. */
 final class ProfileOptions {
-  private static final int MAX_KEY_BYTES = 64 << 10;
   private static final int MAX_VALUE_BYTES = 1 << 30;
   private static final double MAX_DATA_BYTES = 0x1p50;
 
@@ -92,7 +92,9 @@ final class ProfileOptions {
             (int) valueBytes,
             compressedShare,
             memoryBytes,
-            Tuning.defaults().withWriteBufferBytes(writeBufferBytes),
+            UsageException.blaming(
+                "--write-buffer-size",
+                () -> Tuning.defaults().withWriteBufferBytes(writeBufferBytes)),
             overwrites,
             flatOut);
     require(profile.keys() >= 1, "the data must hold at least one row");

@@ -23,10 +23,11 @@ final class PutCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    byte[] keyBytes = notation.parse("KEY", key);
+    byte[] keyBytes = notation.parseKey(key);
     byte[] valueBytes = notation.parse("VALUE", value);
+    String name = keyspace.nameToCreate();
     try (Store store = directory.openOrCreate()) {
-      keyspace.openOrCreate(store).put(keyBytes, valueBytes);
+      store.keyspace(name).put(keyBytes, valueBytes);
       store.sync();
     }
     return ExitCode.OK;

@@ -23,6 +23,13 @@ final class RangeOptions {
     return from != null || until != null || prefix != null;
   }
 
+  /** Whether no bound leaves a key out, as when a script passes a variable that is not set. */
+  boolean isUnbounded(Notation notation) {
+    return until == null
+        && (from == null || notation.parse("--from", from).length == 0)
+        && (prefix == null || notation.parse("--prefix", prefix).length == 0);
+  }
+
   void set(String first, String limit) {
     from = first;
     until = limit;

@@ -32,10 +32,10 @@ final class SalvageCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Folders.requireExisting(directory.path(), "store");
-    Folders.requireNewAndOutside(target, directory.path());
-    SalvageReport report =
-        new FileTools(directory.options().budget()).salvage(directory.path(), target);
+    PathChecks.requireFolder(directory.path(), "store");
+    PathChecks.requireNewAndOutside(target, directory.path());
+    FileTools tools = new FileTools(directory.options().budget());
+    SalvageReport report = directory.use(() -> tools.salvage(directory.path(), target));
     json.print(toJson(report), describe(report));
     return ExitCode.OK;
   }

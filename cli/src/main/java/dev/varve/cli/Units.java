@@ -1,5 +1,6 @@
 package dev.varve.cli;
 
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -34,7 +35,7 @@ final class Units {
 
     @Override
     public Long convert(String text) {
-      return Math.round(parse(text, UNITS, "a size like 400, 64MiB or 2GiB"));
+      return Math.round(parse(text, UNITS, "a size like 400, 64MiB or 2GiB").doubleValue());
     }
   }
 
@@ -43,7 +44,11 @@ final class Units {
 
     @Override
     public Long convert(String text) {
-      return Math.round(parse(text, UNITS, "a count like 5000, 100k or 2M"));
+      BigDecimal count = parse(text, UNITS, "a count like 5000, 100k or 2M");
+      if (count.stripTrailingZeros().scale() > 0) {
+        throw new TypeConversionException("'" + text + "' is not a whole number");
+      }
+      return Math.round(count.doubleValue());
     }
   }
 
@@ -53,16 +58,16 @@ final class Units {
 
     @Override
     public Double convert(String text) {
-      return parse(text, UNITS, "a time like 500ms, 10s or 2m");
+      return parse(text, UNITS, "a time like 500ms, 10s or 2m").doubleValue();
     }
   }
 
-  private static double parse(String text, Map<String, Double> units, String expected) {
+  private static BigDecimal parse(String text, Map<String, Double> units, String expected) {
     Matcher quantity = QUANTITY.matcher(text.toLowerCase(Locale.ROOT));
     Double unit = quantity.matches() ? units.get(quantity.group(2)) : null;
     if (unit == null) {
       throw new TypeConversionException("'" + text + "' is not " + expected);
     }
-    return Double.parseDouble(quantity.group(1)) * unit;
+    return new BigDecimal(quantity.group(1)).multiply(BigDecimal.valueOf(unit));
   }
 }

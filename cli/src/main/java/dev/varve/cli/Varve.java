@@ -27,7 +27,7 @@ import picocli.CommandLine.ScopeType;
       "0:Success",
       "1:The key is absent, no layout fits, or a step regressed",
       "2:Bad arguments or input",
-      "3:The store is damaged",
+      "3:The store or file is damaged",
       "4:Any other failure, such as a locked store or a full disk",
       "141:The reader closed the pipe"
     })
@@ -64,13 +64,15 @@ public final class Varve {
     if (arguments.length > 0 && arguments[0].equals(DbBenchCommand.NAME)) {
       System.exit(DbBenchCommand.run(List.of(arguments).subList(1, arguments.length)));
     }
-    int exitCode;
+    System.exit(run(commandsFor(arguments), arguments));
+  }
+
+  static int run(List<Class<?>> commands, String... arguments) {
     try {
-      exitCode = commandLine(commandsFor(arguments)).execute(arguments);
-    } catch (OutOfMemoryError | LinkageError e) {
-      exitCode = Failures.report(e);
+      return commandLine(commands).execute(arguments);
+    } catch (Error e) {
+      return Failures.report(e); // The JVM would exit with 1, which means an absent key.
     }
-    System.exit(exitCode);
   }
 
   static CommandLine commandLine(List<Class<?>> commands) {

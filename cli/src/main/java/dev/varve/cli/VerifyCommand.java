@@ -9,7 +9,10 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "verify",
-    description = "Reads the whole store, and prints 'ok' or names the damage.",
+    description = {
+      "Reads the whole store, and prints 'ok' or names the damage.",
+      "Keyspaces share the log and the manifest, so --keyspace only checks that its name exists."
+    },
     footer = {"%nExample:", "  varve verify data"})
 final class VerifyCommand implements Callable<Integer> {
   @Mixin private KeyspaceFilter keyspaces = new KeyspaceFilter();
@@ -20,7 +23,7 @@ final class VerifyCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     long droppedBytes;
     try (Store store = directory.openReadOnly()) {
-      keyspaces.select(store); // Keyspaces share the log and manifest, so all is read regardless.
+      keyspaces.select(store);
       store.verify();
       droppedBytes = store.stats().droppedTailBytes();
     } catch (CorruptionException e) {
@@ -34,7 +37,7 @@ final class VerifyCommand implements Callable<Integer> {
       throw e;
     }
     if (droppedBytes > 0) {
-      Messages.say("varve: ignored a torn log tail of " + droppedBytes + " bytes");
+      Messages.warn("ignored a torn log tail of " + droppedBytes + " bytes");
     }
     json.print(new Fields().with("ok", true).with("torn_tail_bytes", droppedBytes), "ok");
     return ExitCode.OK;

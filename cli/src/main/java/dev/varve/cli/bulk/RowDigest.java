@@ -11,12 +11,7 @@ import java.util.HexFormat;
 /** The count and checksum of some rows, in order. */
 public final class RowDigest {
   /** The SHA-256 is of each key and value in turn, after their two big-endian 32-bit lengths. */
-  public record Sum(long rows, String sha256) {
-    @Override
-    public String toString() {
-      return rows + (rows == 1 ? " row" : " rows") + ", SHA-256 " + sha256;
-    }
-  }
+  public record Sum(long rows, String sha256) {}
 
   private final MessageDigest digest = sha256();
   private final ByteBuffer lengths = ByteBuffer.allocate(2 * Integer.BYTES);

@@ -3,7 +3,7 @@ package dev.varve.cli.text;
 /** A key and its value. */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 public record Row(byte[] key, byte[] value) {
-  private static final int MAX_KEY_BYTES = 64 << 10;
+  public static final int MAX_KEY_BYTES = 64 << 10;
   static final int MAX_VALUE_BYTES = 256 << 20;
 
   /** Refuses a row that no store can take, by its line. */
