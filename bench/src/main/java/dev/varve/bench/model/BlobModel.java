@@ -1,5 +1,7 @@
 package dev.varve.bench.model;
 
+import static dev.varve.bench.model.EngineConstants.ROUND_SHARE;
+
 /**
  * Varve's separated values. Its threshold is for all blob files together. When that is passed, a
  * round copies the live values out of the emptiest files, and rewrites the tables that refer to
@@ -10,9 +12,6 @@ package dev.varve.bench.model;
  * @param lumpShare the share of the values that one merge into the last level finds dead
  */
 record BlobModel(ValueLog log, double valueBytes, double tableBytes, double lumpShare) {
-  /** The least part of the allowed garbage that the engine frees in one round. */
-  private static final double ROUND_SHARE = 0.25;
-
   /** For one overwrite of every key, if rounds take place during this share of it. */
   double bytesWritten(double collectingShare) {
     // A large lump takes the garbage well past the threshold, and rounds follow until it is back.

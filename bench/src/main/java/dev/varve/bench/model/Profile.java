@@ -1,5 +1,7 @@
 package dev.varve.bench.model;
 
+import static dev.varve.bench.model.EngineConstants.WRITE_BUFFERS_IN_BUDGET;
+
 import dev.varve.options.Tuning;
 
 /**
@@ -25,8 +27,6 @@ public record Profile(
 
   /** What a memtable spends on an entry beside its key and value: a header and a tree slot. */
   private static final int MEMTABLE_ENTRY_OVERHEAD_BYTES = 48;
-
-  private static final int WRITE_BUFFERS_IN_BUDGET = 6;
 
   public double entryBytes() {
     return keyBytes + valueBytes;

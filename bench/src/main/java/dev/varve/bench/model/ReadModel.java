@@ -1,5 +1,7 @@
 package dev.varve.bench.model;
 
+import static dev.varve.bench.model.EngineConstants.BLOCK_POINTER_BYTES;
+
 import dev.varve.bench.model.SearchCost.Run;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,9 +9,6 @@ import java.util.function.ToDoubleFunction;
 
 /** What gets and seeks of uniformly random keys cost in a tree: its filters, cache and reads. */
 final class ReadModel {
-  /** The offset and length of a block. */
-  private static final int POINTER_BYTES = 12;
-
   /** A Bloom filter of b bits per key errs at a rate of exp(-b times this). */
   private static final double LN_2_SQUARED = Math.log(2) * Math.log(2);
 
@@ -85,7 +84,7 @@ final class ReadModel {
   }
 
   private double metadataBytes() {
-    double indexRowBytes = profile.keyBytes() + POINTER_BYTES;
+    double indexRowBytes = profile.keyBytes() + BLOCK_POINTER_BYTES;
     return sum(source -> filterBytes(source.run()) + blocks(source) * indexRowBytes);
   }
 

@@ -1,5 +1,7 @@
 package dev.varve.bench.model;
 
+import static dev.varve.bench.model.EngineConstants.NEARLY_FULL;
+
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Ladder.Rung;
 
@@ -21,9 +23,6 @@ record Stage(
     double density,
     double peakDensity,
     double runs) {
-  /** From here the engine's policy drains a level that has too many runs, and merges no more. */
-  private static final double NEARLY_FULL = 0.75;
-
   /**
    * The level of a rung.
    *
