@@ -84,9 +84,8 @@ final class Run implements AutoCloseable {
     if (!wiper.findsStore() && needsStore) {
       throw new BenchException("--use_existing_db is set, but there is no store in " + folder);
     }
-    Path reportFolder = requireNonNull(reportFile.toAbsolutePath().getParent());
-    if (reportSeconds > 0 && !Files.isWritable(reportFolder)) {
-      throw new BenchException("--report_file cannot be written in " + reportFolder);
+    if (reportSeconds > 0 && !canWrite(reportFile)) {
+      throw new BenchException("--report_file " + reportFile + " cannot be written");
     }
     OpenStore current = open(wiper);
     String version = requireNonNull(current.engine().describe().get("version"));
@@ -125,6 +124,14 @@ final class Run implements AutoCloseable {
     } else if (benchmark.is(Benchmark.Trait.SYNCED) && !settings.knobs().hasLog()) {
       throw new BenchException(name + " needs the log, which --disable_wal turns off");
     }
+  }
+
+  private static boolean canWrite(Path file) {
+    if (Files.exists(file)) {
+      return !Files.isDirectory(file) && Files.isWritable(file);
+    }
+    Path folder = requireNonNull(file.toAbsolutePath().getParent());
+    return Files.isDirectory(folder) && Files.isWritable(folder);
   }
 
   private OpenStore open(StoreWiper wiper) throws IOException {

@@ -6,6 +6,7 @@ import dev.varve.bench.engine.Knobs;
 import dev.varve.bench.engine.MergeOperator;
 import dev.varve.bench.engine.Separation;
 import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.engine.VarveLimits;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
@@ -30,7 +31,9 @@ final class StoreFlags {
   }
 
   EngineSettings settings(int valueBytes) {
-    Knobs knobs = knobs();
+    long writeBufferBytes = nearest("write_buffer_size", 64 * MIB, 64 << 10, 4096 * MIB);
+    Knobs knobs = knobs(writeBufferBytes);
+    long roomForCache = VarveLimits.MAX_BUDGET_BYTES - knobs.writeBuffers() * writeBufferBytes;
     Knobs.Levels levels = knobs.levels();
     List<Tweak> tweaks = new ArrayList<>();
     addIf(flags.isOn("block_align", false), Tweak.ALIGNED_BLOCKS, tweaks);
@@ -44,8 +47,8 @@ final class StoreFlags {
       throw new BenchException("--sync needs the log, which --disable_wal turns off");
     }
     return new EngineSettings(
-        Math.max(0, flags.integer("cache_size", 8 * MIB)),
-        nearest("write_buffer_size", 64 * MIB, 64 << 10, 4096 * MIB),
+        Math.max(0, nearest("cache_size", 8 * MIB, Long.MIN_VALUE, roomForCache)),
+        writeBufferBytes,
         readMode(),
         compression(),
         syncs ? Durability.POWER_LOSS : Durability.PROCESS_CRASH,
@@ -53,19 +56,20 @@ final class StoreFlags {
         flags.integer("compaction_readahead_size", 0) == 0
             ? null
             : (int) nearest("compaction_readahead_size", 0, 4 << 10, 256 << 10),
-        (int) flags.integer("prefix_size", 0, 0, 64 << 10),
+        (int) nearest("prefix_size", 0, 0, VarveLimits.MAX_FILTER_PREFIX_BYTES),
         separation(valueBytes),
         tweaks,
         knobs);
   }
 
-  private Knobs knobs() {
+  private Knobs knobs(long writeBufferBytes) {
     Knobs usual = Knobs.USUAL;
+    long mostBuffers = Math.min(1024, VarveLimits.MAX_BUDGET_BYTES / writeBufferBytes);
     return new Knobs(
         (int) nearest("block_size", usual.blockBytes(), 64, 64 << 10),
         (int) Math.max(0, nearest("bloom_bits", usual.filterBitsPerKey(), Long.MIN_VALUE, 32)),
         nearest("target_file_size_base", 64 * MIB, 256, 4096 * MIB),
-        (int) nearest("max_write_buffer_number", 2, 2, 1024),
+        (int) nearest("max_write_buffer_number", 2, 2, mostBuffers),
         flags.has("max_background_jobs")
             ? (int) nearest("max_background_jobs", 2, 2, 512) / 2
             : null,
@@ -121,7 +125,7 @@ final class StoreFlags {
 
   /** All values have one size, so either all are separated or none. */
   private @Nullable Separation separation(int valueBytes) {
-    long least = Math.max(Separation.MIN_VALUE_BYTES, flags.integer("min_blob_size", 0));
+    long least = Math.max(VarveLimits.MIN_SEPARATED_BYTES, flags.integer("min_blob_size", 0));
     return flags.isOn("enable_blob_files", false) && valueBytes >= least
         ? new Separation(valueBytes, KeyspaceOptions.defaults().garbageThreshold(), 0.25)
         : null;

@@ -1,12 +1,12 @@
 package dev.varve.bench.engine;
 
+import static dev.varve.bench.engine.VarveLimits.MIN_BUDGET_BYTES;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.options.Budget;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.ReadMode;
-import dev.varve.options.Tuning;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -37,9 +37,6 @@ public record EngineSettings(
   public static final long DEFAULT_WRITE_BUFFER_BYTES = 64L << 20;
   public static final String DEFAULT_LAYOUT = "hybrid";
 
-  /** Varve's smallest budget. */
-  private static final long MIN_MEMORY_BYTES = 16L << 20;
-
   /** The usual set-up apart from these. */
   public EngineSettings(
       long cacheBytes, ReadMode readMode, Compression compression, Durability durability) {
@@ -60,17 +57,12 @@ public record EngineSettings(
   /** Grows a cache that would leave the engines less memory than all of them can work with. */
   public EngineSettings {
     knobs = requireNonNullElse(knobs, Knobs.USUAL); // Results that are read may leave them out.
-    cacheBytes = Math.max(cacheBytes, MIN_MEMORY_BYTES - knobs.writeBuffers() * writeBufferBytes);
+    cacheBytes = Math.max(cacheBytes, MIN_BUDGET_BYTES - knobs.writeBuffers() * writeBufferBytes);
   }
 
   /** The memory that each engine may use: the cache and the write buffers. */
   public long memoryBytes() {
     return cacheBytes + knobs.writeBuffers() * writeBufferBytes;
-  }
-
-  /** These settings in the terms that Varve and its planner take. */
-  public Tuning varveTuning() {
-    return VarveEngine.tuning(this);
   }
 
   public boolean has(Tweak tweak) {
@@ -97,7 +89,7 @@ public record EngineSettings(
     // With more, their buffers could exceed the budget.
     return threads == null
         ? usual
-        : usual.withThreads((int) Math.min(threads, memoryBytes() / MIN_MEMORY_BYTES));
+        : usual.withThreads((int) Math.min(threads, memoryBytes() / MIN_BUDGET_BYTES));
   }
 
   public EngineSettings with(Tweak tweak) {

@@ -186,7 +186,7 @@ final class RocksDbTuning implements AutoCloseable {
         Math.ceilDiv(settings.writeBufferBytes() * BLOB_REFERENCE_BYTES, separation.valueBytes());
     options
         .setEnableBlobFiles(true)
-        .setMinBlobSize(Separation.MIN_VALUE_BYTES)
+        .setMinBlobSize(VarveLimits.MIN_SEPARATED_BYTES)
         .setBlobFileSize(settings.writeBufferBytes())
         .setBlobCompressionType(options.compressionType())
         .setEnableBlobGarbageCollection(true)

@@ -7,7 +7,4 @@ package dev.varve.bench.engine;
  * @param garbageThreshold the dead share of Varve's blob files at which it rewrites some
  * @param ageCutoff the oldest share of RocksDB's blob files, from which it moves live values
  */
-public record Separation(int valueBytes, double garbageThreshold, double ageCutoff) {
-  /** The smallest value that Varve separates. */
-  public static final int MIN_VALUE_BYTES = 32;
-}
+public record Separation(int valueBytes, double garbageThreshold, double ageCutoff) {}

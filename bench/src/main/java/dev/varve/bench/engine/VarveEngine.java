@@ -14,10 +14,7 @@ import dev.varve.bench.model.SearchCost;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
-import dev.varve.options.KeyspaceOptions;
-import dev.varve.options.Layout;
 import dev.varve.options.Options;
-import dev.varve.options.Tuning;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,10 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Varve through its public API, on its defaults apart from the settings that all engines share. */
+/** Varve through its public API, set up by {@link VarveOptions}. */
 final class VarveEngine implements LsmEngine {
-  private static final String KEYSPACE = "default";
-
   /** About what a memtable adds to each row. */
   private static final int ENTRY_OVERHEAD_BYTES = 56;
 
@@ -38,67 +33,14 @@ final class VarveEngine implements LsmEngine {
   private final EngineSettings settings;
 
   VarveEngine(Path directory, EngineSettings settings) {
-    this(directory, settings, options(settings));
+    this(directory, settings, VarveOptions.of(settings));
   }
 
   VarveEngine(Path directory, EngineSettings settings, Options options) {
     store = Store.open(directory, options);
-    keyspace = store.keyspace(KEYSPACE);
+    keyspace = store.keyspace(VarveOptions.KEYSPACE);
     this.directory = directory;
     this.settings = settings;
-  }
-
-  static Options options(EngineSettings settings) {
-    Options options =
-        Options.defaults()
-            .withBudget(settings.budget())
-            .withReadMode(settings.readMode())
-            .withDurability(settings.durability())
-            .withTuning(tuning(settings))
-            .withKeyspace(KEYSPACE, keyspaceOptions(settings));
-    options = settings.has(Tweak.READ_ONLY) ? options.readOnly() : options;
-    return settings.knobs().hasLog() ? options : options.withoutLog();
-  }
-
-  static Tuning tuning(EngineSettings settings) {
-    Knobs knobs = settings.knobs();
-    Tuning tuning =
-        Tuning.defaults()
-            .withBlockBytes(knobs.blockBytes())
-            .withFilterBitsPerKey(knobs.filterBitsPerKey());
-    if (!settings.has(Tweak.DEFAULT_SIZES)) {
-      tuning =
-          tuning
-              .withWriteBufferBytes(settings.writeBufferBytes())
-              .withTableBytes(settings.tableBytes());
-    }
-    for (Tweak tweak : settings.tweaks()) {
-      tuning =
-          switch (tweak) {
-            case ALIGNED_BLOCKS -> tuning.withAlignedBlocks(true);
-            case NO_CHECKSUMS -> tuning.withChecksumVerification(false);
-            case CACHED_METADATA -> tuning.withPinnedMetadata(false);
-            case NO_FILTERS -> tuning.withFilterBitsPerKey(0);
-            case NO_LAST_LEVEL_FILTERS -> tuning.withLastLevelFilters(false);
-            case DEFAULT_SIZES, READ_ONLY, SOME_SYNCED_WRITES, STOCK_READS -> tuning;
-          };
-    }
-    Integer readBytes = settings.compactionReadBytes();
-    return readBytes == null ? tuning : tuning.withCompactionReadBytes(readBytes);
-  }
-
-  private static KeyspaceOptions keyspaceOptions(EngineSettings settings) {
-    KeyspaceOptions options =
-        KeyspaceOptions.defaults()
-            .withCompressionPerLevel(settings.compressionPerLevel())
-            .withLayout(Layout.parse(settings.layout()))
-            .withPrefixFilter(settings.filterPrefixBytes());
-    MergeOperator merger = settings.knobs().mergeOperator();
-    options = merger == null ? options : options.withMerger(merger);
-    Separation separation = settings.separation();
-    return separation == null
-        ? options
-        : options.withValueSeparation(Separation.MIN_VALUE_BYTES, separation.garbageThreshold());
   }
 
   @Override

@@ -38,7 +38,7 @@ record VarveTwin(String directory, EngineSettings settings)
   @Override
   public Function<Consumer<Client>, SearchCounts> get() {
     return reads -> {
-      Options readOnly = VarveEngine.options(settings).readOnly();
+      Options readOnly = VarveOptions.of(settings).readOnly();
       try (Engine twin = new VarveEngine(Path.of(directory), settings, readOnly);
           Client client = twin.newClient(settings.durability())) {
         return SearchCounter.during(() -> reads.accept(client));

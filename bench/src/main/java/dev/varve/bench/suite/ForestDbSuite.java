@@ -4,6 +4,7 @@ import dev.varve.bench.engine.Client.Direction;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Separation;
 import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.engine.VarveLimits;
 import dev.varve.bench.workload.Reads;
 import dev.varve.bench.workload.Writes;
 import java.util.List;
@@ -33,10 +34,10 @@ final class ForestDbSuite implements Experiment {
 
   @Override
   public List<Trial> trials(RunOptions options) {
-    if (options.valueBytes() < Separation.MIN_VALUE_BYTES) {
+    if (options.valueBytes() < VarveLimits.MIN_SEPARATED_BYTES) {
       throw new IllegalArgumentException(
           "--value-size must be at least "
-              + Separation.MIN_VALUE_BYTES
+              + VarveLimits.MIN_SEPARATED_BYTES
               + " for values to be separated");
     }
     Steps steps = new Steps(options);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.bench.engine.EngineSettings;
 import dev.varve.bench.engine.Separation;
+import dev.varve.bench.engine.VarveOptions;
 import dev.varve.bench.meter.BlockDevice;
 import dev.varve.bench.model.Design;
 import dev.varve.bench.model.Profile;
@@ -151,7 +152,7 @@ final class CompactionSummary {
             data.valueBytes(),
             requireNonNull(load.shape()).bytes() / data.bytes(),
             settings.memoryBytes(),
-            settings.varveTuning(),
+            VarveOptions.tuning(settings),
             (double) overwrites / data.keys(),
             /* flatOut= */ true);
     Design design =

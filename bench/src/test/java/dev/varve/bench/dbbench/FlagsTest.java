@@ -1,10 +1,12 @@
 package dev.varve.bench.dbbench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.engine.EngineSettings;
+import dev.varve.bench.engine.VarveOptions;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.ReadMode;
@@ -14,6 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FlagsTest {
   @Test
@@ -73,7 +76,7 @@ class FlagsTest {
 
     EngineSettings settings = new StoreFlags(flags, notes::add).settings(400);
 
-    Tuning tuning = settings.varveTuning();
+    Tuning tuning = VarveOptions.tuning(settings);
     assertThat(flags.unused()).isEmpty();
     assertThat(settings.memoryBytes()).isEqualTo(108 << 20);
     assertThat(
@@ -88,6 +91,32 @@ class FlagsTest {
     assertThat(settings.layout()).isEqualTo("T4,L8+,L8");
     assertThat(settings.separation()).isNotNull();
     assertThat(notes).singleElement().asString().contains("--compaction_readahead_size is 262144");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--block_size=%d",
+        "--bloom_bits=%d",
+        "--cache_size=%d",
+        "--compaction_readahead_size=%d",
+        "--compaction_style=1 --universal_max_size_amplification_percent=%d",
+        "--level0_file_num_compaction_trigger=%d",
+        "--max_write_buffer_number=%d --write_buffer_size=4294967296 --cache_size=0",
+        "--prefix_size=%d",
+        "--target_file_size_base=%d",
+        "--write_buffer_size=%d"
+      })
+  void aSizeBeyondVarvesRangeIsMovedIntoIt(String line) {
+    List<String> notes = new ArrayList<>();
+    EngineSettings least = new StoreFlags(parse(line.formatted(1)), _ -> {}).settings(400);
+    EngineSettings most =
+        new StoreFlags(parse(line.formatted(Long.MAX_VALUE)), notes::add).settings(400);
+
+    assertThat(notes).singleElement().asString().contains("the nearest to " + Long.MAX_VALUE);
+    assertThat(List.of(least, most))
+        .allSatisfy(
+            settings -> assertThatCode(() -> VarveOptions.of(settings)).doesNotThrowAnyException());
   }
 
   private static Flags parse(String line) {

@@ -85,6 +85,20 @@ class RunTest {
   }
 
   @Test
+  void aReportThatCannotBeWrittenIsRefusedBeforeTheStoreIsEmptied(@TempDir Path other)
+      throws IOException {
+    run(EngineKind.VARVE, "--num=50 --benchmarks=fillseq");
+
+    for (Path report : List.of(other, other.resolve("absent/report.csv"))) {
+      String flags = "--num=1 --benchmarks=fillseq --report_interval_seconds=1 --report_file=";
+      assertThatThrownBy(() -> run(EngineKind.VARVE, flags + report))
+          .hasMessageContaining("--report_file");
+    }
+    assertThat(run(EngineKind.VARVE, "--use_existing_db --benchmarks=readseq").get("readseq"))
+        .contains(" 50 operations");
+  }
+
+  @Test
   void aStoreInUseIsNotEmptied() throws IOException {
     try (Store store = Store.open(folder)) {
       store.keyspace("default").put(new byte[1], new byte[1]);

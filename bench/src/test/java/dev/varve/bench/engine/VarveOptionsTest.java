@@ -10,13 +10,13 @@ import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import org.junit.jupiter.api.Test;
 
-class VarveEngineTest {
+class VarveOptionsTest {
   /** If a default of the engine changes, the lab's must follow, or speed would not measure it. */
   @Test
   void theCachedStepsOfSpeedChangeNothingButTheBudget() {
     Defaults speed = Suite.SPEED.defaults(false);
     Options given =
-        VarveEngine.options(
+        VarveOptions.of(
             new EngineSettings(
                     speed.cacheBytes(),
                     ReadMode.BUFFERED,

@@ -1,0 +1,67 @@
+package dev.varve.bench.engine;
+
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
+import dev.varve.options.Options;
+import dev.varve.options.Tuning;
+
+/** The set-up of Varve: its defaults, apart from the settings that all engines share. */
+public final class VarveOptions {
+  static final String KEYSPACE = "default";
+
+  private VarveOptions() {}
+
+  public static Options of(EngineSettings settings) {
+    Options options =
+        Options.defaults()
+            .withBudget(settings.budget())
+            .withReadMode(settings.readMode())
+            .withDurability(settings.durability())
+            .withTuning(tuning(settings))
+            .withKeyspace(KEYSPACE, keyspaceOptions(settings));
+    options = settings.has(Tweak.READ_ONLY) ? options.readOnly() : options;
+    return settings.knobs().hasLog() ? options : options.withoutLog();
+  }
+
+  public static Tuning tuning(EngineSettings settings) {
+    Knobs knobs = settings.knobs();
+    Tuning tuning =
+        Tuning.defaults()
+            .withBlockBytes(knobs.blockBytes())
+            .withFilterBitsPerKey(knobs.filterBitsPerKey());
+    if (!settings.has(Tweak.DEFAULT_SIZES)) {
+      tuning =
+          tuning
+              .withWriteBufferBytes(settings.writeBufferBytes())
+              .withTableBytes(settings.tableBytes());
+    }
+    for (Tweak tweak : settings.tweaks()) {
+      tuning =
+          switch (tweak) {
+            case ALIGNED_BLOCKS -> tuning.withAlignedBlocks(true);
+            case NO_CHECKSUMS -> tuning.withChecksumVerification(false);
+            case CACHED_METADATA -> tuning.withPinnedMetadata(false);
+            case NO_FILTERS -> tuning.withFilterBitsPerKey(0);
+            case NO_LAST_LEVEL_FILTERS -> tuning.withLastLevelFilters(false);
+            case DEFAULT_SIZES, READ_ONLY, SOME_SYNCED_WRITES, STOCK_READS -> tuning;
+          };
+    }
+    Integer readBytes = settings.compactionReadBytes();
+    return readBytes == null ? tuning : tuning.withCompactionReadBytes(readBytes);
+  }
+
+  private static KeyspaceOptions keyspaceOptions(EngineSettings settings) {
+    KeyspaceOptions options =
+        KeyspaceOptions.defaults()
+            .withCompressionPerLevel(settings.compressionPerLevel())
+            .withLayout(Layout.parse(settings.layout()))
+            .withPrefixFilter(settings.filterPrefixBytes());
+    MergeOperator merger = settings.knobs().mergeOperator();
+    options = merger == null ? options : options.withMerger(merger);
+    Separation separation = settings.separation();
+    return separation == null
+        ? options
+        : options.withValueSeparation(
+            VarveLimits.MIN_SEPARATED_BYTES, separation.garbageThreshold());
+  }
+}
