@@ -26,6 +26,10 @@ final class TsvReport {
   /** A spreadsheet would compute such a cell, or strip its quotes and then compute it. */
   private static final Pattern LOOKS_LIKE_FORMULA = Pattern.compile("\\h*[=+\\-@\"']");
 
+  /** Fields that have no column, even where they are null. */
+  private static final Set<String> OPTIONAL_LISTS_AND_OBJECTS =
+      Set.of("shape", "searches", "slice_cpu_us_per_op");
+
   private TsvReport() {}
 
   /** {@code report.tsv}: a line for each step of each store. */
@@ -80,7 +84,7 @@ final class TsvReport {
     row.put("label", run.get("label"));
     row.put("suite", run.getAsJsonObject("options").get("suite"));
     step.asMap().forEach(row::put);
-    row.remove("shape");
+    row.keySet().removeAll(OPTIONAL_LISTS_AND_OBJECTS);
     row.values().removeIf(value -> value.isJsonArray() || value.isJsonObject());
 
     JsonObject ratio = ratioTo(run, step);
@@ -89,6 +93,9 @@ final class TsvReport {
     }
     row.putAll(step.getAsJsonObject("totals").asMap());
     step.getAsJsonObject("per_op").asMap().forEach((name, n) -> row.put(name + "_per_op", n));
+    if (step.get("searches") instanceof JsonObject searches) {
+      row.putAll(searches.asMap());
+    }
     return row;
   }
 

@@ -188,7 +188,7 @@ function allFigures() {
     figure("On disk", ofStores((result) => result.disk_bytes), bytes),
   ];
   return [
-    note("report.tsv and results.json have every figure."),
+    note("report.tsv has more figures, and results.json all of them."),
     tabs(configs, (config) => table(columns, stepNames.flatMap((step) => resultsOf(config, step)))),
   ];
 }

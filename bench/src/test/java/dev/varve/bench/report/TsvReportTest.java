@@ -37,6 +37,17 @@ class TsvReportTest {
   }
 
   @Test
+  void countedSearchesHaveColumnsAndAbsentListsOrObjectsHaveNone() {
+    run.with("searches", Map.of("comparisons", 12.5, "table_probes", 3));
+
+    assertThat(rows()).map(row -> row.get("comparisons")).containsExactly("NA", "12.5");
+    assertThat(rows().getLast())
+        .containsEntry("table_probes", "3")
+        .containsEntry("head_comparisons", "NA")
+        .doesNotContainKeys("searches", "shape", "slice_cpu_us_per_op");
+  }
+
+  @Test
   void eachFindingIsALineOfItsOwnFile() {
     Map<String, Finding.Figure> figures = Map.of("varve", Finding.Figure.of(450));
     List<Finding> findings =
