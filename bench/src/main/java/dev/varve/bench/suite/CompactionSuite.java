@@ -1,5 +1,7 @@
 package dev.varve.bench.suite;
 
+import static dev.varve.bench.suite.Defaults.MIB;
+
 import dev.varve.bench.Labels;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Separation;
@@ -22,8 +24,8 @@ final class CompactionSuite implements Experiment {
   @Override
   public Defaults defaults(boolean quick) {
     return quick
-        ? Defaults.USUAL.sized(30_000, 0.2).withMemory(16 * Defaults.MIB, Defaults.MIB / 2)
-        : Defaults.USUAL.sized(5_000_000, 3).withMemory(256 * Defaults.MIB, 4 * Defaults.MIB);
+        ? Defaults.USUAL.sized(30_000, 0.2, 16 * MIB, MIB / 2)
+        : Defaults.USUAL.sized(5_000_000, 3, 256 * MIB, 4 * MIB);
   }
 
   @Override

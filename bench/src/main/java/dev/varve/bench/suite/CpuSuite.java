@@ -1,5 +1,7 @@
 package dev.varve.bench.suite;
 
+import static dev.varve.bench.suite.Defaults.MIB;
+
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.workload.CountedRead;
 import dev.varve.bench.workload.Writes;
@@ -20,8 +22,8 @@ final class CpuSuite implements Experiment {
   @Override
   public Defaults defaults(boolean quick) {
     return quick
-        ? Defaults.USUAL.sized(120_000, 0.75).withMemory(256 * Defaults.MIB, Defaults.MIB / 2)
-        : Defaults.USUAL.sized(2_000_000, 3).withMemory(2048 * Defaults.MIB, 2 * Defaults.MIB);
+        ? Defaults.USUAL.sized(120_000, 0.75, 256 * MIB, MIB / 2)
+        : Defaults.USUAL.sized(2_000_000, 3, 2048 * MIB, 2 * MIB);
   }
 
   /** LMDB reads only through the page cache. */

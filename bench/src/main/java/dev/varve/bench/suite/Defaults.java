@@ -24,6 +24,10 @@ public record Defaults(
       new Defaults(2_000_000, 400, 1, 3, Setup.CACHED, 2048 * MIB, 64 * MIB, Compression.LZ4);
 
   Defaults sized(long keys, double durationSeconds) {
+    return sized(keys, durationSeconds, cacheBytes, writeBufferBytes);
+  }
+
+  Defaults sized(long keys, double durationSeconds, long cacheBytes, long writeBufferBytes) {
     return new Defaults(
         keys,
         valueBytes,
@@ -33,65 +37,5 @@ public record Defaults(
         cacheBytes,
         writeBufferBytes,
         compression);
-  }
-
-  Defaults withMemory(long cacheBytes, long writeBufferBytes) {
-    return new Defaults(
-        keys,
-        valueBytes,
-        threads,
-        durationSeconds,
-        setup,
-        cacheBytes,
-        writeBufferBytes,
-        compression);
-  }
-
-  Defaults withThreads(int threads) {
-    return new Defaults(
-        keys,
-        valueBytes,
-        threads,
-        durationSeconds,
-        setup,
-        cacheBytes,
-        writeBufferBytes,
-        compression);
-  }
-
-  Defaults withValueBytes(int valueBytes) {
-    return new Defaults(
-        keys,
-        valueBytes,
-        threads,
-        durationSeconds,
-        setup,
-        cacheBytes,
-        writeBufferBytes,
-        compression);
-  }
-
-  Defaults withSetup(Setup setup) {
-    return new Defaults(
-        keys,
-        valueBytes,
-        threads,
-        durationSeconds,
-        setup,
-        cacheBytes,
-        writeBufferBytes,
-        compression);
-  }
-
-  Defaults uncompressed() {
-    return new Defaults(
-        keys,
-        valueBytes,
-        threads,
-        durationSeconds,
-        setup,
-        cacheBytes,
-        writeBufferBytes,
-        Compression.NONE);
   }
 }

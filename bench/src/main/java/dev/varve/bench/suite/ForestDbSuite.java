@@ -1,5 +1,7 @@
 package dev.varve.bench.suite;
 
+import static dev.varve.bench.suite.Defaults.MIB;
+
 import dev.varve.bench.engine.Client.Direction;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Separation;
@@ -7,6 +9,7 @@ import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.engine.VarveLimits;
 import dev.varve.bench.workload.Reads;
 import dev.varve.bench.workload.Writes;
+import dev.varve.options.Compression;
 import java.util.List;
 import java.util.Set;
 
@@ -21,10 +24,17 @@ final class ForestDbSuite implements Experiment {
   /** Without compression, amplification reads as the published figures do. */
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults defaults = Defaults.USUAL.withThreads(4).uncompressed();
-    return quick
-        ? defaults.sized(20_000, 0.2).withMemory(32 * Defaults.MIB, Defaults.MIB)
-        : defaults.sized(200_000, 1).withMemory(256 * Defaults.MIB, 4 * Defaults.MIB);
+    Defaults full =
+        new Defaults(
+            200_000,
+            /* valueBytes= */ 400,
+            /* threads= */ 4,
+            /* durationSeconds= */ 1,
+            Setup.CACHED,
+            256 * MIB,
+            4 * MIB,
+            Compression.NONE);
+    return quick ? full.sized(20_000, 0.2, 32 * MIB, MIB) : full;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.varve.bench.suite;
 
+import static dev.varve.bench.suite.Defaults.MIB;
+
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.workload.DataSpec;
@@ -7,6 +9,7 @@ import dev.varve.bench.workload.IndexedTables;
 import dev.varve.bench.workload.Inserts;
 import dev.varve.bench.workload.KeyShape;
 import dev.varve.bench.workload.Queries;
+import dev.varve.options.Compression;
 import java.util.List;
 import java.util.Set;
 
@@ -14,10 +17,17 @@ import java.util.Set;
 final class InsertSuite implements Experiment {
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults defaults = Defaults.USUAL.withValueBytes(100).withThreads(2);
-    return quick
-        ? defaults.sized(50_000, 0.5).withMemory(64 * Defaults.MIB, 2 * Defaults.MIB)
-        : defaults.sized(600_000, 2).withMemory(256 * Defaults.MIB, 8 * Defaults.MIB);
+    Defaults full =
+        new Defaults(
+            600_000,
+            /* valueBytes= */ 100,
+            /* threads= */ 2,
+            /* durationSeconds= */ 2,
+            Setup.CACHED,
+            256 * MIB,
+            8 * MIB,
+            Compression.LZ4);
+    return quick ? full.sized(50_000, 0.5, 64 * MIB, 2 * MIB) : full;
   }
 
   @Override

@@ -1,7 +1,10 @@
 package dev.varve.bench.suite;
 
+import static dev.varve.bench.suite.Defaults.MIB;
+
 import dev.varve.bench.engine.Engine;
 import dev.varve.bench.engine.Tweak;
+import dev.varve.options.Compression;
 import java.util.List;
 import java.util.Set;
 
@@ -9,8 +12,17 @@ import java.util.Set;
 final class IoEfficiencySuite implements Experiment {
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults defaults = Defaults.USUAL.withSetup(Setup.IO_DIRECT).withThreads(6).uncompressed();
-    return quick ? defaults.sized(120_000, 0.3) : defaults.sized(600_000, 1.5);
+    Defaults full =
+        new Defaults(
+            600_000,
+            /* valueBytes= */ 400,
+            /* threads= */ 6,
+            /* durationSeconds= */ 1.5,
+            Setup.IO_DIRECT,
+            2048 * MIB,
+            64 * MIB,
+            Compression.NONE);
+    return quick ? full.sized(120_000, 0.3) : full;
   }
 
   /** RocksDB aligns only uncompressed blocks. */

@@ -1,6 +1,9 @@
 package dev.varve.bench.suite;
 
+import static dev.varve.bench.suite.Defaults.MIB;
+
 import dev.varve.bench.engine.Tweak;
+import dev.varve.options.Compression;
 import dev.varve.options.ReadMode;
 import java.util.List;
 import java.util.Set;
@@ -11,10 +14,17 @@ final class ReadModesSuite implements Experiment {
   /** RocksDB reads from a mapping in place of its cache only where blocks are not compressed. */
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults defaults = Defaults.USUAL.uncompressed();
-    return quick
-        ? defaults.sized(15_000, 0.15).withMemory(32 * Defaults.MIB, 2 * Defaults.MIB)
-        : defaults.sized(100_000, 0.75).withMemory(128 * Defaults.MIB, 8 * Defaults.MIB);
+    Defaults full =
+        new Defaults(
+            100_000,
+            /* valueBytes= */ 400,
+            /* threads= */ 1,
+            /* durationSeconds= */ 0.75,
+            Setup.CACHED,
+            128 * MIB,
+            8 * MIB,
+            Compression.NONE);
+    return quick ? full.sized(15_000, 0.15, 32 * MIB, 2 * MIB) : full;
   }
 
   @Override

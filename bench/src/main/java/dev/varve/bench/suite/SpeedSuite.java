@@ -4,6 +4,7 @@ import static dev.varve.bench.engine.EngineKind.LMDB;
 import static dev.varve.bench.engine.EngineKind.ROCKSDB;
 import static dev.varve.bench.engine.EngineKind.ROCKSDB_ROW_CACHE;
 import static dev.varve.bench.engine.EngineKind.VARVE;
+import static dev.varve.bench.suite.Defaults.MIB;
 
 import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.workload.BatchedLoad;
@@ -37,7 +38,7 @@ final class SpeedSuite implements Experiment {
   public Defaults defaults(boolean quick) {
     Defaults usual = Defaults.USUAL;
     return quick
-        ? usual.sized(25_000, 0.12).withMemory(64 * Defaults.MIB, usual.writeBufferBytes())
+        ? usual.sized(25_000, 0.12, 64 * MIB, usual.writeBufferBytes())
         : usual.sized(usual.keys(), 2);
   }
 
