@@ -6,8 +6,6 @@ import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.Engine;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Tweak;
-import dev.varve.bench.meter.Counter;
-import dev.varve.bench.meter.Counts;
 import dev.varve.bench.meter.Meter;
 import dev.varve.bench.meter.StoreFolder;
 import dev.varve.bench.suite.Configuration;
@@ -21,17 +19,12 @@ import dev.varve.bench.workload.Workload.Operation;
 import dev.varve.bench.workload.Writes;
 import dev.varve.options.Durability;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -132,7 +125,7 @@ public final class StepRunner implements AutoCloseable {
   private Sample write(Workload workload, Turn turn, long puts, boolean flushes) {
     int threads = (int) Math.min(turn.seeds().size(), puts);
     long nanos = puts == UNLIMITED ? turn.nanos() : UNLIMITED;
-    Stopwatch watch = new Stopwatch(turn, threads);
+    Stopwatch watch = startWatch(turn, threads);
     watch.drive(
         this::newClient,
         workload,
@@ -146,7 +139,7 @@ public final class StepRunner implements AutoCloseable {
   }
 
   private Sample pace(Step.Paced step, Turn turn) {
-    Stopwatch watch = new Stopwatch(turn, 1);
+    Stopwatch watch = startWatch(turn, 1);
     watch.drive(
         this::newClient,
         step.workload(),
@@ -157,7 +150,7 @@ public final class StepRunner implements AutoCloseable {
   }
 
   private Sample slice(Step.Sliced step, Turn turn) {
-    Stopwatch watch = new Stopwatch(turn, step.threads());
+    Stopwatch watch = startWatch(turn, step.threads());
     CompletableFuture<Written> writer =
         step.writerPutsPerSecond() > 0
             ? clients.start(
@@ -178,7 +171,7 @@ public final class StepRunner implements AutoCloseable {
   }
 
   private Sample leaveUnsettled(Step.Unsettled step, Turn turn) {
-    Stopwatch watch = new Stopwatch(turn, step.threads());
+    Stopwatch watch = startWatch(turn, step.threads());
     AtomicBoolean isOver = new AtomicBoolean();
     CompletableFuture<Written> writer =
         step.writer() == null
@@ -208,12 +201,8 @@ public final class StepRunner implements AutoCloseable {
           engine.awaitCompaction();
           return 1;
         };
-    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-    Stopwatch watch = new Stopwatch(turn, 1);
-    long cpuAtStart = threads.getCurrentThreadCpuTime();
-    watch.tallies.getFirst().repeat(once, 1, UNLIMITED);
-    // RocksDB runs some compactions on the thread that asks for them.
-    watch.ownCompactionSeconds = (threads.getCurrentThreadCpuTime() - cpuAtStart) / 1e9;
+    Stopwatch watch = startWatch(turn, 1);
+    watch.compactHere(once); // RocksDB runs some compactions on the thread that asks for them.
     return watch.stop(watch.wallNanos(), Written.NOTHING);
   }
 
@@ -236,6 +225,10 @@ public final class StepRunner implements AutoCloseable {
         List.of(tally), System.nanoTime() - startNanos, 0, stretch.spent(), stretch.peakRssBytes());
   }
 
+  private Stopwatch startWatch(Turn turn, int threads) {
+    return new Stopwatch(engine, meter, clients, turn, threads);
+  }
+
   private Client newClient() {
     return engine.newClient(config.settings().durability());
   }
@@ -244,61 +237,5 @@ public final class StepRunner implements AutoCloseable {
   public void close() {
     clients.close();
     engine.close();
-  }
-
-  /** How the thread of some number drives its requests. */
-  private interface Loop {
-    void run(Tally tally, Operation operation, int thread);
-  }
-
-  /** One turn's measurement, which starts when it is made. */
-  private final class Stopwatch {
-    private final Turn turn;
-    private final List<Tally> tallies;
-    private final Counts engineAtStart;
-    private final Meter.Stretch stretch;
-    private final long startNanos;
-    private double ownCompactionSeconds;
-
-    Stopwatch(Turn turn, int threads) {
-      this.turn = turn;
-      tallies = Stream.generate(() -> new Tally(turn.intervalNanos())).limit(threads).toList();
-      engineAtStart = engine.counts();
-      stretch = meter.start();
-      startNanos = System.nanoTime();
-    }
-
-    /** Runs the loop on all threads, and waits for them. */
-    void drive(Supplier<Client> newClient, Workload workload, Loop loop) {
-      List<CompletableFuture<Tally>> running = new ArrayList<>();
-      for (Tally tally : tallies) {
-        int thread = running.size();
-        running.add(
-            clients.start(
-                newClient,
-                workload,
-                turn.seeds().get(thread),
-                operation -> {
-                  loop.run(tally, operation, thread);
-                  return tally;
-                }));
-      }
-      running.forEach(Clients::join);
-    }
-
-    long wallNanos() {
-      return System.nanoTime() - startNanos;
-    }
-
-    Sample stop(long wallNanos, Written beside) {
-      long userBytes = beside.bytes() + tallies.stream().mapToLong(Tally::bytesWritten).sum();
-      Counts counts =
-          stretch
-              .spent()
-              .and(engine.counts().minus(engineAtStart))
-              .plus(Counter.COMPACTION_CPU_SECONDS, ownCompactionSeconds)
-              .with(Counter.USER_WRITE_BYTES, (double) userBytes);
-      return Tally.sum(tallies, wallNanos, beside.puts(), counts, stretch.peakRssBytes());
-    }
   }
 }
