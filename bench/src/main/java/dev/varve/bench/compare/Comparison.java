@@ -1,12 +1,9 @@
 package dev.varve.bench.compare;
 
-import com.google.gson.FieldNamingPolicy;
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-import dev.varve.bench.Labels;
 import dev.varve.bench.report.StepResult;
+import dev.varve.bench.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,16 +54,10 @@ public final class Comparison {
   }
 
   public JsonObject toJson() {
-    Gson json =
-        new GsonBuilder()
-            .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
-            .serializeNulls()
-            .create();
     JsonArray steps = new JsonArray();
     changes.forEach((name, change) -> {
-      JsonObject step = json.toJsonTree(name).getAsJsonObject();
-      step.asMap().putAll(json.toJsonTree(change).getAsJsonObject().asMap());
-      step.addProperty("verdict", Labels.of(change.verdict()));
+      JsonObject step = Json.objectOf(name);
+      step.asMap().putAll(Json.objectOf(change).asMap());
       steps.add(step);
     });
     JsonObject result = new JsonObject();

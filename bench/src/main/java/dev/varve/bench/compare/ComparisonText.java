@@ -1,5 +1,7 @@
 package dev.varve.bench.compare;
 
+import static dev.varve.bench.text.TextTable.plain;
+
 import dev.varve.bench.Labels;
 import dev.varve.bench.compare.Change.Verdict;
 import dev.varve.bench.compare.Efficiency.Move;
@@ -126,10 +128,5 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
   private String name(StepName key) {
     String config = base.first().configs().size() > 1 ? key.config() + " " : "";
     return plain(key.engine() + " " + config + key.step());
-  }
-
-  /** Keeps a user's text from breaking a line or steering the terminal. */
-  private static String plain(String text) {
-    return text.replaceAll("\\p{Cc}", " ");
   }
 }

@@ -2,8 +2,8 @@ package dev.varve.bench.compare;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
 import dev.varve.bench.report.Results;
+import dev.varve.bench.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -15,20 +15,12 @@ final class Differences {
   private Differences() {}
 
   static List<String> ofOptions(Results before, Results after) {
-    return in("options", before, after);
+    return between("", Json.objectOf(before.options()), Json.objectOf(after.options()));
   }
 
   /** The machine, and the versions of the engines. */
   static List<String> ofEnvironment(Results before, Results after) {
-    return in("environment", before, after);
-  }
-
-  private static List<String> in(String field, Results before, Results after) {
-    return between("", part(before, field), part(after, field));
-  }
-
-  private static JsonObject part(Results run, String field) {
-    return JsonParser.parseString(run.toJson()).getAsJsonObject().getAsJsonObject(field);
+    return between("", Json.objectOf(before.environment()), Json.objectOf(after.environment()));
   }
 
   private static List<String> between(String prefix, JsonObject before, JsonObject after) {

@@ -90,7 +90,7 @@ record Efficiency(
 
   private static @Nullable Integer sortedRuns(StepResult result) {
     Shape shape = result.shape();
-    return shape == null ? null : shape.levels().stream().mapToInt(Shape.Level::runs).sum();
+    return shape == null ? null : shape.runs();
   }
 
   private static Efficiency perOp(String name, Counter counter, double unit, double negligible) {

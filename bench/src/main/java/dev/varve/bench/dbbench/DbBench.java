@@ -3,13 +3,12 @@ package dev.varve.bench.dbbench;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.JavaProcess;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.worker.Jemalloc;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -85,13 +84,9 @@ public final class DbBench {
   /** The peer is tuned only with its allocator, which must be there when a process starts. */
   private int runAgainWith(Map<String, String> environment, Class<?> mainClass, String command)
       throws IOException, InterruptedException {
-    List<String> line = new ArrayList<>();
-    line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    line.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    line.addAll(
-        List.of("-cp", System.getProperty("java.class.path"), mainClass.getName(), command));
-    line.addAll(arguments);
-    ProcessBuilder builder = new ProcessBuilder(line).inheritIO();
+    List<String> jvmOptions = ManagementFactory.getRuntimeMXBean().getInputArguments();
+    List<String> line = Stream.concat(Stream.of(command), arguments.stream()).toList();
+    ProcessBuilder builder = JavaProcess.builder(jvmOptions, mainClass, line).inheritIO();
     builder.environment().putAll(environment);
     Process child = builder.start();
     Runtime.getRuntime().addShutdownHook(new Thread(child::destroy));

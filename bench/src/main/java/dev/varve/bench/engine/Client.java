@@ -10,10 +10,7 @@ public interface Client extends AutoCloseable {
   /** Copies the value out and returns its length, or -1 when the key is absent. */
   int get(byte[] key, byte[] into);
 
-  /**
-   * Gets all keys at one point in time. A length is -1 when its key is absent. An engine that
-   * allocates its results may replace the arrays in {@code into}, and so saves a copy.
-   */
+  /** Gets all keys as {@link #get} does, as one batch where that is the engine's faster way. */
   void getAll(byte[][] keys, byte[][] into, int[] lengths);
 
   /**

@@ -3,7 +3,8 @@ package dev.varve.bench.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
-import com.google.gson.JsonParser;
+import com.google.gson.GsonBuilder;
+import dev.varve.bench.text.Json;
 import java.io.IOException;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -20,7 +21,7 @@ final class HtmlReport {
   private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
 
   /** Escapes the angle brackets with which a string could end its script element. */
-  private static final Gson SCRIPT_SAFE = new Gson().newBuilder().serializeNulls().create();
+  private static final Gson SCRIPT_SAFE = new GsonBuilder().serializeNulls().create();
 
   private HtmlReport() {}
 
@@ -28,7 +29,7 @@ final class HtmlReport {
     Map<String, String> parts =
         Map.of(
             "style", read(OURS, "report.css"),
-            "results", SCRIPT_SAFE.toJson(JsonParser.parseString(results.toJson())),
+            "results", SCRIPT_SAFE.toJson(Json.objectOf(results)),
             "notices",
                 SCRIPT_SAFE.toJson(read(ECHARTS, "NOTICE", "LICENSE", "licenses/LICENSE-d3")),
             "library", read(ECHARTS, "dist/echarts.common.min.js"),

@@ -3,15 +3,10 @@ package dev.varve.bench.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.bench.meter.Counter;
-import dev.varve.bench.suite.Configuration;
-import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Suite;
 import dev.varve.bench.text.TextTable;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -62,12 +57,12 @@ public final class ResultTable {
 
   public static String render(Results results) {
     if (results.options().suite() == Suite.SPEED) {
-      return setUp(results) + "\n" + TargetTable.render(results);
+      return SetUpTable.render(results) + "\n" + TargetTable.render(results);
     }
     ResultTable table = new ResultTable(results);
     return String.join(
         "\n",
-        setUp(results),
+        SetUpTable.render(results),
         table.steps(SPEEDS, !results.ratios().isEmpty()),
         table.steps(COSTS, false),
         table.findings());
@@ -153,48 +148,5 @@ public final class ResultTable {
 
   private static String format(Finding.@Nullable Figure figure, String suffix) {
     return figure == null ? "" : figure.format(suffix);
-  }
-
-  private static String setUp(Results results) {
-    RunOptions options = results.options();
-    Configuration first = results.configs().getFirst();
-    Environment machine = results.environment();
-    Map<String, String> lines = new LinkedHashMap<>();
-    if (results.label() != null) {
-      lines.put("label", results.label().replaceAll("\\p{Cc}", " "));
-    }
-    lines.put(
-        "run",
-        String.format(
-            Locale.ROOT,
-            "%s, %s, %,d keys of %d + %d bytes, %d thread(s), %s per store, seed %d%s",
-            options.suite(),
-            results.configs().size() == 1 ? first.name() : options.setup(),
-            first.data().keys(),
-            first.data().keyBytes(),
-            first.data().valueBytes(),
-            options.threads(),
-            Figures.mebibytes((double) first.settings().memoryBytes()),
-            options.seed(),
-            results.complete() ? "" : ", unfinished"));
-    lines.put(
-        "machine",
-        "%s, %d cores, %s, %s, Java %s"
-            .formatted(
-                machine.cpu(),
-                machine.cores(),
-                machine.os(),
-                machine.fileSystem(),
-                machine.java()));
-    machine.engines().forEach((engine, facts) -> lines.put(engine, inWords(facts)));
-    TextTable table = new TextTable(_ -> true);
-    lines.forEach((name, text) -> table.add(List.of(name, text)));
-    return table.toString();
-  }
-
-  private static String inWords(Map<String, String> facts) {
-    return facts.entrySet().stream()
-        .map(fact -> fact.getKey().replace('_', ' ') + ": " + fact.getValue())
-        .collect(joining(", "));
   }
 }

@@ -1,16 +1,9 @@
 package dev.varve.bench.report;
 
-import com.google.gson.FieldNamingPolicy;
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
-import com.google.gson.JsonDeserializer;
 import com.google.gson.JsonParseException;
-import com.google.gson.JsonPrimitive;
-import com.google.gson.JsonSerializer;
-import dev.varve.bench.Labels;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
-import java.util.Arrays;
+import dev.varve.bench.text.Json;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -31,32 +24,13 @@ public record Results(
     List<StepResult> steps,
     List<Ratio> ratios,
     List<Finding> findings) {
-  private static final JsonSerializer<Enum<?>> TO_LABEL =
-      (constant, _, _) -> new JsonPrimitive(Labels.of(constant));
-  private static final JsonDeserializer<Enum<?>> FROM_LABEL =
-      (json, type, _) ->
-          Arrays.stream(((Class<?>) type).getEnumConstants())
-              .<Enum<?>>map(constant -> (Enum<?>) constant)
-              .filter(constant -> Labels.of(constant).equals(json.getAsString()))
-              .findFirst()
-              .orElseThrow(() -> new JsonParseException("unknown name " + json));
-  private static final Gson JSON =
-      new GsonBuilder()
-          .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
-          .registerTypeHierarchyAdapter(Enum.class, TO_LABEL)
-          .registerTypeHierarchyAdapter(Enum.class, FROM_LABEL)
-          .serializeNulls()
-          .disableHtmlEscaping()
-          .setPrettyPrinting()
-          .create();
-
   /** Reads what {@link #toJson} wrote, or throws {@link JsonParseException}. */
   public static Results fromJson(String json) {
-    return JSON.fromJson(json, Results.class);
+    return Json.GSON.fromJson(json, Results.class);
   }
 
   public String toJson() {
-    return JSON.toJson(this) + "\n";
+    return Json.GSON.toJson(this) + "\n";
   }
 
   public Results withFindings(List<Finding> findings) {

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
+import dev.varve.bench.text.Json;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class TsvReport {
 
   /** {@code report.tsv}: a line for each step of each store. */
   static String render(Results results) {
-    JsonObject run = JsonParser.parseString(results.toJson()).getAsJsonObject();
+    JsonObject run = Json.objectOf(results);
     List<Map<String, JsonElement>> rows = new ArrayList<>();
     run.getAsJsonArray("steps").forEach(step -> rows.add(row(run, step.getAsJsonObject())));
     return lines(List.of("label", "suite", "config", "step", "engine"), rows);
@@ -42,7 +42,7 @@ final class TsvReport {
 
   /** {@code findings.tsv}: a line for each finding, which ends with each engine's figure. */
   static String renderFindings(Results results) {
-    JsonObject run = JsonParser.parseString(results.toJson()).getAsJsonObject();
+    JsonObject run = Json.objectOf(results);
     return lines(
         List.of("config", "measure", "ratio", "ratio_min", "ratio_max", "reference", "met"),
         run.getAsJsonArray("findings").asList().stream()

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.JavaProcess;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.worker.Jemalloc;
@@ -47,18 +48,15 @@ final class WorkerProcess {
   WorkerProcess(EngineKind engine, List<String> jvmOptions, Path folder, Workspace workspace)
       throws IOException {
     this.engine = engine;
-
     this.folder = folder;
     this.errorLog = folder.resolve("stderr");
 
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(JVM_OPTIONS);
-    command.addAll(engine.jvmOptions());
-    command.add("-Djava.io.tmpdir=" + folder);
-    command.addAll(jvmOptions);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
-    ProcessBuilder builder = new ProcessBuilder(command).redirectError(errorLog.toFile());
+    List<String> options = new ArrayList<>(JVM_OPTIONS);
+    options.addAll(engine.jvmOptions());
+    options.add("-Djava.io.tmpdir=" + folder);
+    options.addAll(jvmOptions);
+    ProcessBuilder builder =
+        JavaProcess.builder(options, Worker.class, List.of()).redirectError(errorLog.toFile());
     if (engine.wantsJemalloc()) {
       builder.environment().putAll(Jemalloc.environment());
     }

@@ -18,6 +18,11 @@ public final class TextTable {
     this.isText = isText;
   }
 
+  /** Keeps a user's text from breaking a line or steering the terminal. */
+  public static String plain(String text) {
+    return text.replaceAll("\\p{Cc}", " ");
+  }
+
   public void add(List<String> cells) {
     rows.add(cells);
   }

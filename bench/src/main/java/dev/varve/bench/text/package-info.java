@@ -1,4 +1,4 @@
-/** Text for a terminal. */
+/** Tables for a terminal, and JSON. */
 @NullMarked
 package dev.varve.bench.text;
 

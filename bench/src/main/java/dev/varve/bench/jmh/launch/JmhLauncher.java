@@ -1,11 +1,11 @@
 package dev.varve.bench.jmh.launch;
 
+import dev.varve.bench.JavaProcess;
 import dev.varve.bench.jmh.ScratchFolder;
 import dev.varve.bench.worker.Jemalloc;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -121,14 +121,11 @@ public final class JmhLauncher {
   /** JMH cannot set the environment of its forks, and RocksDB's needs jemalloc preloaded. */
   private int runInOwnJvm() throws IOException {
     ScratchFolder folder = new ScratchFolder();
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("--sun-misc-unsafe-memory-access=allow"); // For JMH itself.
-    command.add("-D" + ScratchFolder.PARENT_PROPERTY + "=" + folder.path());
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), JmhHost.class.getName()));
-    command.addAll(arguments);
-    ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+    List<String> jvmOptions = new ArrayList<>();
+    jvmOptions.add("--sun-misc-unsafe-memory-access=allow"); // For JMH itself.
+    jvmOptions.add("-D" + ScratchFolder.PARENT_PROPERTY + "=" + folder.path());
+    jvmOptions.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    ProcessBuilder builder = JavaProcess.builder(jvmOptions, JmhHost.class, arguments).inheritIO();
     builder.environment().putAll(Jemalloc.environment());
     Process host = builder.start();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(host, folder)));
