@@ -1,5 +1,6 @@
 package dev.varve.bench.jmh.bloom;
 
+import dev.varve.bench.text.TextTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -22,22 +23,19 @@ public final class ProbeCosts {
       return "";
     }
     double comparisonTime = comparison.getFirst().getPrimaryResult().getScore();
-    String row = "%-6s %-10s %8s %11s %12s%n";
-    StringBuilder table =
-        new StringBuilder("\nThe cost of a Bloom probe in comparisons of keys:\n");
-    table.append(row.formatted("Probe", "Placement", "Filters", "Bits a key", "Comparisons"));
+    TextTable table = new TextTable(column -> column < 2);
+    table.add("Probe", "Placement", "Filters", "Bits a key", "Comparisons");
     for (RunResult probe : probes) {
       BenchmarkParams settings = probe.getParams();
       double cost = probe.getPrimaryResult().getScore() / comparisonTime;
-      table.append(
-          row.formatted(
-              settings.getBenchmark().substring(SUITE.length()),
-              settings.getParam("placement"),
-              settings.getParam("filters"),
-              settings.getParam("bitsPerKey"),
-              String.format(Locale.ROOT, "%.1f", cost)));
+      table.add(
+          settings.getBenchmark().substring(SUITE.length()),
+          settings.getParam("placement"),
+          settings.getParam("filters"),
+          settings.getParam("bitsPerKey"),
+          String.format(Locale.ROOT, "%.1f", cost));
     }
-    return table.toString();
+    return "\nThe cost of a Bloom probe in comparisons of keys:\n" + table;
   }
 
   private static List<RunResult> select(Collection<RunResult> results, String... methods) {

@@ -1,13 +1,21 @@
 package dev.varve.bench.jmh.launch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.bench.jmh.Findings;
-import dev.varve.bench.jmh.bloom.ProbeCosts;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import java.util.Objects;
+import org.openjdk.jmh.runner.Defaults;
 import org.openjdk.jmh.runner.ProfilersFailedException;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.format.OutputFormat;
+import org.openjdk.jmh.runner.format.OutputFormatFactory;
 import org.openjdk.jmh.runner.options.CommandLineOptionException;
 import org.openjdk.jmh.runner.options.CommandLineOptions;
+import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /** The JVM in which JMH runs: its main, with {@link Findings} added and failures made loud. */
@@ -20,20 +28,31 @@ public final class JmhHost {
 
   public static void main(String[] arguments) throws CommandLineOptionException {
     CommandLineOptions given = new CommandLineOptions(arguments);
-    Runner runner =
-        new Runner(
-            new OptionsBuilder()
-                .parent(given)
-                .addProfiler(Findings.class)
-                .shouldFailOnError(given.shouldFailOnError().orElse(true))
-                .build());
+    Options options =
+        new OptionsBuilder()
+            .parent(given)
+            .addProfiler(Findings.class)
+            .shouldFailOnError(given.shouldFailOnError().orElse(true))
+            .build();
     try {
-      System.out.print(ProbeCosts.describe(runner.run()));
+      new Runner(options, new SuiteTables(output(options))).run();
+    } catch (FileNotFoundException e) {
+      exit(BAD_INPUT, "-o cannot be written: " + e.getMessage());
     } catch (ProfilersFailedException e) {
       exit(BAD_INPUT, "cannot use a profiler ('varve jmh -lprof' lists them): " + causeOf(e));
     } catch (RunnerException e) {
       exit(FAILED, causeOf(e));
     }
+  }
+
+  /** What JMH would choose by itself, from -o and -v. */
+  private static OutputFormat output(Options options) throws FileNotFoundException {
+    PrintStream to =
+        options.getOutput().hasValue()
+            ? new PrintStream(new FileOutputStream(options.getOutput().get()), true, UTF_8)
+            : System.out;
+    return OutputFormatFactory.createFormatInstance(
+        to, options.verbosity().orElse(Defaults.VERBOSITY));
   }
 
   private static void exit(int code, String problem) {
