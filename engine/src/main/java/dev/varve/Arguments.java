@@ -26,5 +26,9 @@ final class Arguments {
     if (!requireNonNull(path, parameter).getFileSystem().equals(FileSystems.getDefault())) {
       throw new IllegalArgumentException(path.toUri() + " is not on the default file system");
     }
+    if (path.toString().isEmpty()) {
+      // More likely a setting that was left out than a wish for the working directory.
+      throw new IllegalArgumentException("A path given as " + parameter + " is empty");
+    }
   }
 }

@@ -31,7 +31,7 @@ public final class BulkWriter implements AutoCloseable {
    * A writer with the default options and budget.
    *
    * @throws StoreException unless the directory is missing or empty, and can be written
-   * @throws IllegalArgumentException if the path is not on the default file system
+   * @throws IllegalArgumentException if the path is empty or not on the default file system
    */
   public static BulkWriter create(Path directory) {
     return create(directory, Options.defaults(), "", Environment.system());
@@ -43,8 +43,8 @@ public final class BulkWriter implements AutoCloseable {
    *
    * @throws StoreException unless the directory is missing or empty, and can be written; or if zstd
    *     is asked for and cannot be loaded
-   * @throws IllegalArgumentException if the path is not on the default file system, or the name is
-   *     one that {@link Store#keyspace} refuses
+   * @throws IllegalArgumentException if the path is empty or not on the default file system, or the
+   *     name is one that {@link Store#keyspace} refuses
    */
   public static BulkWriter create(Path directory, Options options, String keyspace) {
     Arguments.checkKeyspaceName(keyspace);

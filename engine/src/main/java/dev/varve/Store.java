@@ -10,11 +10,11 @@ import dev.varve.error.StoreLockedException;
 import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.assembly.StatsCollector;
 import dev.varve.internal.checkpoint.CheckpointWriter;
 import dev.varve.internal.ingest.Ingestion;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.verify.StatsCollector;
 import dev.varve.internal.verify.Verifier;
 import dev.varve.internal.write.CommitPipeline;
 import dev.varve.observe.Stats;
@@ -59,7 +59,7 @@ public final class Store implements AutoCloseable {
    * Opens or creates a store with the default options. See {@link #open(Path, Options)}.
    *
    * @throws StoreException as that method does
-   * @throws IllegalArgumentException if the path is not on the default file system
+   * @throws IllegalArgumentException if the path is empty or not on the default file system
    */
   public static Store open(Path directory) {
     return open(directory, Options.defaults());
@@ -74,8 +74,8 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if the directory holds something else, a newer format, or no store where
    *     one must exist; if a keyspace has recorded another merger; if zstd is asked for and cannot
    *     be loaded; or if the disk fails
-   * @throws IllegalArgumentException if the path is not on the default file system, or the options
-   *     have a name that {@link #keyspace} refuses
+   * @throws IllegalArgumentException if the path is empty or not on the default file system, or the
+   *     options have a name that {@link #keyspace} refuses
    */
   public static Store open(Path directory, Options options) {
     return open(directory, options, Environment.system());
@@ -172,7 +172,7 @@ public final class Store implements AutoCloseable {
    *
    * @throws CorruptionException if a file is not a sound table; nothing is added
    * @throws IllegalArgumentException if a keyspace belongs to another store, or a file is a store's
-   *     own table or not on the default file system
+   *     own table, or its path is empty or not on the default file system
    * @throws IllegalStateException if the store is read-only, or a keyspace has been dropped
    * @throws StoreException if a file cannot be read, or the disk fails
    */
@@ -222,7 +222,7 @@ public final class Store implements AutoCloseable {
    *
    * @throws StoreException if the directory is not empty, or the disk fails; what it had written is
    *     removed
-   * @throws IllegalArgumentException if the path is not on the default file system
+   * @throws IllegalArgumentException if the path is empty or not on the default file system
    */
   public Checkpoint checkpoint(Path directory) {
     Arguments.checkPath(directory, "directory");
@@ -279,8 +279,7 @@ public final class Store implements AutoCloseable {
 
   /** The store's figures at this moment. */
   public Stats stats() {
-    return lifecycle.call(
-        () -> StatsCollector.read(engine.state, engine.logBytes(), engine.debtBytes()));
+    return lifecycle.call(() -> StatsCollector.read(engine));
   }
 
   /**

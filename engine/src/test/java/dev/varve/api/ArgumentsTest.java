@@ -52,14 +52,14 @@ class ArgumentsTest extends OpenStore {
     try (FileSystem zip =
         FileSystems.newFileSystem(folder.resolve("archive.zip"), Map.of("create", "true"))) {
       Path path = zip.getPath("inside");
-      assertAllRefuse(
-          "default file system",
-          () -> Store.open(path).close(),
-          () -> store.checkpoint(path),
-          () -> rows.ingest(List.of(path)),
-          () -> BulkWriter.create(path).close());
+      assertPathIsRefused("default file system", path);
       assertThat(path).doesNotExist();
     }
+  }
+
+  @Test
+  void anEmptyPath() {
+    assertPathIsRefused("is empty", Path.of(""));
   }
 
   /** It would be recorded as another name, and the store would then refuse its own merger. */
@@ -100,6 +100,15 @@ class ArgumentsTest extends OpenStore {
             "options", () -> BulkWriter.create(other, null, "rows").close());
     calls.forEach(
         (name, call) -> assertThatNullPointerException().isThrownBy(call).withMessage(name));
+  }
+
+  private void assertPathIsRefused(String reason, Path path) {
+    assertAllRefuse(
+        reason,
+        () -> Store.open(path).close(),
+        () -> store.checkpoint(path),
+        () -> rows.ingest(List.of(path)),
+        () -> BulkWriter.create(path).close());
   }
 
   private static KeyspaceOptions withMergerNamed(String name) {

@@ -90,6 +90,15 @@ class IngestTest extends Scenario {
   }
 
   @Test
+  void aMissingFileIsTheOneCalledMissing() {
+    Path missing = folder.resolve("missing");
+
+    assertThatThrownBy(() -> rows.ingest(List.of(missing)))
+        .hasMessageEndingWith(missing + ": No such file or directory")
+        .hasMessageNotContaining(".table");
+  }
+
+  @Test
   void aTableOfAStoreIsRefused() {
     store.flush();
     List<Path> own = Folders.files(directory(), ".table");

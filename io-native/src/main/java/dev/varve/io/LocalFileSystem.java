@@ -36,6 +36,9 @@ abstract class LocalFileSystem implements FileSystem {
     try {
       // Linux would link a symbolic link itself, which does not keep the content alive.
       Files.createLink(link, Files.isSymbolicLink(existing) ? existing.toRealPath() : existing);
+    } catch (NoSuchFileException e) {
+      // The JDK names the link, whichever of the two paths is at fault.
+      throw Files.exists(existing) ? e : new NoSuchFileException(existing.toString());
     } catch (IOException e) {
       throw NioErrors.translate(e, link);
     } catch (UnsupportedOperationException e) {
