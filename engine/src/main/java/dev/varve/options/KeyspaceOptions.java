@@ -29,7 +29,7 @@ public final class KeyspaceOptions {
   private Layout layout = Layout.hybrid();
   private @Nullable Tuning tuning;
   private @Nullable Merger merger;
-  private int filterPrefixBytes;
+  private int prefixFilterBytes;
   private OptionalInt minSeparatedBytes = OptionalInt.empty();
   private double garbageThreshold = DEFAULT_GARBAGE_THRESHOLD;
 
@@ -68,7 +68,11 @@ public final class KeyspaceOptions {
     return with(copy -> copy.layout = requireNonNull(layout, "layout"));
   }
 
-  /** {@link #withValueSeparation(int, double)} with a garbage threshold of 0.2. */
+  /**
+   * {@link #withValueSeparation(int, double)} with a garbage threshold of 0.2.
+   *
+   * @throws IllegalArgumentException if the size is below 32
+   */
   public KeyspaceOptions withValueSeparation(int minValueBytes) {
     return withValueSeparation(minValueBytes, DEFAULT_GARBAGE_THRESHOLD);
   }
@@ -137,7 +141,7 @@ public final class KeyspaceOptions {
       throw new IllegalArgumentException(
           "A filter's prefix must have 0 to " + MAX_PREFIX_BYTES + " bytes, not " + prefixBytes);
     }
-    return with(copy -> copy.filterPrefixBytes = prefixBytes);
+    return with(copy -> copy.prefixFilterBytes = prefixBytes);
   }
 
   /** The compression of the last level. */
@@ -176,8 +180,8 @@ public final class KeyspaceOptions {
   }
 
   /** See {@link #withPrefixFilter}. */
-  public int filterPrefixBytes() {
-    return filterPrefixBytes;
+  public int prefixFilterBytes() {
+    return prefixFilterBytes;
   }
 
   private KeyspaceOptions with(Consumer<KeyspaceOptions> change) {
@@ -186,7 +190,7 @@ public final class KeyspaceOptions {
     copy.layout = layout;
     copy.tuning = tuning;
     copy.merger = merger;
-    copy.filterPrefixBytes = filterPrefixBytes;
+    copy.prefixFilterBytes = prefixFilterBytes;
     copy.minSeparatedBytes = minSeparatedBytes;
     copy.garbageThreshold = garbageThreshold;
     change.accept(copy);

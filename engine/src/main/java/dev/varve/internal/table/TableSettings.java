@@ -23,7 +23,7 @@ public record TableSettings(
         own.compression(),
         tuning.hasLastLevelFilters() ? tuning.filterBitsPerKey() : 0,
         tuning,
-        own.filterPrefixBytes(),
+        own.prefixFilterBytes(),
         options.readMode(),
         origin);
   }
