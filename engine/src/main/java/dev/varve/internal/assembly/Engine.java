@@ -91,7 +91,7 @@ public final class Engine implements AutoCloseable {
   }
 
   /** The bytes of log records that are not in tables yet. */
-  public long logBytes() {
+  long logBytes() {
     return writeSide == null ? replayedLogBytes : writeSide.head().log().bytes();
   }
 

@@ -1,4 +1,4 @@
-/** Builds the parts of a store, and closes them in reverse. */
+/** Builds the parts of a store, gathers their figures, and closes them in reverse. */
 @NullMarked
 package dev.varve.internal.assembly;
 

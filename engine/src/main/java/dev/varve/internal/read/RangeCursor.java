@@ -74,7 +74,7 @@ public final class RangeCursor implements AutoCloseable {
     try {
       return currentKey().toBytes();
     } finally {
-      busy.setRelease(false);
+      unclaim();
     }
   }
 
@@ -87,7 +87,7 @@ public final class RangeCursor implements AutoCloseable {
       }
       return key.length();
     } finally {
-      busy.setRelease(false);
+      unclaim();
     }
   }
 
@@ -198,18 +198,22 @@ public final class RangeCursor implements AutoCloseable {
     }
   }
 
+  private void unclaim() {
+    busy.setRelease(false);
+  }
+
   private int enter() {
     claim();
     try {
       return views.enter();
     } catch (RuntimeException | Error e) {
-      busy.setRelease(false);
+      unclaim();
       throw e;
     }
   }
 
   private void exit(int slot) {
-    busy.setRelease(false);
+    unclaim();
     views.exit(slot);
   }
 }

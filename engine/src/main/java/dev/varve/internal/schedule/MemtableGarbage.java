@@ -8,6 +8,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.TableRun;
+import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import java.util.List;
 
@@ -58,7 +59,7 @@ final class MemtableGarbage {
   private static long meanEntryBytes(ReadView view, LiveKeyspace keyspace) {
     List<TableInfo> tables = view.catalog().keyspace(keyspace.id()).tree().tables().toList();
     return tables.stream().mapToLong(TableInfo::totalBytes).sum()
-        / Math.max(1, tables.stream().mapToLong(table -> table.contents().entries()).sum());
+        / Math.max(1, Run.entriesOf(tables));
   }
 
   private static long storeBytes(ReadView view) {

@@ -98,8 +98,7 @@ public final class Readahead implements AutoCloseable {
         return true;
       }
       // Unchecked, so that compaction can replace a damaged index or filter. If damage makes it
-      // pass
-      // over rows, its count of entries fails.
+      // pass over rows, its count of entries fails.
       nextOffset += Frame.length(header);
     }
     return false;

@@ -1,4 +1,4 @@
-package dev.varve.internal.verify;
+package dev.varve.internal.assembly;
 
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.state.StoreState;
@@ -20,15 +20,16 @@ import java.util.List;
 public final class StatsCollector {
   private StatsCollector() {}
 
-  public static Stats read(StoreState state, long logBytes, long debtBytes) {
+  public static Stats read(Engine engine) {
+    StoreState state = engine.state;
     Catalog catalog = state.views().current().catalog();
     List<BlobFiles> blobs = catalog.keyspaces().values().stream().map(KeyspaceInfo::blobs).toList();
     StatsReading.Gauges gauges =
         new StatsReading.Gauges(
-            logBytes,
+            engine.logBytes(),
             blobs.stream().mapToLong(BlobFiles::fileBytes).sum(),
             blobs.stream().mapToLong(BlobFiles::garbageBytes).sum(),
-            debtBytes,
+            engine.debtBytes(),
             state.options().budget().bytes(),
             state.pool().committedBytes(),
             state.memory().heldPages() * Page.BYTES,
@@ -49,7 +50,6 @@ public final class StatsCollector {
         List<Run> runs = keyspace.tree().level(level);
         List<TableInfo> tables = runs.stream().flatMap(run -> run.tables().stream()).toList();
         if (!tables.isEmpty()) {
-          long entries = tables.stream().mapToLong(table -> table.contents().entries()).sum();
           levels.add(
               new StatsReading.Level(
                   keyspace.name(),
@@ -57,7 +57,7 @@ public final class StatsCollector {
                   runs.size(),
                   tables.size(),
                   Run.bytesOf(tables),
-                  entries));
+                  Run.entriesOf(tables)));
         }
       }
     }
