@@ -34,7 +34,13 @@ class SignaturesIT {
         ModuleFinder.of(classes).find("dev.varve").orElseThrow().descriptor().exports().stream()
             .map(it -> it.source())
             .toList();
-    assertListed("engine.txt", signatures(classes, exported));
+    SortedSet<String> signatures = signatures(classes, exported);
+
+    assertListed("engine.txt", signatures);
+    assertThat(signatures)
+        .filteredOn(it -> it.matches("dev\\.varve\\.spi\\.(Merger|StoreListener): .*abstract.*"))
+        .as("Merger's name and merge: one more would break every implementation")
+        .hasSize(2);
   }
 
   @Test

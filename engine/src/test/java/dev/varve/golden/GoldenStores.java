@@ -28,10 +28,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
-/** Writes small stores that use every feature of the format, and lists what a store holds. */
+/** Writes small stores that use every codec and kind of write, and lists what a store holds. */
 final class GoldenStores {
   static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
-  static final List<String> NAMES = List.of("closed", "crashed");
 
   private static final Merger LAST_OPERAND =
       new Merger() {
@@ -46,11 +45,12 @@ final class GoldenStores {
         }
       };
 
-  /** What an application must bring to read them. */
-  static final Options OPTIONS =
+  /** What an application must bring to read them. Their time then stands still. */
+  static final Options WITHOUT_CLOCK =
       Options.defaults()
-          .withClock(InstantSource.fixed(NOW))
           .withKeyspace("custom", KeyspaceOptions.defaults().withMerger(LAST_OPERAND));
+
+  static final Options OPTIONS = WITHOUT_CLOCK.withClock(InstantSource.fixed(NOW));
 
   private GoldenStores() {}
 

@@ -8,16 +8,21 @@ import dev.varve.Entry;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.internal.assembly.FileTools;
+import dev.varve.internal.inspect.Item;
+import dev.varve.options.Budget;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stores that earlier versions wrote must open whole. Their files are never written again. */
 class GoldenStoresTest {
@@ -26,12 +31,7 @@ class GoldenStoresTest {
   @TempDir Path folder;
 
   static List<Path> stores() throws IOException {
-    try (Stream<Path> versions = Files.list(GOLDEN)) {
-      return versions
-          .sorted()
-          .flatMap(version -> GoldenStores.NAMES.stream().map(version::resolve))
-          .toList();
-    }
+    return filesNamed("varve\\.manifest").stream().map(Path::getParent).toList();
   }
 
   @ParameterizedTest
@@ -42,7 +42,7 @@ class GoldenStoresTest {
     GoldenStores.copy(golden, copy);
 
     for (Options options :
-        List.of(GoldenStores.OPTIONS.readOnly(), GoldenStores.OPTIONS.mustExist())) {
+        List.of(GoldenStores.WITHOUT_CLOCK.readOnly(), GoldenStores.OPTIONS.mustExist())) {
       try (Store store = Store.open(copy, options)) {
         assertHolds(store, rows);
       }
@@ -54,9 +54,9 @@ class GoldenStoresTest {
   }
 
   @ParameterizedTest
-  @MethodSource("stores")
-  void itsLastWritesAreOnlyInItsLog(Path golden) throws IOException {
-    GoldenStores.copy(golden, folder.resolve("copy"));
+  @ValueSource(strings = {"v1/closed", "v1/crashed"})
+  void itsLastWritesAreOnlyInItsLog(String name) throws IOException {
+    GoldenStores.copy(GOLDEN.resolve(name), folder.resolve("copy"));
     try (Store store = Store.open(folder.resolve("copy"), GoldenStores.OPTIONS.readOnly())) {
       assertThat(store.stats().memtableBytes()).isPositive();
       assertThat(store.keyspace("sums").get(bytes("sum"))).isEqualTo(key(0b11111));
@@ -66,10 +66,53 @@ class GoldenStoresTest {
   }
 
   @Test
+  void theFilesOfABulkWriterAreIngested() throws IOException {
+    GoldenStores.copy(GOLDEN.resolve("v1-rare/bulk"), folder.resolve("bulk"));
+    try (Store store = Store.open(folder.resolve("store"), GoldenStores.OPTIONS);
+        Stream<Path> files = Files.list(folder.resolve("bulk"))) {
+      store.keyspace("bulk").ingest(files.toList());
+
+      assertThat(GoldenStores.listing(store))
+          .isNotEmpty()
+          .isEqualTo(
+              Files.readAllLines(GOLDEN.resolve("v1-rare/rows.txt")).stream()
+                  .filter(row -> row.startsWith("bulk "))
+                  .toList());
+    }
+  }
+
+  @Test
+  void theStoresHoldEveryKindOfRecordAndEdit() throws IOException {
+    List<Item> items = new ArrayList<>();
+    for (Path file : filesNamed(".*\\.(log|manifest)")) {
+      new FileTools(Budget.ofBytes(16 << 20)).inspect(file, true, items::add);
+    }
+
+    assertThat(items.stream().map(Item::type).distinct())
+        .containsExactlyInAnyOrder(
+            ("log start batch row range-delete mark continued torn-tail manifest edit identity"
+                    + " flushed seal time add-keyspace set-merger drop-keyspace add-table"
+                    + " remove-table add-blob")
+                .split(" ", -1));
+    assertThat(items).extracting(it -> it.fields().get("codec")).contains("none", "lz4", "zstd");
+    assertThat(items).extracting(it -> it.fields().get("level")).contains(0, 14, 15);
+  }
+
+  @Test
   void theSameWritesMeanTheSameToday() throws IOException {
-    GoldenStores.write(folder.resolve("today"));
-    assertThat(folder.resolve("today/rows.txt"))
-        .hasSameTextualContentAs(stores().getLast().resolveSibling("rows.txt"));
+    GoldenStores.write(folder.resolve("usual"));
+    RareStates.write(folder.resolve("rare"), folder.resolve("scratch"));
+
+    assertThat(folder.resolve("usual/rows.txt"))
+        .hasSameTextualContentAs(GOLDEN.resolve("v1/rows.txt"));
+    assertThat(folder.resolve("rare/rows.txt"))
+        .hasSameTextualContentAs(GOLDEN.resolve("v1-rare/rows.txt"));
+  }
+
+  private static List<Path> filesNamed(String pattern) throws IOException {
+    try (Stream<Path> files = Files.walk(GOLDEN)) {
+      return files.filter(file -> file.getFileName().toString().matches(pattern)).sorted().toList();
+    }
   }
 
   /** Gets use the filters and indexes, which a scan does not need. */
@@ -81,9 +124,10 @@ class GoldenStoresTest {
       for (Entry row : keyspace.scan(Range.all(), Stream::toList)) {
         assertThat(keyspace.get(row.key())).isEqualTo(row.value());
       }
+      long withPrefix = keyspace.scan(Range.prefix(new byte[7]), Stream::count);
+      assertThat(withPrefix)
+          .isEqualTo(
+              rows.stream().filter(row -> row.startsWith(name + " 0x00000000000000")).count());
     }
-    long withPrefix = store.keyspace("lz4").scan(Range.prefix(new byte[7]), Stream::count);
-    assertThat(withPrefix)
-        .isEqualTo(rows.stream().filter(row -> row.startsWith("lz4 0x00000000000000")).count());
   }
 }
