@@ -34,6 +34,16 @@ class PolicyTest {
     assertThat(tree.largestPlanShare()).isLessThan(0.1);
   }
 
+  /** Prints the table in docs/compaction.md. */
+  @Test
+  void theDefaultWritesLessThanItsNeighbours() {
+    double least = printCosts(Layout.hybrid()).writes();
+
+    for (String other : List.of("leveled", "T4,T4,T4,L8+,L8", "T5,T5,T4,L8+,L8", "lazy-leveling")) {
+      assertThat(printCosts(Layout.parse(other)).writes()).isGreaterThan(least);
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(doubles = {1.2, 2})
   void universalKeepsToItsSpaceBound(double bound) {
@@ -99,6 +109,16 @@ class PolicyTest {
 
     assertThat(bits / keys).isBetween(9.9, 10.001);
     assertThat(spread).isLessThan(even / 4);
+  }
+
+  private TreeSimulator.Costs printCosts(Layout layout) {
+    int keys = 600 * FLUSH_ROWS;
+    TreeSimulator tree = new TreeSimulator(layout, FLUSH_ROWS);
+    tree.load(keys);
+    TreeSimulator.Costs costs = tree.overwrite(keys, 2L * keys, () -> random.nextInt(keys));
+    System.out.printf(
+        "| `%s` | %.1f | %.2f | %.1f |%n", layout, costs.writes(), costs.space(), costs.runs());
+    return costs;
   }
 
   private static TreeSimulator loaded(Layout layout) {
