@@ -70,7 +70,7 @@ public interface Stats {
    */
   long compactionDebtBytes();
 
-  /** The data blocks found in the cache. */
+  /** The data blocks found in the cache, among them those that a long scan has read ahead. */
   long cacheHits();
 
   /** The data blocks read from files for gets and cursors. */
