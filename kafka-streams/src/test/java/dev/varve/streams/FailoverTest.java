@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FailoverTest {
   private static final int KEYS = 500;
   private static final long WINDOW_MS = 5_000;
+  private static final long FLUSH_INTERVAL_MS = 300;
   private static final List<String> QUICK_JVM =
       List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
@@ -56,13 +57,16 @@ class FailoverTest {
       try (Instance survivor = start(broker, "survivor", "first");
           Instance victim = start(broker, "victim", "first")) {
         Instant deadline = Instant.now().plus(Duration.ofMinutes(4));
-        // Until both have work, and the victim has been at it through many commits.
+        // Until both have work, and the victim has been at it for a while.
         while (victim.said("counted").size() < 20 || survivor.said("counted").isEmpty()) {
           assertThat(Instant.now())
               .as("%s %s", victim.said(""), survivor.said(""))
               .isBefore(deadline);
           send(input, 100);
           Thread.sleep(50);
+        }
+        if (isTransactional) {
+          awaitFlushedCommits(broker, input);
         }
         send(input, 2000);
         victim.kill();
@@ -78,6 +82,20 @@ class FailoverTest {
     }
   }
 
+  /**
+   * On a busy machine a task may not have committed yet, and would rightly restore from the start.
+   * The first round sees all rows committed, the second a commit that is due to flush them, and the
+   * third that this commit has ended.
+   */
+  private void awaitFlushedCommits(Broker broker, KafkaProducer<String, String> input)
+      throws InterruptedException {
+    for (int round = 0; round < 3; round++) {
+      Thread.sleep(FLUSH_INTERVAL_MS);
+      send(input, 100);
+      assertThat(finalCounts(broker)).isEqualTo(expected);
+    }
+  }
+
   private Instance start(Broker broker, String name, String life) throws IOException {
     Map<String, String> config = new HashMap<>();
     config.put("application.id", "counter");
@@ -90,7 +108,7 @@ class FailoverTest {
     config.put("session.timeout.ms", "120000");
     config.put("heartbeat.interval.ms", "200");
     config.put("transaction.timeout.ms", "60000");
-    config.put(VarveConfig.FLUSH_INTERVAL_MS, "300");
+    config.put(VarveConfig.FLUSH_INTERVAL_MS, Long.toString(FLUSH_INTERVAL_MS));
     config.put(VarveConfig.BUDGET_BYTES, Integer.toString(32 << 20));
     return new Instance(
         Counter.class, QUICK_JVM, config, folder.resolve(name + "-" + life + ".log"));
