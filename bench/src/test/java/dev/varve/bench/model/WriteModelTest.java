@@ -35,6 +35,7 @@ class WriteModelTest {
 
   @TempDir Path folder;
 
+  /** Prints the table in docs/planner.md. */
   @ParameterizedTest
   @CsvSource({"hybrid,", "leveled,", "universal,", "lazy-leveling,", "hybrid, 0.2"})
   void predictsWritingAndSpace(String layout, Double garbageThreshold) {
@@ -62,10 +63,18 @@ class WriteModelTest {
               /* flatOut= */ false);
       WriteModel model = new WriteModel(profile, design);
       double writing = (written(overwritten) - written(loaded)) / (OVERWRITES * dataBytes);
+      double space = laterSize / size(loaded);
+      System.out.printf(
+          "| `%s`%s | %.2f | %.2f | %.2f | %.2f |%n",
+          layout,
+          garbageThreshold == null ? "" : ", separated at " + garbageThreshold,
+          writing,
+          model.writeAmplification(),
+          space,
+          model.spaceAmplification());
       assertThat(model.writeAmplification()).isCloseTo(writing, withinPercentage(25));
-      assertThat(model.spaceAmplification())
-          .isCloseTo(laterSize / size(loaded), withinPercentage(15));
-      assertThat(model.peakSpaceAmplification()).isGreaterThan(laterSize / size(loaded));
+      assertThat(model.spaceAmplification()).isCloseTo(space, withinPercentage(15));
+      assertThat(model.peakSpaceAmplification()).isGreaterThan(space);
     }
   }
 
