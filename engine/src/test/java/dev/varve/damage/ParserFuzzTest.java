@@ -23,6 +23,9 @@ import org.junit.jupiter.api.io.TempDir;
 class ParserFuzzTest {
   private static final int INPUTS_PER_TARGET = 120;
 
+  /** Jazzer limits its peak resident size, which on Linux starts at that of the parent process. */
+  private static final List<String> SMALL_PARENT = List.of("timeout", "--signal=KILL", "4m");
+
   @Test
   void generatedInputs() {
     try (Parsers parsers = new Parsers()) {
@@ -62,19 +65,19 @@ class ParserFuzzTest {
                   "-Xmx512m",
                   "-Duser.dir=" + folder,
                   "-Djazzer.internal.basedir=" + folder);
-          String printed =
-              ChildJvm.run(
-                  ChildJvm.command(
-                      jvmOptions,
-                      Jazzer.class,
-                      "--target_class=" + ParserFuzzer.class.getName(),
-                      "--instrumentation_includes=dev.varve.internal.**",
-                      "-seed=" + (int) (seed % Integer.MAX_VALUE),
-                      "-timeout=60",
-                      "-max_len=128",
-                      "-len_control=0",
-                      "-artifact_prefix=" + folder + "/",
-                      folder));
+          List<String> jazzer =
+              ChildJvm.command(
+                  jvmOptions,
+                  Jazzer.class,
+                  "--target_class=" + ParserFuzzer.class.getName(),
+                  "--instrumentation_includes=dev.varve.internal.**",
+                  "-seed=" + (int) (seed % Integer.MAX_VALUE),
+                  "-timeout=60",
+                  "-max_len=128",
+                  "-len_control=0",
+                  "-artifact_prefix=" + folder + "/",
+                  folder);
+          String printed = ChildJvm.run(ChildJvm.behind(SMALL_PARENT, jazzer));
           assertThat(printed).containsPattern("Done [0-9]+ runs");
           printed.lines().filter(line -> line.contains("DONE")).forEach(System.out::println);
         });
