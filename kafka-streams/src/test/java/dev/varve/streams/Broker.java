@@ -10,12 +10,15 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Time;
@@ -71,6 +74,10 @@ final class Broker implements AutoCloseable {
     server.startup();
   }
 
+  /**
+   * Returns once every partition takes writes. A producer whose first batch is turned away can
+   * retry it out of sequence until it expires.
+   */
   void create(String... topics) throws Exception {
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
       admin
@@ -79,6 +86,18 @@ final class Broker implements AutoCloseable {
           .all()
           .get();
     }
+    try (KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(
+            Map.of("bootstrap.servers", address),
+            Serdes.String().deserializer(),
+            Serdes.String().deserializer())) {
+      // Only a leader answers this, and the consumer asks until all have.
+      consumer.endOffsets(Stream.of(topics).flatMap(it -> partitionsOf(it).stream()).toList());
+    }
+  }
+
+  static List<TopicPartition> partitionsOf(String topic) {
+    return IntStream.range(0, PARTITIONS).mapToObj(it -> new TopicPartition(topic, it)).toList();
   }
 
   KafkaProducer<String, String> producer() {

@@ -7,13 +7,14 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -88,7 +89,7 @@ class FailoverTest {
    * third that this commit has ended.
    */
   private void awaitFlushedCommits(Broker broker, KafkaProducer<String, String> input)
-      throws InterruptedException {
+      throws Exception {
     for (int round = 0; round < 3; round++) {
       Thread.sleep(FLUSH_INTERVAL_MS);
       send(input, 100);
@@ -114,15 +115,19 @@ class FailoverTest {
         Counter.class, QUICK_JVM, config, folder.resolve(name + "-" + life + ".log"));
   }
 
-  private void send(KafkaProducer<String, String> input, int count) {
+  private void send(KafkaProducer<String, String> input, int count) throws Exception {
+    List<Future<?>> writes = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       String key = "key" + random.nextInt(KEYS);
       long time = startMs + sent++;
-      var _ = input.send(new ProducerRecord<>("events", null, time, key, ""));
+      writes.add(input.send(new ProducerRecord<>("events", null, time, key, "")));
       expected.merge(key, 1L, Long::sum);
       expected.merge(key + "@" + time / WINDOW_MS * WINDOW_MS, 1L, Long::sum);
     }
     input.flush();
+    for (Future<?> write : writes) {
+      write.get(); // Or an event that never arrived would look like one that a store lost.
+    }
   }
 
   /** Each event has two results, and each result must be one above the last of its key. */
@@ -132,10 +137,7 @@ class FailoverTest {
         Map.of("bootstrap.servers", broker.address, "isolation.level", "read_committed");
     try (KafkaConsumer<String, Long> output =
         new KafkaConsumer<>(config, Serdes.String().deserializer(), Serdes.Long().deserializer())) {
-      output.assign(
-          IntStream.range(0, Broker.PARTITIONS)
-              .mapToObj(it -> new TopicPartition("counts", it))
-              .toList());
+      output.assign(Broker.partitionsOf("counts"));
       output.seekToBeginning(List.of());
       Instant deadline = Instant.now().plus(Duration.ofMinutes(3));
       for (long read = 0; read < 2 * sent && Instant.now().isBefore(deadline); ) {
