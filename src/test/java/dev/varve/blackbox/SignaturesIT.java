@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringReader;
 import java.io.StringWriter;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -24,6 +26,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** What programs can call is listed in {@code api/}, and nothing listed may go. */
 class SignaturesIT {
   private static final Pattern JAVA_LANG = Pattern.compile("\\bjava\\.lang\\.(?=[A-Z])");
+  private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
+  private static final String DB_BENCH_FLAGS =
+      "bench/target/classes/dev/varve/bench/dbbench/flags.properties";
 
   @TempDir Path folder;
 
@@ -71,6 +76,29 @@ class SignaturesIT {
       }
     }
     assertListed("cli.txt", flags);
+  }
+
+  /** Completion does not know these, since picocli does not parse them. */
+  @Test
+  void theStandInForDbBench() throws Exception {
+    SortedSet<String> names = new TreeSet<>();
+    Properties flags = new Properties();
+    flags.load(new StringReader(Files.readString(Cli.CHECKOUT.resolve(DB_BENCH_FLAGS))));
+    for (String type : flags.stringPropertyNames()) {
+      SEPARATOR
+          .splitAsStream(flags.getProperty(type))
+          .forEach(name -> names.add("--" + name + " " + type));
+    }
+    new Cli(folder)
+        .run("db_bench", "--help")
+        .succeeds()
+        .lines()
+        .dropWhile(it -> !it.equals("Benchmarks:"))
+        .skip(1)
+        .takeWhile(it -> !it.isEmpty())
+        .flatMap(it -> SEPARATOR.splitAsStream(it.strip()))
+        .forEach(name -> names.add("--benchmarks=" + name));
+    assertListed("db_bench.txt", names);
   }
 
   private static List<String> wordsOf(String assignment) {
