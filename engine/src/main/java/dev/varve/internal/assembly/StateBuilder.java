@@ -45,7 +45,7 @@ final class StateBuilder {
             directory, counters, teardown.add(new Trash(directory, environment.clock())));
     Catalog catalog =
         DirectoryClaim.readCatalog(directory, shared.pool, counters, options.createsIfMissing());
-    StoreTime time = new StoreTime(options, catalog.time(), callbacks);
+    StoreTime time = new StoreTime(options, catalog.time(), callbacks, environment.clock(), events);
     long bufferBytes =
         Math.min(
             options.tuning().writeBufferBytes(),
@@ -79,7 +79,7 @@ final class StateBuilder {
         events,
         health,
         views,
-        new Snapshots(views, time, counters, events),
+        new Snapshots(options, views, time, counters, events),
         teardown.add(new Installer(context, options, views, health, time)));
   }
 }

@@ -113,6 +113,9 @@ record RecordItems(TableContext context, LooseFile file, Consumer<Item> items) {
       case Edit.SetMerger it ->
           new Item("set-merger").with("keyspace", it.keyspace()).with("name", it.name());
       case Edit.DropKeyspace it -> new Item("drop-keyspace").with("keyspace", it.id());
+      case Edit.DeleteRange it ->
+          Item.rangeDelete(new RangeDelete(it.range(), it.sequence()))
+              .with("keyspace", it.keyspace());
       case Edit.AddTable it ->
           ofFile("add-table", it, it.table().number())
               .with("level", it.level())

@@ -1,5 +1,6 @@
 package dev.varve.internal.manifest;
 
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
@@ -22,6 +23,7 @@ public final class EditCodec {
   private static final int SET_MERGER = 15;
   private static final int DROP_KEYSPACE = 17;
   private static final int ADD_BLOB = 19;
+  private static final int DELETE_RANGE = 21;
 
   private EditCodec() {}
 
@@ -49,6 +51,13 @@ public final class EditCodec {
         case Edit.SetMerger it ->
             out.putSection(SET_MERGER, body -> body.putVarint(it.keyspace()).putString(it.name()));
         case Edit.DropKeyspace it -> out.putSection(DROP_KEYSPACE, body -> body.putVarint(it.id()));
+        case Edit.DeleteRange it ->
+            out.putSection(
+                DELETE_RANGE,
+                body ->
+                    body.putVarint(it.keyspace())
+                        .putRange(it.range().start().toBytes(), it.range().storedLimit())
+                        .putVarint(it.sequence()));
         case Edit.AddTable it ->
             out.putSection(
                 ADD_TABLE,
@@ -92,10 +101,22 @@ public final class EditCodec {
                     TableInfo.decode(body)));
         case ADD_BLOB -> changes.add(new Edit.AddBlob(keyspaceId(body), BlobInfo.decode(body)));
         case REMOVE_TABLE -> changes.add(new Edit.RemoveTable(keyspaceId(body), body.getCount()));
+        case DELETE_RANGE -> changes.add(decodeDeleteRange(body));
         default -> in.skipUnknown(tag);
       }
     }
     return new Edit(changes);
+  }
+
+  private static Edit.DeleteRange decodeDeleteRange(Decoder in) {
+    int keyspace = keyspaceId(in);
+    KeyRange range =
+        KeyRange.stored(
+            in.getBytes(KeyRange.MAX_BOUND_BYTES), in.getBytes(KeyRange.MAX_BOUND_BYTES));
+    if (range.isEmpty()) {
+      throw in.damaged("a deleted range is empty");
+    }
+    return new Edit.DeleteRange(keyspace, range, in.getVarint(Limits.MAX_SEQUENCE));
   }
 
   private static int keyspaceId(Decoder in) {

@@ -2,6 +2,7 @@ package dev.varve.internal.state;
 
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
+import dev.varve.options.Options;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -33,7 +34,7 @@ public final class Snapshots {
   private final Pin ring = new Pin(null, 0, 0, abandoned);
   private int size;
 
-  public Snapshots(Views views, StoreTime time, Counters counters, Events events) {
+  public Snapshots(Options options, Views views, StoreTime time, Counters counters, Events events) {
     this.views = views;
     this.time = time;
     this.events = events;

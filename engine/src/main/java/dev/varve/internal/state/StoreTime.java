@@ -1,7 +1,9 @@
 package dev.varve.internal.state;
 
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.stats.Events;
 import dev.varve.internal.tree.Edit;
+import dev.varve.internal.work.Clock;
 import dev.varve.options.Options;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
@@ -15,7 +17,8 @@ public final class StoreTime {
   private final AtomicLong latest;
 
   /** A store that has had a custom clock and now has none stands still at its recorded time. */
-  public StoreTime(Options options, Edit.Time recorded, Callbacks callbacks) {
+  public StoreTime(
+      Options options, Edit.Time recorded, Callbacks callbacks, Clock clock, Events events) {
     this.callbacks = callbacks;
     isCustom = recorded.isCustom() || options.clock().isPresent();
     source = isCustom ? options.clock().orElse(null) : InstantSource.system();

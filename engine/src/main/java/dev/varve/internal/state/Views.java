@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,16 @@ public final class Views implements AutoCloseable {
   public void exit(int slot) {
     if (readers.release(slot) != current.number()) {
       scheduler.signal(); // This call may have been the last to hold something back.
+    }
+  }
+
+  /** Runs a read of the current view, for callers that may allocate. */
+  public <R extends @Nullable Object> R read(Function<ReadView, R> read) {
+    int slot = enter();
+    try {
+      return read.apply(current);
+    } finally {
+      exit(slot);
     }
   }
 

@@ -18,6 +18,7 @@ public record Catalog(
     Edit.Flushed flushed,
     Edit.Time time,
     Edit.@Nullable Seal seal,
+    List<Edit.DeleteRange> unloggedDeletes,
     SortedMap<Integer, KeyspaceInfo> keyspaces) {
 
   /** The first log of a store that has none yet: a checkpoint, or one that is being created. */
@@ -29,6 +30,7 @@ public record Catalog(
         new Edit.Flushed(0, NO_LOG),
         new Edit.Time(Long.MIN_VALUE, false),
         null,
+        List.of(),
         new TreeMap<>());
   }
 
@@ -56,12 +58,17 @@ public record Catalog(
     Edit.Flushed newFlushed = flushed;
     Edit.Time newTime = time;
     Edit.Seal newSeal = null;
+    List<Edit.DeleteRange> deletes = new ArrayList<>(unloggedDeletes);
     SortedMap<Integer, KeyspaceInfo> spaces = new TreeMap<>(keyspaces);
     Map<Integer, List<Edit.Change>> fileChanges = new HashMap<>();
     for (Edit.Change change : edit.changes()) {
       switch (change) {
         case Edit.Identity it -> newIdentity = it;
-        case Edit.Flushed it -> newFlushed = it;
+        case Edit.Flushed it -> {
+          newFlushed = it;
+          deletes.clear();
+        }
+        case Edit.DeleteRange it -> deletes.add(it);
         case Edit.Seal it -> newSeal = it;
         case Edit.Time it -> newTime = it;
         case Edit.SetMerger(int id, String merger) ->
@@ -79,7 +86,12 @@ public record Catalog(
     fileChanges.forEach(
         (id, changes) -> spaces.put(id, existing(spaces, id).withFiles(new Edit(changes))));
     return new Catalog(
-        newIdentity, newFlushed, newTime, newSeal, Collections.unmodifiableSortedMap(spaces));
+        newIdentity,
+        newFlushed,
+        newTime,
+        newSeal,
+        List.copyOf(deletes),
+        Collections.unmodifiableSortedMap(spaces));
   }
 
   /** The edit that makes this catalog from an empty one. */
@@ -88,6 +100,7 @@ public record Catalog(
     if (seal != null) {
       changes.add(seal);
     }
+    changes.addAll(unloggedDeletes);
     for (KeyspaceInfo keyspace : keyspaces.values()) {
       changes.add(new Edit.AddKeyspace(keyspace.id(), keyspace.name()));
       if (!keyspace.merger().isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.tree;
 
+import dev.varve.internal.entry.KeyRange;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -47,6 +48,13 @@ public record Edit(List<Change> changes) {
 
   /** Removes a keyspace with all its tables. */
   public record DropKeyspace(int id) implements Change {}
+
+  /**
+   * A range delete that a full disk kept out of the log. It follows the logged writes before its
+   * sequence number, and any later ones in those logs were never acknowledged. The next {@link
+   * Flushed} covers it.
+   */
+  public record DeleteRange(int keyspace, KeyRange range, long sequence) implements Change {}
 
   /** A change to the files of one keyspace. */
   public sealed interface FileChange extends Change {

@@ -4,6 +4,7 @@ import dev.varve.error.ConflictException;
 import dev.varve.internal.read.Workspace;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
+import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -35,24 +36,27 @@ public final class OpenTransaction implements AutoCloseable {
    * @throws ConflictException if a read would now give another result
    */
   public void validate() {
-    int slot = state.views().enter();
-    try {
-      ConflictCheck check = new ConflictCheck(state, state.views().current(), point.sequence());
-      point.checkOpen();
-      for (Workspace workspace : workspaces.values()) {
-        Optional<String> conflict = check.conflictIn(workspace);
-        if (conflict.isPresent()) {
-          state.counters().conflicts.increment();
-          throw new ConflictException("The transaction was not applied: " + conflict.get());
-        }
-      }
-    } finally {
-      state.views().exit(slot);
+    Optional<String> conflict = state.views().read(this::conflictIn);
+    if (conflict.isPresent()) {
+      state.counters().conflicts.increment();
+      throw new ConflictException("The transaction was not applied: " + conflict.get());
     }
   }
 
   @Override
   public void close() {
     point.close();
+  }
+
+  private Optional<String> conflictIn(ReadView view) {
+    ConflictCheck check = new ConflictCheck(state, view, point.sequence());
+    point.checkOpen();
+    for (Workspace workspace : workspaces.values()) {
+      Optional<String> conflict = check.conflictIn(workspace);
+      if (conflict.isPresent()) {
+        return conflict;
+      }
+    }
+    return Optional.empty();
   }
 }
