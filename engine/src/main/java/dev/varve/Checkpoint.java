@@ -29,9 +29,8 @@ public final class Checkpoint {
   }
 
   /**
-   * The files that never change. In all checkpoints of one store, the same name means the same
-   * content, so a backup need upload each only once. A store restored from a checkpoint counts as
-   * another store.
+   * The files that never change. The same name means the same content, in the checkpoints of any
+   * store and of any restore or copy of it, so a backup need upload each only once.
    */
   public List<Path> immutableFiles() {
     return listing.tables();

@@ -83,7 +83,8 @@ class DamageTest {
         ending,
         (file, content) -> {
           assertThat(examine(Damage.delete(file))).isEqualTo(REPORTED_BY_OPEN);
-          assertThat(examine(Damage.replace(file, twin.read(file))))
+          Path counterpart = twin.files("").get(specimen.files("").indexOf(file));
+          assertThat(examine(Damage.replace(file, twin.read(counterpart))))
               .isIn(REPORTED_BY_OPEN, REPORTED_BY_READS);
           examine(Damage.truncate(file, 0));
           examine(Damage.zero(file, 0, content.length));

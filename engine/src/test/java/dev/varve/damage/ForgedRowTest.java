@@ -3,6 +3,7 @@ package dev.varve.damage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import dev.varve.internal.io.FileName;
 import dev.varve.testing.TinyStores;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -40,7 +41,7 @@ class ForgedRowTest {
   @Test
   void eachChangeToAPointerIntoABlobFileIsFound() {
     String name = parsers.specimen().files(".blob").getFirst().getFileName().toString();
-    long file = Long.parseLong(name.substring(0, name.indexOf('.')));
+    long file = FileName.parse(name).number();
     ByteBuffer bytes = ByteBuffer.wrap(table.sample()).order(ByteOrder.LITTLE_ENDIAN);
     int[] ends =
         bytesOfBlocks()

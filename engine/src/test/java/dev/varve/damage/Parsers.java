@@ -16,7 +16,6 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.manifest.ManifestReader;
 import dev.varve.internal.memory.Page;
-import dev.varve.internal.stats.Counters;
 import dev.varve.internal.table.Summaries;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.io.Memory;
@@ -110,7 +109,12 @@ final class Parsers implements AutoCloseable {
   private boolean readRecords(Path log, byte[] bytes) throws IOException {
     try (RecordReader records =
         RecordReader.open(
-            forge(log, bytes), log, FileType.LOG, OptionalLong.empty(), workbench.pool())) {
+            forge(log, bytes),
+            log,
+            FileType.LOG,
+            OptionalLong.empty(),
+            workbench.pool(),
+            RecordReader.Reads.CACHED)) {
       while (records.next()) {
         assertThat(records.end()).isLessThanOrEqualTo(bytes.length);
       }
@@ -133,7 +137,8 @@ final class Parsers implements AutoCloseable {
 
   private boolean readCatalog(Path manifest, byte[] bytes) throws IOException {
     StoreDirectory directory = new StoreDirectory(forge(manifest, bytes), Workbench.DIRECTORY);
-    Catalog catalog = ManifestReader.read(directory, workbench.pool(), new Counters());
+    Catalog catalog =
+        new ManifestReader(directory, workbench.pool()).read(RecordReader.Reads.CACHED);
     assertThat(Catalog.empty(0).apply(catalog.toEdit())).isEqualTo(catalog);
     return true;
   }

@@ -13,6 +13,7 @@ import dev.varve.Seams;
 import dev.varve.Snapshot;
 import dev.varve.Store;
 import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Scheduler.Lane;
 import dev.varve.io.Platform;
@@ -160,8 +161,9 @@ final class RareStates {
     Path crashed = folder.resolve("crashed");
     GoldenStores.copy(live, crashed);
     Edit.Seal end = Seams.engine(store).head().log().end();
-    try (FileChannel log =
-        FileChannel.open(crashed.resolve("%06d.log".formatted(end.log())), WRITE)) {
+    Path lastLog =
+        Seams.engine(store).state.directory().file(StoreDirectory.Numbered.LOG, end.log());
+    try (FileChannel log = FileChannel.open(crashed.resolve(lastLog.getFileName()), WRITE)) {
       log.truncate(end.end() - 5);
     }
     logged.delete(bytes("torn"));

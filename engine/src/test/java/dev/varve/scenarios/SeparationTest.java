@@ -143,8 +143,9 @@ class SeparationTest extends Scenario {
   void aCrashLosesNoValueAndLeavesNoStrayFile() throws IOException {
     rows.put(key(COUNT), value(COUNT, 1, VALUE_BYTES));
     Path crashed = Folders.copy(directory(), folder.resolve("crashed"));
-    Path unlisted = crashed.resolve("999999.blob");
-    Files.copy(Folders.files(crashed, ".blob").getFirst(), unlisted);
+    Path listed = Folders.files(crashed, ".blob").getFirst();
+    Path unlisted = crashed.resolve("9" + listed.getFileName().toString().substring(1));
+    Files.copy(listed, unlisted);
     Store recovered = open(crashed, separating);
     assertThat(versions(recovered.keyspace(ROWS))).hasSize(COUNT + 1);
     assertThat(unlisted).doesNotExist();

@@ -172,7 +172,10 @@ class ExtremesTest {
     Edit edit = Edit.of(new Edit.Identity(storeId, nextFile, 0), flushed);
     host.files.disk().createDirectories(Host.DIRECTORY);
     StoreDirectory directory = new StoreDirectory(host.files, Host.DIRECTORY);
-    try (PagePool pool = new PagePool(Platform.allocator(), 16 << 20);
+    directory.open();
+    directory.names().belongTo(storeId);
+    try (directory;
+        PagePool pool = new PagePool(Platform.allocator(), 16 << 20);
         WriteAheadLog first =
             new WriteAheadLog(directory, pool, new Counters(), host.scheduler, storeId, flushed);
         ManifestWriter manifest = new ManifestWriter(directory, pool, 0)) {

@@ -1,5 +1,6 @@
 package dev.varve.simulation;
 
+import dev.varve.internal.io.FileName;
 import dev.varve.testing.fs.Operation;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,7 +44,7 @@ final class FileRules {
     if (isInStore
         && (kind == Operation.Kind.CREATE || kind == Operation.Kind.LINK)
         && holdsRows(path)) {
-      long number = Long.parseLong(name.substring(0, name.indexOf('.')));
+      long number = FileName.parse(name).number();
       require(number > highestFile, "A file number is used again", operation);
       // A link that fails is followed by a copy under the same name.
       highestFile = kind == Operation.Kind.LINK ? number - 1 : number;

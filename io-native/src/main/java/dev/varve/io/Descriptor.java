@@ -1,6 +1,5 @@
 package dev.varve.io;
 
-import static dev.varve.io.LinuxAbi.AT_FDCWD;
 import static dev.varve.io.LinuxAbi.O_CLOEXEC;
 
 import java.io.Closeable;
@@ -9,6 +8,7 @@ import java.lang.foreign.Arena;
 import java.nio.charset.Charset;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -20,33 +20,36 @@ final class Descriptor implements Closeable {
   private static final int PERMISSIONS_BEFORE_UMASK = 0b110_110_110;
 
   // The JDK encodes file names with this, so java.nio and the system calls see the same files.
-  private static final Charset FILE_NAMES = Charset.forName(System.getProperty("sun.jnu.encoding"));
+  static final Charset FILE_NAMES = Charset.forName(System.getProperty("sun.jnu.encoding"));
 
   private final Path path;
-  private final AtomicInteger number;
+  private final AtomicInteger number = new AtomicInteger(CLOSED);
+
+  /** The open descriptors of the directory that this one was opened through, if any. */
+  private final @Nullable Set<Descriptor> siblings;
 
   /** Takes the result of a call that makes a descriptor, or throws if it is an error. */
   Descriptor(Path path, long openResult) throws IOException {
-    this.path = path;
-    this.number = new AtomicInteger((int) Errno.check(openResult, path));
+    this(path, null);
+    number.set((int) check(openResult));
   }
 
-  static Descriptor open(Path path, int flags) throws IOException {
-    return new Descriptor(path, openat(path, flags));
+  private Descriptor(Path path, @Nullable Set<Descriptor> siblings) {
+    this.path = path;
+    this.siblings = siblings;
+  }
+
+  static Descriptor open(Location file, int flags) throws IOException {
+    Descriptor descriptor = new Descriptor(file.path(), file.siblings());
+    descriptor.check(descriptor.openat(file, flags));
+    return descriptor;
   }
 
   /** Returns null if the file system refuses one of the flags. */
-  static @Nullable Descriptor openIfSupported(Path path, int flags) throws IOException {
-    long result = openat(path, flags);
-    return result == -Errno.EINVAL ? null : new Descriptor(path, result);
-  }
-
-  /** The address of the path as a C string. */
-  static long nativePath(Path path, Arena arena) {
-    byte[] name = (path.toFile().getAbsolutePath() + '\0').getBytes(FILE_NAMES);
-    long address = arena.allocate(name.length).address();
-    Memory.copy(name, 0, address, name.length);
-    return address;
+  static @Nullable Descriptor openIfSupported(Location file, int flags) throws IOException {
+    Descriptor descriptor = new Descriptor(file.path(), file.siblings());
+    long result = descriptor.openat(file, flags);
+    return result != -Errno.EINVAL && descriptor.check(result) >= 0 ? descriptor : null;
   }
 
   Path path() {
@@ -74,15 +77,34 @@ final class Descriptor implements Closeable {
   public void close() throws IOException {
     int last = number.getAndSet(CLOSED);
     long result = last == CLOSED ? 0 : Syscall.CLOSE.call(last);
+    if (siblings != null) {
+      siblings.remove(this);
+    }
     if (result != -Errno.EINTR) {
       check(result);
     }
   }
 
-  private static long openat(Path path, int flags) {
+  /** All that takes heap comes before the call, so that no descriptor is left with no owner. */
+  private long openat(Location file, int flags) {
+    if (siblings != null) {
+      siblings.add(this);
+    }
     try (Arena arena = Arena.ofConfined()) {
-      return Syscall.OPENAT.call(
-          AT_FDCWD, nativePath(path, arena), flags | O_CLOEXEC, PERMISSIONS_BEFORE_UMASK);
+      long result =
+          Syscall.OPENAT.call(
+              file.directory(),
+              file.nativeName(arena),
+              flags | O_CLOEXEC,
+              PERMISSIONS_BEFORE_UMASK);
+      if (result >= 0) {
+        number.set((int) result);
+      }
+      return result;
+    } finally {
+      if (siblings != null && !isOpen()) {
+        siblings.remove(this);
+      }
     }
   }
 }

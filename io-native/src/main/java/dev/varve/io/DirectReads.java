@@ -7,7 +7,6 @@ import static dev.varve.io.LinuxAbi.TMPFS_MAGIC;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Opens files with O_DIRECT, and finds out by trying whether that works. */
@@ -18,7 +17,7 @@ final class DirectReads {
   private DirectReads() {}
 
   /** Returns null if reads of this file cannot bypass the page cache. */
-  static @Nullable OpenFile tryOpen(Path file) throws IOException {
+  static @Nullable OpenFile tryOpen(Location file) throws IOException {
     Descriptor descriptor = Descriptor.openIfSupported(file, O_RDONLY | O_DIRECT);
     if (descriptor == null) {
       return null;

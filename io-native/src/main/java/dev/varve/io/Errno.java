@@ -9,6 +9,7 @@ import java.nio.file.Path;
 
 /** Linux error numbers, and the exceptions that stand for them. */
 final class Errno {
+  static final int EPERM = 1;
   static final int ENOENT = 2;
   static final int EINTR = 4;
   static final int EAGAIN = 11;
@@ -20,6 +21,8 @@ final class Errno {
   static final int ENFILE = 23;
   static final int EMFILE = 24;
   static final int ENOSPC = 28;
+  static final int EROFS = 30;
+  static final int ENOSYS = 38;
   static final int EOPNOTSUPP = 95;
   static final int EDQUOT = 122;
 

@@ -28,7 +28,9 @@ public interface FileSystem {
     /** Reads past the page cache where that is possible: see {@link OpenFile#isDirect()}. */
     READ_DIRECT,
     /** Creates a file that must not exist, for reading and writing. */
-    CREATE
+    CREATE,
+    /** Opens an existing file, for reading and for writing in place. */
+    WRITE
   }
 
   /** A short name for statistics, such as {@code linux} or {@code portable}. */
@@ -43,6 +45,9 @@ public interface FileSystem {
    */
   @Nullable ReadRing openRing() throws IOException;
 
+  /** Opens a directory, following symbolic links. It takes a descriptor. */
+  Directory openDirectory(Path directory) throws IOException;
+
   Kind kind(Path path) throws IOException;
 
   /** The names in a directory, sorted. */
@@ -51,7 +56,11 @@ public interface FileSystem {
   /** Creates one directory, whose parent exists. */
   void createDirectory(Path directory) throws IOException;
 
-  /** Makes the creations, renames, links and deletions in a directory durable. */
+  /**
+   * Makes the creations, renames, links and deletions in a directory durable.
+   *
+   * @throws CannotSyncException if its file system takes no such sync
+   */
   void syncDirectory(Path directory) throws IOException;
 
   /** Renames atomically, replacing {@code to} if it exists. */

@@ -10,6 +10,8 @@ final class LinuxAbi {
           && (AARCH64 || ARCHITECTURE.equals("amd64"));
 
   static final int AT_FDCWD = -100;
+  static final int AT_REMOVEDIR = 0x200;
+  static final int AT_SYMLINK_FOLLOW = 0x400;
   static final int SEEK_END = 2;
 
   static final int O_RDONLY = 0;
@@ -19,6 +21,11 @@ final class LinuxAbi {
   static final int O_DIRECT = AARCH64 ? 0x10000 : 0x4000;
   static final int O_DIRECTORY = AARCH64 ? 0x4000 : 0x10000;
   static final int O_CLOEXEC = 0x80000;
+
+  static final int LOCK_SH = 1;
+  static final int LOCK_EX = 2;
+  static final int LOCK_NB = 4;
+  static final int LOCK_UN = 8;
 
   static final int F_OFD_SETLK = 37;
   static final short F_RDLCK = 0;

@@ -47,12 +47,15 @@ final class LinuxFile implements OpenFile {
   }
 
   @Override
-  public void allocate(long size) throws IOException {
-    long result = size == 0 ? 0 : Syscall.FALLOCATE.callIdempotent(descriptor.number(), 0, 0, size);
+  public void allocate(long position, long length) throws IOException {
+    if (length == 0) {
+      return;
+    }
+    long result = Syscall.FALLOCATE.callIdempotent(descriptor.number(), 0, position, length);
     if (result != -Errno.EOPNOTSUPP) {
       descriptor.check(result);
-    } else if (size() < size) {
-      truncate(size);
+    } else if (size() < position + length) {
+      truncate(position + length);
     }
   }
 

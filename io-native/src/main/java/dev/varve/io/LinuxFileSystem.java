@@ -1,9 +1,7 @@
 package dev.varve.io;
 
-import static dev.varve.io.Descriptor.nativePath;
 import static dev.varve.io.LinuxAbi.AT_FDCWD;
 import static dev.varve.io.LinuxAbi.O_CREAT;
-import static dev.varve.io.LinuxAbi.O_DIRECTORY;
 import static dev.varve.io.LinuxAbi.O_EXCL;
 import static dev.varve.io.LinuxAbi.O_RDONLY;
 import static dev.varve.io.LinuxAbi.O_RDWR;
@@ -25,14 +23,12 @@ final class LinuxFileSystem extends LocalFileSystem {
 
   @Override
   public OpenFile open(Path file, Mode mode) throws IOException {
-    return switch (mode) {
-      case READ -> LinuxFile.buffered(Descriptor.open(file, O_RDONLY));
-      case READ_DIRECT -> {
-        OpenFile direct = DirectReads.tryOpen(file);
-        yield direct != null ? direct : open(file, Mode.READ);
-      }
-      case CREATE -> LinuxFile.buffered(Descriptor.open(file, O_RDWR | O_CREAT | O_EXCL));
-    };
+    return open(Location.of(file), mode);
+  }
+
+  @Override
+  public Directory openDirectory(Path directory) throws IOException {
+    return new LinuxDirectory(directory);
   }
 
   @Override
@@ -43,29 +39,46 @@ final class LinuxFileSystem extends LocalFileSystem {
   @Override
   public void createDirectory(Path directory) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      long name = nativePath(directory, arena);
+      long name = Location.of(directory).nativeName(arena);
       Errno.check(Syscall.MKDIRAT.call(AT_FDCWD, name, PERMISSIONS_BEFORE_UMASK), directory);
     }
   }
 
   @Override
   public void syncDirectory(Path directory) throws IOException {
-    try (Descriptor descriptor = Descriptor.open(directory, O_RDONLY | O_DIRECTORY)) {
-      descriptor.check(Syscall.FSYNC.call(descriptor.number()));
+    try (Directory open = openDirectory(directory)) {
+      open.sync();
     }
   }
 
   @Override
   public void rename(Path from, Path to) throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      long oldName = nativePath(from, arena);
-      long newName = nativePath(to, arena);
-      Errno.check(Syscall.RENAMEAT.call(AT_FDCWD, oldName, AT_FDCWD, newName), from);
-    }
+    rename(Location.of(from), Location.of(to));
   }
 
   @Override
   public @Nullable Closeable tryLock(Path file, boolean shared) throws IOException {
-    return LinuxLock.tryAcquire(file, shared);
+    return LinuxLock.tryAcquire(Location.of(file), shared);
+  }
+
+  static OpenFile open(Location file, Mode mode) throws IOException {
+    return switch (mode) {
+      case READ -> LinuxFile.buffered(Descriptor.open(file, O_RDONLY));
+      case READ_DIRECT -> {
+        OpenFile direct = DirectReads.tryOpen(file);
+        yield direct != null ? direct : open(file, Mode.READ);
+      }
+      case CREATE -> LinuxFile.buffered(Descriptor.open(file, O_RDWR | O_CREAT | O_EXCL));
+      case WRITE -> LinuxFile.buffered(Descriptor.open(file, O_RDWR));
+    };
+  }
+
+  static void rename(Location from, Location to) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      Errno.check(
+          Syscall.RENAMEAT.call(
+              from.directory(), from.nativeName(arena), to.directory(), to.nativeName(arena)),
+          from.path());
+    }
   }
 }

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +27,7 @@ final class LinuxLock implements Closeable {
     this.descriptor = descriptor;
   }
 
-  static @Nullable LinuxLock tryAcquire(Path file, boolean shared) throws IOException {
+  static @Nullable LinuxLock tryAcquire(Location file, boolean shared) throws IOException {
     LinuxLock lock = new LinuxLock(Descriptor.open(file, shared ? O_RDONLY : O_RDWR | O_CREAT));
     long result = lock.set(shared ? F_RDLCK : F_WRLCK);
     if (result == 0) {
@@ -36,7 +35,7 @@ final class LinuxLock implements Closeable {
     }
     lock.descriptor.close();
     if (result != -Errno.EAGAIN && result != -Errno.EACCES) {
-      Errno.check(result, file);
+      Errno.check(result, file.path());
     }
     return null;
   }

@@ -25,8 +25,11 @@ public interface OpenFile extends Closeable {
 
   long size() throws IOException;
 
-  /** Grows the file with zeros to at least {@code size}, reserving disk space where possible. */
-  void allocate(long size) throws IOException;
+  /**
+   * Reserves disk space for a range where that is possible, and grows the file with zeros to hold
+   * it. XFS wants the whole length free, even where the file has its space already.
+   */
+  void allocate(long position, long length) throws IOException;
 
   void truncate(long size) throws IOException;
 

@@ -37,16 +37,16 @@ final class PortableFile implements OpenFile {
   }
 
   @Override
-  public void allocate(long size) throws IOException {
-    if (size() < size) {
-      write(size - 1, ByteBuffer.allocate(1));
+  public void allocate(long position, long length) throws IOException {
+    if (length > 0 && size() < position + length) {
+      write(position + length - 1, ByteBuffer.allocate(1));
     }
   }
 
   @Override
   public void truncate(long size) throws IOException {
     call(() -> channel.truncate(size));
-    allocate(size); // A channel only ever shrinks.
+    allocate(0, size); // A channel only ever shrinks.
   }
 
   @Override

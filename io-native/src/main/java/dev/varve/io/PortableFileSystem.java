@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -26,7 +25,13 @@ final class PortableFileSystem extends LocalFileSystem {
         switch (mode) {
           case READ, READ_DIRECT -> Channels.open(file, READ);
           case CREATE -> Channels.open(file, CREATE_NEW, READ, WRITE);
+          case WRITE -> Channels.open(file, READ, WRITE);
         });
+  }
+
+  @Override
+  public Directory openDirectory(Path directory) throws IOException {
+    return new PortableDirectory(this, directory);
   }
 
   @Override
@@ -45,13 +50,8 @@ final class PortableFileSystem extends LocalFileSystem {
 
   @Override
   public void syncDirectory(Path directory) throws IOException {
-    if (Channels.WINDOWS) {
-      return; // The JDK cannot open a directory there.
-    }
-    try (AsynchronousFileChannel channel = Channels.open(directory, READ)) {
-      channel.force(true);
-    } catch (IOException e) {
-      throw NioErrors.translate(e, directory);
+    try (Directory open = openDirectory(directory)) {
+      open.sync();
     }
   }
 

@@ -10,11 +10,15 @@ enum Syscall {
   FALLOCATE(285, 47),
   FCNTL(72, 25),
   FDATASYNC(75, 83),
+  FLOCK(73, 32),
+  FSTATAT(262, 79),
   FSTATFS(138, 44),
   FSYNC(74, 82),
   FTRUNCATE(77, 46),
+  GETDENTS(217, 61),
   IO_URING_ENTER(426, 426),
   IO_URING_SETUP(425, 425),
+  LINKAT(265, 37),
   LSEEK(8, 62),
   MADVISE(28, 233),
   MKDIRAT(258, 34),
@@ -24,7 +28,9 @@ enum Syscall {
   PREAD(17, 67),
   PWRITE(18, 68),
   RENAMEAT(264, 38),
-  SYNC_FILE_RANGE(277, 84);
+  STATX(332, 291),
+  SYNC_FILE_RANGE(277, 84),
+  UNLINKAT(263, 35);
 
   private final long number;
 

@@ -104,7 +104,7 @@ final class ChildJvm {
       ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
       long buffer = Platform.allocator().allocate(SLAB_BYTES);
       try (OpenFile file = Platform.fileSystem().open(Path.of(args[0]), Mode.CREATE)) {
-        file.allocate(SLAB_BYTES);
+        file.allocate(0, SLAB_BYTES);
         try (Mapping mapping = file.map()) {
           call(file, mapping, buffer);
           long before = threads.getCurrentThreadAllocatedBytes();

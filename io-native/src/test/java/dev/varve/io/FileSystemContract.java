@@ -89,11 +89,11 @@ abstract class FileSystemContract {
   void allocateOnlyGrowsAndTruncateSetsTheSize() throws IOException {
     Path path = directory.resolve("file");
     try (OpenFile file = fs.open(path, Mode.CREATE)) {
-      file.allocate(0);
+      file.allocate(9, 0);
       Memory.fill(buffer, 3, (byte) 7);
       file.write(0, buffer, 3);
-      file.allocate(5);
-      file.allocate(2);
+      file.allocate(3, 2);
+      file.allocate(0, 2);
       assertThat(path).hasBinaryContent(new byte[] {7, 7, 7, 0, 0});
       file.truncate(1);
       file.truncate(3);
@@ -215,7 +215,7 @@ abstract class FileSystemContract {
     try (Closeable lock = fs.tryLock(directory.resolve("lock"), false);
         OpenFile file = fs.open(path, Mode.CREATE)) {
       assertThat(lock).isNotNull();
-      file.allocate(100);
+      file.allocate(0, 100);
       file.write(0, buffer, 10);
       file.truncate(20);
       file.sync();

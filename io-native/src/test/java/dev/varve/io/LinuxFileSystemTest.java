@@ -104,7 +104,7 @@ class LinuxFileSystemTest extends FileSystemContract {
 
   @Test
   void descriptorsCloseOnExec() throws IOException {
-    try (Descriptor descriptor = Descriptor.open(directory, LinuxAbi.O_RDONLY)) {
+    try (Descriptor descriptor = Descriptor.open(Location.of(directory), LinuxAbi.O_RDONLY)) {
       int getDescriptorFlags = 1;
       assertThat(Syscall.FCNTL.call(descriptor.number(), getDescriptorFlags)).isOne();
     }

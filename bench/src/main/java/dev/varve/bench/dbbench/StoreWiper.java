@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.internal.io.EmptyFolders;
+import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.recovery.DirectoryClaim;
+import dev.varve.internal.recovery.Ownership;
 import dev.varve.io.Platform;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,7 +41,7 @@ record StoreWiper(EngineKind engine, Path folder) {
       names =
           files
               .map(it -> String.valueOf(it.getFileName()))
-              .filter(it -> !it.equals("lost+found"))
+              .filter(it -> !EmptyFolders.mayHold(it))
               .toList();
     }
     boolean isStore = engine == EngineKind.VARVE ? isVarve(names) : isRocksDb(names);
@@ -85,12 +89,11 @@ record StoreWiper(EngineKind engine, Path folder) {
 
   private void wipeVarve() throws IOException {
     StoreDirectory directory = new StoreDirectory(Platform.fileSystem(), folder);
-    try (Closeable _ = DirectoryClaim.lock(directory, /* shared= */ false)) {
+    try (Closeable _ = DirectoryClaim.lock(directory, /* shared= */ false);
+        PagePool pool = new PagePool(Platform.allocator(), 16 << 20)) {
       Files.deleteIfExists(directory.manifest());
-      for (StoreDirectory.Numbered type : StoreDirectory.Numbered.values()) {
-        for (long number : directory.list(type)) {
-          Files.delete(directory.file(type, number));
-        }
+      for (FileName name : new Ownership(directory, pool).filesOfAnyStore()) {
+        Files.delete(directory.file(name));
       }
     }
   }

@@ -8,6 +8,8 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
+import dev.varve.internal.io.EmptyFolders;
+import dev.varve.internal.io.StoreDirectory;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
 import dev.varve.options.Options;
@@ -28,11 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers rows in any order and number as tables, and then ingests them all at once. Until then the
- * store is as it was. The tables wait inside its folder, so that they can be linked.
+ * store is as it was. The tables wait in a staging folder of the store, so an ingest links them and
+ * takes no more space.
  */
 public final class Staging implements AutoCloseable {
   /** A folder with only names like this one can still become a store. */
-  private static final String PREFIX = "varve.staging-";
+  private static final String PREFIX = StoreDirectory.STAGING_PREFIX;
 
   private final Path directory;
   private final Options options;
@@ -58,7 +61,7 @@ public final class Staging implements AutoCloseable {
     return !Files.exists(folder)
         || list(folder, "*").stream()
             .map(entry -> String.valueOf(entry.getFileName()))
-            .allMatch(name -> name.startsWith(PREFIX) || name.equals("lost+found"));
+            .allMatch(name -> name.startsWith(PREFIX) || EmptyFolders.mayHold(name));
   }
 
   /** Whether the folder held nothing, and so no store that could be opened. */

@@ -31,7 +31,8 @@ public final class BulkParts implements AutoCloseable {
         "Could not write tables in " + directory,
         teardown -> {
           PagePool pool = teardown.add(SharedResources.acquire(options.budget(), environment)).pool;
-          StoreDirectory target = new StoreDirectory(environment.fileSystem(), directory);
+          StoreDirectory target =
+              teardown.add(new StoreDirectory(environment.fileSystem(), directory));
           return new BulkParts(teardown.add(new BulkTables(target, pool, settings)), teardown);
         });
   }

@@ -3,14 +3,17 @@ package dev.varve.internal.checkpoint;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.manifest.ManifestWriter;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.table.LiveFile;
+import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.write.WriteHead;
 import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
@@ -32,7 +35,7 @@ public final class CheckpointWriter {
   private CheckpointWriter(StoreState state, Path directory) {
     this.state = state;
     this.source = state.directory();
-    this.target = new StoreDirectory(source.fileSystem(), directory);
+    this.target = source.other(directory);
   }
 
   /** Copies the store as of this call or later. A read-only store has no head. */
@@ -52,6 +55,8 @@ public final class CheckpointWriter {
     } catch (RuntimeException | Error e) {
       writer.undo(created);
       throw e;
+    } finally {
+      Failures.closeQuietly(writer.target);
     }
   }
 
@@ -62,7 +67,7 @@ public final class CheckpointWriter {
   private boolean claim() throws IOException {
     boolean created = target.createEmpty();
     try {
-      Failures.closeQuietly(source.fileSystem().open(target.lockFile(), FileSystem.Mode.CREATE));
+      Failures.closeQuietly(target.fileSystem().open(target.lockFile(), FileSystem.Mode.CREATE));
     } catch (FileAlreadyExistsException raced) {
       throw raced;
     } catch (IOException e) {
@@ -77,10 +82,13 @@ public final class CheckpointWriter {
   private void copyStore(boolean withLogs) throws IOException {
     try (RetainedTables retained = new RetainedTables(state.views())) {
       Catalog catalog = retained.live().catalog();
-      for (LiveFile file : retained.live().files()) {
-        state.lifecycle().checkOpen();
-        tables.add(target.path().resolve(file.path().getFileName()));
-        FileCopies.linkOrCopy(source.fileSystem(), file.path(), tables.getLast(), state.pool());
+      // A file of version 1 gets its salt into its name here, so that no name recurs.
+      ListedFiles.name(target, catalog);
+      for (TableInfo table : catalog.tables().toList()) {
+        share(StoreDirectory.Numbered.TABLE, table.number());
+      }
+      for (BlobInfo file : catalog.blobs().toList()) {
+        share(StoreDirectory.Numbered.BLOB, file.number());
       }
       if (withLogs) {
         copyLogs(catalog.flushed().firstLog());
@@ -98,15 +106,21 @@ public final class CheckpointWriter {
     }
   }
 
+  private void share(StoreDirectory.Numbered type, long number) throws IOException {
+    state.lifecycle().checkOpen();
+    tables.add(target.file(type, number));
+    FileCopies.linkOrCopy(
+        source, source.file(type, number), target, tables.getLast(), state.pool());
+  }
+
   /** A read-only store cannot flush, but its logs stand still. */
   private void copyLogs(long firstLog) throws IOException {
     for (long number : source.list(StoreDirectory.Numbered.LOG).tailSet(firstLog, true)) {
       others.add(target.file(StoreDirectory.Numbered.LOG, number));
-      FileCopies.copy(
-          source.fileSystem(),
-          source.file(StoreDirectory.Numbered.LOG, number),
-          others.getLast(),
-          state.pool());
+      Path log = source.file(StoreDirectory.Numbered.LOG, number);
+      try (OpenFile original = source.fileSystem().open(log, FileSystem.Mode.READ)) {
+        FileCopies.copy(original, target, others.getLast(), state.pool());
+      }
     }
   }
 

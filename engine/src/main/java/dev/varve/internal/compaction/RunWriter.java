@@ -82,17 +82,19 @@ public final class RunWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    closeTable();
-    files.forEach(directory::discard);
-    files.clear();
-    buffers.close();
+    try (buffers) {
+      closeTable();
+      while (!files.isEmpty()) {
+        directory.discard(files.removeLast());
+      }
+    }
   }
 
   private TableWriter table() throws IOException {
     if (table == null) {
       long number = directory.newFileNumber();
       files.add(directory.file(StoreDirectory.Numbered.TABLE, number));
-      table = new TableWriter(directory.fileSystem(), files.getLast(), number, settings, buffers);
+      table = new TableWriter(directory, number, settings, buffers);
     }
     return table;
   }
@@ -109,8 +111,9 @@ public final class RunWriter implements AutoCloseable {
 
   private void closeTable() {
     if (table != null) {
-      table.close();
+      TableWriter closing = table;
       table = null;
+      closing.close();
     }
   }
 }

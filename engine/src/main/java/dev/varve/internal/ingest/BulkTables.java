@@ -44,6 +44,9 @@ public final class BulkTables implements AutoCloseable {
     } catch (IOException | RuntimeException e) {
       close();
       throw Failures.of("Could not write a table in " + directory.path(), e);
+    } catch (Error e) {
+      close(); // The table may hold half a row.
+      throw e;
     }
     previous.set(key);
     hasRows = true;

@@ -1,5 +1,7 @@
 package dev.varve.internal.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
@@ -12,6 +14,8 @@ import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.write.WriteHead;
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,16 +56,26 @@ public final class Ingestion {
   private void adopt(LiveKeyspace keyspace, Path file) {
     StoreDirectory directory = state.directory();
     long number = directory.newFileNumber();
-    adopted.add(directory.file(StoreDirectory.Numbered.TABLE, number));
     TableInfo info;
-    try {
-      FileCopies.linkOrCopy(directory.fileSystem(), file, adopted.getLast(), state.pool());
-      info = ForeignTable.describe(state.tables(), number);
+    try (OpenFile original = directory.unboundFileSystem().open(file, FileSystem.Mode.READ)) {
+      long salt = ForeignTable.saltOf(original, file, state.pool());
+      directory.names().adopt(StoreDirectory.Numbered.TABLE, number, salt);
+      adopted.add(directory.file(StoreDirectory.Numbered.TABLE, number));
+      if (isStaged(file)) {
+        try (StoreDirectory staging = directory.other(requireNonNull(file.getParent()))) {
+          staging.open();
+          FileCopies.linkOrCopy(staging, file, directory, adopted.getLast(), state.pool());
+        }
+      } else {
+        // A link would share the bytes with whatever the caller next writes to that path.
+        FileCopies.copy(original, directory, adopted.getLast(), state.pool());
+      }
+      info = ForeignTable.describe(state.tables(), number, salt);
       check(keyspace, file, info);
     } catch (CorruptionException e) {
       CorruptionException named =
           new CorruptionException(file, e.offset(), "it is not a sound table");
-      named.addSuppressed(e); // It names the store's own link to the file.
+      named.addSuppressed(e); // It names the store's own copy of the file.
       throw named;
     } catch (IOException e) {
       throw Failures.of("Could not ingest " + file, e);
@@ -74,6 +88,15 @@ public final class Ingestion {
     } else {
       groups.add(new Group(keyspace, new ArrayList<>(List.of(info))));
     }
+  }
+
+  /** Whether a file lies in a staging folder of the store, and so is the store's own already. */
+  private boolean isStaged(Path file) {
+    Path store = state.directory().path().toAbsolutePath().normalize();
+    Path table = file.toAbsolutePath().normalize();
+    return table.startsWith(store)
+        && table.getNameCount() > store.getNameCount() + 1
+        && table.getName(store.getNameCount()).toString().startsWith(StoreDirectory.STAGING_PREFIX);
   }
 
   private void check(LiveKeyspace keyspace, Path file, TableInfo info) {
@@ -105,7 +128,8 @@ public final class Ingestion {
                 table.asFile(table.number(), table.fileBytes(), sequence)));
       }
     }
+    Edit edit = new Edit(changes);
     adopted.clear(); // From here on the files belong to the edit.
-    head.restart(new Edit(changes), sequence);
+    head.restart(edit, sequence);
   }
 }

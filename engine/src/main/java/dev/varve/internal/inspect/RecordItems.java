@@ -2,9 +2,11 @@ package dev.varve.internal.inspect;
 
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.manifest.EditCodec;
+import dev.varve.internal.manifest.ManifestWriter;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.table.LooseFile;
 import dev.varve.internal.table.TableContext;
@@ -20,15 +22,20 @@ import java.util.function.Consumer;
 record RecordItems(TableContext context, LooseFile file, Consumer<Item> items) {
   void list(boolean withRows) throws IOException {
     try (RecordReader records =
-        RecordReader.openDamaged(
+        RecordReader.open(
             context.directory().fileSystem(),
             file.path(),
             file.type(),
             file.salt(),
-            context.pool())) {
+            context.pool(),
+            RecordReader.Reads.FORGIVING)) {
       boolean isManifest = file.type() == FileType.MANIFEST;
       while (next(records, isManifest)) {
-        if (isManifest) {
+        if (isManifest && records.type() == ManifestWriter.PLAIN_NAMES_RECORD) {
+          for (Decoder names = records.payload(); names.hasMore(); ) {
+            items.accept(new Item("plain-name").with("name", names.getString()));
+          }
+        } else if (isManifest) {
           items.accept(record("edit", records));
           EditCodec.decode(records.payload()).changes().forEach(it -> items.accept(change(it)));
         } else {

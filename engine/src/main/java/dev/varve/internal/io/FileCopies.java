@@ -10,37 +10,44 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Gives an immutable file a second name, on the same file system or another. */
+/** Puts an immutable file in an open directory, which is not synced. */
 public final class FileCopies {
+  /** The device gets a copy in pieces of this size as it grows, and not all at once at the end. */
+  private static final int WRITE_BACK_BYTES = 4 * Page.BYTES;
+
   private FileCopies() {}
 
-  /** Makes a hard link, or failing that a synced copy. The new name's directory is not synced. */
-  public static void linkOrCopy(FileSystem fileSystem, Path from, Path to, PagePool pool)
+  /** Makes a hard link, or failing that a synced copy. */
+  public static void linkOrCopy(
+      StoreDirectory source, Path from, StoreDirectory target, Path to, PagePool pool)
       throws IOException {
     try {
-      fileSystem.link(from, to);
+      target.link(source, from, to);
     } catch (NoSuchFileException | FileAlreadyExistsException | NoSpaceException e) {
       throw e;
     } catch (IOException notLinkable) {
-      try {
-        copy(fileSystem, from, to, pool);
+      try (OpenFile original = source.fileSystem().open(from, FileSystem.Mode.READ)) {
+        copy(original, target, to, pool);
       } catch (FileAlreadyExistsException linkedAllTheSame) {
         throw notLinkable;
       }
     }
   }
 
-  public static void copy(FileSystem fileSystem, Path from, Path to, PagePool pool)
+  /** Makes a synced copy. */
+  public static void copy(OpenFile original, StoreDirectory target, Path to, PagePool pool)
       throws IOException {
     Page page = pool.take();
-    try (OpenFile source = fileSystem.open(from, FileSystem.Mode.READ);
-        OpenFile target = fileSystem.open(to, FileSystem.Mode.CREATE)) {
+    try (OpenFile copy = target.fileSystem().open(to, FileSystem.Mode.CREATE)) {
       int read = Page.BYTES;
       for (long position = 0; read == Page.BYTES; position += read) {
-        read = Transfers.readFully(source, position, page.address(), Page.BYTES);
-        Transfers.writeFully(target, position, page.address(), read);
+        if (position > 0 && position % WRITE_BACK_BYTES == 0) {
+          copy.startWriteBack(position - WRITE_BACK_BYTES, WRITE_BACK_BYTES);
+        }
+        read = Transfers.readFully(original, position, page.address(), Page.BYTES);
+        Transfers.writeFully(copy, position, page.address(), read);
       }
-      target.sync();
+      copy.sync();
     } finally {
       pool.release(page);
     }

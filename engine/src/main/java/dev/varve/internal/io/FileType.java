@@ -18,21 +18,22 @@ import java.util.OptionalLong;
  * </pre>
  */
 public enum FileType {
-  LOG("VarveLog"),
-  MANIFEST("VarveMan"),
-  TABLE("VarveTab"),
-  BLOB("VarveBlb");
+  LOG("VarveLog", 1),
+  MANIFEST("VarveMan", 2),
+  TABLE("VarveTab", 1),
+  BLOB("VarveBlb", 1);
 
   public static final int HEADER_BYTES = 24;
 
-  private static final int VERSION = 1;
   private static final int VERSION_OFFSET = 8;
   private static final int SALT_OFFSET = 12;
   private static final int CRC_OFFSET = 20;
 
   private final long magic;
+  private final int newestVersion;
 
-  FileType(String magic) {
+  FileType(String magic, int newestVersion) {
+    this.newestVersion = newestVersion;
     this.magic = ByteBuffer.wrap(magic.getBytes(UTF_8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
   }
 
@@ -41,10 +42,20 @@ public enum FileType {
     return Memory.getLong(page.address()) == magic;
   }
 
+  /** The version in the header at the start of a page, unchecked. */
+  public static int versionIn(Page page) {
+    return Memory.getInt(page.address() + VERSION_OFFSET);
+  }
+
+  /** The salt in the header at the start of a page, unchecked. */
+  public static long saltIn(Page page) {
+    return Memory.getLong(page.address() + SALT_OFFSET);
+  }
+
   /** Puts a header at the start of a page. */
   public void writeHeader(Page page, long salt) {
     Memory.putLong(page.address(), magic);
-    Memory.putInt(page.address() + VERSION_OFFSET, VERSION);
+    Memory.putInt(page.address() + VERSION_OFFSET, newestVersion);
     Memory.putLong(page.address() + SALT_OFFSET, salt);
     Memory.putInt(page.address() + CRC_OFFSET, page.crc32c(0, CRC_OFFSET));
   }
@@ -59,10 +70,10 @@ public enum FileType {
         || Memory.getInt(page.address() + CRC_OFFSET) != page.crc32c(0, CRC_OFFSET)) {
       return OptionalLong.empty();
     }
-    int version = Memory.getInt(page.address() + VERSION_OFFSET);
-    if (version != VERSION) {
+    int version = versionIn(page);
+    if (version < 1 || version > newestVersion) {
       throw Failures.newerFormat(file, "format version " + Integer.toUnsignedString(version));
     }
-    return OptionalLong.of(Memory.getLong(page.address() + SALT_OFFSET));
+    return OptionalLong.of(saltIn(page));
   }
 }

@@ -1,21 +1,33 @@
 package dev.varve.internal.io;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.StoreException;
+import dev.varve.io.CannotSyncException;
+import dev.varve.io.Directory;
 import dev.varve.io.FileSystem;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The names of a store's files, and the source of their numbers. */
-public final class StoreDirectory {
-  private static final Pattern NUMBERED = Pattern.compile("[0-9]{6,17}\\.[a-z]+");
+/**
+ * A store's directory: the names of its files, and the source of their numbers. From {@link #open}
+ * on it is the directory itself, whatever becomes of its path.
+ */
+public final class StoreDirectory implements Closeable {
+  /** Folders of the store's own, in which the command line gathers tables to ingest. */
+  public static final String STAGING_PREFIX = "varve.staging-";
 
   /** The files that carry a number. Logs count by themselves, so that a gap shows. */
   public enum Numbered {
@@ -23,63 +35,106 @@ public final class StoreDirectory {
     TABLE,
     BLOB,
     /** A manifest that is not yet renamed into place. */
-    DRAFT;
+    DRAFT,
+    /** A log that is kept for salvage, since sound records follow damage in it. */
+    DROPPED;
 
     String extension() {
       return name().toLowerCase(Locale.ROOT);
     }
   }
 
-  private final FileSystem fileSystem;
+  private final FileSystem unbound;
   private final Path path;
+  private final FileNames names = new FileNames();
   private final AtomicLong nextFileNumber = new AtomicLong(1);
+  private @Nullable Directory opened;
+  private volatile @Nullable BoundFileSystem bound;
 
   public StoreDirectory(FileSystem fileSystem, Path path) {
-    this.fileSystem = fileSystem;
+    this.unbound = fileSystem;
     this.path = path;
   }
 
+  /** Another directory on the same file system, not yet open. */
+  public StoreDirectory other(Path otherPath) {
+    return new StoreDirectory(unbound, otherPath);
+  }
+
+  /** Binds all later calls to the directory that the path leads to now, unless it is bound. */
+  public synchronized void open() throws IOException {
+    if (opened == null) {
+      Directory directory = unbound.openDirectory(path);
+      opened = directory;
+      bound =
+          new BoundFileSystem(unbound, path, directory, new DirectoryGuard(directory, path, names));
+    }
+  }
+
+  /** Locks the open directory until it is closed. Returns false if somebody else holds it. */
+  public boolean tryLock(boolean shared) throws IOException {
+    return bound().guard().tryLock(shared);
+  }
+
+  /** Once the directory is open, this reaches only it and its files, by their names. */
   public FileSystem fileSystem() {
-    return fileSystem;
+    FileSystem view = bound;
+    return view != null ? view : unbound;
+  }
+
+  /** For files elsewhere. */
+  public FileSystem unboundFileSystem() {
+    return unbound;
   }
 
   public Path path() {
     return path;
   }
 
+  public FileNames names() {
+    return names;
+  }
+
   public Path lockFile() {
-    return path.resolve("varve.lock");
+    return path.resolve(DirectoryGuard.LOCK);
   }
 
   public Path manifest() {
-    return path.resolve("varve.manifest");
+    return path.resolve(DirectoryGuard.MANIFEST);
   }
 
   public Path file(Numbered type, long number) {
-    String digits = Long.toString(number);
-    return path.resolve(
-        "0".repeat(Math.max(0, 6 - digits.length())) + digits + "." + type.extension());
+    return file(names.of(type, number));
   }
 
-  /** The numbers of the files of one type that exist. */
+  public Path file(FileName name) {
+    return path.resolve(name.toString());
+  }
+
+  /** The files that are named as some store's might be. */
+  public List<FileName> numberedFiles() throws IOException {
+    return fileSystem().list(path).stream()
+        .flatMap(name -> Stream.ofNullable(FileName.parse(name)))
+        .toList();
+  }
+
+  /** The numbered files that are provably the store's own. */
+  public List<FileName> ownFiles() throws IOException {
+    return numberedFiles().stream().filter(names::owns).toList();
+  }
+
+  /** The numbers of the store's own files of one type. */
   public NavigableSet<Long> list(Numbered type) throws IOException {
-    NavigableSet<Long> numbers = new TreeSet<>();
-    for (String name : fileSystem.list(path)) {
-      if (isNamed(type, name)) {
-        numbers.add(numberOf(name));
-      }
-    }
-    return numbers;
+    return ownFiles().stream()
+        .filter(name -> name.type() == type)
+        .map(FileName::number)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** The highest number among the files of one type; 0 if there are none. */
+  /** The highest number among the store's own files of one type; 0 if there are none. */
   public long highest(Numbered type) throws IOException {
     NavigableSet<Long> numbers = list(type);
     return numbers.isEmpty() ? 0 : numbers.getLast();
-  }
-
-  public boolean isNamed(Numbered type, String name) {
-    return NUMBERED.matcher(name).matches() && file(type, numberOf(name)).endsWith(name);
   }
 
   /** A number that no table, blob file or draft of this store has had. */
@@ -101,34 +156,65 @@ public final class StoreDirectory {
     createDurably(path.toAbsolutePath());
   }
 
-  /** Creates the directory, or makes sure that it is empty. Returns whether it was created. */
+  /**
+   * Creates the directory or makes sure that it is {@linkplain EmptyFolders empty}, and opens it.
+   * Returns whether it was created. The caller closes it, also after a failure.
+   */
   public boolean createEmpty() throws IOException {
-    FileSystem.Kind kind = fileSystem.kind(path);
-    if (kind == FileSystem.Kind.FILE
-        || (kind == FileSystem.Kind.DIRECTORY && !fileSystem.list(path).isEmpty())) {
-      throw new StoreException(path + " already exists, and is not an empty directory");
+    FileSystem.Kind kind = unbound.kind(path);
+    if (kind == FileSystem.Kind.FILE) {
+      throw notEmpty();
     }
     create();
+    open();
+    if (!fileSystem().list(path).stream().allMatch(EmptyFolders::mayHold)) {
+      throw notEmpty();
+    }
     return kind == FileSystem.Kind.MISSING;
   }
 
   public void sync() throws IOException {
-    fileSystem.syncDirectory(path);
+    fileSystem().syncDirectory(path);
+  }
+
+  /** Gives a file of another open directory a name in this one. */
+  public void link(StoreDirectory source, Path existing, Path link) throws IOException {
+    bound().link(source.bound(), existing, link);
   }
 
   /** Deletes a file that nothing needs. If that fails, the next open does it. */
   public void discard(Path file) {
     try {
-      fileSystem.delete(file);
+      fileSystem().delete(file);
     } catch (NoSuchFileException alreadyGone) {
       // The failure that made it useless may have come before its creation.
     } catch (IOException e) {
       Failures.warn("Could not delete an unused file", e);
+      return;
+    }
+    FileName name = FileName.parse(String.valueOf(file.getFileName()));
+    if (name != null) {
+      names.forget(name);
     }
   }
 
-  private static long numberOf(String name) {
-    return Long.parseLong(name, 0, name.indexOf('.'), 10);
+  /** Gives up the locks and the directory. It may be called again, also after an error. */
+  @Override
+  public synchronized void close() throws IOException {
+    BoundFileSystem view = bound;
+    try (Directory _ = opened) {
+      if (view != null) {
+        view.guard().close();
+      }
+    }
+  }
+
+  private BoundFileSystem bound() {
+    return requireNonNull(bound);
+  }
+
+  private StoreException notEmpty() {
+    return new StoreException(path + " already exists, and is not an empty directory");
   }
 
   /**
@@ -140,18 +226,19 @@ public final class StoreDirectory {
     if (parent == null) {
       return;
     }
-    boolean exists = fileSystem.kind(directory) != FileSystem.Kind.MISSING;
+    boolean exists = unbound.kind(directory) != FileSystem.Kind.MISSING;
     if (!exists) {
       createDurably(parent);
       try {
-        fileSystem.createDirectory(directory);
+        unbound.createDirectory(directory);
       } catch (FileAlreadyExistsException raced) {
         // Another open made it. The lock decides between the two.
       }
     }
     try {
-      fileSystem.syncDirectory(parent);
-    } catch (AccessDeniedException e) {
+      unbound.syncDirectory(parent);
+    } catch (AccessDeniedException | CannotSyncException e) {
+      // Such a parent is not where the store made anything: a volume may be mounted in squashfs.
       if (!exists) {
         throw e;
       }

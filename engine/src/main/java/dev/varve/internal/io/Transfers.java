@@ -1,13 +1,32 @@
 package dev.varve.internal.io;
 
 import dev.varve.io.Allocator;
+import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
+import java.nio.file.Path;
 
 /** Carries on after short reads and writes. */
 public final class Transfers {
   private Transfers() {}
+
+  /**
+   * Opens a file to read what the device holds. Where the file system has no direct reads, it is
+   * asked to drop its clean pages, which is all that can be done.
+   */
+  public static OpenFile openUncached(FileSystem fileSystem, Path path) throws IOException {
+    OpenFile file = fileSystem.open(path, FileSystem.Mode.READ_DIRECT);
+    try {
+      if (!file.isDirect()) {
+        file.advise(OpenFile.Advice.DONT_NEED);
+      }
+      return file;
+    } catch (Throwable e) {
+      Failures.closeQuietly(file);
+      throw e;
+    }
+  }
 
   public static void writeFully(OpenFile file, long position, long address, int length)
       throws IOException {

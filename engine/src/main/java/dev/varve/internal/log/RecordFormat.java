@@ -1,6 +1,7 @@
 package dev.varve.internal.log;
 
 import dev.varve.internal.io.Checksums;
+import dev.varve.io.Memory;
 
 /**
  * The layout of a record.
@@ -20,6 +21,12 @@ final class RecordFormat {
   static final int OVERHEAD_BYTES = HEADER_BYTES + Integer.BYTES;
 
   private RecordFormat() {}
+
+  static boolean isSoundHeader(long address, long salt, long offset) {
+    long typeAndSynced = Memory.getLong(address + TYPE_AND_SYNCED_OFFSET);
+    return Memory.getInt(address + CHECK_OFFSET)
+        == headerCheck(salt, offset, Memory.getInt(address), typeAndSynced);
+  }
 
   static int headerCheck(long salt, long offset, int length, long typeAndSynced) {
     return (int)

@@ -8,6 +8,7 @@ import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.io.Allocator;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
 import dev.varve.io.OpenFile;
@@ -23,8 +24,21 @@ public final class RecordReader implements AutoCloseable {
    *
    * @param bytes its length, without the zeros of preallocation
    * @param provenSynced how much of the file some record in it shows to have been durable
+   * @param records how many sound records with a payload it has
    */
-  public record Tail(long bytes, long provenSynced) {}
+  public record Tail(long bytes, long provenSynced, long records) {}
+
+  /** How the file is read. */
+  public enum Reads {
+    CACHED,
+    /** From the device, past the page cache. */
+    UNCACHED,
+    /** What the device fails to read is taken for zeros. */
+    FORGIVING
+  }
+
+  /** So much fits in the window wherever it starts, even if the window must be aligned. */
+  private static final int MAX_LOAD_BYTES = Page.BYTES - Allocator.ALIGNMENT;
 
   private final Path path;
   private final OpenFile file;
@@ -36,6 +50,7 @@ public final class RecordReader implements AutoCloseable {
   private long windowStart;
   private long windowEnd;
   private long salt;
+  private int version;
   private boolean headerSound;
   private long start;
   private long end;
@@ -43,16 +58,18 @@ public final class RecordReader implements AutoCloseable {
   private byte[] payload = new byte[0];
   private int length;
 
-  private RecordReader(
-      FileSystem fileSystem, Path path, PagePool pool, boolean passesOverFailedReads)
+  private RecordReader(FileSystem fileSystem, Path path, PagePool pool, Reads reads)
       throws IOException {
     this.path = path;
-    this.passesOverFailedReads = passesOverFailedReads;
+    this.passesOverFailedReads = reads == Reads.FORGIVING;
     this.pool = pool;
     window = pool.take();
     try {
-      file = fileSystem.open(path, FileSystem.Mode.READ);
-    } catch (IOException | RuntimeException e) {
+      file =
+          reads == Reads.UNCACHED
+              ? Transfers.openUncached(fileSystem, path)
+              : fileSystem.open(path, FileSystem.Mode.READ);
+    } catch (Throwable e) {
       pool.release(window);
       throw e;
     }
@@ -64,16 +81,19 @@ public final class RecordReader implements AutoCloseable {
    * @throws CorruptionException if the header is sound but has another salt
    */
   public static RecordReader open(
-      FileSystem fileSystem, Path path, FileType type, OptionalLong knownSalt, PagePool pool)
+      FileSystem fileSystem,
+      Path path,
+      FileType type,
+      OptionalLong knownSalt,
+      PagePool pool,
+      Reads reads)
       throws IOException {
-    return new RecordReader(fileSystem, path, pool, false).begin(type, knownSalt);
+    return new RecordReader(fileSystem, path, pool, reads).begin(type, knownSalt);
   }
 
-  /** As {@link #open}, and takes what the device fails to read for zeros. */
-  public static RecordReader openDamaged(
-      FileSystem fileSystem, Path path, FileType type, OptionalLong knownSalt, PagePool pool)
-      throws IOException {
-    return new RecordReader(fileSystem, path, pool, true).begin(type, knownSalt);
+  /** The version of the format, if the header is sound. */
+  public int version() {
+    return version;
   }
 
   public boolean hasSoundHeader() {
@@ -128,29 +148,34 @@ public final class RecordReader implements AutoCloseable {
   public Tail scanTail() throws IOException {
     long contentEnd = end;
     long provenSynced = 0;
+    long records = 0;
     for (long offset = skipZeros(end); offset < size; offset = skipZeros(offset)) {
       if (readRecord(offset)) {
         provenSynced = Math.max(provenSynced, synced());
+        records += length > 0 ? 1 : 0;
         offset += RecordFormat.OVERHEAD_BYTES + length;
         contentEnd = offset;
       } else if (Memory.getByte(load(offset++, 1)) != 0) {
         contentEnd = offset;
       }
     }
-    return new Tail(contentEnd - end, provenSynced);
+    return new Tail(contentEnd - end, provenSynced, records);
   }
 
   @Override
   public void close() {
-    Failures.closeQuietly(file);
-    pool.release(window);
+    try {
+      Failures.closeQuietly(file);
+    } finally {
+      pool.release(window);
+    }
   }
 
   private RecordReader begin(FileType type, OptionalLong knownSalt) throws IOException {
     try {
       readHeader(type, knownSalt);
       return this;
-    } catch (IOException | RuntimeException e) {
+    } catch (Throwable e) {
       close();
       throw e;
     }
@@ -176,6 +201,7 @@ public final class RecordReader implements AutoCloseable {
     if (size >= FileType.HEADER_BYTES) {
       load(0, FileType.HEADER_BYTES);
       found = type.readHeader(window, path);
+      version = FileType.versionIn(window);
     }
     headerSound = found.isPresent();
     salt = knownSalt.orElse(found.orElse(0));
@@ -197,8 +223,7 @@ public final class RecordReader implements AutoCloseable {
     if (length < 0
         || length > room
         || type() == 0
-        || Memory.getInt(header + RecordFormat.CHECK_OFFSET)
-            != RecordFormat.headerCheck(salt, offset, length, typeAndSynced)) {
+        || !RecordFormat.isSoundHeader(header, salt, offset)) {
       return false;
     }
     if (payload.length < length) {
@@ -206,7 +231,7 @@ public final class RecordReader implements AutoCloseable {
     }
     long position = offset + RecordFormat.HEADER_BYTES;
     for (int done = 0; done < length; ) {
-      int piece = Math.min(length - done, Page.BYTES);
+      int piece = Math.min(length - done, MAX_LOAD_BYTES);
       Memory.copy(load(position + done, piece), payload, done, piece);
       done += piece;
     }
@@ -219,14 +244,16 @@ public final class RecordReader implements AutoCloseable {
   /** Returns the address of a range of the file, moving the window if need be. */
   private long load(long offset, int count) throws IOException {
     if (offset < windowStart || offset + count > windowEnd) {
-      int wanted = (int) Math.min(Page.BYTES, size - offset);
+      long from = offset & -file.alignment();
+      int wanted = (int) Math.min(Page.BYTES, size - from);
+      int span = (wanted + file.alignment() - 1) & -file.alignment();
       if (passesOverFailedReads) {
-        Transfers.readWhatCanBe(file, offset, window.address(), wanted);
-      } else if (Transfers.readFully(file, offset, window.address(), wanted) < wanted) {
+        Transfers.readWhatCanBe(file, from, window.address(), wanted);
+      } else if (Transfers.readFully(file, from, window.address(), span) < wanted) {
         throw new CorruptionException(path, offset, "the file shrank while it was read");
       }
-      windowStart = offset;
-      windowEnd = offset + wanted;
+      windowStart = from;
+      windowEnd = from + wanted;
     }
     return window.address() + (offset - windowStart);
   }

@@ -1,17 +1,20 @@
 package dev.varve.internal.log;
 
 import dev.varve.internal.io.Checksums;
+import dev.varve.internal.io.DirectoryGuard;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.io.DisplacedException;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends records to a new file. One thread at a time appends, and one at a time syncs. After a
@@ -30,21 +33,37 @@ public final class RecordWriter implements AutoCloseable {
 
   private static final int MAX_SHORT_RECORD_BYTES = 2 << 10;
 
+  /** A log must still take a mark and its last record when the disk has filled after a batch. */
+  private static final int SPARE_BYTES = 2 * RecordFormat.OVERHEAD_BYTES;
+
   /** Copying these allocates nothing, which filling a range would. */
   private static final byte[] ZEROS = new byte[FOLIO_BYTES];
 
   private final OpenFile file;
+  private final Path path;
   private final long salt;
   private final PagePool pool;
+  private final @Nullable DirectoryGuard guard;
   private final CRC32C crc = new CRC32C();
+
+  /** Which file a log is. A manifest changes its name, so its writer keeps track of that. */
+  private @Nullable Object logIdentity;
+
   private long allocatedBytes;
   private volatile long end = FileType.HEADER_BYTES;
   private volatile long synced;
 
-  private RecordWriter(OpenFile file, long salt, PagePool pool) {
-    this.file = file;
+  // Where the last record starts, and the last that was synced; 0 for none.
+  private volatile long lastRecord;
+  private volatile long lastSyncedRecord;
+
+  private RecordWriter(FileSystem fileSystem, Path path, long salt, PagePool pool)
+      throws IOException {
+    this.path = path;
     this.salt = salt;
     this.pool = pool;
+    guard = DirectoryGuard.of(fileSystem);
+    file = fileSystem.open(path, FileSystem.Mode.CREATE);
   }
 
   /** Creates a file with its header, and syncs nothing. */
@@ -53,13 +72,15 @@ public final class RecordWriter implements AutoCloseable {
       throws IOException {
     Page page = pool.take();
     try {
-      RecordWriter writer =
-          new RecordWriter(fileSystem.open(path, FileSystem.Mode.CREATE), salt, pool);
+      RecordWriter writer = new RecordWriter(fileSystem, path, salt, pool);
       try {
         type.writeHeader(page, salt);
         Transfers.writeFully(writer.file, 0, page.address(), FileType.HEADER_BYTES);
+        if (type == FileType.LOG && writer.guard != null) {
+          writer.logIdentity = writer.guard.identityOf(path);
+        }
         return writer;
-      } catch (IOException | RuntimeException e) {
+      } catch (Throwable e) {
         writer.close();
         throw e;
       }
@@ -73,15 +94,18 @@ public final class RecordWriter implements AutoCloseable {
     return end;
   }
 
-  /** Reserves disk space for a record. A sync is cheaper when the file's size has not changed. */
+  /**
+   * Reserves disk space for a record, and for two empty ones after it. A sync is cheaper when the
+   * file's size has not changed.
+   */
   public void preallocate(int payloadBytes) throws IOException {
     long needed = end + RecordFormat.OVERHEAD_BYTES + payloadBytes;
     long lastFolio = (needed - 1) & -FOLIO_BYTES;
     if (lastFolio >= end && needed - end <= MAX_SHORT_RECORD_BYTES) {
-      growTo(lastFolio + FOLIO_BYTES);
+      growTo(Math.max(lastFolio + FOLIO_BYTES, needed + SPARE_BYTES));
       writeZeros(lastFolio);
     } else {
-      growTo(needed);
+      growTo(needed + SPARE_BYTES);
     }
   }
 
@@ -115,17 +139,36 @@ public final class RecordWriter implements AutoCloseable {
         position += buffered;
         buffered = 0;
       } while (done < length);
+      lastRecord = start;
       end = position;
     } finally {
       pool.release(page);
     }
   }
 
-  /** Makes durable the records that were appended before this call. */
+  /**
+   * Makes durable the records that were appended before this call.
+   *
+   * @throws DisplacedException if a reopen of the store would not find them
+   */
   public void sync() throws IOException {
     long covered = end;
+    long last = lastRecord;
     file.sync();
+    if (guard != null) {
+      // An older copy of the file lacks one of the two, whether or not we have appended to it.
+      requireRecords(lastSyncedRecord, last);
+      if (logIdentity != null) {
+        guard.requireLog(path, logIdentity);
+      }
+    }
+    lastSyncedRecord = last;
     synced = covered;
+  }
+
+  /** Throws {@link DisplacedException} if somebody has written over what was last synced. */
+  public void requireSyncedContent() throws IOException {
+    requireRecords(lastSyncedRecord, 0);
   }
 
   /** Gives back the space that was reserved and not used. */
@@ -141,10 +184,29 @@ public final class RecordWriter implements AutoCloseable {
     Failures.closeQuietly(file);
   }
 
+  private void requireRecords(long first, long second) throws IOException {
+    Page page = pool.take();
+    try {
+      if (!hasRecord(first, page.address()) || !hasRecord(second, page.address())) {
+        throw new DisplacedException(path, "The file was overwritten while in use");
+      }
+    } finally {
+      pool.release(page);
+    }
+  }
+
+  private boolean hasRecord(long offset, long buffer) throws IOException {
+    return offset == 0
+        || (Transfers.readFully(file, offset, buffer, RecordFormat.HEADER_BYTES)
+                == RecordFormat.HEADER_BYTES
+            && RecordFormat.isSoundHeader(buffer, salt, offset));
+  }
+
   private void growTo(long needed) throws IOException {
     if (needed > allocatedBytes) {
       long size = needed + Math.clamp(end, MIN_GROWTH_BYTES, MAX_GROWTH_BYTES);
-      file.allocate(size);
+      long from = Math.max(allocatedBytes, end);
+      file.allocate(from, size - from);
       allocatedBytes = size;
     }
   }

@@ -6,54 +6,83 @@ import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.stats.Counters;
 import dev.varve.internal.tree.Catalog;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Rebuilds the catalog from the manifest, changing nothing. */
 public final class ManifestReader {
-  private ManifestReader() {}
+  private final StoreDirectory directory;
+  private final PagePool pool;
+  private final List<String> plainNames = new ArrayList<>();
+  private @Nullable Catalog catalog;
+  private boolean isVersionOne;
+  private long droppedBytes;
 
-  /** Reads all edits, and counts the bytes of a torn last one as dropped. */
-  public static Catalog read(StoreDirectory directory, PagePool pool, Counters counters)
-      throws IOException {
-    return read(directory, pool, counters, _ -> {});
+  public ManifestReader(StoreDirectory directory, PagePool pool) {
+    this.directory = directory;
+    this.pool = pool;
   }
 
-  /** Also shows {@code progress} the catalog after each edit, up to any damage. */
-  public static Catalog read(
-      StoreDirectory directory, PagePool pool, Counters counters, Consumer<Catalog> progress)
-      throws IOException {
+  /** Reads all edits, but for a torn last one. */
+  public Catalog read(RecordReader.Reads reads) throws IOException {
     Path path = directory.manifest();
     try (RecordReader records =
         RecordReader.open(
-            directory.fileSystem(), path, FileType.MANIFEST, OptionalLong.empty(), pool)) {
-      Catalog catalog = null;
+            directory.fileSystem(), path, FileType.MANIFEST, OptionalLong.empty(), pool, reads)) {
+      isVersionOne = records.version() == 1;
       while (records.next()) {
         Decoder payload = records.payload();
-        if (records.type() != ManifestWriter.EDIT_RECORD) {
-          throw payload.newerFormat("a record of type " + records.type());
+        switch (records.type()) {
+          case ManifestWriter.EDIT_RECORD -> apply(payload);
+          case ManifestWriter.PLAIN_NAMES_RECORD -> {
+            while (payload.hasMore()) {
+              plainNames.add(payload.getString());
+            }
+          }
+          default -> throw payload.newerFormat("a record of type " + records.type());
         }
-        try {
-          catalog =
-              Objects.requireNonNullElse(catalog, Catalog.empty(0))
-                  .apply(EditCodec.decode(payload));
-        } catch (IllegalArgumentException e) {
-          throw payload.damaged("an edit does not fit the ones before: " + e.getMessage());
-        }
-        progress.accept(catalog);
       }
-      // The first record was synced before the file got its name.
+      // The first edit was synced before the file got its name.
       RecordReader.Tail tail = records.scanTail();
       if (catalog == null || tail.provenSynced() > records.end()) {
         throw new CorruptionException(path, records.end(), "a synced record fails its checksum");
       }
-      counters.droppedTailBytes.add(tail.bytes());
+      droppedBytes = tail.bytes();
       return catalog;
+    }
+  }
+
+  /** The catalog as far as it could be read, even if {@link #read} has thrown. */
+  public @Nullable Catalog catalogSoFar() {
+    return catalog;
+  }
+
+  /** Whether all files of the store have plain names. */
+  public boolean isVersionOne() {
+    return isVersionOne;
+  }
+
+  /** The files that a later version still had from version 1 when the manifest was started. */
+  public List<String> plainNames() {
+    return plainNames;
+  }
+
+  /** The length of a torn last edit. */
+  public long droppedBytes() {
+    return droppedBytes;
+  }
+
+  private void apply(Decoder edit) {
+    try {
+      catalog = Objects.requireNonNullElse(catalog, Catalog.empty(0)).apply(EditCodec.decode(edit));
+    } catch (IllegalArgumentException e) {
+      throw edit.damaged("an edit does not fit the ones before: " + e.getMessage());
     }
   }
 }

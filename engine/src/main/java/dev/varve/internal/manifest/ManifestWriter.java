@@ -1,6 +1,9 @@
 package dev.varve.internal.manifest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.io.Checksums;
+import dev.varve.internal.io.DirectoryGuard;
 import dev.varve.internal.io.Encoder;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
@@ -19,18 +22,26 @@ import org.jspecify.annotations.Nullable;
 public final class ManifestWriter implements AutoCloseable {
   static final int EDIT_RECORD = 1;
 
+  /** Comes first, if at all. Holds the names of the files that the store has from version 1. */
+  public static final int PLAIN_NAMES_RECORD = 2;
+
   private final StoreDirectory directory;
   private final PagePool pool;
   private final long slackBytes;
+  private final DirectoryGuard guard;
   private @Nullable RecordWriter file;
   private long replaceAtBytes;
   private boolean mayBeOnDisk;
 
-  /** The file is replaced once its edits outweigh its first record by {@code slackBytes}. */
+  /**
+   * For an open directory. The file is replaced once its edits outweigh the catalog at its start by
+   * {@code slackBytes}.
+   */
   public ManifestWriter(StoreDirectory directory, PagePool pool, long slackBytes) {
     this.directory = directory;
     this.pool = pool;
     this.slackBytes = slackBytes;
+    guard = requireNonNull(DirectoryGuard.of(directory.fileSystem()));
   }
 
   /**
@@ -38,36 +49,54 @@ public final class ManifestWriter implements AutoCloseable {
    * disk, so the next call writes a new file.
    */
   public void commit(Edit edit, Catalog result) throws IOException {
+    mayBeOnDisk = false;
     RecordWriter current = file;
     if (current == null || current.end() >= replaceAtBytes) {
       replace(result);
       return;
     }
     try {
+      // Once the edit is committed, the logs and tables that it replaces are deleted.
+      ListedFiles.requireAdded(directory, edit);
+      ListedFiles.requireFirstLog(directory, result);
+      guard.requireManifest(); // Or this might append to a restored one.
       mayBeOnDisk = true;
       write(current, edit);
-    } catch (IOException | RuntimeException | Error e) {
+      guard.requireManifest();
+      guard.setFirstLog(result.flushed().firstLog());
+    } catch (Throwable e) {
       close();
       throw e;
     }
   }
 
-  /** Starts a new file that holds {@code catalog}. The rename is the commit point. */
+  /**
+   * Starts a new file that holds {@code catalog}. The rename is the commit point.
+   *
+   * @throws DisplacedException if a file that the catalog lists is gone
+   */
   public void replace(Catalog catalog) throws IOException {
-    close();
     mayBeOnDisk = false;
+    close();
+    ListedFiles.requireAll(directory, catalog);
+    ListedFiles.requireFirstLog(directory, catalog);
     Path draft = directory.file(StoreDirectory.Numbered.DRAFT, directory.newFileNumber());
     try {
       RecordWriter next =
           RecordWriter.create(
               directory.fileSystem(), draft, FileType.MANIFEST, Checksums.newSalt(), pool);
       file = next;
+      writePlainNames(next);
       write(next, catalog.toEdit());
+      guard.expectManifest(draft);
       mayBeOnDisk = true;
       directory.fileSystem().rename(draft, directory.manifest());
+      guard.manifestRenamed(next::requireSyncedContent);
       directory.sync();
+      guard.requireManifest();
+      guard.setFirstLog(catalog.flushed().firstLog());
       replaceAtBytes = 2 * next.end() + slackBytes;
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       close();
       directory.discard(draft);
       throw e;
@@ -82,8 +111,18 @@ public final class ManifestWriter implements AutoCloseable {
   @Override
   public void close() {
     if (file != null) {
-      file.close();
+      guard.manifestClosing();
+      RecordWriter closing = file;
       file = null;
+      closing.close();
+    }
+  }
+
+  private void writePlainNames(RecordWriter next) throws IOException {
+    Encoder names = new Encoder();
+    directory.names().plainNames().forEach(names::putString);
+    if (names.length() > 0) {
+      next.append(PLAIN_NAMES_RECORD, names.array(), names.length());
     }
   }
 

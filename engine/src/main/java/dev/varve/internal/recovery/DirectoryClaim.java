@@ -4,7 +4,12 @@ import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.internal.io.Checksums;
+import dev.varve.internal.io.EmptyFolders;
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.log.RecordReader;
+import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.manifest.ManifestReader;
 import dev.varve.internal.manifest.ManifestWriter;
 import dev.varve.internal.memory.PagePool;
@@ -14,71 +19,93 @@ import dev.varve.io.FileSystem;
 import dev.varve.options.Options;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 
 /** Decides whether a directory is, or may become, a store, and locks it. */
 public final class DirectoryClaim {
   private DirectoryClaim() {}
 
-  /** Returns the lock. A directory that is refused is left as it was. */
+  /**
+   * Opens and locks the directory, and returns what undoes both. A directory that is refused is
+   * left as it was.
+   */
   public static Closeable claim(StoreDirectory directory, Options options) throws IOException {
     boolean mayCreate = options.createsIfMissing();
-    FileSystem fileSystem = directory.fileSystem();
-    Path path = directory.path();
-    FileSystem.Kind kind = fileSystem.kind(path);
+    FileSystem.Kind kind = directory.fileSystem().kind(directory.path());
     if (kind == FileSystem.Kind.FILE) {
-      throw new StoreException(path + " is a file, not a directory");
+      throw new StoreException(directory.path() + " is a file, not a directory");
     }
-    if (kind == FileSystem.Kind.DIRECTORY && !holdsStore(directory)) {
-      refuseStrangers(directory);
-    }
-    boolean isNew = kind == FileSystem.Kind.MISSING || !holdsStore(directory);
-    if (isNew && !mayCreate && fileSystem.kind(directory.lockFile()) == FileSystem.Kind.MISSING) {
-      throw noStore(directory);
-    }
-    if (isNew && mayCreate) {
+    if (kind == FileSystem.Kind.MISSING) {
+      if (!mayCreate) {
+        throw noStore(directory);
+      }
       directory.create();
     }
-    return lock(directory, options.isReadOnly());
+    try {
+      directory.open();
+      if (!holdsStore(directory)) {
+        refuseStrangers(directory);
+        if (!mayCreate && !hasLockFile(directory)) {
+          throw noStore(directory);
+        }
+        if (mayCreate && kind == FileSystem.Kind.DIRECTORY) {
+          directory.create();
+        }
+      }
+      return lock(directory, options.isReadOnly());
+    } catch (Throwable e) {
+      Failures.closeQuietly(directory);
+      throw e;
+    }
   }
 
-  /** Locks a directory, whatever it holds. */
+  /** Opens and locks a directory, whatever it holds, and returns what undoes both. */
   public static Closeable lock(StoreDirectory directory, boolean shared) throws IOException {
-    FileSystem fileSystem = directory.fileSystem();
-    if (shared && fileSystem.kind(directory.lockFile()) == FileSystem.Kind.MISSING) {
-      // A copy that left the file out. No writer has it open, or there would be one.
-      return () -> {};
+    try {
+      directory.open();
+      if (!directory.tryLock(shared)) {
+        throw new StoreLockedException(directory.path());
+      }
+      return directory;
+    } catch (Throwable e) {
+      Failures.closeQuietly(directory);
+      throw e;
     }
-    Closeable lock = fileSystem.tryLock(directory.lockFile(), shared);
-    if (lock == null) {
-      throw new StoreLockedException(directory.path());
-    }
-    return lock;
   }
 
-  /** Reads the catalog of a locked directory, or makes an empty one if creation never finished. */
+  /**
+   * Reads the catalog of a locked directory, or makes an empty one if creation never finished. The
+   * bytes of a torn last edit are counted as dropped.
+   */
   public static Catalog readCatalog(
       StoreDirectory directory, PagePool pool, Counters counters, boolean mayCreate)
       throws IOException {
+    Ownership ownership = new Ownership(directory, pool);
     if (holdsStore(directory)) {
-      return ManifestReader.read(directory, pool, counters);
+      ManifestReader manifest = new ManifestReader(directory, pool);
+      Catalog catalog = manifest.read(RecordReader.Reads.CACHED);
+      counters.droppedTailBytes.add(manifest.droppedBytes());
+      ownership.establish(manifest, catalog);
+      return catalog;
     }
     // Creation makes the manifest before any log or table.
-    if (!directory.list(StoreDirectory.Numbered.LOG).isEmpty()
-        || !directory.list(StoreDirectory.Numbered.TABLE).isEmpty()
-        || !directory.list(StoreDirectory.Numbered.BLOB).isEmpty()) {
+    if (!ownership.filesOfAnyStore().isEmpty()) {
       throw new CorruptionException(directory.manifest(), 0, "the file is missing");
     }
     if (!mayCreate) {
       throw noStore(directory);
     }
-    directory.skipTo(directory.highest(StoreDirectory.Numbered.DRAFT) + 1);
     Catalog empty = Catalog.empty(Checksums.newSalt());
+    ListedFiles.name(directory, empty);
+    directory.skipTo(directory.highest(StoreDirectory.Numbered.DRAFT) + 1);
     try (ManifestWriter manifest = new ManifestWriter(directory, pool, 0)) {
       manifest.replace(empty);
     }
     return empty;
+  }
+
+  private static boolean hasLockFile(StoreDirectory directory) throws IOException {
+    return directory.fileSystem().kind(directory.lockFile()) != FileSystem.Kind.MISSING;
   }
 
   private static boolean holdsStore(StoreDirectory directory) throws IOException {
@@ -92,14 +119,12 @@ public final class DirectoryClaim {
       throw new StoreException(
           directory.path() + " holds a RocksDB or LevelDB database, not a Varve store");
     }
-    if (directory.fileSystem().kind(directory.lockFile()) != FileSystem.Kind.MISSING) {
+    if (hasLockFile(directory)) {
       return;
     }
     for (String name : names) {
-      // An empty volume has lost+found. A crash may keep the first draft and lose the lock file.
-      if (!name.equals("lost+found")
-          && !directory.isNamed(StoreDirectory.Numbered.DRAFT, name)
-          && !name.startsWith("varve.")) {
+      // A crash may keep the first draft and lose the lock file.
+      if (!EmptyFolders.mayHold(name) && !FileName.isReserved(name)) {
         throw new StoreException(
             directory.path() + " is not a Varve store and not empty: it holds " + name);
       }

@@ -6,22 +6,24 @@ import dev.varve.internal.block.Codecs;
 import dev.varve.internal.compaction.FlushJob;
 import dev.varve.internal.compaction.Job;
 import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.log.RecordReader;
+import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.Mergers;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.wal.LogReplay;
 import dev.varve.internal.write.WriteHead;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableSet;
+import java.util.Optional;
 
 /**
  * Replays the logs into new tables, and commits them with a new log under a new manifest.
@@ -36,6 +38,7 @@ public final class Recovery {
   private final Catalog catalog;
   private final BatchReader writes = new BatchReader();
   private final List<Edit.Change> changes = new ArrayList<>();
+  private final DroppedTails dropped;
   private Memtable memtable;
   private long replayedBytes;
 
@@ -43,6 +46,7 @@ public final class Recovery {
     this.state = state;
     this.directory = state.directory();
     this.catalog = state.views().current().catalog();
+    this.dropped = new DroppedTails(state);
     this.memtable = memtable;
   }
 
@@ -63,7 +67,9 @@ public final class Recovery {
       recovery.directory.sync();
     }
     recovery.replayLogs();
+    recovery.dropped.linkLogs();
     head.restart(new Edit(recovery.changes), recovery.memtable.lastSequence());
+    recovery.dropped.renameOtherLogs();
     recovery.deleteUnusedFiles();
   }
 
@@ -85,33 +91,29 @@ public final class Recovery {
 
   private void checkCatalog() throws IOException {
     changes.addAll(Mergers.toRecord(state.options(), catalog.keyspaces().values()));
-    requireFiles(StoreDirectory.Numbered.TABLE, catalog.tables().map(TableInfo::number).toList());
-    requireFiles(StoreDirectory.Numbered.BLOB, catalog.blobs().map(BlobInfo::number).toList());
+    Optional<Path> missing = ListedFiles.firstMissing(directory, catalog);
+    if (missing.isPresent()) {
+      throw new CorruptionException(missing.get(), 0, "the file is missing");
+    }
     if (catalog.tables().anyMatch(table -> table.codec() == Codecs.ZSTD)
         || catalog.blobs().anyMatch(file -> file.codec() == Codecs.ZSTD)) {
       Codecs.requireZstd();
     }
     directory.skipTo(catalog.identity().nextFileNumber());
 
-    directory.skipTo(directory.highest(StoreDirectory.Numbered.DRAFT) + 1);
-  }
-
-  /** Checks that files exist, and that no number which a file of their type has is used again. */
-  private void requireFiles(StoreDirectory.Numbered type, List<Long> numbers) throws IOException {
-    NavigableSet<Long> present = directory.list(type);
-    for (long number : numbers) {
-      if (!present.contains(number)) {
-        throw new CorruptionException(directory.file(type, number), 0, "the file is missing");
+    for (FileName name : directory.ownFiles()) {
+      if (name.type() != StoreDirectory.Numbered.LOG
+          && name.type() != StoreDirectory.Numbered.DROPPED) {
+        directory.skipTo(name.number() + 1);
       }
     }
-    directory.skipTo(present.isEmpty() ? 0 : present.getLast() + 1);
   }
 
   private void replayLogs() throws IOException {
     try {
       readLogs();
       flush();
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       memtable.close();
       state.installer().abandon(new Edit(changes));
       throw e;
@@ -119,7 +121,11 @@ public final class Recovery {
   }
 
   private void readLogs() throws IOException {
-    new LogReplay(directory, state.pool(), state.counters(), catalog).replay(this::replay);
+    dropped.reportManifest();
+    List<LogReplay.DroppedTail> tails =
+        new LogReplay(directory, state.pool(), catalog, RecordReader.Reads.CACHED)
+            .replay(this::replay);
+    dropped.reportLogs(tails, memtable.lastSequence());
   }
 
   /** The commit is atomic, so a batch may be split across tables, and fits any budget. */
@@ -153,17 +159,20 @@ public final class Recovery {
 
   private void deleteUnusedFiles() throws IOException {
     LiveTables live = state.views().current().tables();
-    for (StoreDirectory.Numbered type : StoreDirectory.Numbered.values()) {
-      for (long number : directory.list(type)) {
-        boolean used =
-            switch (type) {
-              case LOG -> number == live.catalog().flushed().firstLog();
-              case TABLE, BLOB -> live.contains(number);
-              case DRAFT -> false;
-            };
-        if (!used) {
-          directory.discard(directory.file(type, number));
-        }
+    for (FileName name : directory.ownFiles()) {
+      Path file = directory.file(name);
+      boolean used =
+          switch (name.type()) {
+            case LOG -> name.number() == live.catalog().flushed().firstLog();
+            // A copy of another history of the store may have left a file of the same number.
+            case TABLE, BLOB ->
+                live.contains(name.number())
+                    && file.equals(directory.file(name.type(), name.number()));
+            case DRAFT -> false;
+            case DROPPED -> true;
+          };
+      if (!used) {
+        directory.discard(file);
       }
     }
   }

@@ -3,11 +3,13 @@ package dev.varve.internal.salvage;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.manifest.ManifestReader;
 import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.stats.Counters;
+import dev.varve.internal.recovery.Ownership;
 import dev.varve.internal.table.LooseFile;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableContext;
@@ -23,7 +25,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -50,8 +51,8 @@ final class Inventory {
     this.context = context;
     this.directory = context.directory();
     this.findings = findings;
+    readManifest();
     NavigableSet<Long> unlisted = directory.list(StoreDirectory.Numbered.TABLE);
-    readManifest(unlisted);
     Catalog known = catalog;
     if (known != null) {
       known.tables().forEach(table -> unlisted.remove(table.number()));
@@ -107,13 +108,15 @@ final class Inventory {
         });
   }
 
-  private void readManifest(Set<Long> tables) throws IOException {
+  private void readManifest() throws IOException {
+    ManifestReader manifest = new ManifestReader(directory, context.pool());
+    Ownership ownership = new Ownership(directory, context.pool());
     try {
-      ManifestReader.read(directory, context.pool(), new Counters(), read -> catalog = read);
+      manifest.read(RecordReader.Reads.CACHED);
     } catch (CorruptionException e) {
       distrust(e);
     } catch (NoSuchFileException e) {
-      if (tables.isEmpty() && directory.list(StoreDirectory.Numbered.LOG).isEmpty()) {
+      if (ownership.filesOfAnyStore().isEmpty()) {
         throw new StoreException("There is no Varve store in " + directory.path());
       }
       distrust(unreadable(directory.manifest(), e));
@@ -121,6 +124,14 @@ final class Inventory {
       throw e;
     } catch (IOException e) {
       distrust(unreadable(directory.manifest(), e));
+    }
+    catalog = manifest.catalogSoFar();
+    if (catalog != null) {
+      ownership.establish(manifest, catalog);
+    }
+    // Files that the manifest does not list go by the names that they have.
+    for (FileName name : catalog == null ? ownership.filesOfAnyStore() : directory.ownFiles()) {
+      directory.names().adopt(name);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.varve.internal.salvage;
 
 import dev.varve.internal.compaction.RunWriter;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.memtable.EntryTree;
@@ -19,8 +20,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,29 +29,43 @@ import org.jspecify.annotations.Nullable;
  * the shape of the tree may be lost. Operands are kept as they are, so it needs no merger.
  */
 final class KeyspaceRescue implements AutoCloseable {
-  /** Of two equal versions, the one from the later source counts. */
-  private record Input(Source rows, int rank) {}
+  /**
+   * Of two equal versions, the one from the later source counts.
+   *
+   * @param place gives a sequence number of the source its place among those of all sources
+   */
+  private record Input(Source rows, int rank, LongUnaryOperator place) {
+    long sequence() {
+      return place.applyAsLong(rows.version().sequence());
+    }
+  }
 
   private final TableContext context;
   private final Inventory inventory;
   private final Findings findings;
   private final FoundKeyspace keyspace;
+  private final DroppedWrites dropped;
   private final ArrayDeque<FoundTable> unopened;
   private final List<RangeDelete> rangeDeletes = new ArrayList<>();
   private final Set<Source> open = new HashSet<>();
   private final PriorityQueue<Input> inputs =
       new PriorityQueue<>(
           Comparator.comparing((Input it) -> it.rows().key())
-              .thenComparingLong(it -> -it.rows().version().sequence())
+              .thenComparingLong(it -> -it.sequence())
               .thenComparingInt(it -> -it.rank()));
   private long keysWritten;
 
   KeyspaceRescue(
-      TableContext context, Inventory inventory, Findings findings, FoundKeyspace keyspace) {
+      TableContext context,
+      Inventory inventory,
+      Findings findings,
+      FoundKeyspace keyspace,
+      DroppedWrites dropped) {
     this.context = context;
     this.inventory = inventory;
     this.findings = findings;
     this.keyspace = keyspace;
+    this.dropped = dropped;
     unopened =
         keyspace.tables().stream()
             .sorted(Comparator.comparing(table -> table.range().start()))
@@ -60,7 +75,11 @@ final class KeyspaceRescue implements AutoCloseable {
   /** Writes the versions that a read could see, and returns how many keys have any. */
   long writeTo(RunWriter output, LoggedWrites logs) throws IOException {
     keyspace.tables().forEach(this::addRangeDeletes);
-    keyspace.logIds().stream().flatMap(id -> Stream.ofNullable(logs.to(id))).forEach(this::add);
+    for (int id : keyspace.logIds()) {
+      add(logs.to(id), dropped::place);
+      addRangeDeletes(logs.unloggedDeletes(id).toList(), dropped::place);
+      dropped.logs().forEach(log -> add(log, id));
+    }
     Fragments deleted = Fragments.of(rangeDeletes, _ -> -1);
     for (Key key = nextKey(); key != null; key = nextKey()) {
       RangeDelete delete = deleted.covering(key, Long.MAX_VALUE);
@@ -77,7 +96,7 @@ final class KeyspaceRescue implements AutoCloseable {
   private void addRangeDeletes(FoundTable table) {
     Fragments deletes = table.rangeDeletes();
     if (deletes != null) {
-      rangeDeletes.addAll(deletes.all());
+      addRangeDeletes(deletes.all(), dropped::place);
     }
     if (deletes == null || table.file() == null) {
       findings.doubt(
@@ -85,10 +104,27 @@ final class KeyspaceRescue implements AutoCloseable {
     }
   }
 
-  private void add(EntryTree logged) {
-    RangeDeleteLog deletes = logged.rangeDeletes();
-    rangeDeletes.addAll(deletes == null ? List.of() : deletes.upTo(Long.MAX_VALUE));
-    advance(new Input(new Source.Logged(logged), Integer.MAX_VALUE));
+  private void addRangeDeletes(List<RangeDelete> deletes, LongUnaryOperator place) {
+    for (RangeDelete delete : deletes) {
+      rangeDeletes.add(new RangeDelete(delete.range(), place.applyAsLong(delete.sequence())));
+    }
+  }
+
+  /** Compaction forgets deletes and the age of old rows, so a dropped write may wrongly win. */
+  private void add(DroppedWrites.Log log, int id) {
+    KeyRange touched = log.touched().get(id);
+    if (touched != null) {
+      findings.doubt(keyspace.name(), touched, SalvageReport.Fate.POSSIBLY_STALE, log.path());
+      add(log.writes().tree(id), sequence -> sequence + log.shift());
+    }
+  }
+
+  private void add(@Nullable EntryTree logged, LongUnaryOperator place) {
+    if (logged != null) {
+      RangeDeleteLog deletes = logged.rangeDeletes();
+      addRangeDeletes(deletes == null ? List.of() : deletes.upTo(Long.MAX_VALUE), place);
+      advance(new Input(new Source.Logged(logged), Integer.MAX_VALUE, place));
+    }
   }
 
   /** Opens tables only as the merge reaches them, since each takes a page. */
@@ -102,7 +138,7 @@ final class KeyspaceRescue implements AutoCloseable {
         LooseRows rows = new LooseRows(context, file, table.sequenceShift(), inventory::blobFile);
         Source source = new TableSource(keyspace, table, rows, findings);
         open.add(source);
-        advance(new Input(source, keyspace.tables().indexOf(table)));
+        advance(new Input(source, keyspace.tables().indexOf(table), dropped::place));
       }
     }
     return inputs.isEmpty() ? null : inputs.element().rows().key().copy();
@@ -113,7 +149,7 @@ final class KeyspaceRescue implements AutoCloseable {
     boolean isSettled = false;
     while (!inputs.isEmpty() && inputs.element().rows().key().equals(key)) {
       Input input = inputs.remove();
-      long sequence = input.rows().version().sequence();
+      long sequence = input.sequence();
       Version version =
           isSettled || sequence >= newer || sequence < oldestVisible ? null : input.rows().whole();
       if (version != null) {

@@ -8,24 +8,28 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.stats.Counters;
+import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.LogFormat;
 import dev.varve.internal.wal.LogReplay;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The writes in a store's logs: those that an open would replay, or after damage all that are
- * sound.
+ * sound. The range deletes that a full disk sent to the manifest follow them.
  */
 final class LoggedWrites implements AutoCloseable {
-  private static final long FILTER_SIZE_BYTES = 1 << 20;
+  static final long FILTER_SIZE_BYTES = 1 << 20;
 
   private final TableContext context;
   private final Inventory inventory;
@@ -33,6 +37,7 @@ final class LoggedWrites implements AutoCloseable {
   private final BatchReader writes = new BatchReader();
   private final Set<Integer> keyspaceIds = new HashSet<>();
   private final Memtable memtable;
+  private final List<Edit.DeleteRange> unloggedDeletes;
 
   LoggedWrites(TableContext context, Inventory inventory, Findings findings) {
     this.context = context;
@@ -40,6 +45,7 @@ final class LoggedWrites implements AutoCloseable {
     this.findings = findings;
     Catalog catalog = inventory.catalog();
     long flushed = catalog == null ? 0 : catalog.flushed().lastSequence();
+    unloggedDeletes = catalog == null ? List.of() : catalog.unloggedDeletes();
     memtable = new Memtable(context.pool(), FILTER_SIZE_BYTES, Catalog.NO_LOG, flushed);
   }
 
@@ -47,8 +53,9 @@ final class LoggedWrites implements AutoCloseable {
     Catalog catalog = inventory.catalog();
     if (catalog != null && inventory.isTrusted()) {
       try {
-        new LogReplay(context.directory(), context.pool(), new Counters(), catalog)
-            .replay(this::add);
+        new LogReplay(context.directory(), context.pool(), catalog, RecordReader.Reads.CACHED)
+            .replay(this::add)
+            .forEach(this::refuseToDropSoundRecords);
         return;
       } catch (CorruptionException e) {
         findings.damageToAll(e);
@@ -57,7 +64,8 @@ final class LoggedWrites implements AutoCloseable {
       }
     }
     for (long number : context.directory().list(StoreDirectory.Numbered.LOG)) {
-      scavenge(number, catalog);
+      Path path = context.directory().file(StoreDirectory.Numbered.LOG, number);
+      scavenge(context, path, number, catalog, findings, this::add);
     }
   }
 
@@ -66,26 +74,53 @@ final class LoggedWrites implements AutoCloseable {
     return memtable.tree(keyspaceId);
   }
 
+  /** The range deletes of a keyspace that are in no log and no table. */
+  Stream<RangeDelete> unloggedDeletes(int keyspaceId) {
+    return unloggedDeletes.stream()
+        .filter(delete -> delete.keyspace() == keyspaceId)
+        .map(delete -> new RangeDelete(delete.range(), delete.sequence()));
+  }
+
   @Override
   public void close() {
     memtable.close();
   }
 
-  private void scavenge(long number, @Nullable Catalog catalog) {
-    Path path = context.directory().file(StoreDirectory.Numbered.LOG, number);
+  private void refuseToDropSoundRecords(LogReplay.DroppedTail tail) {
+    if (tail.records() > 0) {
+      throw new CorruptionException(
+          context.directory().file(StoreDirectory.Numbered.LOG, tail.log()),
+          tail.offset(),
+          "sound records follow a gap");
+    }
+  }
+
+  /** Passes on every sound batch of a log, whatever lies between them. */
+  static void scavenge(
+      TableContext context,
+      Path path,
+      long number,
+      @Nullable Catalog catalog,
+      Findings findings,
+      Consumer<Decoder> batches) {
     OptionalLong salt =
         catalog == null
             ? OptionalLong.empty()
             : OptionalLong.of(LogFormat.salt(catalog.identity().storeId(), number));
     try (RecordReader records =
-        RecordReader.openDamaged(
-            context.directory().fileSystem(), path, FileType.LOG, salt, context.pool())) {
+        RecordReader.open(
+            context.directory().fileSystem(),
+            path,
+            FileType.LOG,
+            salt,
+            context.pool(),
+            RecordReader.Reads.FORGIVING)) {
       if (!records.hasSoundHeader()) {
         findings.damageToAll(new CorruptionException(path, 0, "the header is damaged"));
       }
       while (records.nextBeyondDamage()) {
         if (records.type() == LogFormat.BATCH) {
-          add(records.payload());
+          batches.accept(records.payload());
         }
       }
     } catch (CorruptionException e) {
@@ -95,11 +130,16 @@ final class LoggedWrites implements AutoCloseable {
     }
   }
 
-  /** Passes over writes that it has already, or that are known to be in tables. */
+  /**
+   * Passes over writes that it has already, or that are known to be in tables. Those from the first
+   * unlogged delete on were never acknowledged.
+   */
   private void add(Decoder batch) {
     writes.open(batch);
     while (writes.next()) {
-      if (writes.sequence() > memtable.lastSequence()) {
+      if (writes.sequence() > memtable.lastSequence()
+          && (unloggedDeletes.isEmpty()
+              || writes.sequence() < unloggedDeletes.getFirst().sequence())) {
         if (keyspaceIds.add(writes.keyspace())) {
           inventory.noteLogged(writes.keyspace());
         }

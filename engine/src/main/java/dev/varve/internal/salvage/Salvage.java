@@ -29,13 +29,15 @@ import org.jspecify.annotations.Nullable;
 public final class Salvage {
   private final TableContext context;
   private final StoreDirectory target;
+  private final long storeId = Checksums.newSalt();
   private final Findings findings = new Findings();
   private final SortedMap<String, Long> keysByKeyspace = new TreeMap<>();
   private final List<Edit.Change> changes = new ArrayList<>();
 
   private Salvage(TableContext context, Path target) {
     this.context = context;
-    this.target = new StoreDirectory(context.directory().fileSystem(), target);
+    this.target = context.directory().other(target);
+    this.target.names().belongTo(storeId);
   }
 
   /** The target must be missing or empty. After a failure it is as it was. */
@@ -47,25 +49,28 @@ public final class Salvage {
 
   private SalvageReport run() throws IOException {
     Inventory inventory = new Inventory(context, findings);
-    try (LoggedWrites logs = new LoggedWrites(context, inventory, findings)) {
+    try (LoggedWrites logs = new LoggedWrites(context, inventory, findings);
+        DroppedWrites dropped = new DroppedWrites(context, inventory, findings);
+        target) {
       logs.read();
+      dropped.read();
       boolean created = target.createEmpty();
-      try (Closeable _ = DirectoryClaim.lock(target, /* shared= */ false)) {
-        try {
-          for (FoundKeyspace keyspace : inventory.keyspaces()) {
-            rescue(keyspace, inventory, logs);
-          }
-          commit(inventory.catalog());
-        } catch (IOException | RuntimeException | Error e) {
-          undo(created);
-          throw e;
+      DirectoryClaim.lock(target, /* shared= */ false);
+      try {
+        for (FoundKeyspace keyspace : inventory.keyspaces()) {
+          rescue(keyspace, inventory, logs, dropped);
         }
+        commit(inventory.catalog());
+      } catch (Throwable e) {
+        undo(created);
+        throw e;
       }
     }
     return findings.report(keysByKeyspace, !inventory.isTrusted());
   }
 
-  private void rescue(FoundKeyspace keyspace, Inventory inventory, LoggedWrites logs)
+  private void rescue(
+      FoundKeyspace keyspace, Inventory inventory, LoggedWrites logs, DroppedWrites dropped)
       throws IOException {
     int id = keysByKeyspace.size();
     changes.add(new Edit.AddKeyspace(id, keyspace.name()));
@@ -75,7 +80,8 @@ public final class Salvage {
     TableSettings settings = TableSettings.of(Options.defaults(), new Origin(keyspace.name(), id));
     try (RunWriter run =
             new RunWriter(target, context.pool(), settings, List.of(), Fragments.NONE);
-        KeyspaceRescue rescue = new KeyspaceRescue(context, inventory, findings, keyspace)) {
+        KeyspaceRescue rescue =
+            new KeyspaceRescue(context, inventory, findings, keyspace, dropped)) {
       keysByKeyspace.put(keyspace.name(), rescue.writeTo(run, logs));
       long runId = target.newFileNumber();
       for (TableInfo table : run.finish()) {
@@ -85,7 +91,6 @@ public final class Salvage {
   }
 
   private void commit(@Nullable Catalog old) throws IOException {
-    long storeId = Checksums.newSalt();
     Catalog rescued = Catalog.empty(storeId).apply(new Edit(changes));
     long lastSequence = rescued.tables().mapToLong(TableInfo::maxSequence).max().orElse(0);
     target.sync();

@@ -12,12 +12,10 @@ import dev.varve.options.ReadMode;
  */
 public final class BlobFile extends LiveFile {
   private final BlobInfo info;
-  private final ReadMode mode;
 
   public BlobFile(TableContext context, BlobInfo info, ReadMode mode) {
     super(context, new FrameReader(context, info, mode));
     this.info = info;
-    this.mode = mode;
   }
 
   @Override
@@ -25,10 +23,9 @@ public final class BlobFile extends LiveFile {
     return info.number();
   }
 
-  /** Reads every byte through a handle of its own, and throws on damage. */
+  /** Reads every byte from the device, and throws on damage. */
   public void verify(Runnable checkWanted) {
-    try (FrameReader frames = new FrameReader(context, info, mode)) {
-      frames.checkAll(checkWanted);
-    }
+    TableCheck.checkOnDevice(
+        context, this, direct -> new FrameReader(direct, info, ReadMode.DIRECT), checkWanted);
   }
 }

@@ -1,7 +1,6 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.entry.Version;
-import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.tree.BlobInfo;
@@ -60,19 +59,22 @@ public final class BlobWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    if (open != null) {
-      open.frames().close();
+    try (buffers) {
+      Open file = open;
       open = null;
+      if (file != null) {
+        file.frames().close();
+      }
+      while (!files.isEmpty()) {
+        context.directory().discard(files.removeLast());
+      }
     }
-    files.forEach(context.directory()::discard);
-    files.clear();
-    buffers.close();
   }
 
   private Open startFile() throws IOException {
     StoreDirectory directory = context.directory();
     long number = directory.newFileNumber();
-    long salt = Checksums.newSalt();
+    long salt = directory.names().newSalt(number);
     files.add(directory.file(StoreDirectory.Numbered.BLOB, number));
     FrameWriter frames =
         new FrameWriter(

@@ -6,6 +6,7 @@ import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.io.FileSystem;
@@ -19,27 +20,34 @@ import java.util.OptionalLong;
 public final class ForeignTable {
   private ForeignTable() {}
 
-  /** Describes a file that has been given a number in the store's directory, and syncs it. */
-  public static TableInfo describe(TableContext context, long number) throws IOException {
-    Path path = context.directory().file(StoreDirectory.Numbered.TABLE, number);
-    long size;
+  /** Reads the salt from the header of a file that should be a table. */
+  public static long saltOf(OpenFile file, Path path, PagePool pool) throws IOException {
     OptionalLong salt = OptionalLong.empty();
-    Page page = context.pool().take();
-    try (OpenFile file = context.directory().fileSystem().open(path, FileSystem.Mode.READ)) {
-      size = file.size();
+    Page page = pool.take();
+    try {
       if (Transfers.readFully(file, 0, page.address(), FileType.HEADER_BYTES)
           == FileType.HEADER_BYTES) {
         salt = FileType.TABLE.readHeader(page, path);
       }
-      file.sync();
     } finally {
-      context.pool().release(page);
+      pool.release(page);
     }
-    long identity = salt.orElseThrow(() -> new CorruptionException(path, 0, "it is not a table"));
+    return salt.orElseThrow(() -> new CorruptionException(path, 0, "it is not a table"));
+  }
+
+  /** Describes a file that has been given a number in the store's directory, and syncs it. */
+  public static TableInfo describe(TableContext context, long number, long salt)
+      throws IOException {
+    Path path = context.directory().file(StoreDirectory.Numbered.TABLE, number);
+    long size;
+    try (OpenFile file = context.directory().fileSystem().open(path, FileSystem.Mode.READ)) {
+      size = file.size();
+      file.sync();
+    }
     TableInfo outline =
         new TableInfo(
             number,
-            identity,
+            salt,
             size,
             FrameReader.ANY_CODEC,
             KeyRange.ALL,
@@ -47,7 +55,7 @@ public final class ForeignTable {
             new Tally().total(Fragments.NONE));
     try (FrameReader frames = new FrameReader(context, outline, ReadMode.BUFFERED)) {
       TableInfo described = frames.readSummary().info();
-      if (described.salt() != identity) {
+      if (described.salt() != salt) {
         throw frames.damaged(0, "the summary is that of another table");
       }
       return described.asFile(number, size, 0);

@@ -1,11 +1,20 @@
 package dev.varve.internal.table;
 
+import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.Transfers;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.options.ReadMode;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Reads every byte of a table from its file, and checks it against what the manifest says. */
 public final class TableCheck {
@@ -21,11 +30,58 @@ public final class TableCheck {
 
   /** Throws on damage. {@code checkWanted} runs now and then, and may throw to give up. */
   public static void verify(TableContext context, Table live, Runnable checkWanted) {
+    verify(context, live, checkWanted, table -> table.frames().checkAll(checkWanted));
+  }
+
+  /** The same for what the device holds, where the page cache may hide rot. */
+  public static void verifyOnDevice(TableContext context, Table live, Runnable checkWanted) {
+    verify(
+        context,
+        live,
+        checkWanted,
+        table ->
+            checkOnDevice(
+                context,
+                table,
+                direct -> new FrameReader(direct, table.info(), ReadMode.DIRECT),
+                checkWanted));
+  }
+
+  /** Checks every frame of a table or blob file, past the page cache. */
+  static void checkOnDevice(
+      TableContext context,
+      LiveFile file,
+      Function<TableContext, FrameReader> openDirect,
+      Runnable checkWanted) {
+    // The store's own reads have not fallen back if these do.
+    TableContext own =
+        new TableContext(
+            context.directory(),
+            context.pool(),
+            context.cache(),
+            context.descriptors(),
+            context.readGroups(),
+            context.decompressor(),
+            context.counters(),
+            context.trash(),
+            new AtomicBoolean());
+    try (FrameReader frames = openDirect.apply(own)) {
+      // Where the reads will fall back, this empties the file's part of the page cache.
+      Failures.closeQuietly(Transfers.openUncached(context.directory().fileSystem(), file.path()));
+      frames.checkAll(checkWanted);
+    } catch (NoSuchFileException e) {
+      throw new CorruptionException(file.path(), 0, "the file is missing");
+    } catch (IOException e) {
+      throw Failures.of("Could not read " + file.path(), e);
+    }
+  }
+
+  private static void verify(
+      TableContext context, Table live, Runnable checkWanted, Consumer<Table> checkFrames) {
     Table table = live.reopen();
     try {
-      TableCheck check = new TableCheck(context, table, checkWanted);
-      table.frames().checkAll(checkWanted);
-      check.checkEntries();
+      checkFrames.accept(table);
+      new TableCheck(context, table, checkWanted).checkEntries();
     } finally {
       table.release();
     }

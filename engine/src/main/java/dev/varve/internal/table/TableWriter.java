@@ -7,9 +7,9 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
 import dev.varve.internal.entry.Version;
-import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.Encoder;
 import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
@@ -34,7 +34,7 @@ public final class TableWriter implements AutoCloseable {
   private static final int BLOCK_OVERHEAD_BYTES = 128;
 
   private final long number;
-  private final long salt = Checksums.newSalt();
+  private final long salt;
   private final TableSettings settings;
   private final TableBuffers buffers;
   private final FrameWriter frames;
@@ -52,16 +52,21 @@ public final class TableWriter implements AutoCloseable {
 
   /** Creates the file. The writer borrows the buffers until it is closed. */
   public TableWriter(
-      FileSystem fileSystem, Path path, long number, TableSettings settings, TableBuffers buffers)
+      StoreDirectory directory, long number, TableSettings settings, TableBuffers buffers)
       throws IOException {
     this.number = number;
+    this.salt = directory.names().newSalt(number);
     this.settings = settings;
     this.buffers = buffers;
     block = new BlockBuilder(buffers.work());
     partition = new PartitionBuilder(settings.filterBitsPerKey(), settings.filterPrefixBytes());
+    Path path = directory.file(StoreDirectory.Numbered.TABLE, number);
     frames =
         new FrameWriter(
-            fileSystem.open(path, FileSystem.Mode.CREATE), FileType.TABLE, salt, buffers);
+            directory.fileSystem().open(path, FileSystem.Mode.CREATE),
+            FileType.TABLE,
+            salt,
+            buffers);
     longValues = new ChunkWriter(frames, buffers.work());
     blockBytes =
         settings.tuning().blockBytes()

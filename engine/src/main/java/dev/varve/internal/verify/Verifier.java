@@ -3,11 +3,11 @@ package dev.varve.internal.verify;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.manifest.ManifestReader;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.stats.Counters;
 import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
@@ -18,7 +18,8 @@ import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the manifest, the logs and every table and blob file from disk, and throws on any damage.
+ * Reads the manifest, the logs and every table and blob file from the device, and throws on any
+ * damage.
  */
 public final class Verifier {
   private final StoreState state;
@@ -41,7 +42,8 @@ public final class Verifier {
       tables
           .live()
           .all()
-          .forEach(table -> TableCheck.verify(state.tables(), table, state.lifecycle()::checkOpen));
+          .forEach(table ->
+              TableCheck.verifyOnDevice(state.tables(), table, state.lifecycle()::checkOpen));
     }
   }
 
@@ -53,12 +55,14 @@ public final class Verifier {
     ReadView view = state.views().current();
     StoreDirectory directory = state.directory();
     try {
-      if (!ManifestReader.read(directory, state.pool(), new Counters()).equals(view.catalog())) {
+      if (!new ManifestReader(directory, state.pool())
+          .read(RecordReader.Reads.UNCACHED)
+          .equals(view.catalog())) {
         throw new CorruptionException(directory.manifest(), 0, "an edit has been lost");
       }
       Catalog expected =
           head == null ? view.catalog() : view.catalog().apply(Edit.of(head.log().end()));
-      new LogReplay(directory, state.pool(), new Counters(), expected).replay(_ -> {});
+      new LogReplay(directory, state.pool(), expected, RecordReader.Reads.UNCACHED).replay(_ -> {});
     } catch (NoSuchFileException e) {
       throw new CorruptionException(directory.manifest(), 0, "the file is missing");
     } catch (IOException e) {

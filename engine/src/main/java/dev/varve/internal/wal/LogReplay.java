@@ -6,11 +6,12 @@ import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.stats.Counters;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.OptionalLong;
 
@@ -25,28 +26,37 @@ public final class LogReplay {
     void accept(Decoder batch) throws IOException;
   }
 
+  /**
+   * The part of a log that was not replayed.
+   *
+   * @param records how many sound records follow the damage
+   */
+  public record DroppedTail(long log, long offset, long bytes, long records) {}
+
   private final StoreDirectory directory;
   private final PagePool pool;
-  private final Counters counters;
+  private final RecordReader.Reads reads;
   private final Catalog catalog;
+  private final List<DroppedTail> dropped = new ArrayList<>();
 
   // The end of the chain so far.
   private long log;
   private long end;
   private boolean continued = true;
 
-  public LogReplay(StoreDirectory directory, PagePool pool, Counters counters, Catalog catalog) {
+  public LogReplay(
+      StoreDirectory directory, PagePool pool, Catalog catalog, RecordReader.Reads reads) {
     this.directory = directory;
     this.pool = pool;
-    this.counters = counters;
+    this.reads = reads;
     this.catalog = catalog;
     this.log = catalog.flushed().firstLog();
   }
 
-  /** Passes each batch to {@code batches}, in order. Changes no file. */
-  public void replay(Receiver batches) throws IOException {
+  /** Passes each batch to {@code batches}, in order, and returns what is left. Changes no file. */
+  public List<DroppedTail> replay(Receiver batches) throws IOException {
     if (log == Catalog.NO_LOG) {
-      return;
+      return dropped;
     }
     NavigableSet<Long> present = directory.list(StoreDirectory.Numbered.LOG);
     long next = log;
@@ -65,6 +75,7 @@ public final class LogReplay {
     if (seal != null && (log < seal.log() || end < seal.end())) {
       throw damage();
     }
+    return dropped;
   }
 
   /** Returns false, having replayed nothing, if the log does not start where the last ended. */
@@ -95,7 +106,7 @@ public final class LogReplay {
       if (tail.provenSynced() > records.end()) {
         throw damage();
       }
-      counters.droppedTailBytes.add(tail.bytes());
+      note(number, records.end(), tail);
       return true;
     }
   }
@@ -111,13 +122,19 @@ public final class LogReplay {
             : new CorruptionException(
                 path(number), records.end(), "a synced record fails its checksum");
       }
-      counters.droppedTailBytes.add(rest.bytes());
+      note(number, records.end(), rest);
+    }
+  }
+
+  private void note(long number, long offset, RecordReader.Tail tail) {
+    if (tail.bytes() > 0) {
+      dropped.add(new DroppedTail(number, offset, tail.bytes(), tail.records()));
     }
   }
 
   private RecordReader open(long number) throws IOException {
     OptionalLong salt = OptionalLong.of(LogFormat.salt(catalog.identity().storeId(), number));
-    return RecordReader.open(directory.fileSystem(), path(number), FileType.LOG, salt, pool);
+    return RecordReader.open(directory.fileSystem(), path(number), FileType.LOG, salt, pool, reads);
   }
 
   private Path path(long number) {

@@ -13,6 +13,7 @@ final class DirectoryNode implements Node {
   private final SortedMap<String, Entry> durable = new TreeMap<>();
   private final List<Change> unsynced = new ArrayList<>();
   private long nextSerial;
+  private boolean removed;
 
   /** A link to a node. The serial tells it from other links to that node, through any renames. */
   private record Entry(long serial, Node node) {
@@ -28,6 +29,26 @@ final class DirectoryNode implements Node {
       if (name != null) {
         target.put(name, entry);
       }
+    }
+  }
+
+  /** Whether it has been deleted. Through a descriptor it is then empty, and takes no new name. */
+  boolean isRemoved() {
+    return removed;
+  }
+
+  void unlink() {
+    removed = true;
+  }
+
+  /** Deletes it with all that is in it, for good. */
+  void wipe() {
+    unlink();
+    for (String name : names()) {
+      if (child(name) instanceof DirectoryNode directory) {
+        directory.wipe();
+      }
+      setDurably(name, null);
     }
   }
 

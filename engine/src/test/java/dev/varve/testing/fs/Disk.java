@@ -88,9 +88,27 @@ public final class Disk {
   /** Deletes a file, or a directory with all that is in it. */
   public void delete(Path path) {
     edit(() -> {
-      tree.existing(path);
+      if (tree.existing(path) instanceof DirectoryNode directory) {
+        directory.wipe();
+      }
       tree.parent(path).setDurably(Tree.nameOf(path), null);
     });
+  }
+
+  /**
+   * Gives a file or directory another name, which must be free. What is unsynced in it stays so.
+   */
+  public void move(Path from, Path to) {
+    edit(() -> {
+      Node node = tree.existing(from);
+      tree.parent(from).setDurably(Tree.nameOf(from), null);
+      add(to, node);
+    });
+  }
+
+  /** Flips a synced bit on the device alone, so that only direct reads and a reboot see it. */
+  public void rot(Path file, long position, int bit) {
+    edit(() -> tree.file(file).rot(position, bit));
   }
 
   private void add(Path path, Node node) throws IOException {

@@ -1,5 +1,6 @@
 package dev.varve.testing.fs;
 
+import dev.varve.io.Memory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +20,9 @@ final class FileNode implements Node {
   private final Map<Integer, List<byte[]>> unsyncedSectors = new TreeMap<>();
 
   private final List<Long> unsyncedSizes = new ArrayList<>();
+
+  /** By position, the bits that have flipped on the device and not in the page cache. */
+  private final Map<Long, Integer> rot = new TreeMap<>();
 
   long size() {
     return size;
@@ -67,6 +71,25 @@ final class FileNode implements Node {
     unsyncedSizes.add(newSize);
   }
 
+  /** Flips a bit of a synced byte on the device. The page cache keeps the right one. */
+  void rot(long position, int bit) {
+    int index = Sectors.indexOf(position);
+    byte[] sector = durable.get(index).clone();
+    sector[Sectors.offsetOf(position)] ^= (byte) (1 << bit);
+    durable.set(index, sector);
+    rot.merge(position, 1 << bit, (a, b) -> a ^ b);
+  }
+
+  /** Turns bytes that were read from the page cache into those of the device. */
+  void showRot(long position, long address, int length) {
+    rot.forEach((at, bits) -> {
+      if (at >= position && at < position + length) {
+        long place = address + at - position;
+        Memory.fill(place, 1, (byte) (Memory.getByte(place) ^ bits));
+      }
+    });
+  }
+
   void sync() {
     unsyncedSectors.forEach((index, values) -> durable.set(index, values.getLast()));
     unsyncedSectors.clear();
@@ -105,6 +128,7 @@ final class FileNode implements Node {
     FileNode copy = new FileNode();
     copy.cached = cached.copy();
     copy.durable = durable.copy();
+    copy.rot.putAll(rot);
     copy.size = size;
     copy.durableSize = durableSize;
     unsyncedSectors.forEach(

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.regex.Pattern;
 
 /**
  * The state behind one {@link SimulatedFileSystem}, guarded by this object's monitor, and the gate
@@ -18,6 +19,9 @@ import java.util.SplittableRandom;
  */
 final class Machine {
   private static final long DIGEST_MULTIPLIER = 0x9E3779B97F4A7C15L;
+
+  /** The mark and the salt in a store's file names, which no seed decides. */
+  private static final Pattern RANDOM_PART = Pattern.compile("(-[0-9a-f]{8,16})+(?=\\.[a-z]+$)");
 
   final Tree tree;
   final Set<Handle> handles = new LinkedHashSet<>();
@@ -31,6 +35,7 @@ final class Machine {
   volatile Settings settings;
   volatile Interceptor interceptor = Interceptor.NONE;
   volatile boolean halted;
+  volatile boolean locksDirectories = true;
   private long operationCount;
   private long traceDigest;
 
@@ -142,7 +147,7 @@ final class Machine {
 
   private synchronized Operation begin(Operation.Kind kind, Path path, long position, long bytes) {
     trace(kind.name().hashCode());
-    trace(path.toString().hashCode());
+    trace(RANDOM_PART.matcher(path.toString()).replaceAll("").hashCode());
     trace(position);
     trace(bytes);
     return new Operation(operationCount++, kind, path, position, bytes);

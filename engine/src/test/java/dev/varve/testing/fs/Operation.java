@@ -7,9 +7,9 @@ import java.nio.file.Path;
  *
  * @param index how many calls came before it
  * @param path the file's name when it was opened, or the new name in a rename or link
- * @param position where a read or write starts, else 0
- * @param bytes the length asked of a read or write, the size asked of a resize, the number of a
- *     ring's reads, else 0
+ * @param position where a read, write or allocation starts, else 0
+ * @param bytes the length asked of those, the size asked of a truncation, the number of a ring's
+ *     reads, else 0
  */
 public record Operation(long index, Kind kind, Path path, long position, long bytes) {
   /** The method that was called. */

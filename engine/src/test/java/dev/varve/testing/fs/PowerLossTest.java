@@ -48,7 +48,7 @@ class PowerLossTest extends SimulationFixture {
     file.sync();
     file.truncate(1);
     assertThat(text(fs.afterPowerLoss(Survival.NONE), A)).isEqualTo("xyz");
-    file.allocate(3);
+    file.allocate(0, 3);
     file.sync();
     assertThat(crashStates()).containsExactly(Map.of("a", "x\0\0"));
   }

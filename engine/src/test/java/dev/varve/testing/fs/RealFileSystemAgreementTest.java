@@ -62,7 +62,7 @@ class RealFileSystemAgreementTest extends SimulationFixture {
         int position = random.nextInt(MAX_POSITION);
         switch (random.nextInt(4)) {
           case 0 -> file.truncate(position);
-          case 1 -> file.allocate(position);
+          case 1 -> file.allocate(position / 2, position / 3);
           default -> write(file, position, Long.toHexString(random.nextLong()).repeat(i * 10));
         }
       }

@@ -16,7 +16,7 @@ final class SimulatedFile extends Handle implements OpenFile {
 
   SimulatedFile(Machine machine, Path path, FileNode node, Mode mode) {
     super(machine, path, node);
-    writable = mode == Mode.CREATE;
+    writable = mode == Mode.CREATE || mode == Mode.WRITE;
     alignment = mode == Mode.READ_DIRECT ? machine.settings.directAlignment() : 1;
   }
 
@@ -31,7 +31,13 @@ final class SimulatedFile extends Handle implements OpenFile {
         Kind.READ,
         position,
         length,
-        () -> copyOut(position, address, machine.shorten(length, alignment)));
+        () -> {
+          int count = copyOut(position, address, machine.shorten(length, alignment));
+          if (isDirect()) {
+            node.showRot(position, address, count);
+          }
+          return count;
+        });
   }
 
   @Override
@@ -62,9 +68,19 @@ final class SimulatedFile extends Handle implements OpenFile {
   }
 
   @Override
-  public void allocate(long size) throws IOException {
+  public void allocate(long position, long length) throws IOException {
     requireWritable();
-    call(Kind.ALLOCATE, 0, size, () -> resize(Math.max(size, node.size())));
+    call(
+        Kind.ALLOCATE,
+        position,
+        length,
+        () -> {
+          // As on XFS, the whole length must be free, even what the file has already.
+          if (length > machine.sizeLimit(node) - node.size()) {
+            throw new NoSpaceException(path);
+          }
+          return length == 0 ? null : resize(Math.max(position + length, node.size()));
+        });
   }
 
   @Override

@@ -14,6 +14,7 @@ import static dev.varve.testing.fs.Operation.Kind.SYNC_DIRECTORY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.entry.Kind;
+import dev.varve.io.Directory;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
 import dev.varve.io.ReadRing;
@@ -53,13 +54,27 @@ public final class SimulatedFileSystem implements FileSystem {
 
   @Override
   public OpenFile open(Path file, Mode mode) throws IOException {
+    return open(machine.tree, file, mode);
+  }
+
+  @Override
+  public Directory openDirectory(Path directory) throws IOException {
+    return machine.call(
+        OPEN,
+        directory,
+        () -> {
+          machine.requireDescriptor(directory);
+          return new SimulatedDirectory(this, machine, directory);
+        });
+  }
+
+  OpenFile open(Tree tree, Path file, Mode mode) throws IOException {
     boolean create = mode == Mode.CREATE;
     return machine.call(
         create ? CREATE : OPEN,
         file,
         () -> {
           machine.requireDescriptor(file);
-          Tree tree = machine.tree;
           FileNode node = create ? tree.create(file, new FileNode()) : tree.file(file);
           return new SimulatedFile(machine, file, node, mode);
         });
@@ -75,7 +90,11 @@ public final class SimulatedFileSystem implements FileSystem {
 
   @Override
   public Kind kind(Path path) throws IOException {
-    return switch (machine.call(STAT, path, () -> machine.tree.find(path))) {
+    return kindOf(machine.call(STAT, path, () -> machine.tree.find(path)));
+  }
+
+  static Kind kindOf(Node node) {
+    return switch (node) {
       case null -> Kind.MISSING;
       case FileNode _ -> Kind.FILE;
       case DirectoryNode _ -> Kind.DIRECTORY;
@@ -84,7 +103,7 @@ public final class SimulatedFileSystem implements FileSystem {
 
   @Override
   public List<String> list(Path directory) throws IOException {
-    return machine.call(LIST, directory, () -> openDirectory(directory).names());
+    return machine.call(LIST, directory, () -> findDirectory(directory).names());
   }
 
   @Override
@@ -95,7 +114,7 @@ public final class SimulatedFileSystem implements FileSystem {
 
   @Override
   public void syncDirectory(Path directory) throws IOException {
-    machine.run(SYNC_DIRECTORY, directory, 0, () -> openDirectory(directory).sync());
+    machine.run(SYNC_DIRECTORY, directory, 0, () -> findDirectory(directory).sync());
   }
 
   @Override
@@ -105,15 +124,19 @@ public final class SimulatedFileSystem implements FileSystem {
 
   @Override
   public void link(Path existing, Path link) throws IOException {
+    link(machine.tree, existing, machine.tree, link);
+  }
+
+  void link(Tree source, Path existing, Tree tree, Path link) throws IOException {
     machine.call(
         LINK,
         link,
         () -> {
-          FileNode file = machine.tree.linkable(existing, link);
+          FileNode file = tree.linkable(source, existing, link);
           if (!machine.settings.canLink()) {
             throw Machine.failure(link, "Invalid cross-device link");
           }
-          return machine.tree.create(link, file);
+          return tree.create(link, file);
         });
   }
 
@@ -124,15 +147,19 @@ public final class SimulatedFileSystem implements FileSystem {
 
   @Override
   public Closeable tryLock(Path file, boolean shared) throws IOException {
+    return tryLock(machine.tree, file, shared);
+  }
+
+  Closeable tryLock(Tree tree, Path file, boolean shared) throws IOException {
     return machine.call(
         shared ? LOCK_SHARED : LOCK_EXCLUSIVE,
         file,
         () -> {
           machine.requireDescriptor(file);
-          if (!shared && machine.tree.find(file) == null) {
-            machine.tree.create(file, new FileNode());
+          if (!shared && tree.find(file) == null) {
+            tree.create(file, new FileNode());
           }
-          return SimulatedLock.tryAcquire(machine, file, machine.tree.file(file), shared);
+          return SimulatedLock.tryAcquire(machine, file, tree.file(file), shared);
         });
   }
 
@@ -184,8 +211,8 @@ public final class SimulatedFileSystem implements FileSystem {
   }
 
   /**
-   * Open files, rings and locks each hold a descriptor. Listing or syncing a directory needs one
-   * free.
+   * Open files, directories, rings and locks each hold a descriptor. Listing or syncing a directory
+   * needs one free.
    */
   public void setDescriptorLimit(int limit) {
     configure(settings -> settings.withDescriptorLimit(limit));
@@ -212,6 +239,11 @@ public final class SimulatedFileSystem implements FileSystem {
   /** With false, every link fails as one across devices does. */
   public void setLinksSupported(boolean supported) {
     configure(settings -> settings.withCanLink(supported));
+  }
+
+  /** With false, a lock on a directory excludes nobody, as on NFS or the portable file system. */
+  public void setDirectoryLocksSupported(boolean supported) {
+    machine.locksDirectories = supported;
   }
 
   /** The index that the next operation will have. */
@@ -245,7 +277,7 @@ public final class SimulatedFileSystem implements FileSystem {
     }
   }
 
-  private DirectoryNode openDirectory(Path directory) throws IOException {
+  private DirectoryNode findDirectory(Path directory) throws IOException {
     machine.requireDescriptor(directory);
     return machine.tree.directory(directory);
   }

@@ -69,7 +69,7 @@ class SimulatedFileSystemTest extends SimulationFixture {
     fs.setCapacity(3);
     assertThat(write(file, 0, "abcde")).isEqualTo(3);
     assertThatThrownBy(() -> write(file, 3, "de")).isInstanceOf(NoSpaceException.class);
-    assertThatThrownBy(() -> file.allocate(4)).isInstanceOf(NoSpaceException.class);
+    assertThatThrownBy(() -> file.allocate(0, 4)).isInstanceOf(NoSpaceException.class);
     assertThat(write(file, 0, "xyz")).isEqualTo(3);
     fs.setCapacity(5);
     assertThat(write(file, 3, "de")).isEqualTo(2);

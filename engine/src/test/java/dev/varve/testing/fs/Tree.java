@@ -15,12 +15,25 @@ import java.util.random.RandomGenerator;
 final class Tree {
   private final Node root;
 
+  /** The path that stands for the root. */
+  private final Path base;
+
   Tree() {
     this(new DirectoryNode());
   }
 
   private Tree(Node root) {
+    this(root, Path.of("/"));
+  }
+
+  private Tree(Node root, Path base) {
     this.root = root;
+    this.base = absolute(base);
+  }
+
+  /** The view from a directory, in which its path leads to it whatever becomes of either. */
+  Tree boundTo(Path directory) throws IOException {
+    return new Tree(directory(directory), directory);
   }
 
   static String nameOf(Path path) {
@@ -35,7 +48,7 @@ final class Tree {
   Node find(Path path) throws IOException {
     Path absolute = absolute(path);
     Node node = root;
-    for (int i = 0; node != null && i < absolute.getNameCount(); i++) {
+    for (int i = base.getNameCount(); node != null && i < absolute.getNameCount(); i++) {
       if (!(node instanceof DirectoryNode directory)) {
         throw new NotDirectoryException(path.toString());
       }
@@ -64,15 +77,18 @@ final class Tree {
 
   <T extends Node> T create(Path path, T node) throws IOException {
     requireFree(path);
+    if (parent(path).isRemoved()) {
+      throw new NoSuchFileException(path.toString());
+    }
     parent(path).add(nameOf(path), node);
     return node;
   }
 
   /** The file to link to. Mistakes in the two names are found in the order that Linux has. */
-  FileNode linkable(Path existing, Path link) throws IOException {
-    existing(existing);
+  FileNode linkable(Tree source, Path existing, Path link) throws IOException {
+    source.existing(existing);
     requireFree(link);
-    return file(existing);
+    return source.file(existing);
   }
 
   void rename(Path from, Path to) throws IOException {
@@ -104,6 +120,9 @@ final class Tree {
     Node node = existing(path);
     requireRemovable(node, path);
     parent(path).remove(nameOf(path));
+    if (node instanceof DirectoryNode directory) {
+      directory.unlink();
+    }
   }
 
   /** Visits the files depth first, in order of name. */

@@ -1,0 +1,110 @@
+package dev.varve.internal.io;
+
+import dev.varve.io.Directory;
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
+import dev.varve.io.ReadRing;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file system as seen from one open directory. A path means the directory, or the file of that
+ * name in it, wherever the path leads by now. Before each change of a name it checks the lock.
+ */
+record BoundFileSystem(FileSystem unbound, Path path, Directory directory, DirectoryGuard guard)
+    implements FileSystem {
+  @Override
+  public String name() {
+    return unbound.name();
+  }
+
+  @Override
+  public OpenFile open(Path file, Mode mode) throws IOException {
+    if (mode == Mode.CREATE || mode == Mode.WRITE) {
+      guard.requireLock();
+    }
+    return directory.open(nameOf(file), mode);
+  }
+
+  @Override
+  public @Nullable ReadRing openRing() throws IOException {
+    return unbound.openRing();
+  }
+
+  @Override
+  public Directory openDirectory(Path other) {
+    throw outside(other);
+  }
+
+  @Override
+  public Kind kind(Path file) throws IOException {
+    return file.equals(path) ? Kind.DIRECTORY : directory.kind(nameOf(file));
+  }
+
+  @Override
+  public List<String> list(Path itself) throws IOException {
+    return requireItself(itself).list();
+  }
+
+  @Override
+  public void createDirectory(Path other) {
+    throw outside(other);
+  }
+
+  @Override
+  public void syncDirectory(Path itself) throws IOException {
+    requireItself(itself).sync();
+  }
+
+  @Override
+  public void rename(Path from, Path to) throws IOException {
+    guard.requireLock();
+    directory.rename(nameOf(from), nameOf(to));
+  }
+
+  @Override
+  public void link(Path existing, Path link) throws IOException {
+    link(this, existing, link);
+  }
+
+  void link(BoundFileSystem source, Path existing, Path link) throws IOException {
+    guard.requireLock();
+    directory.link(source.directory, source.nameOf(existing), nameOf(link));
+  }
+
+  @Override
+  public void delete(Path file) throws IOException {
+    if (file.equals(path)) {
+      directory.deleteItself();
+    } else {
+      guard.requireLock();
+      directory.delete(nameOf(file));
+    }
+  }
+
+  @Override
+  public @Nullable Closeable tryLock(Path file, boolean shared) throws IOException {
+    return directory.tryLock(nameOf(file), shared);
+  }
+
+  private Directory requireItself(Path given) {
+    if (!given.equals(path)) {
+      throw outside(given);
+    }
+    return directory;
+  }
+
+  private String nameOf(Path file) {
+    if (!path.equals(file.getParent())) {
+      throw outside(file);
+    }
+    return String.valueOf(file.getFileName());
+  }
+
+  private IllegalArgumentException outside(Path other) {
+    return new IllegalArgumentException(other + " is out of the reach of " + path);
+  }
+}

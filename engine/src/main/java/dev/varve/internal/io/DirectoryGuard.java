@@ -1,0 +1,199 @@
+package dev.varve.internal.io;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.io.Directory;
+import dev.varve.io.DisplacedException;
+import dev.varve.io.FileSystem;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a directory's locks, and checks that a reopen would find what has just been synced. A sync
+ * succeeds on a deleted file too, so it proves nothing of that by itself.
+ *
+ * <p>The check after a sync is one stat each of the lock file, the manifest and the unflushed logs,
+ * and short reads from the page cache, since {@code cp} replaces a file's content and keeps its
+ * identity. The monitor is held for no sync.
+ */
+public final class DirectoryGuard implements Closeable {
+  /** Throws {@link DisplacedException} if an open file lacks what was written to it. */
+  @FunctionalInterface
+  public interface ContentCheck {
+    void run() throws IOException;
+  }
+
+  static final String LOCK = "varve.lock";
+  static final String MANIFEST = "varve.manifest";
+
+  private final Directory directory;
+  private final Path path;
+  private final FileNames names;
+
+  // Guarded by this.
+  private @Nullable Closeable lock;
+  private @Nullable Object exclusiveLockFile;
+  private @Nullable Object manifest;
+  private @Nullable Object draft;
+  private @Nullable ContentCheck manifestContent;
+  private long firstLog;
+
+  DirectoryGuard(Directory directory, Path path, FileNames names) {
+    this.directory = directory;
+    this.path = path;
+    this.names = names;
+  }
+
+  /** The guard behind {@link StoreDirectory#fileSystem}, or null for any other file system. */
+  public static @Nullable DirectoryGuard of(FileSystem fileSystem) {
+    return fileSystem instanceof BoundFileSystem bound ? bound.guard() : null;
+  }
+
+  /**
+   * Locks the directory, and the lock file too, which is all that the portable file system, earlier
+   * releases and other hosts can see. Returns false if somebody else holds either.
+   */
+  synchronized boolean tryLock(boolean shared) throws IOException {
+    if (!directory.tryLockItself(shared)) {
+      return false;
+    }
+    if (shared && directory.identity(LOCK) == null) {
+      return true; // A copy that left the file out.
+    }
+    lock = directory.tryLock(LOCK, shared);
+    if (lock != null && !shared) {
+      exclusiveLockFile = identityOf(lockFile());
+    }
+    return lock != null;
+  }
+
+  /** The identity of a file that must exist. */
+  public Object identityOf(Path file) throws IOException {
+    Object identity = directory.identity(String.valueOf(file.getFileName()));
+    if (identity == null) {
+      throw new DisplacedException(file, "The file was deleted while in use");
+    }
+    return identity;
+  }
+
+  /** Throws unless a reopen would replay a log, whose identity was taken when it was created. */
+  public synchronized void requireLog(Path log, Object identity) throws IOException {
+    if (!identity.equals(identityOf(log))) {
+      throw replaced(log);
+    }
+    if (firstLog > 0) {
+      long number = requireNonNull(FileName.parse(String.valueOf(log.getFileName()))).number();
+      for (long older = firstLog; older < number; older++) {
+        identityOf(path.resolve(names.of(StoreDirectory.Numbered.LOG, older).toString()));
+      }
+      requireManifest();
+    }
+  }
+
+  /** Throws unless the lock and the manifest are this writer's. */
+  public synchronized void requireManifest() throws IOException {
+    requireLock();
+    if (!isOwnManifest(directory.identity(MANIFEST))) {
+      throw replaced(path.resolve(MANIFEST));
+    }
+  }
+
+  /** A draft is about to become the manifest, or may have by the time of any later check. */
+  public synchronized void expectManifest(Path draftFile) throws IOException {
+    if (draft != null && draft.equals(directory.identity(MANIFEST))) {
+      manifest = draft; // The last rename failed, but only after its effect.
+    }
+    draft = identityOf(draftFile);
+  }
+
+  /** The draft has been renamed. Some file systems give it another identity then. */
+  public synchronized void manifestRenamed(ContentCheck content) throws IOException {
+    manifest = identityOf(path.resolve(MANIFEST));
+    draft = null;
+    manifestContent = content;
+  }
+
+  /** Logs below this one are about to be deleted. 0 means that the store has none. */
+  public synchronized void setFirstLog(long number) {
+    firstLog = number;
+  }
+
+  /** The manifest's descriptor is about to be closed. */
+  public synchronized void manifestClosing() {
+    manifestContent = null;
+  }
+
+  /**
+   * Takes a new lock file if the old one is gone, unless somebody has used the gap: then the
+   * directory holds their store, and nothing in it may be changed.
+   */
+  synchronized void requireLock() throws IOException {
+    if (exclusiveLockFile == null || exclusiveLockFile.equals(directory.identity(LOCK))) {
+      return;
+    }
+    refuseOtherStore();
+    Closeable spare;
+    try {
+      spare = directory.tryLock(LOCK, /* shared= */ false);
+    } catch (NoSuchFileException e) {
+      throw new DisplacedException(path, "The directory was deleted while in use");
+    }
+    if (spare == null) {
+      throw new DisplacedException(lockFile(), "The file was replaced, and somebody else holds it");
+    }
+    try {
+      refuseOtherStore();
+      exclusiveLockFile = identityOf(lockFile());
+      Closeable old = lock;
+      lock = spare;
+      spare = old;
+    } finally {
+      Failures.closeQuietly(requireNonNull(spare));
+    }
+  }
+
+  /** Gives up the lock file. It may be called again. */
+  @Override
+  public synchronized void close() throws IOException {
+    exclusiveLockFile = null;
+    if (lock != null) {
+      lock.close();
+    }
+  }
+
+  private void refuseOtherStore() throws IOException {
+    Object found = directory.identity(MANIFEST);
+    if (found != null && !isOwnManifest(found)) {
+      throw new DisplacedException(
+          path,
+          "The lock file and the manifest were replaced while in use, so it is another store");
+    }
+  }
+
+  private boolean isOwnManifest(@Nullable Object found) throws IOException {
+    if (found == null || !(found.equals(manifest) || found.equals(draft))) {
+      manifest = null; // Once it is closed, a stranger may get its identity.
+      return false;
+    }
+    try {
+      if (manifestContent != null) {
+        manifestContent.run();
+      }
+      return true;
+    } catch (DisplacedException overwritten) {
+      manifest = null;
+      return false;
+    }
+  }
+
+  private Path lockFile() {
+    return path.resolve(LOCK);
+  }
+
+  private static DisplacedException replaced(Path file) {
+    return new DisplacedException(file, "The file was deleted or replaced while in use");
+  }
+}

@@ -1,0 +1,95 @@
+package dev.varve.internal.io;
+
+import dev.varve.internal.io.StoreDirectory.Numbered;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The name of a numbered file. Its mark shows whose it is, even if a crash has left it empty.
+ *
+ * <pre>
+ * 000007-mark.log   000042-mark-salt.table   000043-mark-salt.blob   varve.000044.draft
+ * 000007-mark-sequence.dropped
+ * </pre>
+ *
+ * <p>A <i>plain</i> name has only a number and an extension. Version 1 of the format gave such
+ * names, and a bulk writer does. So may anybody else.
+ *
+ * @param mark the low half of the store's id, as an unsigned number; or {@link #PLAIN}
+ * @param tag the salt of a table or blob file, which keeps its name from recurring with other
+ *     content; for a dropped log, the last sequence number that was replayed; otherwise 0
+ */
+public record FileName(Numbered type, long number, long mark, long tag) {
+  private static final long PLAIN = -1;
+  private static final String OWN_PREFIX = "varve.";
+  private static final HexFormat HEX = HexFormat.of();
+  private static final Pattern SHAPE =
+      Pattern.compile("(varve\\.)?([0-9]{6,17})(?:-([0-9a-f]{8}))?(?:-([0-9a-f]{16}))?\\.([a-z]+)");
+
+  public static FileName plain(Numbered type, long number) {
+    return new FileName(type, number, PLAIN, 0);
+  }
+
+  /** A draft has no mark, since the first comes before any record of the store's id. */
+  public static FileName marked(Numbered type, long number, long storeId, long tag) {
+    return new FileName(type, number, type == Numbered.DRAFT ? 0 : markOf(storeId), tag);
+  }
+
+  /** Returns null for a name that no store gives. */
+  public static @Nullable FileName parse(String name) {
+    Matcher parts = SHAPE.matcher(name);
+    if (!parts.matches()) {
+      return null;
+    }
+    long number = Long.parseLong(parts.group(2));
+    long unmarked = parts.group(1) == null ? PLAIN : 0;
+    long mark = parts.group(3) == null ? unmarked : HexFormat.fromHexDigitsToLong(parts.group(3));
+    long tag = parts.group(4) == null ? 0 : HexFormat.fromHexDigitsToLong(parts.group(4));
+    for (Numbered type : Numbered.values()) {
+      if (type.extension().equals(parts.group(5))) {
+        FileName parsed = new FileName(type, number, mark, tag);
+        return parsed.toString().equals(name) ? parsed : null;
+      }
+    }
+    return null;
+  }
+
+  /** Whether a name is one of those that only Varve gives, such as that of the manifest. */
+  public static boolean isReserved(String name) {
+    return name.startsWith(OWN_PREFIX);
+  }
+
+  public boolean isPlain() {
+    return mark == PLAIN;
+  }
+
+  FileName toPlain() {
+    return plain(type, number);
+  }
+
+  boolean isMarkedBy(long storeId) {
+    return !isPlain() && (type == Numbered.DRAFT || mark == markOf(storeId));
+  }
+
+  @Override
+  public String toString() {
+    String digits = Long.toString(number);
+    String stem = "0".repeat(Math.max(0, 6 - digits.length())) + digits;
+    if (!isPlain()) {
+      stem =
+          switch (type) {
+            case DRAFT -> OWN_PREFIX + stem;
+            case LOG -> stem + "-" + HEX.toHexDigits((int) mark);
+            case TABLE, BLOB, DROPPED ->
+                stem + "-" + HEX.toHexDigits((int) mark) + "-" + HEX.toHexDigits(tag);
+          };
+    }
+    return stem + "." + type.extension();
+  }
+
+  private static long markOf(long storeId) {
+    return Integer.toUnsignedLong((int) storeId);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.varve.internal.manifest;
+
+import dev.varve.internal.io.FileNames;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.StoreDirectory.Numbered;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
+import dev.varve.io.DisplacedException;
+import dev.varve.io.FileSystem;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The files that a catalog lists, without which the store does not open. */
+public final class ListedFiles {
+  private ListedFiles() {}
+
+  /** Makes a directory that of the catalog's store, and names the files by their salts. */
+  public static void name(StoreDirectory directory, Catalog catalog) {
+    FileNames names = directory.names();
+    names.belongTo(catalog.identity().storeId());
+    catalog.tables().forEach(table -> names.adopt(Numbered.TABLE, table.number(), table.salt()));
+    catalog.blobs().forEach(file -> names.adopt(Numbered.BLOB, file.number(), file.salt()));
+  }
+
+  /** The first table or blob file that is missing. It costs a listing and a walk of all tables. */
+  public static Optional<Path> firstMissing(StoreDirectory directory, Catalog catalog)
+      throws IOException {
+    Set<String> present = new HashSet<>(directory.fileSystem().list(directory.path()));
+    return Stream.concat(
+            catalog.tables().map(table -> directory.file(Numbered.TABLE, table.number())),
+            catalog.blobs().map(file -> directory.file(Numbered.BLOB, file.number())))
+        .filter(file -> !present.contains(String.valueOf(file.getFileName())))
+        .findFirst();
+  }
+
+  /** Throws {@link DisplacedException} if a table or blob file is missing. */
+  public static void requireAll(StoreDirectory directory, Catalog catalog) throws IOException {
+    Optional<Path> missing = firstMissing(directory, catalog);
+    if (missing.isPresent()) {
+      throw gone(missing.get());
+    }
+  }
+
+  /** The same for the files that an edit adds, at a stat each. */
+  static void requireAdded(StoreDirectory directory, Edit edit) throws IOException {
+    for (Edit.Change change : edit.changes()) {
+      if (change instanceof Edit.AddTable added) {
+        require(directory, Numbered.TABLE, added.table().number());
+      } else if (change instanceof Edit.AddBlob added) {
+        require(directory, Numbered.BLOB, added.file().number());
+      }
+    }
+  }
+
+  static void requireFirstLog(StoreDirectory directory, Catalog catalog) throws IOException {
+    if (catalog.flushed().firstLog() != Catalog.NO_LOG) {
+      require(directory, Numbered.LOG, catalog.flushed().firstLog());
+    }
+  }
+
+  private static void require(StoreDirectory directory, Numbered type, long number)
+      throws IOException {
+    Path file = directory.file(type, number);
+    if (directory.fileSystem().kind(file) == FileSystem.Kind.MISSING) {
+      throw gone(file);
+    }
+  }
+
+  private static DisplacedException gone(Path file) {
+    return new DisplacedException(
+        file, "The file was deleted while in use, and the store will not open without it");
+  }
+}

@@ -1,0 +1,87 @@
+package dev.varve.internal.recovery;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreException;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.StoreDirectory.Numbered;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.wal.LogReplay;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reports what an open could not replay, and keeps the logs in which salvage can find more. */
+final class DroppedTails {
+  private final StoreState state;
+  private final StoreDirectory directory;
+
+  /** The logs to keep, each with the name to keep it under. */
+  private final Map<Path, Path> kept = new LinkedHashMap<>();
+
+  DroppedTails(StoreState state) {
+    this.state = state;
+    this.directory = state.directory();
+  }
+
+  /** Call it before any log is counted: what has been dropped so far is the manifest's. */
+  void reportManifest() {
+    long bytes = state.counters().droppedTailBytes.sum();
+    if (bytes > 0) {
+      state
+          .events()
+          .failed(
+              "Dropped the end of the manifest",
+              new StoreException(
+                  "the last " + bytes + " bytes of " + directory.manifest() + " are not sound"));
+    }
+  }
+
+  /** Reports the tails of a replay that got as far as {@code lastSequence}. */
+  void reportLogs(List<LogReplay.DroppedTail> tails, long lastSequence) {
+    for (LogReplay.DroppedTail tail : tails) {
+      Path log = directory.file(Numbered.LOG, tail.log());
+      String problem = tail.bytes() + " bytes cannot be replayed";
+      if (tail.records() > 0) {
+        Path keptAs =
+            directory.file(directory.names().marked(Numbered.DROPPED, tail.log(), lastSequence));
+        kept.put(log, keptAs);
+        problem +=
+            ", with %d sound records that salvage can take from %s"
+                .formatted(tail.records(), state.options().isReadOnly() ? log : keptAs);
+      }
+      state.counters().droppedTailBytes.add(tail.bytes());
+      state
+          .events()
+          .failed("Dropped the end of a log", new CorruptionException(log, tail.offset(), problem));
+    }
+  }
+
+  /**
+   * Gives the logs their second names before the commit makes leftovers of them, so that no crash
+   * after it loses them. It takes no space for their content.
+   */
+  void linkLogs() {
+    kept.entrySet().removeIf(log -> tryLink(log.getKey(), log.getValue()));
+  }
+
+  /** After the commit, renames the logs that could not be linked. */
+  void renameOtherLogs() throws IOException {
+    for (Map.Entry<Path, Path> log : kept.entrySet()) {
+      directory.fileSystem().rename(log.getKey(), log.getValue());
+    }
+    if (!kept.isEmpty()) {
+      directory.sync();
+    }
+  }
+
+  private boolean tryLink(Path log, Path keptAs) {
+    try {
+      directory.fileSystem().link(log, keptAs);
+      return true;
+    } catch (IOException notLinkable) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.varve.io;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open directory, whose files are reached by name under the rules of {@link FileSystem}.
+ *
+ * <p>It never acts on another directory that has come to have its path. On Linux it follows its own
+ * through any move. The portable one follows no move, and then fails every call.
+ */
+public interface Directory extends Closeable {
+  OpenFile open(String name, FileSystem.Mode mode) throws IOException;
+
+  FileSystem.Kind kind(String name) throws IOException;
+
+  /**
+   * A value that is equal for all names of one file, or null if nothing has the name. Once a file
+   * is deleted and closed, another may get its identity.
+   */
+  @Nullable Object identity(String name) throws IOException;
+
+  /** The names, sorted. */
+  List<String> list() throws IOException;
+
+  /** Makes the creations, renames, links and deletions durable. */
+  void sync() throws IOException;
+
+  /** Renames atomically, replacing {@code to} if it exists. */
+  void rename(String from, String to) throws IOException;
+
+  /** As {@link FileSystem#link}, from a directory of the same file system, or from this one. */
+  void link(Directory source, String existing, String link) throws IOException;
+
+  /** Deletes a file. */
+  void delete(String name) throws IOException;
+
+  /** Deletes the directory, which must be empty and still at its path. */
+  void deleteItself() throws IOException;
+
+  /** As {@link FileSystem#tryLock}. */
+  @Nullable Closeable tryLock(String name, boolean shared) throws IOException;
+
+  /**
+   * Locks the directory until it is closed, without waiting. No deletion of a file lifts this lock.
+   *
+   * @return false if a conflicting lock is held; true also where directories cannot be locked
+   */
+  boolean tryLockItself(boolean shared) throws IOException;
+
+  /**
+   * Waits for no call in progress. On Linux it also closes the files and locks that were opened
+   * through it, which an {@link Error} may have left with no owner. It may be called again.
+   */
+  @Override
+  void close() throws IOException;
+}
