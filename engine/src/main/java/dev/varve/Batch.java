@@ -2,13 +2,17 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.batch.WriteBatch;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.options.Durability;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Writes to any keyspaces of one store, which {@link Store#write(Batch)} applies atomically and in
@@ -16,9 +20,9 @@ import java.util.List;
  * and needs no closing. Not thread-safe: it serves one thread at a time.
  *
  * <p>A write that throws leaves the batch as it was. Each throws {@code NullPointerException} for a
- * null argument, {@code IllegalArgumentException} for a keyspace of a second store or if the batch
- * would pass 1 GiB, and {@code IllegalStateException} if the keyspace has been dropped or its store
- * closed. The other members throw nothing.
+ * null argument, {@code IllegalArgumentException} for a keyspace of a second store, for what its
+ * merger refuses, or if the batch would pass 1 GiB, and {@code IllegalStateException} if the
+ * keyspace has been dropped or its store closed. The other members throw nothing.
  */
 public final class Batch {
   // Guarded by this: if two threads broke the rule, garbage with a sound checksum would be logged.
@@ -76,9 +80,8 @@ public final class Batch {
   }
 
   /** Removes all keys in a range. */
-  public synchronized Batch deleteRange(Keyspace keyspace, Range range) {
-    writes.deleteRange(idFor(Kind.DELETE_RANGE, keyspace), Bounds.of(range));
-    return touched(keyspace);
+  public Batch deleteRange(Keyspace keyspace, Range range) {
+    return deleteRange(keyspace, Bounds.of(range));
   }
 
   /** Forgets all writes, and keeps the memory for the next. */
@@ -96,25 +99,60 @@ public final class Batch {
   synchronized Batch add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
     requireNonNull(key, "key");
     requireNonNull(value, "value");
-    writes.add(kind, idFor(kind, keyspace), key, value, expiresAt);
+    keyspace.check(kind, key, value, storeWith(keyspace));
+    writes.add(kind, keyspace.id(), key, value, expiresAt);
     return touched(keyspace);
   }
 
   /** Applies the writes, all of which must be for live keyspaces of the store. */
   synchronized void writeTo(Store store, Durability durability, Runnable precondition) {
-    for (int i = 0; i < keyspaces.size(); i++) {
-      keyspaces.get(i).liveIn(store);
-    }
+    checkKeyspaces(store);
     store.engine().writeSide().commits().write(writes, durability, precondition);
+  }
+
+  /** Adds the writes to a transaction of the store, one by one. */
+  synchronized void addTo(Store store, Transaction transaction) {
+    checkKeyspaces(store);
+    Map<Integer, Keyspace> byId = new HashMap<>();
+    keyspaces.forEach(keyspace -> byId.put(keyspace.id(), keyspace));
+    writes.setFirstSequence(1); // The reader accepts only numbered writes.
+    BatchReader write = new BatchReader();
+    write.open(writes);
+    while (write.next()) {
+      Keyspace keyspace = requireNonNull(byId.get(write.keyspace()));
+      if (write.kind() == Kind.DELETE_RANGE) {
+        transaction.deleteRange(keyspace, write.range());
+      } else {
+        transaction.add(
+            write.kind(), keyspace, write.key().toBytes(), write.copyValue(), write.expiresAt());
+      }
+    }
+  }
+
+  synchronized Batch deleteRange(Keyspace keyspace, KeyRange range) {
+    writes.deleteRange(keyspace.liveIn(storeWith(keyspace)).id(), range);
+    return touched(keyspace);
+  }
+
+  /** Returns what removes the writes that are added from now on. */
+  synchronized Runnable savepoint() {
+    return writes.savepoint();
   }
 
   boolean isEmpty() {
     return writes.count() == 0;
   }
 
-  private int idFor(int kind, Keyspace keyspace) {
+  private void checkKeyspaces(Store store) {
+    for (int i = 0; i < keyspaces.size(); i++) {
+      keyspaces.get(i).liveIn(store);
+    }
+  }
+
+  /** The store that the batch is for, once it has a write to this keyspace. */
+  private Store storeWith(Keyspace keyspace) {
     requireNonNull(keyspace, "keyspace");
-    return keyspace.idFor(kind, (keyspaces.isEmpty() ? keyspace : keyspaces.getFirst()).store);
+    return (keyspaces.isEmpty() ? keyspace : keyspaces.getFirst()).store;
   }
 
   private Batch touched(Keyspace keyspace) {

@@ -9,6 +9,7 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.KeyspaceReader;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.write.CommitPipeline;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -20,6 +21,8 @@ import java.util.Map;
  *
  * <p>Keys may have up to 64 KiB and values up to 256 MiB; both may be empty. Writes copy their
  * arguments, and have the store's durability. Instants count to the millisecond, rounded down.
+ *
+ * <p>Inside {@link Store#transact}, on that thread, its reads and writes are the transaction's.
  *
  * <p>Every method throws {@code NullPointerException} for a null argument. All but {@link #name}
  * and {@link #toString} throw {@code IllegalStateException} once the keyspace is dropped or the
@@ -45,8 +48,8 @@ public final class Keyspace extends View {
   /**
    * Sets a key's value.
    *
-   * @throws IllegalArgumentException if the key or value is above its limit, or too large for the
-   *     budget
+   * @throws IllegalArgumentException if the key or value is above its limit, too large for the
+   *     budget, or refused by the merger
    * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void put(byte[] key, byte[] value) {
@@ -56,8 +59,8 @@ public final class Keyspace extends View {
   /**
    * Sets a key's value until an instant, from which on the key counts as deleted.
    *
-   * @throws IllegalArgumentException if the key or value is above its limit, or too large for the
-   *     budget
+   * @throws IllegalArgumentException if the key or value is above its limit, too large for the
+   *     budget, or refused by the merger
    * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void put(byte[] key, byte[] value, Instant expiresAt) {
@@ -65,13 +68,11 @@ public final class Keyspace extends View {
   }
 
   /**
-   * Adds an operand that the keyspace's merger folds into the key's value, without reading it. The
-   * merger does not see the operand yet, so one that it refuses fails reads of the key, until a put
-   * or delete.
+   * Adds an operand that the keyspace's merger folds into the key's value, without reading it.
    *
    * @throws IllegalStateException if the keyspace has no merger
-   * @throws IllegalArgumentException if the key or operand is above its limit, or too large for the
-   *     budget
+   * @throws IllegalArgumentException if the key or operand is above its limit, too large for the
+   *     budget, or refused by the merger
    * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void merge(byte[] key, byte[] operand) {
@@ -82,8 +83,8 @@ public final class Keyspace extends View {
    * As {@link #merge(byte[], byte[])}, with an operand that counts only until an instant.
    *
    * @throws IllegalStateException if the keyspace has no merger
-   * @throws IllegalArgumentException if the key or operand is above its limit, or too large for the
-   *     budget
+   * @throws IllegalArgumentException if the key or operand is above its limit, too large for the
+   *     budget, or refused by the merger
    * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void merge(byte[] key, byte[] operand, Instant expiresAt) {
@@ -101,7 +102,8 @@ public final class Keyspace extends View {
   }
 
   /**
-   * Removes all keys in a range, in a time that does not depend on how many there are.
+   * Removes all keys in a range, in a time that does not depend on how many there are. It works on
+   * a full disk too, from a small reserve, and frees the tables that the range covers.
    *
    * @throws StoreException as {@link Store#write(Batch)} does
    */
@@ -140,23 +142,26 @@ public final class Keyspace extends View {
 
   /**
    * Flushes, then rewrites a range into the last level, dropping what no snapshot or cursor can
-   * see. Reads and writes go on meanwhile.
+   * see. Reads and writes go on meanwhile. It drops what has expired by the clock as it reads now,
+   * even after a jump forward.
    *
-   * @throws StoreException if a flush or compaction fails
+   * @throws IllegalStateException inside {@link Store#transact}
+   * @throws StoreException if a flush or compaction fails, or on an interrupt as {@link
+   *     Store#awaitCompaction} does
    */
   public void compact(Range range) {
     KeyRange keys = Bounds.of(range);
-    engine
-        .state
-        .lifecycle()
-        .run(() -> engine.writeSide().compactions().compact(liveIn(store), keys));
+    store.refuseInsideTransact("compact");
+    Runnable compaction = () -> engine.writeSide().compactions().compact(liveIn(store), keys);
+    engine.state.lifecycle().run(() -> engine.state.time().whileRequested(compaction));
   }
 
   /**
    * Merges the tables of recent flushes into older data, so that reads search fewer runs. It does
    * not flush, and costs far less than {@link #compact}.
    *
-   * @throws StoreException if a flush or compaction fails
+   * @throws StoreException if a flush or compaction fails, or on an interrupt as {@link
+   *     Store#awaitCompaction} does
    */
   public void compactRecent() {
     engine
@@ -182,18 +187,52 @@ public final class Keyspace extends View {
     return live;
   }
 
-  /** The id for a write of some kind, which the keyspace must be able to take. */
-  int idFor(int kind, Store expected) {
-    liveIn(expected);
-    if (kind == Kind.MERGE) {
-      live.merger();
-    }
+  int id() {
     return live.id();
+  }
+
+  @Override
+  KeyspaceReader reader() {
+    Transaction joined = store.joined();
+    return joined == null ? reader : joined.view(this).reader;
+  }
+
+  /** Fails unless the keyspace is usable, of the given store, and able to take a write. */
+  void check(int kind, byte[] key, byte[] value, Store expected) {
+    liveIn(expected);
+    if (kind == Kind.MERGE || (kind == Kind.PUT && live.hasMerger())) {
+      if (store.joined() == null) {
+        askMerger(kind, key, value); // Directly, since a callback's scope would allocate.
+      } else {
+        engine
+            .state
+            .callbacks()
+            .call(() -> {
+              askMerger(kind, key, value);
+              return true;
+            });
+      }
+    }
+  }
+
+  private void askMerger(int kind, byte[] key, byte[] value) {
+    if (kind == Kind.MERGE) {
+      live.merger().checkOperand(key, value);
+    } else {
+      live.merger().checkValue(key, value);
+    }
   }
 
   private void write(int kind, byte[] key, byte[] value, long expiresAt) {
     requireNonNull(key, "key");
     requireNonNull(value, "value");
-    engine.writeSide().commits().write(kind, idFor(kind, store), key, value, expiresAt);
+    CommitPipeline commits = engine.writeSide().commits();
+    Transaction joined = store.joined();
+    if (joined != null) {
+      joined.add(kind, this, key, value, expiresAt);
+    } else {
+      check(kind, key, value, store);
+      commits.write(kind, live.id(), key, value, expiresAt);
+    }
   }
 }

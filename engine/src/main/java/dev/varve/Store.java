@@ -13,6 +13,9 @@ import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.assembly.StatsCollector;
 import dev.varve.internal.checkpoint.CheckpointWriter;
 import dev.varve.internal.ingest.Ingestion;
+import dev.varve.internal.schedule.BacklogMeter;
+import dev.varve.internal.schedule.Housekeeper;
+import dev.varve.internal.schedule.JobsUnderWay;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.verify.Verifier;
@@ -43,16 +46,24 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Every method throws {@code NullPointerException} for a null argument, and every one but {@link
- * #close} throws {@code IllegalStateException} once the store is closed.
+ * #close} throws {@code IllegalStateException} once the store is closed. Those that cannot join a
+ * transaction throw it inside {@link #transact}, which lists them.
  */
 public final class Store implements AutoCloseable {
   private final Engine engine;
   private final Lifecycle lifecycle;
   private final Map<LiveKeyspace, Keyspace> keyspaces = new ConcurrentHashMap<>();
 
+  /** Spares the calls of most stores a search of their scope. A thread needs only its own write. */
+  private boolean hasTransacted;
+
   private Store(Engine engine) {
     this.engine = engine;
     this.lifecycle = engine.state.lifecycle();
+    if (!engine.state.options().isReadOnly()) {
+      BacklogMeter backlog = engine.writeSide().backlog();
+      engine.state.time().watch(() -> new JobsUnderWay(engine.state, backlog));
+    }
   }
 
   /**
@@ -67,7 +78,7 @@ public final class Store implements AutoCloseable {
 
   /**
    * Opens a store, recovering it if it crashed, or creates one if the directory is missing or
-   * empty.
+   * empty. An existing store opens on a full disk too, from a small reserve.
    *
    * @throws StoreLockedException if the store is already open, unless both opens are read-only
    * @throws CorruptionException if synced data is damaged or missing; nothing is deleted
@@ -104,7 +115,8 @@ public final class Store implements AutoCloseable {
 
   /**
    * Removes a keyspace and all its rows, durably and after all earlier writes. Its handles then
-   * throw, those of snapshots too. Does nothing if there is no such keyspace.
+   * throw, those of snapshots too. Does nothing if there is no such keyspace. It works on a full
+   * disk too, from a small reserve, and frees the keyspace's tables.
    *
    * @throws IllegalArgumentException unless the name is 1 to 1,024 bytes of valid Unicode
    * @throws IllegalStateException if the store is read-only
@@ -112,6 +124,7 @@ public final class Store implements AutoCloseable {
    */
   public void dropKeyspace(String name) {
     Arguments.checkKeyspaceName(name);
+    refuseInsideTransact("dropKeyspace");
     lifecycle.run(() -> {
       engine.writeSide().head().sync();
       engine.state.installer().dropKeyspace(name);
@@ -149,7 +162,8 @@ public final class Store implements AutoCloseable {
 
   /**
    * Applies all writes of a batch or none. The batch is not changed. Readers may see a {@code
-   * POWER_LOSS} write shortly before it is durable and this call returns.
+   * POWER_LOSS} write shortly before it is durable and this call returns. A batch of only range
+   * deletes works on a full disk too, from a small reserve, and frees the tables that they cover.
    *
    * @throws IllegalArgumentException if the batch is for another store, or is too large for the
    *     budget; up to a quarter of the budget is always accepted
@@ -158,17 +172,25 @@ public final class Store implements AutoCloseable {
    * @throws WriteTimeoutException if it was held back beyond the write timeout
    * @throws DiskFullException if the disk is full
    * @throws StoreException if the disk fails; {@link StoreException#isOutcomeUnknown()} says
-   *     whether the batch may have been applied
+   *     whether the batch may have been applied. Also if it is held back and interrupted, as {@link
+   *     #awaitCompaction} does; it is then not applied
    */
   public void write(Batch batch, Durability durability) {
     requireNonNull(batch, "batch");
-    batch.writeTo(this, requireNonNull(durability, "durability"), CommitPipeline.ALWAYS);
+    requireNonNull(durability, "durability");
+    Transaction joined = joined();
+    if (joined == null) {
+      batch.writeTo(this, durability, CommitPipeline.ALWAYS);
+    } else {
+      engine.writeSide(); // Fails if the store is read-only.
+      joined.write(batch, durability);
+    }
   }
 
   /**
    * Adds the rows of files from {@link BulkWriter}s, atomically and durably, as the newest writes.
-   * Where files of one keyspace overlap, the later one wins. The files are verified, and linked or
-   * copied; they may then be deleted, but not changed. Writes pause briefly.
+   * Where files of one keyspace overlap, the later one wins. The files are verified and copied, so
+   * they may afterwards be changed or deleted. Writes pause briefly.
    *
    * @throws CorruptionException if a file is not a sound table; nothing is added
    * @throws IllegalArgumentException if a keyspace belongs to another store, or a file is a store's
@@ -177,6 +199,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if a file cannot be read, or the disk fails
    */
   public void ingest(Map<Keyspace, List<Path>> files) {
+    refuseInsideTransact("ingest");
     Map<LiveKeyspace, List<Path>> byKeyspace =
         new TreeMap<>(Comparator.comparingInt(LiveKeyspace::id));
     files.forEach((keyspace, paths) -> byKeyspace.put(keyspace.liveIn(this), List.copyOf(paths)));
@@ -190,6 +213,7 @@ public final class Store implements AutoCloseable {
    */
   public Transaction begin() {
     lifecycle.checkOpen();
+    refuseInsideTransact("begin");
     return new Transaction(this);
   }
 
@@ -197,6 +221,24 @@ public final class Store implements AutoCloseable {
    * Runs a function in a transaction and commits it, unless the function has. On a conflict the
    * function runs again, so it should have no other effects. To write nothing it throws, and the
    * exception reaches the caller.
+   *
+   * <p>On this thread, until the function returns or commits, the store's handles join the
+   * transaction:
+   *
+   * <ul>
+   *   <li>The reads and writes of a {@link Keyspace} are the transaction's, and so is {@link
+   *       #write}. A batch with {@code POWER_LOSS} gives the commit that durability.
+   *   <li>A nested {@code transact} runs its function once, in the same transaction, and cannot
+   *       commit it. If that function throws, only its own writes are undone.
+   *   <li>{@link #begin}, {@link #snapshot}, {@link #sync}, {@link #flush}, {@link #checkpoint},
+   *       {@link #ingest}, {@link #dropKeyspace} and {@link Keyspace#compact} cannot join, and
+   *       throw {@code IllegalStateException}.
+   *   <li>{@link #keyspace} creates an empty keyspace at once, which stays. Figures and estimates
+   *       are those of the store.
+   * </ul>
+   *
+   * <p>Other threads and stores are unaffected, as are snapshots, cursors and transactions that
+   * were opened before, and this store's listener, mergers and clock.
    *
    * @throws ConflictException after 100 conflicts in a row
    * @throws IllegalStateException if the function closed the transaction without a commit, or as
@@ -206,9 +248,17 @@ public final class Store implements AutoCloseable {
    */
   public <R extends @Nullable Object> R transact(Function<Transaction, R> function) {
     requireNonNull(function, "function");
+    Transaction outer = joined();
+    if (outer != null) {
+      lifecycle.checkOpen();
+      return outer.nest(function);
+    }
+    if (!hasTransacted) {
+      hasTransacted = true;
+    }
     return engine.reruns.run(() -> {
       try (Transaction transaction = begin()) {
-        R result = engine.state.callbacks().call(() -> function.apply(transaction));
+        R result = engine.state.callbacks().callIn(transaction, () -> function.apply(transaction));
         transaction.commitUnlessCommitted();
         return result;
       }
@@ -226,6 +276,7 @@ public final class Store implements AutoCloseable {
    */
   public Checkpoint checkpoint(Path directory) {
     Arguments.checkPath(directory, "directory");
+    refuseInsideTransact("checkpoint");
     return new Checkpoint(
         directory,
         lifecycle.call(() -> CheckpointWriter.write(engine.state, engine.head(), directory)));
@@ -234,31 +285,42 @@ public final class Store implements AutoCloseable {
   /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
   public Snapshot snapshot() {
     lifecycle.checkOpen();
+    refuseInsideTransact("snapshot");
     return new Snapshot(this, engine.state.snapshots().now("snapshot"));
   }
 
   /**
-   * Makes all writes so far survive a loss of power.
+   * Makes all writes so far survive a loss of power, and with them the time by which reads have
+   * found entries expired. An interrupt does not end it.
    *
    * @throws IllegalStateException if the store is read-only
    * @throws StoreException if some writes may not be durable
    */
   public void sync() {
-    lifecycle.run(() -> engine.writeSide().head().sync());
+    refuseInsideTransact("sync");
+    lifecycle.run(() -> {
+      engine.writeSide().head().sync();
+      Housekeeper.recordTime(engine.state);
+    });
   }
 
   /**
-   * Writes all memtables to tables, which also makes their writes durable.
+   * Writes all memtables to tables, which also makes their writes durable. An interrupt does not
+   * end it.
    *
    * @throws IllegalStateException if the store is read-only
    * @throws StoreException if the tables cannot be written
    */
   public void flush() {
+    refuseInsideTransact("flush");
     lifecycle.run(() -> engine.writeSide().head().flush());
   }
 
   /**
    * Waits until no flush or compaction is due. While others write, that may never be.
+   *
+   * <p>An interrupt ends the wait once it has lasted a second, with a {@link StoreException} whose
+   * cause is an {@code InterruptedException}. The flag is kept, and nothing is half applied.
    *
    * @throws IllegalStateException if the store is read-only
    * @throws StoreException if a flush or compaction fails meanwhile
@@ -268,7 +330,8 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Reads every file of the store from disk. Writes wait while the logs are read.
+   * Reads every file of the store from the device, past the page cache. Writes wait while the logs
+   * are read.
    *
    * @throws CorruptionException naming the first damage found
    * @throws StoreException if a file cannot be read
@@ -284,7 +347,8 @@ public final class Store implements AutoCloseable {
 
   /**
    * Waits for calls in progress, makes all writes durable and releases the directory. Open cursors
-   * and snapshots then throw. Safe from any thread; closing twice does nothing.
+   * and snapshots then throw. Safe from any thread; closing twice does nothing. An interrupt does
+   * not end it.
    *
    * @throws IllegalStateException from inside this store's listener, merger or clock, or the
    *     function of a scan or {@link #transact}
@@ -300,6 +364,22 @@ public final class Store implements AutoCloseable {
 
   Engine engine() {
     return engine;
+  }
+
+  /** The transaction that a call on this thread joins, if there is one. Allocates nothing. */
+  @Nullable Transaction joined() {
+    return hasTransacted
+            && engine.state.callbacks().context() instanceof Transaction transaction
+            && transaction.isJoinable()
+        ? transaction
+        : null;
+  }
+
+  void refuseInsideTransact(String method) {
+    if (joined() != null) {
+      throw new IllegalStateException(
+          method + " cannot be part of a transaction: call it before or after transact");
+    }
   }
 
   private LiveKeyspace create(String name) {

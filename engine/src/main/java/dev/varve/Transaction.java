@@ -3,10 +3,14 @@ package dev.varve;
 import dev.varve.error.ConflictException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.Workspace;
 import dev.varve.internal.txn.OpenTransaction;
+import dev.varve.options.Durability;
 import java.time.Instant;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads at one point in time, and writes that are applied together if nothing that was read has
@@ -19,17 +23,26 @@ import java.time.Instant;
  * null argument.
  *
  * <p>The writes mean what those of {@link Batch} do, and share its limit of 1 GiB. One that throws
- * leaves the transaction as it was.
+ * leaves the transaction as it was, or after an {@code Error} unable to go on.
  */
 public final class Transaction implements AutoCloseable {
   private final Store store;
   private final OpenTransaction open;
   private final Batch batch = new Batch();
+  private final Thread owner = Thread.currentThread();
+  private Durability durability;
   private boolean committed;
+
+  /** How many nested calls of {@link Store#transact} are in progress. */
+  private int depth;
+
+  /** Set while the batch and the workspaces differ, and for good if an error struck just then. */
+  private boolean isTorn;
 
   Transaction(Store store) {
     this.store = store;
     this.open = new OpenTransaction(store.engine().state);
+    durability = store.engine().state.options().durability();
   }
 
   /**
@@ -89,28 +102,31 @@ public final class Transaction implements AutoCloseable {
 
   /** Removes all keys in a range. */
   public Transaction deleteRange(Keyspace keyspace, Range range) {
-    Workspace workspace = workspace(keyspace);
-    batch.deleteRange(keyspace, range);
-    workspace.deleteRange(Bounds.of(range));
-    return this;
+    return deleteRange(keyspace, Bounds.of(range));
   }
 
   /**
    * Applies the writes with the store's durability, and closes the transaction whatever the result.
    * One that wrote nothing never conflicts.
    *
-   * @throws ConflictException if something that it read has since been written, or has expired
+   * @throws ConflictException if something that it read has since been written or has expired, or
+   *     the clock was set back
    * @throws IllegalStateException if it has writes, and the store is read-only or a keyspace that
-   *     it used has been dropped
+   *     it used has been dropped; or inside a nested {@link Store#transact}, which leaves it open
    * @throws IllegalArgumentException if the writes are too large for the budget
    * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void commit() {
     open.point().checkOpen();
+    if (depth > 0) {
+      throw new IllegalStateException("A nested transact cannot commit the outer transaction");
+    }
     try (open) {
+      checkWhole();
       store.engine().state.lifecycle().checkOpen();
-      if (!batch.isEmpty()) {
-        batch.writeTo(store, store.engine().state.options().durability(), open::validate);
+      // An empty batch that was given a higher durability syncs.
+      if (!batch.isEmpty() || durability != store.engine().state.options().durability()) {
+        batch.writeTo(store, durability, open::validate);
       }
       committed = true;
     }
@@ -132,14 +148,70 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  private Transaction add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
+  /**
+   * Whether the store's handles join it, inside its function. Forked threads inherit that scope.
+   */
+  boolean isJoinable() {
+    return owner.equals(Thread.currentThread()) && !committed;
+  }
+
+  /** Runs a function as a part of this transaction. If it throws, its writes are forgotten. */
+  <R extends @Nullable Object> R nest(Function<Transaction, R> function) {
+    open.point().checkOpen();
+    checkWhole();
+    Runnable undoBatch = batch.savepoint();
+    Runnable undoWorkspaces = open.savepoint();
+    depth++;
+    try {
+      return function.apply(this);
+    } catch (Throwable e) {
+      isTorn = true;
+      undoBatch.run();
+      undoWorkspaces.run();
+      isTorn = false;
+      throw e;
+    } finally {
+      depth--;
+    }
+  }
+
+  /** Adds all writes of a batch or none. The commit has the highest durability asked for. */
+  void write(Batch writes, Durability wanted) {
+    nest(_ -> {
+      writes.addTo(store, this);
+      return this;
+    });
+    if (wanted == Durability.POWER_LOSS) {
+      durability = wanted;
+    }
+  }
+
+  Transaction deleteRange(Keyspace keyspace, KeyRange range) {
+    Workspace workspace = workspace(keyspace);
+    batch.deleteRange(keyspace, range);
+    isTorn = true;
+    workspace.deleteRange(range);
+    isTorn = false;
+    return this;
+  }
+
+  Transaction add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
     Workspace workspace = workspace(keyspace);
     batch.add(kind, keyspace, key, value, expiresAt);
+    isTorn = true;
     workspace.add(kind, key, value, expiresAt);
+    isTorn = false;
     return this;
   }
 
   private Workspace workspace(Keyspace keyspace) {
+    checkWhole();
     return open.workspace(keyspace.liveIn(store));
+  }
+
+  private void checkWhole() {
+    if (isTorn) {
+      throw new IllegalStateException("The transaction was broken by an error in an earlier write");
+    }
   }
 }

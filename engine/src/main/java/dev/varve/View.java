@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.read.KeyspaceReader;
+import dev.varve.internal.state.Callbacks;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Function;
@@ -40,7 +41,7 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    * @throws IllegalArgumentException if the key is above 64 KiB
    */
   public final byte @Nullable [] get(byte[] key) {
-    return reader.get(key);
+    return reader().get(key);
   }
 
   /**
@@ -50,7 +51,7 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    * @throws IllegalArgumentException if the key is above 64 KiB
    */
   public final int get(byte[] key, byte[] into) {
-    return reader.get(key, requireNonNull(into, "into"));
+    return reader().get(key, requireNonNull(into, "into"));
   }
 
   /**
@@ -64,7 +65,7 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
     if (requireNonNull(into, "into").isReadOnly()) {
       throw new IllegalArgumentException("A value cannot be copied into a read-only segment");
     }
-    return reader.get(key, into);
+    return reader().get(key, into);
   }
 
   /**
@@ -73,7 +74,7 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    * @throws IllegalArgumentException if the key is above 64 KiB
    */
   public final boolean contains(byte[] key) {
-    return reader.contains(key);
+    return reader().contains(key);
   }
 
   /**
@@ -83,7 +84,7 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    * @throws IllegalArgumentException if a key is above 64 KiB
    */
   public final List<byte @Nullable []> getAll(List<byte[]> keys) {
-    return reader.getAll(keys.toArray(new byte[0][]));
+    return reader().getAll(keys.toArray(new byte[0][]));
   }
 
   /**
@@ -98,12 +99,12 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
       throw new IllegalArgumentException(
           "Each of the " + keys.length + " keys needs a buffer and a length");
     }
-    return reader.getAll(keys, into, lengths);
+    return reader().getAll(keys, into, lengths);
   }
 
   /** A cursor over a range at one point in time, on no row yet. The caller closes it. */
   public final Cursor cursor(Range range) {
-    return new Cursor(reader.cursor(Bounds.of(range)));
+    return new Cursor(reader().cursor(Bounds.of(range)));
   }
 
   /**
@@ -114,7 +115,13 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
       Range range, Function<Stream<Entry>, R> function) {
     requireNonNull(function, "function");
     try (Cursor cursor = cursor(range)) {
-      return store.engine().state.callbacks().call(() -> function.apply(cursor.stream()));
+      Callbacks callbacks = store.engine().state.callbacks();
+      return callbacks.callIn(callbacks.context(), () -> function.apply(cursor.stream()));
     }
+  }
+
+  /** What answers a read on this thread. */
+  KeyspaceReader reader() {
+    return reader;
   }
 }

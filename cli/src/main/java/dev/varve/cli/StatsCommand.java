@@ -5,6 +5,7 @@ import dev.varve.bench.text.TextTable;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -46,6 +47,11 @@ final class StatsCommand implements Callable<Integer> {
             Units.format(stats.blobFileBytes()),
             Units.format(logBytes(stats)),
             stats.spaceAmplification()));
+    stats
+        .timeStoppedAt()
+        .ifPresent(time ->
+            lines.add(
+                "time: stands still at " + time + ", since the store has a clock of its own"));
     names.forEach(name -> lines.add("").add(name).add(draw(levels(stats, name))));
     return lines.toString();
   }
@@ -85,6 +91,7 @@ final class StatsCommand implements Callable<Integer> {
         .with("blob_garbage_bytes", stats.blobGarbageBytes())
         .with("log_bytes", logBytes(stats))
         .with("space_amplification", stats.spaceAmplification())
+        .with("time_stopped_at", stats.timeStoppedAt().map(Instant::toString).orElse(null))
         .with("keyspaces", keyspaces);
   }
 

@@ -2,6 +2,7 @@ package dev.varve.observe;
 
 import dev.varve.options.ReadMode;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -108,6 +109,12 @@ public interface Stats {
 
   /** Why writes are refused or background work is failing now; empty if the store is healthy. */
   Optional<Throwable> failure();
+
+  /**
+   * Where the store's time stands still, so that nothing further expires; empty if it runs. It
+   * stops when a store whose own clock was far from the system's is opened without that clock.
+   */
+  Optional<Instant> timeStoppedAt();
 
   /** The bytes of torn log and manifest tails that the open dropped. */
   long droppedTailBytes();

@@ -33,6 +33,7 @@ public final class Options {
   private boolean createsIfMissing = true;
   private boolean hasLog = true;
   private boolean isReadOnly;
+  private boolean tracksLeaks;
 
   private Options() {}
 
@@ -93,10 +94,15 @@ public final class Options {
   }
 
   /**
-   * The clock that entries expire by, in place of the system's. While the store is open its time
-   * never goes back. Opened later without a clock, the store's time stands still. The clock must be
-   * thread-safe. What it throws reaches the call that needed the time: an open, a read, a snapshot
-   * or a transaction.
+   * The clock that entries expire by, in place of the system's. It must be thread-safe. What it
+   * throws reaches the call that needed the time: an open, a read, a snapshot or a transaction.
+   *
+   * <p>With either clock, a step back of up to a minute is waited out and a larger one is followed.
+   * After a jump forward of more than a minute rows read as expired, but for an hour only {@code
+   * Keyspace.compact} reclaims them on that evidence.
+   *
+   * <p>If this clock is more than a minute from the system's, a later open without it finds the
+   * store's time standing still. See {@code Stats.timeStoppedAt}.
    */
   public Options withClock(InstantSource clock) {
     return with(copy -> copy.clock = requireNonNull(clock, "clock"));
@@ -105,6 +111,14 @@ public final class Options {
   /** Who is told of flushes, compactions, stalls and failures. */
   public Options withListener(StoreListener listener) {
     return with(copy -> copy.listener = requireNonNull(listener, "listener"));
+  }
+
+  /**
+   * Makes the report of a cursor, snapshot or transaction that was never closed say where it was
+   * opened. Opening one then costs a stack trace.
+   */
+  public Options withLeakTracking() {
+    return with(copy -> copy.tracksLeaks = true);
   }
 
   /**
@@ -132,6 +146,11 @@ public final class Options {
   /** See {@link #withListener}. */
   public Optional<StoreListener> listener() {
     return Optional.ofNullable(listener);
+  }
+
+  /** True after {@link #withLeakTracking}. */
+  public boolean tracksLeaks() {
+    return tracksLeaks;
   }
 
   /** False after {@link #withoutLog}. */
@@ -192,6 +211,7 @@ public final class Options {
     copy.createsIfMissing = createsIfMissing;
     copy.hasLog = hasLog;
     copy.isReadOnly = isReadOnly;
+    copy.tracksLeaks = tracksLeaks;
     change.accept(copy);
     VarHandle.storeStoreFence(); // As for final fields: no thread sees a half-made copy.
     return copy;

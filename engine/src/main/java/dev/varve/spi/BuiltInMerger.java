@@ -2,14 +2,17 @@ package dev.varve.spi;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A merger that a store finds by name. Both are associative, so they can combine operands. */
-record BuiltInMerger(String name, Function<List<byte[]>, byte[]> fold) implements Merger {
-  static final Merger LONG_SUM = new BuiltInMerger("varve.longSum", BuiltInMerger::sum);
-  static final Merger APPEND = new BuiltInMerger("varve.append", BuiltInMerger::join);
+record BuiltInMerger(String name, Function<List<byte[]>, byte[]> fold, Consumer<byte[]> check)
+    implements Merger {
+  static final Merger LONG_SUM =
+      new BuiltInMerger("varve.longSum", BuiltInMerger::sum, BuiltInMerger::checkSummand);
+  static final Merger APPEND = new BuiltInMerger("varve.append", BuiltInMerger::join, _ -> {});
 
   @Override
   public byte[] merge(byte[] key, byte @Nullable [] base, List<byte[]> operands) {
@@ -23,6 +26,16 @@ record BuiltInMerger(String name, Function<List<byte[]>, byte[]> fold) implement
   }
 
   @Override
+  public void checkOperand(byte[] key, byte[] operand) {
+    check.accept(operand);
+  }
+
+  @Override
+  public void checkValue(byte[] key, byte[] value) {
+    check.accept(value);
+  }
+
+  @Override
   public String toString() {
     return name;
   }
@@ -30,12 +43,16 @@ record BuiltInMerger(String name, Function<List<byte[]>, byte[]> fold) implement
   private static byte[] sum(List<byte[]> values) {
     long sum = 0;
     for (byte[] value : values) {
-      if (value.length != Long.BYTES) {
-        throw new IllegalArgumentException("A sum takes values of 8 bytes, not " + value.length);
-      }
+      checkSummand(value);
       sum += ByteBuffer.wrap(value).getLong();
     }
     return ByteBuffer.allocate(Long.BYTES).putLong(sum).array();
+  }
+
+  private static void checkSummand(byte[] value) {
+    if (value.length != Long.BYTES) {
+      throw new IllegalArgumentException("A sum takes values of 8 bytes, not " + value.length);
+    }
   }
 
   private static byte[] join(List<byte[]> values) {

@@ -37,8 +37,24 @@ public interface Merger {
   }
 
   /**
-   * Adds 8-byte big-endian integers, wrapping on overflow. For any other length the merger throws
-   * {@code IllegalArgumentException}.
+   * Sees an operand before it is written, or added to a batch or transaction, and may refuse it. It
+   * runs on the writer's thread and must not change the arrays. By default all are accepted.
+   *
+   * @throws IllegalArgumentException to refuse it; what it throws reaches the writer as it is
+   */
+  default void checkOperand(byte[] key, byte[] operand) {}
+
+  /**
+   * As {@link #checkOperand}, for the value of a put, which later operands would be applied to.
+   * Ingested values are not checked.
+   *
+   * @throws IllegalArgumentException to refuse it
+   */
+  default void checkValue(byte[] key, byte[] value) {}
+
+  /**
+   * Adds 8-byte big-endian integers, wrapping on overflow. It refuses operands and values of any
+   * other length with {@code IllegalArgumentException}.
    */
   static Merger longSum() {
     return BuiltInMerger.LONG_SUM;

@@ -23,6 +23,8 @@ public interface StoreEvent {
   /** How long it took; zero for an instant. */
   Duration duration();
 
-  /** What went wrong, for a failure. */
+  /**
+   * What went wrong, for a failure. For a tracked leak, its stack is where the handle was opened.
+   */
   Optional<Throwable> failure();
 }

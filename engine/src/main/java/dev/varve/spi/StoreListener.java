@@ -30,6 +30,9 @@ public interface StoreListener {
   /** The store takes writes again after a failure of its log or manifest. */
   default void onResume(StoreEvent event) {}
 
-  /** Cursors, snapshots or transactions were garbage collected without having been closed. */
+  /**
+   * Cursors, snapshots or transactions were garbage collected without having been closed. There is
+   * an event for each kind, and with {@code Options.withLeakTracking} for each place.
+   */
   default void onLeak(StoreEvent event) {}
 }

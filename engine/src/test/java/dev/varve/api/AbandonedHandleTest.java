@@ -5,7 +5,11 @@ import static dev.varve.testing.Rows.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Range;
+import dev.varve.Store;
 import dev.varve.observe.LevelStats;
+import dev.varve.options.Options;
+import dev.varve.spi.StoreEvent;
+import dev.varve.spi.StoreListener;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -54,6 +58,41 @@ class AbandonedHandleTest extends OpenStore {
     assertThat(entriesOnDisk()).isZero();
     assertThat(store.stats().openHandles()).isZero();
     assertThat(warnings).anyMatch(warning -> warning.contains("never closed"));
+  }
+
+  /** The log is broken too, which must not keep the report from the listener. */
+  @Test
+  void aTrackedLeakSaysWhatWasOpenedAndWhere() throws InterruptedException {
+    logger.setFilter(_ -> {
+      throw new OutOfMemoryError("in the logger");
+    });
+    List<StoreEvent> leaks = new CopyOnWriteArrayList<>();
+    StoreListener listener =
+        new StoreListener() {
+          @Override
+          public void onLeak(StoreEvent event) {
+            leaks.add(event);
+          }
+        };
+    Options tracking = Options.defaults().withLeakTracking().withListener(listener);
+    try (Store tracked = Store.open(folder.resolve("tracked"), tracking)) {
+      leakACursorAndASnapshot(tracked);
+      while (leaks.size() < 2) {
+        System.gc();
+        Thread.sleep(100);
+      }
+    }
+    assertThat(leaks)
+        .extracting(leak -> leak.description().replaceAll(" never closed.*", ""))
+        .containsExactlyInAnyOrder("A cursor was", "A snapshot was");
+    for (StoreEvent leak : leaks) {
+      assertThat(leak.failure().orElseThrow()).hasStackTraceContaining("leakACursorAndASnapshot");
+    }
+  }
+
+  private static void leakACursorAndASnapshot(Store store) {
+    assertThat(store.keyspace("rows").cursor(Range.all())).isNotNull();
+    assertThat(store.snapshot()).isNotNull();
   }
 
   private long entriesOnDisk() {

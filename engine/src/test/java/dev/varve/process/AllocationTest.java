@@ -14,6 +14,7 @@ import dev.varve.internal.memory.PagePool;
 import dev.varve.io.Platform;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
+import dev.varve.spi.Merger;
 import dev.varve.testing.ChildJvm;
 import dev.varve.testing.Rows;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -54,6 +56,8 @@ class AllocationTest {
             "previous 0",
             "seek 0",
             "copying get 120",
+            "merge 0",
+            "expired get 0",
             "separated get 0",
             "separated next 0",
             "long record 0");
@@ -68,6 +72,7 @@ class AllocationTest {
       byte[] into = new byte[100];
       Options options =
           Options.defaults()
+              .withKeyspace("sums", KeyspaceOptions.defaults().withMerger(Merger.longSum()))
               .withKeyspace("separated", KeyspaceOptions.defaults().withValueSeparation(100));
       try (Store store = Store.open(Path.of(args[0]), options);
           Arena arena = Arena.ofConfined()) {
@@ -101,6 +106,12 @@ class AllocationTest {
           report("seek", i -> read(cursor, cursor.seek(keys[i]), into));
         }
         report("copying get", i -> rows.get(keys[i]));
+
+        // From here on, each call also looks for a transaction to join.
+        Keyspace sums = store.keyspace("sums");
+        store.transact(transaction -> transaction.put(rows, keys[0], value, Instant.EPOCH));
+        report("merge", i -> sums.merge(keys[i], keys[i]));
+        report("expired get", _ -> rows.get(keys[0], into));
 
         Keyspace separated = store.keyspace("separated");
         Stream.of(keys).forEach(each -> separated.put(each, value));

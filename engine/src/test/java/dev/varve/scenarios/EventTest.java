@@ -113,7 +113,9 @@ class EventTest extends Scenario {
 
   @Test
   void aFailureReachesTheListenerAndTheLogWithItsCause() {
-    open(withMerger(Merger.longSum()).withListener(diary));
+    Merger unchecked =
+        new MergerTest.Hooked("sum", operands -> Merger.longSum().combine(key(1), operands));
+    open(withMerger(unchecked).withListener(diary));
     rows.merge(key(1), bytes("not 8 bytes"));
     rows.compact(Range.all());
     store.close();

@@ -1,6 +1,5 @@
 package dev.varve.scenarios;
 
-import static dev.varve.testing.Rows.bytes;
 import static dev.varve.testing.Rows.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,12 +23,12 @@ class ExpiryTest extends Scenario {
   void anExpiredPutNeverUncoversAnOlderValue() {
     withUpkeepAnywhere(
         () -> {
-          rows.put(KEY, bytes("v1"));
+          rows.put(KEY, key(1));
           store.flush();
         },
-        () -> rows.put(KEY, bytes("v2"), expiry),
+        () -> rows.put(KEY, key(2), expiry),
         () -> clock.set(expiry.minusMillis(1)),
-        () -> assertRow(bytes("v2")),
+        () -> assertRow(key(2)),
         () -> clock.set(expiry),
         () -> assertRow(null));
   }
@@ -59,13 +58,13 @@ class ExpiryTest extends Scenario {
   }
 
   @Test
-  void theTimeOfAnOpenStoreNeverGoesBack() {
+  void aStepBackOfAMinuteIsWaitedOut() {
     open(counting);
     rows.put(KEY, key(5), expiry);
     clock.set(expiry);
     assertRow(null);
 
-    clock.set(Instant.EPOCH);
+    clock.set(expiry.minusSeconds(60));
 
     assertRow(null);
   }

@@ -17,6 +17,11 @@ final class ManualClock implements InstantSource {
     return now.plus(Duration.ofHours(1));
   }
 
+  /** So near that a step there is no jump, which the background would doubt for an hour. */
+  Instant soon() {
+    return now.plusSeconds(30);
+  }
+
   void set(Instant instant) {
     now = instant;
   }

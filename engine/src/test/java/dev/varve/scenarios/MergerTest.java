@@ -4,15 +4,19 @@ import static dev.varve.testing.Rows.bytes;
 import static dev.varve.testing.Rows.key;
 import static dev.varve.testing.Rows.numberOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Batch;
 import dev.varve.Range;
+import dev.varve.Transaction;
 import dev.varve.error.StoreException;
 import dev.varve.options.Options;
 import dev.varve.spi.Merger;
 import dev.varve.testing.Crowd;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -134,6 +138,33 @@ class MergerTest extends Scenario {
     assertThat(rows.get(KEY)).isEqualTo(expected);
     assertThat(calls.sum()).isLessThan(10);
     assertThat(operands.sum()).isEqualTo(count);
+  }
+
+  @Test
+  void aSumRefusesWhatItCouldNotAddAtEveryKindOfWrite() {
+    open(withMerger(Merger.longSum()));
+    rows.merge(KEY, key(2));
+    byte[] wrong = new byte[4];
+    Batch batch = new Batch().merge(rows, KEY, key(3));
+    try (Transaction transaction = store.begin()) {
+      List<Runnable> writes =
+          List.of(
+              () -> rows.merge(KEY, wrong),
+              () -> rows.merge(KEY, wrong, Instant.MAX),
+              () -> rows.put(KEY, wrong),
+              () -> batch.merge(rows, KEY, wrong),
+              () -> batch.put(rows, KEY, wrong),
+              () -> transaction.merge(rows, KEY, wrong),
+              () -> transaction.put(rows, KEY, wrong));
+      for (Runnable write : writes) {
+        assertThatIllegalArgumentException()
+            .isThrownBy(write::run)
+            .withMessageContaining("8 bytes");
+      }
+      transaction.merge(rows, KEY, key(4)).delete(rows, key(2)).commit();
+    }
+    store.write(batch);
+    assertThat(rows.get(KEY)).isEqualTo(key(9));
   }
 
   @Test

@@ -77,7 +77,7 @@ class SeparationTest extends Scenario {
 
   @Test
   void expiredValuesGoWithNoFurtherWrite() {
-    Instant expiry = clock.inAnHour();
+    Instant expiry = clock.soon();
     writeEach(COUNT, (batch, row) -> batch.put(rows, key(row), value(row, 2, VALUE_BYTES), expiry));
     compact();
     assertHoldsValues(COUNT);

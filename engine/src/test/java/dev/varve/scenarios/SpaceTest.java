@@ -112,7 +112,7 @@ class SpaceTest extends Scenario {
   @ValueSource(booleans = {false, true})
   void spaceReturnsWhileIdleAfterExpiry(boolean scattered) throws InterruptedException {
     open(scaled);
-    Instant expiry = clock.inAnHour();
+    Instant expiry = clock.soon();
     writeEach(
         rowCount,
         (batch, row) -> {

@@ -13,6 +13,7 @@ import dev.varve.error.ConflictException;
 import dev.varve.testing.Crowd;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -125,7 +126,7 @@ class TransactionTest extends Scenario {
     Function<Transaction, Object> selfDefeating =
         transaction -> {
           transaction.view(rows).get(key(0));
-          rows.put(key(0), EMPTY);
+          CompletableFuture.runAsync(() -> rows.put(key(0), EMPTY)).join();
           return transaction.put(rows, key(1), EMPTY);
         };
 

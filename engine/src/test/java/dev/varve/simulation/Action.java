@@ -1,5 +1,12 @@
 package dev.varve.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.varve.Batch;
+import dev.varve.Keyspace;
+import dev.varve.Transaction;
+import dev.varve.internal.entry.Expiry;
 import dev.varve.options.Durability;
 import java.util.List;
 
@@ -24,7 +31,11 @@ enum Action {
   WRITE_IN_TRANSACTION(15, onHandles(Handles::writeInTransaction)),
   END_TRANSACTION(25, onHandles(Handles::endTransaction)),
   RACE_TRANSACTION(8, onStore(Races::race)),
+  TRANSACT(12, onStore(JoinedCalls::transact)),
+  REFUSED_OPERAND(3, onStore(Action::refusedOperand)),
   SET_CLOCK(40, onStore(Upkeep::setClock)),
+  JUMP_AND_RETURN(1, onStore(ClockJumps::doubted)),
+  JUMP_FOR_AN_HOUR(1, onStore(ClockJumps::believed)),
   CHECKPOINT(3, onStore(Backup::take)),
   OPEN_READ_ONLY(1, onStore(Detours::readOnly)),
   OPEN_WITHOUT_MERGER(1, onStore(Detours::withoutMerger)),
@@ -83,6 +94,26 @@ enum Action {
   private static String write(ModelledStore subject, Inputs inputs) {
     Write write = inputs.write();
     return write + " " + Upkeep.outcome(subject.write(write));
+  }
+
+  /** A refused operand leaves the store, the batch or the transaction as it was. */
+  private static String refusedOperand(ModelledStore subject, Inputs inputs) {
+    if (!subject.createKeyspace("a")) {
+      return "failed";
+    }
+    Keyspace keyspace = subject.store().keyspace("a");
+    Write refused = new Write.Merge("a", inputs.key(), new Row("", Expiry.NEVER));
+    Batch batch = new Batch();
+    long sequence = subject.state().views().current().sequence();
+    try (Transaction transaction = subject.store().begin()) {
+      assertThatIllegalArgumentException().isThrownBy(() -> refused.sendTo(keyspace));
+      assertThatIllegalArgumentException().isThrownBy(() -> refused.addTo(batch, keyspace));
+      assertThatIllegalArgumentException().isThrownBy(() -> refused.addTo(transaction, keyspace));
+      transaction.commit();
+    }
+    assertThat(batch.sizeBytes()).isZero();
+    assertThat(subject.state().views().current().sequence()).isEqualTo(sequence);
+    return refused.toString();
   }
 
   private static String writeBatch(ModelledStore subject, Inputs inputs) {

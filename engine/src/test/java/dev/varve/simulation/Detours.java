@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Keyspace;
+import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.options.Options;
 import java.time.Duration;
@@ -53,18 +54,26 @@ final class Detours {
     return "";
   }
 
-  /** An entry that was not yet reclaimed may be back, but never an older value. */
+  /** A small step back is waited out from the recorded time, and a large one is followed. */
   static String withEarlierClock(ModelledStore subject, Inputs inputs) {
     ModelledStore image = subject.after(Crash.KILL);
     Options options = inputs.options();
-    settle(image, options);
+    long recorded = settle(image, options);
     long latest = image.host.time.now();
-    long earlier = latest - inputs.below(60);
+    long earlier = latest - inputs.below(60) - inputs.oneOf(0, 70_000);
     Contents found;
     try (Store store =
         image.host.open(image.host.equip(options).withClock(new VirtualTime(earlier)))) {
+      long expected = recorded <= earlier + 60_000 ? Math.max(recorded, earlier) : earlier;
+      assertThat(Seams.engine(store).state.time().now()).isEqualTo(expected);
       found = Contents.readFrom(store);
     }
+    checkRevived(image, found, earlier, latest);
+    return earlier + " after " + latest;
+  }
+
+  /** An entry that was not yet reclaimed may be back, but never an older value. */
+  static void checkRevived(ModelledStore image, Contents found, long earlier, long latest) {
     for (String name : image.history.keyspaces()) {
       Map<String, Cell> cells = image.history.current().cells(name);
       for (String key : Contents.union(cells.keySet(), found.cells(name).keySet())) {
@@ -73,10 +82,9 @@ final class Detours {
         if (!cell.possibleValues(earlier, latest).contains(value)) {
           throw new AssertionError(Text.show(key) + " has " + Text.show(value) + " from " + cell);
         }
-        subject.note(value != null && cell.at(latest) == null, Event.ENTRY_REVIVED);
+        image.note(value != null && cell.at(latest) == null, Event.ENTRY_REVIVED);
       }
     }
-    return earlier + " after " + latest;
   }
 
   private static void checkGet(ModelledStore image, Keyspace keyspace, String key, Cell cell) {
@@ -90,11 +98,16 @@ final class Detours {
     }
   }
 
-  /** Learns which version the crash has left, and leaves the log for the next open to replay. */
-  private static void settle(ModelledStore image, Options options) {
+  /**
+   * Learns which version the crash has left, and leaves the log for the next open to replay.
+   * Returns the recorded time.
+   */
+  private static long settle(ModelledStore image, Options options) {
     image.host.faults.clear();
     assertThat(image.open(options.readOnly())).isTrue();
+    long recorded = image.state().views().current().catalog().time().millis();
     image.close();
+    return recorded;
   }
 
   private static void reopen(ModelledStore image, Inputs inputs) {

@@ -141,7 +141,15 @@ final class Handles {
 
   private void endCursors(Predicate<Source> hasEnded) {
     List<ModelledCursor> ended = cursors.stream().filter(it -> hasEnded.test(it.source)).toList();
-    ended.forEach(ModelledCursor::closeAfterItsSource);
+    for (ModelledCursor cursor : ended) {
+      cursor.assertEnded();
+      ModelledTransaction transaction = cursor.source.transaction();
+      if (transaction == null || transactions.contains(transaction)) {
+        cursor.close();
+      } else {
+        subject.note(true, Event.CURSOR_ENDED_WITH_TRANSACTION); // Its read point must be gone.
+      }
+    }
     cursors.removeAll(ended);
   }
 }

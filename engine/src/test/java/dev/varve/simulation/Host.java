@@ -21,6 +21,9 @@ final class Host {
 
   static final List<String> MERGING_KEYSPACES = List.of("a", "b");
 
+  /** The system's time, unless it agrees with {@link #time}. All rows have expired by then. */
+  private static final long FAR_MILLIS = 2_000_000_000_000L;
+
   final SimulatedFileSystem files;
   final SteppedScheduler scheduler;
   final Faults faults;
@@ -32,6 +35,7 @@ final class Host {
 
   private final long seed;
   private boolean withholdsClock;
+  private boolean systemAgrees;
   private FallibleAllocator allocator;
   private boolean poisons;
   private long descriptorLimit = 1024;
@@ -45,6 +49,7 @@ final class Host {
     this.files = files;
     this.seed = seed;
     scheduler = new SteppedScheduler(seed);
+    scheduler.setWallClock(() -> systemAgrees ? time.instant().toEpochMilli() : FAR_MILLIS);
     faults = new Faults(files);
     merger = new TapeMerger(faults);
   }
@@ -54,7 +59,22 @@ final class Host {
     Host next = new Host(crash.imageOf(files), seed + 1);
     next.time.set(time.now());
     next.backup = backup;
+    next.systemAgrees = systemAgrees;
     return next;
+  }
+
+  /** Makes the system's clock show {@link #time}, in this process and those that follow. */
+  void agreeWithSystem() {
+    systemAgrees = true;
+  }
+
+  boolean followsSystem() {
+    return systemAgrees;
+  }
+
+  /** Whether a store's time must stand still under these options. */
+  boolean stopsTime(Options options) {
+    return options.clock().isEmpty() && !systemAgrees;
   }
 
   /** Whether {@link #equip} leaves the clock out. */

@@ -59,9 +59,8 @@ final class ModelledCursor implements AutoCloseable {
   }
 
   /** For a cursor whose transaction has ended, or whose keyspace has been dropped. */
-  void closeAfterItsSource() {
+  void assertEnded() {
     assertThatThrownBy(() -> cursor.seek(new byte[0])).isInstanceOf(IllegalStateException.class);
-    close();
   }
 
   @Override

@@ -85,7 +85,7 @@ final class ModelledStore {
 
   /** The time that a read would now go by. Without its clock, a store's time stands still. */
   long now() {
-    return state().options().clock().isPresent() ? host.time.now() : timeAtOpen;
+    return host.stopsTime(state().options()) ? timeAtOpen : host.time.now();
   }
 
   /** The writes that have taken effect in this process, in order. */
@@ -126,7 +126,10 @@ final class ModelledStore {
     timeAtOpen = state().time().latest();
     assertThat(timeAtOpen).isLessThanOrEqualTo(host.time.now());
     host.time.notePassed(timeAtOpen);
-    note(state().options().clock().isEmpty(), Event.CLOCK_MISSING);
+    boolean isStopped = host.stopsTime(state().options());
+    assertThat(state().time().stoppedAt().isPresent()).as("stands still").isEqualTo(isStopped);
+    note(isStopped, Event.CLOCK_MISSING);
+    note(!isStopped && state().options().clock().isEmpty(), Event.SYSTEM_CLOCK_FOLLOWED);
     if (host.faults.isHalted()) {
       close();
       return false;

@@ -75,9 +75,13 @@ final class ModelledTransaction {
       subject.note(committed && spansFlush, Event.COMMIT_ACROSS_FLUSH);
       return Upkeep.outcome(committed);
     } catch (ConflictException conflict) {
-      assertThat(isOverwritten || hasExpired).as("a reason for: %s", conflict).isTrue();
+      boolean wasSetBack = subject.now() < began && !reads.isEmpty();
+      assertThat(isOverwritten || hasExpired || wasSetBack)
+          .as("a reason for: %s", conflict)
+          .isTrue();
+      subject.note(wasSetBack, Event.CONFLICT_BY_CORRECTION);
       subject.note(isOverwritten, Event.CONFLICT);
-      subject.note(!isOverwritten, Event.CONFLICT_BY_EXPIRY);
+      subject.note(!isOverwritten && hasExpired, Event.CONFLICT_BY_EXPIRY);
       return "conflict";
     } finally {
       close();

@@ -18,6 +18,9 @@ final class Simulation {
   private Simulation(Script script, Set<Event> reached) {
     this.script = script;
     subject = new ModelledStore(script.seed(), reached);
+    if (script.seed() % 3 == 0) {
+      subject.host.agreeWithSystem();
+    }
   }
 
   /** Plays a script and returns its trace. A failure is shrunk, and thrown with its own trace. */

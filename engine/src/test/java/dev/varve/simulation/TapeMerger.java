@@ -78,6 +78,13 @@ final class TapeMerger implements Merger {
     return Text.bytes(operands.stream().map(Text::of).collect(Collectors.joining()));
   }
 
+  @Override
+  public void checkOperand(byte[] key, byte[] operand) {
+    if (operand.length == 0) {
+      throw new IllegalArgumentException("An operand is empty");
+    }
+  }
+
   /** Spoils its arguments first, which must do no harm. */
   private void jamIfDue(List<byte[]> operands) {
     if (faults.mergeFails()) {

@@ -16,12 +16,18 @@ final class VirtualTime implements InstantSource {
     millis = newMillis;
   }
 
+  /** Sets it back by more than a store waits out. */
+  void correct(long newMillis) {
+    millis = newMillis;
+    latestRead = newMillis;
+  }
+
   /** Notes a time that a store has had without reading this clock: it stood still there. */
   void notePassed(long storeMillis) {
     latestRead = Math.max(latestRead, storeMillis);
   }
 
-  /** The time of a store that read the clock now, since that never goes back. */
+  /** The time of a store that read the clock now, which waits out all but a correction. */
   long now() {
     return Math.max(millis, latestRead);
   }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * A scheduler with no threads, and the virtual clock that goes with it. Workers take steps only
@@ -29,6 +30,7 @@ public final class SteppedScheduler implements Scheduler, Clock {
   private final Set<Lane> paused = EnumSet.noneOf(Lane.class);
   private Runnable afterStep = () -> {};
   private volatile long nowNanos;
+  private LongSupplier wallClock = System::currentTimeMillis;
 
   public SteppedScheduler(long seed) {
     random = new Random(seed);
@@ -37,6 +39,16 @@ public final class SteppedScheduler implements Scheduler, Clock {
   @Override
   public long nanoTime() {
     return nowNanos;
+  }
+
+  @Override
+  public long currentTimeMillis() {
+    return wallClock.getAsLong();
+  }
+
+  /** Replaces the system's wall clock. */
+  public void setWallClock(LongSupplier millis) {
+    wallClock = millis;
   }
 
   public void advance(Duration time) {

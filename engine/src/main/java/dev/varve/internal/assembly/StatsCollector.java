@@ -37,6 +37,7 @@ public final class StatsCollector {
             state.tables().descriptors().size(),
             state.snapshots().size(),
             state.health().failure(),
+            state.time().stoppedAt(),
             state.directory().fileSystem().name(),
             state.tables().readsFellBack().get() ? ReadMode.BUFFERED : state.options().readMode(),
             state.tables().readGroups().isRefused());

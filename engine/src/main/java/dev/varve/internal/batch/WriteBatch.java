@@ -46,6 +46,18 @@ public final class WriteBatch {
     userBytes = 0;
   }
 
+  /** Returns what removes the writes that are added from now on. */
+  public Runnable savepoint() {
+    int oldLength = encoded.length();
+    int oldCount = count;
+    long oldUserBytes = userBytes;
+    return () -> {
+      encoded.truncate(oldLength);
+      count = oldCount;
+      userBytes = oldUserBytes;
+    };
+  }
+
   /** Numbers the writes from {@code sequence} on. */
   public void setFirstSequence(long sequence) {
     encoded.setLong(0, sequence);

@@ -16,9 +16,13 @@ final class Retention {
   private final long ceiling;
   private final @Nullable List<Run> beneath;
   private final boolean isBottom;
+  private long time;
+  private long permittedExpiry = Long.MIN_VALUE;
 
-  private Retention(Horizon horizon, long ceiling, @Nullable List<Run> beneath, boolean isBottom) {
+  private Retention(
+      Horizon horizon, long time, long ceiling, @Nullable List<Run> beneath, boolean isBottom) {
     this.horizon = horizon;
+    this.time = time;
     this.ceiling = ceiling;
     this.beneath = beneath;
     this.isBottom = isBottom;
@@ -30,14 +34,15 @@ final class Retention {
    * @param beneath null if not all that is older is known
    */
   static Retention forFlush(Horizon horizon, long lastSequence, @Nullable List<Run> beneath) {
-    return new Retention(horizon, lastSequence, beneath, false);
+    return new Retention(horizon, horizon.time(), lastSequence, beneath, false);
   }
 
   /** For tables that lie above the given runs. */
   static Retention forCompaction(Horizon horizon, List<Run> beneath, KeyRange range) {
     List<Run> overlapping =
         beneath.stream().filter(run -> !run.overlapping(range).isEmpty()).toList();
-    return new Retention(horizon, Long.MAX_VALUE, overlapping, overlapping.isEmpty());
+    return new Retention(
+        horizon, horizon.requestedTime(), Long.MAX_VALUE, overlapping, overlapping.isEmpty());
   }
 
   Horizon horizon() {
@@ -49,7 +54,15 @@ final class Retention {
   }
 
   boolean hasExpired(Version version) {
-    return version.expiresAt() <= horizon.time();
+    long expiresAt = version.expiresAt();
+    if (expiresAt <= time && expiresAt > permittedExpiry) {
+      if (horizon.permitReclaiming(expiresAt)) {
+        permittedExpiry = expiresAt;
+      } else {
+        time = permittedExpiry;
+      }
+    }
+    return expiresAt <= time;
   }
 
   /** Whether nothing older exists in the job's whole range. */

@@ -47,7 +47,13 @@ public final class EditCodec {
             out.putSection(ADD_KEYSPACE, body -> body.putVarint(it.id()).putString(it.name()));
         case Edit.Time it ->
             out.putSection(
-                TIME, body -> body.putLong(it.millis()).putVarint(it.isCustom() ? 1 : 0));
+                TIME,
+                body ->
+                    body.putLong(it.millis())
+                        .putVarint(it.isCustom() ? 1 : 0)
+                        .putLong(it.trusted())
+                        .putLong(it.doubted())
+                        .putLong(it.doubtedForMillis()));
         case Edit.SetMerger it ->
             out.putSection(SET_MERGER, body -> body.putVarint(it.keyspace()).putString(it.name()));
         case Edit.DropKeyspace it -> out.putSection(DROP_KEYSPACE, body -> body.putVarint(it.id()));
@@ -89,7 +95,7 @@ public final class EditCodec {
             changes.add(new Edit.Flushed(body.getVarint(Limits.MAX_SEQUENCE), body.getCount()));
         case SEAL -> changes.add(new Edit.Seal(body.getCount(), body.getCount()));
         case ADD_KEYSPACE -> changes.add(new Edit.AddKeyspace(keyspaceId(body), body.getString()));
-        case TIME -> changes.add(new Edit.Time(body.getLong(), body.getInt(1) == 1));
+        case TIME -> changes.add(decodeTime(body));
         case SET_MERGER -> changes.add(new Edit.SetMerger(keyspaceId(body), body.getString()));
         case DROP_KEYSPACE -> changes.add(new Edit.DropKeyspace(keyspaceId(body)));
         case ADD_TABLE ->
@@ -106,6 +112,15 @@ public final class EditCodec {
       }
     }
     return new Edit(changes);
+  }
+
+  /** Version 1 has only the first two fields, and sets the flag for any custom clock. */
+  private static Edit.Time decodeTime(Decoder in) {
+    long millis = in.getLong();
+    boolean isCustom = in.getInt(1) == 1;
+    return in.hasMore()
+        ? new Edit.Time(millis, isCustom, in.getLong(), in.getLong(), in.getLong())
+        : new Edit.Time(millis, isCustom);
   }
 
   private static Edit.DeleteRange decodeDeleteRange(Decoder in) {

@@ -82,7 +82,7 @@ final class Lookup {
     resolver.beginKey();
     TableRun[] runs = view.tables().runs(keyspace);
     if (workspace == null) {
-      return resolver.resolve(keyspace, key, searchStore(view, keyspace, runs));
+      return resolve(keyspace, searchStore(view, keyspace, runs));
     }
     PendingCursor own = workspace.cursor();
     Outcome outcome = consult(own, own.find(key), workspace.coverage(), workspace.lastSequence());
@@ -91,8 +91,16 @@ final class Lookup {
       workspace.noteRead(key);
       last = searchStore(view, keyspace, runs);
     }
-    Version row = resolver.resolve(keyspace, key, last);
+    Version row = resolve(keyspace, last);
     workspace.noteExpiry(resolver.earliestExpiry());
+    return row;
+  }
+
+  private @Nullable Version resolve(LiveKeyspace keyspace, @Nullable Version last) {
+    Version row = resolver.resolve(keyspace, key, last);
+    if (resolver.latestExpired() != Long.MIN_VALUE) {
+      time.witness(resolver.latestExpired());
+    }
     return row;
   }
 

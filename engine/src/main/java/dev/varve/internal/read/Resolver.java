@@ -18,6 +18,7 @@ final class Resolver {
   private @Nullable List<Operand> operands;
   private long now;
   private long earliestExpiry;
+  private long latestExpired;
 
   /** Sets the time for the keys that follow. */
   void setTime(long millis) {
@@ -27,6 +28,7 @@ final class Resolver {
   void beginKey() {
     operands = null;
     earliestExpiry = Expiry.NEVER;
+    latestExpired = Long.MIN_VALUE;
   }
 
   /** Takes a version if it is an operand. Otherwise returns false: older ones do not matter. */
@@ -63,6 +65,11 @@ final class Resolver {
     return earliestExpiry;
   }
 
+  /** The latest expiry of the entries that the last result left out; the least long for none. */
+  long latestExpired() {
+    return latestExpired;
+  }
+
   /**
    * Merges in the stages that compaction would. It forgets leading entries that expire together and
    * merge to nothing, so they must not count towards the row's expiry here either.
@@ -89,6 +96,7 @@ final class Resolver {
 
   private boolean isLive(Version version) {
     if (version.expiresAt() <= now) {
+      latestExpired = Math.max(latestExpired, version.expiresAt());
       return false;
     }
     earliestExpiry = Math.min(earliestExpiry, version.expiresAt());

@@ -27,13 +27,16 @@ record Scan(
       @Nullable Workspace workspace) {
     this(
         state, keyspace, range, point, workspace, workspace == null ? 0 : workspace.lastSequence());
+    if (keyspace.mayExpire()) {
+      state.time().witness(point.time()); // Once for the scan, so that its rows cost nothing.
+    }
   }
 
   void checkOpen() {
-    point.checkOpen();
-    keyspace.checkLive();
     if (workspace != null) {
       workspace.checkOpen();
     }
+    point.checkOpen();
+    keyspace.checkLive();
   }
 }

@@ -52,9 +52,9 @@ public final class Workspace {
   private final LiveKeyspace keyspace;
   private final ReadPoint point;
   private final NavigableMap<Key, Write> writes = new TreeMap<>();
-  private final RangeDeleteLog rangeDeletes = new RangeDeleteLog();
   private final Set<Key> keysRead = new LinkedHashSet<>();
   private final List<Extent> extents = new ArrayList<>();
+  private RangeDeleteLog rangeDeletes = new RangeDeleteLog();
   private long lastSequence;
   private long earliestExpiry = Expiry.NEVER;
 
@@ -76,6 +76,25 @@ public final class Workspace {
     if (!range.isEmpty()) {
       rangeDeletes.add(new RangeDelete(range, ++lastSequence));
     }
+  }
+
+  /** Forgets the writes after a sequence number. It walks all keys that were written. */
+  public void forgetAfter(long sequence) {
+    writes.replaceAll((_, newest) -> {
+      Write write = newest;
+      while (write.version().sequence() > sequence && write.older() != null) {
+        write = write.older();
+      }
+      return write;
+    });
+    writes.values().removeIf(write -> write.version().sequence() > sequence);
+    RangeDeleteLog kept = new RangeDeleteLog();
+    rangeDeletes.upTo(sequence).forEach(kept::add);
+    rangeDeletes = kept;
+  }
+
+  public boolean hasRead() {
+    return !keysRead.isEmpty() || !extents.isEmpty();
   }
 
   /** The keys that were looked up in the store. */
@@ -101,7 +120,7 @@ public final class Workspace {
     point.checkOpen();
   }
 
-  long lastSequence() {
+  public long lastSequence() {
     return lastSequence;
   }
 

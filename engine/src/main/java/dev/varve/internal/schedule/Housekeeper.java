@@ -2,14 +2,16 @@ package dev.varve.internal.schedule;
 
 import dev.varve.error.StoreException;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Worker;
 import dev.varve.internal.write.WriteHead;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chores of each second: syncing the log, deleting files, releasing abandoned handles, and
- * flushing a memtable whose deletes and expired entries would otherwise keep their space for ever.
+ * The chores of each second: syncing the log, deleting files, releasing abandoned handles, watching
+ * the clock, and flushing a memtable whose deletes and expired entries would otherwise keep their
+ * space for ever.
  */
 public final class Housekeeper implements Worker {
   private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -45,9 +47,22 @@ public final class Housekeeper implements Worker {
     if (now - lastRoundNanos >= INTERVAL_NANOS) {
       lastRoundNanos = now;
       state.events().reportPauses();
+      state.time().sample();
       flushGarbage();
+      try {
+        recordTime(state);
+      } catch (StoreException reportedAsAnOutage) {
+        // The flush worker replaces the manifest.
+      }
     }
     return Progress.IDLE;
+  }
+
+  /** Makes the time durable if an open after a crash would need it. That costs a sync. */
+  public static void recordTime(StoreState state) {
+    if (state.time().hasOutdated(state.views().current().catalog().time())) {
+      state.installer().install(Edit.of()); // Every edit carries the time.
+    }
   }
 
   private void syncLog(WriteHead writeHead) {

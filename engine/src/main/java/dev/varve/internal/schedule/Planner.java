@@ -15,6 +15,7 @@ import dev.varve.internal.tree.TableInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -72,6 +73,8 @@ final class Planner {
    * levels and blob files that are over their limits; then garbage in tables.
    */
   Optional<Choice> deep(LiveTables tables, Predicate<Choice> canStart) {
+    // Calls take turns, so an earlier choice is a running job by now, or never will be.
+    state.time().setUnclaimedDrop(false);
     Horizon horizon = state.snapshots().horizon();
     List<Supplier<List<Choice>>> questions =
         List.of(
@@ -83,7 +86,7 @@ final class Planner {
       List<Choice> due = question.get();
       Optional<Choice> choice = due.stream().filter(canStart).findFirst();
       if (choice.isPresent()) {
-        return choice;
+        return choice.filter(it -> isPermitted(it.plan(), horizon));
       }
       anyDue |= !due.isEmpty();
     }
@@ -92,6 +95,21 @@ final class Planner {
       state.scheduler().signal();
     }
     return Optional.empty();
+  }
+
+  /** A drop reads no entry, so it asks here for all that it reclaims by expiry. */
+  private boolean isPermitted(Plan plan, Horizon horizon) {
+    OptionalLong latestExpiry =
+        plan.tables().stream()
+            .mapToLong(table -> table.contents().latestExpiry())
+            .filter(expiry -> expiry <= horizon.time())
+            .max();
+    if (plan.action() != Plan.Action.DROP || latestExpiry.isEmpty()) {
+      return true;
+    }
+    lull = null; // So that another call follows, whatever becomes of the drop.
+    state.time().setUnclaimedDrop(true);
+    return horizon.permitReclaiming(latestExpiry.getAsLong());
   }
 
   private static Stream<LayoutPolicy.Choice> overLimits(Survey survey) {

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /**
  * The readers that a job must serve, frozen when it starts. Any later reader sees the newest
- * version of all the job's inputs, and a time no earlier than this one.
+ * version of all the job's inputs, and a time by which all that the job reclaims has expired.
  *
  * <p>The readers cut history into <em>stripes</em>. None can tell two versions in one stripe apart.
  */
@@ -14,15 +14,39 @@ public final class Horizon {
 
   private final long[] sequences;
   private final long time;
+  private final long requestedTime;
+  private final StoreTime storeTime;
+  private final long corrections;
 
-  Horizon(long[] ascendingSequences, long time) {
+  Horizon(
+      long[] ascendingSequences,
+      long time,
+      long requestedTime,
+      StoreTime storeTime,
+      long corrections) {
     this.sequences = ascendingSequences;
     this.time = time;
+    this.requestedTime = requestedTime;
+    this.storeTime = storeTime;
+    this.corrections = corrections;
   }
 
-  /** What has expired by this time has done so for every reader. */
+  /** What has expired by this time has done so for every reader, and by a trusted clock. */
   public long time() {
     return time;
+  }
+
+  /** As {@link #time}, but with no doubt of the clock while the application asks for compaction. */
+  public long requestedTime() {
+    return requestedTime;
+  }
+
+  /**
+   * Must be asked before an expired entry is left out. It takes a lock, and a yes holds for all
+   * earlier expiries too. The answer is no once the clock has been corrected.
+   */
+  public boolean permitReclaiming(long expiresAt) {
+    return storeTime.permitReclaiming(expiresAt, corrections);
   }
 
   public int stripeOf(long sequence) {

@@ -7,12 +7,10 @@ import java.util.function.Function;
 /** A point in time that a handle reads at. Compaction keeps what it can see. */
 public final class ReadPoint implements AutoCloseable {
   private final Snapshots owner;
-  private final String handle;
   private final Snapshots.Pin pin;
 
-  ReadPoint(Snapshots owner, String handle, Function<ReadPoint, Snapshots.Pin> pin) {
+  ReadPoint(Snapshots owner, Function<ReadPoint, Snapshots.Pin> pin) {
     this.owner = owner;
-    this.handle = handle;
     this.pin = pin.apply(this);
   }
 
@@ -29,14 +27,14 @@ public final class ReadPoint implements AutoCloseable {
   public void checkOpen() {
     try {
       if (pin.released) {
-        throw Failures.closed(handle);
+        throw Failures.closed(pin.origin.handle());
       }
     } finally {
       Reference.reachabilityFence(this);
     }
   }
 
-  /** The same point for another handle, to be closed separately. */
+  /** The same point for another handle, to be closed separately or with its transaction. */
   public ReadPoint share(String newHandle) {
     return owner.share(this, newHandle);
   }

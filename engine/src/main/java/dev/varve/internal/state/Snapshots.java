@@ -4,8 +4,11 @@ import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
 import dev.varve.options.Options;
 import java.lang.ref.PhantomReference;
-import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +18,32 @@ public final class Snapshots {
   static final class Pin extends PhantomReference<ReadPoint> {
     final long sequence;
     final long time;
+    final Origin origin;
     volatile boolean released;
     Pin previous = this;
     Pin next = this;
 
-    Pin(@Nullable ReadPoint point, long sequence, long time, ReferenceQueue<ReadPoint> abandoned) {
+    /** The pin of the transaction that this one ends with. Its cursors follow it in the list. */
+    @Nullable Pin transaction;
+
+    Pin(
+        @Nullable ReadPoint point,
+        long sequence,
+        long time,
+        Origin origin,
+        ReferenceQueue<ReadPoint> abandoned) {
       super(point, abandoned);
       this.sequence = sequence;
       this.time = time;
+      this.origin = origin;
+    }
+  }
+
+  /** The kind of a handle, and where it was opened if that is tracked. */
+  record Origin(String handle, @Nullable Throwable opening) {
+    /** Equal for handles of one kind from one place. */
+    List<Object> key() {
+      return List.of(handle, opening == null ? List.of() : List.of(opening.getStackTrace()));
     }
   }
 
@@ -30,43 +51,56 @@ public final class Snapshots {
   private final StoreTime time;
   private final Counters counters;
   private final Events events;
+  private final boolean tracksLeaks;
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
-  private final Pin ring = new Pin(null, 0, 0, abandoned);
+  private final Pin ring = new Pin(null, 0, 0, new Origin("", null), abandoned);
   private int size;
+
+  /** Taken from the queue and not yet released. An error in between must not lose it. */
+  private @Nullable Pin polled;
 
   public Snapshots(Options options, Views views, StoreTime time, Counters counters, Events events) {
     this.views = views;
     this.time = time;
     this.events = events;
     this.counters = counters;
+    tracksLeaks = options.tracksLeaks();
   }
 
   /** Reads the last sequence number and registers it in one step, so no job can miss it. */
   public ReadPoint now(String handle) {
+    Origin origin = originOf(handle);
     time.now(); // The application's clock is not called under the lock.
     synchronized (this) {
       long millis = time.latest(); // First, so that no write in time to renew a row is missed.
-      return insertAfter(ring.previous, handle, views.current().sequence(), millis);
+      return insertAfter(ring.previous, origin, views.current().sequence(), millis, null);
     }
+  }
+
+  /** The point of a transaction. Closing it also closes those that were shared from it. */
+  public ReadPoint begin() {
+    ReadPoint point = now("transaction");
+    synchronized (this) {
+      point.pin().transaction = point.pin();
+    }
+    return point;
   }
 
   /** The readers that exist now. */
   public Horizon horizon() {
-    try {
-      time.now();
-    } catch (RuntimeException brokenClock) {
-      // An earlier time only keeps more, and a flush must not fail for want of a later one.
-    }
+    time.sample();
     synchronized (this) {
       LongStream.Builder sequences = LongStream.builder();
+      long earliestTime = Long.MAX_VALUE; // After a correction it is not that of the oldest.
       Pin pin = ring;
       for (int i = 0; i < size; i++) {
         pin = pin.next;
+        earliestTime = Math.min(earliestTime, pin.time);
         if (i == 0 || pin.sequence != pin.previous.sequence) {
           sequences.add(pin.sequence);
         }
       }
-      return new Horizon(sequences.build().toArray(), size == 0 ? time.latest() : ring.next.time);
+      return time.horizon(sequences.build().toArray(), earliestTime);
     }
   }
 
@@ -74,39 +108,65 @@ public final class Snapshots {
     return size;
   }
 
-  /** Releases the points that were garbage collected while open, with a warning. */
+  /**
+   * Releases the points that were garbage collected while open, with a warning for each kind and
+   * place. One thread at a time calls it.
+   */
   public void releaseAbandoned() {
-    int leaked = 0;
-    for (Reference<?> pin = abandoned.poll(); pin != null; pin = abandoned.poll()) {
-      leaked += release((Pin) pin) ? 1 : 0;
+    Map<List<Object>, List<Origin>> leaks = new LinkedHashMap<>();
+    while (polled != null || (polled = (Pin) abandoned.poll()) != null) {
+      Pin pin = polled;
+      boolean leaked = release(pin);
+      polled = null;
+      if (leaked) {
+        counters.leakedHandles.increment();
+        leaks.computeIfAbsent(pin.origin.key(), _ -> new ArrayList<>()).add(pin.origin);
+      }
     }
-    if (leaked > 0) {
-      counters.leakedHandles.add(leaked);
-      events.leaked(leaked);
+    for (List<Origin> alike : leaks.values()) {
+      events.leaked(alike.size(), alike.getFirst().handle(), alike.getFirst().opening());
     }
   }
 
-  synchronized ReadPoint share(ReadPoint point, String handle) {
-    point.checkOpen();
-    return insertAfter(point.pin(), handle, point.sequence(), point.time());
+  ReadPoint share(ReadPoint point, String handle) {
+    Origin origin = originOf(handle);
+    synchronized (this) {
+      point.checkOpen();
+      Pin pin = point.pin();
+      return insertAfter(pin, origin, pin.sequence, pin.time, pin.transaction);
+    }
   }
 
+  /** Makes no call, so that no error can leave the list half changed. */
+  @SuppressWarnings("ReferenceEquality")
   synchronized boolean release(Pin pin) {
     if (pin.released) {
       return false;
     }
-    pin.released = true;
-    pin.previous.next = pin.next;
-    pin.next.previous = pin.previous;
-    pin.previous = pin;
-    pin.next = pin;
-    size--;
+    Pin before = pin.previous;
+    Pin gone = pin;
+    do {
+      Pin after = gone.next;
+      gone.released = true;
+      gone.previous = gone;
+      gone.next = gone;
+      size--;
+      gone = after;
+    } while (gone.transaction == pin);
+    before.next = gone;
+    gone.previous = before;
     return true;
   }
 
-  private ReadPoint insertAfter(Pin previous, String handle, long sequence, long millis) {
-    ReadPoint point = new ReadPoint(this, handle, it -> new Pin(it, sequence, millis, abandoned));
+  private Origin originOf(String handle) {
+    return new Origin(handle, tracksLeaks ? new Throwable("The " + handle + " was opened") : null);
+  }
+
+  private ReadPoint insertAfter(
+      Pin previous, Origin origin, long sequence, long millis, @Nullable Pin transaction) {
+    ReadPoint point = new ReadPoint(this, it -> new Pin(it, sequence, millis, origin, abandoned));
     Pin pin = point.pin();
+    pin.transaction = transaction;
     pin.previous = previous;
     pin.next = previous.next;
     previous.next.previous = pin;

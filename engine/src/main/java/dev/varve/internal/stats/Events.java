@@ -5,20 +5,25 @@ import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedList;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the application's listener, Flight Recorder and the log what a store has done. */
+/**
+ * Tells the application's listener, Flight Recorder and the log what a store has done.
+ *
+ * <p>No report throws. The heap or the stack may be exhausted, or the JDK's logging broken, and the
+ * work that is reported must go on. The report is then lost.
+ */
 public final class Events {
 
   private static final int MAX_UNDELIVERED = 4096;
-  private static final boolean HAS_RECORDER = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
   private record Event(
       String description,
@@ -37,7 +42,12 @@ public final class Events {
   private final Path directory;
   private final @Nullable StoreListener listener;
   private final Scheduler scheduler;
-  private final Queue<Runnable> undelivered = new LinkedBlockingQueue<>(MAX_UNDELIVERED);
+  private final boolean hasRecorder = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
+  /** Guarded by itself. Unlike an array, a linked list stays sound if it cannot grow. */
+  @SuppressWarnings("JdkObsolete")
+  private final Queue<Runnable> undelivered = new LinkedList<>();
+
   private final AtomicLong unreportedPauseNanos = new AtomicLong();
 
   public Events(Path directory, @Nullable StoreListener listener, Scheduler scheduler) {
@@ -47,32 +57,44 @@ public final class Events {
   }
 
   public void flushed(long bytes, long nanos) {
-    Event event =
-        new Event(
-            "Flushed " + bytes + " bytes",
-            Optional.empty(),
-            0,
-            bytes,
-            Duration.ofNanos(nanos),
-            Optional.empty());
-    publish("flush", event, StoreListener::onFlush);
+    try {
+      Event event =
+          new Event(
+              "Flushed " + bytes + " bytes",
+              Optional.empty(),
+              0,
+              bytes,
+              Duration.ofNanos(nanos),
+              Optional.empty());
+      publish("flush", event, StoreListener::onFlush);
+    } catch (Throwable lost) {
+      // See the class's comment.
+    }
   }
 
   public void compacted(
       String keyspace, String what, long bytesRead, long bytesWritten, long nanos) {
-    Event event =
-        new Event(
-            what + " of " + keyspace,
-            Optional.of(keyspace),
-            bytesRead,
-            bytesWritten,
-            Duration.ofNanos(nanos),
-            Optional.empty());
-    publish("compaction", event, StoreListener::onCompaction);
+    try {
+      Event event =
+          new Event(
+              what + " of " + keyspace,
+              Optional.of(keyspace),
+              bytesRead,
+              bytesWritten,
+              Duration.ofNanos(nanos),
+              Optional.empty());
+      publish("compaction", event, StoreListener::onCompaction);
+    } catch (Throwable lost) {
+      // See the class's comment.
+    }
   }
 
   public void stalled(long nanos) {
-    publish("stall", notice("A write was held back", nanos, null), StoreListener::onStall);
+    try {
+      publish("stall", notice("A write was held back", nanos, null), StoreListener::onStall);
+    } catch (Throwable lost) {
+      // See the class's comment.
+    }
   }
 
   /** Pacing may pause a thousand times a second, which would swamp a listener. */
@@ -89,50 +111,77 @@ public final class Events {
   }
 
   public void failed(String what, Throwable cause) {
-    Event event =
-        notice(what + ": " + Objects.requireNonNullElse(cause.getMessage(), cause), 0, cause);
-    log(System.Logger.Level.WARNING, event.description(), cause);
-    publish("failure", event, StoreListener::onFailure);
+    try {
+      Event event =
+          notice(what + ": " + Objects.requireNonNullElse(cause.getMessage(), cause), 0, cause);
+      log(System.Logger.Level.WARNING, event.description(), cause);
+      publish("failure", event, StoreListener::onFailure);
+    } catch (Throwable lost) {
+      // See the class's comment.
+    }
   }
 
   public void resumed() {
-    Event event = notice("Writes are accepted again", 0, null);
-    log(System.Logger.Level.INFO, event.description(), null);
-    publish("resume", event, StoreListener::onResume);
+    try {
+      Event event = notice("Writes are accepted again", 0, null);
+      log(System.Logger.Level.INFO, event.description(), null);
+      publish("resume", event, StoreListener::onResume);
+    } catch (Throwable lost) {
+      // See the class's comment.
+    }
   }
 
-  public void leaked(int handles) {
-    Event event =
-        notice(
-            handles
-                + " cursors, snapshots or transactions were never closed, and held back compaction",
-            0,
-            null);
-    log(System.Logger.Level.WARNING, event.description(), null);
-    publish("leak", event, StoreListener::onLeak);
+  /** {@code opening} has the stack that opened the handles, if that was tracked. */
+  public void leaked(int count, String handle, @Nullable Throwable opening) {
+    try {
+      String description =
+          (count == 1 ? "A " + handle + " was" : count + " " + handle + "s were")
+              + " never closed, and held back compaction"
+              + (opening == null ? ". Options.withLeakTracking() shows where it is opened" : "");
+      log(System.Logger.Level.WARNING, description, opening);
+      publish("leak", notice(description, 0, opening), StoreListener::onLeak);
+    } catch (Throwable lost) {
+      // See the class's comment.
+    }
+  }
+
+  public void clockCorrected(long fromMillis, long toMillis) {
+    try {
+      String step = Instant.ofEpochMilli(fromMillis) + " to " + Instant.ofEpochMilli(toMillis);
+      log(System.Logger.Level.WARNING, "The clock was set back from " + step, null);
+    } catch (Throwable lost) {
+      // See the class's comment.
+    }
   }
 
   /** Passes the oldest waiting event to the listener, and returns whether there was one. */
   public boolean deliverNext() {
-    Runnable delivery = undelivered.poll();
-    if (delivery != null) {
-      try {
+    Runnable delivery = null;
+    try {
+      synchronized (undelivered) {
+        delivery = undelivered.poll();
+      }
+      if (delivery != null) {
         delivery.run();
-      } catch (RuntimeException | Error e) {
+      }
+    } catch (Throwable e) {
+      try {
         log(System.Logger.Level.WARNING, "The listener threw " + e, e);
+      } catch (Throwable lost) {
+        // See the class's comment.
       }
     }
     return delivery != null;
   }
 
   private void publish(String type, Event event, BiConsumer<StoreListener, StoreEvent> method) {
-    // Until a recorder has started, even loading an event class would cost start-up time.
-    if (HAS_RECORDER && FlightRecorder.isInitialized()) {
-      RecorderEvent.record(directory, type, event);
-    }
     StoreListener target = listener;
-    if (target != null && undelivered.offer(() -> method.accept(target, event))) {
+    if (target != null && enqueue(() -> method.accept(target, event))) {
       scheduler.signal();
+    }
+    // Until a recorder has started, even loading an event class would cost start-up time.
+    if (hasRecorder && FlightRecorder.isInitialized()) {
+      RecorderEvent.record(directory, type, event);
     }
   }
 
@@ -140,7 +189,17 @@ public final class Events {
    * Only for trouble and its end: asking for a logger starts the JDK's, which adds a shutdown hook.
    */
   private void log(System.Logger.Level level, String message, @Nullable Throwable cause) {
-    System.getLogger("dev.varve").log(level, directory + ": " + message, cause);
+    try {
+      System.getLogger("dev.varve").log(level, directory + ": " + message, cause);
+    } catch (Throwable lost) {
+      // The listener can still be told.
+    }
+  }
+
+  private boolean enqueue(Runnable delivery) {
+    synchronized (undelivered) {
+      return undelivered.size() < MAX_UNDELIVERED && undelivered.add(delivery);
+    }
   }
 
   private static Event notice(String description, long nanos, @Nullable Throwable failure) {

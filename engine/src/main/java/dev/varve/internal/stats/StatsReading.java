@@ -4,6 +4,7 @@ import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.ReadMode;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,7 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
       long openFiles,
       long openHandles,
       Optional<Throwable> failure,
+      Optional<Instant> timeStoppedAt,
       String fileSystem,
       ReadMode readMode,
       boolean concurrentReadsRefused) {}
@@ -196,6 +198,11 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   @Override
   public Optional<Throwable> failure() {
     return gauges.failure();
+  }
+
+  @Override
+  public Optional<Instant> timeStoppedAt() {
+    return gauges.timeStoppedAt();
   }
 
   @Override

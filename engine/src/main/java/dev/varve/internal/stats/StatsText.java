@@ -51,6 +51,9 @@ final class StatsText {
         "amplified   writes %.2f, space %.2f",
         stats.writeAmplification(), stats.spaceAmplification());
     text.add("handles     %,d open, %,d leaked", stats.openHandles(), stats.leakedHandles());
+    stats
+        .timeStoppedAt()
+        .ifPresent(time -> text.add("time        stands still at %s, for want of its clock", time));
     stats.failure().ifPresent(failure -> text.add("failing     %s", failure));
     stats.levels().forEach(level -> text.add("%s", level));
     return String.join("\n", text.lines);

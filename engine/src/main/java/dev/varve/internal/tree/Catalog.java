@@ -28,7 +28,7 @@ public record Catalog(
     return new Catalog(
         new Edit.Identity(storeId, 1, 0),
         new Edit.Flushed(0, NO_LOG),
-        new Edit.Time(Long.MIN_VALUE, false),
+        new Edit.Time(Edit.Time.NONE, false),
         null,
         List.of(),
         new TreeMap<>());

@@ -39,8 +39,26 @@ public record Edit(List<Change> changes) {
   /** The store was closed with its logs synced up to this point. */
   public record Seal(long log, long end) implements Change {}
 
-  /** The last time that the store saw, and whether it came from a clock of the application's. */
-  public record Time(long millis, boolean isCustom) implements Change {}
+  /**
+   * What the store knows of the time.
+   *
+   * @param millis the last time that it saw
+   * @param isCustom whether that came from a clock of the application's, far from the system's
+   * @param trusted the time that it would be if the clock had not jumped forward of late
+   * @param doubted where a jump has led that is not believed yet; {@link #NONE} if there is none
+   * @param doubtedForMillis for how long that jump has stood
+   */
+  public record Time(
+      long millis, boolean isCustom, long trusted, long doubted, long doubtedForMillis)
+      implements Change {
+    /** Earlier than any reading of a clock. */
+    public static final long NONE = Long.MIN_VALUE;
+
+    /** A time that is not in doubt. */
+    public Time(long millis, boolean isCustom) {
+      this(millis, isCustom, millis, NONE, 0);
+    }
+  }
 
   public record AddKeyspace(int id, String name) implements Change {}
 

@@ -9,6 +9,7 @@ import dev.varve.internal.memtable.MemtableCursor;
 import dev.varve.internal.rangedel.Coverage;
 import dev.varve.internal.read.Workspace;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.RunCursor;
@@ -28,14 +29,16 @@ final class ConflictCheck {
   private final StoreState state;
   private final ReadView view;
   private final long began;
+  private final long beganAtMillis;
   private final MemtableCursor inMemory = new MemtableCursor();
   private final RunCursor onDisk;
 
   /** The caller is inside a read, and holds the write lock. */
-  ConflictCheck(StoreState state, ReadView view, long began) {
+  ConflictCheck(StoreState state, ReadView view, ReadPoint point) {
     this.state = state;
     this.view = view;
-    this.began = began;
+    began = point.sequence();
+    beganAtMillis = point.time();
     onDisk = new RunCursor(state.tables(), null);
   }
 
@@ -44,8 +47,15 @@ final class ConflictCheck {
     LiveKeyspace keyspace = workspace.keyspace();
     keyspace.checkLive();
     if (workspace.earliestExpiry() != Expiry.NEVER
-        && workspace.earliestExpiry() <= state.time().now()) {
-      return Optional.of("a row that it read in " + keyspace.name() + " has expired");
+        || (keyspace.mayExpire() && workspace.hasRead())) {
+      long now = state.time().now();
+      if (workspace.earliestExpiry() <= now) {
+        state.time().witness(workspace.earliestExpiry());
+        return Optional.of("a row that it read in " + keyspace.name() + " has expired");
+      }
+      if (now < beganAtMillis) {
+        return Optional.of("the clock was set back, so rows of " + keyspace.name() + " may return");
+      }
     }
     if (view.sequence() == began) {
       return Optional.empty();

@@ -6,6 +6,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +19,7 @@ public final class OpenTransaction implements AutoCloseable {
 
   public OpenTransaction(StoreState state) {
     this.state = state;
-    this.point = state.snapshots().now("transaction");
+    this.point = state.snapshots().begin();
   }
 
   public ReadPoint point() {
@@ -28,6 +29,13 @@ public final class OpenTransaction implements AutoCloseable {
   public Workspace workspace(LiveKeyspace keyspace) {
     point.checkOpen();
     return workspaces.computeIfAbsent(keyspace, _ -> new Workspace(keyspace, point));
+  }
+
+  /** Returns what forgets the writes that are made from now on. Reads stay noted. */
+  public Runnable savepoint() {
+    Map<Workspace, Long> marks = new HashMap<>();
+    workspaces.values().forEach(workspace -> marks.put(workspace, workspace.lastSequence()));
+    return () -> workspaces.values().forEach(it -> it.forgetAfter(marks.getOrDefault(it, 0L)));
   }
 
   /**
@@ -49,7 +57,7 @@ public final class OpenTransaction implements AutoCloseable {
   }
 
   private Optional<String> conflictIn(ReadView view) {
-    ConflictCheck check = new ConflictCheck(state, view, point.sequence());
+    ConflictCheck check = new ConflictCheck(state, view, point);
     point.checkOpen();
     for (Workspace workspace : workspaces.values()) {
       Optional<String> conflict = check.conflictIn(workspace);

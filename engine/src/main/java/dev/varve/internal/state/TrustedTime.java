@@ -1,0 +1,73 @@
+package dev.varve.internal.state;
+
+import static dev.varve.internal.tree.Edit.Time.NONE;
+
+import dev.varve.internal.tree.Edit;
+
+/**
+ * The time that the background may reclaim by. It keeps pace with monotonic time, and follows a
+ * jump forward of the clock once that has stood for an hour. Jumps during that hour wait for the
+ * next. Immutable.
+ *
+ * @param shown the store's time, which neither of the next two passes
+ * @param trusted the time that it would be without the jumps that are not believed yet
+ * @param doubted the time that it would be with only the first of them; {@code NONE} for none
+ * @param doubtedForMillis for how long that one has stood
+ */
+record TrustedTime(long shown, long trusted, long doubted, long doubtedForMillis) {
+  /**
+   * The largest step that is taken for a clock's usual error. A step back of this size is waited
+   * out, so a step forward of this size does no harm if it is undone.
+   */
+  static final long TOLERANCE_MILLIS = 60_000;
+
+  /** Long enough for NTP or a person to correct a clock, and short against a disk's filling. */
+  private static final long DOUBT_MILLIS = 3_600_000;
+
+  /**
+   * At an open. No monotonic time spans the downtime, so it counts as a jump. It also ages an
+   * earlier jump, or a store that is never open for long would never reclaim.
+   */
+  static TrustedTime resume(Edit.Time recorded, long shown) {
+    if (recorded.millis() == NONE) {
+      return new TrustedTime(shown, shown, NONE, 0);
+    }
+    long age = plus(Math.max(0, recorded.doubtedForMillis()), ahead(shown, recorded.millis()));
+    return new TrustedTime(recorded.millis(), recorded.trusted(), recorded.doubted(), age)
+        .after(0, shown);
+  }
+
+  /** Whether one time is later than another by more than the tolerance. */
+  static boolean isFarAhead(long time, long other) {
+    return ahead(time, other) > TOLERANCE_MILLIS;
+  }
+
+  /** The state once some monotonic time has passed, and the store's time is {@code now}. */
+  TrustedTime after(long elapsedMillis, long now) {
+    long newTrusted = Math.min(now, plus(trusted, elapsedMillis));
+    if (doubted != NONE) {
+      long newDoubted = Math.min(now, plus(doubted, elapsedMillis));
+      long age = plus(doubtedForMillis, elapsedMillis);
+      if (age >= DOUBT_MILLIS) {
+        newTrusted = newDoubted;
+      } else if (isFarAhead(newDoubted, newTrusted)) {
+        return new TrustedTime(now, newTrusted, newDoubted, age);
+      }
+    }
+    return new TrustedTime(now, newTrusted, isFarAhead(now, newTrusted) ? now : NONE, 0);
+  }
+
+  /** What has expired by this time may be reclaimed. */
+  long reclaimable() {
+    return doubted == NONE ? shown : trusted;
+  }
+
+  // Both saturate, since an application's clock may show any instant.
+  private static long ahead(long time, long other) {
+    return time <= other ? 0 : time - other < 0 ? Long.MAX_VALUE : time - other;
+  }
+
+  private static long plus(long time, long millis) {
+    return time + millis < time ? Long.MAX_VALUE : time + millis;
+  }
+}
