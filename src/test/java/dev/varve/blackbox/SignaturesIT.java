@@ -17,16 +17,21 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What programs can call is listed in {@code api/}, and nothing listed may go. */
+/**
+ * What programs can call is listed in {@code api/}. What is listed may go only with an upgrade step
+ * in the changelog.
+ */
 class SignaturesIT {
   private static final Pattern JAVA_LANG = Pattern.compile("\\bjava\\.lang\\.(?=[A-Z])");
   private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
+  private static final Pattern UPGRADE_ROW = Pattern.compile("\\| ([^|]+) \\| [^|]+ \\| [^|]+ \\|");
   private static final String DB_BENCH_FLAGS =
       "bench/target/classes/dev/varve/bench/dbbench/flags.properties";
 
@@ -101,6 +106,46 @@ class SignaturesIT {
     assertListed("db_bench.txt", names);
   }
 
+  @Test
+  void onlyAnUpgradeStepThatNamesItExcusesARemoval() {
+    String method = "dev.varve.Store: public void sync()";
+    String constructor = "dev.varve.Batch: public dev.varve.Batch()";
+    String flag = "varve scan --hex";
+    List<String> gone = List.of(method, constructor, flag, "--num int");
+    List<String> changelog =
+        List.of(
+            "| `Store.sync` and `--num` are gone | Speed | Call `flush` |",
+            "| `Batch` is gone | Speed | |",
+            "Use `varve scan --hex` more.");
+
+    assertThat(withoutUpgradeStep(gone, changelog)).containsExactly(constructor, flag);
+  }
+
+  /** A step is a row of three cells: the change, the gain, and what to do. */
+  private static List<String> withoutUpgradeStep(List<String> gone, List<String> changelog) {
+    List<String> changes =
+        changelog.stream()
+            .map(UPGRADE_ROW::matcher)
+            .filter(Matcher::matches)
+            .map(row -> row.group(1))
+            .toList();
+    return gone.stream()
+        .filter(line -> changes.stream().noneMatch(it -> it.contains("`" + nameOf(line) + "`")))
+        .toList();
+  }
+
+  /** As the changelog must name it: {@code Type.member}, {@code Type}, or the command and flag. */
+  private static String nameOf(String line) {
+    if (!line.startsWith("dev.varve.")) {
+      return line.startsWith("--") ? line.replaceAll(" .*", "") : line;
+    }
+    String type = line.replaceAll(":.*", "").replaceAll(".*[.$]", "");
+    String member = line.replaceAll("(\\(| = ).*", "").replaceAll(".*[ .$]", "");
+    return line.matches(".* (class|interface) .*") || member.equals(type)
+        ? type
+        : type + "." + member;
+  }
+
   private static List<String> wordsOf(String assignment) {
     return List.of(assignment.replaceAll(".*=|[\"']", "").split(" ", -1));
   }
@@ -110,13 +155,13 @@ class SignaturesIT {
     Files.write(found, actual);
     List<String> listed = Files.readAllLines(Cli.CHECKOUT.resolve("api").resolve(name));
 
-    assertThat(listed)
-        .filteredOn(it -> !actual.contains(it))
-        .as("removed or changed, which breaks programs")
+    List<String> gone = listed.stream().filter(it -> !actual.contains(it)).toList();
+    assertThat(withoutUpgradeStep(gone, Files.readAllLines(Cli.CHECKOUT.resolve("CHANGELOG.md"))))
+        .as("removed or changed, with no gain and upgrade step in CHANGELOG.md")
         .isEmpty();
     assertThat(actual)
         .filteredOn(it -> !listed.contains(it))
-        .as("new: to keep it for good, copy %s into api/", found)
+        .as("new: to make it API, add its line from %s to api/", found)
         .isEmpty();
   }
 
