@@ -1,6 +1,6 @@
 package dev.varve.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.memory.Page;
@@ -18,6 +18,10 @@ final class Crowd implements AutoCloseable {
   private final PagePool pool;
   private final BlockCache cache;
   private final List<Page> held = new ArrayList<>();
+
+  /** Kept reachable, or the pool would take them back. */
+  private final List<Page> withheld = new ArrayList<>();
+
   private final long witness;
 
   /** Moves in on a store that has just opened. */
@@ -29,10 +33,9 @@ final class Crowd implements AutoCloseable {
       held.add(pool.take());
     }
     for (int page = cachePages; page < leftToCache; page++) {
-      assertThat(pool.takeSpare()).isNotNull();
+      withheld.add(requireNonNull(pool.takeSpare()));
     }
-    witness = cache.reserve(1, BlockCache.Queue.PROBATION);
-    cache.filled(witness);
+    witness = cache.reserve(1, BlockCache.Queue.PROBATION, null);
   }
 
   boolean hasSeenEviction() {
@@ -42,5 +45,6 @@ final class Crowd implements AutoCloseable {
   @Override
   public void close() {
     held.forEach(pool::release);
+    withheld.clear();
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.error.StoreException;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Platform;
 import dev.varve.options.Durability;
@@ -60,8 +61,8 @@ class InterruptTest {
           }
           store.sync();
           store.flush();
-          rows.compact(Range.all());
-          store.awaitCompaction();
+          despiteInterrupt(() -> rows.compact(Range.all()));
+          despiteInterrupt(store::awaitCompaction);
           store.verify();
           assertThat(Rows.versions(rows)).hasSize(40).containsEntry(7L, (long) version);
           rows.delete(Rows.key(7));
@@ -105,6 +106,15 @@ class InterruptTest {
             assertThat(countOpen(budget, reopened)).isEqualTo(11);
           }
         });
+  }
+
+  /** On a slow machine the wait may last the second after which an interrupt ends it. */
+  private static void despiteInterrupt(Runnable call) {
+    try {
+      call.run();
+    } catch (StoreException e) {
+      assertThat(e).hasCauseInstanceOf(InterruptedException.class);
+    }
   }
 
   private static void checkCheckpoint(TightBudget budget, Store store, Path directory) {

@@ -68,7 +68,8 @@ final class LinuxRing implements ReadRing {
   public void finish() throws IOException {
     int ring = descriptor.number();
     try {
-      submitAndWait(ring, round.size());
+      // Not the size of the round: an Error may have come between adding a read and offering it.
+      submitAndWait(ring, queues.outstanding());
     } finally {
       settle();
       queues.collect(round);

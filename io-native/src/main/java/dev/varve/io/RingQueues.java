@@ -105,6 +105,11 @@ final class RingQueues {
     return load(completionTail) - load(completionHead);
   }
 
+  /** The reads that have been offered since the last {@link #collect}. */
+  int outstanding() {
+    return load(submissionTail) - load(completionHead);
+  }
+
   void withdrawWaiting() {
     store(submissionTail, load(submissionHead));
   }

@@ -35,6 +35,7 @@ public final class Engine implements AutoCloseable {
   private final @Nullable WriteSide writeSide;
   private final long replayedLogBytes;
   private final Teardown teardown;
+  private final Scheduler scheduler;
 
   private Engine(
       StoreDirectory directory, Options options, Environment environment, Teardown teardown)
@@ -44,8 +45,13 @@ public final class Engine implements AutoCloseable {
         .anyMatch(it -> it.compressionPerLevel().contains(Compression.ZSTD))) {
       Codecs.requireZstd();
     }
-    teardown.add(DirectoryClaim.claim(directory, options));
-    state = StateBuilder.build(directory, options, environment, teardown);
+    SharedResources shared =
+        teardown.open(() -> SharedResources.acquire(options.budget(), environment));
+    scheduler = shared.scheduler;
+    start(Scheduler.Lane.LISTENER, this::finishAbandonedClose);
+    teardown.open(() -> DirectoryClaim.claim(directory, options));
+    teardown.addStep(this::closeLookups); // After the views, which wait for the reads.
+    state = StateBuilder.build(directory, options, environment, shared, teardown);
     lookups = new Lookups(state);
     if (options.listener().isPresent()) {
       teardown.addStep(this::deliverAll);
@@ -128,8 +134,19 @@ public final class Engine implements AutoCloseable {
   }
 
   private void start(Scheduler.Lane lane, Worker worker) {
-    state.scheduler().add(lane, worker);
-    teardown.addStep(() -> state.scheduler().remove(worker));
+    teardown.addStep(() -> scheduler.remove(worker));
+    scheduler.add(lane, worker);
+  }
+
+  private Worker.Progress finishAbandonedClose() {
+    teardown.finishIfAbandoned();
+    return Worker.Progress.IDLE;
+  }
+
+  private void closeLookups() {
+    if (lookups != null) { // The open may have failed before it got so far.
+      lookups.close();
+    }
   }
 
   private boolean deliverNext() {

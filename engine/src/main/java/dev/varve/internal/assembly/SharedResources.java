@@ -64,18 +64,21 @@ final class SharedResources implements AutoCloseable {
         new AtomicBoolean());
   }
 
-  /** Counts one store out. */
+  /** Counts one store out. If it throws, the store is still counted. */
   @Override
   public void close() {
     synchronized (OPEN) {
-      if (--stores > 0) {
+      if (stores > 1) {
+        stores--;
         return;
       }
-      OPEN.remove(budget);
+      OPEN.remove(budget, this);
     }
     scheduler.close();
     readGroups.close();
     decompressor.close();
     pool.close();
+    // Only an Error in a release excuses this.
+    assert pool.pagesInUse() == 0 : pool.pagesInUse() + " pages of memory were never released";
   }
 }

@@ -20,10 +20,10 @@ import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.work.Mutex;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.options.Options;
 import java.io.IOException;
-import java.util.concurrent.locks.ReentrantLock;
 
 /** Wires the state of a store whose directory is locked. */
 final class StateBuilder {
@@ -33,9 +33,12 @@ final class StateBuilder {
   private StateBuilder() {}
 
   static StoreState build(
-      StoreDirectory directory, Options options, Environment environment, Teardown teardown)
+      StoreDirectory directory,
+      Options options,
+      Environment environment,
+      SharedResources shared,
+      Teardown teardown)
       throws IOException {
-    SharedResources shared = teardown.add(SharedResources.acquire(options.budget(), environment));
     Scheduler scheduler = shared.scheduler;
     Counters counters = new Counters();
     Events events = new Events(directory.path(), options.listener().orElse(null), scheduler);
@@ -53,11 +56,15 @@ final class StateBuilder {
 
     Health health = new Health(scheduler, environment.clock(), events);
     MemtableShare.Account memory =
-        teardown.add(
+        teardown.open(() ->
             shared.memtables.open(
                 () -> options.isReadOnly() || health.flushes().failure() != null));
     Memtable first =
-        new Memtable(shared.pool, bufferBytes, Catalog.NO_LOG, catalog.flushed().lastSequence());
+        new Memtable(
+            shared.pool,
+            bufferBytes,
+            catalog.flushed().firstLog(),
+            catalog.flushed().lastSequence());
     LiveTables tables =
         new LiveTables(
             catalog,
@@ -73,7 +80,7 @@ final class StateBuilder {
         time,
         memory,
         new Pacer(environment.clock(), bufferBytes),
-        new ReentrantLock(),
+        new Mutex(false),
         new Lifecycle(scheduler),
         callbacks,
         events,

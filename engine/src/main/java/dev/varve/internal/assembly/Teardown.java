@@ -1,53 +1,156 @@
 package dev.varve.internal.assembly;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.work.Waiting;
 import java.io.IOException;
-import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
-/** Closes things in the reverse of the order they were added, every one whatever the others do. */
+/**
+ * Closes things in the reverse of the order they were added. A step that reports a failure of the
+ * store is passed, and the first such failure thrown at the end.
+ *
+ * <p>A step that meets an {@code Error} is tried again, so each must be safe to repeat. Passing it
+ * could free memory that a thread still uses. If the heap or the stack stays full, the teardown is
+ * left unfinished, for the next close or for {@link #finishIfAbandoned}.
+ */
 final class Teardown implements AutoCloseable {
-  private final ArrayDeque<AutoCloseable> steps = new ArrayDeque<>();
+  private static final class Step {
+    final @Nullable Step earlier;
+    @Nullable AutoCloseable part;
+
+    Step(@Nullable Step earlier) {
+      this.earlier = earlier;
+    }
+  }
 
   /** Builds something, adding its parts to a teardown as it goes. */
   interface Builder<T> {
     T build(Teardown teardown) throws IOException;
   }
 
+  /** Acquires one part. */
+  interface Opener<T> {
+    T open() throws IOException;
+  }
+
+  private @Nullable Step latest;
+
+  /** Whether a close has returned or thrown, so that any step that is left has nobody to do it. */
+  private volatile boolean isAbandoned;
+
+  /** Guarded by this. Not a monitor itself, since one of the steps waits for the finisher. */
+  private boolean isRunning;
+
   /** Runs a builder, and closes what it has made so far if it fails. */
   static <T> T build(String action, Builder<T> builder) {
     Teardown teardown = new Teardown();
     try {
       return builder.build(teardown);
-    } catch (IOException e) {
-      teardown.close();
-      throw Failures.of(action, e);
-    } catch (RuntimeException | Error e) {
-      teardown.close();
-      throw e;
+    } catch (Throwable e) {
+      try {
+        teardown.close();
+      } finally {
+        teardown.isAbandoned = true;
+      }
+      switch (e) {
+        case RuntimeException unchecked -> throw unchecked;
+        case Error error -> throw error;
+        default -> throw Failures.of(action, e);
+      }
     }
   }
 
-  <T extends AutoCloseable> T add(T closeable) {
-    steps.push(closeable);
-    return closeable;
+  /** Adds a part that holds nothing yet. */
+  <T extends AutoCloseable> T add(T part) {
+    Step step = new Step(latest);
+    step.part = part;
+    latest = step;
+    return part;
+  }
+
+  /** Adds a part with no call between acquiring and noting it, which could fail and lose it. */
+  <T extends AutoCloseable> T open(Opener<T> opener) throws IOException {
+    Step step = new Step(latest);
+    latest = step;
+    T part = opener.open();
+    step.part = part;
+    return part;
   }
 
   void addStep(Runnable step) {
-    steps.push(step::run);
+    this.<AutoCloseable>add(step::run);
   }
 
-  /** Throws the first failure. A second caller waits for the first, and then does nothing. */
+  /** A second caller waits for the first, and then does what that has left. */
   @Override
-  public synchronized void close() {
-    AutoCloseable next = steps.poll();
-    if (next != null) {
-      try (Teardown _ = this) {
-        next.close();
-      } catch (RuntimeException e) {
-        throw e;
-      } catch (Exception e) {
-        throw Failures.of("Could not close the store", e);
+  public void close() {
+    try {
+      run(true);
+    } finally {
+      isAbandoned = true;
+    }
+  }
+
+  /** Goes on with a close that was cut short. Its caller has had the {@code Error}. */
+  void finishIfAbandoned() {
+    if (isAbandoned) {
+      run(false);
+    }
+  }
+
+  private void run(boolean waits) {
+    synchronized (this) {
+      while (isRunning) {
+        if (!waits) {
+          return;
+        }
+        Waiting.on(this);
+      }
+      isRunning = true;
+    }
+    Throwable failure;
+    try {
+      failure = runSteps();
+    } finally {
+      synchronized (this) {
+        isRunning = false;
+        notifyAll();
       }
     }
+    if (failure instanceof Error error) {
+      throw error;
+    } else if (failure instanceof RuntimeException unchecked) {
+      throw unchecked;
+    } else if (failure != null) {
+      throw Failures.of("Could not close the store", failure);
+    }
+  }
+
+  private @Nullable Throwable runSteps() {
+    Throwable first = null;
+    boolean isSecondTry = false;
+    for (Step step = latest; step != null; step = latest) {
+      try {
+        if (step.part != null) {
+          step.part.close();
+        }
+      } catch (IOException | StoreException e) {
+        first = first == null ? e : first;
+      } catch (Throwable e) {
+        boolean isExhaustion = e instanceof VirtualMachineError;
+        first = first == null && !isExhaustion ? e : first;
+        if (!isSecondTry) {
+          isSecondTry = true;
+          continue;
+        }
+        if (isExhaustion) {
+          throw (Error) e;
+        }
+      }
+      latest = step.earlier;
+      isSecondTry = false;
+    }
+    return first;
   }
 }

@@ -32,7 +32,13 @@ public final class BlockCache {
 
   private static final int OFFSET_BITS = Integer.numberOfTrailingZeros(Page.BYTES) - ALIGNMENT_BITS;
   private static final int LENGTH_BYTES = Integer.BYTES;
-  private static final long NO_TICKET = -1;
+
+  /**
+   * Tickets recur after 2^40 pages, or 256 PiB, whatever the budget. A large budget leaves them
+   * fewer bits than that, so it counts in coarser units.
+   */
+  private static final int TICKET_PERIOD_BITS = 40;
+
   private static final long AGING = 1;
 
   /** The queue that a block joins. */
@@ -45,21 +51,41 @@ public final class BlockCache {
 
   private final PagePool pool;
   private final int indexBits;
-  private final EvictionQueues queues = new EvictionQueues(this::markAging);
+  private final EvictionQueues queues = new EvictionQueues(this::markAging, this::tryEvict);
   private final @Nullable CachePage[] pages;
 
-  /** Two words for each page of the pool: its ticket, and its address with the aging flag. */
+  /**
+   * Two words for each page of the pool: its ticket, inverted once it is evicted, and its address
+   * with the aging flag.
+   */
   private final AtomicLongArray directory;
 
-  private final AtomicLong pagesOpened = new AtomicLong();
+  private final AtomicLong pagesOpened;
+
+  /** A ticket holds when its page was opened, in units of two to the power of this many pages. */
+  private final int stampShift;
+
+  private final long stampMask;
+
+  /** The page that a block is being copied from, which making room must not evict. */
+  private @Nullable CachePage rescuing;
 
   public BlockCache(PagePool pool) {
+    this(pool, 0);
+  }
+
+  /** A cache that goes on from some number of pages opened. */
+  BlockCache(PagePool pool, long opened) {
     this.pool = pool;
     indexBits = Integer.SIZE - Integer.numberOfLeadingZeros(pool.capacity() - 1);
+    int stampBits = Long.SIZE - OFFSET_BITS - indexBits;
+    stampShift = Math.max(0, TICKET_PERIOD_BITS - stampBits);
+    stampMask = (1L << stampBits) - 1;
+    pagesOpened = new AtomicLong(opened);
     pages = new CachePage[pool.capacity()];
     directory = new AtomicLongArray(2 << indexBits);
     for (int i = 0; i < directory.length(); i += 2) {
-      directory.setPlain(i, NO_TICKET);
+      directory.setPlain(i, ~((opened >>> stampShift & stampMask) << indexBits));
     }
     pool.setEvictor(this::evict);
   }
@@ -82,17 +108,25 @@ public final class BlockCache {
 
   /** Where a data block belongs that is being loaded again, given its earlier reference. */
   public Queue queueAfter(long evicted) {
-    long opened = evicted >>> (OFFSET_BITS + indexBits);
-    boolean recent = evicted != NONE && pagesOpened.get() - opened < pool.capacity();
+    long age = (pagesOpened.get() >>> stampShift) - (evicted >>> (OFFSET_BITS + indexBits));
+    boolean recent = evicted != NONE && (age & stampMask) << stampShift < pool.capacity();
     return recent ? Queue.PROTECTED : Queue.PROBATION;
   }
 
-  /** Sets aside room for a block, which cannot be evicted until {@link #filled} is called. */
-  public long reserve(int length, Queue queue) {
+  /**
+   * Sets aside room for a block. It cannot be evicted until the caller clears {@link
+   * Page#decodesInto} of the scratch page that it comes from, if there is one.
+   */
+  public long reserve(int length, Queue queue, @Nullable Page source) {
     for (int attempt = 0; ; attempt++) {
-      long reference = tryReserve(length, queue);
-      if (reference != NONE) {
-        return reference;
+      synchronized (this) {
+        long reference = tryReserve(length, queue);
+        if (reference != NONE) {
+          if (source != null) {
+            source.decodesInto = reference;
+          }
+          return reference;
+        }
       }
       Waiting.backOff(attempt);
     }
@@ -108,10 +142,6 @@ public final class BlockCache {
     return ((int) reference & ((1 << OFFSET_BITS) - 1)) << ALIGNMENT_BITS;
   }
 
-  public synchronized void filled(long reference) {
-    cachePage(reference).fillers--;
-  }
-
   /** Copies an aging block to a new page. Returns its reference, which may already be stale. */
   public synchronized long rescue(long reference, Queue queue) {
     if (!holds(reference)) {
@@ -119,17 +149,16 @@ public final class BlockCache {
     }
     CachePage source = cachePage(reference);
     int length = Memory.getInt(address(reference) - LENGTH_BYTES);
-    source.fillers++; // Making room must not evict the source.
+    rescuing = source;
     try {
       long copy = tryReserve(length, queue);
       if (copy == NONE) {
         return reference;
       }
       Memory.copy(address(reference), address(copy), length);
-      filled(copy);
       return copy;
     } finally {
-      source.fillers--;
+      rescuing = null;
     }
   }
 
@@ -154,23 +183,26 @@ public final class BlockCache {
       if (memory == null) {
         return NONE;
       }
-      page = open(memory);
-      queues.add(queue, page);
+      page = open(memory, queue);
     }
     int offset = startAfter(page.usedBytes);
     page.usedBytes = offset + length;
-    page.fillers++;
     Memory.putInt(page.page.address() + offset - LENGTH_BYTES, length);
     return page.ticket << OFFSET_BITS | offset >>> ALIGNMENT_BITS;
   }
 
-  private CachePage open(Page memory) {
-    long ticket =
-        (pagesOpened.incrementAndGet() << indexBits | memory.index()) & (-1L >>> OFFSET_BITS);
-    CachePage page = new CachePage(memory, ticket);
-    pages[memory.index()] = page;
-    directory.set(2 * memory.index() + 1, memory.address());
-    directory.set(2 * memory.index(), ticket);
+  private CachePage open(Page memory, Queue queue) {
+    int index = memory.index();
+    long now = pagesOpened.incrementAndGet() >>> stampShift;
+    long last = ~directory.get(2 * index) >>> indexBits;
+    boolean isLater = ((last - now) & stampMask) > stampMask / 2;
+    // A stamp of 0 would make NONE a reference that holds.
+    long stamp = Math.max(1, (isLater ? now : last + 1) & stampMask);
+    CachePage page = new CachePage(memory, stamp << indexBits | index);
+    directory.set(2 * index + 1, memory.address());
+    directory.set(2 * index, page.ticket);
+    queues.add(queue, page);
+    pages[index] = page;
     return page;
   }
 
@@ -179,14 +211,23 @@ public final class BlockCache {
     if (victim == null) {
       return null;
     }
-    directory.set(2 * victim.page.index(), NO_TICKET);
-    VarHandle.storeStoreFence(); // Whoever sees the page's next content also sees it evicted.
-    pages[victim.page.index()] = null;
+    pages[victim.index] = null;
     return victim.page;
   }
 
+  @SuppressWarnings("ReferenceEquality")
+  private boolean tryEvict(CachePage page) {
+    long first = page.ticket << OFFSET_BITS;
+    if (page == rescuing || pool.isDecodingInto(first, first | ((1 << OFFSET_BITS) - 1))) {
+      return false;
+    }
+    directory.set(2 * page.index, ~page.ticket);
+    VarHandle.storeStoreFence(); // Whoever sees the page's next content also sees it evicted.
+    return true;
+  }
+
   private void markAging(CachePage page) {
-    directory.set(2 * page.page.index() + 1, page.page.address() | AGING);
+    directory.set(2 * page.index + 1, page.page.address() | AGING);
   }
 
   private CachePage cachePage(long reference) {

@@ -1,18 +1,21 @@
 package dev.varve.internal.cache;
 
 import dev.varve.internal.memory.Page;
+import org.jspecify.annotations.Nullable;
 
 /** A page while the cache holds it. Guarded by the cache's lock. */
 final class CachePage {
   final Page page;
+  final int index;
   final long ticket;
   int usedBytes;
 
-  /** The threads that are writing a block into the page, which holds off eviction. */
-  int fillers;
+  /** The next page of its queue. */
+  @Nullable CachePage younger;
 
   CachePage(Page page, long ticket) {
     this.page = page;
+    this.index = page.index();
     this.ticket = ticket;
   }
 }

@@ -1,9 +1,8 @@
 package dev.varve.internal.cache;
 
 import dev.varve.internal.memory.Page;
-import java.util.ArrayDeque;
-import java.util.Iterator;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the page to evict. Guarded by the cache's lock. */
@@ -15,12 +14,15 @@ final class EvictionQueues {
   private static final int PROBATION_DIVISOR = 10;
 
   private final Consumer<CachePage> onAging;
+  private final Predicate<CachePage> tryEvict;
   private final Fifo probation = new Fifo();
   private final Fifo protectedPages = new Fifo();
   private final Fifo metadata = new Fifo();
   private long liveMetadataBytes;
 
-  EvictionQueues(Consumer<CachePage> onAging) {
+  /** {@code tryEvict} ends the validity of a page's blocks, unless the page is busy. */
+  EvictionQueues(Consumer<CachePage> onAging, Predicate<CachePage> tryEvict) {
+    this.tryEvict = tryEvict;
     this.onAging = onAging;
   }
 
@@ -30,19 +32,20 @@ final class EvictionQueues {
 
   /** The page that takes a queue's next block, if it has room. */
   @Nullable CachePage newest(BlockCache.Queue queue) {
-    return fifo(queue).young.peekLast();
+    Fifo pages = fifo(queue);
+    return pages.young == null ? null : pages.last;
   }
 
   void add(BlockCache.Queue queue, CachePage page) {
-    fifo(queue).young.addLast(page);
+    fifo(queue).add(page);
   }
 
   @Nullable CachePage removeVictim() {
-    int pages = probation.size() + protectedPages.size() + metadata.size();
+    int pages = probation.size + protectedPages.size + metadata.size;
     // Twice the live size, since pages also hold the metadata of tables that have gone.
     long metadataShare = Math.min(pages / 2, 2 * liveMetadataBytes / Page.BYTES + 2);
-    CachePage victim = metadata.size() > metadataShare ? metadata.removeOldest() : null;
-    if (victim == null && probation.size() > pages / PROBATION_DIVISOR) {
+    CachePage victim = metadata.size > metadataShare ? metadata.removeOldest() : null;
+    if (victim == null && probation.size > pages / PROBATION_DIVISOR) {
       victim = probation.removeOldest();
     }
     victim = victim != null ? victim : protectedPages.removeOldest();
@@ -58,32 +61,58 @@ final class EvictionQueues {
     };
   }
 
+  /** Linked through its pages, so that a change allocates nothing and cannot fail half way. */
+  @SuppressWarnings("ReferenceEquality")
   private final class Fifo {
-    final ArrayDeque<CachePage> aging = new ArrayDeque<>();
-    final ArrayDeque<CachePage> young = new ArrayDeque<>();
+    @Nullable CachePage oldest;
 
-    int size() {
-      return aging.size() + young.size();
+    /** The oldest page that has not been given notice. */
+    @Nullable CachePage young;
+
+    /** The last page, or null if there is none. */
+    @Nullable CachePage last;
+
+    int size;
+    int aging;
+
+    void add(CachePage page) {
+      if (last == null) {
+        oldest = page;
+      } else {
+        last.younger = page;
+      }
+      last = page;
+      young = young == null ? page : young;
+      size++;
     }
 
     @Nullable CachePage removeOldest() {
-      while (!young.isEmpty() && aging.size() <= Math.ceilDiv(size(), AGING_DIVISOR)) {
-        aging.addLast(young.removeFirst());
-        onAging.accept(aging.getLast());
+      while (young != null && aging <= Math.ceilDiv(size, AGING_DIVISOR)) {
+        CachePage next = young;
+        onAging.accept(next);
+        young = next.younger;
+        aging++;
       }
-      CachePage victim = removeIdle(aging);
-      return victim != null ? victim : removeIdle(young);
-    }
-
-    private static @Nullable CachePage removeIdle(ArrayDeque<CachePage> pages) {
-      for (Iterator<CachePage> each = pages.iterator(); each.hasNext(); ) {
-        CachePage page = each.next();
-        if (page.fillers == 0) {
-          each.remove();
-          return page;
-        }
+      CachePage older = null;
+      CachePage page = oldest;
+      int position = 0;
+      for (; page != null && !tryEvict.test(page); position++) {
+        older = page;
+        page = page.younger;
       }
-      return null;
+      if (page == null) {
+        return null;
+      }
+      if (older == null) {
+        oldest = page.younger;
+      } else {
+        older.younger = page.younger;
+      }
+      last = last == page ? older : last;
+      young = young == page ? page.younger : young;
+      aging -= position < aging ? 1 : 0;
+      size--;
+      return page;
     }
   }
 }

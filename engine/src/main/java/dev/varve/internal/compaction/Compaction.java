@@ -156,7 +156,7 @@ public final class Compaction implements AutoCloseable {
   }
 
   /** Deletes what the finished parts wrote, and starts no more. */
-  synchronized void abandon() {
+  public synchronized void abandon() {
     abandoned = true;
     unstarted.clear();
     state.installer().abandon(outputs.addAll(keyspace.id(), plan.outputLevel(), newRun));

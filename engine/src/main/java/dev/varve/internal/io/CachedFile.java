@@ -27,6 +27,7 @@ public final class CachedFile implements AutoCloseable {
   private @Nullable Mapping mapping;
   private int readers;
   private boolean recentlyUsed;
+  private boolean closed;
 
   /** {@code onFallback} runs when the file turns out to allow only buffered reads. */
   public CachedFile(
@@ -65,7 +66,9 @@ public final class CachedFile implements AutoCloseable {
         }
         return lead;
       } finally {
-        release();
+        synchronized (this) {
+          readers--; // Not by a call, which could fail.
+        }
       }
     } catch (NoSuchFileException e) {
       throw new CorruptionException(path, 0, "the file is missing");
@@ -74,12 +77,18 @@ public final class CachedFile implements AutoCloseable {
     }
   }
 
-  /** Closes the file for good. No read may be in progress. */
+  /**
+   * Closes the file for good. No read may be in progress, but one that an {@code Error} has left in
+   * a ring keeps the descriptor until it is released.
+   */
   @Override
   public void close() {
     cache.closed(this);
     synchronized (this) {
-      closeDescriptor();
+      closed = true;
+      if (readers == 0) {
+        closeDescriptor();
+      }
     }
   }
 
@@ -107,6 +116,9 @@ public final class CachedFile implements AutoCloseable {
   }
 
   synchronized void release() {
+    if (closed && readers == 1) {
+      closeDescriptor();
+    }
     readers--;
   }
 
@@ -120,7 +132,14 @@ public final class CachedFile implements AutoCloseable {
       recentlyUsed = true;
     }
     if (opened) {
-      cache.opened(this); // Outside this file's lock, since the cache takes it under its own.
+      try {
+        cache.opened(this); // Outside this file's lock, since the cache takes it under its own.
+      } catch (Throwable e) {
+        synchronized (this) {
+          readers--;
+        }
+        throw e;
+      }
     }
     return open;
   }

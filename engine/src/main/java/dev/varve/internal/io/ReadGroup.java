@@ -3,6 +3,7 @@ package dev.varve.internal.io;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PagePool;
 import dev.varve.io.OpenFile;
 import dev.varve.io.ReadRequest;
 import dev.varve.io.ReadRing;
@@ -89,7 +90,8 @@ public final class ReadGroup {
       failed = true;
     } finally {
       while (pinned > 0) {
-        files.get(--pinned).release();
+        files.get(pinned - 1).release();
+        pinned--;
       }
     }
     return failed || count == 1 ? 0 : count;
@@ -116,13 +118,14 @@ public final class ReadGroup {
     usedBytes = 0;
   }
 
-  void attach(Page scratch) {
-    page = scratch;
+  void attach(PagePool pool) {
+    page = pool.takeScratch();
   }
 
-  Page detach() {
+  /** Returns the page once nothing is being read into it; null if it has been detached. */
+  @Nullable Page detach() {
     clear();
-    Page scratch = page();
+    Page scratch = page;
     page = null;
     return scratch;
   }

@@ -1,5 +1,6 @@
 package dev.varve.internal.io;
 
+import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.io.FileSystem;
 import dev.varve.io.ReadRing;
@@ -18,7 +19,7 @@ public final class ReadGroups implements AutoCloseable {
   private final PagePool pool;
   private final int depth;
 
-  private final ArrayDeque<ReadGroup> idle = new ArrayDeque<>();
+  private final ArrayDeque<ReadGroup> idle = new ArrayDeque<>(MAX_RINGS);
   private int maxRings;
   private int rings;
   private volatile boolean refused;
@@ -43,7 +44,7 @@ public final class ReadGroups implements AutoCloseable {
     ReadGroup group = refused ? null : reuseOrOpen();
     if (group != null) {
       try {
-        group.attach(pool.takeScratch());
+        group.attach(pool);
       } catch (RuntimeException | Error e) {
         putBack(group);
         throw e;
@@ -52,8 +53,13 @@ public final class ReadGroups implements AutoCloseable {
     return group;
   }
 
+  /** If it throws, the group is still the caller's. */
   public void release(ReadGroup group) {
-    pool.releaseScratch(group.detach());
+    Page page = group.detach();
+    if (page != null) {
+      page.isScratchInUse = false;
+      pool.releaseScratch(page);
+    }
     putBack(group);
   }
 
@@ -87,10 +93,12 @@ public final class ReadGroups implements AutoCloseable {
   }
 
   private synchronized void putBack(ReadGroup group) {
-    idle.push(group);
     if (refused || group.hasFailed()) {
       refused = true;
+      group.closeRing();
       close();
+    } else {
+      idle.push(group);
     }
   }
 }

@@ -2,7 +2,8 @@ package dev.varve.internal.io;
 
 import dev.varve.internal.work.Clock;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,10 @@ public final class Trash implements AutoCloseable {
 
   private final StoreDirectory directory;
   private final Clock clock;
-  private final ArrayDeque<Doomed> waiting = new ArrayDeque<>();
+
+  /** An array deque forgets all that it holds if it runs out of heap while growing. */
+  private final Queue<Doomed> waiting = new ConcurrentLinkedQueue<>();
+
   private long waitingBytes;
   private double creditBytes = BURST_BYTES;
   private long creditedAtNanos;
@@ -85,9 +89,9 @@ public final class Trash implements AutoCloseable {
       return null;
     }
     Doomed next = waiting.remove();
-    waitingBytes -= next.bytes();
-    creditBytes -= regardless ? 0 : next.bytes();
+    waitingBytes -= next.bytes;
+    creditBytes -= regardless ? 0 : next.bytes;
     deleting++;
-    return next.file();
+    return next.file;
   }
 }

@@ -1,8 +1,10 @@
 package dev.varve.internal.memory;
 
 import dev.varve.io.Memory;
+import java.lang.ref.ReferenceQueue;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** 256 KiB of off-heap memory with one owner at a time. */
 public final class Page {
@@ -20,9 +22,24 @@ public final class Page {
   private final ByteBuffer checksumWindow;
   private final CRC32C crc = new CRC32C();
 
-  Page(long address, int index) {
+  /**
+   * Whoever has the page as scratch clears this before releasing it. If that call then fails on a
+   * full stack, the pool takes the page back all the same.
+   */
+  public volatile boolean isScratchInUse;
+
+  /** The reference of the cached block that is being decoded from this scratch page, or 0. */
+  public volatile long decodesInto;
+
+  // Guarded by the pool.
+  final PagePool.Lease lease;
+  @Nullable Page nextFree;
+  int scratchSlot = -1;
+
+  Page(long address, int index, ReferenceQueue<Page> lost) {
     this.address = address;
     this.index = index;
+    this.lease = new PagePool.Lease(this, address, index, lost);
     this.buffer = Memory.asBuffer(address, BYTES);
     this.checksumWindow = buffer.duplicate();
   }

@@ -1,12 +1,15 @@
 package dev.varve.internal.memory;
 
-import java.util.ArrayList;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Hands out pieces of pages, and releases them all at once. For one thread at a time. */
 public final class PageArena implements AutoCloseable {
   private final PagePool pool;
-  private final List<Page> pages = new ArrayList<>();
+  private @Nullable Page[] pages = new Page[4];
+  private int count;
   private long next;
   private long limit;
   private long usedBytes;
@@ -19,8 +22,11 @@ public final class PageArena implements AutoCloseable {
   public long allocate(int bytes, int alignment) {
     long address = (next + alignment - 1) & -alignment;
     if (address + bytes > limit) {
+      if (count == pages.length) {
+        pages = Arrays.copyOf(pages, 2 * count);
+      }
       Page page = pool.take();
-      pages.add(page);
+      pages[count++] = page;
       address = page.address();
       limit = address + Page.USABLE_BYTES;
     }
@@ -35,18 +41,20 @@ public final class PageArena implements AutoCloseable {
   }
 
   public int pages() {
-    return pages.size();
+    return count;
   }
 
   /** How many pages the arena will hold after about {@code bytes} more are allocated. */
   public long pagesAfter(long bytes) {
-    return pages.size() + Math.ceilDiv(Math.max(0, bytes - (limit - next)), Page.USABLE_BYTES);
+    return count + Math.ceilDiv(Math.max(0, bytes - (limit - next)), Page.USABLE_BYTES);
   }
 
   @Override
   public void close() {
-    pages.forEach(pool::release);
-    pages.clear();
+    while (count > 0) {
+      pool.release(requireNonNull(pages[count - 1]));
+      pages[--count] = null;
+    }
     next = 0;
     limit = 0;
   }

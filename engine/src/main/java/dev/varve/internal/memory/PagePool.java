@@ -1,12 +1,18 @@
 package dev.varve.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.StoreException;
 import dev.varve.internal.work.Waiting;
 import dev.varve.io.Allocator;
-import java.util.ArrayDeque;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.Semaphore;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Pooled pages stay mapped until {@link #close()}: that is what makes it safe to read the cache
  * without a lock. Takers limit themselves to their shares. If together they still ask for more than
  * there is, as one huge batch may, the excess is allocated apart and freed on release.
+ *
+ * <p>A release either throws and changes nothing, or is whole. A page that an {@code Error} has
+ * made its owner drop comes back once it is garbage collected.
  */
 public final class PagePool implements AutoCloseable {
   private static final int PAGES_PER_HUGE_PAGE = (2 << 20) / Page.BYTES;
@@ -27,25 +36,45 @@ public final class PagePool implements AutoCloseable {
     @Nullable Page evict();
   }
 
+  /** The memory of a page, which outlives an owner that never releases it. */
+  static final class Lease extends PhantomReference<Page> {
+    final long address;
+    final int index;
+    boolean isTaken;
+
+    Lease(Page page, long address, int index, ReferenceQueue<Page> lost) {
+      super(page, lost);
+      this.address = address;
+      this.index = index;
+    }
+  }
+
   private record Slab(long address, int pages) {}
 
   private final Allocator allocator;
   private final int capacity;
   private final int maxTaken;
-  private final Semaphore scratchPermits;
-  private final ArrayDeque<Page> free = new ArrayDeque<>();
+  private final ReferenceQueue<Page> lost = new ReferenceQueue<>();
+  private final Set<Lease> leases = new HashSet<>();
   private final List<Slab> slabs = new ArrayList<>();
   private volatile Evictor evictor = () -> null;
   private int pooled;
   private int unusedInSlab;
   private int taken;
   private int overdrawn;
+  private @Nullable Page free;
+  private int freePages;
+
+  /** The first {@link #scratchOut} are out. */
+  private @Nullable Page[] scratch = new Page[8];
+
+  private int scratchOut;
+  private int scratchPromised;
 
   public PagePool(Allocator allocator, long budgetBytes) {
     this.allocator = allocator;
     this.capacity = (int) (budgetBytes / Page.BYTES);
     this.maxTaken = capacity - capacity / 8;
-    this.scratchPermits = new Semaphore(scratchPages());
   }
 
   public void setEvictor(Evictor evictor) {
@@ -69,7 +98,7 @@ public final class PagePool implements AutoCloseable {
 
   /** The memory that the cache holds. */
   public synchronized long cachedBytes() {
-    return (long) (pooled - taken - free.size()) * Page.BYTES;
+    return (long) (pooled - taken - freePages) * Page.BYTES;
   }
 
   /** The pages taken and not yet released. The cache's do not count. */
@@ -81,13 +110,13 @@ public final class PagePool implements AutoCloseable {
   public Page take() {
     for (int attempt = 0; ; attempt++) {
       synchronized (this) {
+        recoverLost();
         if (taken >= maxTaken) {
-          Page page = new Page(allocate(Page.BYTES), Page.OVERDRAFT);
-          overdrawn++;
-          return page;
+          return overdraw();
         }
         Page page = takeSpare();
         if (page != null) {
+          page.lease.isTaken = true;
           taken++;
           return page;
         }
@@ -97,6 +126,7 @@ public final class PagePool implements AutoCloseable {
       if (evicted != null) {
         allocator.recycle(evicted.address(), Page.BYTES);
         synchronized (this) {
+          evicted.lease.isTaken = true;
           taken++;
         }
         return evicted;
@@ -107,39 +137,94 @@ public final class PagePool implements AutoCloseable {
 
   public void release(Page page) {
     if (page.index() == Page.OVERDRAFT) {
-      allocator.free(page.address(), Page.BYTES);
-      synchronized (this) {
-        overdrawn--;
-      }
+      repay(page.lease);
       return;
     }
     allocator.recycle(page.address(), Page.BYTES);
     synchronized (this) {
+      page.lease.isTaken = false;
       taken--;
-      free.push(page); // Last in, first out: the next taker finds it in the CPU cache.
+      page.nextFree = free; // Last in, first out: the next taker finds it in the CPU cache.
+      free = page;
+      freePages++;
     }
   }
 
-  /** Takes a page for one read, waiting while an eighth of the budget is out for such reads. */
+  /**
+   * Takes a page for one read, waiting while an eighth of the budget is out for such reads. See
+   * {@link Page#isScratchInUse} for giving it back.
+   */
   public Page takeScratch() {
-    scratchPermits.acquireUninterruptibly();
+    synchronized (this) {
+      while (scratchPromised >= scratchPages() && !collectScratch()) {
+        Waiting.on(this);
+      }
+      if (scratchPromised == scratch.length) {
+        scratch = Arrays.copyOf(scratch, 2 * scratch.length);
+      }
+      scratchPromised++;
+    }
+    Page page = null;
     try {
-      return take();
-    } catch (RuntimeException | Error e) {
-      scratchPermits.release();
-      throw e;
+      page = take();
+      return page;
+    } finally {
+      synchronized (this) {
+        if (page == null) {
+          scratchPromised--;
+        } else {
+          page.isScratchInUse = true;
+          page.scratchSlot = scratchOut;
+          scratch[scratchOut++] = page;
+        }
+      }
     }
   }
 
-  public void releaseScratch(Page page) {
-    release(page);
-    scratchPermits.release();
+  /** Takes back a scratch page that is no longer in use, unless that has been done. */
+  public synchronized void releaseScratch(Page page) {
+    if (page.scratchSlot >= 0 && !page.isScratchInUse) {
+      Page moved = requireNonNull(scratch[scratchOut - 1]);
+      release(page);
+      moved.scratchSlot = page.scratchSlot;
+      scratch[page.scratchSlot] = moved;
+      scratch[--scratchOut] = null;
+      page.scratchSlot = -1;
+      scratchPromised--;
+      notify();
+    }
+  }
+
+  /** Lends a scratch page for one read, to callers that may allocate. */
+  public void withScratch(Consumer<Page> read) {
+    Page page = takeScratch();
+    try {
+      read.accept(page);
+    } finally {
+      page.isScratchInUse = false;
+      releaseScratch(page);
+    }
+  }
+
+  /** Whether a scratch page is being decoded into a cached block with a reference in a range. */
+  public synchronized boolean isDecodingInto(long firstReference, long lastReference) {
+    for (int slot = 0; slot < scratchOut; slot++) {
+      long reference = requireNonNull(scratch[slot]).decodesInto;
+      if (firstReference <= reference && reference <= lastReference) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Gives the cache a page that nobody uses, or returns null if the budget is spent. */
   public synchronized @Nullable Page takeSpare() {
-    if (!free.isEmpty()) {
-      return free.pop();
+    Page spare = free;
+    if (spare != null) {
+      free = spare.nextFree;
+      spare.nextFree = null;
+      freePages--;
+      return spare;
     }
     if (pooled == capacity) {
       return null;
@@ -152,26 +237,70 @@ public final class PagePool implements AutoCloseable {
       unusedInSlab = pages;
     }
     Slab slab = slabs.getLast();
-    Page page =
-        new Page(slab.address() + (long) (slab.pages() - unusedInSlab) * Page.BYTES, pooled);
+    Page page = newPage(slab.address() + (long) (slab.pages() - unusedInSlab) * Page.BYTES, pooled);
     unusedInSlab--;
     pooled++;
     return page;
   }
 
-  /**
-   * Returns all memory to the system.
-   *
-   * @throws IllegalStateException if a page is still in use; nothing is then freed
-   */
+  /** Returns all memory to the system, that of pages which were never released too. */
   @Override
   public synchronized void close() {
-    if (pagesInUse() > 0) {
-      throw new IllegalStateException(pagesInUse() + " pages of memory were never released");
+    collectScratch();
+    for (Lease lease : leases.stream().filter(it -> it.index == Page.OVERDRAFT).toList()) {
+      leases.remove(lease);
+      allocator.free(lease.address, Page.BYTES);
     }
-    slabs.forEach(slab -> allocator.free(slab.address(), (long) slab.pages() * Page.BYTES));
-    slabs.clear();
-    free.clear();
+    while (!slabs.isEmpty()) {
+      Slab slab = slabs.removeLast(); // First, since freeing twice would be worse than never.
+      allocator.free(slab.address(), (long) slab.pages() * Page.BYTES);
+    }
+  }
+
+  private Page newPage(long address, int index) {
+    Page page = new Page(address, index, lost);
+    leases.add(page.lease);
+    return page;
+  }
+
+  private Page overdraw() {
+    long address = allocate(Page.BYTES);
+    try {
+      Page page = newPage(address, Page.OVERDRAFT);
+      overdrawn++;
+      return page;
+    } catch (Throwable e) {
+      allocator.free(address, Page.BYTES);
+      throw e;
+    }
+  }
+
+  private synchronized void repay(Lease overdraft) {
+    if (leases.remove(overdraft)) {
+      overdrawn--;
+      allocator.free(overdraft.address, Page.BYTES);
+    }
+  }
+
+  private void recoverLost() {
+    if (lost.poll() instanceof Lease lease) {
+      if (lease.index == Page.OVERDRAFT) {
+        repay(lease);
+      } else if (leases.remove(lease)) {
+        Page page = newPage(lease.address, lease.index);
+        taken += lease.isTaken ? 0 : 1;
+        release(page);
+      }
+    }
+  }
+
+  /** Takes back the scratch pages whose release failed, and returns whether there were any. */
+  private boolean collectScratch() {
+    int before = scratchOut;
+    for (int slot = before - 1; slot >= 0; slot--) {
+      releaseScratch(requireNonNull(scratch[slot]));
+    }
+    return scratchOut < before;
   }
 
   private long allocate(long bytes) {

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** The keys of one keyspace in a memtable: a B+tree of {@link Node}s that only grows. */
 public final class EntryTree {
   private final PageArena arena;
+  private final NodeUndo undo;
   private final Key scratch = new Key();
   private final Key otherScratch = new Key();
-  private int longestKey;
 
   /** The last leaf, if the latest new key went to its end; else 0. */
   private long growingLeaf;
@@ -25,13 +25,18 @@ public final class EntryTree {
   private volatile long root;
   private volatile @Nullable RangeDeleteLog rangeDeletes;
 
-  EntryTree(PageArena arena) {
+  EntryTree(PageArena arena, NodeUndo undo) {
+    this.undo = undo;
     this.arena = arena;
     root = Node.create(arena, 0);
   }
 
   long root() {
     return root;
+  }
+
+  long stableVersion(long node) {
+    return undo.stableVersion(node);
   }
 
   /** The keyspace's range deletes in this memtable, or null if it has none. */
@@ -60,17 +65,20 @@ public final class EntryTree {
     rangeDeletes = log;
   }
 
-  /** Makes an entry the newest version of its key. If memory runs out, the tree stays sound. */
+  /** Makes an entry the newest version of its key. If it throws, the older entries stay. */
   void insert(Key key, long entry) {
+    try {
+      link(key, entry);
+    } catch (Throwable e) {
+      undo.isDue = true;
+      throw e;
+    }
+  }
+
+  private void link(Key key, long entry) {
     entries++;
     deletes += MemtableEntry.kind(entry) == Kind.DELETE ? 1 : 0;
     bytes += key.length() + MemtableEntry.valueLength(entry);
-    if (key.length() > longestKey) {
-      // Grown now, since running out of heap inside a split would leave its nodes locked.
-      scratch.set(key);
-      otherScratch.set(key);
-      longestKey = key.length();
-    }
     if (growingLeaf != 0 && Node.hasRoomAtEnd(growingLeaf, key)) {
       insert(growingLeaf, Node.count(growingLeaf), key, entry);
       return;
@@ -86,10 +94,10 @@ public final class EntryTree {
     }
   }
 
-  private static void insert(long leaf, int index, Key key, long entry) {
-    Node.bumpVersion(leaf);
+  private void insert(long leaf, int index, Key key, long entry) {
+    undo.begin(leaf);
     Node.insert(leaf, index, key, entry, 0);
-    Node.bumpVersion(leaf);
+    undo.commit();
   }
 
   /** Returns the leaf for a key, with room for it. */
@@ -122,12 +130,11 @@ public final class EntryTree {
     int at = appending ? Node.CAPACITY - 1 : Node.CAPACITY / 2;
     long separator = Node.entry(child, height, at);
     long right = Node.create(arena, height);
-    Node.bumpVersion(parent);
-    Node.bumpVersion(child);
+    undo.begin(parent);
+    undo.begin(child);
     Node.split(child, at, right, scratch, otherScratch);
     Node.insert(parent, index + 1, MemtableEntry.readKey(separator, scratch), separator, right);
-    Node.bumpVersion(child);
-    Node.bumpVersion(parent);
+    undo.commit();
   }
 
   /** A split during the descent can misplace the key by a node, which an estimate can bear. */
@@ -135,7 +142,7 @@ public final class EntryTree {
     double share = 0;
     double nodeShare = 1;
     for (long node = root; ; ) {
-      long version = Node.stableVersion(node);
+      long version = stableVersion(node);
       int height = Node.height(node);
       int count = Math.max(1, Node.count(node));
       int found = Node.search(node, version, height, key);
@@ -154,6 +161,6 @@ public final class EntryTree {
   }
 
   private static int search(long node, int height, Key key) {
-    return Node.search(node, Node.stableVersion(node), height, key);
+    return Node.search(node, Node.version(node), height, key);
   }
 }

@@ -4,6 +4,7 @@ import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.entry.ByKeyspace;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
@@ -26,11 +27,13 @@ public final class Memtable implements AutoCloseable {
 
   private final PageArena arena;
   private final MemtableFilter filter;
+  private final NodeUndo undo = new NodeUndo();
   private final long bufferBytes;
   private final long logNumber;
   private final long precedingSequence;
   private volatile ByKeyspace<EntryTree> trees = ByKeyspace.empty();
   private volatile long lastSequence;
+  private long lastAdded;
   private long rangeDeleteBytes;
 
   private long earliestExpiry = Expiry.NEVER;
@@ -47,20 +50,30 @@ public final class Memtable implements AutoCloseable {
 
   /** Adds the current write of a batch. Readers ignore it until it is published. */
   public void add(BatchReader write) {
-    EntryTree tree = trees.get(write.keyspace());
-    if (tree == null) {
-      tree = new EntryTree(arena);
-      trees = trees.with(write.keyspace(), tree);
-    }
     if (write.kind() == Kind.DELETE_RANGE) {
-      tree.deleteRange(new RangeDelete(write.range(), write.sequence()));
-      rangeDeleteBytes += RANGE_DELETE_HEAP_BYTES + write.key().length() + write.valueLength();
+      deleteRange(write.keyspace(), new RangeDelete(write.range(), write.sequence()));
       return;
     }
+    lastAdded = write.sequence();
+    EntryTree tree = treeFor(write.keyspace());
     filter.add(KeyHash.of(write.key()));
     tree.insert(write.key(), MemtableEntry.create(arena, write));
 
     earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
+  }
+
+  /** As {@link #add}. */
+  public void deleteRange(int keyspace, RangeDelete delete) {
+    lastAdded = delete.sequence();
+    treeFor(keyspace).deleteRange(delete);
+    KeyRange range = delete.range();
+    rangeDeleteBytes +=
+        RANGE_DELETE_HEAP_BYTES + range.start().length() + range.storedLimit().length;
+  }
+
+  /** Whether a batch has failed half way. Publishing a later write would then show its remains. */
+  public boolean hasUnpublished() {
+    return lastAdded > lastSequence;
   }
 
   /** Makes the writes up to a sequence number visible, all at once. */
@@ -118,5 +131,14 @@ public final class Memtable implements AutoCloseable {
   @Override
   public void close() {
     arena.close();
+  }
+
+  private EntryTree treeFor(int keyspace) {
+    EntryTree tree = trees.get(keyspace);
+    if (tree == null) {
+      tree = new EntryTree(arena, undo);
+      trees = trees.with(keyspace, tree);
+    }
+    return tree;
   }
 }

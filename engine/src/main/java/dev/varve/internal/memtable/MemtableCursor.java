@@ -110,7 +110,7 @@ public final class MemtableCursor extends EntryCursor {
     while (true) {
       long root = entries.root();
       leaf = root;
-      version = Node.stableVersion(root);
+      version = entries.stableVersion(root);
       int found = entries.root() == root ? tryDescend(target, before) : Node.STALE;
       if (found != Node.STALE) {
         return found;
@@ -128,7 +128,7 @@ public final class MemtableCursor extends EntryCursor {
       if (!Node.isUnchanged(leaf, version)) {
         return Node.STALE;
       }
-      long childVersion = Node.stableVersion(child);
+      long childVersion = requireNonNull(tree).stableVersion(child);
       if (!Node.isUnchanged(leaf, version)) {
         return Node.STALE; // The child may have split before its version was read.
       }
@@ -144,7 +144,7 @@ public final class MemtableCursor extends EntryCursor {
     }
     leaf = nextLeaf;
     do {
-      version = Node.stableVersion(leaf);
+      version = requireNonNull(tree).stableVersion(leaf);
     } while (!take(0));
     return loadKey();
   }

@@ -2,7 +2,6 @@ package dev.varve.internal.memtable;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.memory.PageArena;
-import dev.varve.internal.work.Waiting;
 import dev.varve.io.Memory;
 import java.lang.invoke.VarHandle;
 
@@ -39,6 +38,9 @@ final class Node {
   private static final int LEAF_SLOT_BYTES = 16;
   private static final int INNER_SLOT_BYTES = 24;
 
+  static final int VERSION_BYTES = Long.BYTES;
+  static final int MAX_BYTES = SLOTS + CAPACITY * INNER_SLOT_BYTES;
+
   private Node() {}
 
   /** An empty node with no fences. Leaves have height 0. */
@@ -51,16 +53,14 @@ final class Node {
     return node;
   }
 
-  /** Waits out a change in progress, and returns the version to confirm later. */
-  static long stableVersion(long node) {
-    for (int attempt = 0; ; attempt++) {
-      long version = Memory.getLong(node);
-      VarHandle.acquireFence();
-      if ((version & 1) == 0) {
-        return version;
-      }
-      Waiting.backOff(attempt);
-    }
+  static long version(long node) {
+    long version = Memory.getLong(node);
+    VarHandle.acquireFence();
+    return version;
+  }
+
+  static boolean isChanging(long version) {
+    return (version & 1) != 0;
   }
 
   static boolean isUnchanged(long node, long version) {
@@ -68,11 +68,19 @@ final class Node {
     return Memory.getLong(node) == version;
   }
 
-  /** Begins or ends a change. */
-  static void bumpVersion(long node) {
+  static void beginChange(long node) {
+    Memory.putLong(node, Memory.getLong(node) | 1);
+    VarHandle.storeStoreFence();
+  }
+
+  static void endChange(long node) {
     VarHandle.releaseFence();
     Memory.putLong(node, Memory.getLong(node) + 1);
-    VarHandle.storeStoreFence();
+  }
+
+  /** The length of the header and the slots in use. */
+  static int usedBytes(long node) {
+    return SLOTS + count(node) * slotBytes(height(node));
   }
 
   /**

@@ -1,11 +1,11 @@
 package dev.varve.internal.pacing;
 
 import dev.varve.internal.work.Scheduler;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The half of a budget that memtables may hold. When it runs low, the store with the largest active
@@ -13,16 +13,30 @@ import java.util.function.BooleanSupplier;
  *
  * <p>A writer only ever waits for memory that a healthy flush will free. If there is none, as for a
  * batch larger than the whole share, it goes ahead, unless its own flushes are failing.
+ *
+ * <p>Stores report what they hold, not what has changed, so a report that is lost to an {@code
+ * Error} is made good by the next.
  */
 public final class MemtableShare {
+  /** A writer's place in line. */
+  public static final class Ticket {
+    /** Set by the writer when it leaves, by a store since a call could fail. */
+    public volatile boolean isDone;
+
+    private boolean isInLine;
+
+    /** Whether it has joined the line, so that others may be waiting behind it. */
+    public boolean isInLine() {
+      return isInLine;
+    }
+  }
+
   private final Scheduler scheduler;
   private final long limitPages;
   private final List<Account> accounts = new ArrayList<>();
 
-  /** In order of arrival, so that small writes cannot starve a large one. */
-  private final ArrayDeque<Thread> waiters = new ArrayDeque<>();
-
-  private long usedPages;
+  /** In order of arrival, so that small writes cannot starve a large one. One for each store. */
+  private final List<Ticket> waiters = new ArrayList<>();
 
   public MemtableShare(Scheduler scheduler, int budgetPages) {
     this.scheduler = scheduler;
@@ -36,18 +50,23 @@ public final class MemtableShare {
     return account;
   }
 
-  private synchronized boolean tryReserve(Account account, long pages) {
-    if (!waiters.isEmpty() && !waiters.getFirst().equals(Thread.currentThread())) {
+  private synchronized boolean hasRoom(Account account, long pages, @Nullable Ticket ticket) {
+    while (!waiters.isEmpty() && waiters.getFirst().isDone) {
+      waiters.removeFirst();
+    }
+    if (!waiters.isEmpty() && !waiters.getFirst().equals(ticket)) {
       return false;
     }
+    long usedPages = 0;
     long comingFree = 0;
     long freeable = 0;
     Account largest = null;
     for (int i = 0; i < accounts.size(); i++) {
       Account other = accounts.get(i);
+      usedPages += other.activePages + other.frozenPages;
       if (!other.isStuck.getAsBoolean()) {
-        freeable += other.heldPages;
-        comingFree += other.heldPages - other.activePages;
+        freeable += other.activePages + other.frozenPages;
+        comingFree += other.frozenPages;
         largest = largest == null || other.activePages > largest.activePages ? other : largest;
       }
     }
@@ -56,20 +75,15 @@ public final class MemtableShare {
     if (low && largest != null && largest.activePages > 0) {
       largest.requestFlush();
     }
-    if (usedPages + pages > limitPages && (freeable > 0 || account.isStuck.getAsBoolean())) {
-      return false;
-    }
-    usedPages += pages;
-    account.heldPages += pages;
-    return true;
+    return usedPages + pages <= limitPages || (freeable == 0 && !account.isStuck.getAsBoolean());
   }
 
   /** One store's part. */
   public final class Account implements AutoCloseable {
     private final BooleanSupplier isStuck;
     private final AtomicBoolean flushWanted = new AtomicBoolean();
-    private long heldPages;
     private long activePages;
+    private long frozenPages;
 
     private Account(BooleanSupplier isStuck) {
       this.isStuck = isStuck;
@@ -79,57 +93,59 @@ public final class MemtableShare {
       return limitPages;
     }
 
-    public boolean tryReserve(long pages) {
-      return MemtableShare.this.tryReserve(this, pages);
-    }
-
-    /** Waits in line. Returns false if the time runs out; {@code check} may throw to give up. */
-    public boolean reserve(long pages, Runnable check, long timeoutNanos) {
+    /** Joins the line. Only the first in it is given room. */
+    public void enqueue(Ticket ticket) {
       synchronized (MemtableShare.this) {
-        waiters.add(Thread.currentThread());
-      }
-      try {
-        return scheduler.await(
-            () -> {
-              check.run();
-              return tryReserve(pages);
-            },
-            timeoutNanos);
-      } finally {
-        synchronized (MemtableShare.this) {
-          waiters.remove(Thread.currentThread());
-          wakeWaiters();
-        }
+        waiters.add(ticket);
+        ticket.isInLine = true;
       }
     }
 
-    /** Replaces a reservation by the pages that the active memtable really took. */
-    public void settle(long reserved, long taken) {
+    public boolean hasRoom(long pages, Ticket ticket) {
+      return MemtableShare.this.hasRoom(this, pages, ticket);
+    }
+
+    /** Counts more pages towards the active memtable if there is room, until {@link #setActive}. */
+    public boolean tryReserve(long pages, @Nullable Ticket ticket) {
       synchronized (MemtableShare.this) {
-        activePages += taken;
-        free(reserved - taken);
+        boolean fits = MemtableShare.this.hasRoom(this, pages, ticket);
+        activePages += fits ? pages : 0;
+        return fits;
       }
     }
 
-    /** Notes that the active memtable now waits for its flush. */
-    public void freeze() {
+    /** Says what the active memtable holds. The caller has the store's write lock. */
+    public void setActive(long pages) {
+      synchronized (MemtableShare.this) {
+        activePages = pages;
+        wakeWaiters();
+      }
+    }
+
+    public void settle(long unused, long pages) {
+      setActive(pages);
+    }
+
+    /** Says what all other memtables hold. */
+    public void setFrozen(long pages) {
+      synchronized (MemtableShare.this) {
+        frozenPages = pages;
+        wakeWaiters();
+      }
+    }
+
+    /** As {@link #setFrozen}, when the active memtable has just become one of them. */
+    public void freeze(long pages) {
       synchronized (MemtableShare.this) {
         activePages = 0;
+        frozenPages = pages;
         flushWanted.set(false);
-      }
-    }
-
-    public void free(long pages) {
-      synchronized (MemtableShare.this) {
-        usedPages -= pages;
-        heldPages -= pages;
-        wakeWaiters();
       }
     }
 
     public long heldPages() {
       synchronized (MemtableShare.this) {
-        return heldPages;
+        return activePages + frozenPages;
       }
     }
 
@@ -148,6 +164,7 @@ public final class MemtableShare {
     public void close() {
       synchronized (MemtableShare.this) {
         accounts.remove(this);
+        wakeWaiters();
       }
     }
 

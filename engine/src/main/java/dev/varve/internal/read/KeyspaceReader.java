@@ -10,6 +10,7 @@ import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.ReaderSlots;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableRun;
@@ -54,53 +55,65 @@ public final class KeyspaceReader {
   }
 
   public byte @Nullable [] get(byte[] key) {
-    int slot = views.enter();
+    ReaderSlots.Slot slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
       Version row = find(lookup, lookup.begin(keyspace, point), key);
-      return row == null ? null : lookup.destination.copy(row);
-    } finally {
+      byte[] value = row == null ? null : lookup.destination.copy(row);
       views.exit(slot);
+      return value;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
     }
   }
 
   public int get(byte[] key, byte[] into) {
-    int slot = views.enter();
+    ReaderSlots.Slot slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
       Version row = find(lookup, lookup.begin(keyspace, point), key);
-      return row == null ? ABSENT : lookup.destination.copy(row, into);
-    } finally {
+      int length = row == null ? ABSENT : lookup.destination.copy(row, into);
       views.exit(slot);
+      return length;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
     }
   }
 
   public int get(MemorySegment key, MemorySegment into) {
     Limits.checkKey(key.byteSize());
-    int slot = views.enter();
+    ReaderSlots.Slot slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
       lookup.key.set(key);
       Version row = lookup.find(lookup.begin(keyspace, point), keyspace, workspace);
-      return row == null ? ABSENT : lookup.destination.copy(row, into);
-    } finally {
+      int length = row == null ? ABSENT : lookup.destination.copy(row, into);
       views.exit(slot);
+      return length;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
     }
   }
 
   public boolean contains(byte[] key) {
-    int slot = views.enter();
+    ReaderSlots.Slot slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      return find(lookup, lookup.begin(keyspace, point), key) != null;
-    } finally {
+      boolean present = find(lookup, lookup.begin(keyspace, point), key) != null;
       views.exit(slot);
+      return present;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
     }
   }
 
   public List<byte @Nullable []> getAll(byte[][] keys) {
     List<byte @Nullable []> values = new ArrayList<>(keys.length);
-    int slot = views.enter();
+    ReaderSlots.Slot slot = views.enter();
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
@@ -111,14 +124,16 @@ public final class KeyspaceReader {
           values.add(row == null ? null : lookup.destination.copy(row));
         }
       }
-      return values;
-    } finally {
       views.exit(slot);
+      return values;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
     }
   }
 
   public int getAll(byte[][] keys, byte[][] into, int[] lengths) {
-    int slot = views.enter();
+    ReaderSlots.Slot slot = views.enter();
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
@@ -132,9 +147,11 @@ public final class KeyspaceReader {
           found += row == null ? 0 : 1;
         }
       }
-      return found;
-    } finally {
       views.exit(slot);
+      return found;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
     }
   }
 
@@ -147,9 +164,7 @@ public final class KeyspaceReader {
 
   /** About how many bytes a range takes in tables and memtables. */
   public long estimateBytes(KeyRange range) {
-    int slot = views.enter();
-    try {
-      ReadView view = views.current();
+    return views.read(view -> {
       long bytes = 0;
       for (TableRun run : view.tables().runs(keyspace)) {
         bytes += run.estimateBytes(range);
@@ -159,15 +174,11 @@ public final class KeyspaceReader {
         bytes += tree == null ? 0 : tree.estimateBytes(range);
       }
       return bytes;
-    } finally {
-      views.exit(slot);
-    }
+    });
   }
 
   public long estimateRows() {
-    int slot = views.enter();
-    try {
-      ReadView view = views.current();
+    return views.read(view -> {
       // A tombstone is no row itself, and hides another.
       long rows = 0;
       for (TableRun run : view.tables().runs(keyspace)) {
@@ -181,9 +192,7 @@ public final class KeyspaceReader {
         rows += tree == null ? 0 : tree.entries() - 2 * tree.deletes();
       }
       return Math.max(0, rows);
-    } finally {
-      views.exit(slot);
-    }
+    });
   }
 
   private @Nullable Version find(Lookup lookup, ReadView view, byte[] key) {

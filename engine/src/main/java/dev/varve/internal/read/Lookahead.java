@@ -34,6 +34,9 @@ final class Lookahead implements AutoCloseable {
   private @Nullable LiveKeyspace keyspace;
   private int current;
 
+  /** Also after a call whose {@link #close} met an {@code Error}. */
+  boolean isOpen;
+
   /** The first key that no round has covered. */
   private int frontier;
 
@@ -44,6 +47,7 @@ final class Lookahead implements AutoCloseable {
 
   /** Starts a batch, which lasts until {@link #close}. */
   Lookahead open(byte[][] batch, ReadView batchView, LiveKeyspace batchKeyspace) {
+    isOpen = true;
     keys = batch;
     view = batchView;
     keyspace = batchKeyspace;
@@ -63,6 +67,7 @@ final class Lookahead implements AutoCloseable {
     view = null;
     keyspace = null;
     prefetch.release();
+    isOpen = false;
   }
 
   private void onMiss() {

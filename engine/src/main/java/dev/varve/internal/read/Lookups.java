@@ -5,7 +5,7 @@ import dev.varve.internal.state.StoreState;
 import org.jspecify.annotations.Nullable;
 
 /** One {@link Lookup} for each reader slot of a store, made when the slot is first used. */
-public final class Lookups {
+public final class Lookups implements AutoCloseable {
   private final StoreState state;
   private final @Nullable Lookup[] bySlot = new Lookup[ReaderSlots.COUNT];
 
@@ -13,11 +13,23 @@ public final class Lookups {
     this.state = state;
   }
 
-  Lookup of(int slot) {
-    Lookup lookup = bySlot[slot];
+  /** Gives back what failed calls have left behind. No read may be in progress. */
+  @Override
+  public void close() {
+    for (Lookup lookup : bySlot) {
+      if (lookup != null) {
+        lookup.lookahead.close();
+      }
+    }
+  }
+
+  Lookup of(ReaderSlots.Slot slot) {
+    Lookup lookup = bySlot[slot.index];
     if (lookup == null) {
       lookup = new Lookup(state);
-      bySlot[slot] = lookup;
+      bySlot[slot.index] = lookup;
+    } else if (lookup.lookahead.isOpen) {
+      lookup.lookahead.close();
     }
     return lookup;
   }

@@ -1,13 +1,16 @@
 package dev.varve.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.ReaderSlots;
 import dev.varve.internal.state.Views;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +27,19 @@ public final class RangeCursor implements AutoCloseable {
     LOST
   }
 
+  private static final AtomicIntegerFieldUpdater<RangeCursor> BUSY =
+      AtomicIntegerFieldUpdater.newUpdater(RangeCursor.class, "busy");
+
   private final Scan scan;
   private final Views views;
   private final Key target = new Key();
   private final Destination destination = new Destination();
 
-  /** Two threads in one cursor could mix up its addresses, so the second is refused. */
-  private final AtomicBoolean busy = new AtomicBoolean();
+  /**
+   * Two threads in one cursor could mix up its addresses, so the second is refused. A call that
+   * throws clears this and its slot by stores, since a further call could fail too.
+   */
+  private volatile int busy;
 
   private @Nullable VisibleRows rows;
   private Position position = Position.NEW;
@@ -42,39 +51,50 @@ public final class RangeCursor implements AutoCloseable {
 
   /** Moves one row forward or back. */
   public boolean step(boolean forward) {
-    int slot = enter();
+    ReaderSlots.Slot slot = enter();
     try {
       ReadView view = view();
       VisibleRows current = rows;
-      if (position == Position.ON_ROW
-          && current != null
-          && current.belongTo(view)
-          && current.isForward() == forward) {
-        return advance(current);
-      }
-      return stepBySeeking(view, forward);
-    } finally {
+      boolean goesOn =
+          position == Position.ON_ROW
+              && current != null
+              && current.belongTo(view)
+              && current.isForward() == forward;
+      boolean onRow = goesOn ? advance(requireNonNull(current)) : stepBySeeking(view, forward);
       exit(slot);
+      return onRow;
+    } catch (Throwable e) {
+      position = e instanceof Error ? Position.LOST : position;
+      slot.view = ReaderSlots.FREE;
+      busy = 0;
+      throw e;
     }
   }
 
   /** Moves to the first row at or after a key, or to the last one at or before it. */
   public boolean seek(byte[] key, boolean forward) {
-    int slot = enter();
+    ReaderSlots.Slot slot = enter();
     try {
       target.set(key, 0, key.length);
-      return seek(view(), forward ? target : target.increment(), forward);
-    } finally {
+      boolean onRow = seek(view(), forward ? target : target.increment(), forward);
       exit(slot);
+      return onRow;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      busy = 0;
+      throw e;
     }
   }
 
   public byte[] key() {
     claim();
     try {
-      return currentKey().toBytes();
-    } finally {
+      byte[] key = currentKey().toBytes();
       unclaim();
+      return key;
+    } catch (Throwable e) {
+      busy = 0;
+      throw e;
     }
   }
 
@@ -82,30 +102,41 @@ public final class RangeCursor implements AutoCloseable {
     claim();
     try {
       Key key = currentKey();
-      if (key.length() <= into.length) {
-        System.arraycopy(key.array(), 0, into, 0, key.length());
+      int length = key.length();
+      if (length <= into.length) {
+        System.arraycopy(key.array(), 0, into, 0, length);
       }
-      return key.length();
-    } finally {
       unclaim();
+      return length;
+    } catch (Throwable e) {
+      busy = 0;
+      throw e;
     }
   }
 
   public byte[] value() {
-    int slot = enter();
+    ReaderSlots.Slot slot = enter();
     try {
-      return destination.copy(liveRow());
-    } finally {
+      byte[] value = destination.copy(liveRow());
       exit(slot);
+      return value;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      busy = 0;
+      throw e;
     }
   }
 
   public int value(byte[] into) {
-    int slot = enter();
+    ReaderSlots.Slot slot = enter();
     try {
-      return destination.copy(liveRow(), into);
-    } finally {
+      int length = destination.copy(liveRow(), into);
       exit(slot);
+      return length;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      busy = 0;
+      throw e;
     }
   }
 
@@ -193,26 +224,26 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   private void claim() {
-    if (!busy.compareAndSet(false, true)) {
+    if (!BUSY.compareAndSet(this, 0, 1)) {
       throw new IllegalStateException("The cursor is in use by another thread");
     }
   }
 
   private void unclaim() {
-    busy.setRelease(false);
+    BUSY.lazySet(this, 0);
   }
 
-  private int enter() {
+  private ReaderSlots.Slot enter() {
     claim();
     try {
       return views.enter();
-    } catch (RuntimeException | Error e) {
-      unclaim();
+    } catch (Throwable e) {
+      busy = 0;
       throw e;
     }
   }
 
-  private void exit(int slot) {
+  private void exit(ReaderSlots.Slot slot) {
     unclaim();
     views.exit(slot);
   }

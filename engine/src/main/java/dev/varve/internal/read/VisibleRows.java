@@ -9,7 +9,8 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.merge.MergingCursor;
 import dev.varve.internal.state.ReadView;
-import java.util.concurrent.locks.ReentrantLock;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.work.Patience;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a scan as one view shows them. Used only inside a read. */
@@ -156,20 +157,20 @@ final class VisibleRows {
 
   /** A gap is only a hint, so it is not worth waiting for the lock. */
   private void rememberGap(boolean onRow) {
-    ReentrantLock writeLock = scan.state().writeLock();
-    if (writeLock.tryLock()) {
-      try {
-        Key first = requireNonNull(firstSkipped);
-        KeyRange empty =
-            forward
-                ? new KeyRange(first.copy(), onRow ? key().copy() : range.limit())
-                : new KeyRange(onRow ? key().successor() : range.start(), first.successor());
-        long lastSequence = scan.state().views().current().sequence();
-        scan.keyspace().gaps().found(empty, sequence, time, lastSequence);
-      } finally {
-        writeLock.unlock();
-      }
-    }
+    Key first = requireNonNull(firstSkipped);
+    KeyRange empty =
+        forward
+            ? new KeyRange(first.copy(), onRow ? key().copy() : range.limit())
+            : new KeyRange(onRow ? key().successor() : range.start(), first.successor());
+    StoreState state = scan.state();
+    state
+        .writeLock()
+        .run(
+            Patience.uninterruptible(0),
+            () ->
+                scan.keyspace()
+                    .gaps()
+                    .found(empty, sequence, time, state.views().current().sequence()));
   }
 
   private boolean isInRange() {

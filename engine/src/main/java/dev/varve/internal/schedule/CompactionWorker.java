@@ -17,7 +17,7 @@ public final class CompactionWorker implements Worker, AutoCloseable {
     this.dispatcher = dispatcher;
     this.meter = meter;
     this.runner =
-        new JobRunner(state, state.health().compactions(), meter, () -> dispatcher.nextTask(lane));
+        new JobRunner(state, state.health().compactions(), meter, dispatcher.sourceFor(lane));
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.policy.RangeSweep;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.work.Patience;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.write.WriteHead;
 import java.util.function.BooleanSupplier;
@@ -25,26 +26,36 @@ public final class Compactions {
 
   /** Flushes, then rewrites a range of a keyspace into the last level. */
   public void compact(LiveKeyspace keyspace, KeyRange range) {
-    head.flush();
-    run(new Request(keyspace, RangeSweep.toLastLevel(range, state.directory().nextFileNumber())));
+    Patience patience = patience();
+    head.flush(patience);
+    run(keyspace, RangeSweep.toLastLevel(range, state.directory().nextFileNumber()), patience);
   }
 
   /** Empties the top level of a keyspace. */
   public void compactRecent(LiveKeyspace keyspace) {
-    run(new Request(keyspace, RangeSweep.ofTopLevel(state.directory().nextFileNumber())));
+    run(keyspace, RangeSweep.ofTopLevel(state.directory().nextFileNumber()), patience());
   }
 
   /** Returns once no flush or compaction is due, and the files they replaced are gone. */
   public void awaitSettled() {
-    await(() -> flushes.isIdle() && dispatcher.isSettled() && !state.views().hasRetired());
+    Patience patience = patience();
+    await(
+        () -> flushes.isIdle() && dispatcher.isSettled() && !state.views().hasRetired(), patience);
     state.tables().trash().deleteAll();
-    await(state.tables().trash()::isEmpty);
+    await(state.tables().trash()::isEmpty, patience);
   }
 
-  private void run(Request request) {
+  private Patience patience() {
+    return Patience.interruptible(
+        state.clock(), Scheduler.FOREVER, "The wait for compaction ended");
+  }
+
+  /** If the caller gives up, the job in progress is finished and no further one starts. */
+  private void run(LiveKeyspace keyspace, RangeSweep sweep, Patience patience) {
+    Request request = new Request(keyspace, sweep);
     dispatcher.requests.add(request);
     try {
-      await(() -> !dispatcher.requests.contains(request));
+      await(() -> !dispatcher.requests.contains(request), patience);
     } finally {
       dispatcher.requests.remove(request);
     }
@@ -56,7 +67,8 @@ public final class Compactions {
   }
 
   /** Compaction stands still during an outage, so a failing flush ends the wait too. */
-  private void await(BooleanSupplier done) {
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  private void await(BooleanSupplier done, Patience patience) {
     Runnable throwIfCompactionFailed = state.health().compactions().demand();
     Runnable throwIfFlushFailed = state.health().flushes().demand();
     BooleanSupplier isDone =
@@ -67,14 +79,19 @@ public final class Compactions {
           }
           throwIfFlushFailed.run();
           throwIfCompactionFailed.run();
+          patience.checkInterrupt();
           return false;
         };
-    dispatcher.waiters.incrementAndGet();
+    synchronized (dispatcher.requests) {
+      dispatcher.waiters++;
+    }
     try {
       state.scheduler().signal();
       state.scheduler().await(isDone, Scheduler.FOREVER);
     } finally {
-      dispatcher.waiters.decrementAndGet();
+      synchronized (dispatcher.requests) {
+        dispatcher.waiters--;
+      }
     }
   }
 }

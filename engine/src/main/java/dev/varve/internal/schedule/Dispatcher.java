@@ -17,8 +17,6 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,18 +40,38 @@ public final class Dispatcher implements AutoCloseable {
     }
   }
 
+  /** One worker's hold on a claim. It is noted before anything is taken that could be lost. */
+  private final class Hand implements JobRunner.Source {
+    final Scheduler.Lane lane;
+    @Nullable Claim claim;
+
+    Hand(Scheduler.Lane lane) {
+      this.lane = lane;
+    }
+
+    @Override
+    public Optional<JobRunner.Task> next() {
+      return nextTask(this);
+    }
+
+    @Override
+    public void end(@Nullable Throwable failure) {
+      leave(this, failure);
+    }
+  }
+
   /** What planning depends on, apart from time and readers. */
   private record Situation(LiveTables tables, long claimsEnded, List<Request> requests) {}
 
   final Queue<Request> requests = new ConcurrentLinkedQueue<>();
 
-  /** The callers that are waiting for compaction. */
-  final AtomicInteger waiters = new AtomicInteger();
+  /** The callers that are waiting for compaction. Written under the monitor of the requests. */
+  volatile int waiters;
 
   private final StoreState state;
   private final BacklogMeter meter;
   private final Planner planner;
-  private final ReentrantLock lock = new ReentrantLock();
+  private final Object lock = new Object();
   private final List<Claim> claims = new CopyOnWriteArrayList<>();
 
   // Guarded by the lock.
@@ -79,25 +97,26 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   boolean isAwaited() {
-    return waiters.get() > 0;
+    return waiters > 0;
+  }
+
+  JobRunner.Source sourceFor(Scheduler.Lane lane) {
+    return new Hand(lane);
   }
 
   /**
    * While somebody waits, the deep lane helps with level 0 if it has nothing of its own to do. The
    * other lane never helps: it must be free when level 0 of any store falls due.
    */
-  Optional<JobRunner.Task> nextTask(Scheduler.Lane lane) {
-    if (lock.isHeldByCurrentThread()) {
+  private Optional<JobRunner.Task> nextTask(Hand hand) {
+    if (Thread.holdsLock(lock)) {
       return Optional.empty(); // A scheduler may step one worker while another waits for a file.
     }
-    lock.lock();
-    try {
-      return withUntakenParts(claim -> claim.lane == lane)
-          .or(() -> claimNext(lane))
-          .or(() -> withUntakenParts(_ -> lane == Scheduler.Lane.COMPACTION && isAwaited()))
-          .flatMap(this::takePart);
-    } finally {
-      lock.unlock();
+    synchronized (lock) {
+      return withUntakenParts(claim -> claim.lane == hand.lane)
+          .or(() -> claimNext(hand))
+          .or(() -> withUntakenParts(_ -> hand.lane == Scheduler.Lane.COMPACTION && isAwaited()))
+          .flatMap(claim -> takePart(hand, claim));
     }
   }
 
@@ -105,7 +124,8 @@ public final class Dispatcher implements AutoCloseable {
     return claims.stream().filter(eligible).filter(it -> it.job.hasUntakenParts()).findFirst();
   }
 
-  private Optional<Claim> claimNext(Scheduler.Lane lane) {
+  private Optional<Claim> claimNext(Hand hand) {
+    Scheduler.Lane lane = hand.lane;
     // Requests first: the tables must not be older than they are.
     List<Request> waiting = List.copyOf(requests);
     if (waiting.isEmpty() && isSettled()) {
@@ -120,7 +140,9 @@ public final class Dispatcher implements AutoCloseable {
     // Planning reads table files, which a dropped keyspace would otherwise take away.
     try (RetainedTables all = new RetainedTables(state.views())) {
       Optional<Claim> claim =
-          lane == Scheduler.Lane.COMPACTION ? claimDeep(all, waiting) : claimShallow(all, waiting);
+          lane == Scheduler.Lane.COMPACTION
+              ? claimDeep(hand, all, waiting)
+              : claimShallow(hand, all, waiting);
       if (claim.isEmpty()) {
         fruitless.put(lane, now);
       }
@@ -128,7 +150,7 @@ public final class Dispatcher implements AutoCloseable {
     }
   }
 
-  private Optional<Claim> claimShallow(RetainedTables all, List<Request> waiting) {
+  private Optional<Claim> claimShallow(Hand hand, RetainedTables all, List<Request> waiting) {
     List<Planner.Choice> reserved =
         requestsTurn
             ? waiting.stream()
@@ -139,24 +161,24 @@ public final class Dispatcher implements AutoCloseable {
     return planner.shallow(all.live()).stream()
         .filter(choice -> canStart(choice, reserved))
         .findFirst()
-        .map(choice -> claim(all, choice, Scheduler.Lane.SHALLOW, null));
+        .map(choice -> claim(hand, all, choice, null));
   }
 
-  private Optional<Claim> claimDeep(RetainedTables all, List<Request> waiting) {
+  private Optional<Claim> claimDeep(Hand hand, RetainedTables all, List<Request> waiting) {
     // Otherwise this lane could take the tables that level 0 waits for, again and again.
     List<Planner.Choice> reserved = planner.shallow(all.live());
     Supplier<Optional<Claim>> due =
         () ->
             planner
                 .deep(all.live(), choice -> canStart(choice, reserved))
-                .map(choice -> claim(all, choice, Scheduler.Lane.COMPACTION, null));
+                .map(choice -> claim(hand, all, choice, null));
     return requestsTurn
-        ? claimRequested(all, waiting, List.of()).or(due)
-        : due.get().or(() -> claimRequested(all, waiting, reserved));
+        ? claimRequested(hand, all, waiting, List.of()).or(due)
+        : due.get().or(() -> claimRequested(hand, all, waiting, reserved));
   }
 
   private Optional<Claim> claimRequested(
-      RetainedTables all, List<Request> waiting, List<Planner.Choice> reserved) {
+      Hand hand, RetainedTables all, List<Request> waiting, List<Planner.Choice> reserved) {
     for (Request request : waiting) {
       if (claims.stream().anyMatch(claim -> request.equals(claim.request))) {
         continue;
@@ -166,9 +188,9 @@ public final class Dispatcher implements AutoCloseable {
         requests.remove(request);
         state.scheduler().signal();
       } else if (canStart(choice(all, request, step), reserved)) {
+        Claim claim = claim(hand, all, choice(all, request, step), request);
         request.sweep = step.after();
-        return Optional.of(
-            claim(all, choice(all, request, step), Scheduler.Lane.COMPACTION, request));
+        return Optional.of(claim);
       }
     }
     return Optional.empty();
@@ -190,7 +212,7 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   private Claim claim(
-      RetainedTables all, Planner.Choice choice, Scheduler.Lane lane, @Nullable Request request) {
+      Hand hand, RetainedTables all, Planner.Choice choice, @Nullable Request request) {
     Survey survey = choice.survey();
     Compaction job =
         new Compaction(
@@ -200,21 +222,30 @@ public final class Dispatcher implements AutoCloseable {
             survey.terrain(),
             survey.evacuation().files(),
             all.share(choice.plan().tables()));
-    Claim claim = new Claim(job, lane, request);
+    Claim claim = new Claim(job, hand.lane, request);
+    join(hand, claim);
     claims.add(claim);
     meter.running.add(job);
     requestsTurn = request == null;
     return claim;
   }
 
-  private Optional<JobRunner.Task> takePart(Claim claim) {
+  private static void join(Hand hand, Claim claim) {
+    if (hand.claim == null) {
+      hand.claim = claim;
+      claim.workers++;
+    }
+  }
+
+  private Optional<JobRunner.Task> takePart(Hand hand, Claim claim) {
+    join(hand, claim);
     Optional<Job> part = claim.job.takePart();
-    claim.workers += part.isPresent() ? 1 : 0;
-    if (claim.job.hasUntakenParts()) {
+    if (part.isEmpty()) {
+      leave(hand, null);
+    } else if (claim.job.hasUntakenParts()) {
       state.scheduler().signal();
     }
-    return part.map(job ->
-        new JobRunner.Task(job, edit -> install(claim, edit), failure -> endPart(claim, failure)));
+    return part.map(job -> new JobRunner.Task(job, edit -> install(claim, edit)));
   }
 
   private void install(Claim claim, Edit edit) {
@@ -225,22 +256,27 @@ public final class Dispatcher implements AutoCloseable {
     }
   }
 
-  private void endPart(Claim claim, @Nullable Throwable failure) {
-    lock.lock();
-    try {
-      if (failure != null && claim.request != null) {
-        claim.request.failure = failure;
-        requests.remove(claim.request);
-      }
-      if (--claim.workers > 0 || claim.job.hasUntakenParts()) {
+  private void leave(Hand hand, @Nullable Throwable failure) {
+    synchronized (lock) {
+      Claim claim = hand.claim;
+      if (claim == null) {
         return;
       }
-      meter.running.remove(claim.job);
-      claim.job.close();
-      claims.remove(claim);
-      claimsEnded++;
-    } finally {
-      lock.unlock();
+      if (failure != null) {
+        claim.job.abandon();
+        if (claim.request != null) {
+          claim.request.failure = failure;
+          requests.remove(claim.request);
+        }
+      }
+      if (claim.workers == 1 && !claim.job.hasUntakenParts()) {
+        meter.running.remove(claim.job);
+        claim.job.close();
+        claims.remove(claim);
+        claimsEnded++;
+      }
+      claim.workers--;
+      hand.claim = null;
     }
   }
 }

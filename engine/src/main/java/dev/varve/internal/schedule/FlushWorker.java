@@ -32,6 +32,9 @@ public final class FlushWorker implements Worker, AutoCloseable {
 
   @Override
   public Progress step() {
+    if (state.health().inOutage()) {
+      state.health().reportOutage();
+    }
     if (state.views().reclaim()) {
       state.scheduler().signal();
     }
@@ -101,6 +104,6 @@ public final class FlushWorker implements Worker, AutoCloseable {
           flush.announce();
           state.health().flushes().succeeded();
         };
-    return Optional.of(new JobRunner.Task(metered, finish, _ -> {}));
+    return Optional.of(new JobRunner.Task(metered, finish));
   }
 }

@@ -8,39 +8,57 @@ import dev.varve.internal.work.Worker;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Steps one job at a time, has its edit installed, and records a failure. */
+/**
+ * Steps one job at a time, has its edit installed, and records a failure. If clearing up after a
+ * job fails too, the next step does it again.
+ */
 final class JobRunner implements AutoCloseable {
-  /**
-   * A job and what to do with its edit.
-   *
-   * @param onEnd is told of the end in any case, with the failure if there was one
-   */
-  record Task(Job job, Consumer<Edit> install, Consumer<@Nullable Throwable> onEnd) {}
+  /** A job and what to do with its edit. */
+  record Task(Job job, Consumer<Edit> install) {}
+
+  /** Where tasks come from. */
+  interface Source {
+    Optional<Task> next();
+
+    /**
+     * Follows each {@link #next} that gave a task or threw. It may be called again if it throws.
+     */
+    default void end(@Nullable Throwable failure) {}
+  }
 
   private final StoreState state;
   private final JobStatus status;
   private final BacklogMeter meter;
-  private final Supplier<Optional<Task>> nextTask;
+  private final Source source;
   private volatile @Nullable Task task;
+  private volatile boolean isEnding;
+  private @Nullable Throwable failure;
   private long attempt;
 
-  JobRunner(
-      StoreState state, JobStatus status, BacklogMeter meter, Supplier<Optional<Task>> nextTask) {
+  JobRunner(StoreState state, JobStatus status, BacklogMeter meter, Source source) {
     this.state = state;
     this.status = status;
     this.meter = meter;
-    this.nextTask = nextTask;
+    this.source = source;
   }
 
   boolean isBusy() {
-    return task != null;
+    return task != null || isEnding;
   }
 
   Worker.Progress step() {
-    Worker.Progress progress = advance();
+    Worker.Progress progress = Worker.Progress.FINISHED;
+    try {
+      progress = isEnding ? progress : advance();
+    } catch (Throwable e) {
+      failure = e;
+      isEnding = true;
+    }
+    if (isEnding) {
+      end();
+    }
     if (progress != Worker.Progress.IDLE) {
       meter.report();
     }
@@ -50,58 +68,51 @@ final class JobRunner implements AutoCloseable {
   /** Gives up the job in progress. */
   @Override
   public void close() {
-    Task current = task;
-    if (current != null) {
-      current.job().close();
+    if (isBusy()) {
+      end();
     }
-    end(null);
   }
 
-  private Worker.Progress advance() {
+  private Worker.Progress advance() throws IOException {
     Task current = task;
-    try {
-      if (current == null) {
-        return status.isDue() ? start() : Worker.Progress.IDLE;
-      }
-      Optional<Edit> edit = current.job().step();
-      if (edit.isEmpty()) {
-        return Worker.Progress.WORKING;
-      }
-      current.job().close();
-      current.install().accept(edit.get());
-    } catch (IOException | RuntimeException | Error e) {
-      fail(e);
-      return Worker.Progress.FINISHED;
+    if (current == null) {
+      return status.isDue() ? start() : Worker.Progress.IDLE;
     }
-    end(null);
+    Optional<Edit> edit = current.job().step();
+    if (edit.isEmpty()) {
+      return Worker.Progress.WORKING;
+    }
+    current.job().close();
+    current.install().accept(edit.get());
+    isEnding = true;
     return Worker.Progress.FINISHED;
   }
 
   private Worker.Progress start() {
     attempt = status.started();
-    task = nextTask.get().orElse(null);
+    task = source.next().orElse(null);
     return task == null ? Worker.Progress.IDLE : Worker.Progress.WORKING;
   }
 
-  private void fail(Throwable cause) {
+  private void end() {
     Task current = task;
+    Throwable cause = failure;
     try {
       // First, so that whoever hears of a full disk finds gone what can go.
       if (current != null) {
         current.job().close();
       }
-      state.tables().trash().deleteAll();
-      status.failed(attempt, cause);
+      if (cause != null) {
+        state.tables().trash().deleteAll();
+      }
     } finally {
-      end(cause);
+      if (cause != null) {
+        status.failed(attempt, cause);
+      }
     }
-  }
-
-  private void end(@Nullable Throwable failure) {
-    Task current = task;
+    source.end(cause);
     task = null;
-    if (current != null) {
-      current.onEnd().accept(failure);
-    }
+    failure = null;
+    isEnding = false;
   }
 }

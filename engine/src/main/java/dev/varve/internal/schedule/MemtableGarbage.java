@@ -25,24 +25,23 @@ final class MemtableGarbage {
    * Range deletes always count. The rest would go with the next flush, unless the store is idle.
    */
   static boolean isWorthFlushing(StoreState state, boolean idle) {
-    int slot = state.views().enter();
-    try {
-      ReadView view = state.views().current();
-      Memtable active = view.active();
-      long garbage = idle && active.hasGarbage(state.time()::now) ? active.usedBytes() : 0;
-      boolean countsDeletes = garbage > 0;
-      for (LiveKeyspace keyspace : view.tables().keyspaces()) {
-        EntryTree tree = active.tree(keyspace.id());
-        if (tree != null) {
-          garbage += rangeDeletedBytes(view, keyspace, tree);
-          garbage += countsDeletes ? tree.deletes() * meanEntryBytes(view, keyspace) : 0;
-        }
-      }
-      return garbage > 0
-          && garbage >= Math.min(storeBytes(view) / WORTHWHILE_DIVISOR, state.bufferBytes() / 2);
-    } finally {
-      state.views().exit(slot);
-    }
+    return state
+        .views()
+        .read(view -> {
+          Memtable active = view.active();
+          long garbage = idle && active.hasGarbage(state.time()::now) ? active.usedBytes() : 0;
+          boolean countsDeletes = garbage > 0;
+          for (LiveKeyspace keyspace : view.tables().keyspaces()) {
+            EntryTree tree = active.tree(keyspace.id());
+            if (tree != null) {
+              garbage += rangeDeletedBytes(view, keyspace, tree);
+              garbage += countsDeletes ? tree.deletes() * meanEntryBytes(view, keyspace) : 0;
+            }
+          }
+          return garbage > 0
+              && garbage
+                  >= Math.min(storeBytes(view) / WORTHWHILE_DIVISOR, state.bufferBytes() / 2);
+        });
   }
 
   private static long rangeDeletedBytes(ReadView view, LiveKeyspace keyspace, EntryTree tree) {

@@ -5,7 +5,6 @@ import dev.varve.internal.stats.Events;
 import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Scheduler;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,15 @@ public final class Health {
   private final Events events;
   private final JobStatus flushes;
   private final JobStatus compactions;
-  private final AtomicReference<@Nullable Throwable> outage = new AtomicReference<>();
+
+  /**
+   * The cause of the outage, if there is one. Code that may have left the log, the memtable or the
+   * manifest half changed stores it here before it calls anything, since a call could fail too.
+   */
+  public volatile @Nullable Throwable outage;
+
+  /** Guarded by this. */
+  private boolean reported;
 
   public Health(Scheduler scheduler, Clock clock, Events events) {
     this.scheduler = scheduler;
@@ -36,32 +43,49 @@ public final class Health {
 
   /** The most serious thing that is wrong now. */
   public Optional<Throwable> failure() {
-    return Optional.ofNullable(outage.get())
+    return Optional.ofNullable(outage)
         .or(() -> Optional.ofNullable(flushes.failure()))
         .or(() -> Optional.ofNullable(compactions.failure()));
   }
 
   public boolean inOutage() {
-    return outage.get() != null;
+    return outage != null;
   }
 
   /** Refuses a write, as not applied, during an outage. */
   public void checkWritable() {
-    Throwable cause = outage.get();
+    Throwable cause = outage;
     if (cause != null) {
       throw Failures.notApplied(cause);
     }
   }
 
   public void beginOutage(Throwable cause) {
-    if (outage.compareAndSet(null, cause)) {
-      events.failed("Writes are refused until the log and manifest are replaced", cause);
+    if (outage == null) {
+      outage = cause;
+    }
+    // On a full stack, starting the JDK's logging could break it for the application too.
+    if (!(cause instanceof Error)) {
+      reportOutage();
     }
     scheduler.signal();
   }
 
-  public void endOutage() {
-    if (outage.getAndSet(null) != null) {
+  /** Tells of the outage, if there is one and that has not been done. */
+  public synchronized void reportOutage() {
+    Throwable cause = outage;
+    if (cause != null && !reported) {
+      events.failed("Writes are refused until the log and manifest are replaced", cause);
+      reported = true;
+    }
+  }
+
+  public synchronized void endOutage() {
+    reportOutage();
+    boolean hadOutage = reported;
+    outage = null;
+    reported = false;
+    if (hadOutage) {
       events.resumed();
     }
     scheduler.signal();

@@ -10,7 +10,6 @@ import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.options.Options;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +36,10 @@ public final class Installer implements AutoCloseable {
   private final ManifestWriter manifest;
 
   /** The files of failed edits that the manifest on disk may list all the same. */
-  private final List<Path> inDoubt = new ArrayList<>();
+  private List<Path> inDoubt = List.of();
+
+  /** Whether the manifest may hold an edit that was never published. */
+  private boolean isManifestAhead;
 
   public Installer(
       TableContext context, Options options, Views views, Health health, StoreTime time) {
@@ -59,21 +61,17 @@ public final class Installer implements AutoCloseable {
         abandon(edit);
         throw outage;
       }
-      Edit current = withoutDropped(edit);
-      commit(current, newFiles(current), null);
+      commit(edit, null);
     }
     views.reclaim();
   }
 
   /** Installs an edit that covers all memtables and starts a new log, under a new manifest. */
   public synchronized void restart(Edit tables, Memtable empty) {
-    manifest.close();
-    Edit edit = withoutDropped(tables);
-    List<Path> files = new ArrayList<>(newFiles(edit));
-    files.add(directory.file(StoreDirectory.Numbered.LOG, empty.logNumber()));
-    commit(edit, files, empty);
+    commit(tables, empty);
+    views.freeze();
     inDoubt.forEach(directory::discard);
-    inDoubt.clear();
+    inDoubt = List.of();
   }
 
   /** Deletes the new files of an edit that will not be installed. */
@@ -124,31 +122,42 @@ public final class Installer implements AutoCloseable {
     return new Edit(byLiveness.getOrDefault(true, List.of()));
   }
 
-  private void commit(Edit change, List<Path> newFiles, @Nullable Memtable replacement) {
+  private void commit(Edit proposed, @Nullable Memtable replacement) {
+    List<Path> earlierDoubts = inDoubt;
     boolean mayBeOnDisk = false;
     try {
+      if (isManifestAhead || replacement != null) {
+        manifest.close();
+      }
+      Edit change = withoutDropped(proposed);
       LiveTables old = views.current().tables();
       Edit edit = change.and(identityAfter(change, old.catalog())).and(time.toEdit());
       LiveTables tables = old.next(old.catalog().apply(edit));
+      List<Path> newFiles = newFiles(change);
       if (!newFiles.isEmpty() || !change.all(Edit.Flushed.class).isEmpty()) {
         directory.sync(); // A flush also names a log, which must then exist.
       }
+      inDoubt = Stream.concat(earlierDoubts.stream(), newFiles.stream()).toList();
+      isManifestAhead = true;
+      mayBeOnDisk = true;
       try {
         manifest.commit(edit, tables.catalog());
-      } finally {
+      } catch (Throwable e) {
         mayBeOnDisk = manifest.lastCommitMayBeOnDisk();
+        throw e;
       }
       views.publish(tables, replacement);
-    } catch (IOException | RuntimeException | Error e) {
+      inDoubt = earlierDoubts;
+      isManifestAhead = false;
+    } catch (Throwable e) {
+      health.outage = health.outage == null ? e : health.outage;
       health.beginOutage(e);
       if (mayBeOnDisk) {
-        inDoubt.addAll(newFiles);
-      } else {
-        newFiles.forEach(directory::discard);
+        throw Failures.outcomeUnknown(e);
       }
-      throw mayBeOnDisk
-          ? Failures.outcomeUnknown(e)
-          : Failures.of("Could not write the manifest", e);
+      inDoubt = earlierDoubts;
+      abandon(proposed);
+      throw Failures.of("Could not write the manifest", e);
     }
   }
 

@@ -31,7 +31,9 @@ public final class LiveKeyspace {
   private final Gaps gaps = new Gaps();
   private volatile double overwriteShare;
   private volatile boolean mayExpire;
-  private volatile boolean dropped;
+
+  /** Set by {@link Views#publish}. */
+  volatile boolean dropped;
 
   public LiveKeyspace(KeyspaceInfo info, Options options, long bufferBytes, Callbacks callbacks) {
     this.id = info.id();
@@ -131,10 +133,6 @@ public final class LiveKeyspace {
 
   IllegalStateException droppedFailure() {
     return new IllegalStateException("The keyspace " + name + " has been dropped");
-  }
-
-  void markDropped() {
-    dropped = true;
   }
 
   private byte @Nullable [] guarded(Supplier<byte @Nullable []> call) {

@@ -2,8 +2,6 @@ package dev.varve.internal.state;
 
 import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.tree.TableInfo;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -11,34 +9,37 @@ import java.util.Set;
 /** Keeps some tables and their blob files for work that outlasts the view it started from. */
 public final class RetainedTables implements AutoCloseable {
   private final LiveTables live;
-  private final List<LiveFile> retained;
+  private final List<LiveFile> files;
+
+  /** How many of the files it holds. */
+  private int held;
 
   /** Retains all files of the current view. */
   public RetainedTables(Views views) {
-    int slot = views.enter();
+    ReaderSlots.Slot slot = views.enter();
     try {
       live = views.current().tables();
-      retained = new ArrayList<>(live.files());
-      retained.forEach(LiveFile::retain);
+      files = live.files();
+      retain();
     } finally {
-      views.exit(slot);
+      slot.view = ReaderSlots.FREE;
     }
   }
 
-  private RetainedTables(LiveTables live, Collection<LiveFile> files) {
+  private RetainedTables(LiveTables live, List<LiveFile> files) {
     this.live = live;
-    this.retained = new ArrayList<>(files);
-    retained.forEach(LiveFile::retain);
+    this.files = files;
+    retain();
   }
 
   /** Retains some of these tables again, to be closed separately. */
   public RetainedTables share(List<TableInfo> tables) {
-    Set<LiveFile> files = new LinkedHashSet<>();
+    Set<LiveFile> shared = new LinkedHashSet<>();
     for (TableInfo info : tables) {
-      files.add(live.table(info));
-      files.addAll(live.table(info).blobs());
+      shared.add(live.table(info));
+      shared.addAll(live.table(info).blobs());
     }
-    return new RetainedTables(live, files);
+    return new RetainedTables(live, List.copyOf(shared));
   }
 
   /** The tables as they were. Only the chosen ones may be read. */
@@ -48,7 +49,19 @@ public final class RetainedTables implements AutoCloseable {
 
   @Override
   public void close() {
-    retained.forEach(LiveFile::release);
-    retained.clear();
+    for (; held > 0; held--) {
+      files.get(held - 1).release();
+    }
+  }
+
+  private void retain() {
+    try {
+      for (; held < files.size(); held++) {
+        files.get(held).retain();
+      }
+    } catch (Throwable e) {
+      close();
+      throw e;
+    }
   }
 }

@@ -11,9 +11,9 @@ import dev.varve.internal.stats.Events;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Clock;
+import dev.varve.internal.work.Mutex;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.options.Options;
-import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The shared state of one store, as the layers above receive it.
@@ -30,7 +30,7 @@ public record StoreState(
     StoreTime time,
     MemtableShare.Account memory,
     Pacer pacer,
-    ReentrantLock writeLock,
+    Mutex writeLock,
     Lifecycle lifecycle,
     Callbacks callbacks,
     Events events,

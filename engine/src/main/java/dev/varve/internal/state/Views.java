@@ -8,9 +8,8 @@ import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Waiting;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,15 +19,41 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Views implements AutoCloseable {
   /** What can be freed once every reader is at a view of this number or later. */
-  private record Retired(long viewNumber, List<Memtable> memtables, List<LiveFile> files) {}
+  private static final class Retired {
+    final long viewNumber;
+    final List<Memtable> memtables;
+    final List<LiveFile> files;
+    int releasedFiles;
+    volatile @Nullable Retired next;
+
+    Retired(long viewNumber, List<Memtable> memtables, List<LiveFile> files) {
+      this.viewNumber = viewNumber;
+      this.memtables = memtables;
+      this.files = files;
+    }
+
+    /** It goes on where it stopped, if it threw before. */
+    void free() {
+      memtables.forEach(Memtable::close);
+      for (; releasedFiles < files.size(); releasedFiles++) {
+        files.get(releasedFiles).release();
+      }
+    }
+  }
 
   private final Scheduler scheduler;
   private final MemtableShare.Account memory;
   private final ReaderSlots readers = new ReaderSlots();
-  private final ReentrantLock reclaiming = new ReentrantLock();
-  private final ConcurrentLinkedQueue<Retired> retired = new ConcurrentLinkedQueue<>();
   private volatile ReadView current;
   private volatile boolean closed;
+
+  /** The last that has been freed. Those still to be freed follow it. */
+  private volatile Retired freed = new Retired(0, List.of(), List.of());
+
+  // Guarded by this.
+  private Retired newest = freed;
+  private boolean reclaiming;
+  private @Nullable Retired atClose;
 
   public Views(
       Scheduler scheduler, MemtableShare.Account memory, Memtable active, LiveTables tables) {
@@ -37,33 +62,39 @@ public final class Views implements AutoCloseable {
     current = new ReadView(1, List.of(active), tables);
   }
 
-  /**
-   * Starts a read. Until {@link #exit}, the memtables and tables of {@link #current} can be used.
-   *
-   * @return the call's slot, below {@link ReaderSlots#COUNT}
-   */
-  public int enter() {
-    int slot = readers.claim(current.number());
+  /** Runs a read, during which the memtables and tables of the view can be used. */
+  public <R extends @Nullable Object> R read(Function<ReadView, R> read) {
+    ReaderSlots.Slot slot = enter();
+    try {
+      R result = read.apply(current);
+      exit(slot);
+      return result;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
+    }
+  }
+
+  /** Starts a read, for a caller that may not allocate. It must end it as {@link #read} does. */
+  public ReaderSlots.Slot enter() {
+    ReaderSlots.Slot slot = readers.claim(current.number());
     if (closed) {
-      readers.release(slot);
+      slot.view = ReaderSlots.FREE;
       throw Failures.closed("store");
     }
     return slot;
   }
 
-  public void exit(int slot) {
-    if (readers.release(slot) != current.number()) {
-      scheduler.signal(); // This call may have been the last to hold something back.
-    }
-  }
-
-  /** Runs a read of the current view, for callers that may allocate. */
-  public <R extends @Nullable Object> R read(Function<ReadView, R> read) {
-    int slot = enter();
+  /** Ends a read. If it throws, the slot is still the caller's. */
+  public void exit(ReaderSlots.Slot slot) {
+    long announced = slot.view;
+    ReaderSlots.release(slot);
     try {
-      return read.apply(current);
-    } finally {
-      exit(slot);
+      if (announced != current.number()) {
+        scheduler.signal(); // This call may have been the last to hold something back.
+      }
+    } catch (Throwable leftToTheNextTick) {
+      // Another read may have the slot by now.
     }
   }
 
@@ -77,11 +108,17 @@ public final class Views implements AutoCloseable {
     List<Memtable> memtables = new ArrayList<>(current.memtables());
     memtables.addFirst(next);
     current = new ReadView(current.number() + 1, memtables, current.tables());
-    memory.freeze();
+    freeze();
+  }
+
+  /** Tells the budget that a new active memtable has taken the place of the last. */
+  synchronized void freeze() {
+    memory.freeze(frozenPages());
   }
 
   /**
-   * Publishes new tables, and retires the ones they replace and the memtables they cover.
+   * Publishes new tables, and retires the ones they replace and the memtables they cover. If it
+   * throws, nothing has changed.
    *
    * @param replacement an empty memtable, if even the active one is covered
    */
@@ -94,43 +131,44 @@ public final class Views implements AutoCloseable {
         .forEach(memtable -> (memtable.logNumber() < firstLog ? flushed : kept).add(memtable));
     if (replacement != null) {
       kept.addFirst(replacement);
-      memory.freeze();
     }
     List<LiveFile> replaced =
         old.tables().files().stream().filter(file -> !tables.contains(file.number())).toList();
-    replaced.forEach(LiveFile::markObsolete);
-    old.tables().keyspaces().stream()
-        .filter(keyspace -> tables.keyspace(keyspace.id()) == null)
-        .forEach(LiveKeyspace::markDropped);
-    current = new ReadView(old.number() + 1, kept, tables);
-    retired.add(new Retired(current.number(), flushed, replaced));
+    LiveKeyspace[] dropped =
+        old.tables().keyspaces().stream()
+            .filter(keyspace -> tables.keyspace(keyspace.id()) == null)
+            .toArray(LiveKeyspace[]::new);
+    ReadView view = new ReadView(old.number() + 1, kept, tables);
+    Retired retired = new Retired(view.number(), flushed, replaced);
+
+    // From here on nothing is called or allocated, so nothing can fail.
+    for (LiveKeyspace keyspace : dropped) {
+      keyspace.dropped = true;
+    }
+    current = view;
+    newest.next = retired;
+    newest = retired;
   }
 
   /** Frees what no reader can reach any more. Returns whether there was any. */
   public boolean reclaim() {
-    if (retired.isEmpty() || !reclaiming.tryLock()) {
-      return false;
+    synchronized (this) {
+      if (freed.next == null || reclaiming) {
+        return false;
+      }
+      reclaiming = true;
     }
     try {
-      boolean any = false;
-      for (Retired next = retired.peek();
-          next != null && next.viewNumber() <= readers.oldest();
-          next = retired.peek()) {
-        try {
-          free(next.memtables(), next.files());
-        } finally {
-          retired.remove();
-        }
-        any = true;
-      }
-      return any;
+      return freeRetired(readers::oldest);
     } finally {
-      reclaiming.unlock();
+      synchronized (this) {
+        reclaiming = false;
+      }
     }
   }
 
   public boolean hasRetired() {
-    return !retired.isEmpty();
+    return freed.next != null;
   }
 
   /** Refuses new reads, waits for those in progress, and frees everything. */
@@ -141,18 +179,41 @@ public final class Views implements AutoCloseable {
       Waiting.backOff(attempt);
     }
     // A refused read takes a slot for an instant, so the slots are not consulted again.
-    for (Retired next = retired.poll(); next != null; next = retired.poll()) {
-      free(next.memtables(), next.files());
+    freeRetired(() -> Long.MAX_VALUE);
+    if (atClose == null) {
+      atClose = new Retired(0, current.memtables(), current.tables().files());
     }
-    free(current.memtables(), current.tables().files());
+    atClose.free();
   }
 
-  private void free(List<Memtable> memtables, List<LiveFile> files) {
-    for (Memtable memtable : memtables) {
-      int pages = memtable.pages();
-      memtable.close();
-      memory.free(pages);
+  private boolean freeRetired(LongSupplier oldestInUse) {
+    boolean any = false;
+    for (Retired next = freed.next;
+        next != null && next.viewNumber <= oldestInUse.getAsLong();
+        next = freed.next) {
+      next.files.forEach(LiveFile::markObsolete);
+      next.free();
+      Retired done = new Retired(0, List.of(), List.of()); // Lets go of the files' indexes.
+      synchronized (this) {
+        memory.setFrozen(frozenPages());
+        done.next = next.next;
+        newest = done.next == null ? done : newest;
+        freed = done;
+      }
+      any = true;
     }
-    files.forEach(LiveFile::release);
+    return any;
+  }
+
+  /** Counted anew each time, so that an {@code Error} cannot put the budget out for good. */
+  private long frozenPages() {
+    long pages = 0;
+    for (int age = 1; age < current.memtableCount(); age++) {
+      pages += current.memtable(age).pages();
+    }
+    for (Retired next = freed.next; next != null; next = next.next) {
+      pages += next.memtables.stream().mapToLong(Memtable::pages).sum();
+    }
+    return pages;
   }
 }

@@ -185,18 +185,14 @@ final class FrameReader implements AutoCloseable {
         offset += Frame.length(page.address() + at);
       }
     } finally {
+      page.isScratchInUse = false;
       context.pool().releaseScratch(page);
     }
   }
 
   /** Reads the header, the footer and the summary, and checks them against the manifest. */
   Summary readSummary() {
-    Page page = context.pool().takeScratch();
-    try {
-      readHeader(page);
-    } finally {
-      context.pool().releaseScratch(page);
-    }
+    context.pool().withScratch(this::readHeader);
     return readSummaryAlone();
   }
 
@@ -212,6 +208,7 @@ final class FrameReader implements AutoCloseable {
       offset = Frame.pointerOffset(footer + Frame.HEADER_BYTES);
       length = Frame.pointerLength(footer + Frame.HEADER_BYTES);
     } finally {
+      page.isScratchInUse = false;
       context.pool().releaseScratch(page);
     }
     if (!mayHoldChunks(offset, length)) {

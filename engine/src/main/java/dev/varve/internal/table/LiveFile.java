@@ -1,7 +1,6 @@
 package dev.varve.internal.table;
 
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A table or blob file of an open store. Nothing is read from it until it is needed.
@@ -12,7 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public abstract sealed class LiveFile permits Table, BlobFile {
   final TableContext context;
   private final FrameReader frames;
-  private final AtomicInteger references = new AtomicInteger(1);
+  private int references = 1;
   private volatile boolean obsolete;
 
   /** A file with one reference. */
@@ -27,8 +26,8 @@ public abstract sealed class LiveFile permits Table, BlobFile {
     return frames.path();
   }
 
-  public final void retain() {
-    references.incrementAndGet();
+  public final synchronized void retain() {
+    references++;
   }
 
   /** Has the file deleted when the last reference goes. */
@@ -36,13 +35,18 @@ public abstract sealed class LiveFile permits Table, BlobFile {
     obsolete = true;
   }
 
+  /** If it throws, the reference is still the caller's. */
   public final void release() {
-    if (references.decrementAndGet() == 0) {
-      frames.close();
-      unload();
-      if (obsolete) {
-        context.trash().add(path(), frames.fileBytes());
+    synchronized (this) {
+      if (references > 1) {
+        references--;
+        return;
       }
+    }
+    frames.close();
+    unload();
+    if (obsolete) {
+      context.trash().add(path(), frames.fileBytes());
     }
   }
 

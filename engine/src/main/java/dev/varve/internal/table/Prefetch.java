@@ -70,8 +70,8 @@ public final class Prefetch {
   public void release() {
     ReadGroup held = group;
     if (held != null) {
-      group = null;
       context.readGroups().release(held);
+      group = null;
     }
   }
 

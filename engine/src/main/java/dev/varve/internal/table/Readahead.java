@@ -25,6 +25,7 @@ public final class Readahead implements AutoCloseable {
   private int windowLength;
   private long frameOffset;
   private long nextOffset;
+  private boolean closed;
 
   /** For a cursor that only goes forward. It needs no index, whose reads would be small. */
   public Readahead(PagePool pool, int maxReadBytes) {
@@ -45,7 +46,10 @@ public final class Readahead implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.release(page);
+    if (!closed) {
+      pool.release(page);
+      closed = true;
+    }
   }
 
   boolean followsIndex() {

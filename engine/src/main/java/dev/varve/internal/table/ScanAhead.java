@@ -76,6 +76,7 @@ final class ScanAhead {
     } catch (StoreException leftToTheBlocksOwnRead) {
       // The blocks before it are cached.
     } finally {
+      page.isScratchInUse = false;
       context.pool().releaseScratch(page);
     }
   }

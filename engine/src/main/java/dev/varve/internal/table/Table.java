@@ -89,6 +89,7 @@ public final class Table extends LiveFile {
     TableIndex loaded = index;
     if (loaded != null) {
       loaded.close();
+      index = null;
     }
   }
 

@@ -1,24 +1,26 @@
 package dev.varve.internal.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.block.Compressor;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.options.Compression;
-import java.util.ArrayList;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a job needs to write tables, one after another: two pages and a compressor. */
 public final class TableBuffers implements AutoCloseable {
   private final PagePool pool;
   private final Compressor compressor;
-  private final List<Page> pages = new ArrayList<>();
+  private @Nullable Page work;
+  private @Nullable Page output;
 
   public TableBuffers(PagePool pool, Compression compression) {
     this.pool = pool;
     compressor = new Compressor(compression);
     try {
-      pages.add(pool.take());
-      pages.add(pool.take());
+      work = pool.take();
+      output = pool.take();
     } catch (RuntimeException | Error e) {
       close();
       throw e;
@@ -26,11 +28,11 @@ public final class TableBuffers implements AutoCloseable {
   }
 
   Page work() {
-    return pages.getFirst();
+    return requireNonNull(work);
   }
 
   Page output() {
-    return pages.getLast();
+    return requireNonNull(output);
   }
 
   Compressor compressor() {
@@ -39,8 +41,14 @@ public final class TableBuffers implements AutoCloseable {
 
   @Override
   public void close() {
-    pages.forEach(pool::release);
-    pages.clear();
+    if (work != null) {
+      pool.release(work);
+      work = null;
+    }
+    if (output != null) {
+      pool.release(output);
+      output = null;
+    }
     compressor.close();
   }
 }

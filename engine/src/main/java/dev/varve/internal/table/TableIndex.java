@@ -209,6 +209,7 @@ final class TableIndex implements AutoCloseable {
       int at = frames.readFrame(offset, length, type, scratch, verifiesData || type != Frame.DATA);
       return admit(scratch, at, offset, length, slots, queue, block);
     } finally {
+      scratch.isScratchInUse = false;
       context.pool().releaseScratch(scratch);
     }
   }
@@ -223,7 +224,7 @@ final class TableIndex implements AutoCloseable {
       BlockCache.Queue queue,
       @Nullable Block block) {
     int rawLength = Frame.rawLength(page.address() + at);
-    long reference = cache.reserve(slotOffset(rawLength, slots), queue);
+    long reference = cache.reserve(slotOffset(rawLength, slots), queue, page);
     try {
       frames.decode(page, at, offset, cache.page(reference), BlockCache.offset(reference));
       long address = cache.address(reference);
@@ -242,7 +243,7 @@ final class TableIndex implements AutoCloseable {
       }
       return reference;
     } finally {
-      cache.filled(reference);
+      page.decodesInto = BlockCache.NONE;
     }
   }
 }

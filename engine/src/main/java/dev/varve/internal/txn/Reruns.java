@@ -1,9 +1,9 @@
 package dev.varve.internal.txn;
 
 import dev.varve.error.ConflictException;
-import dev.varve.internal.work.Waiting;
+import dev.varve.internal.work.Mutex;
+import dev.varve.internal.work.Patience;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,17 +20,21 @@ public final class Reruns {
    */
   private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-  final ReentrantLock turn = new ReentrantLock(true);
+  final Mutex turn = new Mutex(true);
 
   /** Runs an attempt until it throws no {@link ConflictException}, or has done so too often. */
+  @SuppressWarnings("ReferenceEquality")
   public <R extends @Nullable Object> R run(Supplier<R> attempt) {
-    boolean hasTurn = false;
+    Thread self = Thread.currentThread();
+    boolean isNested = turn.owner == self;
     try {
       for (int attempts = 0; ; attempts++) {
-        if (attempts >= ATTEMPTS_BEFORE_TURN) {
-          hasTurn = hasTurn || Waiting.tryLock(turn, MAX_WAIT_NANOS);
-        } else if (turn.isLocked() && Waiting.tryLock(turn, MAX_WAIT_NANOS)) {
-          turn.unlock(); // Keeping it would make every later newcomer queue too.
+        boolean wantsTurn = attempts >= ATTEMPTS_BEFORE_TURN;
+        if (turn.owner != self
+            && (wantsTurn || turn.isLocked())
+            && turn.acquire(Patience.uninterruptible(MAX_WAIT_NANOS))
+            && !wantsTurn) {
+          turn.release(); // Keeping it would make every later newcomer queue too.
         }
         try {
           return attempt.get();
@@ -41,9 +45,10 @@ public final class Reruns {
         }
       }
     } finally {
-      if (hasTurn) {
-        turn.unlock();
+      if (turn.owner == self && !isNested) {
+        turn.owner = null;
       }
+      turn.wakeNext();
     }
   }
 }

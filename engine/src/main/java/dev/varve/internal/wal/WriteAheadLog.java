@@ -30,6 +30,10 @@ public final class WriteAheadLog implements AutoCloseable {
 
   private record Log(long number, RecordWriter file, long startNanos) {}
 
+  private interface Turn<E extends Exception> {
+    void use() throws E;
+  }
+
   private final StoreDirectory directory;
   private final PagePool pool;
   private final Counters counters;
@@ -47,7 +51,7 @@ public final class WriteAheadLog implements AutoCloseable {
   private final Object syncGate = new Object();
   private boolean syncing;
   private long lastListedLog;
-  private @Nullable IOException syncFailure;
+  private @Nullable Throwable syncFailure;
   private volatile long durableSequence;
 
   /** Starts a chain whose first log the caller then lists in the directory and the manifest. */
@@ -114,17 +118,8 @@ public final class WriteAheadLog implements AutoCloseable {
 
   /** Returns once the batches up to a sequence number are durable, syncing if nobody else is. */
   public void awaitDurable(long sequence) throws IOException {
-    synchronized (syncGate) {
-      Waiting.until(syncGate, () -> !syncing || isDurable(sequence));
-      if (isDurable(sequence)) {
-        return;
-      }
-      syncing = true;
-    }
-    try {
-      sync();
-    } finally {
-      endTurn();
+    if (!isDurable(sequence)) {
+      inTurn(sequence, this::sync);
     }
   }
 
@@ -138,32 +133,30 @@ public final class WriteAheadLog implements AutoCloseable {
 
   /** Syncs the whole chain for a clean close, and returns its end. */
   public Edit.Seal finish() throws IOException {
-    takeTurn();
-    try {
-      synchronized (this) {
-        open.getLast().file().trim();
-      }
-      sync();
-      return end();
-    } finally {
-      endTurn();
-    }
+    inTurn(
+        Long.MAX_VALUE,
+        () -> {
+          synchronized (this) {
+            open.getLast().file().trim();
+          }
+          sync();
+        });
+    return end();
   }
 
   /** Closes the logs that a flush has made needless. Their batches now count as durable. */
   public void release(Edit.Flushed flushed) {
-    takeTurn();
-    try {
-      synchronized (this) {
-        syncedLogBytes.headMap(flushed.firstLog()).clear();
-        while (!open.isEmpty() && open.getFirst().number() < flushed.firstLog()) {
-          open.removeFirst().file().close();
-        }
-      }
-      durableSequence = Math.max(durableSequence, flushed.lastSequence());
-    } finally {
-      endTurn();
-    }
+    inTurn(
+        Long.MAX_VALUE,
+        () -> {
+          durableSequence = Math.max(durableSequence, flushed.lastSequence());
+          synchronized (this) {
+            syncedLogBytes.headMap(flushed.firstLog()).clear();
+            while (!open.isEmpty() && open.getFirst().number() < flushed.firstLog()) {
+              open.removeFirst().file().close();
+            }
+          }
+        });
   }
 
   /** Closes all logs. Writers still waiting for a sync then fail. */
@@ -176,7 +169,9 @@ public final class WriteAheadLog implements AutoCloseable {
   private void sync() throws IOException {
     if (syncFailure != null) {
       // The system may have dropped the unsynced data, so a later success would prove nothing.
-      throw syncFailure;
+      throw syncFailure instanceof IOException known
+          ? known
+          : new IOException("A sync of the log met " + syncFailure, syncFailure);
     }
     long covered;
     List<Log> logs;
@@ -189,8 +184,8 @@ public final class WriteAheadLog implements AutoCloseable {
         throw new IOException("The log was closed before it could be synced");
       }
       syncInOrder(logs);
-    } catch (IOException e) {
-      syncFailure = e;
+    } catch (Throwable e) {
+      syncFailure = e; // An Error too may have taken the place of the system's report.
       throw e;
     }
     counters.logSyncs.increment();
@@ -237,23 +232,30 @@ public final class WriteAheadLog implements AutoCloseable {
       Encoder start = new Encoder().putVarint(predecessorEnd);
       file.append(LogFormat.START, start.array(), start.length());
       return new Log(number, file, clock.nanoTime());
-    } catch (IOException | RuntimeException e) {
+    } catch (Throwable e) {
       file.close();
       throw e;
     }
   }
 
-  private void takeTurn() {
+  /** Waits for the turn to sync and uses it, unless a sequence number becomes durable first. */
+  private <E extends Exception> void inTurn(long unlessDurable, Turn<E> turn) throws E {
     synchronized (syncGate) {
-      Waiting.until(syncGate, () -> !syncing);
+      while (syncing && !isDurable(unlessDurable)) {
+        Waiting.on(syncGate);
+      }
+      if (isDurable(unlessDurable)) {
+        return;
+      }
       syncing = true;
     }
-  }
-
-  private void endTurn() {
-    synchronized (syncGate) {
-      syncing = false;
-      syncGate.notifyAll();
+    try {
+      turn.use();
+    } finally {
+      synchronized (syncGate) {
+        syncing = false;
+        syncGate.notifyAll();
+      }
     }
   }
 }

@@ -24,14 +24,15 @@ public interface Scheduler extends AutoCloseable {
   /** Steps a worker from now on: after each signal, and a few times a second regardless. */
   void add(Lane lane, Worker worker);
 
-  /** Stops stepping a worker, and waits for its step in progress. */
+  /** Stops stepping a worker, and waits for its step in progress unless called from there. */
   void remove(Worker worker);
 
   /** Says that workers may have work, or that the condition of a waiter may have come true. */
   void signal();
 
   /**
-   * Waits, through interrupts, while background work goes on. The caller holds no lock.
+   * Waits, through interrupts, while background work goes on. The caller holds no lock that such
+   * work needs. The condition sees the interrupt flag, and may throw to give up.
    *
    * @return false if the time ran out first
    */

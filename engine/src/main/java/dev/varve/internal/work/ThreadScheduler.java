@@ -1,44 +1,44 @@
 package dev.varve.internal.work;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs workers on daemon threads. A thread stays with a worker until its job ends, so the buffers
  * in use are bounded by the threads and not by the stores.
+ *
+ * <p>No {@code Throwable} ends a thread, and waiting allocates nothing, so all of them outlast a
+ * full heap.
  */
+@SuppressWarnings("ReferenceEquality")
 public final class ThreadScheduler implements Scheduler {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   private static final long BEHIND_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition changed = lock.newCondition();
+  private final Object changed = new Object();
   private final List<Member> members = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new ArrayList<>();
-  private final AtomicLong signals = new AtomicLong();
-  private final Map<Lane, AtomicInteger> jobsByLane = new EnumMap<>(Lane.class);
   private final int threadsPerLane;
   private volatile boolean closed;
+
+  // Written under the monitor of changed.
+  private volatile long signals;
+  private final int[] jobsByLane = new int[Lane.values().length];
 
   private static final class Member {
     final Lane lane;
     final Worker worker;
-    final ReentrantLock stepping = new ReentrantLock();
     volatile boolean removed;
+
+    /** Guarded by this. */
+    @Nullable Thread stepper;
 
     Member(Lane lane, Worker worker) {
       this.lane = lane;
@@ -47,12 +47,12 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   /**
-   * Starts the given number of threads for each lane of flushes or compactions, and one for others.
+   * Has the given number of threads for each lane of flushes or compactions, and one for others.
+   * They start with the first worker.
    */
   public ThreadScheduler(int threadsPerLane) {
     this.threadsPerLane = threadsPerLane;
     for (Lane lane : Lane.values()) {
-      jobsByLane.put(lane, new AtomicInteger());
       for (int i = 0; i < (lane == Lane.SYNC || lane == Lane.LISTENER ? 1 : threadsPerLane); i++) {
         int index = i;
         threads.add(
@@ -63,11 +63,13 @@ public final class ThreadScheduler implements Scheduler {
                 .unstarted(() -> serve(lane, index)));
       }
     }
-    threads.forEach(Thread::start);
   }
 
   @Override
   public void add(Lane lane, Worker worker) {
+    synchronized (threads) {
+      threads.stream().filter(it -> it.getState() == Thread.State.NEW).forEach(Thread::start);
+    }
     members.add(new Member(lane, worker));
     signal();
   }
@@ -78,44 +80,37 @@ public final class ThreadScheduler implements Scheduler {
       if (member.worker.equals(worker)) {
         member.removed = true;
         signal(); // Its job may be pre-empted.
-        Waiting.tryLock(member.stepping, FOREVER);
-        member.stepping.unlock();
+        synchronized (member) {
+          Waiting.until(
+              member, () -> member.stepper == null || member.stepper == Thread.currentThread());
+        }
       }
     }
     members.removeIf(member -> member.worker.equals(worker));
   }
 
   @Override
+  @SuppressWarnings("NonAtomicVolatileUpdate")
   public void signal() {
-    lock.lock();
-    try {
-      signals.incrementAndGet();
-      changed.signalAll();
-    } finally {
-      lock.unlock();
+    synchronized (changed) {
+      signals++;
+      changed.notifyAll();
     }
   }
 
   @Override
   public boolean await(BooleanSupplier condition, long timeoutNanos) {
     long start = System.nanoTime();
-    boolean interrupted = false;
-    try {
-      while (true) {
-        long seen = signals.get();
-        if (condition.getAsBoolean()) {
-          return true;
-        }
-        long left = timeoutNanos - (System.nanoTime() - start);
-        if (left <= 0) {
-          return false;
-        }
-        interrupted |= sleepUntilSignal(seen, Math.min(left, TICK_NANOS));
+    while (true) {
+      long seen = signals;
+      if (condition.getAsBoolean()) {
+        return true;
       }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
+      long left = timeoutNanos - (System.nanoTime() - start);
+      if (left <= 0) {
+        return false;
       }
+      sleepUntilSignal(seen, left);
     }
   }
 
@@ -124,7 +119,7 @@ public final class ThreadScheduler implements Scheduler {
     closed = true;
     signal();
     for (Thread thread : threads) {
-      for (int attempt = 0; thread.isAlive(); attempt++) {
+      for (int attempt = 0; thread.isAlive() && thread != Thread.currentThread(); attempt++) {
         Waiting.backOff(attempt);
       }
     }
@@ -138,37 +133,55 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   private void serve(Lane lane, int index) {
-    for (long seen = signals.get(); !closed; seen = signals.get()) {
-      for (Member member : members) {
-        if (member.lane == lane && runJob(member, index)) {
-          signal();
+    while (!closed) {
+      try {
+        long seen = signals;
+        try {
+          for (Member member : members) {
+            if (member.lane == lane && runJob(member, index)) {
+              signal();
+            }
+          }
+        } finally {
+          Thread.interrupted(); // A listener or merger may have left the flag set.
+          sleepUntilSignal(closed ? -1 : seen, TICK_NANOS);
         }
+      } catch (Throwable triedAgainInTheNextRound) {
+        // Even going through the members needs heap.
       }
-      sleepUntilSignal(seen, TICK_NANOS);
     }
   }
 
   /** Returns whether the worker did anything. */
   private boolean runJob(Member member, int index) {
-    if (!member.stepping.tryLock()) {
-      return false;
+    Thread self = Thread.currentThread();
+    synchronized (member) {
+      if (member.stepper != null || member.removed) {
+        return false;
+      }
+      member.stepper = self;
     }
     try {
-      Worker.Progress progress = member.removed ? Worker.Progress.IDLE : member.worker.step();
+      Worker.Progress progress = member.worker.step();
       if (progress == Worker.Progress.WORKING) {
         finishJob(member, index);
       }
       return progress != Worker.Progress.IDLE;
-    } catch (RuntimeException | Error e) {
-      // Even reporting a failure can run out of heap. The other stores still need this thread.
-      return false;
+    } catch (Throwable leftToItsNextStep) {
+      return false; // The other stores still need this thread.
     } finally {
-      member.stepping.unlock();
+      synchronized (member) {
+        member.stepper = null;
+        member.notifyAll();
+      }
     }
   }
 
   private void finishJob(Member member, int index) {
-    jobsIn(member.lane).incrementAndGet();
+    int lane = member.lane.ordinal();
+    synchronized (changed) {
+      jobsByLane[lane]++;
+    }
     try {
       do {
         offerCore(member.worker);
@@ -177,7 +190,9 @@ public final class ThreadScheduler implements Scheduler {
         }
       } while (!member.removed && member.worker.step() == Worker.Progress.WORKING);
     } finally {
-      jobsIn(member.lane).decrementAndGet();
+      synchronized (changed) {
+        jobsByLane[lane]--;
+      }
     }
   }
 
@@ -197,13 +212,12 @@ public final class ThreadScheduler implements Scheduler {
    * more cores to the application, but is a courtesy: it ends once writers would pay for it.
    */
   private void giveWay(Member member, int index) {
-    IntSupplier ahead =
-        () -> index + (member.lane == Lane.COMPACTION ? jobsIn(Lane.SHALLOW).get() : 0);
+    IntSupplier ahead = () -> index + (member.lane == Lane.COMPACTION ? jobsIn(Lane.SHALLOW) : 0);
     await(
         () ->
             isExcused(member)
                 || member.worker.isBehind()
-                || ahead.getAsInt() + jobsIn(Lane.FLUSH).get() < threadsPerLane,
+                || ahead.getAsInt() + jobsIn(Lane.FLUSH) < threadsPerLane,
         TICK_NANOS);
     BooleanSupplier hasTurn = () -> isExcused(member) || ahead.getAsInt() < threadsPerLane;
     while (!await(hasTurn, BEHIND_WAIT_NANOS) && !member.worker.isBehind()) {
@@ -215,23 +229,18 @@ public final class ThreadScheduler implements Scheduler {
     return member.removed || member.worker.isAwaited();
   }
 
-  private AtomicInteger jobsIn(Lane lane) {
-    return requireNonNull(jobsByLane.get(lane));
+  private int jobsIn(Lane lane) {
+    synchronized (changed) {
+      return jobsByLane[lane.ordinal()];
+    }
   }
 
-  /** Returns whether the sleep was interrupted. */
-  private boolean sleepUntilSignal(long seen, long nanos) {
-    lock.lock();
-    try {
-      long left = nanos;
-      while (signals.get() == seen && left > 0) {
-        left = changed.awaitNanos(left);
+  /** It may also end early, and ends within a tick. */
+  private void sleepUntilSignal(long seen, long nanos) {
+    synchronized (changed) {
+      if (signals == seen) {
+        Waiting.on(changed, nanos);
       }
-      return false;
-    } catch (InterruptedException e) {
-      return true;
-    } finally {
-      lock.unlock();
     }
   }
 }

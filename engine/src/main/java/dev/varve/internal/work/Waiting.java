@@ -1,27 +1,25 @@
 package dev.varve.internal.work;
 
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 
 /** Waits that outlast interrupts and keep the flag. */
 public final class Waiting {
+  /** An {@code Error} can keep a thread from notifying, so no wait relies on that alone. */
+  private static final long POLL_NANOS = 250_000_000;
+
   private Waiting() {}
 
   /** Waits on a monitor that the caller holds until the condition is true. */
   public static void until(Object monitor, BooleanSupplier condition) {
-    boolean interrupted = false;
     while (!condition.getAsBoolean()) {
-      try {
-        monitor.wait();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
+      on(monitor);
     }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+  }
+
+  /** Waits once on a monitor that the caller holds, for a quarter of a second at most. */
+  public static void on(Object monitor) {
+    on(monitor, POLL_NANOS);
   }
 
   /** Pauses between polls: by spinning at first, then by giving up the processor. */
@@ -32,34 +30,28 @@ public final class Waiting {
     } else if (attempt < 64) {
       Thread.yield();
     } else {
-      boolean interrupted = Thread.interrupted();
-      LockSupport.parkNanos(100_000);
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      park(100_000);
     }
   }
 
-  /** Takes a lock, or returns false once the timeout has passed. */
-  public static boolean tryLock(ReentrantLock lock, long timeoutNanos) {
-    if (timeoutNanos == Scheduler.FOREVER) {
-      lock.lock();
-      return true;
-    }
-    long start = System.nanoTime();
-    boolean interrupted = false;
+  @SuppressWarnings("WaitNotInLoop") // Its callers have the loops.
+  static void on(Object monitor, long nanos) {
+    boolean interrupted = Thread.interrupted();
     try {
-      while (true) {
-        try {
-          return lock.tryLock(timeoutNanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      monitor.wait(Math.ceilDiv(Math.clamp(nanos, 1, POLL_NANOS), 1_000_000));
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  static void park(long nanos) {
+    boolean interrupted = Thread.interrupted();
+    LockSupport.parkNanos(nanos);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 }

@@ -1,6 +1,9 @@
 package dev.varve.internal.work;
 
-/** Background work cut into bounded steps. One thread at a time steps it, and it never throws. */
+/**
+ * Background work cut into bounded steps. One thread at a time steps it. It throws only if it
+ * cannot even clear up after a failure, as when the heap is full, and its next step then does that.
+ */
 @FunctionalInterface
 public interface Worker {
   /** What a step came to. */

@@ -3,29 +3,32 @@ package dev.varve.internal.write;
 import dev.varve.error.StoreException;
 import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.work.Mutex;
+import dev.varve.internal.work.Patience;
 import dev.varve.internal.work.Scheduler;
-import dev.varve.internal.work.Waiting;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Paces writes, and holds them back while background work is too far behind or memory is short. */
 final class Admission {
   private static final int MAX_MEMTABLES = 4;
-  private static final long AGAIN = -1;
 
   private final StoreState state;
   private final WriteHead head;
   private final long timeoutNanos;
 
   /** Only the first in line watches for room, or each signal would wake thousands of writers. */
-  private final ReentrantLock line = new ReentrantLock(true);
+  private final Mutex line = new Mutex(true);
 
-  private final BooleanSupplier mayResume = this::mayResume;
+  /** The pages that the last write asked for. Guarded by the write lock. */
+  private long pagesWanted;
 
   Admission(StoreState state, WriteHead head) {
     this.state = state;
@@ -35,62 +38,45 @@ final class Admission {
   }
 
   /**
-   * Returns, holding the write lock, once the active memtable can take a batch.
-   *
-   * @return the pages reserved, which the caller must settle
+   * Returns, holding the write lock, once the active memtable can take a batch. The caller lets go
+   * of the lock, also if this throws, and first calls {@link #settle}.
    */
-  long admit(long userBytes, int writes) {
-    long startNanos = timeoutNanos == Scheduler.FOREVER ? 0 : state.clock().nanoTime();
+  void admit(long userBytes, int writes) {
+    Mutex lock = state.writeLock();
+    Patience patience = null;
     if (state.pacer().pauseNanos() > 0) {
-      pause(startNanos);
+      patience = patience();
+      pause(patience);
     }
-    long pages;
-    do {
-      pages = tryAdmit(userBytes, writes, startNanos);
-    } while (pages == AGAIN);
-    return pages;
+    if (!lock.tryAcquire()) {
+      patience = patience == null ? patience() : patience;
+      require(lock.acquire(patience));
+    }
+    if (!tryAdmit(userBytes, writes, null)) {
+      stall(userBytes, writes, patience == null ? patience() : patience);
+    }
   }
 
-  private long tryAdmit(long userBytes, int writes, long startNanos) {
-    lock(state.writeLock(), startNanos);
-    long pages;
-    try {
-      checkWritable();
-      ReadView view = state.views().current();
-      if (view.active().isFull() && view.memtableCount() < MAX_MEMTABLES) {
-        head.rotate();
-        view = state.views().current();
-      }
-      pages = view.active().pagesNeeded(userBytes, writes);
-      checkSize(userBytes, pages);
-      if (!view.active().isFull()
-          && !view.tables().hasFullTopLevel()
-          && !head.isPaused()
-          && (pages == 0 || state.memory().tryReserve(pages))) {
-        return pages;
-      }
-    } catch (RuntimeException | Error e) {
-      state.writeLock().unlock();
-      throw e;
+  /** Replaces the write's reservation by the pages that the memtable really took. */
+  void settle(Memtable active, int pagesBefore) {
+    if (pagesWanted != 0 || active.pages() != pagesBefore) {
+      state.memory().setActive(active.pages());
     }
-    // The lock is let go because making room may need it.
-    state.writeLock().unlock();
-    stall(pages, startNanos);
-    if (pages == 0) {
-      return AGAIN; // The room that this write counted on may have gone to others that waited.
+  }
+
+  private boolean tryAdmit(long userBytes, int writes, MemtableShare.@Nullable Ticket ticket) {
+    checkWritable();
+    ReadView view = state.views().current();
+    if (view.active().isFull() && view.memtableCount() < MAX_MEMTABLES) {
+      head.rotate();
+      view = state.views().current();
     }
-    try {
-      lock(state.writeLock(), startNanos);
-    } catch (RuntimeException | Error e) {
-      state.memory().free(pages);
-      throw e;
-    }
-    if (head.isPaused()) {
-      state.writeLock().unlock();
-      state.memory().free(pages);
-      return AGAIN;
-    }
-    return pages;
+    pagesWanted = view.active().pagesNeeded(userBytes, writes);
+    checkSize(userBytes, pagesWanted);
+    return !view.active().isFull()
+        && !view.tables().hasFullTopLevel()
+        && !head.isPaused()
+        && (pagesWanted == 0 || state.memory().tryReserve(pagesWanted, ticket));
   }
 
   void checkWritable() {
@@ -111,22 +97,20 @@ final class Admission {
     }
   }
 
-  private void pause(long startNanos) {
+  private void pause(Patience patience) {
     long pausedAt = state.clock().nanoTime();
     try {
-      lock(line, startNanos);
-      try {
-        for (long left = state.pacer().pauseNanos(); left > 0; left = state.pacer().pauseNanos()) {
-          if (timeLeft(startNanos) <= 0) {
-            throw timedOut();
-          }
-          state.scheduler().await(mayResume, Math.min(left, timeLeft(startNanos)));
-        }
-      } finally {
-        line.unlock();
-      }
+      require(line.run(patience, () -> sitOutPause(patience)));
     } finally {
       state.events().paused(countStall(pausedAt));
+    }
+  }
+
+  private void sitOutPause(Patience patience) {
+    for (long left = state.pacer().pauseNanos(); left > 0; left = state.pacer().pauseNanos()) {
+      long allowed = patience.nanosLeft();
+      require(allowed > 0);
+      state.scheduler().await(this::mayResume, Math.min(left, allowed));
     }
   }
 
@@ -142,25 +126,67 @@ final class Admission {
     return nanos;
   }
 
-  private void stall(long pages, long startNanos) {
+  /** Lets go of the write lock, since making room may need it, and returns holding it again. */
+  private void stall(long userBytes, int writes, Patience patience) {
+    long pages = pagesWanted;
     long stalledAt = state.clock().nanoTime();
+    state.writeLock().release();
     try {
-      lock(line, startNanos);
-      try {
-        Runnable checkFlushes = watch(state.health().flushes());
-        Runnable checkCompactions = watch(state.health().compactions());
-        if (!state
-                .scheduler()
-                .await(() -> hasCaughtUp(checkFlushes, checkCompactions), timeLeft(startNanos))
-            || (pages > 0 && !state.memory().reserve(pages, checkFlushes, timeLeft(startNanos)))) {
-          throw timedOut();
-        }
-      } finally {
-        line.unlock();
-      }
+      require(line.run(patience, () -> awaitAdmission(userBytes, writes, pages, patience)));
     } finally {
       state.events().stalled(countStall(stalledAt));
     }
+  }
+
+  private void awaitAdmission(long userBytes, int writes, long firstPages, Patience patience) {
+    Runnable checkFlushes = watch(state.health().flushes());
+    Runnable checkCompactions = watch(state.health().compactions());
+    long pages = firstPages;
+    while (true) {
+      await(() -> hasCaughtUp(checkFlushes, checkCompactions), patience);
+      MemtableShare.Ticket ticket = new MemtableShare.Ticket();
+      try {
+        if (pages > 0) {
+          awaitRoom(pages, ticket, checkFlushes, patience);
+        }
+        require(state.writeLock().acquire(patience));
+        if (tryAdmit(userBytes, writes, ticket)) {
+          return;
+        }
+        pages = pagesWanted;
+        state.writeLock().release();
+      } finally {
+        ticket.isDone = true;
+        if (ticket.isInLine()) {
+          state.scheduler().signal();
+        }
+      }
+    }
+  }
+
+  private void awaitRoom(
+      long pages, MemtableShare.Ticket ticket, Runnable checkFlushes, Patience patience) {
+    state.memory().enqueue(ticket);
+    await(
+        () -> {
+          checkFlushes.run();
+          return state.memory().hasRoom(pages, ticket);
+        },
+        patience);
+  }
+
+  private void await(BooleanSupplier condition, Patience patience) {
+    BooleanSupplier unlessInterrupted =
+        () -> {
+          if (condition.getAsBoolean()) {
+            return true;
+          }
+          patience.checkInterrupt();
+          return false;
+        };
+    require(
+        condition.getAsBoolean()
+            || state.scheduler().await(unlessInterrupted, patience.nanosLeft()));
   }
 
   private boolean hasCaughtUp(Runnable checkFlushes, Runnable checkCompactions) {
@@ -207,19 +233,13 @@ final class Admission {
     }
   }
 
-  private void lock(ReentrantLock lock, long startNanos) {
-    if (!Waiting.tryLock(lock, timeLeft(startNanos))) {
-      throw timedOut();
+  private Patience patience() {
+    return Patience.interruptible(state.clock(), timeoutNanos, "The write was not applied");
+  }
+
+  private void require(boolean inTime) {
+    if (!inTime) {
+      throw new WriteTimeoutException(Duration.ofNanos(timeoutNanos));
     }
-  }
-
-  private long timeLeft(long startNanos) {
-    return timeoutNanos == Scheduler.FOREVER
-        ? timeoutNanos
-        : timeoutNanos - (state.clock().nanoTime() - startNanos);
-  }
-
-  private WriteTimeoutException timedOut() {
-    return new WriteTimeoutException(Duration.ofNanos(timeoutNanos));
   }
 }

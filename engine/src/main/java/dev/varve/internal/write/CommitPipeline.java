@@ -6,12 +6,14 @@ import dev.varve.internal.batch.WriteBatch;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.state.Health;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.wal.WriteAheadLog;
+import dev.varve.internal.work.Mutex;
 import dev.varve.options.Durability;
-import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a write through admission, the log and the memtable on the caller's thread. Only the wait
@@ -23,6 +25,8 @@ public final class CommitPipeline {
 
   /** A longer value gets a batch of its own, so that the reused one stays small. */
   private static final int MAX_REUSED_VALUE_BYTES = 64 << 10;
+
+  private static final byte[] NO_BYTES = {};
 
   private final StoreState state;
   private final WriteHead head;
@@ -47,30 +51,61 @@ public final class CommitPipeline {
       write(own, state.options().durability(), ALWAYS);
       return;
     }
-    long reserved = admission.admit((long) key.length + value.length, 1);
-    try {
-      reused.clear();
-      reused.add(kind, keyspace, key, value, expiresAt);
-    } catch (RuntimeException | Error e) {
-      unlock(reserved, 0);
-      throw e;
-    }
-    commitAndUnlock(reused, reserved, state.options().durability(), ALWAYS);
+    commit(null, kind, keyspace, key, value, expiresAt, state.options().durability(), ALWAYS);
   }
 
   /** Writes a batch. {@code precondition} runs just before it in the order, and may throw. */
   public void write(WriteBatch batch, Durability durability, Runnable precondition) {
     if (batch.count() > 0) {
-      commitAndUnlock(
-          batch, admission.admit(batch.userBytes(), batch.count()), durability, precondition);
+      commit(batch, 0, 0, NO_BYTES, NO_BYTES, 0, durability, precondition);
     } else if (durability == Durability.POWER_LOSS) {
       state.lifecycle().run(head::sync);
     }
   }
 
-  private void commitAndUnlock(
-      WriteBatch batch, long reserved, Durability durability, Runnable precondition) {
-    WriteAheadLog log = head.log();
+  /** Commits the given batch, or else the one write, which then allocates nothing. */
+  @SuppressWarnings("ReferenceEquality")
+  private void commit(
+      @Nullable WriteBatch given,
+      int kind,
+      int keyspace,
+      byte[] key,
+      byte[] value,
+      long expiresAt,
+      Durability durability,
+      Runnable precondition) {
+    Mutex lock = state.writeLock();
+    Thread self = Thread.currentThread();
+    if (lock.owner == self) {
+      throw new IllegalStateException("A store cannot be written to while it commits a write");
+    }
+    WriteAheadLog log;
+    long lastSequence;
+    try {
+      WriteBatch batch = given;
+      if (batch != null) {
+        admission.admit(batch.userBytes(), batch.count());
+      } else {
+        admission.admit((long) key.length + value.length, 1);
+        batch = reused;
+        batch.clear();
+        batch.add(kind, keyspace, key, value, expiresAt);
+      }
+      log = head.log();
+      lastSequence = commitAdmitted(batch, log, precondition);
+    } finally {
+      if (lock.owner == self) {
+        lock.owner = null;
+      }
+      lock.wakeNext();
+    }
+    if (durability == Durability.POWER_LOSS) {
+      awaitDurable(log, lastSequence);
+    }
+  }
+
+  /** Returns the batch's last sequence number. */
+  private long commitAdmitted(WriteBatch batch, WriteAheadLog log, Runnable precondition) {
     ReadView view = state.views().current();
     Memtable memtable = view.active();
     int pagesBefore = memtable.pages();
@@ -79,18 +114,13 @@ public final class CommitPipeline {
       admission.checkWritable();
       precondition.run();
       batch.setFirstSequence(memtable.lastSequence() + 1);
-      if (state.options().hasLog()) {
-        append(log, batch, lastSequence);
-      }
       long bytesBefore = memtable.usedBytes();
-      apply(batch, view, lastSequence);
+      logAndApply(batch, log, view, lastSequence);
+      state.counters().userBytes.add(batch.userBytes());
       admission.charge(view, memtable.usedBytes() - bytesBefore);
+      return lastSequence;
     } finally {
-      // After a close the memtable may be freed at any moment.
-      unlock(reserved, Math.max(0, memtable.pages() - pagesBefore));
-    }
-    if (durability == Durability.POWER_LOSS) {
-      awaitDurable(log, lastSequence);
+      admission.settle(memtable, pagesBefore);
     }
   }
 
@@ -106,50 +136,41 @@ public final class CommitPipeline {
     }
   }
 
-  private void append(WriteAheadLog log, WriteBatch batch, long lastSequence) {
+  private void logAndApply(WriteBatch batch, WriteAheadLog log, ReadView view, long lastSequence) {
+    Health health = state.health();
     boolean begun = false;
+    boolean isLogged = false;
     try {
-      log.prepare(batch);
-      begun = true;
-      log.append(batch, lastSequence);
-    } catch (StoreException noMemory) {
-      throw Failures.notApplied(noMemory);
-    } catch (IOException | RuntimeException | Error e) {
-      state.health().beginOutage(e);
-      throw begun ? Failures.outcomeUnknown(e) : Failures.notApplied(e);
-    }
-  }
-
-  private void apply(WriteBatch batch, ReadView view, long lastSequence) {
-    Memtable memtable = view.active();
-    try {
-      writes.open(batch);
-      while (writes.next()) {
-        memtable.add(writes);
-        LiveKeyspace keyspace = view.tables().keyspace(writes.keyspace());
-        if (keyspace != null) {
-          keyspace.noteWrite(writes);
-        }
+      if (state.options().hasLog()) {
+        log.prepare(batch);
+        begun = true;
+        log.append(batch, lastSequence);
       }
-
-      memtable.publish(lastSequence);
-    } catch (RuntimeException | Error e) {
-      // The batch is in the log but will never be visible here: only a new log settles that.
-      state.health().beginOutage(e);
-      throw Failures.outcomeUnknown(e);
+      begun = true;
+      isLogged = true;
+      apply(batch, view);
+      view.active().publish(lastSequence);
+    } catch (Throwable e) {
+      boolean leftNoTrace = e instanceof StoreException ? !isLogged : e instanceof Error && !begun;
+      if (!leftNoTrace) {
+        // The batch may be in the log but will never be visible here: only a new log settles that.
+        health.outage = health.outage == null ? e : health.outage;
+        health.beginOutage(e);
+      }
+      throw begun && !leftNoTrace ? Failures.outcomeUnknown(e) : Failures.notApplied(e);
     } finally {
       writes.release();
     }
-    state.counters().userBytes.add(batch.userBytes());
   }
 
-  private void unlock(long reserved, long taken) {
-    try {
-      if (reserved != 0 || taken != 0) {
-        state.memory().settle(reserved, taken);
+  private void apply(WriteBatch batch, ReadView view) {
+    writes.open(batch);
+    while (writes.next()) {
+      view.active().add(writes);
+      LiveKeyspace keyspace = view.tables().keyspace(writes.keyspace());
+      if (keyspace != null) {
+        keyspace.noteWrite(writes);
       }
-    } finally {
-      state.writeLock().unlock();
     }
   }
 }

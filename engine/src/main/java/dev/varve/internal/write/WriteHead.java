@@ -2,35 +2,48 @@ package dev.varve.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.state.Health;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.WriteAheadLog;
+import dev.varve.internal.work.Mutex;
+import dev.varve.internal.work.Patience;
 import dev.varve.internal.work.Scheduler;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Owns the active log, and moves on from one log to the next. */
 public final class WriteHead implements AutoCloseable {
-
   private final StoreState state;
-  private final ReentrantLock lock;
-  private final AtomicInteger pauses = new AtomicInteger();
+  private final Health health;
+  private final Mutex lock;
   private volatile @Nullable WriteAheadLog log;
+
+  /** Written under this. */
+  private volatile int pauses;
+
+  // Guarded by the write lock.
   private long nextLogNumber;
+
+  /** A chain that a restart has begun, until it takes over; or the one that it has replaced. */
+  private @Nullable WriteAheadLog spare;
+
+  /** All logs before this one have been deleted. Only flushes and restarts, in turn, move it. */
+  private volatile long oldestLog;
 
   /** A head with no log until {@link #restart}. No log has {@code nextLogNumber} or above. */
   public WriteHead(StoreState state, long nextLogNumber) {
     this.state = state;
+    this.health = state.health();
     this.lock = state.writeLock();
     this.nextLogNumber = nextLogNumber;
+    oldestLog = nextLogNumber;
   }
 
   public WriteAheadLog log() {
@@ -39,129 +52,119 @@ public final class WriteHead implements AutoCloseable {
 
   /** Freezes the active memtable for flushing, unless it is empty or the store is in an outage. */
   public void rotate() {
-    lock.lock();
-    try {
+    lock.run(() -> {
       Memtable active = state.views().current().active();
-      if (!active.isEmpty() && !state.health().inOutage()) {
+      state.memory().setActive(active.pages()); // A failed write may have left its reservation.
+      if (active.isEmpty() || health.inOutage()) {
+        return;
+      }
+      try {
         Memtable next = state.newMemtable(new Edit.Flushed(active.lastSequence(), nextLogNumber++));
         log().startNext();
         state.views().rotate(next);
-        state.scheduler().signal();
+      } catch (Throwable e) {
+        health.outage = health.outage == null ? e : health.outage;
+        health.beginOutage(e);
       }
-    } catch (IOException | RuntimeException | Error e) {
-      state.health().beginOutage(e);
-    } finally {
-      lock.unlock();
-    }
+      state.scheduler().signal();
+    });
   }
 
   /** Returns once all writes so far are in tables. */
   public void flush() {
+    flush(Patience.uninterruptible(Scheduler.FOREVER));
+  }
+
+  /**
+   * The same, unless an interrupt ends the caller's patience. The flush then goes on without it.
+   */
+  public void flush(Patience patience) {
     long sequence = state.views().current().sequence();
-    Runnable throwIfFailed = state.health().flushes().demand();
-    rotate();
+    Runnable throwIfFailed = health.flushes().demand();
+    lock.run(patience, this::rotate);
     state.scheduler().signal();
     state
         .scheduler()
         .await(
             () -> {
               if (state.views().current().catalog().flushed().lastSequence() >= sequence
-                  && !state.health().inOutage()) {
+                  && !health.inOutage()) {
                 return true;
               }
               state.lifecycle().checkOpen();
               throwIfFailed.run();
+              patience.checkInterrupt();
               return false;
             },
             Scheduler.FOREVER);
   }
 
   /** Runs an action between two writes, with all earlier ones in tables. Writers wait meanwhile. */
+  @SuppressWarnings("NonAtomicVolatileUpdate")
   public void withEmptyMemtables(Runnable action) {
     flush(); // Most of the work is done before anybody has to wait.
-    pauses.incrementAndGet();
+    synchronized (this) {
+      pauses++;
+    }
     try {
       betweenWrites(() -> {}); // A write that was admitted before the pause has now ended.
       flush();
       betweenWrites(() -> {
-        state.health().checkWritable();
+        health.checkWritable();
         action.run();
       });
     } finally {
-      pauses.decrementAndGet();
+      synchronized (this) {
+        pauses--;
+      }
       state.scheduler().signal();
     }
   }
 
   boolean isPaused() {
-    return pauses.get() > 0;
+    return pauses > 0;
   }
 
   /** Runs an action between two writes. */
   public void betweenWrites(Runnable action) {
-    lock.lock();
-    try {
-      action.run();
-    } finally {
-      lock.unlock();
-    }
+    lock.run(action);
   }
 
-  /** The memtables, once no write is in progress. During an outage or a close they stay so. */
+  /** The memtables, once no write is in progress. During a close they stay so. */
   public List<Memtable> settledMemtables() {
-    lock.lock();
-    try {
-      return state.views().current().memtables();
-    } finally {
-      lock.unlock();
-    }
+    return lock.call(() -> state.views().current().memtables());
   }
 
   /** The memtables if the store is in an outage, which then only their restart can end. */
   public Optional<List<Memtable>> memtablesInOutage() {
-    if (!state.health().inOutage()) {
+    if (!health.inOutage()) {
       return Optional.empty();
     }
-    lock.lock();
-    try {
-      return state.health().inOutage() ? Optional.of(settledMemtables()) : Optional.empty();
-    } finally {
-      lock.unlock();
-    }
+    return lock.call(() -> health.inOutage() ? Optional.of(settledMemtables()) : Optional.empty());
   }
 
   /** Installs the tables made from frozen memtables, and deletes their logs. */
   public void installFlush(Edit tables, Memtable newest) {
-    Edit.Flushed before = state.views().current().catalog().flushed();
     Edit.Flushed after = new Edit.Flushed(newest.lastSequence(), newest.logNumber() + 1);
     state.installer().install(tables.and(after));
     log().release(after);
-    discardLogs(before.firstLog(), after.firstLog());
+    discardLogsBefore(after.firstLog());
   }
 
   /** Installs tables that hold every write so far, under a new log and manifest. */
   public void restart(Edit tables, long lastSequence) {
-    lock.lock();
-    try {
-      Catalog catalog = state.views().current().catalog();
-      Edit.Flushed start = new Edit.Flushed(lastSequence, nextLogNumber++);
-      WriteAheadLog fresh = startChain(catalog, start, tables);
+    lock.run(() -> {
       try {
-        state.installer().restart(tables.and(start), state.newMemtable(start));
-      } catch (RuntimeException | Error e) {
-        fresh.close();
+        replaceLog(tables, lastSequence);
+      } catch (Throwable e) {
+        // A log number has been skipped, and the manifest may name a log that takes no writes.
+        health.outage = health.outage == null ? e : health.outage;
+        health.beginOutage(e);
+        closeSpare();
         throw e;
       }
-      WriteAheadLog old = log;
-      log = fresh;
-      if (old != null) {
-        old.release(start);
-        discardLogs(catalog.flushed().firstLog(), start.firstLog());
-      }
-      state.health().endOutage();
-    } finally {
-      lock.unlock();
-    }
+      health.endOutage();
+    });
   }
 
   /** Waits until a log has synced a write. A failure starts an outage. */
@@ -191,6 +194,7 @@ public final class WriteHead implements AutoCloseable {
 
   @Override
   public void close() {
+    closeSpare();
     WriteAheadLog current = log;
     if (current != null) {
       current.close();
@@ -200,30 +204,64 @@ public final class WriteHead implements AutoCloseable {
   /** The failure of a log that has been replaced meanwhile is no reason for another outage. */
   private void reportFailure(WriteAheadLog failed, Exception cause) {
     if (failed.equals(log)) {
-      state.health().beginOutage(cause);
+      health.beginOutage(cause);
     }
   }
 
-  private WriteAheadLog startChain(Catalog catalog, Edit.Flushed start, Edit tables) {
+  private void replaceLog(Edit tables, long lastSequence) {
+    closeSpare();
+    Edit.Flushed start = new Edit.Flushed(lastSequence, nextLogNumber++);
+    WriteAheadLog fresh = startChain(start, tables);
+    spare = fresh;
+    try {
+      state.installer().restart(tables.and(start), state.newMemtable(start));
+    } catch (StoreException e) {
+      if (!e.isOutcomeUnknown()) {
+        discardLog(start.firstLog());
+      }
+      throw e;
+    }
+    spare = log;
+    log = fresh;
+    if (spare != null) {
+      spare.release(start);
+      spare = null;
+    }
+    discardLogsBefore(start.firstLog());
+  }
+
+  private WriteAheadLog startChain(Edit.Flushed start, Edit tables) {
     try {
       return new WriteAheadLog(
           state.directory(),
           state.pool(),
           state.counters(),
           state.clock(),
-          catalog.identity().storeId(),
+          state.views().current().catalog().identity().storeId(),
           start);
-    } catch (IOException | RuntimeException e) {
-      state.health().beginOutage(e); // A log number has been skipped.
+    } catch (IOException | RuntimeException | Error e) {
+      health.beginOutage(e);
       state.installer().abandon(tables);
-      discardLogs(start.firstLog(), start.firstLog() + 1);
+      discardLog(start.firstLog());
       throw Failures.of("Could not start a log", e);
     }
   }
 
-  private void discardLogs(long from, long to) {
-    for (long number = from; number < to; number++) {
-      state.directory().discard(state.directory().file(StoreDirectory.Numbered.LOG, number));
+  private void closeSpare() {
+    if (spare != null) {
+      spare.close();
+      spare = null;
     }
+  }
+
+  private void discardLogsBefore(long first) {
+    for (long number = oldestLog; number < first; number++) {
+      discardLog(number);
+      oldestLog = number + 1;
+    }
+  }
+
+  private void discardLog(long number) {
+    state.directory().discard(state.directory().file(StoreDirectory.Numbered.LOG, number));
   }
 }

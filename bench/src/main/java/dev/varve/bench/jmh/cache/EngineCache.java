@@ -18,8 +18,7 @@ final class EngineCache implements HitPath {
 
   @Override
   public long add(int block) {
-    references[block] = cache.reserve(BLOCK_BYTES, BlockCache.Queue.PROTECTED);
-    cache.filled(references[block]);
+    references[block] = cache.reserve(BLOCK_BYTES, BlockCache.Queue.PROTECTED, null);
     return cache.address(references[block]);
   }
 
