@@ -206,7 +206,7 @@ public final class BlockCache {
     return page;
   }
 
-  private synchronized @Nullable Page evict() {
+  synchronized @Nullable Page evict() {
     CachePage victim = queues.removeVictim();
     if (victim == null) {
       return null;
