@@ -48,7 +48,11 @@ final class PortableLock implements Closeable {
     synchronized (FILES) {
       if (!closed) {
         closed = true;
-        file.release();
+        file.holders--;
+      }
+      // Also at a second call, in case an error cut the first short.
+      if (file.holders == 0) {
+        file.discard();
       }
     }
   }
@@ -80,12 +84,6 @@ final class PortableLock implements Closeable {
       return granted;
     }
 
-    void release() throws IOException {
-      if (--holders == 0) {
-        discard();
-      }
-    }
-
     private boolean tryLock(Path path, boolean shared) throws IOException {
       boolean keepOpen = false;
       try {
@@ -109,7 +107,7 @@ final class PortableLock implements Closeable {
     }
 
     private void discard() throws IOException {
-      FILES.remove(identity);
+      FILES.remove(identity, this);
       for (AsynchronousFileChannel channel : channels.values()) {
         channel.close();
       }

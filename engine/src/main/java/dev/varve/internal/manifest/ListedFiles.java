@@ -1,5 +1,8 @@
 package dev.varve.internal.manifest;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.io.DirectoryGuard;
 import dev.varve.internal.io.FileNames;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.StoreDirectory.Numbered;
@@ -37,12 +40,24 @@ public final class ListedFiles {
         .findFirst();
   }
 
-  /** Throws {@link DisplacedException} if a table or blob file is missing. */
-  public static void requireAll(StoreDirectory directory, Catalog catalog) throws IOException {
+  /**
+   * For the close of a store that has written a manifest since it was opened.
+   *
+   * @throws DisplacedException if that manifest, or a file that the catalog lists, is not in place
+   */
+  public static void requireReopenable(StoreDirectory directory, Catalog catalog)
+      throws IOException {
+    requireNonNull(DirectoryGuard.of(directory.fileSystem())).requireManifest();
+    requireAll(directory, catalog);
+  }
+
+  /** Throws {@link DisplacedException} if a table, a blob file or the first log is missing. */
+  static void requireAll(StoreDirectory directory, Catalog catalog) throws IOException {
     Optional<Path> missing = firstMissing(directory, catalog);
     if (missing.isPresent()) {
       throw gone(missing.get());
     }
+    requireFirstLog(directory, catalog);
   }
 
   /** The same for the files that an edit adds, at a stat each. */

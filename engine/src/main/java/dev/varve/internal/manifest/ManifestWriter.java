@@ -79,7 +79,6 @@ public final class ManifestWriter implements AutoCloseable {
     mayBeOnDisk = false;
     close();
     ListedFiles.requireAll(directory, catalog);
-    ListedFiles.requireFirstLog(directory, catalog);
     Path draft = directory.file(StoreDirectory.Numbered.DRAFT, directory.newFileNumber());
     try {
       RecordWriter next =

@@ -2,6 +2,7 @@ package dev.varve.internal.recovery;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
+import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.StoreDirectory.Numbered;
 import dev.varve.internal.state.StoreState;
@@ -60,13 +61,13 @@ final class DroppedTails {
 
   /**
    * Gives the logs their second names before the commit makes leftovers of them, so that no crash
-   * after it loses them. It takes no space for their content.
+   * after it loses them. Only where there are no hard links does that take space.
    */
   void linkLogs() {
     kept.entrySet().removeIf(log -> tryLink(log.getKey(), log.getValue()));
   }
 
-  /** After the commit, renames the logs that could not be linked. */
+  /** After the commit, renames the logs that could be neither linked nor copied. */
   void renameOtherLogs() throws IOException {
     for (Map.Entry<Path, Path> log : kept.entrySet()) {
       directory.fileSystem().rename(log.getKey(), log.getValue());
@@ -78,10 +79,10 @@ final class DroppedTails {
 
   private boolean tryLink(Path log, Path keptAs) {
     try {
-      directory.fileSystem().link(log, keptAs);
+      FileCopies.linkOrCopy(directory, log, directory, keptAs, state.pool());
       return true;
-    } catch (IOException notLinkable) {
-      return false;
+    } catch (IOException e) {
+      return false; // A rename needs no space, and replaces whatever an attempt has left.
     }
   }
 }

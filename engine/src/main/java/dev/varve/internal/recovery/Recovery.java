@@ -67,10 +67,11 @@ public final class Recovery {
       recovery.directory.sync();
     }
     recovery.replayLogs();
-    recovery.dropped.linkLogs();
     head.restart(new Edit(recovery.changes), recovery.memtable.lastSequence());
     recovery.dropped.renameOtherLogs();
     recovery.deleteUnusedFiles();
+    // A deletion that fails only warns, also where the cause is that the directory has been lost.
+    ListedFiles.requireReopenable(recovery.directory, state.views().current().catalog());
   }
 
   /**
@@ -113,6 +114,7 @@ public final class Recovery {
     try {
       readLogs();
       flush();
+      dropped.linkLogs();
     } catch (Throwable e) {
       memtable.close();
       state.installer().abandon(new Edit(changes));
