@@ -7,16 +7,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Entry;
 import dev.varve.Keyspace;
 import dev.varve.Range;
+import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.internal.assembly.FileTools;
 import dev.varve.internal.inspect.Item;
+import dev.varve.internal.salvage.SalvageReport;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,6 +67,78 @@ class GoldenStoresTest {
       assertThat(store.keyspace("zstd").get(key(21))).isEqualTo(bytes("ingested"));
       assertThat(store.keyspaceNames()).doesNotContain("dropped");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"v1/closed", "v1/crashed", "v1-rare/crashed"})
+  void strangersBesideAStoreOfVersionOneStay(String name) throws IOException {
+    Path copy = folder.resolve("copy");
+    GoldenStores.copy(GOLDEN.resolve(name), copy);
+    List<Path> strangers =
+        List.of(
+            Files.createFile(copy.resolve("20261231.log")),
+            Files.writeString(copy.resolve("20261230.log"), "an audit line"),
+            Files.writeString(copy.resolve("000001.log"), "an audit line"),
+            Files.writeString(copy.resolve("000999.table"), "a table of figures"));
+    for (int opens = 0; opens < 2; opens++) {
+      try (Store store = Store.open(copy, GoldenStores.OPTIONS)) {
+        assertHolds(store, Files.readAllLines(GOLDEN.resolve(name).resolveSibling("rows.txt")));
+        assertThat(Seams.engine(store).state.directory().nextFileNumber()).isLessThan(999);
+      }
+    }
+    assertThat(strangers).allMatch(Files::exists);
+    assertThat(copy.toFile().list()).filteredOn(file -> file.matches("\\d+\\.log")).hasSize(3);
+  }
+
+  @Test
+  void leftoversOfVersionOneGoEvenIfTheFirstOpenCouldNotDeleteThem() throws IOException {
+    Path copy = folder.resolve("copy");
+    GoldenStores.copy(GOLDEN.resolve("v1/crashed"), copy);
+    Path listed = copy.resolve("000013.table");
+    Path leftover = Files.copy(listed, copy.resolve("000050.table"));
+    Store.open(copy, GoldenStores.OPTIONS).close();
+    assertThat(leftover).doesNotExist();
+
+    Files.copy(GOLDEN.resolve("v1/crashed/000013.table"), leftover);
+    Path delivery = Files.copy(leftover, copy.resolve("000051.table"));
+    Store.open(copy, GoldenStores.OPTIONS).close();
+    assertThat(leftover).doesNotExist();
+    assertThat(delivery).exists();
+  }
+
+  /** Two stores of version 1 have the same names for other contents. */
+  @Test
+  void noNameRecursInCheckpointsOfVersionOne() throws IOException {
+    Map<Path, Path> uploaded = new HashMap<>();
+    for (Path golden : stores()) {
+      Path copy = Files.createTempDirectory(folder, "copy").resolve("store");
+      GoldenStores.copy(golden, copy);
+      Path backup = copy.resolveSibling("backup");
+      try (Store store = Store.open(copy, GoldenStores.OPTIONS.readOnly())) {
+        for (Path file : store.checkpoint(backup).immutableFiles()) {
+          assertThat(file)
+              .hasSameBinaryContentAs(uploaded.computeIfAbsent(file.getFileName(), _ -> file));
+        }
+      }
+      try (Store store = Store.open(backup, GoldenStores.OPTIONS.readOnly())) {
+        assertHolds(store, Files.readAllLines(golden.resolveSibling("rows.txt")));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aStoreOfVersionOneIsSalvaged(boolean withManifest) throws IOException {
+    Path copy = folder.resolve("copy");
+    GoldenStores.copy(GOLDEN.resolve("v1/closed"), copy);
+    Files.writeString(copy.resolve("20261231.log"), "an audit line");
+    if (!withManifest) {
+      Files.delete(copy.resolve("varve.manifest"));
+    }
+    SalvageReport report =
+        new FileTools(Budget.ofBytes(16 << 20)).salvage(copy, folder.resolve("rescued"));
+    assertThat(report.damage()).hasSize(withManifest ? 0 : 1);
+    assertThat(report.keysByKeyspace().get("zstd")).isPositive();
   }
 
   @Test

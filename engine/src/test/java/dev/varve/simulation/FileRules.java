@@ -22,6 +22,12 @@ final class FileRules {
     return file.toString().endsWith(".table") || file.toString().endsWith(".blob");
   }
 
+  /** Whether a path names a file in the store's directory that the store did not name. */
+  static boolean isStranger(Path file) {
+    FileName name = FileName.parse(String.valueOf(file.getFileName()));
+    return Host.DIRECTORY.equals(file.getParent()) && name != null && name.isPlain();
+  }
+
   /** Starts over for an open. The numbers of files that were never listed may come again. */
   void reset(long highestListedFile, boolean readOnly) {
     isReadOnly = readOnly;
@@ -41,6 +47,7 @@ final class FileRules {
     Operation.Kind kind = operation.kind();
     boolean isInStore = path.startsWith(Host.DIRECTORY);
     require(!(isReadOnly && isInStore && operation.mutating()), "A reader writes", operation);
+    require(!isStranger(path), "A stranger's file is touched", operation);
     if (isInStore
         && (kind == Operation.Kind.CREATE || kind == Operation.Kind.LINK)
         && holdsRows(path)) {

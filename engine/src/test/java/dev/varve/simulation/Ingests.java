@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.BulkWriter;
 import dev.varve.Keyspace;
+import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.table.Table;
 import dev.varve.io.FileSystem;
@@ -23,6 +24,8 @@ import java.util.stream.Stream;
 
 /** The steps of a simulation that write tables outside the store and ingest them. */
 final class Ingests {
+  private static final Path STAGING = Host.DIRECTORY.resolve(StoreDirectory.STAGING_PREFIX + 0);
+
   private Ingests() {}
 
   /** Loads that may overlap, for one keyspace or several. */
@@ -35,7 +38,7 @@ final class Ingests {
     return ingest(subject, loads, inputs.chance(0.6), inputs);
   }
 
-  /** Each load is for one keyspace, in key order. */
+  /** Each load is for one keyspace, in key order. Only files in a staging folder are linked. */
   static String ingest(
       ModelledStore subject, List<List<Write>> loads, boolean byLink, Inputs inputs) {
     Host host = subject.host;
@@ -56,7 +59,12 @@ final class Ingests {
       });
       files.computeIfAbsent(subject.store().keyspace(name), _ -> new ArrayList<>()).addAll(written);
     }
-    host.files.setLinksSupported(byLink);
+    Disk disk = host.files.disk();
+    boolean isStaged = byLink || inputs.chance(0.3);
+    if (isStaged) {
+      files.values().forEach(paths -> paths.replaceAll(file -> stage(disk, file)));
+    }
+    host.files.setLinksSupported(byLink || !isStaged);
     boolean succeeded =
         subject.commit(
             loads.stream().flatMap(List::stream).toList(),
@@ -65,9 +73,21 @@ final class Ingests {
     if (succeeded) {
       requireDurable(host, ingestedTables(subject));
     }
+    if (isStaged) {
+      disk.delete(STAGING);
+    } else {
+      // The next delivery goes to the same paths.
+      files.values().forEach(paths -> paths.forEach(file -> disk.write(file, new byte[100])));
+    }
     subject.note(succeeded, byLink ? Event.INGEST_BY_LINK : Event.INGEST_BY_COPY);
     subject.note(succeeded && subject.state().snapshots().size() > 0, Event.INGEST_UNDER_READER);
     return Upkeep.outcome(succeeded);
+  }
+
+  private static Path stage(Disk disk, Path file) {
+    Path staged = STAGING.resolve(file.getRoot().relativize(file));
+    disk.move(file, staged);
+    return staged;
   }
 
   private static List<Path> write(Host host, List<Write> load, Inputs inputs) {

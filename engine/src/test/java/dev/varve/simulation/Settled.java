@@ -28,6 +28,7 @@ final class Settled {
     if (subject.host.faults.strikes() == 0) {
       assertThat(subject.host.files.disk().files())
           .filteredOn(path -> path.startsWith(Host.DIRECTORY) && FileRules.holdsRows(path))
+          .filteredOn(path -> !FileRules.isStranger(path))
           .containsExactlyInAnyOrderElementsOf(live.files().stream().map(LiveFile::path).toList());
     }
   }

@@ -57,6 +57,65 @@ abstract class FileSystemContract {
   }
 
   @Test
+  void writesInPlaceOnlyToAFileThatExists() throws IOException {
+    Path path = directory.resolve("file");
+    assertThatThrownBy(() -> fs.open(path, Mode.WRITE)).isInstanceOf(NoSuchFileException.class);
+    Files.write(path, new byte[] {1, 2, 3});
+    try (OpenFile file = fs.open(path, Mode.WRITE)) {
+      assertThat(file.read(0, buffer, 1)).isEqualTo(1);
+      file.write(1, buffer, 1);
+    }
+    assertThat(path).hasBinaryContent(new byte[] {1, 1, 3});
+  }
+
+  @Test
+  void anOpenDirectoryOutlivesTheLinkThatLedToIt() throws IOException {
+    Path real = Files.createDirectory(directory.resolve("real"));
+    Path link = Files.createSymbolicLink(directory.resolve("link"), real);
+    try (Directory open = fs.openDirectory(link)) {
+      Files.delete(link);
+      open.open("a", Mode.CREATE).close();
+      Object identity = open.identity("a");
+      open.link(open, "a", "b");
+      open.rename("a", "c");
+      open.open("d", Mode.CREATE).close();
+      open.sync();
+      assertThat(open.list()).containsExactly("b", "c", "d");
+      assertThat(open.identity("a")).isNull();
+      assertThat(identity).isEqualTo(open.identity("c")).isNotEqualTo(open.identity("d"));
+      open.delete("b");
+      assertThat(open.kind("b")).isEqualTo(FileSystem.Kind.MISSING);
+      assertThat(open.kind("c")).isEqualTo(FileSystem.Kind.FILE);
+      assertThat(open.kind(".")).isEqualTo(FileSystem.Kind.DIRECTORY);
+    }
+    assertThat(fs.list(real)).containsExactly("c", "d");
+  }
+
+  @Test
+  void anOpenDirectoryListsMoreNamesThanOneCallReturns() throws IOException {
+    for (int i = 0; i < 500; i++) {
+      Files.createFile(directory.resolve("n".repeat(200) + i));
+    }
+    try (Directory open = fs.openDirectory(directory)) {
+      assertThat(open.list()).hasSize(500).isEqualTo(fs.list(directory));
+    }
+  }
+
+  @Test
+  void anOpenDirectoryDeletesNoOtherInItsPlace() throws IOException {
+    Path path = Files.createDirectory(directory.resolve("first"));
+    try (Directory open = fs.openDirectory(path)) {
+      Path moved = Files.move(path, directory.resolve("moved"));
+      Files.createDirectory(path);
+      assertThatThrownBy(open::deleteItself).isInstanceOf(DisplacedException.class);
+      Files.delete(path);
+      Files.move(moved, path);
+      open.deleteItself();
+    }
+    assertThat(directory).isEmptyDirectory();
+  }
+
+  @Test
   void reachesBeyondFourGibibytes() throws IOException {
     long position = 5L << 30;
     try (OpenFile file = fs.open(directory.resolve("sparse"), Mode.CREATE)) {

@@ -24,6 +24,23 @@ class LinuxFileSystemTest extends FileSystemContract {
   }
 
   @Test
+  void aDirectoryClosesWhatWasLeftOpenThroughIt() throws IOException {
+    Directory first = fs.openDirectory(directory);
+    OpenFile abandoned = first.open("file", Mode.CREATE);
+    assertThat(first.tryLock("lock", false)).isNotNull();
+    assertThat(first.tryLockItself(false)).isTrue();
+    try (Directory second = fs.openDirectory(directory)) {
+      assertThat(second.tryLockItself(true)).isFalse();
+      first.close();
+      first.close();
+      assertThat(second.tryLockItself(true)).isTrue();
+      assertThat(second.tryLock("lock", false)).isNotNull();
+    }
+    assertThatThrownBy(abandoned::size).hasMessageContaining("closed");
+    abandoned.close();
+  }
+
+  @Test
   void isTheDefault() {
     assertThat(fs.name()).isEqualTo("linux");
   }

@@ -1,0 +1,95 @@
+package dev.varve.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Seams;
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.state.ReadView;
+import dev.varve.internal.table.LiveFile;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.write.WriteHead;
+import dev.varve.options.Durability;
+import dev.varve.options.Options;
+import dev.varve.spi.StoreEvent;
+import dev.varve.spi.StoreListener;
+import dev.varve.testing.fs.Disk;
+import dev.varve.testing.fs.Survival;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The steps of a simulation in which a bit flips, and the store must say so. */
+final class BadBits {
+  private BadBits() {}
+
+  /** A bit of some file flips on the device and not in the page cache, until it has been found. */
+  static String rotOnDevice(ModelledStore subject, Inputs inputs) {
+    subject.heal();
+    assertThat(subject.makeDurable(subject.store()::sync)).isTrue();
+    StoreDirectory directory = subject.state().directory();
+    ReadView view = subject.state().views().current();
+    List<Path> files = view.tables().files().stream().map(LiveFile::path).toList();
+    Path log = directory.file(StoreDirectory.Numbered.LOG, view.active().logNumber());
+    Path file =
+        files.isEmpty() || inputs.chance(0.5)
+            ? inputs.oneOf(directory.manifest(), log)
+            : files.get(inputs.below(files.size()));
+    Disk disk = subject.host.files.disk();
+    long end = file.equals(log) ? head(subject).log().end().end() : disk.read(file).length;
+    long position = inputs.seed() >>> 1;
+    int bit = inputs.below(Byte.SIZE);
+    subject.host.files.setDirectAlignment(inputs.oneOf(512, 4096));
+    disk.rot(file, position % end, bit);
+    assertThatThrownBy(subject.store()::verify)
+        .isInstanceOfSatisfying(
+            CorruptionException.class, damage -> assertThat(damage.file()).isEqualTo(file));
+    disk.rot(file, position % end, bit);
+    return file.toString().substring(file.toString().lastIndexOf('.'));
+  }
+
+  /** In what a kill would leave, the first of two unsynced batches is damaged. */
+  static String tearLog(ModelledStore subject, Inputs inputs) {
+    subject.heal();
+    WriteHead head = head(subject);
+    Edit.Seal start = head.log().end();
+    long synced = subject.state().counters().logSyncs.sum();
+    for (int i = 0; i < 2; i++) {
+      subject.write(List.of(new Write.Put("a", inputs.key(), "torn")), Durability.PROCESS_CRASH);
+    }
+    if (!subject.state().options().hasLog()
+        || head.log().end().log() != start.log()
+        || subject.state().counters().logSyncs.sum() != synced) {
+      return "not both unsynced in one log";
+    }
+    Path log = subject.state().directory().file(StoreDirectory.Numbered.LOG, start.log());
+    Host next = subject.host.after(Crash.KILL);
+    next.faults.clear();
+    next.files.setLinksSupported(inputs.chance(0.5));
+    next.files.disk().flipBit(log, start.end() + inputs.below(20), inputs.below(Byte.SIZE));
+    byte[] content = next.files.disk().read(log);
+    for (Options options : List.of(Options.defaults().readOnly(), Options.defaults())) {
+      List<String> failures = new ArrayList<>();
+      StoreListener listener =
+          new StoreListener() {
+            @Override
+            public void onFailure(StoreEvent event) {
+              failures.add(event.description());
+            }
+          };
+      next.open(next.equip(options.withListener(listener))).close();
+      assertThat(failures).singleElement().asString().contains(log.toString(), "salvage");
+    }
+    Disk survivor = next.files.afterPowerLoss(Survival.NONE).disk();
+    assertThat(survivor.files())
+        .filteredOn(file -> file.toString().endsWith(".dropped"))
+        .anyMatch(file -> Arrays.equals(survivor.read(file), content));
+    return "reported and kept";
+  }
+
+  private static WriteHead head(ModelledStore subject) {
+    return Seams.engine(subject.store()).head();
+  }
+}
