@@ -10,6 +10,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.KeyspaceReader;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.write.CommitPipeline;
+import dev.varve.spi.Merger;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -48,8 +49,8 @@ public final class Keyspace extends View {
   /**
    * Sets a key's value.
    *
-   * @throws IllegalArgumentException if the key or value is above its limit, too large for the
-   *     budget, or refused by the merger
+   * @throws IllegalArgumentException if the key or value is above its limit, or too large for the
+   *     budget
    * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void put(byte[] key, byte[] value) {
@@ -59,8 +60,8 @@ public final class Keyspace extends View {
   /**
    * Sets a key's value until an instant, from which on the key counts as deleted.
    *
-   * @throws IllegalArgumentException if the key or value is above its limit, too large for the
-   *     budget, or refused by the merger
+   * @throws IllegalArgumentException if the key or value is above its limit, or too large for the
+   *     budget
    * @throws StoreException as {@link Store#write(Batch)} does
    */
   public void put(byte[] key, byte[] value, Instant expiresAt) {
@@ -200,26 +201,20 @@ public final class Keyspace extends View {
   /** Fails unless the keyspace is usable, of the given store, and able to take a write. */
   void check(int kind, byte[] key, byte[] value, Store expected) {
     liveIn(expected);
-    if (kind == Kind.MERGE || (kind == Kind.PUT && live.hasMerger())) {
-      if (store.joined() == null) {
-        askMerger(kind, key, value); // Directly, since a callback's scope would allocate.
-      } else {
-        engine
-            .state
-            .callbacks()
-            .call(() -> {
-              askMerger(kind, key, value);
-              return true;
-            });
-      }
+    if (kind != Kind.MERGE) {
+      return;
     }
-  }
-
-  private void askMerger(int kind, byte[] key, byte[] value) {
-    if (kind == Kind.MERGE) {
-      live.merger().checkOperand(key, value);
+    Merger merger = live.merger();
+    if (store.joined() == null) {
+      merger.checkOperand(key, value); // Directly, since a callback's scope would allocate.
     } else {
-      live.merger().checkValue(key, value);
+      engine
+          .state
+          .callbacks()
+          .call(() -> {
+            merger.checkOperand(key, value);
+            return true;
+          });
     }
   }
 

@@ -13,9 +13,7 @@ import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.assembly.StatsCollector;
 import dev.varve.internal.checkpoint.CheckpointWriter;
 import dev.varve.internal.ingest.Ingestion;
-import dev.varve.internal.schedule.BacklogMeter;
 import dev.varve.internal.schedule.Housekeeper;
-import dev.varve.internal.schedule.JobsUnderWay;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.verify.Verifier;
@@ -60,10 +58,6 @@ public final class Store implements AutoCloseable {
   private Store(Engine engine) {
     this.engine = engine;
     this.lifecycle = engine.state.lifecycle();
-    if (!engine.state.options().isReadOnly()) {
-      BacklogMeter backlog = engine.writeSide().backlog();
-      engine.state.time().watch(() -> new JobsUnderWay(engine.state, backlog));
-    }
   }
 
   /**
@@ -95,7 +89,7 @@ public final class Store implements AutoCloseable {
   static Store open(Path directory, Options options, Environment environment) {
     Arguments.checkPath(directory, "directory");
     requireNonNull(options, "options").keyspaces().keySet().forEach(Arguments::checkKeyspaceName);
-    return new Store(Engine.open(directory, options, environment));
+    return Engine.open(directory, options, environment, Store::new);
   }
 
   /**
@@ -125,10 +119,7 @@ public final class Store implements AutoCloseable {
   public void dropKeyspace(String name) {
     Arguments.checkKeyspaceName(name);
     refuseInsideTransact("dropKeyspace");
-    lifecycle.run(() -> {
-      engine.writeSide().head().sync();
-      engine.state.installer().dropKeyspace(name);
-    });
+    lifecycle.run(() -> engine.writeSide().fullDisk().dropKeyspace(name));
     keyspaces
         .keySet()
         .removeIf(live -> engine.state.views().current().tables().keyspace(live.id()) == null);

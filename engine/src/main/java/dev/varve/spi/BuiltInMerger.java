@@ -31,11 +31,6 @@ record BuiltInMerger(String name, Function<List<byte[]>, byte[]> fold, Consumer<
   }
 
   @Override
-  public void checkValue(byte[] key, byte[] value) {
-    check.accept(value);
-  }
-
-  @Override
   public String toString() {
     return name;
   }

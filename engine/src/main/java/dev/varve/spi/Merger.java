@@ -45,16 +45,8 @@ public interface Merger {
   default void checkOperand(byte[] key, byte[] operand) {}
 
   /**
-   * As {@link #checkOperand}, for the value of a put, which later operands would be applied to.
-   * Ingested values are not checked.
-   *
-   * @throws IllegalArgumentException to refuse it
-   */
-  default void checkValue(byte[] key, byte[] value) {}
-
-  /**
-   * Adds 8-byte big-endian integers, wrapping on overflow. It refuses operands and values of any
-   * other length with {@code IllegalArgumentException}.
+   * Adds 8-byte big-endian integers, wrapping on overflow. It refuses an operand of any other
+   * length with {@code IllegalArgumentException}. A put that operands follow must have 8 bytes too.
    */
   static Merger longSum() {
     return BuiltInMerger.LONG_SUM;

@@ -92,7 +92,7 @@ class ErrorSweepTest {
               System.exit(1);
             }
           }
-          if (Strikes.thrown() != null) {
+          if (Strikes.hasStruck()) {
             struck.add(trial.stage);
           }
         }

@@ -77,7 +77,7 @@ final class Life {
 
   /** Lives up to a stage and through it. Returns how often that stage reached each site. */
   int[] strike(Stage target, Strikes.Strike strike) {
-    Stream.of(Stage.values()).limit(target.ordinal()).forEach(this::prepareAndLive);
+    Stream.of(Stage.values()).takeWhile(stage -> stage != target).forEach(this::prepareAndLive);
     prepare(target);
     Strikes.arm(strike);
     try {
@@ -270,7 +270,7 @@ final class Life {
 
   private static void requireStruck(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof VirtualMachineError && Strikes.thrown() != null) {
+      if (cause instanceof VirtualMachineError && Strikes.hasStruck()) {
         return;
       }
     }

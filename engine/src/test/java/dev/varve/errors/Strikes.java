@@ -20,7 +20,7 @@ public final class Strikes {
 
   private static volatile boolean isOn;
   private static Strike armed;
-  private static Error thrown;
+  private static boolean hasStruck;
   private static Thread victim;
   private static long struckAtNanos;
 
@@ -61,7 +61,7 @@ public final class Strikes {
   static synchronized void arm(Strike strike) {
     Arrays.fill(COUNTS, 0, SITES.size(), 0);
     armed = strike;
-    thrown = null;
+    hasStruck = false;
     victim = null;
     isOn = true;
   }
@@ -77,9 +77,9 @@ public final class Strikes {
     victim = Thread.currentThread().equals(victim) ? null : victim;
   }
 
-  /** What was thrown since {@link #arm}, or null. */
-  static synchronized Error thrown() {
-    return thrown;
+  /** Whether a call has failed since {@link #arm}. */
+  static synchronized boolean hasStruck() {
+    return hasStruck;
   }
 
   private static synchronized void visit(int site) {
@@ -90,13 +90,13 @@ public final class Strikes {
     }
     COUNTS[site]++;
     if (armed != null && armed.site == site && armed.occurrence == COUNTS[site]) {
-      thrown =
-          armed.length == Length.ONCE
-              ? new OutOfMemoryError("" + armed)
-              : new StackOverflowError("" + armed);
-      victim = armed.length == Length.ONCE ? null : self;
+      hasStruck = true;
+      if (armed.length == Length.ONCE) {
+        throw new OutOfMemoryError(armed.toString());
+      }
+      victim = self;
       struckAtNanos = System.nanoTime();
-      throw thrown;
+      throw new StackOverflowError(armed.toString());
     }
   }
 }

@@ -168,6 +168,7 @@ class ExhaustionTest {
     }
 
     /** Returns whether the call has succeeded at this depth or a greater one. */
+    @SuppressWarnings("InfiniteRecursion")
     private static boolean descend(Store store, Runnable call) {
       try {
         if (descend(store, call)) {

@@ -19,7 +19,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,11 +86,45 @@ class FullDiskTest {
         fillDisk();
       }
       fillDisk();
-      assertThatThrownBy(() -> Store.open(directory, options))
-          .isInstanceOf(DiskFullException.class);
-      Files.delete(ballast);
       try (Store store = Store.open(directory, options)) {
         check(store.keyspace("rows"));
+        assertThat(store.stats().failure()).isPresent();
+        Files.delete(ballast);
+        awaitWritable(store.keyspace("rows"));
+      }
+      escape(store -> store.dropKeyspace("old"));
+      escape(store -> store.keyspace("old").deleteRange(Range.all()));
+    }
+
+    /** Frees a keyspace with no byte free, in the store that met the full disk and in the next. */
+    private void escape(Consumer<Store> wayOut) throws Exception {
+      for (boolean reopens : List.of(false, true)) {
+        Store store = Store.open(directory, options);
+        Keyspace old = store.keyspace("old");
+        for (int row = 0; row < 1500; row++) {
+          byte[] noise = new byte[1000];
+          new Random(row).nextBytes(noise);
+          old.put(Rows.key(row), noise);
+        }
+        store.flush();
+        store.awaitCompaction();
+        fillDisk();
+        writeUntilRefused(store.keyspace("rows"));
+        if (reopens) {
+          store.close();
+          fillDisk();
+          store = Store.open(directory, options);
+        }
+        fillDisk();
+        wayOut.accept(store);
+        while (ballast.toFile().getUsableSpace() < 1_000_000) {
+          Thread.sleep(10);
+        }
+        awaitWritable(store.keyspace("rows"));
+        assertThat(Rows.versions(store.keyspace("old"))).isEmpty();
+        check(store.keyspace("rows"));
+        store.close();
+        Files.delete(ballast);
       }
     }
 

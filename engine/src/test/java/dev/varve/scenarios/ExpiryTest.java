@@ -1,5 +1,6 @@
 package dev.varve.scenarios;
 
+import static dev.varve.testing.Rows.bytes;
 import static dev.varve.testing.Rows.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,12 +24,12 @@ class ExpiryTest extends Scenario {
   void anExpiredPutNeverUncoversAnOlderValue() {
     withUpkeepAnywhere(
         () -> {
-          rows.put(KEY, key(1));
+          rows.put(KEY, bytes("v1"));
           store.flush();
         },
-        () -> rows.put(KEY, key(2), expiry),
+        () -> rows.put(KEY, bytes("v2"), expiry),
         () -> clock.set(expiry.minusMillis(1)),
-        () -> assertRow(key(2)),
+        () -> assertRow(bytes("v2")),
         () -> clock.set(expiry),
         () -> assertRow(null));
   }

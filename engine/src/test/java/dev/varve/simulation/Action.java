@@ -53,6 +53,7 @@ enum Action {
   FAIL_ALLOCATIONS(4, onStore(Disruptions::failAllocations)),
   FAIL_MERGES(5, onStore(Disruptions::failMerges)),
   FILL_DISK(3, onStore(Disruptions::fillDisk)),
+  ESCAPE_FULL_DISK(2, onStore(FullDisks::escape)),
   HALT_SOON(4, onStore(Disruptions::haltSoon)),
   HEAL(20, onStore(Disruptions::heal)),
   CRASH(4, Simulation::crash),

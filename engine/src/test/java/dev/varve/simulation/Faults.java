@@ -52,6 +52,7 @@ final class Faults {
   private Consumer<Operation> observer = _ -> {};
   private long strikes;
   private boolean disturbed;
+  private boolean staysFull;
   private boolean halted;
   private boolean suspended;
 
@@ -77,6 +78,12 @@ final class Faults {
     files.setCapacity(files.disk().usedBytes() + freeBytes);
   }
 
+  /** Fills the disk, and has another program take each byte as soon as it is freed. */
+  void keepDiskFull() {
+    fillDisk(0);
+    staysFull = true;
+  }
+
   /** Ends the process just before a later operation that would change the disk. */
   void haltAfter(long operations) {
     halt = new Countdown(operations, 1);
@@ -98,6 +105,7 @@ final class Faults {
     failAllocations(0, 0);
     failMerges(0, 0);
     halt = new Countdown(0, 0);
+    staysFull = false;
     files.setCapacity(Long.MAX_VALUE);
   }
 
@@ -165,6 +173,9 @@ final class Faults {
   private Outcome intercept(Operation operation) {
     if (suspended) {
       return Outcome.PROCEED;
+    }
+    if (staysFull) {
+      fillDisk(0);
     }
     observer.accept(operation);
     if (operation.mutating() && halt.strikes()) {

@@ -12,18 +12,21 @@ import dev.varve.internal.schedule.Compactions;
 import dev.varve.internal.schedule.Dispatcher;
 import dev.varve.internal.schedule.FlushWorker;
 import dev.varve.internal.schedule.Housekeeper;
+import dev.varve.internal.schedule.JobsUnderWay;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.txn.Reruns;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Worker;
 import dev.varve.internal.write.CommitPipeline;
+import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.WriteHead;
 import dev.varve.options.Compression;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The wired parts of one open store. It has no operations of its own. */
@@ -71,15 +74,19 @@ public final class Engine implements AutoCloseable {
     teardown.addStep(state.lifecycle()::beginClose);
   }
 
-  public static Engine open(Path path, Options options, Environment environment) {
+  /** Returns the store's handle. If making that fails, the store is closed again. */
+  public static <T> T open(
+      Path path, Options options, Environment environment, Function<Engine, T> handle) {
+    Initializers.runOnce();
     return Teardown.build(
         "Could not open the store in " + path,
         teardown ->
-            new Engine(
-                new StoreDirectory(environment.fileSystem(), path),
-                options,
-                environment,
-                teardown));
+            handle.apply(
+                new Engine(
+                    new StoreDirectory(environment.fileSystem(), path),
+                    options,
+                    environment,
+                    teardown)));
   }
 
   /** The parts that write, of a store that is open and not read-only. */
@@ -118,7 +125,9 @@ public final class Engine implements AutoCloseable {
     Recovery.recover(state, head);
     teardown.addStep(() -> Shutdown.run(state, head));
     BacklogMeter meter = new BacklogMeter(state);
-    FlushWorker flushes = teardown.add(new FlushWorker(state, head, meter));
+    state.time().watch(() -> new JobsUnderWay(state, meter));
+    FullDisk fullDisk = new FullDisk(state, head);
+    FlushWorker flushes = teardown.add(new FlushWorker(state, head, fullDisk, meter));
     Dispatcher dispatcher = teardown.add(new Dispatcher(state, meter));
     start(Scheduler.Lane.FLUSH, flushes);
     for (int i = 0; i < state.options().budget().threads(); i++) {
@@ -128,7 +137,8 @@ public final class Engine implements AutoCloseable {
     }
     return new WriteSide(
         head,
-        new CommitPipeline(state, head),
+        new CommitPipeline(state, head, fullDisk),
+        fullDisk,
         new Compactions(state, head, flushes, dispatcher),
         meter);
   }

@@ -5,6 +5,7 @@ import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.manifest.ManifestWriter;
+import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.BlobInfo;
@@ -44,10 +45,9 @@ public final class CheckpointWriter {
     boolean created = false;
     try {
       created = writer.claim();
-      if (head != null) {
-        head.flush();
+      try (RetainedTables retained = retainFlushed(state, head)) {
+        writer.copyStore(retained.live().catalog(), head == null);
       }
-      writer.copyStore(head == null);
       return new Listing(List.copyOf(writer.tables), List.copyOf(writer.others));
     } catch (IOException e) {
       writer.undo(created);
@@ -79,30 +79,38 @@ public final class CheckpointWriter {
     return created;
   }
 
-  private void copyStore(boolean withLogs) throws IOException {
-    try (RetainedTables retained = new RetainedTables(state.views())) {
-      Catalog catalog = retained.live().catalog();
-      // A file of version 1 gets its salt into its name here, so that no name recurs.
-      ListedFiles.name(target, catalog);
-      for (TableInfo table : catalog.tables().toList()) {
-        share(StoreDirectory.Numbered.TABLE, table.number());
+  private static RetainedTables retainFlushed(StoreState state, @Nullable WriteHead head) {
+    // On a full disk, a later range delete could otherwise remove tables ahead of its own flush.
+    try (ReadPoint _ = state.snapshots().now("checkpoint")) {
+      if (head != null) {
+        head.flush();
       }
-      for (BlobInfo file : catalog.blobs().toList()) {
-        share(StoreDirectory.Numbered.BLOB, file.number());
-      }
-      if (withLogs) {
-        copyLogs(catalog.flushed().firstLog());
-      } else {
-        catalog =
-            catalog.apply(
-                Edit.of(new Edit.Flushed(catalog.flushed().lastSequence(), Catalog.NO_LOG)));
-      }
+      return new RetainedTables(state.views());
+    }
+  }
 
-      target.sync();
-      others.add(target.manifest());
-      try (ManifestWriter manifest = new ManifestWriter(target, state.pool(), 0)) {
-        manifest.replace(catalog);
-      }
+  private void copyStore(Catalog listed, boolean withLogs) throws IOException {
+    Catalog catalog = listed;
+    // A file of version 1 gets its salt into its name here, so that no name recurs.
+    ListedFiles.name(target, catalog);
+    for (TableInfo table : catalog.tables().toList()) {
+      share(StoreDirectory.Numbered.TABLE, table.number());
+    }
+    for (BlobInfo file : catalog.blobs().toList()) {
+      share(StoreDirectory.Numbered.BLOB, file.number());
+    }
+    if (withLogs) {
+      copyLogs(catalog.flushed().firstLog());
+    } else {
+      catalog =
+          catalog.apply(
+              Edit.of(new Edit.Flushed(catalog.flushed().lastSequence(), Catalog.NO_LOG)));
+    }
+
+    target.sync();
+    others.add(target.manifest());
+    try (ManifestWriter manifest = new ManifestWriter(target, state.pool(), 0)) {
+      manifest.replace(catalog);
     }
   }
 

@@ -29,6 +29,7 @@ public final class FlushJob implements Job {
   private final List<Memtable> memtables;
   private final boolean isAboveCatalog;
   private final LiveTables tables;
+  private final long lastSequence;
   private final Horizon horizon;
   private final long runId;
   private final long startNanos;
@@ -40,7 +41,7 @@ public final class FlushJob implements Job {
   private long bytesWritten;
 
   /**
-   * The memtables take no more writes, and stay in memory until the job is closed.
+   * The memtables take no more rows, and stay in memory until the job is closed.
    *
    * @param isAboveCatalog whether all older writes are in the catalog's tables
    */
@@ -49,6 +50,7 @@ public final class FlushJob implements Job {
     this.memtables = newestFirst;
     this.isAboveCatalog = isAboveCatalog;
     tables = state.views().current().tables();
+    lastSequence = newestFirst.getFirst().lastSequence();
     horizon = state.snapshots().horizon();
     runId = state.directory().newFileNumber();
     startNanos = state.clock().nanoTime();
@@ -111,7 +113,6 @@ public final class FlushJob implements Job {
   }
 
   private Rewrite start(LiveKeyspace keyspace) {
-    long lastSequence = memtables.getFirst().lastSequence();
     List<MemtableCursor> cursors = new ArrayList<>();
     List<RangeDelete> rangeDeletes = new ArrayList<>();
     for (EntryTree tree : trees(keyspace)) {

@@ -42,6 +42,10 @@ public final class Failures {
     return new StoreException(file + " was written by a newer version of Varve: it has " + what);
   }
 
+  public static boolean isDiskFull(@Nullable Throwable failure) {
+    return failure instanceof NoSpaceException || failure instanceof DiskFullException;
+  }
+
   public static IllegalStateException closed(String what) {
     return new IllegalStateException("The " + what + " is closed");
   }
@@ -66,7 +70,7 @@ public final class Failures {
 
   private static StoreException wrap(String action, Throwable cause, boolean outcomeUnknown) {
     String message = action + ": " + describe(cause);
-    return cause instanceof NoSpaceException || cause instanceof DiskFullException
+    return isDiskFull(cause)
         ? new DiskFullException(message, cause, outcomeUnknown)
         : new StoreException(message, cause, outcomeUnknown);
   }

@@ -49,6 +49,9 @@ public final class RecordWriter implements AutoCloseable {
   /** Which file a log is. A manifest changes its name, so its writer keeps track of that. */
   private @Nullable Object logIdentity;
 
+  /** The buffer of an append. It is kept only if an {@code Error} has stopped its release. */
+  private @Nullable Page borrowed;
+
   private long allocatedBytes;
   private volatile long end = FileType.HEADER_BYTES;
   private volatile long synced;
@@ -57,22 +60,35 @@ public final class RecordWriter implements AutoCloseable {
   private volatile long lastRecord;
   private volatile long lastSyncedRecord;
 
-  private RecordWriter(FileSystem fileSystem, Path path, long salt, PagePool pool)
+  private RecordWriter(
+      FileSystem fileSystem, Path path, FileSystem.Mode mode, long salt, PagePool pool)
       throws IOException {
     this.path = path;
     this.salt = salt;
     this.pool = pool;
     guard = DirectoryGuard.of(fileSystem);
-    file = fileSystem.open(path, FileSystem.Mode.CREATE);
+    file = fileSystem.open(path, mode);
   }
 
   /** Creates a file with its header, and syncs nothing. */
   public static RecordWriter create(
       FileSystem fileSystem, Path path, FileType type, long salt, PagePool pool)
       throws IOException {
+    return open(fileSystem, path, FileSystem.Mode.CREATE, type, salt, pool);
+  }
+
+  /** As {@link #create}. With {@code WRITE} it takes an existing file of zeros. */
+  public static RecordWriter open(
+      FileSystem fileSystem,
+      Path path,
+      FileSystem.Mode mode,
+      FileType type,
+      long salt,
+      PagePool pool)
+      throws IOException {
     Page page = pool.take();
     try {
-      RecordWriter writer = new RecordWriter(fileSystem, path, salt, pool);
+      RecordWriter writer = new RecordWriter(fileSystem, path, mode, salt, pool);
       try {
         type.writeHeader(page, salt);
         Transfers.writeFully(writer.file, 0, page.address(), FileType.HEADER_BYTES);
@@ -111,7 +127,7 @@ public final class RecordWriter implements AutoCloseable {
 
   /** Appends a record. Only an {@link IOException} may leave a part of it in the file. */
   public void append(int type, byte[] payload, int length) throws IOException {
-    Page page = pool.take();
+    Page page = takePage();
     try {
       long start = end;
       long typeAndSynced = type | synced << Byte.SIZE;
@@ -142,7 +158,7 @@ public final class RecordWriter implements AutoCloseable {
       lastRecord = start;
       end = position;
     } finally {
-      pool.release(page);
+      releasePage();
     }
   }
 
@@ -171,17 +187,34 @@ public final class RecordWriter implements AutoCloseable {
     requireRecords(lastSyncedRecord, 0);
   }
 
-  /** Gives back the space that was reserved and not used. */
-  public void trim() throws IOException {
-    if (allocatedBytes > end) {
-      file.truncate(end);
-      allocatedBytes = end;
+  /** Gives back the space that was reserved and not used. Returns whether there was any. */
+  public boolean trim() throws IOException {
+    if (allocatedBytes <= end) {
+      return false;
     }
+    file.truncate(end);
+    allocatedBytes = end;
+    return true;
   }
 
   @Override
   public void close() {
+    releasePage();
     Failures.closeQuietly(file);
+  }
+
+  private Page takePage() {
+    if (borrowed == null) {
+      borrowed = pool.take();
+    }
+    return borrowed;
+  }
+
+  private void releasePage() {
+    if (borrowed != null) {
+      pool.release(borrowed);
+      borrowed = null;
+    }
   }
 
   private void requireRecords(long first, long second) throws IOException {
@@ -212,12 +245,12 @@ public final class RecordWriter implements AutoCloseable {
   }
 
   private void writeZeros(long folio) throws IOException {
-    Page page = pool.take();
+    Page page = takePage();
     try {
       Memory.copy(ZEROS, 0, page.address(), FOLIO_BYTES);
       Transfers.writeFully(file, folio, page.address(), FOLIO_BYTES);
     } finally {
-      pool.release(page);
+      releasePage();
     }
   }
 }

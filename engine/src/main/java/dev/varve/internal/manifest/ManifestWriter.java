@@ -11,6 +11,8 @@ import dev.varve.internal.log.RecordWriter;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
+import dev.varve.io.FileSystem;
+import dev.varve.io.NoSpaceException;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +31,12 @@ public final class ManifestWriter implements AutoCloseable {
   private final PagePool pool;
   private final long slackBytes;
   private final DirectoryGuard guard;
+  private final Reserve reserve;
   private @Nullable RecordWriter file;
+
+  /** At least what the catalog takes in a new file. */
+  private long catalogBytes;
+
   private long replaceAtBytes;
   private boolean mayBeOnDisk;
 
@@ -41,6 +48,7 @@ public final class ManifestWriter implements AutoCloseable {
     this.directory = directory;
     this.pool = pool;
     this.slackBytes = slackBytes;
+    reserve = new Reserve(directory, pool);
     guard = requireNonNull(DirectoryGuard.of(directory.fileSystem()));
   }
 
@@ -61,13 +69,49 @@ public final class ManifestWriter implements AutoCloseable {
       ListedFiles.requireFirstLog(directory, result);
       guard.requireManifest(); // Or this might append to a restored one.
       mayBeOnDisk = true;
+      long start = current.end();
       write(current, edit);
+      catalogBytes += current.end() - start;
       guard.requireManifest();
       guard.setFirstLog(result.flushed().firstLog());
     } catch (Throwable e) {
       close();
       throw e;
     }
+  }
+
+  /** As {@link #commit}, and turns to the reserve if the disk is full. */
+  public void commitEvenOnFullDisk(Edit edit, Catalog result) throws IOException {
+    boolean anyOnDisk = false;
+    try {
+      try {
+        commit(edit, result);
+        return;
+      } catch (NoSpaceException full) {
+        anyOnDisk = mayBeOnDisk;
+      }
+      for (Path reserved : reserve.take()) {
+        try {
+          replace(result, reserved, FileSystem.Mode.WRITE);
+          return;
+        } catch (NoSpaceException full) {
+          anyOnDisk |= mayBeOnDisk;
+        }
+      }
+      // A file system that copies on write has no use for the reserve until it is deleted, as now.
+      replace(result);
+    } finally {
+      mayBeOnDisk |= anyOnDisk;
+    }
+  }
+
+  /** Keeps space aside for {@link #commitEvenOnFullDisk}. Returns whether it has enough. */
+  public boolean replenishReserve(Catalog catalog) {
+    if (catalogBytes == 0 || !reserve.holds(catalogBytes)) {
+      catalogBytes = (long) plainNames().length() + EditCodec.encode(catalog.toEdit()).length();
+      reserve.replenish(catalogBytes);
+    }
+    return reserve.holds(catalogBytes);
   }
 
   /**
@@ -77,13 +121,18 @@ public final class ManifestWriter implements AutoCloseable {
    */
   public void replace(Catalog catalog) throws IOException {
     mayBeOnDisk = false;
+    Path draft = directory.file(StoreDirectory.Numbered.DRAFT, directory.newFileNumber());
+    replace(catalog, draft, FileSystem.Mode.CREATE);
+  }
+
+  private void replace(Catalog catalog, Path draft, FileSystem.Mode mode) throws IOException {
+    mayBeOnDisk = false;
     close();
     ListedFiles.requireAll(directory, catalog);
-    Path draft = directory.file(StoreDirectory.Numbered.DRAFT, directory.newFileNumber());
     try {
       RecordWriter next =
-          RecordWriter.create(
-              directory.fileSystem(), draft, FileType.MANIFEST, Checksums.newSalt(), pool);
+          RecordWriter.open(
+              directory.fileSystem(), draft, mode, FileType.MANIFEST, Checksums.newSalt(), pool);
       file = next;
       writePlainNames(next);
       write(next, catalog.toEdit());
@@ -94,6 +143,7 @@ public final class ManifestWriter implements AutoCloseable {
       directory.sync();
       guard.requireManifest();
       guard.setFirstLog(catalog.flushed().firstLog());
+      catalogBytes = next.end();
       replaceAtBytes = 2 * next.end() + slackBytes;
     } catch (Throwable e) {
       close();
@@ -117,9 +167,14 @@ public final class ManifestWriter implements AutoCloseable {
     }
   }
 
-  private void writePlainNames(RecordWriter next) throws IOException {
+  private Encoder plainNames() {
     Encoder names = new Encoder();
     directory.names().plainNames().forEach(names::putString);
+    return names;
+  }
+
+  private void writePlainNames(RecordWriter next) throws IOException {
+    Encoder names = plainNames();
     if (names.length() > 0) {
       next.append(PLAIN_NAMES_RECORD, names.array(), names.length());
     }

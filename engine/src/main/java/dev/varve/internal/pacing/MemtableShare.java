@@ -122,10 +122,6 @@ public final class MemtableShare {
       }
     }
 
-    public void settle(long unused, long pages) {
-      setActive(pages);
-    }
-
     /** Says what all other memtables hold. */
     public void setFrozen(long pages) {
       synchronized (MemtableShare.this) {

@@ -7,6 +7,7 @@ import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -41,6 +42,14 @@ public record Plan(
 
   public List<TableInfo> tables() {
     return inputs.stream().flatMap(run -> run.tables().stream()).toList();
+  }
+
+  /** When the last of the inputs that have wholly expired by a time did so. */
+  public OptionalLong latestExpiryBy(long time) {
+    return tables().stream()
+        .mapToLong(table -> table.contents().latestExpiry())
+        .filter(expiry -> expiry <= time)
+        .max();
   }
 
   public KeyRange range() {

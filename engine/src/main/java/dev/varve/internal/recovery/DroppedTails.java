@@ -61,10 +61,12 @@ final class DroppedTails {
 
   /**
    * Gives the logs their second names before the commit makes leftovers of them, so that no crash
-   * after it loses them. Only where there are no hard links does that take space.
+   * after it loses them. Only where there are no hard links does that take space. Returns whether
+   * all have one.
    */
-  void linkLogs() {
+  boolean linkLogs() {
     kept.entrySet().removeIf(log -> tryLink(log.getKey(), log.getValue()));
+    return kept.isEmpty();
   }
 
   /** After the commit, renames the logs that could be neither linked nor copied. */
@@ -79,6 +81,7 @@ final class DroppedTails {
 
   private boolean tryLink(Path log, Path keptAs) {
     try {
+      directory.discard(keptAs); // What an earlier open left may be half a copy.
       FileCopies.linkOrCopy(directory, log, directory, keptAs, state.pool());
       return true;
     } catch (IOException e) {

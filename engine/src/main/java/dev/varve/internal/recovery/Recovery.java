@@ -1,11 +1,14 @@
 package dev.varve.internal.recovery;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.error.DiskFullException;
+import dev.varve.error.StoreException;
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.compaction.FlushJob;
 import dev.varve.internal.compaction.Job;
 import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.log.RecordReader;
@@ -18,7 +21,9 @@ import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.LogReplay;
+import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.WriteHead;
+import dev.varve.io.NoSpaceException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,6 +36,10 @@ import java.util.Optional;
  * <p>Renaming that manifest is the one commit point, so a crash before it changes nothing. No old
  * file is appended to or trusted to be durable: after a failed sync, data can be readable and yet
  * not on the disk.
+ *
+ * <p>If the disk has no room for that, the logs are replayed into memory, and the store opens in an
+ * outage that ends with the same step. Until then it relies on the old files, so it first makes
+ * them durable in place.
  */
 public final class Recovery {
   private final StoreState state;
@@ -40,6 +49,8 @@ public final class Recovery {
   private final List<Edit.Change> changes = new ArrayList<>();
   private final DroppedTails dropped;
   private Memtable memtable;
+  private boolean staysInMemory;
+  private boolean hasReportedTails;
   private long replayedBytes;
 
   private Recovery(StoreState state, Memtable memtable) {
@@ -66,8 +77,16 @@ public final class Recovery {
       // its manifest looks like damage.
       recovery.directory.sync();
     }
-    recovery.replayLogs();
-    head.restart(new Edit(recovery.changes), recovery.memtable.lastSequence());
+    try {
+      recovery.replayLogs();
+      head.restart(new Edit(recovery.changes), recovery.memtable.lastSequence());
+    } catch (NoSpaceException e) {
+      recovery.startWithoutSpace(head, Failures.of("Could not replay the logs", e));
+      return;
+    } catch (DiskFullException e) {
+      recovery.startWithoutSpace(head, e);
+      return;
+    }
     recovery.dropped.renameOtherLogs();
     recovery.deleteUnusedFiles();
     // A deletion that fails only warns, also where the cause is that the directory has been lost.
@@ -79,19 +98,45 @@ public final class Recovery {
    * the bytes of their batches.
    */
   public static long replayInMemory(StoreState state) throws IOException {
-    Memtable active = state.views().current().active();
-    Recovery recovery = new Recovery(state, active);
+    Recovery recovery = new Recovery(state, state.views().current().active());
     recovery.checkCatalog();
+    recovery.replayIntoActiveMemtable();
+    return recovery.replayedBytes;
+  }
+
+  private void replayIntoActiveMemtable() throws IOException {
+    memtable = state.views().current().active();
+    staysInMemory = true;
     try {
-      recovery.readLogs();
-      return recovery.replayedBytes;
+      readLogs();
     } finally {
-      state.memory().settle(0, active.pages());
+      state.memory().setActive(memtable.pages());
     }
   }
 
+  private void startWithoutSpace(WriteHead head, StoreException cause) throws IOException {
+    if (cause.isOutcomeUnknown()) {
+      throw cause; // The manifest may no longer be the one that was read.
+    }
+    replayIntoActiveMemtable();
+    if (!dropped.linkLogs()) {
+      throw cause; // The end of the outage would delete a log that salvage needs.
+    }
+    long firstLog = catalog.flushed().firstLog();
+    if (firstLog != Catalog.NO_LOG && catalog.seal() == null) {
+      for (long log : directory.list(StoreDirectory.Numbered.LOG).tailSet(firstLog, true)) {
+        Resync.run(
+            directory.fileSystem(), directory.file(StoreDirectory.Numbered.LOG, log), state.pool());
+      }
+    }
+    directory.sync();
+    Resync.run(directory.fileSystem(), directory.manifest(), state.pool());
+    head.startWithoutSpace(cause);
+    deleteUnusedFiles();
+  }
+
   private void checkCatalog() throws IOException {
-    changes.addAll(Mergers.toRecord(state.options(), catalog.keyspaces().values()));
+    Mergers.toRecord(state.options(), catalog.keyspaces().values()); // Refuses a wrong one early.
     Optional<Path> missing = ListedFiles.firstMissing(directory, catalog);
     if (missing.isPresent()) {
       throw new CorruptionException(missing.get(), 0, "the file is missing");
@@ -123,23 +168,37 @@ public final class Recovery {
   }
 
   private void readLogs() throws IOException {
-    dropped.reportManifest();
     List<LogReplay.DroppedTail> tails =
         new LogReplay(directory, state.pool(), catalog, RecordReader.Reads.CACHED)
             .replay(this::replay);
-    dropped.reportLogs(tails, memtable.lastSequence());
+    if (!hasReportedTails) {
+      hasReportedTails = true;
+      dropped.reportManifest();
+      dropped.reportLogs(tails, memtable.lastSequence());
+    }
+    long previous = memtable.lastSequence();
+    for (Edit.DeleteRange delete : catalog.unloggedDeletes()) {
+      if (delete.sequence() <= previous) {
+        throw new CorruptionException(
+            directory.manifest(), 0, "its range deletes are out of order");
+      }
+      previous = delete.sequence();
+    }
+    FullDisk.apply(catalog.unloggedDeletes(), memtable);
   }
 
   /** The commit is atomic, so a batch may be split across tables, and fits any budget. */
   private void replay(Decoder batch) throws IOException {
     replayedBytes += batch.remaining();
     writes.open(batch);
-    while (writes.next()) {
+    List<Edit.DeleteRange> unlogged = catalog.unloggedDeletes();
+    long end = unlogged.isEmpty() ? Long.MAX_VALUE : unlogged.getFirst().sequence();
+    while (writes.next() && writes.sequence() < end) {
       if (writes.sequence() <= memtable.lastSequence()
           || writes.keyspace() >= catalog.identity().nextKeyspaceId()) {
         throw batch.damaged("a write does not fit the manifest or the writes before it");
       }
-      if (memtable.isFull() && !state.options().isReadOnly()) {
+      if (memtable.isFull() && !staysInMemory) {
         flush();
       }
       LiveKeyspace keyspace = state.views().current().tables().keyspace(writes.keyspace());
@@ -161,11 +220,12 @@ public final class Recovery {
 
   private void deleteUnusedFiles() throws IOException {
     LiveTables live = state.views().current().tables();
+    long firstLog = live.catalog().flushed().firstLog();
     for (FileName name : directory.ownFiles()) {
       Path file = directory.file(name);
       boolean used =
           switch (name.type()) {
-            case LOG -> name.number() == live.catalog().flushed().firstLog();
+            case LOG -> firstLog != Catalog.NO_LOG && name.number() >= firstLog;
             // A copy of another history of the store may have left a file of the same number.
             case TABLE, BLOB ->
                 live.contains(name.number())

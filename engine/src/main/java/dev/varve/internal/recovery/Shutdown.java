@@ -24,9 +24,10 @@ public final class Shutdown {
    * @throws StoreException if some writes may not be durable
    */
   public static void run(StoreState state, WriteHead head) {
-    if (!state.options().hasLog()
-        && !head.settledMemtables().stream().allMatch(Memtable::isEmpty)) {
+    head.betweenWrites(() -> {}); // A write that was admitted before the close has now ended.
+    if (!state.options().hasLog() && !head.isAllDurable()) {
       try {
+        head.releaseFlushSpace();
         flush(state, head);
       } catch (IOException | StoreException e) {
         throw Failures.outcomeUnknown(e);

@@ -31,12 +31,14 @@ public final class Dispatcher implements AutoCloseable {
     final Compaction job;
     final Scheduler.Lane lane;
     final @Nullable Request request;
+    final @Nullable RangeSweep sweepBefore;
     int workers;
 
     Claim(Compaction job, Scheduler.Lane lane, @Nullable Request request) {
       this.job = job;
       this.lane = lane;
       this.request = request;
+      this.sweepBefore = request == null ? null : request.sweep;
     }
   }
 
@@ -249,10 +251,16 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   private void install(Claim claim, Edit edit) {
-    if (!edit.changes().isEmpty()) {
-      state.installer().install(edit);
+    if (edit.changes().isEmpty()) {
+      return;
+    }
+    if (state.installer().install(edit)) {
       claim.job.announce();
       state.health().compactions().succeeded();
+    } else if (claim.request != null) {
+      synchronized (lock) {
+        claim.request.sweep = requireNonNull(claim.sweepBefore);
+      }
     }
   }
 

@@ -1,12 +1,15 @@
 package dev.varve.internal.schedule;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.compaction.FlushJob;
 import dev.varve.internal.compaction.Job;
+import dev.varve.internal.io.Failures;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Worker;
+import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.WriteHead;
 import java.io.IOException;
 import java.util.List;
@@ -20,14 +23,16 @@ public final class FlushWorker implements Worker, AutoCloseable {
 
   private final StoreState state;
   private final WriteHead head;
+  private final FullDisk fullDisk;
   private final BacklogMeter meter;
   private final JobRunner runner;
 
-  public FlushWorker(StoreState state, WriteHead head, BacklogMeter meter) {
+  public FlushWorker(StoreState state, WriteHead head, FullDisk fullDisk, BacklogMeter meter) {
+    this.fullDisk = fullDisk;
     this.state = state;
     this.meter = meter;
     this.head = head;
-    this.runner = new JobRunner(state, state.health().flushes(), meter, this::nextTask);
+    this.runner = new JobRunner(state, state.health().flushes(), meter, new Flushes());
   }
 
   @Override
@@ -65,7 +70,8 @@ public final class FlushWorker implements Worker, AutoCloseable {
     }
     List<Memtable> all = head.memtablesInOutage().orElse(null);
     if (all != null) {
-      return task(all, edit -> head.restart(edit, all.getFirst().lastSequence()));
+      long lastSequence = all.getFirst().lastSequence();
+      return task(all, edit -> head.restartUnlessWrittenAfter(edit, lastSequence));
     }
     List<Memtable> memtables = state.views().current().memtables();
     List<Memtable> frozen = memtables.subList(1, memtables.size());
@@ -105,5 +111,21 @@ public final class FlushWorker implements Worker, AutoCloseable {
           state.health().flushes().succeeded();
         };
     return Optional.of(new JobRunner.Task(metered, finish));
+  }
+
+  private final class Flushes implements JobRunner.Source {
+    @Override
+    public Optional<JobRunner.Task> next() {
+      return nextTask();
+    }
+
+    @Override
+    public boolean remedy(Throwable failure) {
+      try {
+        return Failures.isDiskFull(failure) && fullDisk.makeRoom();
+      } catch (StoreException triedAgainWithTheFlush) {
+        return false;
+      }
+    }
   }
 }

@@ -22,6 +22,11 @@ final class JobRunner implements AutoCloseable {
   interface Source {
     Optional<Task> next();
 
+    /** Tries to remove the cause of a failure. If it has, the job starts again at once. */
+    default boolean remedy(Throwable failure) {
+      return false;
+    }
+
     /**
      * Follows each {@link #next} that gave a task or threw. It may be called again if it throws.
      */
@@ -97,6 +102,7 @@ final class JobRunner implements AutoCloseable {
   private void end() {
     Task current = task;
     Throwable cause = failure;
+    boolean isRemedied = false;
     try {
       // First, so that whoever hears of a full disk finds gone what can go.
       if (current != null) {
@@ -104,9 +110,10 @@ final class JobRunner implements AutoCloseable {
       }
       if (cause != null) {
         state.tables().trash().deleteAll();
+        isRemedied = source.remedy(cause);
       }
     } finally {
-      if (cause != null) {
+      if (cause != null && !isRemedied) {
         status.failed(attempt, cause);
       }
     }

@@ -1,11 +1,9 @@
 package dev.varve.internal.schedule;
 
 import dev.varve.internal.entry.Expiry;
-import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.policy.GarbagePolicy;
 import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.policy.Plan;
-import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.state.Horizon;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
@@ -99,11 +97,7 @@ final class Planner {
 
   /** A drop reads no entry, so it asks here for all that it reclaims by expiry. */
   private boolean isPermitted(Plan plan, Horizon horizon) {
-    OptionalLong latestExpiry =
-        plan.tables().stream()
-            .mapToLong(table -> table.contents().latestExpiry())
-            .filter(expiry -> expiry <= horizon.time())
-            .max();
+    OptionalLong latestExpiry = plan.latestExpiryBy(horizon.time());
     if (plan.action() != Plan.Action.DROP || latestExpiry.isEmpty()) {
       return true;
     }
@@ -137,26 +131,11 @@ final class Planner {
       LiveTables tables,
       Horizon horizon,
       BiFunction<GarbagePolicy, LiveKeyspace, Optional<Plan>> question) {
-    GarbagePolicy.Tables files =
-        new GarbagePolicy.Tables() {
-          @Override
-          public Fragments rangeDeletes(TableInfo table) {
-            return tables.table(table).rangeDeletes();
-          }
-
-          @Override
-          public long estimateBytes(TableInfo table, KeyRange range) {
-            return tables.table(table).estimateBytes(range);
-          }
-        };
-    long settled = horizon.endOf(Horizon.OLDEST_STRIPE);
     return byUrgency(
         tables,
         survey ->
             question
-                .apply(
-                    new GarbagePolicy(survey.terrain(), files, settled, horizon.time()),
-                    survey.keyspace())
+                .apply(tables.garbagePolicy(survey.terrain(), horizon), survey.keyspace())
                 .stream()
                 .map(plan -> new LayoutPolicy.Choice(plan, 1)));
   }

@@ -52,6 +52,11 @@ public final class Health {
     return outage != null;
   }
 
+  /** Whether writes are refused, or flushes fail, for want of space. */
+  public boolean isDiskFull() {
+    return Failures.isDiskFull(outage) || Failures.isDiskFull(flushes.failure());
+  }
+
   /** Refuses a write, as not applied, during an outage. */
   public void checkWritable() {
     Throwable cause = outage;

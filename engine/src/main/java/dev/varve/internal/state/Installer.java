@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +53,11 @@ public final class Installer implements AutoCloseable {
     manifest = new ManifestWriter(directory, context.pool(), slackBytes);
   }
 
-  /** Installs an edit, unless the store is in an outage. A failure starts one. */
-  public void install(Edit edit) {
+  /**
+   * Installs an edit, unless the store is in an outage. A failure starts one. Returns false if the
+   * edit came too late: a full disk has meanwhile led to the removal of a table that it replaces.
+   */
+  public boolean install(Edit edit) {
     synchronized (this) {
       try {
         health.checkWritable();
@@ -61,14 +65,47 @@ public final class Installer implements AutoCloseable {
         abandon(edit);
         throw outage;
       }
-      commit(edit, null);
+      if (isOvertaken(edit)) {
+        abandon(edit);
+        return false;
+      }
+      commit(edit, null, false);
+      replenishReserve();
     }
     views.reclaim();
+    return true;
+  }
+
+  /**
+   * Installs an edit that frees space. It may use the reserve, and a full disk does not stop it.
+   */
+  public synchronized void installOnFullDisk(Edit edit) {
+    if (!health.isDiskFull()) {
+      health.checkWritable();
+    }
+    commit(edit, null, true);
+  }
+
+  /** The same for the removal of tables, if the current view has any to remove. */
+  public synchronized boolean removeTables(Function<ReadView, Edit> choice) {
+    Edit edit = views.read(choice);
+    if (edit.changes().isEmpty()) {
+      return false;
+    }
+    commit(edit, null, true);
+    return true;
+  }
+
+  /** Sets space aside again for such edits. Returns false if there is not enough. */
+  public synchronized boolean replenishReserve() {
+    return manifest.replenishReserve(views.current().catalog());
   }
 
   /** Installs an edit that covers all memtables and starts a new log, under a new manifest. */
   public synchronized void restart(Edit tables, Memtable empty) {
-    commit(tables, empty);
+    Edit mergers =
+        new Edit(Mergers.toRecord(options, views.current().catalog().keyspaces().values()));
+    commit(tables.and(mergers), empty, false);
     views.freeze();
     inDoubt.forEach(directory::discard);
     inDoubt = List.of();
@@ -92,12 +129,15 @@ public final class Installer implements AutoCloseable {
   }
 
   /** Drops the keyspace with this name, if there is one. */
-  public synchronized void dropKeyspace(String name) {
-    views
-        .current()
-        .tables()
-        .keyspace(name)
-        .ifPresent(keyspace -> install(Edit.of(new Edit.DropKeyspace(keyspace.id()))));
+  public void dropKeyspace(String name) {
+    synchronized (this) {
+      views
+          .current()
+          .tables()
+          .keyspace(name)
+          .ifPresent(keyspace -> installOnFullDisk(Edit.of(new Edit.DropKeyspace(keyspace.id()))));
+    }
+    views.reclaim();
   }
 
   /** Runs a check of the files while no edit can be installed. */
@@ -108,6 +148,12 @@ public final class Installer implements AutoCloseable {
   @Override
   public synchronized void close() {
     manifest.close();
+  }
+
+  private boolean isOvertaken(Edit edit) {
+    LiveTables live = views.current().tables();
+    return edit.all(Edit.RemoveTable.class).stream()
+        .anyMatch(it -> live.keyspace(it.keyspace()) != null && !live.contains(it.number()));
   }
 
   /** A job may end after its keyspace has been dropped. */
@@ -122,7 +168,7 @@ public final class Installer implements AutoCloseable {
     return new Edit(byLiveness.getOrDefault(true, List.of()));
   }
 
-  private void commit(Edit proposed, @Nullable Memtable replacement) {
+  private void commit(Edit proposed, @Nullable Memtable replacement, boolean freesSpace) {
     List<Path> earlierDoubts = inDoubt;
     boolean mayBeOnDisk = false;
     try {
@@ -141,7 +187,11 @@ public final class Installer implements AutoCloseable {
       isManifestAhead = true;
       mayBeOnDisk = true;
       try {
-        manifest.commit(edit, tables.catalog());
+        if (freesSpace) {
+          manifest.commitEvenOnFullDisk(edit, tables.catalog());
+        } else {
+          manifest.commit(edit, tables.catalog());
+        }
       } catch (Throwable e) {
         mayBeOnDisk = manifest.lastCommitMayBeOnDisk();
         throw e;

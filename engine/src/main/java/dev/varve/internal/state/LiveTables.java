@@ -3,7 +3,11 @@ package dev.varve.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.ByKeyspace;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.policy.GarbagePolicy;
 import dev.varve.internal.policy.LayoutPolicy;
+import dev.varve.internal.policy.Terrain;
+import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.table.BlobFile;
 import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.table.Table;
@@ -142,6 +146,23 @@ public final class LiveTables {
   /** The live tables of a run, or of a part of one. */
   public TableRun resolve(List<TableInfo> inOrder) {
     return new TableRun(inOrder.stream().map(this::table).toList());
+  }
+
+  /** The policy for the garbage in a keyspace's tables. It reads them, so they must be held. */
+  public GarbagePolicy garbagePolicy(Terrain terrain, Horizon horizon) {
+    GarbagePolicy.Tables files =
+        new GarbagePolicy.Tables() {
+          @Override
+          public Fragments rangeDeletes(TableInfo info) {
+            return table(info).rangeDeletes();
+          }
+
+          @Override
+          public long estimateBytes(TableInfo info, KeyRange range) {
+            return table(info).estimateBytes(range);
+          }
+        };
+    return new GarbagePolicy(terrain, files, horizon.endOf(Horizon.OLDEST_STRIPE), horizon.time());
   }
 
   /** Whether some keyspace has so many runs in its top level that writers must wait. */

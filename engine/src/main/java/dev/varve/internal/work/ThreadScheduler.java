@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>No {@code Throwable} ends a thread, and waiting allocates nothing, so all of them outlast a
  * full heap.
  */
-@SuppressWarnings("ReferenceEquality")
+@SuppressWarnings({"ReferenceEquality", "EnumOrdinal"})
 public final class ThreadScheduler implements Scheduler {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 

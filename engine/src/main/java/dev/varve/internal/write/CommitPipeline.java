@@ -1,8 +1,12 @@
 package dev.varve.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.batch.WriteBatch;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memtable.Memtable;
@@ -30,13 +34,15 @@ public final class CommitPipeline {
 
   private final StoreState state;
   private final WriteHead head;
+  private final FullDisk fullDisk;
   private final Admission admission;
 
   // Guarded by the write lock.
   private final WriteBatch reused = new WriteBatch();
   private final BatchReader writes = new BatchReader();
 
-  public CommitPipeline(StoreState state, WriteHead head) {
+  public CommitPipeline(StoreState state, WriteHead head, FullDisk fullDisk) {
+    this.fullDisk = fullDisk;
     this.state = state;
     this.head = head;
     this.admission = new Admission(state, head);
@@ -79,8 +85,9 @@ public final class CommitPipeline {
     if (lock.owner == self) {
       throw new IllegalStateException("A store cannot be written to while it commits a write");
     }
-    WriteAheadLog log;
-    long lastSequence;
+    WriteAheadLog log = null;
+    long lastSequence = 0;
+    DiskFullException refusal = null;
     try {
       WriteBatch batch = given;
       if (batch != null) {
@@ -93,14 +100,21 @@ public final class CommitPipeline {
       }
       log = head.log();
       lastSequence = commitAdmitted(batch, log, precondition);
+    } catch (DiskFullException e) {
+      if (given == null || !onlyDeletesRanges(given)) {
+        throw e;
+      }
+      refusal = e;
     } finally {
       if (lock.owner == self) {
         lock.owner = null;
       }
       lock.wakeNext();
     }
-    if (durability == Durability.POWER_LOSS) {
-      awaitDurable(log, lastSequence);
+    if (refusal != null) {
+      fullDisk.deleteRanges(requireNonNull(given), precondition, refusal);
+    } else if (durability == Durability.POWER_LOSS) {
+      awaitDurable(requireNonNull(log), lastSequence);
     }
   }
 
@@ -124,6 +138,17 @@ public final class CommitPipeline {
     }
   }
 
+  private static boolean onlyDeletesRanges(WriteBatch batch) {
+    batch.setFirstSequence(1); // The reader takes only numbered writes.
+    BatchReader reader = new BatchReader();
+    for (reader.open(batch); reader.next(); ) {
+      if (reader.kind() != Kind.DELETE_RANGE) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private void awaitDurable(WriteAheadLog log, long sequence) {
     if (state.options().hasLog()) {
       head.awaitDurable(log, sequence);
@@ -145,6 +170,8 @@ public final class CommitPipeline {
         log.prepare(batch);
         begun = true;
         log.append(batch, lastSequence);
+      } else {
+        log.holdSpaceFor(view.active().usedBytes() + batch.length());
       }
       begun = true;
       isLogged = true;

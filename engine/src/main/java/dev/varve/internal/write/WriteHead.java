@@ -7,7 +7,9 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.Health;
+import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.WriteAheadLog;
 import dev.varve.internal.work.Mutex;
@@ -163,8 +165,37 @@ public final class WriteHead implements AutoCloseable {
         closeSpare();
         throw e;
       }
-      health.endOutage();
+      try {
+        state.installer().replenishReserve(); // Before any write can take the space.
+      } finally {
+        health.endOutage();
+      }
     });
+  }
+
+  /** As {@link #restart}, but gives the tables up if a range delete has come since their flush. */
+  public void restartUnlessWrittenAfter(Edit tables, long lastSequence) {
+    lock.run(() -> {
+      if (state.views().current().sequence() == lastSequence) {
+        restart(tables, lastSequence);
+      } else {
+        state.installer().abandon(tables);
+      }
+    });
+  }
+
+  /**
+   * Starts in an outage, for an open that found no space. The active memtable has all that the logs
+   * hold, and those are durable.
+   */
+  public void startWithoutSpace(StoreException cause) {
+    ReadView view = state.views().current();
+    long firstLog = view.catalog().flushed().firstLog();
+    oldestLog = firstLog == Catalog.NO_LOG ? oldestLog : firstLog;
+    log =
+        WriteAheadLog.ended(
+            state.directory(), state.pool(), state.counters(), state.clock(), view.sequence());
+    health.beginOutage(cause);
   }
 
   /** Waits until a log has synced a write. A failure starts an outage. */
@@ -180,7 +211,9 @@ public final class WriteHead implements AutoCloseable {
   /** Makes every write so far durable, and leaves proof of that in the log. */
   public void sync() {
     if (!state.options().hasLog()) {
-      flush();
+      if (!isAllDurable()) {
+        flush();
+      }
       return;
     }
     WriteAheadLog current = log();
@@ -190,6 +223,35 @@ public final class WriteHead implements AutoCloseable {
     } catch (IOException | RuntimeException e) {
       reportFailure(current, e); // The sync itself stands.
     }
+  }
+
+  public boolean isAllDurable() {
+    return log().isDurable(state.views().current().sequence());
+  }
+
+  /**
+   * Without a log, only a flush makes writes durable, so the empty log file holds the space for it.
+   * This gives that up, and returns whether there was any.
+   */
+  public boolean releaseFlushSpace() {
+    try {
+      return !state.options().hasLog() && log().trimAll();
+    } catch (IOException e) {
+      throw Failures.of("Could not shorten a log", e);
+    }
+  }
+
+  /** Whether the writes up to a sequence number are durable, once the log has been synced. */
+  boolean trySync(long sequence) {
+    WriteAheadLog current = log();
+    if (state.options().hasLog() && !current.isDurable(sequence)) {
+      try {
+        awaitDurable(current, current.appendedSequence());
+      } catch (StoreException reportedAsAnOutage) {
+        return false;
+      }
+    }
+    return current.isDurable(sequence);
   }
 
   @Override

@@ -1,0 +1,193 @@
+package dev.varve.internal.write;
+
+import dev.varve.error.DiskFullException;
+import dev.varve.error.StoreException;
+import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.batch.WriteBatch;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.Terrain;
+import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.rangedel.RangeDeleteLog;
+import dev.varve.internal.state.Health;
+import dev.varve.internal.state.Horizon;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.TableInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The ways out of a full disk, none of which needs a free byte.
+ *
+ * <p>A drop is an edit of the manifest, and so is a range delete that the log has no room for. A
+ * further edit removes the tables that such deletes cover, without waiting for their flush. These
+ * edits go into space that the manifest has reserved. Before each, all earlier writes are made
+ * durable where they are, so a crash still leaves a prefix of the store's history.
+ */
+public final class FullDisk {
+  private final StoreState state;
+  private final WriteHead head;
+
+  public FullDisk(StoreState state, WriteHead head) {
+    this.state = state;
+    this.head = head;
+  }
+
+  /** Drops the keyspace with this name, if there is one, after all earlier writes. */
+  public void dropKeyspace(String name) {
+    head.sync();
+    state.installer().dropKeyspace(name);
+    if (state.health().isDiskFull() || !state.installer().replenishReserve()) {
+      emptyTrash();
+      awaitRestart();
+    }
+  }
+
+  /**
+   * Deletes the files that hold nothing for any reader, and lets go of the space that was set aside
+   * for a flush. Returns whether that gave any space back.
+   */
+  public boolean makeRoom() {
+    boolean gained = head.releaseFlushSpace();
+    long settled = state.views().current().sequence(); // First, so no later snapshot is missed.
+    Horizon horizon = state.snapshots().horizon();
+    settled = Math.min(settled, horizon.endOf(Horizon.OLDEST_STRIPE));
+    long durable = head.trySync(settled) ? settled : 0;
+    while (state.installer().removeTables(view -> deadTables(view, horizon, durable))) {
+      gained = true;
+    }
+    emptyTrash();
+    return gained;
+  }
+
+  /** Commits a batch of range deletes that has just been refused for want of space. */
+  void deleteRanges(WriteBatch batch, Runnable precondition, DiskFullException refusal) {
+    state
+        .lifecycle()
+        .run(() -> {
+          try {
+            if (!state.options().hasLog()) {
+              head.sync();
+            }
+            head.betweenWrites(() -> commitToManifest(batch, precondition, refusal));
+          } catch (StoreException e) {
+            // The first attempt may have reached the log.
+            throw refusal.isOutcomeUnknown() ? refusal : e;
+          }
+          try {
+            if (makeRoom()) {
+              awaitRestart();
+            }
+          } catch (StoreException leftToTheFlushWorker) {
+            // The deletes stand.
+          }
+        });
+  }
+
+  /** Shows the range deletes that only the manifest has, after the writes of the logs. */
+  public static void apply(List<Edit.DeleteRange> deletes, Memtable memtable) {
+    for (Edit.DeleteRange delete : deletes) {
+      memtable.deleteRange(delete.keyspace(), new RangeDelete(delete.range(), delete.sequence()));
+    }
+    if (!deletes.isEmpty()) {
+      memtable.publish(deletes.getLast().sequence());
+    }
+  }
+
+  private void commitToManifest(
+      WriteBatch batch, Runnable precondition, DiskFullException refusal) {
+    Health health = state.health();
+    health.beginOutage(refusal); // No later write may go into the same log.
+    ReadView view = state.views().current();
+    Memtable active = view.active();
+    List<Edit.DeleteRange> earlier = view.catalog().unloggedDeletes();
+    boolean followsAllWrites =
+        !active.hasUnpublished()
+            && (earlier.isEmpty() || earlier.getLast().sequence() == view.sequence())
+            && head.trySync(view.sequence());
+    if (!health.isDiskFull() || !followsAllWrites) {
+      throw refusal;
+    }
+    precondition.run();
+    List<Edit.DeleteRange> deletes = new ArrayList<>();
+    batch.setFirstSequence(view.sequence() + 1);
+    BatchReader writes = new BatchReader();
+    for (writes.open(batch); writes.next(); ) {
+      deletes.add(new Edit.DeleteRange(writes.keyspace(), writes.range(), writes.sequence()));
+    }
+    state.installer().installOnFullDisk(new Edit(List.copyOf(deletes)));
+    try {
+      apply(deletes, active);
+      state.memory().setActive(active.pages());
+      head.log().noteDurable(active.lastSequence());
+    } catch (RuntimeException | Error e) {
+      throw Failures.outcomeUnknown(e);
+    }
+  }
+
+  /** So the caller's next write finds the store ready, if the space is enough. */
+  private void awaitRestart() {
+    try {
+      if (state.health().isDiskFull()) {
+        head.flush();
+      }
+    } catch (StoreException | IllegalStateException stillFullOrClosing) {
+      // What the caller asked for is done.
+    }
+  }
+
+  private void emptyTrash() {
+    state.views().reclaim();
+    state.tables().trash().deleteAll();
+    state.installer().replenishReserve();
+  }
+
+  /** Deletes in memory count up to the sequence number {@code durable}. */
+  private Edit deadTables(ReadView view, Horizon horizon, long durable) {
+    List<Edit.Change> removals = new ArrayList<>();
+    for (LiveKeyspace keyspace : view.tables().keyspaces()) {
+      List<RangeDeleteLog> deletes =
+          view.memtables().stream()
+              .flatMap(memtable -> Stream.ofNullable(memtable.tree(keyspace.id())))
+              .flatMap(tree -> Stream.ofNullable(tree.rangeDeletes()))
+              .toList();
+      Terrain terrain = state.terrain(view.tables(), keyspace);
+      List<TableInfo> dead =
+          terrain.tree().tables().filter(it -> covers(deletes, it.range(), durable)).toList();
+      if (dead.isEmpty()) {
+        dead =
+            view.tables()
+                .garbagePolicy(terrain, horizon)
+                .chooseDrop()
+                .filter(plan ->
+                    horizon.permitReclaiming(
+                        plan.latestExpiryBy(horizon.time()).orElse(Long.MIN_VALUE)))
+                .map(Plan::tables)
+                .orElse(List.of());
+      }
+      dead.forEach(table -> removals.add(new Edit.RemoveTable(keyspace.id(), table.number())));
+    }
+    return new Edit(removals);
+  }
+
+  private static boolean covers(List<RangeDeleteLog> logs, KeyRange range, long sequence) {
+    for (Key from = range.start(); from.isBefore(range.limit()); ) {
+      RangeDelete delete = null;
+      for (int i = 0; i < logs.size() && delete == null; i++) {
+        delete = logs.get(i).covering(from, sequence);
+      }
+      if (delete == null) {
+        return false;
+      }
+      from = delete.range().limit();
+    }
+    return true;
+  }
+}
