@@ -35,7 +35,9 @@ final class FolderAccidents {
     Disk disk = subject.host.files.disk();
     Map<Path, ByteBuffer> copy = contents(disk);
     disk.move(Host.DIRECTORY, ELSEWHERE);
-    copy.forEach((file, content) -> disk.write(file, content.array()));
+    for (Path file : copy.keySet()) {
+      disk.write(file, disk.read(ELSEWHERE.resolve(Host.DIRECTORY.relativize(file))));
+    }
     subject.write(inputs.batch(), Durability.POWER_LOSS);
     boolean flushed = subject.makeDurable(subject.store()::flush);
     subject.checkContents();
