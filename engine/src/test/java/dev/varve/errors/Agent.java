@@ -71,8 +71,8 @@ public final class Agent implements ClassFileTransformer {
     ClassFile files =
         ClassFile.of(
             ClassFile.ClassHierarchyResolverOption.of(
-                ClassHierarchyResolver.defaultResolver()
-                    .orElse(ClassHierarchyResolver.ofResourceParsing(loader))));
+                ClassHierarchyResolver.ofResourceParsing(
+                    loader))); // Loading classes would recurse.
     ClassModel model = files.parse(bytes);
     return files.transformClass(
         model,

@@ -11,6 +11,8 @@ import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.state.StoreState;
 import dev.varve.internal.work.Mutex;
 import dev.varve.options.Budget;
 import dev.varve.options.Durability;
@@ -18,6 +20,8 @@ import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
 import dev.varve.spi.StoreListener;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -187,6 +191,11 @@ final class Life {
     assertThat(rows).as("the rows once well").isIn(possible);
     assertThat(store.stats().memtableBytes()).as("the memory of flushed memtables").isZero();
 
+    if (stage == Stage.FLUSH || stage == Stage.COMPACTION || stage == Stage.INGEST) {
+      world.passSecond();
+      world.await("files that were never installed are deleted", this::hasOnlyLiveFiles);
+    }
+
     store.close();
     assertThat(world.isVacated()).as("vacated").isTrue();
     try (Store reopened = open(world, directory)) {
@@ -208,6 +217,18 @@ final class Life {
             return false;
           }
         });
+  }
+
+  private boolean hasOnlyLiveFiles() {
+    StoreState state = Seams.engine(store).state;
+    try {
+      return Stream.concat(
+              state.directory().list(StoreDirectory.Numbered.TABLE).stream(),
+              state.directory().list(StoreDirectory.Numbered.BLOB).stream())
+          .allMatch(state.views().current().tables()::contains);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private boolean isOpen() {

@@ -73,8 +73,13 @@ final class Faults {
     merges = new Countdown(skipped, count);
   }
 
-  void fillDisk(long freeBytes) {
+  /** Says that something has been done to the disk which may explain a failure. */
+  void disturb() {
     disturbed = true;
+  }
+
+  void fillDisk(long freeBytes) {
+    disturb();
     files.setCapacity(files.disk().usedBytes() + freeBytes);
   }
 

@@ -64,8 +64,7 @@ final class FolderAccidents {
     byte[] older = disk.read(file);
     assertThat(writeDurably(subject, inputs)).isTrue();
     String how = disk.files().contains(file) ? inputs.oneOf("rm", "mv", "cp") : "gone";
-    // No disk is that large, but from here on a failure has an excuse.
-    subject.host.faults.fillDisk(Long.MAX_VALUE / 2);
+    subject.host.faults.disturb();
     if (how.equals("rm") || how.equals("mv")) {
       disk.delete(file);
     }

@@ -131,7 +131,10 @@ final class ModelledStore {
     note(isStopped, Event.CLOCK_MISSING);
     note(!isStopped && state().options().clock().isEmpty(), Event.SYSTEM_CLOCK_FOLLOWED);
     if (host.faults.isHalted()) {
-      close();
+      attempt(store::close); // It promises nothing of a history that has not been checked.
+      store = null;
+      host.faults.rules.allowWrites();
+      host.assertNothingHeld();
       return false;
     }
     host.faults.suspendedFor(() -> {

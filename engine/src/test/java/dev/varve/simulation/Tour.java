@@ -31,7 +31,9 @@ final class Tour {
      * Values are separated, evacuated by a job in two parts, checkpointed and taken back into the
      * tables under another layout.
      */
-    BLOBS;
+    BLOBS,
+    /** Range deletes, a reopen and a drop, on a disk with no byte free. */
+    FULL_DISK;
 
     /** What the store is opened with, at first and after a crash. */
     Options options() {
@@ -70,6 +72,7 @@ final class Tour {
       case TRANSFERS -> planTransfers(cachePages);
       case NO_LOG -> planNoLog(cachePages);
       case BLOBS -> planBlobs(cachePages);
+      case FULL_DISK -> planFullDisk(cachePages);
     }
   }
 
@@ -177,6 +180,24 @@ final class Tour {
     legs.add(subject::close);
     legs.add(() -> subject.open(OPTIONS, cachePages));
     legs.add(this::compact);
+    legs.add(subject::close);
+  }
+
+  private void planFullDisk(int cachePages) {
+    start(OPTIONS, cachePages);
+    write(new Write.Put("b", "doomed", "row"), new Write.Put("c", "doomed", "row"));
+    flush();
+    write(new Write.Put("a", "logged", "row"), new Write.Put("b", "logged", "row"));
+    legs.add(() -> subject.host.faults.fillDisk(0));
+    write(new Write.Put("a", "refused", inputs.noise(30_000)));
+    write(new Write.DeleteRange("b", Span.ALL));
+    legs.add(() -> subject.host.faults.fillDisk(0));
+    legs.add(subject::close);
+    legs.add(() -> subject.host.faults.fillDisk(0));
+    legs.add(() -> subject.open(OPTIONS, cachePages));
+    write(new Write.DeleteRange("a", Span.only("logged")));
+    legs.add(() -> subject.dropKeyspace("c"));
+    legs.add(subject::checkContents);
     legs.add(subject::close);
   }
 

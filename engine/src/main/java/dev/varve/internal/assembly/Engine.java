@@ -13,6 +13,7 @@ import dev.varve.internal.schedule.Dispatcher;
 import dev.varve.internal.schedule.FlushWorker;
 import dev.varve.internal.schedule.Housekeeper;
 import dev.varve.internal.schedule.JobsUnderWay;
+import dev.varve.internal.schedule.Leftovers;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.txn.Reruns;
@@ -130,6 +131,7 @@ public final class Engine implements AutoCloseable {
     FlushWorker flushes = teardown.add(new FlushWorker(state, head, fullDisk, meter));
     Dispatcher dispatcher = teardown.add(new Dispatcher(state, meter));
     start(Scheduler.Lane.FLUSH, flushes);
+    start(Scheduler.Lane.FLUSH, new Leftovers(state, flushes, dispatcher));
     for (int i = 0; i < state.options().budget().threads(); i++) {
       for (Scheduler.Lane lane : List.of(Scheduler.Lane.SHALLOW, Scheduler.Lane.COMPACTION)) {
         start(lane, teardown.add(new CompactionWorker(state, dispatcher, meter, lane)));

@@ -116,6 +116,11 @@ public final class DirectoryGuard implements Closeable {
     manifestContent = content;
   }
 
+  /** Takes the manifest that is there for this writer's, which has no space to write another. */
+  public synchronized void adoptManifest() throws IOException {
+    manifest = identityOf(path.resolve(MANIFEST));
+  }
+
   /** Logs below this one are about to be deleted. 0 means that the store has none. */
   public synchronized void setFirstLog(long number) {
     firstLog = number;

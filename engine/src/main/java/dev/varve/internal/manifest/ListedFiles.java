@@ -41,7 +41,7 @@ public final class ListedFiles {
   }
 
   /**
-   * For the close of a store that has written a manifest since it was opened.
+   * For a store that has written or adopted a manifest since it was opened.
    *
    * @throws DisplacedException if that manifest, or a file that the catalog lists, is not in place
    */

@@ -1,5 +1,7 @@
 package dev.varve.internal.recovery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.CorruptionException;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
@@ -8,6 +10,7 @@ import dev.varve.internal.block.Codecs;
 import dev.varve.internal.compaction.FlushJob;
 import dev.varve.internal.compaction.Job;
 import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.DirectoryGuard;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.StoreDirectory;
@@ -131,6 +134,7 @@ public final class Recovery {
     }
     directory.sync();
     Resync.run(directory.fileSystem(), directory.manifest(), state.pool());
+    requireNonNull(DirectoryGuard.of(directory.fileSystem())).adoptManifest();
     head.startWithoutSpace(cause);
     deleteUnusedFiles();
   }

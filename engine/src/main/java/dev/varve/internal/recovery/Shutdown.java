@@ -4,6 +4,7 @@ import dev.varve.error.StoreException;
 import dev.varve.internal.compaction.FlushJob;
 import dev.varve.internal.compaction.Job;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
@@ -39,6 +40,11 @@ public final class Shutdown {
       trySeal(state, head);
     }
     head.awaitDurable(head.log(), head.log().appendedSequence());
+    try {
+      ListedFiles.requireReopenable(state.directory(), state.views().current().catalog());
+    } catch (IOException e) {
+      throw Failures.outcomeUnknown(e);
+    }
   }
 
   private static boolean trySeal(StoreState state, WriteHead head) {

@@ -98,6 +98,10 @@ public final class Dispatcher implements AutoCloseable {
     return planner.isSettled() && claims.isEmpty();
   }
 
+  boolean isIdle() {
+    return claims.isEmpty();
+  }
+
   boolean isAwaited() {
     return waiters > 0;
   }
@@ -140,57 +144,58 @@ public final class Dispatcher implements AutoCloseable {
       return Optional.empty();
     }
     // Planning reads table files, which a dropped keyspace would otherwise take away.
-    try (RetainedTables all = new RetainedTables(state.views())) {
-      Optional<Claim> claim =
-          lane == Scheduler.Lane.COMPACTION
-              ? claimDeep(hand, all, waiting)
-              : claimShallow(hand, all, waiting);
-      if (claim.isEmpty()) {
-        fruitless.put(lane, now);
-      }
-      return claim;
+    Optional<Claim> claim =
+        state
+            .views()
+            .read(view ->
+                lane == Scheduler.Lane.COMPACTION
+                    ? claimDeep(hand, view.tables(), waiting)
+                    : claimShallow(hand, view.tables(), waiting));
+    if (claim.isEmpty()) {
+      fruitless.put(lane, now);
     }
+    return claim;
   }
 
-  private Optional<Claim> claimShallow(Hand hand, RetainedTables all, List<Request> waiting) {
+  private Optional<Claim> claimShallow(Hand hand, LiveTables tables, List<Request> waiting) {
     List<Planner.Choice> reserved =
         requestsTurn
             ? waiting.stream()
                 .flatMap(request ->
-                    nextStep(all, request).map(step -> choice(all, request, step)).stream())
+                    nextStep(tables, request).map(step -> choice(tables, request, step)).stream())
                 .toList()
             : List.of();
-    return planner.shallow(all.live()).stream()
+    return planner.shallow(tables).stream()
         .filter(choice -> canStart(choice, reserved))
         .findFirst()
-        .map(choice -> claim(hand, all, choice, null));
+        .map(choice -> claim(hand, tables, choice, null));
   }
 
-  private Optional<Claim> claimDeep(Hand hand, RetainedTables all, List<Request> waiting) {
+  private Optional<Claim> claimDeep(Hand hand, LiveTables tables, List<Request> waiting) {
     // Otherwise this lane could take the tables that level 0 waits for, again and again.
-    List<Planner.Choice> reserved = planner.shallow(all.live());
+    List<Planner.Choice> reserved = planner.shallow(tables);
     Supplier<Optional<Claim>> due =
         () ->
             planner
-                .deep(all.live(), choice -> canStart(choice, reserved))
-                .map(choice -> claim(hand, all, choice, null));
+                .deep(tables, choice -> canStart(choice, reserved))
+                .map(choice -> claim(hand, tables, choice, null));
     return requestsTurn
-        ? claimRequested(hand, all, waiting, List.of()).or(due)
-        : due.get().or(() -> claimRequested(hand, all, waiting, reserved));
+        ? claimRequested(hand, tables, waiting, List.of()).or(due)
+        : due.get().or(() -> claimRequested(hand, tables, waiting, reserved));
   }
 
   private Optional<Claim> claimRequested(
-      Hand hand, RetainedTables all, List<Request> waiting, List<Planner.Choice> reserved) {
+      Hand hand, LiveTables tables, List<Request> waiting, List<Planner.Choice> reserved) {
     for (Request request : waiting) {
       if (claims.stream().anyMatch(claim -> request.equals(claim.request))) {
         continue;
       }
-      RangeSweep.Step step = nextStep(all, request).orElse(null);
+      RangeSweep.Step step = nextStep(tables, request).orElse(null);
       if (step == null) {
         requests.remove(request);
         state.scheduler().signal();
-      } else if (canStart(choice(all, request, step), reserved)) {
-        Claim claim = claim(hand, all, choice(all, request, step), request);
+      } else if (canStart(choice(tables, request, step), reserved)) {
+        Claim claim = claim(hand, tables, choice(tables, request, step), request);
         request.sweep = step.after();
         return Optional.of(claim);
       }
@@ -198,13 +203,13 @@ public final class Dispatcher implements AutoCloseable {
     return Optional.empty();
   }
 
-  private Optional<RangeSweep.Step> nextStep(RetainedTables all, Request request) {
-    return Optional.ofNullable(meter.surveys.of(all.live()).get(request.keyspace.id()))
+  private Optional<RangeSweep.Step> nextStep(LiveTables tables, Request request) {
+    return Optional.ofNullable(meter.surveys.of(tables).get(request.keyspace.id()))
         .flatMap(survey -> request.sweep.next(survey.terrain()));
   }
 
-  private Planner.Choice choice(RetainedTables all, Request request, RangeSweep.Step step) {
-    Survey survey = requireNonNull(meter.surveys.of(all.live()).get(request.keyspace.id()));
+  private Planner.Choice choice(LiveTables tables, Request request, RangeSweep.Step step) {
+    Survey survey = requireNonNull(meter.surveys.of(tables).get(request.keyspace.id()));
     return new Planner.Choice(survey, step.plan(), 1);
   }
 
@@ -214,8 +219,9 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   private Claim claim(
-      Hand hand, RetainedTables all, Planner.Choice choice, @Nullable Request request) {
+      Hand hand, LiveTables tables, Planner.Choice choice, @Nullable Request request) {
     Survey survey = choice.survey();
+    RetainedTables inputs = new RetainedTables(tables, choice.plan().tables());
     Compaction job =
         new Compaction(
             state,
@@ -223,9 +229,10 @@ public final class Dispatcher implements AutoCloseable {
             choice.plan(),
             survey.terrain(),
             survey.evacuation().files(),
-            all.share(choice.plan().tables()));
+            inputs);
     Claim claim = new Claim(job, hand.lane, request);
     join(hand, claim);
+    inputs.retain();
     claims.add(claim);
     meter.running.add(job);
     requestsTurn = request == null;

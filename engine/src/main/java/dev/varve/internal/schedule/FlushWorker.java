@@ -39,6 +39,9 @@ public final class FlushWorker implements Worker, AutoCloseable {
   public Progress step() {
     if (state.health().inOutage()) {
       state.health().reportOutage();
+      if (state.health().outage instanceof Error) {
+        state.lifecycle().hasMetError = true;
+      }
     }
     if (state.views().reclaim()) {
       state.scheduler().signal();

@@ -102,6 +102,9 @@ final class JobRunner implements AutoCloseable {
   private void end() {
     Task current = task;
     Throwable cause = failure;
+    if (cause instanceof Error || (cause != null && cause.getCause() instanceof Error)) {
+      state.lifecycle().hasMetError = true;
+    }
     boolean isRemedied = false;
     try {
       // First, so that whoever hears of a full disk finds gone what can go.

@@ -11,6 +11,9 @@ public final class Lifecycle {
   private volatile boolean closing;
   private int calls;
 
+  /** Set when a call or job has met an {@code Error}, and so may not have deleted its files. */
+  public volatile boolean hasMetError;
+
   public Lifecycle(Scheduler scheduler) {
     this.scheduler = scheduler;
   }
@@ -29,6 +32,9 @@ public final class Lifecycle {
     }
     try {
       return call.get();
+    } catch (Error e) {
+      hasMetError = true;
+      throw e;
     } finally {
       synchronized (this) {
         calls--;
@@ -42,6 +48,11 @@ public final class Lifecycle {
       call.run();
       return true;
     });
+  }
+
+  /** Whether no slow call is in progress. */
+  public synchronized boolean isQuiet() {
+    return calls == 0;
   }
 
   /** Refuses new calls and waits for the slow ones. */

@@ -26,20 +26,15 @@ public final class RetainedTables implements AutoCloseable {
     }
   }
 
-  private RetainedTables(LiveTables live, List<LiveFile> files) {
-    this.live = live;
-    this.files = files;
-    retain();
-  }
-
-  /** Retains some of these tables again, to be closed separately. */
-  public RetainedTables share(List<TableInfo> tables) {
-    Set<LiveFile> shared = new LinkedHashSet<>();
+  /** Some tables of a view, which it holds only from {@link #retain} on. */
+  public RetainedTables(LiveTables live, List<TableInfo> tables) {
+    Set<LiveFile> chosen = new LinkedHashSet<>();
     for (TableInfo info : tables) {
-      shared.add(live.table(info));
-      shared.addAll(live.table(info).blobs());
+      chosen.add(live.table(info));
+      chosen.addAll(live.table(info).blobs());
     }
-    return new RetainedTables(live, List.copyOf(shared));
+    this.live = live;
+    files = List.copyOf(chosen);
   }
 
   /** The tables as they were. Only the chosen ones may be read. */
@@ -54,7 +49,8 @@ public final class RetainedTables implements AutoCloseable {
     }
   }
 
-  private void retain() {
+  /** The caller is still inside the read of the view. */
+  public void retain() {
     try {
       for (; held < files.size(); held++) {
         files.get(held).retain();
