@@ -125,6 +125,14 @@ class OwnDirectoryTest {
     assertThat(second).isEmptyDirectory();
   }
 
+  @Test
+  void aCloseFailsIfATableHasBeenDeleted() throws IOException {
+    Store store = open(build(folder, 1));
+    Path table = named(".table");
+    Files.delete(table);
+    assertThatThrownBy(store::close).hasMessageContaining(table.getFileName().toString());
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void nothingIsDurableOnceTheStoreCannotBeWhole(boolean withDirectory) throws IOException {

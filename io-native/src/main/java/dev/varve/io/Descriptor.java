@@ -1,5 +1,6 @@
 package dev.varve.io;
 
+import static dev.varve.io.LinuxAbi.F_GETFD;
 import static dev.varve.io.LinuxAbi.O_CLOEXEC;
 
 import java.io.Closeable;
@@ -75,6 +76,8 @@ final class Descriptor implements Closeable {
 
   @Override
   public void close() throws IOException {
+    // A close cannot be repeated. A harmless call of the same depth meets a full stack before it.
+    Syscall.FCNTL.call(number.get(), F_GETFD);
     int last = number.getAndSet(CLOSED);
     long result = last == CLOSED ? 0 : Syscall.CLOSE.call(last);
     if (siblings != null) {

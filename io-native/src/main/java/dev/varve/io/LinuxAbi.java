@@ -27,6 +27,7 @@ final class LinuxAbi {
   static final int LOCK_NB = 4;
   static final int LOCK_UN = 8;
 
+  static final int F_GETFD = 1;
   static final int F_OFD_SETLK = 37;
   static final short F_RDLCK = 0;
   static final short F_WRLCK = 1;

@@ -53,7 +53,7 @@ public final class Engine implements AutoCloseable {
         teardown.open(() -> SharedResources.acquire(options.budget(), environment));
     scheduler = shared.scheduler;
     start(Scheduler.Lane.LISTENER, this::finishAbandonedClose);
-    teardown.open(() -> DirectoryClaim.claim(directory, options));
+    DirectoryClaim.claim(teardown.add(directory), options);
     teardown.addStep(this::closeLookups); // After the views, which wait for the reads.
     state = StateBuilder.build(directory, options, environment, shared, teardown);
     lookups = new Lookups(state);

@@ -26,10 +26,10 @@ public final class DirectoryClaim {
   private DirectoryClaim() {}
 
   /**
-   * Opens and locks the directory, and returns what undoes both. A directory that is refused is
-   * left as it was.
+   * Opens and locks the directory. The caller closes it, also after a failure. A directory that is
+   * refused is left as it was.
    */
-  public static Closeable claim(StoreDirectory directory, Options options) throws IOException {
+  public static void claim(StoreDirectory directory, Options options) throws IOException {
     boolean mayCreate = options.createsIfMissing();
     FileSystem.Kind kind = directory.fileSystem().kind(directory.path());
     if (kind == FileSystem.Kind.FILE) {
@@ -41,22 +41,17 @@ public final class DirectoryClaim {
       }
       directory.create();
     }
-    try {
-      directory.open();
-      if (!holdsStore(directory)) {
-        refuseStrangers(directory);
-        if (!mayCreate && !hasLockFile(directory)) {
-          throw noStore(directory);
-        }
-        if (mayCreate && kind == FileSystem.Kind.DIRECTORY) {
-          directory.create();
-        }
+    directory.open();
+    if (!holdsStore(directory)) {
+      refuseStrangers(directory);
+      if (!mayCreate && !hasLockFile(directory)) {
+        throw noStore(directory);
       }
-      return lock(directory, options.isReadOnly());
-    } catch (Throwable e) {
-      Failures.closeQuietly(directory);
-      throw e;
+      if (mayCreate && kind == FileSystem.Kind.DIRECTORY) {
+        directory.create();
+      }
     }
+    lock(directory, options.isReadOnly());
   }
 
   /** Opens and locks a directory, whatever it holds, and returns what undoes both. */
