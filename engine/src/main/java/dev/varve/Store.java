@@ -72,7 +72,7 @@ public final class Store implements AutoCloseable {
 
   /**
    * Opens a store, recovering it if it crashed, or creates one if the directory is missing or
-   * empty. An existing store opens on a full disk too, from a small reserve.
+   * empty. An existing store opens on a full disk too, and refuses writes until there is room.
    *
    * @throws StoreLockedException if the store is already open, unless both opens are read-only
    * @throws CorruptionException if synced data is damaged or missing; nothing is deleted

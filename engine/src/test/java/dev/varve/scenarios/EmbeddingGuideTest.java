@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
  * ends with a comment that says what.
  */
 class EmbeddingGuideTest {
-  private static final Path GUIDE = Path.of("..", "docs", "embedding.md");
+  private static final Path GUIDE = Path.of("..", "docs", "guide", "embedding.md");
   private static final Pattern BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
   private static final Pattern PROMISE = Pattern.compile("IO\\.println\\(.*; +// (.*)");
 
