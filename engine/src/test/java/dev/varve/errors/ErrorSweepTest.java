@@ -119,7 +119,8 @@ class ErrorSweepTest {
     }
 
     private static boolean isAlwaysStruck(Trial trial) {
-      return (trial.stage == Life.Stage.FLUSH || trial.stage == Life.Stage.COMPACTION)
+      return EnumSet.of(Life.Stage.FLUSH, Life.Stage.COMPACTION, Life.Stage.DROP)
+              .contains(trial.stage)
           && ALWAYS_STRUCK.stream().anyMatch(Strikes.nameOf(trial.strike.site())::startsWith);
     }
 
