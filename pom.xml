@@ -32,6 +32,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The modules that have an API turn it on. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- A message is often first built on a full heap, where linking it could fail for good. -->
+    <concat.flag>-XDstringConcat=inline</concat.flag>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
   </properties>
 
@@ -102,6 +104,11 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <arg>${concat.flag}</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -163,6 +170,7 @@
                   <id>default-compile</id>
                   <configuration>
                     <compilerArgs>
+                      <arg>${concat.flag}</arg>
                       <arg>-XDcompilePolicy=simple</arg>
                       <arg>--should-stop=ifError=FLOW</arg>
                       <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.varve -XepOpt:NullAway:JSpecifyMode=true</arg>

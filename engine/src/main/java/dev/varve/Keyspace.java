@@ -9,6 +9,7 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.KeyspaceReader;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.work.Headroom;
 import dev.varve.internal.write.CommitPipeline;
 import dev.varve.spi.Merger;
 import java.nio.file.Path;
@@ -152,7 +153,7 @@ public final class Keyspace extends View {
    */
   public void compact(Range range) {
     KeyRange keys = Bounds.of(range);
-    store.refuseInsideTransact("compact");
+    store.beginAlone("compact");
     Runnable compaction = () -> engine.writeSide().compactions().compact(liveIn(store), keys);
     engine.state.lifecycle().run(() -> engine.state.time().whileRequested(compaction));
   }
@@ -165,6 +166,7 @@ public final class Keyspace extends View {
    *     Store#awaitCompaction} does
    */
   public void compactRecent() {
+    Headroom.require();
     engine
         .state
         .lifecycle()

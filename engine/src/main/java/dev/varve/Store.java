@@ -17,6 +17,7 @@ import dev.varve.internal.schedule.Housekeeper;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.verify.Verifier;
+import dev.varve.internal.work.Headroom;
 import dev.varve.internal.write.CommitPipeline;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
@@ -100,6 +101,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if it cannot be created
    */
   public Keyspace keyspace(String name) {
+    Headroom.require();
     Arguments.checkKeyspaceName(name);
     lifecycle.checkOpen();
     LiveKeyspace live =
@@ -118,7 +120,7 @@ public final class Store implements AutoCloseable {
    */
   public void dropKeyspace(String name) {
     Arguments.checkKeyspaceName(name);
-    refuseInsideTransact("dropKeyspace");
+    beginAlone("dropKeyspace");
     lifecycle.run(() -> engine.writeSide().fullDisk().dropKeyspace(name));
     keyspaces
         .keySet()
@@ -127,6 +129,7 @@ public final class Store implements AutoCloseable {
 
   /** The names of the keyspaces that exist now, as an unmodifiable copy. */
   public SortedSet<String> keyspaceNames() {
+    Headroom.require();
     lifecycle.checkOpen();
     SortedSet<String> names = new TreeSet<>();
     engine
@@ -190,7 +193,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if a file cannot be read, or the disk fails
    */
   public void ingest(Map<Keyspace, List<Path>> files) {
-    refuseInsideTransact("ingest");
+    beginAlone("ingest");
     Map<LiveKeyspace, List<Path>> byKeyspace =
         new TreeMap<>(Comparator.comparingInt(LiveKeyspace::id));
     files.forEach((keyspace, paths) -> byKeyspace.put(keyspace.liveIn(this), List.copyOf(paths)));
@@ -204,7 +207,7 @@ public final class Store implements AutoCloseable {
    */
   public Transaction begin() {
     lifecycle.checkOpen();
-    refuseInsideTransact("begin");
+    beginAlone("begin");
     return new Transaction(this);
   }
 
@@ -238,6 +241,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException as {@link #write(Batch, Durability)} does
    */
   public <R extends @Nullable Object> R transact(Function<Transaction, R> function) {
+    Headroom.require();
     requireNonNull(function, "function");
     Transaction outer = joined();
     if (outer != null) {
@@ -267,7 +271,7 @@ public final class Store implements AutoCloseable {
    */
   public Checkpoint checkpoint(Path directory) {
     Arguments.checkPath(directory, "directory");
-    refuseInsideTransact("checkpoint");
+    beginAlone("checkpoint");
     return new Checkpoint(
         directory,
         lifecycle.call(() -> CheckpointWriter.write(engine.state, engine.head(), directory)));
@@ -276,7 +280,7 @@ public final class Store implements AutoCloseable {
   /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
   public Snapshot snapshot() {
     lifecycle.checkOpen();
-    refuseInsideTransact("snapshot");
+    beginAlone("snapshot");
     return new Snapshot(this, engine.state.snapshots().now("snapshot"));
   }
 
@@ -288,7 +292,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if some writes may not be durable
    */
   public void sync() {
-    refuseInsideTransact("sync");
+    beginAlone("sync");
     lifecycle.run(() -> {
       engine.writeSide().head().sync();
       Housekeeper.recordTime(engine.state);
@@ -303,7 +307,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if the tables cannot be written
    */
   public void flush() {
-    refuseInsideTransact("flush");
+    beginAlone("flush");
     lifecycle.run(() -> engine.writeSide().head().flush());
   }
 
@@ -317,6 +321,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if a flush or compaction fails meanwhile
    */
   public void awaitCompaction() {
+    Headroom.require();
     lifecycle.run(() -> engine.writeSide().compactions().awaitSettled());
   }
 
@@ -328,11 +333,13 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if a file cannot be read
    */
   public void verify() {
+    Headroom.require();
     lifecycle.run(() -> new Verifier(engine.state, engine.head()).verify());
   }
 
   /** The store's figures at this moment. */
   public Stats stats() {
+    Headroom.require();
     return lifecycle.call(() -> StatsCollector.read(engine));
   }
 
@@ -347,10 +354,15 @@ public final class Store implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (engine.state.callbacks().isInside()) {
-      throw new IllegalStateException("A store cannot be closed from inside its own callback");
+    try {
+      if (engine.state.callbacks().isInside()) {
+        throw new IllegalStateException("A store cannot be closed from inside its own callback");
+      }
+      engine.close();
+    } catch (Error e) {
+      engine.isCloseAbandoned = true;
+      throw e;
     }
-    engine.close();
   }
 
   Engine engine() {
@@ -366,7 +378,9 @@ public final class Store implements AutoCloseable {
         : null;
   }
 
-  void refuseInsideTransact(String method) {
+  /** Starts a call that cannot join a transaction. */
+  void beginAlone(String method) {
+    Headroom.require();
     if (joined() != null) {
       throw new IllegalStateException(
           method + " cannot be part of a transaction: call it before or after transact");

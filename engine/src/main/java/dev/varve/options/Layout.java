@@ -89,7 +89,11 @@ public final class Layout {
     /** Whether the other is a level with the same text form. */
     @Override
     public boolean equals(@Nullable Object other) {
-      return other instanceof Level && toString().equals(other.toString());
+      return other instanceof Level level
+          && kind == level.kind
+          && fanout == level.fanout
+          && runs == level.runs
+          && repeats == level.repeats;
     }
 
     /** A hash of the text form. */

@@ -110,7 +110,10 @@ class DamageTest {
   }
 
   private List<Path> storeFiles() {
-    return specimen.files("").stream().filter(file -> !file.endsWith("varve.lock")).toList();
+    // The lock file and the reserve hold nothing.
+    return specimen.files("").stream()
+        .filter(file -> !file.getFileName().toString().matches("varve.(lock|reserve.*)"))
+        .toList();
   }
 
   private Examination.Verdict examine(Damage damage) {

@@ -68,7 +68,9 @@ class DroppedTailTest {
 
     assertThat(versions(rescue)).isEqualTo(Map.of(0L, 2L, 1L, 2L, 2L, 1L, 3L, 2L, 4L, 3L));
     assertThat(rescue.report.doubts())
-        .hasSize(2)
+        .as("the damaged records may have been for any key")
+        .isNotEmpty()
+        .allMatch(doubt -> doubt.keys().equals(KeyRange.ALL))
         .allMatch(doubt -> doubt.file().toString().endsWith(".dropped"));
   }
 

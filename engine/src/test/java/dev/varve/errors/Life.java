@@ -163,9 +163,6 @@ final class Life {
   private void checkAftermath(Stage stage) {
     boolean wasOpened = store != null && (stage != Stage.RECOVERY || isOpen());
     if (stage == Stage.CLOSE || !wasOpened) {
-      if (stage == Stage.CLOSE && isOpen()) {
-        store.close(); // The Error came before the close had begun.
-      }
       world.await("the close ends by itself", world::isVacated);
       checkCrash(false);
       store = open(world, directory);

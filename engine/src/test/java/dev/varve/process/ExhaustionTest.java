@@ -7,6 +7,7 @@ import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
+import dev.varve.error.StoreLockedException;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
@@ -34,6 +35,15 @@ class ExhaustionTest {
   void theStoreGoesOnAfterTheHeapWasFull() throws Exception {
     List<String> jvm = List.of(ChildJvm.NATIVE_ACCESS, "-Xmx32m");
     assertThat(ChildJvm.run(ChildJvm.command(jvm, FullHeap.class, folder))).endsWith(PASSED);
+  }
+
+  /** The JVM never forgets that it could not link a lambda or initialize a class. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 40, 300})
+  void firstCallsOnAFullHeapBreakNothingForGood(int freeKiB) throws Exception {
+    List<String> jvm = List.of(ChildJvm.NATIVE_ACCESS, "-Xmx32m");
+    List<String> command = ChildJvm.command(jvm, FirstCalls.class, folder, freeKiB);
+    assertThat(ChildJvm.run(command)).endsWith(PASSED);
   }
 
   @ParameterizedTest
@@ -66,8 +76,8 @@ class ExhaustionTest {
       try {
         put(rows, number, acknowledged);
         number++;
-      } catch (StoreException notWellYet) {
-        assertThat(notWellYet).hasRootCauseInstanceOf(VirtualMachineError.class);
+      } catch (StoreException | OutOfMemoryError notWellYet) {
+        assertThat(rootOf(notWellYet)).isInstanceOf(VirtualMachineError.class);
         Thread.sleep(10);
       }
     }
@@ -84,6 +94,10 @@ class ExhaustionTest {
       assertThat(acknowledged.stream().filter(it -> !found.containsKey((long) it))).isEmpty();
     }
     System.out.println(PASSED);
+  }
+
+  private static Throwable rootOf(Throwable failure) {
+    return failure.getCause() == null ? failure : rootOf(failure.getCause());
   }
 
   /** The first flush and compaction of the process start while the heap fills. */
@@ -127,6 +141,43 @@ class ExhaustionTest {
           }
         } catch (OutOfMemoryError full) {
           // Smaller pieces fill what is left.
+        }
+      }
+    }
+  }
+
+  /** The first flush, compaction and close of the process are called on a full heap. */
+  static final class FirstCalls {
+    private static byte[] free;
+
+    private FirstCalls() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+      Store store = open(arguments[0]);
+      Keyspace rows = store.keyspace("rows");
+      BitSet acknowledged = new BitSet(1 << 20);
+      put(rows, 10_000, acknowledged);
+      Range all = Range.all();
+      Runnable[] calls = {store::flush, () -> rows.compact(all), store::stats, store::close};
+      free = new byte[Integer.parseInt(arguments[1]) << 10];
+      int failures = 0;
+      FullHeap.fillHeap();
+      free = null;
+      for (Runnable call : calls) {
+        try {
+          call.run();
+        } catch (OutOfMemoryError | StoreException e) {
+          failures++;
+        }
+      }
+      FullHeap.hog = null;
+      assertThat(failures).isPositive();
+      while (true) {
+        try {
+          checkAftermath(open(arguments[0]), arguments[0], acknowledged);
+          return;
+        } catch (StoreLockedException | OutOfMemoryError stillClosing) {
+          Thread.sleep(10);
         }
       }
     }

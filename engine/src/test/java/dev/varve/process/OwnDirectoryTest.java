@@ -126,10 +126,14 @@ class OwnDirectoryTest {
   }
 
   @Test
-  void aCloseFailsIfATableHasBeenDeleted() throws IOException {
+  void neitherASyncNorACloseSucceedsOnceATableHasBeenDeleted() throws Exception {
     Store store = open(build(folder, 1));
+    Thread.sleep(50); // File times are coarse.
+    putDurably(store, 2);
     Path table = named(".table");
     Files.delete(table);
+    assertThatThrownBy(() -> putDurably(store, 3))
+        .hasMessageContaining(table.getFileName().toString());
     assertThatThrownBy(store::close).hasMessageContaining(table.getFileName().toString());
   }
 

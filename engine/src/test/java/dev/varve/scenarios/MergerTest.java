@@ -151,11 +151,8 @@ class MergerTest extends Scenario {
           List.of(
               () -> rows.merge(KEY, wrong),
               () -> rows.merge(KEY, wrong, Instant.MAX),
-              () -> rows.put(KEY, wrong),
               () -> batch.merge(rows, KEY, wrong),
-              () -> batch.put(rows, KEY, wrong),
-              () -> transaction.merge(rows, KEY, wrong),
-              () -> transaction.put(rows, KEY, wrong));
+              () -> transaction.merge(rows, KEY, wrong));
       for (Runnable write : writes) {
         assertThatIllegalArgumentException()
             .isThrownBy(write::run)

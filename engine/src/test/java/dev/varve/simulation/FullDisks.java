@@ -33,8 +33,9 @@ final class FullDisks {
       for (int writes = inputs.oneOf(0, 3, 300); writes > 0 && image.write(inputs.write()); ) {
         writes--;
       }
-      if (inputs.chance(0.5)) {
+      for (int reopens = inputs.oneOf(0, 0, 1, 4); reopens > 0; reopens--) {
         image = reopen(image, options, staysFull, inputs);
+        assertThat(image.write(new Write.DeleteRange(name, Span.only(inputs.key())))).isTrue();
         story.append(", reopened");
       }
       story.append(", ").append(free(image, name, inputs));

@@ -74,17 +74,22 @@ final class Descriptor implements Closeable {
     return Errno.check(result, path);
   }
 
+  /**
+   * A close cannot be repeated, so it must not fail for want of heap or stack. It therefore does
+   * not ask for {@code errno}, which says nothing that a sync has not, and a harmless call of the
+   * same depth comes first.
+   */
   @Override
-  public void close() throws IOException {
-    // A close cannot be repeated. A harmless call of the same depth meets a full stack before it.
-    Syscall.FCNTL.call(number.get(), F_GETFD);
-    int last = number.getAndSet(CLOSED);
-    long result = last == CLOSED ? 0 : Syscall.CLOSE.call(last);
+  public void close() {
+    if (isOpen()) {
+      Syscall.FCNTL.callUnchecked(number.get(), F_GETFD);
+      int last = number.getAndSet(CLOSED);
+      if (last != CLOSED) {
+        Syscall.CLOSE.callUnchecked(last, 0);
+      }
+    }
     if (siblings != null) {
       siblings.remove(this);
-    }
-    if (result != -Errno.EINTR) {
-      check(result);
     }
   }
 

@@ -22,6 +22,12 @@ public interface Directory extends Closeable {
    */
   @Nullable Object identity(String name) throws IOException;
 
+  /** How many names an existing file has, in all directories; 0 where that cannot be told. */
+  long linkCount(String name) throws IOException;
+
+  /** A value that is another soon after each creation, rename or deletion in the directory. */
+  Object changeStamp() throws IOException;
+
   /** The names, sorted. */
   List<String> list() throws IOException;
 

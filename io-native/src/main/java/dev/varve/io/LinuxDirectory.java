@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A directory descriptor. Every call is relative to it, and the path only serves messages. */
@@ -28,6 +29,11 @@ final class LinuxDirectory implements Directory {
   // The layout of struct linux_dirent64.
   private static final int ENTRY_LENGTH_OFFSET = 16;
   private static final int ENTRY_NAME_OFFSET = 19;
+
+  // The layout of struct stat.
+  private static final int STAT_BYTES = 144;
+  private static final int STAT_NLINK_OFFSET = LinuxAbi.AARCH64 ? 20 : 16;
+  private static final int STAT_MTIME_OFFSET = 88;
 
   private final Path path;
   private final Set<Descriptor> opened = ConcurrentHashMap.newKeySet();
@@ -56,6 +62,21 @@ final class LinuxDirectory implements Directory {
   @Override
   public @Nullable Object identity(String name) throws IOException {
     return Inode.of(locate(name));
+  }
+
+  @Override
+  public long linkCount(String name) throws IOException {
+    return stat(locate(name), status -> Memory.getInt(status + STAT_NLINK_OFFSET));
+  }
+
+  @Override
+  public Object changeStamp() throws IOException {
+    return ChangeStamp.of(
+        stat(
+            itself(),
+            status ->
+                Memory.getLong(status + STAT_MTIME_OFFSET) * 1_000_000_000
+                    + Memory.getLong(status + STAT_MTIME_OFFSET + Long.BYTES)));
   }
 
   @Override
@@ -147,11 +168,7 @@ final class LinuxDirectory implements Directory {
         Syscall.FLOCK.call(descriptor.number(), LOCK_UN);
       }
       for (Descriptor abandoned : opened) {
-        try {
-          abandoned.close();
-        } catch (IOException ignored) {
-          // The descriptor is gone all the same, and nobody relies on what it wrote.
-        }
+        abandoned.close();
       }
     }
   }
@@ -162,6 +179,15 @@ final class LinuxDirectory implements Directory {
 
   private Location itself() throws IOException {
     return new Location(descriptor.number(), ".", path, opened);
+  }
+
+  private static long stat(Location file, LongUnaryOperator field) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long status = arena.allocate(STAT_BYTES, Long.BYTES).address();
+      Errno.check(
+          Syscall.FSTATAT.call(file.directory(), file.nativeName(arena), status, 0), file.path());
+      return field.applyAsLong(status);
+    }
   }
 
   private static void unlink(Location file, int flags) throws IOException {

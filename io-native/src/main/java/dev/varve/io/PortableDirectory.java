@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,18 @@ final class PortableDirectory implements Directory {
   @Override
   public @Nullable Object identity(String name) throws IOException {
     return identityOf(checkedPath().resolve(name));
+  }
+
+  @Override
+  public long linkCount(String name) throws IOException {
+    return Channels.WINDOWS
+        ? 0
+        : (int) Files.getAttribute(checkedPath().resolve(name), "unix:nlink");
+  }
+
+  @Override
+  public Object changeStamp() throws IOException {
+    return ChangeStamp.of(Files.getLastModifiedTime(checkedPath()).to(TimeUnit.NANOSECONDS));
   }
 
   @Override

@@ -59,9 +59,13 @@ enum Syscall {
     long result;
     do {
       result = Libc.syscallWithErrno(number, a, b, c, d, e, f);
-      // An interrupted close has freed the descriptor, which another thread may own by now.
-    } while (result == -Errno.EINTR && this != CLOSE);
+    } while (result == -Errno.EINTR);
     return result;
+  }
+
+  /** Makes a call once, allocates nothing, and ignores the result. */
+  void callUnchecked(long a, long b) {
+    Libc.syscall(number, a, b, 0, 0);
   }
 
   /**

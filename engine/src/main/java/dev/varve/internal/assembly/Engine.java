@@ -2,6 +2,7 @@ package dev.varve.internal.assembly;
 
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.read.Lookups;
 import dev.varve.internal.recovery.DirectoryClaim;
 import dev.varve.internal.recovery.Recovery;
@@ -17,6 +18,7 @@ import dev.varve.internal.schedule.Leftovers;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.txn.Reruns;
+import dev.varve.internal.work.Headroom;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.internal.work.Worker;
 import dev.varve.internal.write.CommitPipeline;
@@ -35,6 +37,9 @@ public final class Engine implements AutoCloseable {
   public final StoreState state;
   public final Lookups lookups;
   public final Reruns reruns = new Reruns();
+
+  /** Set by a close that has met an {@code Error}, for the background to finish. */
+  public volatile boolean isCloseAbandoned;
 
   private final @Nullable WriteSide writeSide;
   private final long replayedLogBytes;
@@ -78,6 +83,7 @@ public final class Engine implements AutoCloseable {
   /** Returns the store's handle. If making that fails, the store is closed again. */
   public static <T> T open(
       Path path, Options options, Environment environment, Function<Engine, T> handle) {
+    Headroom.require();
     Initializers.runOnce();
     return Teardown.build(
         "Could not open the store in " + path,
@@ -116,6 +122,7 @@ public final class Engine implements AutoCloseable {
 
   @Override
   public void close() {
+    Headroom.require();
     teardown.close();
   }
 
@@ -123,6 +130,7 @@ public final class Engine implements AutoCloseable {
     Catalog catalog = state.views().current().catalog();
     WriteHead head =
         teardown.add(new WriteHead(state, Recovery.nextLogNumber(state.directory(), catalog)));
+    ListedFiles.watch(state.directory(), () -> state.views().current().catalog());
     Recovery.recover(state, head);
     teardown.addStep(() -> Shutdown.run(state, head));
     BacklogMeter meter = new BacklogMeter(state);
@@ -151,6 +159,9 @@ public final class Engine implements AutoCloseable {
   }
 
   private Worker.Progress finishAbandonedClose() {
+    if (isCloseAbandoned) {
+      teardown.isAbandoned = true;
+    }
     teardown.finishIfAbandoned();
     return Worker.Progress.IDLE;
   }

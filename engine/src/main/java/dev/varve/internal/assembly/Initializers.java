@@ -1,5 +1,6 @@
 package dev.varve.internal.assembly;
 
+import dev.varve.internal.state.Callbacks;
 import dev.varve.io.Platform;
 
 /**
@@ -36,7 +37,7 @@ final class Initializers {
   /** Those that make system calls. */
   static final String LINUX_CLASSES =
       """
-      io.Descriptor io.Inode io.Libc$Capturing io.Libc$Messages io.Libc$Plain io.LinuxFile$1
+      io.Descriptor io.Inode io.Libc$Capturing io.Libc$Messages io.Libc$Plain io.LinuxDirectory io.LinuxFile$1
       io.LinuxFileSystem$1 io.LinuxMapping io.LinuxRing io.Pages io.RingParameters$Field
       io.Syscall
       """;
@@ -55,6 +56,9 @@ final class Initializers {
           // Nothing uses it then.
         }
       }
+      // The JDK initializes its classes for scoped values at their first use.
+      Callbacks callbacks = new Callbacks();
+      callbacks.call(callbacks::isInside);
       haveRun = true;
     }
   }

@@ -37,7 +37,7 @@ final class Teardown implements AutoCloseable {
   private @Nullable Step latest;
 
   /** Whether a close has returned or thrown, so that any step that is left has nobody to do it. */
-  private volatile boolean isAbandoned;
+  volatile boolean isAbandoned;
 
   /** Guarded by this. Not a monitor itself, since one of the steps waits for the finisher. */
   private boolean isRunning;
@@ -53,11 +53,12 @@ final class Teardown implements AutoCloseable {
       } finally {
         teardown.isAbandoned = true;
       }
-      switch (e) {
-        case RuntimeException unchecked -> throw unchecked;
-        case Error error -> throw error;
-        default -> throw Failures.of(action, e);
+      if (e instanceof RuntimeException unchecked) {
+        throw unchecked;
+      } else if (e instanceof Error error) {
+        throw error;
       }
+      throw Failures.of(action, e);
     }
   }
 

@@ -5,6 +5,7 @@ import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.manifest.ManifestWriter;
+import dev.varve.internal.manifest.Reserve;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
@@ -108,8 +109,11 @@ public final class CheckpointWriter {
     }
 
     target.sync();
-    others.add(target.manifest());
     try (ManifestWriter manifest = new ManifestWriter(target, state.pool(), 0)) {
+      // A restored copy may first be opened on a disk that has filled up.
+      others.addAll(Reserve.filesOf(target));
+      manifest.reserveFor(catalog);
+      others.add(target.manifest());
       manifest.replace(catalog);
     }
   }

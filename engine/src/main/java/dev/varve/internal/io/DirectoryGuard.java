@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Holds a directory's locks, and checks that a reopen would find what has just been synced. A sync
  * succeeds on a deleted file too, so it proves nothing of that by itself.
  *
- * <p>The check after a sync is one stat each of the lock file, the manifest and the unflushed logs,
- * and short reads from the page cache, since {@code cp} replaces a file's content and keeps its
- * identity. The monitor is held for no sync.
+ * <p>The check after a sync is one stat each of the directory, the lock file, the manifest and the
+ * unflushed logs, and short reads from the page cache, since {@code cp} replaces a file's content
+ * and keeps its identity. The monitor is held for no sync.
  */
 public final class DirectoryGuard implements Closeable {
   /** Throws {@link DisplacedException} if an open file lacks what was written to it. */
@@ -40,6 +40,8 @@ public final class DirectoryGuard implements Closeable {
   private @Nullable Object draft;
   private @Nullable ContentCheck manifestContent;
   private long firstLog;
+  private @Nullable ContentCheck listedFiles;
+  private @Nullable Object checkedStamp;
 
   DirectoryGuard(Directory directory, Path path, FileNames names) {
     this.directory = directory;
@@ -90,6 +92,21 @@ public final class DirectoryGuard implements Closeable {
         identityOf(path.resolve(names.of(StoreDirectory.Numbered.LOG, older).toString()));
       }
       requireManifest();
+      requireListedFiles();
+    }
+  }
+
+  /** Says how to check that the store's tables and blob files are all there. */
+  public synchronized void watchListedFiles(ContentCheck check) {
+    listedFiles = check;
+  }
+
+  /** Throws if one is gone. It costs a stat, and a listing whenever the directory has changed. */
+  public synchronized void requireListedFiles() throws IOException {
+    Object stamp = directory.changeStamp();
+    if (listedFiles != null && !stamp.equals(checkedStamp)) {
+      listedFiles.run();
+      checkedStamp = stamp;
     }
   }
 

@@ -76,12 +76,14 @@ public final class Failures {
   }
 
   private static String describe(Throwable cause) {
-    return switch (cause) {
-      case NoSuchFileException e -> e.getFile() + ": No such file or directory";
-      case AccessDeniedException e -> e.getFile() + ": Permission denied";
-      case IOException e when e.getMessage() != null -> e.getMessage();
-      case StoreException e -> String.valueOf(e.getMessage());
-      default -> cause.toString();
-    };
+    // Not a switch on types, whose first run links code and must not meet a full heap.
+    if (cause instanceof NoSuchFileException e) {
+      return e.getFile() + ": No such file or directory";
+    } else if (cause instanceof AccessDeniedException e) {
+      return e.getFile() + ": Permission denied";
+    }
+    boolean speaksForItself = cause instanceof IOException || cause instanceof StoreException;
+    String message = cause.getMessage();
+    return speaksForItself && message != null ? message : cause.toString();
   }
 }

@@ -177,6 +177,11 @@ public final class StoreDirectory implements Closeable {
     fileSystem().syncDirectory(path);
   }
 
+  /** See {@link Directory#linkCount}. */
+  public long linkCount(Path file) throws IOException {
+    return bound().directory().linkCount(String.valueOf(file.getFileName()));
+  }
+
   /** Gives a file of another open directory a name in this one. */
   public void link(StoreDirectory source, Path existing, Path link) throws IOException {
     bound().link(source.bound(), existing, link);

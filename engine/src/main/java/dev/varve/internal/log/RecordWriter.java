@@ -187,14 +187,12 @@ public final class RecordWriter implements AutoCloseable {
     requireRecords(lastSyncedRecord, 0);
   }
 
-  /** Gives back the space that was reserved and not used. Returns whether there was any. */
-  public boolean trim() throws IOException {
-    if (allocatedBytes <= end) {
-      return false;
+  /** Gives back the space that was reserved and not used. */
+  public void trim() throws IOException {
+    if (allocatedBytes > end) {
+      file.truncate(end);
+      allocatedBytes = end;
     }
-    file.truncate(end);
-    allocatedBytes = end;
-    return true;
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The files that a catalog lists, without which the store does not open. */
@@ -60,7 +61,24 @@ public final class ListedFiles {
     requireFirstLog(directory, catalog);
   }
 
-  /** The same for the files that an edit adds, at a stat each. */
+  /** Has each later sync of the log check the files that the store lists at that moment. */
+  public static void watch(StoreDirectory directory, Supplier<Catalog> current) {
+    requireNonNull(DirectoryGuard.of(directory.fileSystem()))
+        .watchListedFiles(() -> {
+          // Compaction may have deleted the file meanwhile, and the catalog is then a later one.
+          for (Catalog listed = current.get(); ; listed = current.get()) {
+            Optional<Path> missing = firstMissing(directory, listed);
+            if (missing.isEmpty()) {
+              return;
+            }
+            if (listed.equals(current.get())) {
+              throw gone(missing.get());
+            }
+          }
+        });
+  }
+
+  /** Throws if a file that an edit adds is missing, at a stat each. */
   static void requireAdded(StoreDirectory directory, Edit edit) throws IOException {
     for (Edit.Change change : edit.changes()) {
       if (change instanceof Edit.AddTable added) {

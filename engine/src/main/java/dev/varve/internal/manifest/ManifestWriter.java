@@ -2,6 +2,7 @@ package dev.varve.internal.manifest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.DirectoryGuard;
 import dev.varve.internal.io.Encoder;
@@ -67,6 +68,9 @@ public final class ManifestWriter implements AutoCloseable {
       // Once the edit is committed, the logs and tables that it replaces are deleted.
       ListedFiles.requireAdded(directory, edit);
       ListedFiles.requireFirstLog(directory, result);
+      if (!edit.all(Edit.Flushed.class).isEmpty()) {
+        guard.requireListedFiles(); // A flush acknowledges writes as a sync does.
+      }
       guard.requireManifest(); // Or this might append to a restored one.
       mayBeOnDisk = true;
       long start = current.end();
@@ -90,16 +94,15 @@ public final class ManifestWriter implements AutoCloseable {
       } catch (NoSpaceException full) {
         anyOnDisk = mayBeOnDisk;
       }
-      for (Path reserved : reserve.take()) {
-        try {
-          replace(result, reserved, FileSystem.Mode.WRITE);
-          return;
-        } catch (NoSpaceException full) {
-          anyOnDisk |= mayBeOnDisk;
-        }
+      Path reserved = reserve.take().orElse(null);
+      if (reserved == null) {
+        replace(
+            result); // Where files are copied on write, the reserve has just been freed instead.
+      } else {
+        reserve.keepManifest();
+        replace(result, reserved, FileSystem.Mode.WRITE);
+        reserve.recycleAs(reserved);
       }
-      // A file system that copies on write has no use for the reserve until it is deleted, as now.
-      replace(result);
     } finally {
       mayBeOnDisk |= anyOnDisk;
     }
@@ -108,10 +111,21 @@ public final class ManifestWriter implements AutoCloseable {
   /** Keeps space aside for {@link #commitEvenOnFullDisk}. Returns whether it has enough. */
   public boolean replenishReserve(Catalog catalog) {
     if (catalogBytes == 0 || !reserve.holds(catalogBytes)) {
-      catalogBytes = (long) plainNames().length() + EditCodec.encode(catalog.toEdit()).length();
+      try {
+        reserveFor(catalog);
+      } catch (IOException | StoreException triedAgainByTheNextCall) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Makes the reserve large enough for a catalog. */
+  public void reserveFor(Catalog catalog) throws IOException {
+    catalogBytes = (long) plainNames().length() + EditCodec.encode(catalog.toEdit()).length();
+    if (!reserve.holds(catalogBytes)) {
       reserve.replenish(catalogBytes);
     }
-    return reserve.holds(catalogBytes);
   }
 
   /**
@@ -147,7 +161,9 @@ public final class ManifestWriter implements AutoCloseable {
       replaceAtBytes = 2 * next.end() + slackBytes;
     } catch (Throwable e) {
       close();
-      directory.discard(draft);
+      if (mode == FileSystem.Mode.CREATE) {
+        directory.discard(draft);
+      }
       throw e;
     }
   }

@@ -1,35 +1,44 @@
 package dev.varve.internal.manifest;
 
-import dev.varve.error.StoreException;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
 import dev.varve.io.Allocator;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
+import dev.varve.io.NoSpaceException;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * Two files of zeros, each large enough for a manifest and some edits. On a full disk one of them
- * is written in place and renamed, so the space is never free for another program to take. The
- * second is for a reopen before the first could be replaced. For one thread at a time.
+ * Two files, each large enough for a manifest and some edits. On a full disk one of them is written
+ * in place and renamed, and the manifest that it replaces takes its name. So the space is never
+ * free for another program to take, and serves again and again. It takes two, since the first
+ * manifest to be replaced has no room to spare. For one thread at a time.
  */
-final class Reserve {
+public final class Reserve {
   private static final List<String> NAMES = List.of("varve.reserve1", "varve.reserve2");
 
-  /** Room for about a hundred range deletes, beyond the catalog itself. */
-  private static final long EDIT_BYTES = 8 << 10;
+  /** A manifest's second name while it is being replaced. */
+  private static final String OUTGOING = "varve.reserve3";
+
+  private static final long MIN_EDIT_BYTES = 8 << 10;
+  private static final long MAX_EDIT_BYTES = 4 << 20;
+
+  /** A larger store needs more range deletes to free the same share of its tables. */
+  private static final int EDIT_BYTES_PER_CATALOG_BYTE = 8;
 
   private final StoreDirectory directory;
   private final PagePool pool;
 
-  /** The size of the smaller file; 0 if one is missing, or they have not been looked at. */
+  /** The size of the smaller file; 0 if that is not known. */
   private long bytes;
 
   Reserve(StoreDirectory directory, PagePool pool) {
@@ -37,81 +46,135 @@ final class Reserve {
     this.pool = pool;
   }
 
-  /** Whether each file has room for a catalog of this size. */
-  boolean holds(long catalogBytes) {
-    return bytes >= catalogBytes + EDIT_BYTES;
+  /** The files that a store's reserve normally has. */
+  public static List<Path> filesOf(StoreDirectory directory) {
+    return NAMES.stream().map(directory.path()::resolve).toList();
   }
 
   /**
-   * Makes both files hold a catalog, with half as much again so that a growing store seldom comes
-   * back. A failure is no error: the next call tries again.
+   * Whether a catalog leaves a quarter of the room for edits unused by its range deletes. That
+   * quarter is for the deletes that free space, so no number of others can block the way out.
    */
-  void replenish(long catalogBytes) {
-    long wanted = catalogBytes + catalogBytes / 2 + EDIT_BYTES;
+  public static boolean hasRoomToSpare(Catalog catalog) {
+    long deletes = EditCodec.encode(new Edit(List.copyOf(catalog.unloggedDeletes()))).length();
+    return deletes <= editBytes(EditCodec.encode(catalog.toEdit()).length() - deletes) * 3 / 4;
+  }
+
+  /** Whether each file has room for a catalog of this size, and for edits. */
+  boolean holds(long catalogBytes) {
+    return bytes >= catalogBytes + editBytes(catalogBytes);
+  }
+
+  /** Makes both files hold a catalog. */
+  void replenish(long catalogBytes) throws IOException {
+    long grown = catalogBytes + catalogBytes / 2; // So that a growing store seldom comes back.
     long smallest = Long.MAX_VALUE;
-    try {
-      for (String name : NAMES) {
-        smallest = Math.min(smallest, grow(directory.path().resolve(name), wanted));
+    for (Path file : filesOf(directory)) {
+      smallest = Math.min(smallest, grow(file, grown + editBytes(grown)));
+    }
+    if (exists(outgoing())) {
+      directory.discard(outgoing());
+    }
+    bytes = smallest;
+  }
+
+  /** Fills the largest file with zeros and returns it. The caller makes a manifest of it. */
+  Optional<Path> take() throws IOException {
+    bytes = 0;
+    Path largest = null;
+    long largestBytes = 0;
+    for (Path file : Stream.concat(filesOf(directory).stream(), Stream.of(outgoing())).toList()) {
+      long size = usableBytes(file);
+      if (size > largestBytes) {
+        largest = file;
+        largestBytes = size;
       }
-      bytes = smallest;
-    } catch (IOException | StoreException triedAgainLater) {
-      bytes = 0;
+    }
+    if (largest != null) {
+      directory.sync(); // After a power loss it might otherwise be the manifest again.
+      try (OpenFile file = directory.fileSystem().open(largest, FileSystem.Mode.WRITE)) {
+        writeZeros(file, 0, largestBytes);
+      } catch (NoSpaceException copiesOnWrite) {
+        directory.discard(largest);
+        return Optional.empty();
+      }
+    }
+    return Optional.ofNullable(largest);
+  }
+
+  /** Gives the manifest a second name, so that its space outlasts its replacement. */
+  void keepManifest() {
+    try {
+      directory.fileSystem().link(directory.manifest(), outgoing());
+    } catch (IOException notKept) {
+      // Its space is freed then, and replenishing tries to get it back.
     }
   }
 
-  /** The files that have never been written to. The caller renames or deletes what it uses. */
-  List<Path> take() throws IOException {
-    bytes = 0;
-    List<Path> unused = new ArrayList<>();
-    for (String name : NAMES) {
-      Path path = directory.path().resolve(name);
-      if (unusedBytes(path) > 0) {
-        unused.add(path);
+  /** Puts the manifest that was kept in the place of a file that has been used. */
+  void recycleAs(Path used) {
+    try {
+      if (!used.equals(outgoing())) {
+        directory.fileSystem().rename(outgoing(), used);
       }
+    } catch (IOException keptUnderItsOwnName) {
+      // It can be taken from there too.
     }
-    return unused;
+  }
+
+  private static long editBytes(long catalogBytes) {
+    return Math.min(MIN_EDIT_BYTES + EDIT_BYTES_PER_CATALOG_BYTE * catalogBytes, MAX_EDIT_BYTES);
   }
 
   private long grow(Path path, long wanted) throws IOException {
-    long size = unusedBytes(path);
+    long size = usableBytes(path);
     if (size >= wanted) {
       return size;
     }
-    if (size == 0) {
-      directory.discard(path);
-    }
     long end = Math.ceilDiv(wanted, Allocator.ALIGNMENT) * Allocator.ALIGNMENT;
-    Page zeros = pool.take();
-    try (OpenFile file =
-        directory
-            .fileSystem()
-            .open(path, size == 0 ? FileSystem.Mode.CREATE : FileSystem.Mode.WRITE)) {
-      // Written out, since the portable file system can only allocate a hole.
-      Memory.fill(zeros.address(), Math.min(Page.BYTES, end - size), (byte) 0);
-      for (long at = size; at < end; at += Page.BYTES) {
-        Transfers.writeFully(file, at, zeros.address(), (int) Math.min(Page.BYTES, end - at));
-      }
+    FileSystem.Mode mode = exists(path) ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE;
+    try (OpenFile file = directory.fileSystem().open(path, mode)) {
+      writeZeros(file, size, end); // The portable file system can only allocate a hole.
       file.sync();
-    } finally {
-      pool.release(zeros);
     }
     directory.sync();
     return end;
   }
 
   /**
-   * The size of a file, or 0 if it is missing or has been written to. After {@code cp -l}, such a
-   * file may be another store's manifest.
+   * A file's size, or 0 if it is missing. One with a second name is deleted first: it may be the
+   * manifest, of this store or of a copy that {@code cp -l} made.
    */
-  private long unusedBytes(Path path) throws IOException {
-    Page page = pool.take();
-    try (OpenFile file = directory.fileSystem().open(path, FileSystem.Mode.READ)) {
-      int read = Transfers.readFully(file, 0, page.address(), Long.BYTES);
-      return read == Long.BYTES && Memory.getLong(page.address()) == 0 ? file.size() : 0;
-    } catch (NoSuchFileException missing) {
+  private long usableBytes(Path path) throws IOException {
+    if (!exists(path)) {
       return 0;
-    } finally {
-      pool.release(page);
     }
+    if (directory.linkCount(path) > 1) {
+      directory.fileSystem().delete(path);
+      return 0;
+    }
+    try (OpenFile file = directory.fileSystem().open(path, FileSystem.Mode.READ)) {
+      return file.size();
+    }
+  }
+
+  private void writeZeros(OpenFile file, long from, long to) throws IOException {
+    Page zeros = pool.take();
+    try {
+      Memory.fill(zeros.address(), Math.min(Page.BYTES, to - from), (byte) 0);
+      for (long at = from; at < to; at += Page.BYTES) {
+        Transfers.writeFully(file, at, zeros.address(), (int) Math.min(Page.BYTES, to - at));
+      }
+    } finally {
+      pool.release(zeros);
+    }
+  }
+
+  private boolean exists(Path path) throws IOException {
+    return directory.fileSystem().kind(path) != FileSystem.Kind.MISSING;
+  }
+
+  private Path outgoing() {
+    return directory.path().resolve(OUTGOING);
   }
 }

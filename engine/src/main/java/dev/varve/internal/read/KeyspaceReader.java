@@ -15,6 +15,7 @@ import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableRun;
 import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.work.Headroom;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -156,6 +157,7 @@ public final class KeyspaceReader {
   }
 
   public RangeCursor cursor(KeyRange range) {
+    Headroom.require();
     state.lifecycle().checkOpen();
     keyspace.checkLive();
     ReadPoint own = point != null ? point.share("cursor") : state.snapshots().now("cursor");

@@ -24,6 +24,7 @@ import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.LogReplay;
+import dev.varve.internal.write.FlushSpace;
 import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.WriteHead;
 import dev.varve.io.NoSpaceException;
@@ -75,6 +76,7 @@ public final class Recovery {
     Recovery recovery =
         new Recovery(state, state.newMemtable(state.views().current().catalog().flushed()));
     recovery.checkCatalog();
+    recovery.directory.discard(recovery.directory.path().resolve(FlushSpace.NAME));
     if (recovery.catalog.flushed().firstLog() == Catalog.NO_LOG) {
       // Creation may have been killed before it synced the manifest's name, and a log that outlasts
       // its manifest looks like damage.

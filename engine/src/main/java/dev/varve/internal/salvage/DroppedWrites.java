@@ -2,8 +2,6 @@ package dev.varve.internal.salvage;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.batch.BatchReader;
-import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.Kind;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.StoreDirectory;
@@ -15,9 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -33,10 +29,8 @@ final class DroppedWrites implements AutoCloseable {
    *
    * @param replayed the last sequence number that the open replayed
    * @param shift what to add to the sequence numbers of its writes
-   * @param touched by keyspace id, the keys that they touch
    */
-  record Log(
-      Path path, long replayed, long shift, Memtable writes, Map<Integer, KeyRange> touched) {
+  record Log(Path path, long replayed, long shift, Memtable writes) {
     long span() {
       return writes.lastSequence() - replayed;
     }
@@ -68,9 +62,10 @@ final class DroppedWrites implements AutoCloseable {
     for (FileName name : kept) {
       Memtable writes =
           new Memtable(context.pool(), LoggedWrites.FILTER_SIZE_BYTES, Catalog.NO_LOG, name.tag());
-      Log log = new Log(directory.file(name), name.tag(), shift, writes, new HashMap<>());
+      Log log = new Log(directory.file(name), name.tag(), shift, writes);
       logs.add(log);
-      findings.damage(
+      // The damaged records may have been for any key.
+      findings.damageToAll(
           new CorruptionException(log.path(), 0, "an open dropped writes from it, after damage"));
       LoggedWrites.scavenge(
           context, log.path(), name.number(), catalog, findings, batch -> add(log, batch));
@@ -101,14 +96,9 @@ final class DroppedWrites implements AutoCloseable {
     write.open(batch);
     while (write.next()) {
       if (write.sequence() > log.writes().lastSequence()) {
-        if (!log.touched().containsKey(write.keyspace())) {
+        if (log.writes().tree(write.keyspace()) == null) {
           inventory.noteLogged(write.keyspace());
         }
-        KeyRange keys =
-            write.kind() == Kind.DELETE_RANGE
-                ? write.range()
-                : new KeyRange(write.key().copy(), write.key().successor());
-        log.touched().merge(write.keyspace(), keys, KeyRange::span);
         log.writes().add(write);
         log.writes().publish(write.sequence());
       }

@@ -2,7 +2,6 @@ package dev.varve.internal.salvage;
 
 import dev.varve.internal.compaction.RunWriter;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.memtable.EntryTree;
@@ -110,13 +109,8 @@ final class KeyspaceRescue implements AutoCloseable {
     }
   }
 
-  /** Compaction forgets deletes and the age of old rows, so a dropped write may wrongly win. */
   private void add(DroppedWrites.Log log, int id) {
-    KeyRange touched = log.touched().get(id);
-    if (touched != null) {
-      findings.doubt(keyspace.name(), touched, SalvageReport.Fate.POSSIBLY_STALE, log.path());
-      add(log.writes().tree(id), sequence -> sequence + log.shift());
-    }
+    add(log.writes().tree(id), sequence -> sequence + log.shift());
   }
 
   private void add(@Nullable EntryTree logged, LongUnaryOperator place) {

@@ -4,6 +4,7 @@ import dev.varve.internal.compaction.Job;
 import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
+import dev.varve.internal.work.Headroom;
 import dev.varve.internal.work.Worker;
 import java.io.IOException;
 import java.util.Optional;
@@ -62,6 +63,7 @@ final class JobRunner implements AutoCloseable {
       isEnding = true;
     }
     if (isEnding) {
+      Headroom.require();
       end();
     }
     if (progress != Worker.Progress.IDLE) {

@@ -5,6 +5,7 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.work.Headroom;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +102,7 @@ public final class Table extends LiveFile {
   private synchronized TableIndex loadIndex() {
     TableIndex loaded = index;
     if (loaded == null) {
+      Headroom.require();
       loaded = new TableIndex(context, settings.tuning(), frames());
       index = loaded;
     }

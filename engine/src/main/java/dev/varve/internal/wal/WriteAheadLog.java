@@ -1,7 +1,6 @@
 package dev.varve.internal.wal;
 
 import dev.varve.internal.batch.WriteBatch;
-import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Encoder;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
@@ -28,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WriteAheadLog implements AutoCloseable {
   private static final byte[] EMPTY = new byte[0];
-
-  /** For the next log, the manifest's edit, and the last blocks of a few tables. */
-  private static final long FLUSH_OVERHEAD_BYTES = 32 << 10;
 
   private record Log(long number, RecordWriter file, long startNanos) {}
 
@@ -98,25 +94,6 @@ public final class WriteAheadLog implements AutoCloseable {
   /** Makes room on disk for a batch. A failure leaves no trace of it. */
   public synchronized void prepare(WriteBatch batch) throws IOException {
     open.getLast().file().preallocate(batch.length());
-  }
-
-  /**
-   * Holds disk space for the flush of a memtable whose writes are not logged. It grows by a quarter
-   * at a time, so a memtable costs a few dozen system calls.
-   */
-  public synchronized void holdSpaceFor(long memtableBytes) throws IOException {
-    long wanted = Math.min(memtableBytes + FLUSH_OVERHEAD_BYTES, Limits.MAX_BATCH_BYTES);
-    long step = Long.highestOneBit(wanted) / 4;
-    open.getLast().file().preallocate((int) (Math.ceilDiv(wanted, step) * step));
-  }
-
-  /** Gives back the space that the logs hold beyond their ends. Returns whether there was any. */
-  public synchronized boolean trimAll() throws IOException {
-    boolean any = false;
-    for (Log log : open) {
-      any |= log.file().trim();
-    }
-    return any;
   }
 
   /** Says that the writes up to a sequence number are durable, though not in a log. */

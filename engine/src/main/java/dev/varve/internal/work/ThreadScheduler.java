@@ -103,6 +103,7 @@ public final class ThreadScheduler implements Scheduler {
     long start = System.nanoTime();
     while (true) {
       long seen = signals;
+      Headroom.require(); // The work that is waited for does not go on without it.
       if (condition.getAsBoolean()) {
         return true;
       }
@@ -162,7 +163,7 @@ public final class ThreadScheduler implements Scheduler {
       member.stepper = self;
     }
     try {
-      Worker.Progress progress = member.worker.step();
+      Worker.Progress progress = step(member);
       if (progress == Worker.Progress.WORKING) {
         finishJob(member, index);
       }
@@ -177,6 +178,11 @@ public final class ThreadScheduler implements Scheduler {
     }
   }
 
+  private static Worker.Progress step(Member member) {
+    Headroom.require();
+    return member.worker.step();
+  }
+
   private void finishJob(Member member, int index) {
     int lane = member.lane.ordinal();
     synchronized (changed) {
@@ -188,7 +194,7 @@ public final class ThreadScheduler implements Scheduler {
         if (member.lane == Lane.SHALLOW || member.lane == Lane.COMPACTION) {
           giveWay(member, index);
         }
-      } while (!member.removed && member.worker.step() == Worker.Progress.WORKING);
+      } while (!member.removed && step(member) == Worker.Progress.WORKING);
     } finally {
       synchronized (changed) {
         jobsByLane[lane]--;

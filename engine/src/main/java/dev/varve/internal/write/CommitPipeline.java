@@ -15,6 +15,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.wal.WriteAheadLog;
+import dev.varve.internal.work.Headroom;
 import dev.varve.internal.work.Mutex;
 import dev.varve.options.Durability;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,7 @@ public final class CommitPipeline {
       long expiresAt,
       Durability durability,
       Runnable precondition) {
+    Headroom.require();
     Mutex lock = state.writeLock();
     Thread self = Thread.currentThread();
     if (lock.owner == self) {
@@ -171,7 +173,7 @@ public final class CommitPipeline {
         begun = true;
         log.append(batch, lastSequence);
       } else {
-        log.holdSpaceFor(view.active().usedBytes() + batch.length());
+        head.flushSpace.hold(view, batch.length());
       }
       begun = true;
       isLogged = true;

@@ -7,6 +7,7 @@ import dev.varve.internal.batch.WriteBatch;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.manifest.Reserve;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Terrain;
@@ -122,7 +123,16 @@ public final class FullDisk {
     for (writes.open(batch); writes.next(); ) {
       deletes.add(new Edit.DeleteRange(writes.keyspace(), writes.range(), writes.sequence()));
     }
-    state.installer().installOnFullDisk(new Edit(List.copyOf(deletes)));
+    Edit edit = new Edit(List.copyOf(deletes));
+    if (!Reserve.hasRoomToSpare(view.catalog().apply(edit))
+        && !deletes.stream().allMatch(delete -> freesATable(view, delete))) {
+      throw new DiskFullException(
+          "The write was not applied: the disk is full, and the reserve now takes only range"
+              + " deletes that cover a whole table",
+          refusal.getCause(),
+          false);
+    }
+    state.installer().installOnFullDisk(edit);
     try {
       apply(deletes, active);
       state.memory().setActive(active.pages());
@@ -153,11 +163,7 @@ public final class FullDisk {
   private Edit deadTables(ReadView view, Horizon horizon, long durable) {
     List<Edit.Change> removals = new ArrayList<>();
     for (LiveKeyspace keyspace : view.tables().keyspaces()) {
-      List<RangeDeleteLog> deletes =
-          view.memtables().stream()
-              .flatMap(memtable -> Stream.ofNullable(memtable.tree(keyspace.id())))
-              .flatMap(tree -> Stream.ofNullable(tree.rangeDeletes()))
-              .toList();
+      List<RangeDeleteLog> deletes = deletesInMemory(view, keyspace.id());
       Terrain terrain = state.terrain(view.tables(), keyspace);
       List<TableInfo> dead =
           terrain.tree().tables().filter(it -> covers(deletes, it.range(), durable)).toList();
@@ -175,6 +181,23 @@ public final class FullDisk {
       dead.forEach(table -> removals.add(new Edit.RemoveTable(keyspace.id(), table.number())));
     }
     return new Edit(removals);
+  }
+
+  private static boolean freesATable(ReadView view, Edit.DeleteRange delete) {
+    List<RangeDeleteLog> earlier = deletesInMemory(view, delete.keyspace());
+    return Stream.ofNullable(view.catalog().keyspaces().get(delete.keyspace()))
+        .flatMap(keyspace -> keyspace.tree().tables())
+        .map(TableInfo::range)
+        .anyMatch(keys ->
+            keys.equals(keys.intersection(delete.range()))
+                && !covers(earlier, keys, Long.MAX_VALUE));
+  }
+
+  private static List<RangeDeleteLog> deletesInMemory(ReadView view, int keyspace) {
+    return view.memtables().stream()
+        .flatMap(memtable -> Stream.ofNullable(memtable.tree(keyspace)))
+        .flatMap(tree -> Stream.ofNullable(tree.rangeDeletes()))
+        .toList();
   }
 
   private static boolean covers(List<RangeDeleteLog> logs, KeyRange range, long sequence) {

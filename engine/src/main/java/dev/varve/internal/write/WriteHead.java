@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Owns the active log, and moves on from one log to the next. */
 public final class WriteHead implements AutoCloseable {
+  final FlushSpace flushSpace;
+
   private final StoreState state;
   private final Health health;
   private final Mutex lock;
@@ -42,6 +44,7 @@ public final class WriteHead implements AutoCloseable {
   /** A head with no log until {@link #restart}. No log has {@code nextLogNumber} or above. */
   public WriteHead(StoreState state, long nextLogNumber) {
     this.state = state;
+    this.flushSpace = new FlushSpace(state.directory());
     this.health = state.health();
     this.lock = state.writeLock();
     this.nextLogNumber = nextLogNumber;
@@ -151,6 +154,11 @@ public final class WriteHead implements AutoCloseable {
     state.installer().install(tables.and(after));
     log().release(after);
     discardLogsBefore(after.firstLog());
+    try {
+      flushSpace.shrinkTo(state.views().current());
+    } catch (IOException e) {
+      Failures.warn("Could not give back unused space", e);
+    }
   }
 
   /** Installs tables that hold every write so far, under a new log and manifest. */
@@ -229,16 +237,9 @@ public final class WriteHead implements AutoCloseable {
     return log().isDurable(state.views().current().sequence());
   }
 
-  /**
-   * Without a log, only a flush makes writes durable, so the empty log file holds the space for it.
-   * This gives that up, and returns whether there was any.
-   */
+  /** See {@link FlushSpace}. Returns whether any space was held. */
   public boolean releaseFlushSpace() {
-    try {
-      return !state.options().hasLog() && log().trimAll();
-    } catch (IOException e) {
-      throw Failures.of("Could not shorten a log", e);
-    }
+    return !state.options().hasLog() && flushSpace.release();
   }
 
   /** Whether the writes up to a sequence number are durable, once the log has been synced. */
@@ -256,6 +257,7 @@ public final class WriteHead implements AutoCloseable {
 
   @Override
   public void close() {
+    flushSpace.close();
     closeSpare();
     WriteAheadLog current = log;
     if (current != null) {

@@ -8,6 +8,7 @@ import dev.varve.testing.fs.Operation.Kind;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -47,6 +48,30 @@ final class SimulatedDirectory extends Handle implements Directory {
   @Override
   public Node identity(String name) throws IOException {
     return machine.call(Kind.STAT, child(name), () -> directory.child(name));
+  }
+
+  @Override
+  public long linkCount(String name) throws IOException {
+    return machine.call(
+        Kind.STAT,
+        child(name),
+        () -> {
+          FileNode file = tree.file(child(name));
+          List<Path> names = new ArrayList<>();
+          machine.tree.forEachFile((other, node) -> {
+            if (node.equals(file)) {
+              names.add(other);
+            }
+          });
+          return names.size();
+        });
+  }
+
+  @Override
+  public Object changeStamp() {
+    synchronized (machine) {
+      return directory.names();
+    }
   }
 
   @Override

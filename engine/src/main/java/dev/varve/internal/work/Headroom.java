@@ -1,0 +1,57 @@
+package dev.varve.internal.work;
+
+import java.lang.ref.SoftReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the engine from starting work while the heap is full.
+ *
+ * <p>Code that runs for the first time links lambdas and initializes classes, the JDK's too. If
+ * that meets an {@code OutOfMemoryError}, the JVM remembers the failure for good. So a megabyte is
+ * kept softly reachable. The JVM gives it up before it throws, which leaves room for the work in
+ * hand, and new work starts only once the megabyte can be had again.
+ */
+public final class Headroom {
+  /** In pieces, since a collector may find no place for one large array. */
+  private static final int PIECES = 8;
+
+  private static final int PIECE_BYTES = 128 << 10;
+
+  /** Each attempt that fails costs a full collection. */
+  private static final long RETRY_NANOS = 100_000_000;
+
+  private static volatile @Nullable SoftReference<byte[][]> spare;
+
+  // Guarded by the class.
+  private static @Nullable OutOfMemoryError lastFailure;
+  private static long failedAtNanos;
+
+  private Headroom() {}
+
+  /** Throws {@code OutOfMemoryError} if the heap is full. Otherwise it costs a few loads. */
+  public static void require() {
+    SoftReference<byte[][]> known = spare;
+    if (known == null || known.get() == null) {
+      renew();
+    }
+  }
+
+  @SuppressWarnings("StaticAssignmentOfThrowable") // A new one could not be allocated.
+  private static synchronized void renew() {
+    SoftReference<byte[][]> known = spare;
+    if (known != null && known.get() != null) {
+      return;
+    }
+    if (lastFailure != null && System.nanoTime() - failedAtNanos < RETRY_NANOS) {
+      throw lastFailure;
+    }
+    try {
+      spare = new SoftReference<>(new byte[PIECES][PIECE_BYTES]);
+      lastFailure = null;
+    } catch (OutOfMemoryError e) {
+      failedAtNanos = System.nanoTime();
+      lastFailure = e;
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.varve.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.varve.Range;
+import dev.varve.Store;
+import dev.varve.error.DiskFullException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** The reserve cannot be used up by deletes that free nothing, nor harm a copy that shares it. */
+@ExtendWith(QuietWarnings.class)
+class ReserveTest {
+  private final Host host = new Host(1);
+
+  @Test
+  void noNumberOfSmallDeletesAndReopensBlocksTheWayOut() {
+    fill();
+    host.faults.keepDiskFull();
+    int accepted = 0;
+    for (int open = 0; open < 10; open++) {
+      try (Store store = host.open(Tour.OPTIONS)) {
+        for (int delete = 0; delete < 100; delete++) {
+          store.keyspace("a").deleteRange(Range.prefix(Text.bytes("none " + accepted + "!")));
+          accepted++;
+        }
+      } catch (DiskFullException refused) {
+        assertThat(refused).hasMessageContaining("cover a whole table");
+      }
+    }
+    assertThat(accepted).isBetween(300, 999);
+    assertWayOut(Host.DIRECTORY);
+  }
+
+  @Test
+  void aCheckpointBringsItsReserve() {
+    Path copy = Path.of("/copy");
+    fill();
+    try (Store store = host.open(Tour.OPTIONS)) {
+      store.checkpoint(copy);
+    }
+    host.faults.keepDiskFull();
+    assertWayOut(copy);
+  }
+
+  @Test
+  void aCopyMadeOfLinksKeepsItsManifest() throws IOException {
+    Path copy = Path.of("/copy");
+    fill();
+    host.faults.keepDiskFull();
+    Path shared = copy.resolve("varve.manifest");
+    IntStream.range(0, 3).forEach(_ -> deleteNothingInANewOpen());
+    host.files.createDirectory(copy);
+    host.files.link(Host.DIRECTORY.resolve("varve.manifest"), shared);
+    byte[] expected = host.files.disk().read(shared);
+    deleteNothingInANewOpen();
+    catchThrowable(this::deleteNothingInANewOpen); // It finds only the shared file in reserve.
+    assertThat(host.files.disk().read(shared)).isEqualTo(expected);
+  }
+
+  private void deleteNothingInANewOpen() {
+    try (Store store = host.open(Tour.OPTIONS)) {
+      store.keyspace("a").deleteRange(Range.prefix(Text.bytes("none")));
+    }
+  }
+
+  private void fill() {
+    try (Store store = host.open(Tour.OPTIONS)) {
+      for (String name : List.of("a", "b")) {
+        store.keyspace(name).put(Text.bytes("row"), new byte[100]);
+      }
+      store.flush();
+    }
+  }
+
+  private void assertWayOut(Path directory) {
+    try (Store store = host.open(directory, Tour.OPTIONS)) {
+      store.keyspace("a").deleteRange(Range.all());
+    }
+    try (Store store = host.open(directory, Tour.OPTIONS)) {
+      store.dropKeyspace("b");
+    }
+    assertThat(host.files.disk().files())
+        .noneMatch(file -> file.startsWith(directory) && FileRules.holdsRows(file));
+  }
+}
