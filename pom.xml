@@ -23,7 +23,7 @@
     <module>engine</module>
     <module>bench</module>
     <module>cli</module>
-    <module>kafka-streams</module>
+    <module>integrations/kafka-streams</module>
     <module>src/test</module>
   </modules>
 

@@ -51,7 +51,7 @@ build_quickly_if_stale() {
 build_with_checks() {
   if [ -e "$unchecked" ]; then
     # Maven would find these up to date, and Error Prone would never see their sources.
-    rm -rf "$root"/*/target/classes && rm "$unchecked" || return
+    rm -rf "$root"/*/target/classes "$root"/integrations/*/target/classes && rm "$unchecked" || return
   fi
   case " $* " in
     *" -pl"* | *" --projects"* | *" -rf"* | *" --resume"* | *" -N "* | *" -f"*) run_maven "$@" ;;

@@ -55,7 +55,7 @@ class SignaturesIT {
 
   @Test
   void theStoresForKafkaStreams() throws IOException {
-    Path classes = Cli.CHECKOUT.resolve("kafka-streams/target/classes");
+    Path classes = Cli.CHECKOUT.resolve("integrations/kafka-streams/target/classes");
     assertListed("kafka-streams.txt", signatures(classes, List.of("dev.varve.streams")));
   }
 

@@ -8,6 +8,7 @@
     <groupId>dev.varve</groupId>
     <artifactId>varve-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>varve-kafka-streams</artifactId>

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * One aggregation on Varve and on Kafka's RocksDB stores, in turns. It runs only when it is named:
- * see docs/kafka-streams.md.
+ * see docs/guide/kafka-streams.md.
  */
 class AggregationBenchmark {
   private static final int KEYS = Integer.getInteger("keys", 1_000_000);
