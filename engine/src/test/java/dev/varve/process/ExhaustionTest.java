@@ -148,6 +148,7 @@ class ExhaustionTest {
 
   /** The first flush, compaction and close of the process are called on a full heap. */
   static final class FirstCalls {
+    @SuppressWarnings("unused") // It holds the heap that the calls will get.
     private static byte[] free;
 
     private FirstCalls() {}
