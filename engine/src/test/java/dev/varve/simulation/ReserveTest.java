@@ -59,7 +59,8 @@ class ReserveTest {
     host.files.link(Host.DIRECTORY.resolve("varve.manifest"), shared);
     byte[] expected = host.files.disk().read(shared);
     deleteNothingInANewOpen();
-    catchThrowable(this::deleteNothingInANewOpen); // It finds only the shared file in reserve.
+    var _ =
+        catchThrowable(this::deleteNothingInANewOpen); // It finds only the shared file in reserve.
     assertThat(host.files.disk().read(shared)).isEqualTo(expected);
   }
 
