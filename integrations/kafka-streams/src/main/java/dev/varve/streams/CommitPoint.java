@@ -11,24 +11,45 @@ import org.apache.kafka.streams.query.Position;
 /**
  * What a store knows of its last commit. It is one row, written in order with the data.
  *
- * @param kind how the rows are laid out; a store of another kind cannot read them
- * @param streamTime the latest time of any row so far, or -1
+ * @param generation how often the rows have been migrated, which names their keyspace
+ * @param isOnlyCopy whether RocksDB's copy of the store was gone by then; see {@link Handover}
  * @param isOvertaken whether writes have followed that may be aborted, and cannot be undone
  */
 record CommitPoint(
-    String kind,
+    Layout layout,
+    int generation,
     Map<TopicPartition, Long> offsets,
     Position position,
-    long streamTime,
+    boolean isOnlyCopy,
     boolean isOvertaken) {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
-  static CommitPoint start(String kind) {
-    return new CommitPoint(kind, Map.of(), Position.emptyPosition(), -1, false);
+  static CommitPoint start(Layout layout) {
+    return new CommitPoint(layout, 0, Map.of(), Position.emptyPosition(), false, false);
+  }
+
+  CommitPoint at(Map<TopicPartition, Long> newOffsets, Position newPosition) {
+    return new CommitPoint(layout, generation, newOffsets, newPosition, isOnlyCopy, false);
+  }
+
+  CommitPoint restoredTo(Position newPosition) {
+    return new CommitPoint(layout, generation, offsets, newPosition, isOnlyCopy, isOvertaken);
   }
 
   CommitPoint overtaken() {
-    return new CommitPoint(kind, offsets, position, streamTime, true);
+    return new CommitPoint(layout, generation, offsets, position, isOnlyCopy, true);
+  }
+
+  CommitPoint asOnlyCopy(boolean isSo) {
+    return new CommitPoint(layout, generation, offsets, position, isSo, isOvertaken);
+  }
+
+  CommitPoint migratedTo(Layout newLayout) {
+    return new CommitPoint(newLayout, generation + 1, offsets, position, isOnlyCopy, isOvertaken);
+  }
+
+  String rowsName() {
+    return generation == 0 ? "rows" : "rows." + generation;
   }
 
   byte[] encode() {
@@ -39,23 +60,30 @@ record CommitPoint(
           .forEach(
               (partition, offset) -> positions.put(new TopicPartition(topic, partition), offset));
     }
-    KeyBuilder out = KeyBuilder.start().addInt(VERSION).addString(kind);
+    KeyBuilder out = KeyBuilder.start().addInt(VERSION).addString(layout.toString());
     return write(write(out, offsets), positions)
-        .addLong(streamTime)
+        .addInt(generation)
+        .addBoolean(isOnlyCopy)
         .addBoolean(isOvertaken)
         .build();
   }
 
   static CommitPoint decode(byte[] bytes) {
     KeyReader in = KeyReader.of(bytes);
-    if (in.readInt() != VERSION) {
+    int version = in.readInt();
+    if (version > VERSION) {
       throw new StoreException("The store was written by a newer version of varve-kafka-streams");
     }
-    String kind = in.readString();
+    Layout layout = Layout.parse(in.readString());
     Map<TopicPartition, Long> offsets = read(in);
     Position position = Position.emptyPosition();
     read(in).forEach((it, offset) -> position.withComponent(it.topic(), it.partition(), offset));
-    return new CommitPoint(kind, offsets, position, in.readLong(), in.readBoolean());
+    if (version == 1) {
+      var _ = in.readLong(); // Its stream time.
+      return new CommitPoint(layout, 0, offsets, position, false, in.readBoolean());
+    }
+    return new CommitPoint(
+        layout, in.readInt(), offsets, position, in.readBoolean(), in.readBoolean());
   }
 
   private static KeyBuilder write(KeyBuilder out, Map<TopicPartition, Long> offsets) {

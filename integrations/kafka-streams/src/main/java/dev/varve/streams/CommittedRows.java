@@ -4,18 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.Batch;
 import dev.varve.Keyspace;
-import dev.varve.Range;
 import dev.varve.Snapshot;
 import dev.varve.Store;
-import dev.varve.View;
-import dev.varve.error.StoreException;
+import dev.varve.observe.Stats;
 import dev.varve.options.Options;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
-import org.apache.kafka.streams.KeyValue;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Rows in a store of their own, with the changelog offsets that they are good for. Not thread-safe.
@@ -25,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  * no harm if Kafka will write them again, but under exactly-once they may have been aborted.
  */
 final class CommittedRows implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CommittedRows.class);
   private static final byte[] COMMIT_KEY = "commit".getBytes(UTF_8);
-  private static final long RESTORE_BATCH_BYTES = 1 << 20;
+  private static final long BATCH_BYTES = 1 << 20;
 
   /** What an open does about writes that came after the last commit. */
   enum Uncommitted {
@@ -37,41 +40,57 @@ final class CommittedRows implements AutoCloseable {
   }
 
   private final Store store;
-  private final Keyspace rows;
   private final Keyspace commits;
   private final UndoLog undo;
   private final Uncommitted uncommitted;
   private final Settings settings;
   private final Batch batch = new Batch();
+  private Rows rows;
   private CommitPoint last;
-  private @Nullable Snapshot committedView;
+  private @Nullable Snapshot committedSnapshot;
+  private Rows.@Nullable Reader committed;
   private @Nullable Long flushedAtNanos;
 
-  CommittedRows(Path folder, String kind, Settings settings, Uncommitted uncommitted) {
+  CommittedRows(Handover handover, Layout layout, Settings settings, Uncommitted uncommitted) {
     this.settings = settings;
     this.uncommitted = uncommitted;
-    store = Store.open(folder, Options.defaults().withBudget(settings.budget()).withoutLog());
+    store =
+        Store.open(
+            handover.ownFolder(), Options.defaults().withBudget(settings.budget()).withoutLog());
     try {
-      rows = store.keyspace("rows");
       commits = store.keyspace("commits");
-      undo = new UndoLog(rows, store.keyspace("undo"));
+      undo = new UndoLog(store);
       byte[] recorded = commits.get(COMMIT_KEY);
-      last = recorded == null ? CommitPoint.start(kind) : CommitPoint.decode(recorded);
-      if (!last.kind().equals(kind)) {
-        throw new StoreException(
-            "%s holds a %s, not a %s; delete it to restore it from its changelog"
-                .formatted(folder, last.kind(), kind));
-      }
-      undo.rollBack();
+      last = recorded == null ? CommitPoint.start(layout) : CommitPoint.decode(recorded);
+      rows = new Rows(store, last.rowsName());
+      Migration migration = new Migration(last.layout(), layout);
+      migration.check(handover.ownFolder(), handover.hasChangelog());
+      dropOtherGenerations();
+      undo.rollBack(rows);
       if (last.isOvertaken()) {
-        record(CommitPoint.start(kind), batch.deleteRange(rows, Range.all()));
-      } else if (recorded == null) {
-        record(last, batch);
+        startOver();
+      }
+      takeOver(handover);
+      if (!last.layout().equals(layout)) {
+        LOG.info("Store {} migrates from a {} to a {}", handover.name(), last.layout(), layout);
+        migrate(migration);
+      }
+      if (!Arrays.equals(recorded, last.encode())) {
+        record(last, batch.clear());
+        store.flush();
       }
       renewCommittedView();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       store.close();
       throw e;
+    }
+  }
+
+  /** Bounds the heap that many writes take. */
+  static void writeIfLarge(Store store, Batch batch) {
+    if (batch.sizeBytes() >= BATCH_BYTES) {
+      store.write(batch);
+      batch.clear();
     }
   }
 
@@ -79,47 +98,36 @@ final class CommittedRows implements AutoCloseable {
     return last;
   }
 
-  Keyspace latest() {
+  Rows rows() {
     return rows;
   }
 
-  /** Lasts until the next commit or restored batch. Its cursors outlive it. */
-  View committed() {
-    return committedView == null ? rows : committedView.view(rows);
+  Stats stats() {
+    return store.stats();
   }
 
-  /** A null value deletes. */
+  /** Lasts until the next commit or restored batch. Its cursors outlive it. */
+  Rows.Reader committed() {
+    return committed == null ? rows.latest() : committed;
+  }
+
+  /** Takes a key of the changelog. A null value deletes. */
   void write(byte[] key, byte @Nullable [] value) {
-    if (uncommitted == Uncommitted.ROLL_BACK) {
-      undo.note(key);
-    } else if (uncommitted == Uncommitted.START_OVER && !last.isOvertaken()) {
+    if (uncommitted == Uncommitted.START_OVER && !last.isOvertaken()) {
       record(last.overtaken(), batch.clear());
     }
-    if (value == null) {
-      rows.delete(key);
-    } else {
-      rows.put(key, value);
-    }
+    last.layout().write(key, value, this::writeRow);
   }
 
-  /** Writes rows from the changelog, which are committed already. */
-  void restore(
-      List<KeyValue<byte[], byte @Nullable []>> records, Position position, long streamTime) {
+  /** Writes records of the changelog, which are committed already. */
+  void restore(List<ConsumerRecord<byte[], byte[]>> records, Position position) {
     batch.clear();
-    for (KeyValue<byte[], byte @Nullable []> record : records) {
-      if (record.value == null) {
-        batch.delete(rows, record.key);
-      } else {
-        batch.put(rows, record.key, record.value);
-      }
-      if (batch.sizeBytes() >= RESTORE_BATCH_BYTES) {
-        store.write(batch);
-        batch.clear();
-      }
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      last.layout()
+          .write(record.key(), record.value(), (key, value) -> rows.write(batch, key, value));
+      writeIfLarge(store, batch);
     }
-    record(
-        new CommitPoint(last.kind(), last.offsets(), position, streamTime, last.isOvertaken()),
-        batch);
+    record(last.restoredTo(position), batch);
     renewCommittedView();
   }
 
@@ -128,9 +136,9 @@ final class CommittedRows implements AutoCloseable {
     return uncommitted != Uncommitted.ROLL_BACK;
   }
 
-  void commit(CommitPoint point) {
+  void commit(Map<TopicPartition, Long> offsets, Position position) {
     undo.clearIn(batch.clear());
-    record(point, batch);
+    record(last.at(offsets, position), batch);
     renewCommittedView();
     long now = System.nanoTime();
     if (flushedAtNanos == null
@@ -145,15 +153,57 @@ final class CommittedRows implements AutoCloseable {
     store.close();
   }
 
+  private void writeRow(byte[] key, byte @Nullable [] value) {
+    if (uncommitted == Uncommitted.ROLL_BACK) {
+      undo.note(rows, key);
+    }
+    rows.write(key, value);
+  }
+
+  private void startOver() {
+    record(last.at(Map.of(), Position.emptyPosition()), rows.clearIn(batch.clear()));
+  }
+
+  private void takeOver(Handover handover) {
+    if (handover.hasChangelog()) {
+      if (last.isOnlyCopy() && handover.hasRocksDbCopy()) {
+        startOver();
+        store.flush(); // RocksDB's copy is the only sign that this one is stale.
+      }
+      handover.deleteRocksDbCopy();
+    }
+    last = last.asOnlyCopy(handover.hasChangelog());
+  }
+
+  /** One commit moves to the finished copy, so a crash leaves the old rows or the new. */
+  private void migrate(Migration migration) {
+    CommitPoint next = last.migratedTo(migration.to());
+    Rows copy = new Rows(store, next.rowsName());
+    migration.copy(store, rows, copy);
+    record(next, batch.clear());
+    store.flush();
+    rows = copy;
+    dropOtherGenerations();
+  }
+
+  private void dropOtherGenerations() {
+    for (String keyspace : store.keyspaceNames()) {
+      if (keyspace.startsWith("rows") && !Rows.includes(last.rowsName(), keyspace)) {
+        store.dropKeyspace(keyspace);
+      }
+    }
+  }
+
   private void record(CommitPoint point, Batch with) {
     store.write(with.put(commits, COMMIT_KEY, point.encode()));
     last = point;
   }
 
   private void renewCommittedView() {
-    if (committedView != null) {
-      committedView.close();
+    if (committedSnapshot != null) {
+      committedSnapshot.close();
     }
-    committedView = settings.isTransactional() ? store.snapshot() : null;
+    committedSnapshot = settings.isTransactional() ? store.snapshot() : null;
+    committed = committedSnapshot == null ? null : rows.at(committedSnapshot);
   }
 }

@@ -2,7 +2,6 @@ package dev.varve.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.Range;
 import java.util.List;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.Serializer;
@@ -95,7 +94,7 @@ class KeyValueBytesStore extends BytesStore implements KeyValueStore<Bytes, byte
   public <S extends Serializer<P>, P> KeyValueIterator<Bytes, byte[]> prefixScan(
       P prefix, S serializer) {
     requireNonNull(prefix, "prefix cannot be null");
-    return scan(List.of(Range.prefix(serializer.serialize(null, prefix))), true);
+    return scan(List.of(Span.startingWith(serializer.serialize(null, prefix))), true);
   }
 
   @Override
@@ -103,17 +102,21 @@ class KeyValueBytesStore extends BytesStore implements KeyValueStore<Bytes, byte
     return core.estimateRows();
   }
 
-  private KeyValueIterator<Bytes, byte[]> scan(List<Range> ranges, boolean forward) {
-    return new RowIterator<>(
-            core, isolation, new RowIterator.Plan<Bytes>(ranges, forward, Bytes::wrap, false))
+  private KeyValueIterator<Bytes, byte[]> scan(List<Span> spans, boolean forward) {
+    RowIterator.Search<Bytes> every =
+        rows -> {
+          byte[] key = rows.next();
+          return key == null ? null : new KeyValue<>(Bytes.wrap(key), rows.value());
+        };
+    return new RowIterator<>(core, isolation, new RowIterator.Plan<>(spans, forward, every, false))
         .started();
   }
 
-  private static List<Range> between(@Nullable Bytes from, @Nullable Bytes to) {
+  private static List<Span> between(@Nullable Bytes from, @Nullable Bytes to) {
     if (RowIterator.isInverted(from, to)) {
       return List.of();
     }
     byte[] start = from == null ? new byte[0] : from.get();
-    return List.of(to == null ? Range.from(start) : Range.through(start, to.get()));
+    return List.of(new Span(start, to == null ? null : Span.successor(to.get())));
   }
 }

@@ -1,54 +1,87 @@
 package dev.varve.streams;
 
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
-/** Which rows an open store keeps, and under what keys. Keys are those of the changelog. */
-interface Retention {
-  /** Keeps every row under its own key. */
-  Retention FOR_EVER =
-      new Retention() {
-        @Override
-        public byte[] keyToWrite(byte[] key) {
-          return key;
-        }
+/**
+ * Follows the stream time, and knows which segments it has left behind. Not thread-safe.
+ *
+ * <p>The time starts again at each open, as it does in Kafka's operators. A store that remembered
+ * it would hide windows that an operator still adds to.
+ */
+final class Retention {
+  private final Segments segments;
+  private final long retentionMs;
+  private final NavigableSet<Long> present = new TreeSet<>();
+  private long streamTime = -1;
 
-        @Override
-        public byte[] keyToRead(byte[] key, long streamTime) {
-          return key;
-        }
+  /** The segment before which rows are hidden but not yet deleted, or 0. */
+  private long deleteBefore;
 
-        @Override
-        public void advanceTo(byte[] key) {}
+  Retention(Segments segments, long retentionMs, Rows rows) {
+    this.segments = segments;
+    this.retentionMs = retentionMs;
+    try (RowCursor cursor = rows.latest().cursor(Span.ALL, true)) {
+      byte[] key = cursor.next();
+      while (key != null) {
+        present.add(Segments.segmentOfRow(key));
+        key = cursor.skipTo(Segments.startOf(present.last() + 1));
+      }
+    }
+  }
 
-        @Override
-        public void dropExpired() {}
+  /** The earliest time that reads return. Older rows stay until their segment goes. */
+  long earliestLive() {
+    // With no grace, a window expires just as it closes, and must still be found to be emitted.
+    boolean keepsClosing = !segments.hasSessions() && segments.order() != Segments.Order.KEY;
+    return streamTime - retentionMs + (keepsClosing ? 0 : 1);
+  }
 
-        @Override
-        public long streamTime() {
-          return -1;
-        }
+  /** Whether a key of the changelog is recent enough to be written. */
+  boolean admits(byte[] key) {
+    return segmentOf(key) >= oldestLiveSegment();
+  }
 
-        @Override
-        public long oldestTimeKept() {
-          return 0;
-        }
-      };
+  boolean hasSegmentOf(byte[] key) {
+    return present.contains(segmentOf(key));
+  }
 
-  /** The key of its row, or null if that is too old to be kept. */
-  byte @Nullable [] keyToWrite(byte[] key);
+  /** In ascending order. */
+  List<Long> segmentsBetween(long earliest, long latest) {
+    return earliest > latest
+        ? List.of()
+        : List.copyOf(
+            present.subSet(segments.segmentOf(earliest), true, segments.segmentOf(latest), true));
+  }
 
-  /** The key of its row, or null if that has expired by the given time. */
-  byte @Nullable [] keyToRead(byte[] key, long streamTime);
+  void advanceTo(byte[] key) {
+    streamTime = Math.max(streamTime, segments.timeOf(key));
+  }
 
-  /** Notes a key that was written. */
-  void advanceTo(byte[] key);
+  /** Notes a key that was written, and hides the segments that it leaves behind. */
+  void add(byte[] key) {
+    advanceTo(key);
+    present.add(segmentOf(key));
+    if (present.first() < oldestLiveSegment()) {
+      deleteBefore = oldestLiveSegment();
+      present.headSet(deleteBefore).clear();
+    }
+  }
 
   /** Cannot be rolled back. */
-  void dropExpired();
+  void deleteHidden(Rows rows) {
+    if (deleteBefore > 0) {
+      rows.deleteBefore(Segments.startOf(deleteBefore));
+      deleteBefore = 0;
+    }
+  }
 
-  /** The latest time of any row so far, or -1. */
-  long streamTime();
+  private long segmentOf(byte[] key) {
+    return segments.segmentOf(segments.timeOf(key));
+  }
 
-  /** The time from which rows have not been dropped, though they may have expired. */
-  long oldestTimeKept();
+  private long oldestLiveSegment() {
+    return segments.segmentOf(Math.max(0, streamTime) - retentionMs);
+  }
 }

@@ -2,15 +2,12 @@ package dev.varve.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.Cursor;
-import dev.varve.Range;
 import dev.varve.error.StoreException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.function.Function;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
@@ -21,30 +18,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The rows of some ranges in turn. Unless {@link #started}, each is read as it is when the iterator
+ * The rows of some spans in turn. Unless {@link #started}, each is read as it is when the iterator
  * gets to it.
  */
 final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   private static final Logger LOG = LoggerFactory.getLogger(RowIterator.class);
 
+  /** Moves a cursor to its next row of interest and returns that, or null if there is none. */
+  interface Search<K> {
+    @Nullable KeyValue<K, byte[]> next(RowCursor rows);
+  }
+
   /**
    * What to read.
    *
-   * @param ranges in ascending order
-   * @param keys makes the key to return from a row's, or null to pass over the row
+   * @param spans in ascending order
    * @param endsWithStore whether it ends quietly once the store is closed, and does not throw
    */
-  record Plan<K>(
-      List<Range> ranges,
-      boolean forward,
-      Function<byte[], @Nullable K> keys,
-      boolean endsWithStore) {}
+  record Plan<K>(List<Span> spans, boolean forward, Search<K> search, boolean endsWithStore) {}
 
   private final StoreCore core;
   private final IsolationLevel isolation;
   private final Plan<K> plan;
-  private final Iterator<Range> ranges;
-  private final Deque<Cursor> cursors = new ArrayDeque<>();
+  private final Iterator<Span> spans;
+  private final Deque<RowCursor> cursors = new ArrayDeque<>();
   private @Nullable KeyValue<K, byte[]> next;
   private boolean isClosed;
 
@@ -52,7 +49,7 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
     this.core = core;
     this.isolation = isolation;
     this.plan = plan;
-    ranges = (plan.forward() ? plan.ranges() : plan.ranges().reversed()).iterator();
+    spans = (plan.forward() ? plan.spans() : plan.spans().reversed()).iterator();
   }
 
   /**
@@ -70,10 +67,10 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
     return inverted;
   }
 
-  /** Fixes one point in time for all ranges now. */
+  /** Fixes one point in time for all spans now. */
   RowIterator<K> started() {
     synchronized (core) {
-      ranges.forEachRemaining(range -> cursors.add(core.cursor(range, isolation)));
+      spans.forEachRemaining(span -> cursors.add(core.cursor(span, plan.forward(), isolation)));
     }
     return this;
   }
@@ -115,7 +112,7 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   public void close() {
     isClosed = true;
     next = null;
-    cursors.forEach(Cursor::close);
+    cursors.forEach(RowCursor::close);
     cursors.clear();
   }
 
@@ -128,15 +125,12 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   }
 
   private boolean advance() {
-    while (next == null && (!cursors.isEmpty() || ranges.hasNext())) {
+    while (next == null && (!cursors.isEmpty() || spans.hasNext())) {
       if (cursors.isEmpty()) {
-        cursors.add(core.cursor(ranges.next(), isolation));
+        cursors.add(core.cursor(spans.next(), plan.forward(), isolation));
       }
-      Cursor rows = cursors.getFirst();
-      if (plan.forward() ? rows.next() : rows.previous()) {
-        K key = plan.keys().apply(rows.key());
-        next = key == null ? null : new KeyValue<>(key, rows.value());
-      } else {
+      next = plan.search().next(cursors.getFirst());
+      if (next == null) {
         cursors.removeFirst().close();
       }
     }

@@ -17,18 +17,18 @@ import org.jspecify.annotations.Nullable;
 class SessionBytesStore extends SegmentedStore implements SessionStore<Bytes, byte[]> {
   /** Kafka tells what values hold by this type. */
   static final class WithHeaders extends SessionBytesStore implements HeadersBytesStore {
-    WithHeaders(StoreCore core, Segments segments) {
-      super(core, segments, IsolationLevel.READ_UNCOMMITTED);
+    WithHeaders(StoreCore core) {
+      super(core, IsolationLevel.READ_UNCOMMITTED);
     }
   }
 
-  SessionBytesStore(StoreCore core, Segments segments, IsolationLevel isolation) {
-    super(core, segments, isolation);
+  SessionBytesStore(StoreCore core, IsolationLevel isolation) {
+    super(core, isolation);
   }
 
   @Override
   public ReadOnlySessionStore<Bytes, byte[]> readOnly(IsolationLevel level) {
-    return new SessionBytesStore(core, segments, level);
+    return new SessionBytesStore(core, level);
   }
 
   @Override
@@ -38,7 +38,7 @@ class SessionBytesStore extends SegmentedStore implements SessionStore<Bytes, by
 
   @Override
   public void remove(Windowed<Bytes> session) {
-    put(session, null);
+    core.removeSession(SessionKeySchema.toBinary(session).get());
   }
 
   @Override
@@ -49,9 +49,9 @@ class SessionBytesStore extends SegmentedStore implements SessionStore<Bytes, by
   /** Kafka emits closed sessions from here, by when they may have expired. */
   @Override
   public KeyValueIterator<Windowed<Bytes>, byte[]> findSessions(long earliestEnd, long latestEnd) {
-    long earliest = Math.max(earliestEnd, core.oldestTimeKept());
-    return scan(
-        null, null, earliest, latestEnd, true, key -> SessionKeySchema.from(Bytes.wrap(key)));
+    RowIterator<Windowed<Bytes>> sessions =
+        scanTimes(earliestEnd, latestEnd, true, key -> SessionKeySchema.from(Bytes.wrap(key)));
+    return segments.order() == Segments.Order.KEY ? new SessionsByTime(sessions) : sessions;
   }
 
   @Override
@@ -111,7 +111,6 @@ class SessionBytesStore extends SegmentedStore implements SessionStore<Bytes, by
           Windowed<Bytes> session = SessionKeySchema.from(Bytes.wrap(key));
           return session.window().start() <= latestStart ? session : null;
         };
-    return scan(
-        from, to, Math.max(earliestEnd, earliestLive()), Long.MAX_VALUE, forward, startedInTime);
+    return scanKeys(from, to, earliestEnd, Long.MAX_VALUE, forward, startedInTime);
   }
 }

@@ -64,6 +64,8 @@ record Settings(
             : BUDGETS.computeIfAbsent(instance, it -> Budget.ofBytes(it.bytes())),
         Duration.ofMillis((Long) requireNonNull(parsed.get(VarveConfig.FLUSH_INTERVAL_MS))),
         StreamsConfig.EXACTLY_ONCE_V2.equals(config.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG)),
-        Boolean.TRUE.equals(parsed.get(TRANSACTIONAL)));
+        // Kafka 4.3 does not know the setting, and ignores it.
+        Boolean.TRUE.equals(parsed.get(TRANSACTIONAL))
+            && StreamsConfig.configDef().names().contains(TRANSACTIONAL));
   }
 }

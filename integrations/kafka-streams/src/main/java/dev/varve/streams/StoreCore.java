@@ -2,12 +2,7 @@ package dev.varve.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.Cursor;
-import dev.varve.Range;
-import dev.varve.View;
 import dev.varve.error.StoreException;
-import java.io.File;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,7 +15,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.metrics.Sensor;
-import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.StateStore;
@@ -47,54 +41,52 @@ final class StoreCore {
   private static final Logger LOG = LoggerFactory.getLogger(StoreCore.class);
   private static final String POSITIONS_IN_CHANGELOG = "__iq.consistency.offset.vector.enabled__";
 
-  /** Where Kafka kept offsets before its stores did. */
-  private static final String OLD_CHECKPOINT_FILE = ".checkpoint";
-
   final String name;
+  final Layout layout;
 
-  private final String kind;
-  private final @Nullable Segments segments;
+  /** Of windows or sessions. */
+  final long retentionMs;
+
   private volatile @Nullable CommittedRows rows;
   private @Nullable StateStoreContext context;
   private @Nullable Sensor droppedRecords;
+  private @Nullable Retention retention;
   private Position position = Position.emptyPosition();
-  private Retention retention = Retention.FOR_EVER;
   private boolean isTransactional;
   private boolean hasChanged;
 
-  /** Rows expire if there are {@code segments}. */
-  StoreCore(String name, String kind, @Nullable Segments segments) {
+  StoreCore(String name, Layout layout, long retentionMs) {
     this.name = name;
-    this.kind = kind;
-    this.segments = segments;
+    this.layout = layout;
+    this.retentionMs = retentionMs;
   }
 
   synchronized void init(StateStoreContext task, StateStore root) {
-    close();
+    closeRows();
     Settings settings = Settings.of(task.appConfigs());
-    Path folder = task.stateDir().toPath().resolve("varve").resolve(name);
     CommittedRows opened =
-        guarded(() -> new CommittedRows(folder, kind, settings, uncommitted(settings, task)));
+        guarded(() ->
+            new CommittedRows(
+                new Handover(task, name), layout, settings, uncommitted(settings, task)));
     rows = opened;
     context = task;
     hasChanged = false;
     isTransactional = settings.isTransactional();
     position = opened.lastCommit().position().copy();
     try {
+      Segments segments = layout.segments();
       if (segments != null) {
-        change(open -> {
-          retention = new TimedRetention(segments, open.latest(), open.lastCommit().streamTime());
-          retention.dropExpired();
-        });
+        retention = guarded(() -> new Retention(segments, retentionMs, opened.rows()));
         droppedRecords =
             TaskMetrics.droppedRecordsSensor(
                 Thread.currentThread().getName(),
                 task.taskId().toString(),
                 ProcessorContextUtils.metricsImpl(task));
       }
+      StoreMetrics.register(task, name, () -> rows);
       task.register(root, (RecordBatchingStateRestoreCallback) this::restore);
     } catch (RuntimeException e) {
-      close();
+      closeRows();
       throw e;
     }
   }
@@ -104,13 +96,12 @@ final class StoreCore {
   }
 
   synchronized void close() {
-    CommittedRows open = rows;
-    rows = null;
-    if (open != null) {
-      guarded(() -> {
-        open.close();
-        return open;
-      });
+    try {
+      if (rows != null) {
+        handover().withholdOffsets();
+      }
+    } finally {
+      closeRows();
     }
   }
 
@@ -120,15 +111,13 @@ final class StoreCore {
       return;
     }
     change(open -> {
-      // Kafka hands an old checkpoint to whatever store it finds, though it may be RocksDB's.
-      boolean isForeign =
-          !hasChanged && new File(requireNonNull(context).stateDir(), OLD_CHECKPOINT_FILE).exists();
+      boolean isForeign = !hasChanged && handover().hasCheckpointFile();
       Map<TopicPartition, Long> kept =
           new HashMap<>(offsets.isEmpty() ? Map.of() : open.lastCommit().offsets());
       kept.putAll(isForeign ? Map.of() : offsets);
       kept.values().removeIf(Objects::isNull);
-      open.commit(new CommitPoint(kind, kept, position.copy(), retention.streamTime(), false));
-      retention.dropExpired();
+      open.commit(kept, position.copy());
+      deleteExpired(open);
     });
   }
 
@@ -142,54 +131,70 @@ final class StoreCore {
 
   synchronized <R> QueryResult<R> query(
       Query<R> query, PositionBound bound, QueryConfig config, StateStore store) {
-    boolean lags = rows != null && lags(config.getIsolationLevel());
+    // Kafka 4.3 has no transactional stores, and its queries have no isolation level to ask for.
+    boolean lags = rows != null && isTransactional && lags(config.getIsolationLevel());
     Position seen = lags ? open().lastCommit().position() : position;
     return StoreQueryUtils.handleBasicQueries(query, bound, config, store, seen, context);
   }
 
-  /** A null value deletes. A value too old to be kept is counted as dropped. */
+  /** A null value deletes. A write too old to be kept is counted as dropped. */
   synchronized void put(byte[] key, byte @Nullable [] value) {
     change(open -> {
       hasChanged = true;
-      byte[] rowKey = retention.keyToWrite(key);
-      if (rowKey != null) {
-        open.write(rowKey, value);
-        retention.advanceTo(key); // Only now, so that a refused write expires nothing.
-        StoreQueryUtils.updatePosition(position, context);
-        if (open.neverRollsBack()) {
-          retention.dropExpired();
-        }
-      } else if (value != null) {
+      if (retention != null && !retention.admits(key)) {
         requireNonNull(droppedRecords).record();
         LOG.warn("Store {} drops a record that is older than its retention", name);
+        return;
+      }
+      open.write(key, value);
+      StoreQueryUtils.updatePosition(position, context);
+      if (retention != null) {
+        retention.add(key); // Only now, so that a refused write expires nothing.
+        if (open.neverRollsBack()) {
+          deleteExpired(open);
+        }
+      }
+    });
+  }
+
+  /** As in RocksDB's stores, removing a session neither moves the position nor drops a segment. */
+  synchronized void removeSession(byte[] key) {
+    change(open -> {
+      hasChanged = true;
+      retention().advanceTo(key);
+      if (retention().hasSegmentOf(key)) {
+        open.write(key, null);
       }
     });
   }
 
   synchronized byte @Nullable [] get(byte[] key, IsolationLevel isolation) {
-    byte[] rowKey = retention.keyToRead(key, streamTime(isolation));
+    Segments segments = layout.segments();
     try {
-      return rowKey == null ? null : view(isolation).get(rowKey);
+      Rows.Reader reader = reader(isolation);
+      if (segments == null) {
+        return reader.get(key);
+      }
+      return segments.timeOf(key) < earliestLive() ? null : reader.get(segments.rowKey(key));
     } catch (StoreException e) {
       throw failure(e);
     }
   }
 
-  synchronized Cursor cursor(Range range, IsolationLevel isolation) {
-    return guarded(() -> view(isolation).cursor(range));
+  synchronized RowCursor cursor(Span span, boolean forward, IsolationLevel isolation) {
+    return guarded(() -> reader(isolation).cursor(span, forward));
   }
 
   synchronized long estimateRows() {
-    return guarded(() -> open().latest().estimateRows());
+    return guarded(() -> open().rows().estimate());
   }
 
-  synchronized long streamTime(IsolationLevel isolation) {
-    CommittedRows open = open();
-    return lags(isolation) ? open.lastCommit().streamTime() : retention.streamTime();
+  synchronized long earliestLive() {
+    return retention().earliestLive();
   }
 
-  synchronized long oldestTimeKept() {
-    return retention.oldestTimeKept();
+  synchronized List<Long> segmentsBetween(long earliest, long latest) {
+    return retention().segmentsBetween(earliest, latest);
   }
 
   InvalidStateStoreException closedFailure() {
@@ -204,20 +209,25 @@ final class StoreCore {
     boolean hasPositions =
         Boolean.parseBoolean(
             String.valueOf(requireNonNull(context).appConfigs().get(POSITIONS_IN_CHANGELOG)));
-    List<KeyValue<byte[], byte @Nullable []>> restored = new ArrayList<>();
+    hasChanged = true;
+    if (retention != null) {
+      // What would expire within this batch need not be written.
+      records.forEach(record -> retention().advanceTo(record.key()));
+    }
+    List<ConsumerRecord<byte[], byte[]>> live = new ArrayList<>();
     for (ConsumerRecord<byte[], byte[]> record : records) {
       ChangelogRecordDeserializationHelper.applyChecksAndUpdatePosition(
           record, hasPositions, position);
-      hasChanged = true;
-      byte[] rowKey = retention.keyToWrite(record.key());
-      if (rowKey != null) {
-        retention.advanceTo(record.key());
-        restored.add(new KeyValue<>(rowKey, record.value()));
+      if (retention == null) {
+        live.add(record);
+      } else if (retention.admits(record.key())) {
+        live.add(record);
+        retention.add(record.key());
       }
     }
     change(open -> {
-      open.restore(restored, position.copy(), retention.streamTime());
-      retention.dropExpired();
+      open.restore(live, position.copy());
+      deleteExpired(open);
     });
   }
 
@@ -231,20 +241,49 @@ final class StoreCore {
         : CommittedRows.Uncommitted.START_OVER;
   }
 
+  private void deleteExpired(CommittedRows open) {
+    if (retention != null) {
+      retention.deleteHidden(open.rows());
+    }
+  }
+
+  private void closeRows() {
+    CommittedRows open = rows;
+    rows = null;
+    retention = null;
+    if (open != null) {
+      guarded(() -> {
+        open.close();
+        return open;
+      });
+    }
+  }
+
+  private Handover handover() {
+    return new Handover(requireNonNull(context), name);
+  }
+
   private boolean lags(IsolationLevel isolation) {
     return isTransactional && isolation == IsolationLevel.READ_COMMITTED;
   }
 
-  private View view(IsolationLevel isolation) {
-    return lags(isolation) ? open().committed() : open().latest();
+  private Rows.Reader reader(IsolationLevel isolation) {
+    return lags(isolation) ? open().committed() : open().rows().latest();
   }
 
-  private CommittedRows open() {
+  CommittedRows open() {
     CommittedRows open = rows;
     if (open == null) {
       throw closedFailure();
     }
     return open;
+  }
+
+  private Retention retention() {
+    if (retention == null) {
+      throw closedFailure();
+    }
+    return retention;
   }
 
   private void change(Consumer<CommittedRows> change) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.state.DslWindowParams;
 import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -13,12 +14,12 @@ import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
 import org.apache.kafka.streams.state.SessionStore;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
+import org.apache.kafka.streams.state.internals.RocksDBTimeOrderedWindowStore;
+import org.apache.kafka.streams.state.internals.RocksDbIndexedTimeOrderedWindowBytesStoreSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The suppliers of each kind of store. Kafka knows those with headers by their type. */
 final class Suppliers {
-  private static final String METRICS_SCOPE = "varve";
-
   private Suppliers() {}
 
   static KeyValueBytesStoreSupplier keyValue(String name, DslStoreFormat format) {
@@ -32,7 +33,6 @@ final class Suppliers {
       Duration retention,
       Duration size,
       boolean retainDuplicates,
-      boolean emitsOnClose,
       DslStoreFormat format) {
     long retentionMs = millis(retention, "retention");
     long sizeMs = millis(size, "window size");
@@ -41,19 +41,44 @@ final class Suppliers {
           "The retention of store %s, %s, is less than its window size, %s"
               .formatted(name, retention, size));
     }
-    WindowBytesStore.Shape shape =
-        new WindowBytesStore.Shape(
-            Segments.ofWindows(retentionMs), sizeMs, retainDuplicates, emitsOnClose);
-    return format == DslStoreFormat.HEADERS
-        ? new WindowsWithHeaders(name, shape)
-        : new Windows(name, shape, format);
+    return windows(
+        name, retentionMs, new WindowBytesStore.Shape(sizeMs, retainDuplicates), format, null);
   }
 
-  static SessionBytesStoreSupplier session(String name, Duration retention, DslStoreFormat format) {
-    Segments segments = Segments.ofSessions(millis(retention, "retention"));
+  /** For windows that are emitted on close, whose values always have timestamps. */
+  static WindowBytesStoreSupplier windowByTime(DslWindowParams params, boolean hasHeaders) {
+    WindowBytesStoreSupplier standIns =
+        RocksDbIndexedTimeOrderedWindowBytesStoreSupplier.create(
+            params.name(),
+            params.retentionPeriod(),
+            params.windowSize(),
+            params.retainDuplicates(),
+            params.isSlidingWindow() || hasHeaders); // When Kafka gives its own store an index.
+    return windows(
+        params.name(),
+        standIns.retentionPeriod(),
+        new WindowBytesStore.Shape(standIns.windowSize(), params.retainDuplicates()),
+        hasHeaders ? DslStoreFormat.HEADERS : DslStoreFormat.TIMESTAMPED,
+        standIns);
+  }
+
+  static SessionBytesStoreSupplier session(
+      String name, Duration retention, Segments.Order order, DslStoreFormat format) {
+    long retentionMs = millis(retention, "retention");
     return format == DslStoreFormat.HEADERS
-        ? new SessionsWithHeaders(name, segments)
-        : new Sessions(name, segments, DslStoreFormat.PLAIN);
+        ? new SessionsWithHeaders(name, retentionMs, order)
+        : new Sessions(name, retentionMs, order, DslStoreFormat.PLAIN);
+  }
+
+  private static WindowBytesStoreSupplier windows(
+      String name,
+      long retentionMs,
+      WindowBytesStore.Shape shape,
+      DslStoreFormat format,
+      @Nullable WindowBytesStoreSupplier standIns) {
+    return format == DslStoreFormat.HEADERS
+        ? new WindowsWithHeaders(name, retentionMs, shape, standIns)
+        : new Windows(name, retentionMs, shape, format, standIns);
   }
 
   private static long millis(Duration duration, String what) {
@@ -77,22 +102,7 @@ final class Suppliers {
     }
 
     public String metricsScope() {
-      return METRICS_SCOPE;
-    }
-
-    /** The kind is stored, and so must not change, even if Kafka renames a format. */
-    StoreCore core(String type, @Nullable Segments segments) {
-      String values =
-          switch (format) {
-            case PLAIN -> "plain";
-            case TIMESTAMPED -> "timestamped";
-            case HEADERS -> "headers";
-          };
-      String kind = type + " store of " + values + " values";
-      return new StoreCore(
-          name,
-          segments == null ? kind : kind + " in segments of " + segments.intervalMs() + " ms",
-          segments);
+      return StoreMetrics.SCOPE;
     }
   }
 
@@ -103,7 +113,7 @@ final class Suppliers {
 
     @Override
     public KeyValueStore<Bytes, byte[]> get() {
-      StoreCore core = core("key-value", null);
+      StoreCore core = new StoreCore(name(), new Layout(format, null), Long.MAX_VALUE);
       return switch (format) {
         case PLAIN -> new KeyValueBytesStore(core, IsolationLevel.READ_UNCOMMITTED);
         case TIMESTAMPED -> new KeyValueBytesStore.Timestamped(core);
@@ -120,38 +130,55 @@ final class Suppliers {
   }
 
   abstract static class Segmented extends Named {
-    final Segments segments;
+    private final long retentionMs;
 
-    Segmented(String name, Segments segments, DslStoreFormat format) {
+    Segmented(String name, long retentionMs, DslStoreFormat format) {
       super(name, format);
-      this.segments = segments;
+      this.retentionMs = retentionMs;
     }
 
     public long segmentIntervalMs() {
-      return segments.intervalMs();
+      return Segments.intervalFor(retentionMs);
     }
 
     public long retentionPeriod() {
-      return segments.retentionMs();
+      return retentionMs;
+    }
+
+    StoreCore core(boolean hasSessions, Segments.Order order) {
+      Segments segments = new Segments(hasSessions, segmentIntervalMs(), order);
+      return new StoreCore(name(), new Layout(format, segments), retentionMs);
     }
   }
 
   private static class Windows extends Segmented implements WindowBytesStoreSupplier {
     private final WindowBytesStore.Shape shape;
 
-    Windows(String name, WindowBytesStore.Shape shape, DslStoreFormat format) {
-      super(name, shape.segments(), format);
+    /** Of the stores that {@link TimeOrderedWindows} shows Kafka; null for windows by key. */
+    private final @Nullable WindowBytesStoreSupplier standIns;
+
+    Windows(
+        String name,
+        long retentionMs,
+        WindowBytesStore.Shape shape,
+        DslStoreFormat format,
+        @Nullable WindowBytesStoreSupplier standIns) {
+      super(name, retentionMs, format);
       this.shape = shape;
+      this.standIns = standIns;
     }
 
     @Override
     public WindowStore<Bytes, byte[]> get() {
-      StoreCore core = core("window", segments);
-      return switch (format) {
-        case PLAIN -> new WindowBytesStore(core, shape, IsolationLevel.READ_UNCOMMITTED);
-        case TIMESTAMPED -> new WindowBytesStore.Timestamped(core, shape);
-        case HEADERS -> new WindowBytesStore.WithHeaders(core, shape);
-      };
+      if (standIns == null) {
+        return store(Segments.Order.KEY);
+      }
+      RocksDBTimeOrderedWindowStore<?> standIn = (RocksDBTimeOrderedWindowStore<?>) standIns.get();
+      WindowBytesStore store =
+          store(standIn.hasIndex() ? Segments.Order.TIME_AND_KEY : Segments.Order.TIME);
+      return format == DslStoreFormat.HEADERS
+          ? new TimeOrderedWindows.WithHeaders(store, standIn)
+          : new TimeOrderedWindows(store, standIn);
     }
 
     @Override
@@ -163,33 +190,49 @@ final class Suppliers {
     public boolean retainDuplicates() {
       return shape.retainsDuplicates();
     }
+
+    private WindowBytesStore store(Segments.Order order) {
+      StoreCore core = core(false, order);
+      return switch (format) {
+        case PLAIN -> new WindowBytesStore(core, shape, IsolationLevel.READ_UNCOMMITTED);
+        case TIMESTAMPED -> new WindowBytesStore.Timestamped(core, shape);
+        case HEADERS -> new WindowBytesStore.WithHeaders(core, shape);
+      };
+    }
   }
 
   private static final class WindowsWithHeaders extends Windows
       implements HeadersBytesStoreSupplier {
-    WindowsWithHeaders(String name, WindowBytesStore.Shape shape) {
-      super(name, shape, DslStoreFormat.HEADERS);
+    WindowsWithHeaders(
+        String name,
+        long retentionMs,
+        WindowBytesStore.Shape shape,
+        @Nullable WindowBytesStoreSupplier standIns) {
+      super(name, retentionMs, shape, DslStoreFormat.HEADERS, standIns);
     }
   }
 
   private static class Sessions extends Segmented implements SessionBytesStoreSupplier {
-    Sessions(String name, Segments segments, DslStoreFormat format) {
-      super(name, segments, format);
+    private final Segments.Order order;
+
+    Sessions(String name, long retentionMs, Segments.Order order, DslStoreFormat format) {
+      super(name, retentionMs, format);
+      this.order = order;
     }
 
     @Override
     public SessionStore<Bytes, byte[]> get() {
-      StoreCore core = core("session", segments);
+      StoreCore core = core(true, order);
       return format == DslStoreFormat.HEADERS
-          ? new SessionBytesStore.WithHeaders(core, segments)
-          : new SessionBytesStore(core, segments, IsolationLevel.READ_UNCOMMITTED);
+          ? new SessionBytesStore.WithHeaders(core)
+          : new SessionBytesStore(core, IsolationLevel.READ_UNCOMMITTED);
     }
   }
 
   private static final class SessionsWithHeaders extends Sessions
       implements HeadersBytesStoreSupplier {
-    SessionsWithHeaders(String name, Segments segments) {
-      super(name, segments, DslStoreFormat.HEADERS);
+    SessionsWithHeaders(String name, long retentionMs, Segments.Order order) {
+      super(name, retentionMs, order, DslStoreFormat.HEADERS);
     }
   }
 }

@@ -1,30 +1,28 @@
 package dev.varve.streams;
 
 import dev.varve.Batch;
-import dev.varve.Cursor;
-import dev.varve.Keyspace;
-import dev.varve.Range;
+import dev.varve.Store;
 import java.util.Arrays;
 
 /** The committed value of each row that has been written since the last commit. */
 final class UndoLog {
   private static final byte[] ABSENT = {};
 
-  private final Keyspace rows;
-  private final Keyspace before;
+  private final Store store;
+  private final Rows before;
   private boolean isEmpty = true;
 
-  UndoLog(Keyspace rows, Keyspace before) {
-    this.rows = rows;
-    this.before = before;
+  UndoLog(Store store) {
+    this.store = store;
+    before = new Rows(store, "undo");
   }
 
   /** Must come before the write, so that no crash keeps the write without it. */
-  void note(byte[] key) {
-    if (isEmpty || !before.contains(key)) {
-      byte[] value = rows.get(key);
+  void note(Rows rows, byte[] key) {
+    if (isEmpty || before.latest().get(key) == null) {
+      byte[] value = rows.latest().get(key);
       // One more byte tells an empty value from none.
-      before.put(key, value == null ? ABSENT : Arrays.copyOf(value, value.length + 1));
+      before.write(key, value == null ? ABSENT : Arrays.copyOf(value, value.length + 1));
       isEmpty = false;
     }
   }
@@ -32,26 +30,22 @@ final class UndoLog {
   /** Adds to a commit the write that makes the rows final. */
   void clearIn(Batch commit) {
     if (!isEmpty) {
-      commit.deleteRange(before, Range.all());
+      before.clearIn(commit);
       isEmpty = true;
     }
   }
 
   /** Returns the rows to the last commit. If that is interrupted, it can be done again. */
-  void rollBack() {
+  void rollBack(Rows rows) {
     boolean any = false;
-    try (Cursor cursor = before.cursor(Range.all())) {
-      for (; cursor.next(); any = true) {
+    try (RowCursor cursor = before.latest().cursor(Span.ALL, true)) {
+      for (byte[] key; (key = cursor.next()) != null; any = true) {
         byte[] noted = cursor.value();
-        if (noted.length == 0) {
-          rows.delete(cursor.key());
-        } else {
-          rows.put(cursor.key(), Arrays.copyOf(noted, noted.length - 1));
-        }
+        rows.write(key, noted.length == 0 ? null : Arrays.copyOf(noted, noted.length - 1));
       }
     }
     if (any) {
-      before.deleteRange(Range.all());
+      store.write(before.clearIn(new Batch()));
     }
   }
 }

@@ -59,13 +59,15 @@ public final class VarveDslStoreSuppliers implements DslStoreSuppliers {
    */
   @Override
   public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
-    return Suppliers.window(
-        params.name(),
-        params.retentionPeriod(),
-        params.windowSize(),
-        params.retainDuplicates(),
-        params.emitStrategy().type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE,
-        requireNonNullElse(params.dslStoreFormat(), DslStoreFormat.TIMESTAMPED));
+    DslStoreFormat format = requireNonNullElse(params.dslStoreFormat(), DslStoreFormat.TIMESTAMPED);
+    return emitsOnClose(params.emitStrategy())
+        ? Suppliers.windowByTime(params, format == DslStoreFormat.HEADERS)
+        : Suppliers.window(
+            params.name(),
+            params.retentionPeriod(),
+            params.windowSize(),
+            params.retainDuplicates(),
+            format);
   }
 
   /**
@@ -77,6 +79,14 @@ public final class VarveDslStoreSuppliers implements DslStoreSuppliers {
    */
   @Override
   public SessionBytesStoreSupplier sessionStore(DslSessionParams params) {
-    return Suppliers.session(params.name(), params.retentionPeriod(), params.storeFormat());
+    return Suppliers.session(
+        params.name(),
+        params.retentionPeriod(),
+        emitsOnClose(params.emitStrategy()) ? Segments.Order.TIME_AND_KEY : Segments.Order.KEY,
+        params.storeFormat());
+  }
+
+  private static boolean emitsOnClose(EmitStrategy strategy) {
+    return strategy.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
   }
 }

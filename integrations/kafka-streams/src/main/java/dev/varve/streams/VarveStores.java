@@ -54,8 +54,7 @@ public final class VarveStores {
    */
   public static WindowBytesStoreSupplier windowStore(
       String name, Duration retention, Duration windowSize, boolean retainDuplicates) {
-    return Suppliers.window(
-        name, retention, windowSize, retainDuplicates, false, DslStoreFormat.PLAIN);
+    return Suppliers.window(name, retention, windowSize, retainDuplicates, DslStoreFormat.PLAIN);
   }
 
   /**
@@ -70,7 +69,7 @@ public final class VarveStores {
   public static WindowBytesStoreSupplier timestampedWindowStore(
       String name, Duration retention, Duration windowSize, boolean retainDuplicates) {
     return Suppliers.window(
-        name, retention, windowSize, retainDuplicates, false, DslStoreFormat.TIMESTAMPED);
+        name, retention, windowSize, retainDuplicates, DslStoreFormat.TIMESTAMPED);
   }
 
   /**
@@ -84,8 +83,7 @@ public final class VarveStores {
    */
   public static WindowBytesStoreSupplier timestampedWindowStoreWithHeaders(
       String name, Duration retention, Duration windowSize, boolean retainDuplicates) {
-    return Suppliers.window(
-        name, retention, windowSize, retainDuplicates, false, DslStoreFormat.HEADERS);
+    return Suppliers.window(name, retention, windowSize, retainDuplicates, DslStoreFormat.HEADERS);
   }
 
   /**
@@ -97,7 +95,7 @@ public final class VarveStores {
    * @throws NullPointerException if an argument is null
    */
   public static SessionBytesStoreSupplier sessionStore(String name, Duration retention) {
-    return Suppliers.session(name, retention, DslStoreFormat.PLAIN);
+    return Suppliers.session(name, retention, Segments.Order.KEY, DslStoreFormat.PLAIN);
   }
 
   /**
@@ -109,6 +107,6 @@ public final class VarveStores {
    * @throws NullPointerException if an argument is null
    */
   public static SessionBytesStoreSupplier sessionStoreWithHeaders(String name, Duration retention) {
-    return Suppliers.session(name, retention, DslStoreFormat.HEADERS);
+    return Suppliers.session(name, retention, Segments.Order.KEY, DslStoreFormat.HEADERS);
   }
 }

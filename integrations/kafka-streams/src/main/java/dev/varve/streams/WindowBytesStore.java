@@ -17,12 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows by key and the start of their window. */
 class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte[]> {
-  /**
-   * What the windows are like.
-   *
-   * @param emitsOnClose whether Kafka fetches each window once it has closed
-   */
-  record Shape(Segments segments, long sizeMs, boolean retainsDuplicates, boolean emitsOnClose) {}
+  /** What the windows are like. */
+  record Shape(long sizeMs, boolean retainsDuplicates) {}
 
   /** Kafka tells what values hold by these types. */
   static class Timestamped extends WindowBytesStore implements TimestampedBytesStore {
@@ -42,15 +38,18 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
   /** Counts as the changelog's own does, so that replaying it rewrites the same rows. */
   private int duplicate;
 
+  /** That of the last value, which is the one that a fetch of a single window finds. */
+  private int lastDuplicate;
+
   WindowBytesStore(StoreCore core, Shape shape, IsolationLevel isolation) {
-    super(core, shape.segments(), isolation);
+    super(core, isolation);
     this.shape = shape;
   }
 
   @Override
   public ReadOnlyWindowStore<Bytes, byte[]> readOnly(IsolationLevel level) {
     WindowBytesStore view = new WindowBytesStore(core, shape, level);
-    view.duplicate = duplicate;
+    view.lastDuplicate = lastDuplicate;
     return view;
   }
 
@@ -61,6 +60,7 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
       if (value == null) {
         return; // Nothing says which of them to delete.
       }
+      lastDuplicate = duplicate;
     }
     core.put(changelogKey(key, windowStart), value);
   }
@@ -83,30 +83,29 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
   @Override
   public KeyValueIterator<Windowed<Bytes>, byte[]> fetch(
       @Nullable Bytes keyFrom, @Nullable Bytes keyTo, long from, long to) {
-    return windows(keyFrom, keyTo, Math.max(from, earliestLive()), to, true);
+    return scanKeys(keyFrom, keyTo, from, to, true, this::windowOf);
   }
 
   @Override
   public KeyValueIterator<Windowed<Bytes>, byte[]> backwardFetch(
       @Nullable Bytes keyFrom, @Nullable Bytes keyTo, long from, long to) {
-    return windows(keyFrom, keyTo, Math.max(from, earliestLive()), to, false);
+    return scanKeys(keyFrom, keyTo, from, to, false, this::windowOf);
   }
 
-  /** With no grace, a window expires just as it closes, and must still be found to be emitted. */
+  /** Kafka emits closed windows from here. */
   @Override
   public KeyValueIterator<Windowed<Bytes>, byte[]> fetchAll(long from, long to) {
-    return windows(
-        null, null, Math.max(from, earliestLive() - (shape.emitsOnClose() ? 1 : 0)), to, true);
+    return scanTimes(Math.max(from, core.earliestLive()), to, true, this::windowOf);
   }
 
   @Override
   public KeyValueIterator<Windowed<Bytes>, byte[]> backwardFetchAll(long from, long to) {
-    return backwardFetch(null, null, from, to);
+    return scanTimes(Math.max(from, core.earliestLive()), to, false, this::windowOf);
   }
 
   @Override
   public KeyValueIterator<Windowed<Bytes>, byte[]> all() {
-    return fetch(null, null, 0, Long.MAX_VALUE);
+    return fetchAll(0, Long.MAX_VALUE);
   }
 
   @Override
@@ -115,24 +114,16 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
   }
 
   private byte[] changelogKey(Bytes key, long windowStart) {
-    return WindowKeySchema.toStoreKeyBinary(key, windowStart, duplicate).get();
+    return WindowKeySchema.toStoreKeyBinary(key, windowStart, lastDuplicate).get();
   }
 
-  private KeyValueIterator<Windowed<Bytes>, byte[]> windows(
-      @Nullable Bytes keyFrom, @Nullable Bytes keyTo, long from, long to, boolean forward) {
-    return scan(
-        keyFrom,
-        keyTo,
-        from,
-        to,
-        forward,
-        key -> WindowKeySchema.fromStoreBytesKey(key, shape.sizeMs()));
+  private Windowed<Bytes> windowOf(byte[] changelogKey) {
+    return WindowKeySchema.fromStoreBytesKey(changelogKey, shape.sizeMs());
   }
 
   private WindowStoreIterator<byte[]> starts(Bytes key, long from, long to, boolean forward) {
     requireNonNull(key, "key cannot be null");
-    return new Starts(
-        scan(key, key, Math.max(from, earliestLive()), to, forward, segments::timeOf));
+    return new Starts(scanKeys(key, key, from, to, forward, segments::timeOf));
   }
 
   private record Starts(KeyValueIterator<Long, byte[]> rows)

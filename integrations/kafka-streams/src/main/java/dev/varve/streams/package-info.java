@@ -10,11 +10,10 @@
  *
  * <ul>
  *   <li>{@code ProcessorStateException}, caused by a {@link dev.varve.error.StoreException}, if its
- *       files are damaged, locked or cannot be written, or hold another kind of store.
+ *       files are damaged, locked or cannot be written, or hold another type of store.
  *   <li>{@code InvalidStateStoreException} if its rows are read or written while it is not open. An
  *       iterator of keys and values then throws it too, while one of windows or sessions ends.
- *   <li>{@code IllegalArgumentException} for a write of a value over 256 MiB, or of a key over 64
- *       KiB. A window takes 20 bytes of that, and a session 24.
+ *   <li>{@code IllegalArgumentException} for a write of a value over 256 MiB.
  *   <li>{@code NullPointerException} for a null key, unless it is the open end of a range.
  * </ul>
  */

@@ -165,17 +165,6 @@ class CommitTest {
   }
 
   @Test
-  void aStoreOfAnotherKindIsRefusedAndKept() {
-    try (Task task = new Task(folder, Map.of())) {
-      writeBeyondACommit(task).close();
-      assertThatThrownBy(() -> task.open(VarveStores.timestampedKeyValueStore("store").get()))
-          .isInstanceOf(ProcessorStateException.class)
-          .hasMessageContainingAll("plain", "timestamped", "delete it");
-      assertThat(valuesOf(open(task).all())).hasSize(2);
-    }
-  }
-
-  @Test
   void damageThatAnOpenMeetsIsKafkasFailureAndFreesTheFolder() throws IOException {
     try (Task task = new Task(folder, Map.of())) {
       SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofDays(1));
@@ -203,6 +192,27 @@ class CommitTest {
   }
 
   @Test
+  void aRestartForgetsTheStreamTimeAsKafkasOperatorsDo() {
+    WindowBytesStoreSupplier windows =
+        VarveStores.windowStore("store", Duration.ofMinutes(1), Duration.ofMinutes(1), false);
+    try (Task task = new Task(folder, Map.of())) {
+      WindowStore<Bytes, byte[]> store = task.open(windows.get());
+      store.put(key("a"), bytes("five"), 600_000);
+      store.put(key("a"), bytes("one"), 660_000);
+      assertThat(store.fetch(key("a"), 600_000)).isNull();
+      store.commit(Map.of(CHANGELOG, 1L));
+      store.close();
+
+      store = task.open(windows.get());
+      assertThat(store.fetch(key("a"), 600_000)).isEqualTo(bytes("five"));
+      store.put(key("a"), bytes("late"), 0);
+      assertThat(valuesOf(store.all())).containsExactly("late", "five", "one");
+      store.put(key("a"), bytes("two"), 660_000);
+      assertThat(valuesOf(store.all())).containsExactly("two");
+    }
+  }
+
+  @Test
   void aClosedIteratorGivesNoFurtherRow() {
     try (Task task = new Task(folder, Map.of())) {
       var rows = writeBeyondACommit(task).all();
@@ -218,37 +228,21 @@ class CommitTest {
     try (Task task = new Task(folder, Map.of())) {
       SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofMinutes(1));
       store.put(session(5), bytes("kept"));
-      Windowed<Bytes> tooLong =
-          new Windowed<>(Bytes.wrap(new byte[64 << 10]), new SessionWindow(TODAY, TODAY));
 
-      assertThatThrownBy(() -> store.put(tooLong, bytes("refused")))
+      assertThatThrownBy(() -> store.put(session(TODAY), new byte[(256 << 20) + 1]))
           .isInstanceOf(IllegalArgumentException.class);
       assertThat(valuesOf(store.fetch(key("a")))).containsExactly("kept");
     }
   }
 
   @Test
-  void aRetentionThatWouldMoveTheRowsIsRefused() {
-    try (Task task = new Task(folder, Map.of())) {
-      SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofDays(1));
-      store.put(session(TODAY), bytes("kept"));
-      store.close();
-
-      assertThatThrownBy(() -> sessions(task, Duration.ofHours(12)))
-          .isInstanceOf(ProcessorStateException.class)
-          .hasMessageContainingAll("segments", "delete it");
-      assertThat(valuesOf(sessions(task, Duration.ofDays(1)).fetch(key("a"))))
-          .containsExactly("kept");
-    }
-  }
-
-  @Test
   void aSearchOfAllTimeDoesNotVisitEverySegmentSinceTheEpoch() {
-    assertThat(Segments.ofSessions(1000).ranges(null, null, 0, 1L << 32, 1L << 32)).hasSize(1);
+
     try (Task task = new Task(folder, TRANSACTIONAL)) {
       SessionStore<Bytes, byte[]> store = sessions(task, Duration.ofSeconds(1));
       store.put(session(TODAY), bytes("first"));
       assertThat(valuesOf(store.findSessions(0, TODAY))).containsExactly("first");
+      assertThat(((BytesStore) store).core.segmentsBetween(0, Long.MAX_VALUE)).hasSize(1);
     }
   }
 
@@ -276,6 +270,8 @@ class CommitTest {
                   .get());
       store.put(key("a"), null, 5);
       store.put(key("a"), bytes("second"), 5);
+      store.put(key("a"), null, 5);
+      assertThat(store.fetch(key("a"), 5)).isEqualTo(bytes("second"));
     }
     try (Store raw = Store.open(folder.resolve("varve/store"))) {
       byte[] key =

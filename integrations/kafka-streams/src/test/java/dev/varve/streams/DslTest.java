@@ -44,14 +44,8 @@ class DslTest {
     Map<String, List<String>> found = run(VarveDslStoreSuppliers.class, format, cacheBytes);
 
     assertThat(expected).hasSize(8);
-    expected.forEach((operator, results) -> {
-      if (operator.startsWith("final")) {
-        // Windows that close together come by key, and not by time.
-        assertThat(found.get(operator)).as(operator).containsExactlyInAnyOrderElementsOf(results);
-      } else {
-        assertThat(found.get(operator)).as(operator).isEqualTo(results);
-      }
-    });
+    expected.forEach(
+        (operator, results) -> assertThat(found.get(operator)).as(operator).isEqualTo(results));
   }
 
   private Map<String, List<String>> run(Class<?> suppliers, String format, long cacheBytes)

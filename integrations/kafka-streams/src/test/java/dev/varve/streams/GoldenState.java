@@ -98,6 +98,13 @@ final class GoldenState {
     Files.write(folder.resolve(LAYOUT), layout(state));
   }
 
+  /** Repeats the last write, since an open forgets the stream time and so shows expired rows. */
+  static void catchUp(StateStore store) {
+    if (store instanceof WindowStore<?, ?> || store instanceof SessionStore<?, ?>) {
+      putsOf(store).put(key("deleted"), null, time(17));
+    }
+  }
+
   /** What Kafka sees of an open store: its format, offset and position, and then each row. */
   static List<String> content(StateStore store) {
     List<String> lines = new ArrayList<>();
@@ -151,23 +158,24 @@ final class GoldenState {
   }
 
   private static void fill(StateStore store) {
-    switch (store) {
-      case WindowStore<?, ?> windows ->
-          fillOverTime(((WindowStore<Bytes, byte[]>) windows)::put, store.name());
-      case SessionStore<?, ?> sessions ->
-          fillOverTime(
-              (key, value, end) ->
-                  ((SessionStore<Bytes, byte[]>) sessions)
-                      .put(new Windowed<>(key, new SessionWindow(end - 1500, end)), value),
-              store.name());
-      default -> {
-        KeyValueStore<Bytes, byte[]> rows = (KeyValueStore<Bytes, byte[]>) store;
-        KEYS.forEach(name -> rows.put(key(name), bytes(store.name())));
-        rows.put(key("empty"), bytes(""));
-        rows.put(key("deleted"), bytes("deleted"));
-        rows.delete(key("deleted"));
-      }
+    if (store instanceof KeyValueStore<?, ?>) {
+      KeyValueStore<Bytes, byte[]> rows = (KeyValueStore<Bytes, byte[]>) store;
+      KEYS.forEach(name -> rows.put(key(name), bytes(store.name())));
+      rows.put(key("empty"), bytes(""));
+      rows.put(key("deleted"), bytes("deleted"));
+      rows.delete(key("deleted"));
+    } else {
+      fillOverTime(putsOf(store), store.name());
+      catchUp(store);
     }
+  }
+
+  private static TimedPut putsOf(StateStore store) {
+    return store instanceof WindowStore<?, ?>
+        ? ((WindowStore<Bytes, byte[]>) store)::put
+        : (key, value, end) ->
+            ((SessionStore<Bytes, byte[]>) store)
+                .put(new Windowed<>(key, new SessionWindow(end - 1500, end)), value);
   }
 
   private interface TimedPut {
@@ -176,8 +184,7 @@ final class GoldenState {
 
   /**
    * With ten minutes of retention, minute 0 is dropped with its segment. Minute 6 stays on disk,
-   * and has expired only by the stream time in the commit row, since the row of minute 17 is a
-   * delete.
+   * and expires only with the delete at minute 17, which a store of duplicates ignores.
    */
   private static void fillOverTime(TimedPut rows, String name) {
     for (int minute : new int[] {0, 6, 9, 15}) {
@@ -186,7 +193,6 @@ final class GoldenState {
       }
     }
     rows.put(key("a"), bytes(""), time(15));
-    rows.put(key("deleted"), null, time(17)); // A store of duplicates ignores this.
   }
 
   private static void writeWithoutCommitting(KeyValueStore<Bytes, byte[]> rows) {

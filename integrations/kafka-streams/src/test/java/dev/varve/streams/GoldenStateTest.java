@@ -54,15 +54,16 @@ class GoldenStateTest {
     assertHolds(state, Map.of(), content);
   }
 
+  /** The golden files of a layout are written at its release. Until then these listings hold it. */
   @Test
-  void theSameWritesAreLaidOutTheSameToday() throws IOException {
+  void theSameWritesAreLaidOutAsListed() throws IOException {
     Path today = folder.resolve("today");
     GoldenState.write(today);
 
-    for (String listing : List.of(GoldenState.CONTENT, GoldenState.LAYOUT)) {
-      assertThat(today.resolve(listing))
-          .hasSameTextualContentAs(versions().getLast().resolve(listing));
-    }
+    assertThat(today.resolve(GoldenState.CONTENT))
+        .hasSameTextualContentAs(versions().getLast().resolve(GoldenState.CONTENT));
+    assertThat(today.resolve(GoldenState.LAYOUT))
+        .hasSameTextualContentAs(Path.of("src/test/resources/layout-2.txt"));
   }
 
   private static void assertHolds(Path state, Map<String, ?> guarantee, List<String> content) {
@@ -70,6 +71,8 @@ class GoldenStateTest {
     try (Task task = new Task(state, guarantee)) {
       for (StoreSupplier<?> supplier : GoldenState.STORES) {
         StateStore store = task.open(supplier.get());
+        task.at(7);
+        GoldenState.catchUp(store);
         found.addAll(GoldenState.content(store));
         try (KeyValueIterator<?, byte[]> rows = GoldenState.all(store)) {
           rows.forEachRemaining(

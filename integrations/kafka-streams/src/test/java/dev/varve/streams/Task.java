@@ -1,10 +1,13 @@
 package dev.varve.streams;
 
+import static dev.varve.streams.Task.CHANGELOG;
+import static dev.varve.streams.Task.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +16,14 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.internals.ProcessorRecordContext;
+import org.apache.kafka.streams.state.DslWindowParams;
 import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.test.InternalMockProcessorContext;
 import org.apache.kafka.test.StreamsTestUtils;
 
@@ -48,6 +55,12 @@ final class Task implements AutoCloseable {
     return store;
   }
 
+  /** Gives the store of this name a changelog. */
+  Task logging(String store) {
+    context.addChangelogForStore(store, CHANGELOG.topic());
+    return this;
+  }
+
   /** Makes the writes that follow those of a record at this offset of the topic "in". */
   void at(long offset) {
     context.setRecordContext(new ProcessorRecordContext(0, offset, 0, "in", new RecordHeaders()));
@@ -70,6 +83,20 @@ final class Task implements AutoCloseable {
         Files.copy(file, target.resolve(folder.relativize(file)));
       }
     }
+  }
+
+  /** Windows of a second, as the DSL asks for them to emit on close. Sliding ones get an index. */
+  static WindowBytesStoreSupplier onClose(Duration retention, boolean isSliding) {
+    return new VarveDslStoreSuppliers()
+        .windowStore(
+            new DslWindowParams(
+                "store",
+                retention,
+                Duration.ofSeconds(1),
+                false,
+                EmitStrategy.onWindowClose(),
+                isSliding,
+                DslStoreFormat.TIMESTAMPED));
   }
 
   static Bytes key(String text) {
