@@ -8,6 +8,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.MockProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -67,18 +68,13 @@ final class Driver implements AutoCloseable {
     return task.changelogPartitions();
   }
 
-  /** Replays the changelog of each store that starts empty, as those in memory always do. */
-  void restore(boolean folderIsNew) {
+  /** Stores in memory replay their changelogs, and the others what {@code persistent} gives. */
+  void restore(Function<String, List<ConsumerRecord<byte[], byte[]>>> persistent) {
     for (TopicPartition changelog : changelogs()) {
       Object metadata = Private.call(task.stateManager(), "storeMetadata", changelog);
-      if (folderIsNew || !((StateStore) Private.call(metadata, "store")).persistent()) {
-        Private.call(
-            task.stateManager(),
-            "restore",
-            metadata,
-            topics.read(changelog.topic()),
-            OptionalLong.of(0));
-      }
+      List<ConsumerRecord<byte[], byte[]>> records =
+          ((StateStore) Private.call(metadata, "store")).persistent() ? persistent.apply(changelog.topic()) : topics.read(changelog.topic());
+      Private.call(task.stateManager(), "restore", metadata, records, OptionalLong.of(0));
     }
   }
 

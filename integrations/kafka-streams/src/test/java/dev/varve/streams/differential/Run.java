@@ -45,7 +45,8 @@ final class Run {
   }
 
   private void play() throws IOException {
-    start(scenario.settings(), true);
+    start(scenario.settings());
+    driver.restore(topics::read);
     for (; step < scenario.steps().size(); step++) {
       switch (scenario.steps().get(step)) {
         case Step.Input input -> send(input);
@@ -63,13 +64,12 @@ final class Run {
     }
   }
 
-  private void start(Settings settings, boolean folderIsNew) {
+  private void start(Settings settings) {
     Properties config = settings.config(engine);
     config.put("state.dir", folder.toString());
     driver =
         new Driver(
             scenario.shape().build(engine, settings, scenario.keys()), config, topics, this::note);
-    driver.restore(folderIsNew);
   }
 
   private void stop() {
@@ -85,14 +85,13 @@ final class Run {
         restart.settings().guarantee() == Settings.Guarantee.EXACTLY_ONCE
             && driver.changelogs().stream().anyMatch(it -> topics.read(it.topic()).isEmpty());
     stop();
-    boolean lost =
-        wiped
-            || restart.state() == Step.State.LOST
-            || (engine == Engine.ROCKSDB && RocksDbFaults.losesRowsAt(restart));
-    if (lost) {
+    boolean lost = wiped || restart.state() == Step.State.LOST;
+    boolean rebuilt = engine == Engine.ROCKSDB && RocksDbFaults.losesRowsAt(restart);
+    if (lost || rebuilt) {
       Utils.delete(folder.resolve("app", "0_0").toFile());
     }
-    start(restart.settings(), lost);
+    start(restart.settings());
+    driver.restore(lost ? topics::read : rebuilt ? topics::readAsWritten : _ -> List.of());
   }
 
   private void send(Step.Input input) {

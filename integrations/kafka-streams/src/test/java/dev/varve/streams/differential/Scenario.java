@@ -53,6 +53,7 @@ record Scenario(long seed, Shape shape, Settings settings, List<String> keys, Li
     private long origin;
     private Settings settings;
     private long now;
+    private boolean tombstones = true;
 
     Author(long seed) {
       this.seed = seed;
@@ -112,7 +113,10 @@ record Scenario(long seed, Shape shape, Settings settings, List<String> keys, Li
               ? lengths.stream().map(grace -> base.with(grace, Duration.ZERO)).toList()
               : lengths.stream().map(slack -> base.with(base.grace(), slack)).toList();
       settings = both.get(0);
+      // Among duplicates, a tombstone makes the changelog number rows otherwise than the store.
+      tombstones = false;
       live(30, 1000, 0);
+      tombstones = true;
       settings = both.get(1);
       steps.add(new Step.Restart(State.RESEGMENTED, settings));
       live(50, 4000, 4);
@@ -162,7 +166,7 @@ record Scenario(long seed, Shape shape, Settings settings, List<String> keys, Li
           new Step.Input(
               pick(random, shape.topics),
               pick(random, keys),
-              random.nextInt(8) == 0 ? null : "v" + steps.size(),
+              random.nextInt(8) == 0 && tombstones ? null : "v" + steps.size(),
               Math.max(origin, time + pick(random, List.of(0, 0, 0, 0, -1, 1)))));
     }
 

@@ -53,6 +53,16 @@ final class Text {
     }
   }
 
+  /** As {@link #of}, but does not peek, which Kafka's iterator for some window queries cannot. */
+  static String ofResult(Object result) {
+    if (result instanceof KeyValueIterator<?, ?> rows) {
+      try (rows) {
+        return list(rows);
+      }
+    }
+    return of(result);
+  }
+
   private static String list(Iterator<?> items) {
     StringJoiner all = new StringJoiner(", ", "[", "]");
     items.forEachRemaining(item -> all.add(of(item)));

@@ -32,6 +32,21 @@ final class Topics {
     return records;
   }
 
+  /**
+   * A changelog that restores its store exactly. A store with headers would keep those that carry
+   * the position, so they move to a last record, which deletes a key that is never used.
+   */
+  List<ConsumerRecord<byte[], byte[]>> readAsWritten(String topic) {
+    List<ConsumerRecord<byte[], byte[]>> records = read(topic);
+    records.forEach(it -> it.headers().remove("v").remove("c"));
+    if (!records.isEmpty()) {
+      ProducerRecord<byte[], byte[]> last = logs.get(topic).getLast();
+      byte[] unused = Latin1.bytes("unused" + Latin1.text(last.key()));
+      records.add(consumed(new ProducerRecord<>(topic, 0, last.timestamp(), unused, null, last.headers()), records.size()));
+    }
+    return records;
+  }
+
   private static ConsumerRecord<byte[], byte[]> consumed(
       ProducerRecord<byte[], byte[]> record, long offset) {
     return new ConsumerRecord<>(
