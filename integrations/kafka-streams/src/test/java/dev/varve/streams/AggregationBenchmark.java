@@ -56,10 +56,6 @@ class AggregationBenchmark {
   /** A backlog is read far faster than it was written, and must not expire between two emits. */
   private static final Duration RETENTION = Duration.ofHours(1);
 
-  /** The start of a window, a day ago: the broker deletes old records and refuses future ones. */
-  private static final long FIRST_MILLI =
-      Instant.now().minus(Duration.ofDays(1)).truncatedTo(ChronoUnit.MINUTES).toEpochMilli();
-
   /** The key of records that only close the last windows. */
   private static final String CLOSER = "closer";
 
@@ -70,6 +66,10 @@ class AggregationBenchmark {
 
   @TempDir Path folder;
 
+  /** The start of a window, a day ago: the broker deletes old records and refuses future ones. */
+  private final long firstMilli =
+      Instant.now().minus(Duration.ofDays(1)).truncatedTo(ChronoUnit.MINUTES).toEpochMilli();
+
   @Test
   void run() throws Exception {
     compare(Aggregator.class, AggregationBenchmark::fill);
@@ -77,7 +77,7 @@ class AggregationBenchmark {
 
   @Test
   void emitOnClose() throws Exception {
-    compare(WindowedAggregator.class, AggregationBenchmark::fillWindows);
+    compare(WindowedAggregator.class, this::fillWindows);
   }
 
   private void compare(Class<?> application, ToLongFunction<Broker> input) throws Exception {
@@ -127,7 +127,7 @@ class AggregationBenchmark {
   }
 
   /** Returns the sum of the squares of the counts of all windows. */
-  private static long fillWindows(Broker broker) {
+  private long fillWindows(Broker broker) {
     RandomGenerator random = new SplittableRandom(1);
     int[] counts = new int[ACTIVE_KEYS];
     long checksum = 0;
@@ -143,7 +143,7 @@ class AggregationBenchmark {
                 new ProducerRecord<>(
                     "events",
                     null,
-                    FIRST_MILLI + event / EVENTS_PER_MILLI,
+                    firstMilli + event / EVENTS_PER_MILLI,
                     "customer-" + key,
                     Long.toHexString(random.nextLong())));
       }
@@ -184,9 +184,9 @@ class AggregationBenchmark {
   }
 
   /** Kafka emits only when a record comes after the interval, so this sends them until it has. */
-  private static void closeLastWindows(Broker broker, Instance instance) throws Exception {
+  private void closeLastWindows(Broker broker, Instance instance) throws Exception {
     var _ = instance.await("timed");
-    long time = FIRST_MILLI + EVENTS / EVENTS_PER_MILLI + WINDOW.plus(GRACE).toMillis();
+    long time = firstMilli + EVENTS / EVENTS_PER_MILLI + WINDOW.plus(GRACE).toMillis();
     try (KafkaProducer<String, String> input = broker.producer()) {
       for (int round = 0; round < 100 && instance.said("done ").isEmpty(); round++) {
         for (int partition = 0; partition < Broker.PARTITIONS; partition++) {

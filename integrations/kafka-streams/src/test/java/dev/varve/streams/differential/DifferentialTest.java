@@ -29,7 +29,8 @@ class DifferentialTest {
   private static final Engine TESTED =
       Engine.valueOf(System.getProperty("varve.test.engine", "VARVE"));
 
-  @TempDir Path folder;
+  @TempDir(factory = InMemory.class)
+  Path folder;
 
   static LongStream seeds() {
     Long first = Long.getLong("varve.test.seed");

@@ -58,7 +58,8 @@ record Scenario(long seed, Shape shape, Settings settings, List<String> keys, Li
     Author(long seed) {
       this.seed = seed;
       random = new SplittableRandom(seed);
-      shape = Shape.values()[Math.floorMod(seed, Shape.values().length)];
+      List<Shape> shapes = List.of(Shape.values());
+      shape = shapes.get(Math.floorMod(seed, shapes.size()));
       origin =
           pick(random, List.of(0L, 6_000_000L, 1_800_000_000_000L))
               + 1000L * random.nextInt(60) * random.nextInt(2);
