@@ -73,7 +73,9 @@ final class Driver implements AutoCloseable {
     for (TopicPartition changelog : changelogs()) {
       Object metadata = Private.call(task.stateManager(), "storeMetadata", changelog);
       List<ConsumerRecord<byte[], byte[]>> records =
-          ((StateStore) Private.call(metadata, "store")).persistent() ? persistent.apply(changelog.topic()) : topics.read(changelog.topic());
+          ((StateStore) Private.call(metadata, "store")).persistent()
+              ? persistent.apply(changelog.topic())
+              : topics.read(changelog.topic());
       Private.call(task.stateManager(), "restore", metadata, records, OptionalLong.of(0));
     }
   }

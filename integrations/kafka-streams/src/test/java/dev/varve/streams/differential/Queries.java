@@ -53,7 +53,9 @@ record Queries(StateStore store, IsolationLevel level, Reads drawn, PositionBoun
           QueryResult<?> result = store.query(query, bound, Isolation.config(level));
           // The message of a failure names the store's class.
           String answer =
-              result.isSuccess() ? Text.ofResult(result.getResult()) : result.getFailureReason().name();
+              result.isSuccess()
+                  ? Text.ofResult(result.getResult())
+                  : result.getFailureReason().name();
           return answer + " at position " + Text.of(result.getPosition());
         });
   }

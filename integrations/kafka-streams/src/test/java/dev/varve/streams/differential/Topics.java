@@ -42,7 +42,10 @@ final class Topics {
     if (!records.isEmpty()) {
       ProducerRecord<byte[], byte[]> last = logs.get(topic).getLast();
       byte[] unused = Latin1.bytes("unused" + Latin1.text(last.key()));
-      records.add(consumed(new ProducerRecord<>(topic, 0, last.timestamp(), unused, null, last.headers()), records.size()));
+      records.add(
+          consumed(
+              new ProducerRecord<>(topic, 0, last.timestamp(), unused, null, last.headers()),
+              records.size()));
     }
     return records;
   }
