@@ -35,7 +35,9 @@ final class FullDisks {
       }
       for (int reopens = inputs.oneOf(0, 0, 1, 4); reopens > 0; reopens--) {
         image = reopen(image, options, staysFull, inputs);
-        assertThat(image.write(new Write.DeleteRange(name, Span.only(inputs.key())))).isTrue();
+        assertThat(image.write(new Write.DeleteRange(name, Span.only(inputs.key()))))
+            .as("a range delete after an open on a full disk")
+            .isTrue();
         story.append(", reopened");
       }
       story.append(", ").append(free(image, name, inputs));

@@ -101,7 +101,6 @@ public final class ManifestWriter implements AutoCloseable {
       } else {
         reserve.keepManifest();
         replace(result, reserved, FileSystem.Mode.WRITE);
-        reserve.recycleAs(reserved);
       }
     } finally {
       mayBeOnDisk |= anyOnDisk;

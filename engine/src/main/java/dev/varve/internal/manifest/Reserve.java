@@ -19,15 +19,15 @@ import java.util.stream.Stream;
 
 /**
  * Two files, each large enough for a manifest and some edits. On a full disk one of them is written
- * in place and renamed, and the manifest that it replaces takes its name. So the space is never
+ * in place and renamed, and the manifest that it replaces joins the reserve. So the space is never
  * free for another program to take, and serves again and again. It takes two, since the first
  * manifest to be replaced has no room to spare. For one thread at a time.
  */
 public final class Reserve {
   private static final List<String> NAMES = List.of("varve.reserve1", "varve.reserve2");
 
-  /** A manifest's second name while it is being replaced. */
-  private static final String OUTGOING = "varve.reserve3";
+  /** With a third name, one is always free for the manifest that is being replaced. */
+  private static final String THIRD_NAME = "varve.reserve3";
 
   private static final long MIN_EDIT_BYTES = 8 << 10;
   private static final long MAX_EDIT_BYTES = 4 << 20;
@@ -70,10 +70,13 @@ public final class Reserve {
     long grown = catalogBytes + catalogBytes / 2; // So that a growing store seldom comes back.
     long smallest = Long.MAX_VALUE;
     for (Path file : filesOf(directory)) {
+      if (!exists(file) && exists(third())) {
+        directory.fileSystem().rename(third(), file);
+      }
       smallest = Math.min(smallest, grow(file, grown + editBytes(grown)));
     }
-    if (exists(outgoing())) {
-      directory.discard(outgoing());
+    if (exists(third())) {
+      directory.discard(third());
     }
     bytes = smallest;
   }
@@ -83,7 +86,7 @@ public final class Reserve {
     bytes = 0;
     Path largest = null;
     long largestBytes = 0;
-    for (Path file : Stream.concat(filesOf(directory).stream(), Stream.of(outgoing())).toList()) {
+    for (Path file : allFiles()) {
       long size = usableBytes(file);
       if (size > largestBytes) {
         largest = file;
@@ -105,20 +108,14 @@ public final class Reserve {
   /** Gives the manifest a second name, so that its space outlasts its replacement. */
   void keepManifest() {
     try {
-      directory.fileSystem().link(directory.manifest(), outgoing());
+      for (Path name : allFiles()) {
+        if (!exists(name)) {
+          directory.fileSystem().link(directory.manifest(), name);
+          return;
+        }
+      }
     } catch (IOException notKept) {
       // Its space is freed then, and replenishing tries to get it back.
-    }
-  }
-
-  /** Puts the manifest that was kept in the place of a file that has been used. */
-  void recycleAs(Path used) {
-    try {
-      if (!used.equals(outgoing())) {
-        directory.fileSystem().rename(outgoing(), used);
-      }
-    } catch (IOException keptUnderItsOwnName) {
-      // It can be taken from there too.
     }
   }
 
@@ -174,7 +171,11 @@ public final class Reserve {
     return directory.fileSystem().kind(path) != FileSystem.Kind.MISSING;
   }
 
-  private Path outgoing() {
-    return directory.path().resolve(OUTGOING);
+  private List<Path> allFiles() {
+    return Stream.concat(filesOf(directory).stream(), Stream.of(third())).toList();
+  }
+
+  private Path third() {
+    return directory.path().resolve(THIRD_NAME);
   }
 }

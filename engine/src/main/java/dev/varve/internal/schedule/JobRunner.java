@@ -63,7 +63,7 @@ final class JobRunner implements AutoCloseable {
       isEnding = true;
     }
     if (isEnding) {
-      Headroom.require();
+      Headroom.requireInBackground();
       end();
     }
     if (progress != Worker.Progress.IDLE) {

@@ -17,7 +17,7 @@ public final class Headroom {
 
   private static final int PIECE_BYTES = 128 << 10;
 
-  /** Each attempt that fails costs a full collection. */
+  /** Each attempt that fails costs a full collection, so the background spaces its attempts. */
   private static final long RETRY_NANOS = 100_000_000;
 
   private static volatile @Nullable SoftReference<byte[][]> spare;
@@ -30,19 +30,31 @@ public final class Headroom {
 
   /** Throws {@code OutOfMemoryError} if the heap is full. Otherwise it costs a few loads. */
   public static void require() {
-    SoftReference<byte[][]> known = spare;
-    if (known == null || known.get() == null) {
-      renew();
+    if (!isHeld()) {
+      renew(0);
     }
   }
 
-  @SuppressWarnings("StaticAssignmentOfThrowable") // A new one could not be allocated.
-  private static synchronized void renew() {
+  /**
+   * The same for work that is tried again by itself. It may throw a little after the heap is free.
+   */
+  public static void requireInBackground() {
+    if (!isHeld()) {
+      renew(RETRY_NANOS);
+    }
+  }
+
+  private static boolean isHeld() {
     SoftReference<byte[][]> known = spare;
-    if (known != null && known.get() != null) {
+    return known != null && known.get() != null;
+  }
+
+  @SuppressWarnings("StaticAssignmentOfThrowable") // A new one could not be allocated.
+  private static synchronized void renew(long retryNanos) {
+    if (isHeld()) {
       return;
     }
-    if (lastFailure != null && System.nanoTime() - failedAtNanos < RETRY_NANOS) {
+    if (lastFailure != null && System.nanoTime() - failedAtNanos < retryNanos) {
       throw lastFailure;
     }
     try {

@@ -179,7 +179,7 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   private static Worker.Progress step(Member member) {
-    Headroom.require();
+    Headroom.requireInBackground();
     return member.worker.step();
   }
 
