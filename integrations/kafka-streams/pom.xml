@@ -17,6 +17,7 @@
   <properties>
     <maven.javadoc.skip>false</maven.javadoc.skip>
     <kafka.version>4.4.0</kafka.version>
+    <oldest.kafka.version>4.3.2</oldest.kafka.version>
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
   </properties>
 
@@ -106,6 +107,35 @@
           <forkCount>2</forkCount>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading -XX:+UseSerialGC ${test.jit}</argLine>
         </configuration>
+        <executions>
+          <!-- The same classes, built against the newest Kafka, on the oldest that is supported. -->
+          <execution>
+            <id>oldest-kafka</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/DifferentialTest.java</include>
+              </includes>
+              <reportNameSuffix>kafka-${oldest.kafka.version}</reportNameSuffix>
+              <systemPropertyVariables>
+                <varve.test.kafka>${oldest.kafka.version}</varve.test.kafka>
+              </systemPropertyVariables>
+              <classpathDependencyExcludes>
+                <classpathDependencyExclude>org.apache.kafka:*</classpathDependencyExclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-streams-test-utils</artifactId>
+                  <version>${oldest.kafka.version}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

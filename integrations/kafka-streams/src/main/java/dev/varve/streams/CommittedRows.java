@@ -42,9 +42,9 @@ final class CommittedRows implements AutoCloseable {
   private final Store store;
   private final Keyspace commits;
   private final UndoLog undo;
-  private final Uncommitted uncommitted;
   private final Settings settings;
   private final Batch batch = new Batch();
+  private Uncommitted uncommitted;
   private Rows rows;
   private CommitPoint last;
   private @Nullable Snapshot committedSnapshot;
@@ -129,6 +129,10 @@ final class CommittedRows implements AutoCloseable {
     }
     record(last.restoredTo(position), batch);
     renewCommittedView();
+  }
+
+  void undoUncommittedWrites() {
+    uncommitted = uncommitted == Uncommitted.KEEP ? Uncommitted.ROLL_BACK : uncommitted;
   }
 
   /** Whether a write is final at once. If not, what cannot be undone must wait for a commit. */

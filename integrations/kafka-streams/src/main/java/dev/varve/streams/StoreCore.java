@@ -157,6 +157,11 @@ final class StoreCore {
     });
   }
 
+  /** From now until the close, has the next open roll back what no commit has covered. */
+  synchronized void undoUncommittedWrites() {
+    open().undoUncommittedWrites();
+  }
+
   /** As in RocksDB's stores, removing a session neither moves the position nor drops a segment. */
   synchronized void removeSession(byte[] key) {
     change(open -> {

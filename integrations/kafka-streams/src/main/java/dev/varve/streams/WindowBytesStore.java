@@ -35,11 +35,8 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
 
   private final Shape shape;
 
-  /** Counts as the changelog's own does, so that replaying it rewrites the same rows. */
+  /** Numbers the values of a store of duplicates, as RocksDB's does. That decides their order. */
   private int duplicate;
-
-  /** That of the last value, which is the one that a fetch of a single window finds. */
-  private int lastDuplicate;
 
   WindowBytesStore(StoreCore core, Shape shape, IsolationLevel isolation) {
     super(core, isolation);
@@ -49,18 +46,20 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
   @Override
   public ReadOnlyWindowStore<Bytes, byte[]> readOnly(IsolationLevel level) {
     WindowBytesStore view = new WindowBytesStore(core, shape, level);
-    view.lastDuplicate = lastDuplicate;
+    view.duplicate = duplicate;
     return view;
   }
 
   @Override
   public void put(Bytes key, byte @Nullable [] value, long windowStart) {
     if (shape.retainsDuplicates()) {
-      duplicate = (duplicate + 1) & Integer.MAX_VALUE;
       if (value == null) {
-        return; // Nothing says which of them to delete.
+        // Nothing says which of them to delete. The changelog counts it all the same, so a replay
+        // would now write each later value beside its row and not over it.
+        core.undoUncommittedWrites();
+        return;
       }
-      lastDuplicate = duplicate;
+      duplicate = (duplicate + 1) & Integer.MAX_VALUE;
     }
     core.put(changelogKey(key, windowStart), value);
   }
@@ -114,7 +113,7 @@ class WindowBytesStore extends SegmentedStore implements WindowStore<Bytes, byte
   }
 
   private byte[] changelogKey(Bytes key, long windowStart) {
-    return WindowKeySchema.toStoreKeyBinary(key, windowStart, lastDuplicate).get();
+    return WindowKeySchema.toStoreKeyBinary(key, windowStart, duplicate).get();
   }
 
   private Windowed<Bytes> windowOf(byte[] changelogKey) {

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.kstream.Windowed;
@@ -40,6 +41,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.SessionStore;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
+import org.apache.kafka.streams.state.internals.WindowKeySchema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -262,21 +264,25 @@ class CommitTest {
   }
 
   @Test
-  void duplicatesAreNumberedAsInTheChangelogWhichCountsNulls() {
+  void aReplayDoublesNoDuplicateAlthoughTheChangelogCountsNulls() {
+    WindowBytesStoreSupplier windows =
+        VarveStores.windowStore("store", Duration.ofMinutes(1), Duration.ofSeconds(1), true);
     try (Task task = new Task(folder, Map.of())) {
-      WindowStore<Bytes, byte[]> store =
-          task.open(
-              VarveStores.windowStore("store", Duration.ofMinutes(1), Duration.ofSeconds(1), true)
-                  .get());
+      WindowStore<Bytes, byte[]> store = task.open(windows.get());
+      store.commit(Map.of(CHANGELOG, -4L));
+      store.put(key("a"), bytes("first"), 5);
       store.put(key("a"), null, 5);
-      store.put(key("a"), bytes("second"), 5);
-      store.put(key("a"), null, 5);
-      assertThat(store.fetch(key("a"), 5)).isEqualTo(bytes("second"));
-    }
-    try (Store raw = Store.open(folder.resolve("varve/store"))) {
-      byte[] key =
-          raw.keyspace("rows").scan(Range.all(), rows -> rows.findAny().orElseThrow().key());
-      assertThat(key).endsWith(0, 0, 0, 2);
+      store.put(key("a"), bytes("third"), 5);
+      store.close();
+
+      store = task.open(windows.get());
+      task.context.restore(
+          "store",
+          List.of(
+              KeyValue.pair(WindowKeySchema.toStoreKeyBinary(key("a"), 5, 1).get(), bytes("first")),
+              KeyValue.pair(
+                  WindowKeySchema.toStoreKeyBinary(key("a"), 5, 3).get(), bytes("third"))));
+      assertThat(valuesOf(store.all())).containsExactly("first", "third");
     }
   }
 

@@ -10,6 +10,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.apache.kafka.streams.KafkaStreams;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -36,6 +39,14 @@ class DifferentialTest {
     Long first = Long.getLong("varve.test.seed");
     long count = Long.getLong("varve.test.seeds", first == null ? Shape.values().length : 1);
     return LongStream.iterate(first == null ? 1 : first, seed -> seed + 1).limit(count);
+  }
+
+  /** The build runs this class a second time on an older Kafka, by changing its class path. */
+  @Test
+  @EnabledIfSystemProperty(named = "varve.test.kafka", matches = ".+")
+  void theKafkaThatWasAskedForIsTheOneThatRuns() {
+    assertThat(KafkaStreams.class.getProtectionDomain().getCodeSource().getLocation().getPath())
+        .contains(System.getProperty("varve.test.kafka"));
   }
 
   @ParameterizedTest(name = "seed {0}")

@@ -16,10 +16,17 @@ import org.apache.kafka.streams.query.WindowRangeQuery;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /** Both kinds of interactive query, put to a store as {@code KafkaStreams} puts them. */
-record Queries(StateStore store, IsolationLevel level, Reads drawn, PositionBound bound) {
+record Queries(
+    StateStore store,
+    IsolationLevel level,
+    Reads drawn,
+    PositionBound bound,
+    boolean showsPositions) {
   List<Read> all() {
     List<Read> reads = new ArrayList<>(drawn.of(Isolation.view(store, level)));
-    reads.add(Read.of("getPosition", store::getPosition));
+    if (showsPositions) {
+      reads.add(Read.of("getPosition", store::getPosition));
+    }
     String key = drawn.key;
     String keys = Text.of(drawn.low) + ", " + Text.of(drawn.high);
     String times = drawn.from.toEpochMilli() + ", " + drawn.to.toEpochMilli();
@@ -56,7 +63,7 @@ record Queries(StateStore store, IsolationLevel level, Reads drawn, PositionBoun
               result.isSuccess()
                   ? Text.ofResult(result.getResult())
                   : result.getFailureReason().name();
-          return answer + " at position " + Text.of(result.getPosition());
+          return showsPositions ? answer + " at position " + Text.of(result.getPosition()) : answer;
         });
   }
 }

@@ -34,6 +34,34 @@ final class RocksDbFaults {
     return high != null && keys.stream().anyMatch(key -> high.startsWith(key + "\0"));
   }
 
+  /** With headers these stores gain an index by key, to which Kafka does not add the old rows. */
+  static boolean missesRowsAfterUpgrade(Shape shape, Read read) {
+    return (shape == Shape.TUMBLING_ON_CLOSE || shape == Shape.HOPPING_ON_CLOSE)
+        && read.call().matches("(?s)(fetch|backwardFetch|WindowKeyQuery)\\[.*");
+  }
+
+  /**
+   * In Kafka 4.3, its stores with headers know no query of the second kind. Varve's answer them.
+   */
+  static boolean couldNotAnswer(Transcript.Line line) {
+    return !Isolation.EXISTS
+        && line.channel() == Transcript.Channel.QUERY
+        && line.text().contains(": UNKNOWN_QUERY_TYPE");
+  }
+
+  /**
+   * After an upgrade to headers a get rewrites its row and so moves the position, even to a record
+   * of another topic. In Kafka 4.3, a global store forgets its position at any restart.
+   */
+  static boolean spoilsPositionsAtRestart(Shape shape, boolean hasUpgraded) {
+    return hasUpgraded || (!Isolation.EXISTS && shape == Shape.GLOBAL_TABLE_JOINS);
+  }
+
+  /** Kafka wraps this store in an adapter to headers, and so converts each old value twice. */
+  static boolean garblesValuesOnUpgrade(Shape shape) {
+    return shape == Shape.SESSION_ON_CLOSE;
+  }
+
   /**
    * A segment's folder is named by its start, so with another length of segment Kafka opens empty
    * ones. The reference is then rebuilt from its changelog, which gives the rows it should have

@@ -27,6 +27,11 @@ final class Run {
   private Driver driver;
   private int step;
 
+  /** Whether headers were switched on at a restart. */
+  private boolean hasUpgraded;
+
+  private boolean comparesPositions = true;
+
   private Run(Scenario scenario, Engine engine, Path folder) {
     this.scenario = scenario;
     this.engine = engine;
@@ -79,6 +84,8 @@ final class Run {
   }
 
   private void restart(Step.Restart restart) throws IOException {
+    hasUpgraded = restart.settings().headers() && !scenario.settings().headers();
+    comparesPositions = !RocksDbFaults.spoilsPositionsAtRestart(scenario.shape(), hasUpgraded);
     driver.settle();
     // Here Kafka wipes a task if one of its stores has no offset.
     boolean wiped =
@@ -114,10 +121,12 @@ final class Run {
             return;
           }
           Reads reads = new Reads(random, scenario.settings(), scenario.keys(), query.now());
-          PositionBound bound = bound(random);
+          PositionBound bound = comparesPositions ? bound(random) : PositionBound.unbounded();
           for (IsolationLevel level : Isolation.LEVELS) {
-            for (Read read : new Queries(store, level, reads, bound).all()) {
-              transcript.add(step, Channel.QUERY, name + " " + level + " " + read.answer());
+            for (Read read : new Queries(store, level, reads, bound, comparesPositions).all()) {
+              if (!hasUpgraded || !RocksDbFaults.missesRowsAfterUpgrade(scenario.shape(), read)) {
+                transcript.add(step, Channel.QUERY, name + " " + level + " " + read.answer());
+              }
             }
           }
         });

@@ -130,7 +130,10 @@ record Scenario(long seed, Shape shape, Settings settings, List<String> keys, Li
       if (mayChangeRetention && random.nextInt(3) == 0) {
         settings = settings.with(seconds(0, 5, 15), seconds(0, 10, 40));
       }
-      if (random.nextInt(5) == 0) {
+      // Positions would differ in the changelog too: see RocksDbFaults.spoilsPositionsAtRestart.
+      if (random.nextInt(2) == 0
+          && !settings.logsPositions()
+          && !RocksDbFaults.garblesValuesOnUpgrade(shape)) {
         settings = settings.withHeaders();
       }
       steps.add(new Step.Restart(random.nextInt(8) == 0 ? State.LOST : State.KEPT, settings));

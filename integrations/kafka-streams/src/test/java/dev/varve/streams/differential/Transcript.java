@@ -47,7 +47,7 @@ final class Transcript {
     for (int i = 0; i < Math.max(expected.size(), found.size()); i++) {
       Line one = i < expected.size() ? expected.get(i) : null;
       Line other = i < found.size() ? found.get(i) : null;
-      if (one == null || !one.equals(other)) {
+      if (one == null || !(one.equals(other) || RocksDbFaults.couldNotAnswer(one))) {
         return Optional.of(
             new Difference(channel, Math.min(stepOf(one), stepOf(other)), one, other));
       }
