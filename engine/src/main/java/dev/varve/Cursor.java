@@ -2,7 +2,10 @@ package dev.varve;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.read.RangeCursor;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.function.Consumer;
@@ -101,6 +104,27 @@ public final class Cursor implements AutoCloseable {
   }
 
   /**
+   * When the row goes, if it does. A merged row lasts as long as the last of its parts. This does
+   * not read the value.
+   *
+   * @throws IllegalStateException if the cursor is on no row
+   */
+  public Optional<Instant> expiresAt() {
+    return Expiry.toInstant(rows.expiresAt(/* first= */ false));
+  }
+
+  /**
+   * When expiry can first change the row, if ever. That is {@link #expiresAt()}, unless the row is
+   * merged from parts that expire at different times. A put of its value and expiry is then a true
+   * copy only until this instant.
+   *
+   * @throws IllegalStateException if the cursor is on no row
+   */
+  public Optional<Instant> changesAt() {
+    return Expiry.toInstant(rows.expiresAt(/* first= */ true));
+  }
+
+  /**
    * Lets compaction drop the versions that only this cursor could see. Closing twice does nothing.
    */
   @Override
@@ -116,7 +140,7 @@ public final class Cursor implements AutoCloseable {
           public boolean tryAdvance(Consumer<? super Entry> action) {
             boolean onRow = next();
             if (onRow) {
-              action.accept(new Entry(key(), value(), rows.expiresAt()));
+              action.accept(new Entry(key(), value(), rows.expiresAt(/* first= */ false)));
             }
             return onRow;
           }

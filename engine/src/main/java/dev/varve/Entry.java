@@ -33,9 +33,7 @@ public final class Entry {
 
   /** When the row goes, if it does. A merged row lasts as long as the last of its parts. */
   public Optional<Instant> expiresAt() {
-    return expiresAtMillis == Expiry.NEVER
-        ? Optional.empty()
-        : Optional.of(Instant.ofEpochMilli(expiresAtMillis));
+    return Expiry.toInstant(expiresAtMillis);
   }
 
   /** Whether the other is an entry with the same key, value and expiry. */

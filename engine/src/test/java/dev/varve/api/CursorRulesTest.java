@@ -143,6 +143,8 @@ class CursorRulesTest extends OpenStore {
     assertThat(moved).isFalse();
     assertThatIllegalStateException().isThrownBy(cursor::key);
     assertThatIllegalStateException().isThrownBy(cursor::value);
+    assertThatIllegalStateException().isThrownBy(cursor::expiresAt);
+    assertThatIllegalStateException().isThrownBy(cursor::changesAt);
     assertThatIllegalStateException().isThrownBy(() -> cursor.key(new byte[8]));
     assertThatIllegalStateException().isThrownBy(() -> cursor.value(new byte[100]));
   }

@@ -3,6 +3,8 @@ package dev.varve.simulation;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Cursor;
+import dev.varve.internal.entry.Expiry;
+import java.time.Instant;
 import java.util.NavigableMap;
 import java.util.SortedMap;
 import java.util.StringJoiner;
@@ -88,6 +90,7 @@ final class ModelledCursor implements AutoCloseable {
       return (forward ? "seek" : "seekFloor") + Text.show(target);
     }
     if (position == Position.ON_ROW && inputs.chance(0.3)) {
+      checkExpiry();
       Readers.requireSame(Text.of(cursor.value()), rows.get(key).value(), "The value of", key);
       return "value";
     }
@@ -118,5 +121,14 @@ final class ModelledCursor implements AutoCloseable {
     source.noteRead(searched.intersection(reach).intersection(span), true);
     key = found;
     position = onRow ? Position.ON_ROW : forward ? Position.PAST_END : Position.BEFORE_START;
+    if (onRow) {
+      checkExpiry();
+    }
+  }
+
+  private void checkExpiry() {
+    long found = cursor.expiresAt().map(Instant::toEpochMilli).orElse(Expiry.NEVER);
+    Readers.requireSame(
+        Long.toString(found), Long.toString(rows.get(key).expiresAt()), "The expiry of", key);
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.entry;
 
 import java.time.Instant;
+import java.util.Optional;
 
 /** Times as milliseconds since the epoch. An entry has expired once the time reaches its own. */
 public final class Expiry {
@@ -16,5 +17,10 @@ public final class Expiry {
   public static long of(Instant instant) {
     return (instant.isBefore(EARLIEST) ? EARLIEST : instant.isAfter(LATEST) ? LATEST : instant)
         .toEpochMilli();
+  }
+
+  /** Empty for {@link #NEVER}. */
+  public static Optional<Instant> toInstant(long expiry) {
+    return expiry == NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(expiry));
   }
 }

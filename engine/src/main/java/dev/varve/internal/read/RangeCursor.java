@@ -89,7 +89,7 @@ public final class RangeCursor implements AutoCloseable {
   public byte[] key() {
     claim();
     try {
-      byte[] key = currentKey().toBytes();
+      byte[] key = openRow().key().toBytes();
       unclaim();
       return key;
     } catch (Throwable e) {
@@ -101,7 +101,7 @@ public final class RangeCursor implements AutoCloseable {
   public int key(byte[] into) {
     claim();
     try {
-      Key key = currentKey();
+      Key key = openRow().key();
       int length = key.length();
       if (length <= into.length) {
         System.arraycopy(key.array(), 0, into, 0, length);
@@ -140,9 +140,18 @@ public final class RangeCursor implements AutoCloseable {
     }
   }
 
-  /** When the current row expires. */
-  public long expiresAt() {
-    return onRow().row().expiresAt();
+  /** When the first part of the current row expires, or the last. */
+  public long expiresAt(boolean first) {
+    claim();
+    try {
+      VisibleRows current = openRow();
+      long expiresAt = first ? current.firstExpiry() : current.row().expiresAt();
+      unclaim();
+      return expiresAt;
+    } catch (Throwable e) {
+      busy = 0;
+      throw e;
+    }
   }
 
   @Override
@@ -216,11 +225,13 @@ public final class RangeCursor implements AutoCloseable {
     return view;
   }
 
-  /** It is on the heap, so it needs no view, but another thread's move would change it. */
-  private Key currentKey() {
+  /**
+   * Its key and expiry are on the heap and need no view, but another thread's move changes them.
+   */
+  private VisibleRows openRow() {
     scan.state().lifecycle().checkOpen();
     scan.checkOpen();
-    return onRow().key();
+    return onRow();
   }
 
   private void claim() {

@@ -3,6 +3,7 @@ package dev.varve.internal.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.HeapVersion;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
@@ -87,6 +88,13 @@ final class VisibleRows {
 
   Version row() {
     return requireNonNull(row);
+  }
+
+  /**
+   * When the first of the row's parts expires. Only a merged row is on the heap, or has several.
+   */
+  long firstExpiry() {
+    return row instanceof HeapVersion ? resolver.earliestExpiry() : row().expiresAt();
   }
 
   private boolean settle(boolean positioned) {
