@@ -82,7 +82,9 @@ class LoadIT {
         folder.resolve("in.csv"),
         "Note;ID\r\nfirst;b\r\n;\r\n\"é;1\";c\r\nx;a\r\nlast;b\r\n",
         UTF_16);
-    varve.run("load", "db", "in.csv", "--key-columns", "id", "--json").prints("{\"rows\":4}\n");
+    Cli.Result load = varve.run("load", "db", "in.csv", "--key-columns", "id", "--json");
+    assertThat(load.succeeds()).isEqualTo("{\"rows\":3,\"replaced\":1}\n");
+    assertThat(load.err()).hasLineCount(1).contains("varve: warning: in.csv, line 6", "\"b\"");
     varve.run("scan", "db").prints("a ==> x\nb ==> last\nc ==> é;1\n");
   }
 

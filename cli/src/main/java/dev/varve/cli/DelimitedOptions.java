@@ -42,15 +42,24 @@ final class DelimitedOptions {
   @Option(
       names = "--delimiter",
       paramLabel = "CHAR",
-      description = "A character, or 'tab' (default: the first row's tab, comma or semicolon).")
+      description =
+          "A character, or 'tab' (default: that of a line 'sep=;', or else the first row's tab,"
+              + " comma or semicolon).")
   private @Nullable String delimiter;
 
   @Option(
       names = "--quotes",
       paramLabel = "csv|literal",
       description =
-          "Whether \" encloses a field or is data (default: literal with tabs, else csv).")
+          "Whether \" encloses a field or is data (default: csv, but literal with tabs unless"
+              + " the first row is all in quotes).")
   private Dialect.@Nullable Quotes quotes;
+
+  @Option(
+      names = "--spaces",
+      paramLabel = "keep|trim",
+      description = "What to do with the spaces around fields (default: keep).")
+  private Dialect.@Nullable Spaces spaces;
 
   @Option(
       names = "--encoding",
@@ -69,6 +78,7 @@ final class DelimitedOptions {
         charset,
         delimiterCharacter(),
         quotes,
+        spaces,
         comment,
         skippedLines,
         header || keyColumns().hasNames());

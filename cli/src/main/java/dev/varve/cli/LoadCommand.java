@@ -3,8 +3,10 @@ package dev.varve.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.Store;
+import dev.varve.cli.bulk.KeyJournal;
 import dev.varve.cli.bulk.Staging;
 import dev.varve.cli.text.LdbReader;
+import dev.varve.cli.text.LdbReader.Spelling;
 import dev.varve.cli.text.Row;
 import dev.varve.cli.text.RowReader;
 import dev.varve.cli.text.RowSource;
@@ -12,6 +14,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.input.CloseShieldInputStream;
@@ -27,15 +31,18 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "load",
     description = {
-      "Loads delimited text, or a dump of ldb: every row, or after a bad line none.",
+      "Loads delimited text, or a dump: every row, or after a bad line none.",
       "It creates the store and the keyspace if need be. In delimited text, the key is the key"
-          + " columns joined by a tab, and the value the others joined by a tab."
+          + " columns joined by a tab, and the value the others joined by a tab. Of two rows"
+          + " with one key the later wins.",
+      "To copy a RocksDB database, use 'varve import': 'ldb dump' may stop at damage and still"
+          + " succeed."
     },
     footer = {
       "%nExamples:",
       "  varve load data people.csv --key-columns email",
       "  bzcat Unihan_*.txt.bz2 | varve load data --key-columns 1,2 --comment '#'",
-      "  ldb --db=rocks dump --hex | varve load data --format ldb --hex"
+      "  varve dump data --hex | varve load copy --format ldb --hex"
     })
 final class LoadCommand implements Callable<Integer> {
   private static final Path STANDARD_INPUT = Path.of("-");
@@ -56,6 +63,10 @@ final class LoadCommand implements Callable<Integer> {
   private Format format = Format.DELIMITED;
 
   @Mixin private Notation notation = new Notation();
+
+  @Option(names = "--no-hex", description = "The dump is plain, although it looks hexadecimal.")
+  private boolean isPlain;
+
   @Mixin private DelimitedOptions delimited = new DelimitedOptions();
   @Mixin private JsonOption json = new JsonOption();
   @Mixin private StoreArgument directory = new StoreArgument();
@@ -69,25 +80,61 @@ final class LoadCommand implements Callable<Integer> {
   /** Values join their columns by place, so all files must have the same. */
   private List<String> header = List.of();
 
+  private final List<String> emptyInputs = new ArrayList<>();
+
   @Override
   public Integer call() throws IOException {
     checkArguments();
-    long rows;
+    Staging.Rows staged;
+    long replaced;
+    KeyJournal.Place firstRepeat;
     try (Staging staging = new Staging(directory.path(), directory.options())) {
       // Changes no file, but fails now if the store is in use, and keeps writers out meanwhile.
-      try (Store _ = staging.isForNewStore() ? null : directory.openReadOnly();
+      try (Store store = staging.isForNewStore() ? null : directory.openReadOnly();
           Progress progress = new Progress()) {
-        Staging.Rows staged = staging.keyspace(keyspace.nameToCreate());
-        for (Path file : files) {
-          read(file, staged, progress);
+        staged = staging.keyspace(keyspace.nameToCreate(), timeOf(store));
+        try (KeyJournal keys = new KeyJournal(staging)) {
+          for (int number = 0; number < files.size(); number++) {
+            read(number, staged, keys, progress);
+          }
+          // An export that fails leaves just this, and a pipe hides its exit code.
+          UsageException.require(
+              emptyInputs.size() < files.size(),
+              "found no rows and no header in " + String.join(", ", emptyInputs));
+          staged.finish();
+          replaced = progress.rows() - staged.live() - staged.expired();
+          firstRepeat = replaced > 0 ? keys.firstRepeat() : null;
         }
-        staged.finish();
-        rows = progress.rows();
       }
       staging.commit();
     }
-    json.report(new Fields().with("rows", rows), "loaded " + Messages.count(rows, "row"));
+    report(staged, replaced, firstRepeat);
     return ExitCode.OK;
+  }
+
+  private static Instant timeOf(@Nullable Store store) {
+    return store == null ? Instant.now() : store.stats().timeStoppedAt().orElseGet(Instant::now);
+  }
+
+  private void report(Staging.Rows staged, long replaced, KeyJournal.@Nullable Place firstRepeat)
+      throws IOException {
+    Fields counts = new Fields().with("rows", staged.live());
+    emptyInputs.forEach(name -> Messages.warn("found no rows in " + name));
+    if (firstRepeat != null) {
+      counts.with("replaced", replaced);
+      Messages.warn(
+          "%s, line %d: the key %s is repeated; in all, later rows replaced %s"
+              .formatted(
+                  nameOf(files.get(firstRepeat.input())),
+                  firstRepeat.line(),
+                  notation.abbreviate(firstRepeat.key()),
+                  Messages.count(replaced, "row")));
+    }
+    if (staged.expired() > 0) {
+      counts.with("expired", staged.expired());
+      Messages.warn(Messages.count(staged.expired(), "row") + " had expired");
+    }
+    json.report(counts, "loaded " + Messages.count(staged.live(), "row"));
   }
 
   private void checkArguments() {
@@ -98,6 +145,8 @@ final class LoadCommand implements Callable<Integer> {
       }
     }
     UsageException.require(format == Format.LDB || !notation.isHex(), "--hex needs --format ldb");
+    UsageException.require(format == Format.LDB || !isPlain, "--no-hex needs --format ldb");
+    UsageException.require(!notation.isHex() || !isPlain, "give --hex or --no-hex, not both");
     CommandSpec spec = requireNonNull(command);
     for (OptionSpec option : requireNonNull(spec.mixins().get("delimited")).options()) {
       UsageException.require(
@@ -107,21 +156,26 @@ final class LoadCommand implements Callable<Integer> {
     }
   }
 
-  private void read(Path file, Staging.Rows staged, Progress progress) throws IOException {
+  private void read(int number, Staging.Rows staged, KeyJournal keys, Progress progress)
+      throws IOException {
+    Path file = files.get(number);
     boolean isPiped = file.equals(STANDARD_INPUT);
-    String name = isPiped ? "standard input" : file.toString();
+    String name = nameOf(file);
     try (InputStream input =
         isPiped ? CloseShieldInputStream.wrap(System.in) : Files.newInputStream(file)) {
       RowSource rows =
           format == Format.LDB
-              ? new LdbReader(input, name, notation.isHex(), Messages::warn)
+              ? new LdbReader(input, name, spelling())
               : new RowReader(
                   input, name, delimited.dialect(), delimited.keyColumns(), Messages::warn);
       for (Row row = rows.next(); row != null; row = rows.next()) {
-        staged.put(row.key(), row.value());
+        keys.add(row.key(), number, row.line());
+        staged.put(row.key(), row.value(), row.expiresAt());
         progress.add(row.key(), row.value());
       }
-      if (rows instanceof RowReader table && !table.names().isEmpty()) {
+      if (rows instanceof RowReader table && table.hasFoundNothing()) {
+        emptyInputs.add(name);
+      } else if (rows instanceof RowReader table && !table.names().isEmpty()) {
         header = header.isEmpty() ? table.names() : header;
         UsageException.require(
             header.equals(table.names()),
@@ -129,5 +183,13 @@ final class LoadCommand implements Callable<Integer> {
                 .formatted(name, table.names(), header));
       }
     }
+  }
+
+  private static String nameOf(Path file) {
+    return file.equals(STANDARD_INPUT) ? "standard input" : file.toString();
+  }
+
+  private Spelling spelling() {
+    return notation.isHex() ? Spelling.HEX : isPlain ? Spelling.PLAIN : Spelling.UNSAID;
   }
 }

@@ -17,6 +17,8 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -36,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 public final class Staging implements AutoCloseable {
   /** A folder with only names like this one can still become a store. */
   private static final String PREFIX = StoreDirectory.STAGING_PREFIX;
+
+  /** The earliest expiry. The sorter's clock stands before it, so that no row vanishes there. */
+  private static final Instant DAWN = Instant.ofEpochMilli(Long.MIN_VALUE / 4);
 
   private final Path directory;
   private final Options options;
@@ -71,9 +76,24 @@ public final class Staging implements AutoCloseable {
 
   /** Starts the rows of a keyspace. */
   public Rows keyspace(String name) {
-    Rows rows = new Rows(name, scratch.resolve(Integer.toString(keyspaces.size())));
+    return keyspace(name, Instant.now());
+  }
+
+  /** Starts the rows of a keyspace, in a store whose time is {@code now}. */
+  public Rows keyspace(String name, Instant now) {
+    Rows rows = new Rows(name, scratch.resolve(Integer.toString(keyspaces.size())), now);
     keyspaces.put(name, rows);
     return rows;
+  }
+
+  /** Rows that are never committed. The caller closes them. */
+  Rows scratchRows() {
+    return new Rows("scratch", scratch.resolve(UUID.randomUUID().toString()), Instant.now());
+  }
+
+  /** A place for a file that goes when the staging does. */
+  Path scratchFile(String name) throws IOException {
+    return Files.createDirectories(scratch).resolve(name);
   }
 
   /** Opens or creates the store, and adds the rows of all keyspaces, which must be finished. */
@@ -128,46 +148,59 @@ public final class Staging implements AutoCloseable {
 
   /**
    * The rows of one keyspace. They go straight to tables for as long as their keys ascend. From
-   * then on a scratch store sorts them. Of two with one key, the later wins.
+   * then on a scratch store holds and sorts them all. Of two with one key, the later wins.
    */
   public final class Rows {
     private final String name;
     private final Path folder;
+    private final Instant now;
     private final BulkWriter ascending;
     private final List<Path> tables = new ArrayList<>();
     private byte @Nullable [] lastKey;
     private @Nullable Store sorter;
     private @Nullable Keyspace unsorted;
+    private long live;
+    private long expired;
 
-    private Rows(String name, Path folder) {
+    private Rows(String name, Path folder, Instant now) {
       this.name = name;
       this.folder = folder;
+      this.now = now;
       ascending = BulkWriter.create(folder.resolve("ascending"), options, name);
     }
 
     public void put(byte[] key, byte[] value) {
-      if (unsorted == null && (lastKey == null || Arrays.compareUnsigned(lastKey, key) < 0)) {
-        ascending.put(key, value);
+      put(key, value, null);
+    }
+
+    /** A row that has expired already is staged too, since it replaces the store's own. */
+    public void put(byte[] key, byte[] value, @Nullable Instant expiresAt) {
+      Instant expiry = expiresAt != null && expiresAt.isBefore(DAWN) ? DAWN : expiresAt;
+      if (ascends(key)) {
+        write(ascending, key, value, expiry);
         lastKey = key;
-        return;
+      } else if (expiry == null) {
+        unsorted().put(key, value);
+      } else {
+        unsorted().put(key, value, expiry);
       }
-      if (unsorted == null) {
-        KeyspaceOptions leastWriting = KeyspaceOptions.defaults().withLayout(Layout.lazyLeveling());
-        sorter =
-            Store.open(
-                folder.resolve("sorter"), options.withoutLog().withKeyspace("rows", leastWriting));
-        unsorted = sorter.keyspace("rows");
-      }
-      unsorted.put(key, value);
+    }
+
+    /** Whether a key has been put. Once the keys are out of order, that costs a lookup. */
+    boolean holds(byte[] key) {
+      return !ascends(key) && unsorted().contains(key);
     }
 
     public void finish() {
-      tables.addAll(ascending.finish());
-      if (unsorted != null) {
+      if (unsorted == null) {
+        tables.addAll(ascending.finish());
+      } else {
+        live = 0;
+        expired = 0;
         try (BulkWriter sorted = BulkWriter.create(folder.resolve("sorted"), options, name);
             Cursor cursor = unsorted.cursor(Range.all())) {
           while (cursor.next()) {
-            sorted.put(cursor.key(), cursor.value());
+            write(sorted, cursor.key(), cursor.value(), cursor.expiresAt().orElse(null));
           }
           tables.addAll(sorted.finish());
         }
@@ -175,7 +208,52 @@ public final class Staging implements AutoCloseable {
       close();
     }
 
-    private void close() {
+    /** Once finished, how many keys have a row that can be read. */
+    public long live() {
+      return live;
+    }
+
+    /** Once finished, how many keys have a row that had expired. */
+    public long expired() {
+      return expired;
+    }
+
+    private boolean ascends(byte[] key) {
+      return unsorted == null && (lastKey == null || Arrays.compareUnsigned(lastKey, key) < 0);
+    }
+
+    private void write(BulkWriter writer, byte[] key, byte[] value, @Nullable Instant expiresAt) {
+      if (expiresAt == null) {
+        writer.put(key, value);
+      } else {
+        writer.put(key, value, expiresAt);
+      }
+      if (expiresAt == null || expiresAt.isAfter(now)) {
+        live++;
+      } else {
+        expired++;
+      }
+    }
+
+    private Keyspace unsorted() {
+      if (unsorted == null) {
+        List<Path> start = ascending.finish();
+        KeyspaceOptions leastWriting = KeyspaceOptions.defaults().withLayout(Layout.lazyLeveling());
+        sorter =
+            Store.open(
+                folder.resolve("sorter"),
+                options
+                    .withoutLog()
+                    .withClock(InstantSource.fixed(DAWN.minusMillis(1)))
+                    .withKeyspace("rows", leastWriting));
+        unsorted = sorter.keyspace("rows");
+        unsorted.ingest(start);
+        start.forEach(table -> FileUtils.deleteQuietly(table.toFile()));
+      }
+      return unsorted;
+    }
+
+    void close() {
       ascending.close();
       Store open = sorter;
       sorter = null;

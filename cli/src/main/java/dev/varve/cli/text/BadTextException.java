@@ -7,4 +7,9 @@ public final class BadTextException extends RuntimeException {
   BadTextException(String source, long line, String cause) {
     super(source + ", line " + line + ": " + cause);
   }
+
+  /** For a cause that is said of the whole input. */
+  BadTextException(String source, String cause) {
+    super(source + " " + cause);
+  }
 }

@@ -11,6 +11,9 @@ import org.apache.commons.io.input.BOMInputStream;
 
 /** Turns bytes into text so that a bad byte can be blamed on its line. */
 final class Decoding {
+  /** The byte-order mark of UTF-8, where each byte is taken for a character. */
+  static final String MARK_AS_LATIN_1 = "\u00EF\u00BB\u00BF";
+
   /** Stands for a bad byte. A decoder that threw would do so a buffer ahead of the line. */
   private static final char BAD_BYTE = '\0';
 

@@ -1,8 +1,15 @@
 package dev.varve.cli.text;
 
-/** A key and its value. */
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key and its value, as read from text.
+ *
+ * @param expiresAt null for a row that does not expire
+ */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
-public record Row(byte[] key, byte[] value) {
+public record Row(byte[] key, byte[] value, @Nullable Instant expiresAt, long line) {
   public static final int MAX_KEY_BYTES = 64 << 10;
   static final int MAX_VALUE_BYTES = 256 << 20;
 
@@ -10,7 +17,11 @@ public record Row(byte[] key, byte[] value) {
   static Row checked(byte[] key, byte[] value, String source, long line) {
     checkLength("key", key, MAX_KEY_BYTES, source, line);
     checkLength("value", value, MAX_VALUE_BYTES, source, line);
-    return new Row(key, value);
+    return new Row(key, value, null, line);
+  }
+
+  Row expiringAt(Instant time) {
+    return new Row(key, value, time, line);
   }
 
   private static void checkLength(String what, byte[] bytes, int limit, String source, long line) {

@@ -1,54 +1,34 @@
 package dev.varve.cli.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Reader;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.commons.csv.CSVException;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.ProxyReader;
-import org.apache.commons.io.input.SequenceReader;
 import org.jspecify.annotations.Nullable;
 
 /** Streams the rows of delimited text as keys and values in UTF-8. The caller closes the input. */
 public final class RowReader implements RowSource {
-  private static final int PEEK_CHARS = 1 << 20;
+  /** Titles and export details take a few lines, so the real header is among this many. */
+  private static final int ROWS_THAT_MAY_BE_THE_HEADER = 10;
 
-  /** Keeps a quote that never closes from filling the heap. */
-  private static final int MAX_ROW_CHARS = 8_000_000;
-
-  /** Only the parser's message says where such a quote opened. */
-  private static final Pattern OPEN_QUOTE = Pattern.compile("\\(startline ([^)]+)\\)");
+  private static final Pattern SUM = Pattern.compile("(?i)(grand )?(totals?|sum):?");
 
   private final String source;
+  private final Records records;
   private final KeyColumns wantedKey;
-  private final boolean header;
-  private final Consumer<String> warnings;
-  private final CSVParser parser;
-  private final Iterator<CSVRecord> records;
+  private final boolean hasHeader;
+  private @Nullable Header header;
   private List<Integer> keyColumns = List.of();
-  private List<String> names = List.of();
-  private boolean watchesForQuotes;
   private int columns;
-  private long line;
-  private long charsInRow;
+  private long rows;
+  private String lastLabel = "";
+  private long lastLine;
+  private boolean watchesForSpaces;
+  private boolean hasRepeatedHeader;
 
   /** Starts to read. {@code source} is the input's name in messages. */
   public RowReader(
@@ -59,160 +39,155 @@ public final class RowReader implements RowSource {
       Consumer<String> warnings)
       throws IOException {
     this.source = source;
+    this.records = new Records(input, source, dialect, warnings);
     this.wantedKey = wantedKey;
-    this.header = dialect.header();
-    this.warnings = warnings;
-    BufferedReader text =
-        blankOut(Decoding.open(input, dialect.encoding()), dialect.skippedLines());
-    CSVFormat format = dialect.format(source, peek(text));
-    this.watchesForQuotes = dialect.quotes() == null && !format.isQuoteCharacterSet();
-    this.parser = format.parse(new RowLimit(text));
-    this.records = parser.iterator();
+    this.hasHeader = dialect.header();
+    this.watchesForSpaces = dialect.spaces() == null;
   }
 
   @Override
   public @Nullable Row next() {
-    for (String[] fields = nextFields(); fields != null; fields = nextFields()) {
-      if (isBlank(fields)) {
-        continue;
+    for (String[] fields = records.next(); fields != null; fields = records.next()) {
+      if (columns == 0) {
+        begin(fields);
+        if (hasHeader) {
+          continue;
+        }
       }
-      boolean isFirst = columns == 0;
-      checkColumns(fields);
-      if (isFirst && fields.length > 1 && isBlank(Arrays.copyOfRange(fields, 1, fields.length))) {
-        warn("looks like a title, not a row; --skip passes over such lines");
+      if (header == null || isData(fields, header)) {
+        checkColumns(fields);
+        rows++;
+        lastLabel = fields[0];
+        lastLine = records.line();
+        return Row.checked(keyOf(fields), valueOf(fields), source, records.line());
       }
-      if (!(isFirst && header)) {
-        return toRow(fields);
-      }
+    }
+    if (SUM.matcher(lastLabel).matches()) {
+      records.warn(lastLine, "looks like a sum below the table, but is loaded as a row");
     }
     return null;
   }
 
   /** The header's names in lower case, once it has been read. */
   public List<String> names() {
-    return names;
+    return header == null ? List.of() : header.names();
   }
 
-  private String @Nullable [] nextFields() {
+  /** Whether neither a header nor a row has been found. */
+  public boolean hasFoundNothing() {
+    return columns == 0;
+  }
+
+  private void begin(String[] firstRow) {
     try {
-      if (!records.hasNext()) {
-        return null;
-      }
-    } catch (UncheckedIOException e) {
-      if (!(e.getCause() instanceof CSVException cause)) {
-        throw e;
-      }
-      throw badQuoting(cause);
+      keyColumns = wantedKey.resolve(List.of(firstRow), hasHeader);
+    } catch (IllegalArgumentException e) {
+      throw records.bad(String.valueOf(e.getMessage()));
     }
-    line = parser.getCurrentLineNumber();
-    charsInRow = 0;
-    String[] fields = records.next().values();
-    for (String field : fields) {
-      Decoding.check(field, source, line);
-    }
-    return fields;
-  }
-
-  private BadTextException badQuoting(CSVException cause) {
-    String advice = "; if quotes are data, give --quotes literal";
-    Matcher opening = OPEN_QUOTE.matcher(String.valueOf(cause.getMessage()));
-    if (opening.find()) {
-      line = Long.parseLong(opening.group(1).replaceAll("\\D", ""));
-      return bad("a quote opens and never closes" + advice);
-    }
-    line = parser.getCurrentLineNumber();
-    return bad("text follows a closing quote" + advice);
-  }
-
-  private void checkColumns(String[] fields) {
-    int count = fields.length;
-    if (columns == 0) {
-      try {
-        keyColumns = wantedKey.resolve(List.of(fields), header);
-      } catch (IllegalArgumentException e) {
-        throw bad(String.valueOf(e.getMessage()));
-      }
-      columns = count;
-      names =
-          header
-              ? Stream.of(fields).map(name -> name.strip().toLowerCase(Locale.ROOT)).toList()
-              : names;
-    } else if (count != columns) {
-      throw bad("has " + count + " column(s), but the first row has " + columns);
+    columns = firstRow.length;
+    if (hasHeader) {
+      header = new Header(firstRow, records.line());
+    } else if (columns > 1 && Cells.width(firstRow) == 1) {
+      warn("looks like a title, not a row; --skip passes over such lines");
     }
   }
 
-  private Row toRow(String[] fields) {
-    StringJoiner key = new StringJoiner("\t");
-    for (int column : keyColumns) {
-      if (keyColumns.size() > 1 && fields[column - 1].contains("\t")) {
-        throw bad("key column " + column + " holds a tab, so two keys could become one");
-      }
-      key.add(fields[column - 1]);
-    }
-    StringJoiner value = new StringJoiner("\t");
-    for (int column = 1; column <= fields.length; column++) {
-      warnIfQuoted(fields[column - 1]);
-      if (!keyColumns.contains(column)) {
-        value.add(fields[column - 1]);
-      }
-    }
-    return Row.checked(
-        key.toString().getBytes(UTF_8), value.toString().getBytes(UTF_8), source, line);
-  }
-
-  /** Spreadsheets quote fields between tabs too, and nothing in the text tells which is meant. */
-  private void warnIfQuoted(String field) {
-    if (watchesForQuotes && field.length() > 1 && field.startsWith("\"") && field.endsWith("\"")) {
-      watchesForQuotes = false;
-      warn("quotes are kept as data; --quotes csv removes them");
-    }
-  }
-
-  private void warn(String doubt) {
-    warnings.accept(source + ", line " + line + ": " + doubt);
-  }
-
-  private BadTextException bad(String cause) {
-    return new BadTextException(source, line, cause);
-  }
-
-  private static boolean isBlank(String[] fields) {
-    for (String field : fields) {
-      if (!field.isBlank()) {
+  /** False for the header of a joined file. Refuses a row that shows the header to be wrong. */
+  private boolean isData(String[] fields, Header names) {
+    boolean startsFile = records.followsMark();
+    // In a list of words, the column's name may well be one of them.
+    if (startsFile || (names.names().size() > 1 && startsWithAName(fields, names))) {
+      if (names.isRepeatedBy(fields)) {
+        if (!hasRepeatedHeader) {
+          warn("repeats the header, and is not loaded");
+        }
+        hasRepeatedHeader = true;
         return false;
+      } else if (names.namesSharedWith(fields) > (startsFile ? 0 : names.names().size() / 2)) {
+        throw records.bad("starts a joined file with other columns; load the files apart");
+      }
+    }
+    if (rows < ROWS_THAT_MAY_BE_THE_HEADER && !wantedKey.hasNames() && fields.length == columns) {
+      int column = names.columnNamedOnlyBy(fields);
+      if (column > 0) {
+        throw new BadTextException(
+            source,
+            names.line(),
+            ("has no name for column %d, so it may be a title, which --skip passes over;"
+                    + " if it is the header, give --skip %d in place of --header")
+                .formatted(column, names.line()));
       }
     }
     return true;
   }
 
-  /** Skipped lines stay as empty ones, so that the others keep their numbers. */
-  private static BufferedReader blankOut(Reader text, int lines) {
-    BufferedReader rest = new BufferedReader(text);
-    String blanks = rest.lines().limit(lines).map(_ -> "\n").collect(joining());
-    return new BufferedReader(new SequenceReader(new StringReader(blanks), rest));
+  /** Looks at one cell only, since it runs for every row. */
+  private static boolean startsWithAName(String[] fields, Header names) {
+    return names.hasName(fields[fields[0].isEmpty() ? 1 : 0]);
   }
 
-  private static String peek(BufferedReader text) throws IOException {
-    char[] start = new char[PEEK_CHARS];
-    text.mark(PEEK_CHARS + 1);
-    int length = IOUtils.read(text, start);
-    text.reset();
-    return new String(start, 0, length);
-  }
-
-  private final class RowLimit extends ProxyReader {
-    RowLimit(Reader text) {
-      super(text);
+  private void checkColumns(String[] fields) {
+    if (fields.length == columns) {
+      return;
+    } else if (fields[0].startsWith(LdbText.TRAILER)) {
+      throw records.bad("ends a dump; give --format ldb");
+    } else if (String.join("", fields).indexOf(JoinMarks.MARK) >= 0) {
+      throw records.bad("holds a byte-order mark; a file was joined to one with no last line end");
     }
+    throw records.bad("has " + fields.length + " column(s), but the first row has " + columns);
+  }
 
-    @Override
-    protected void afterRead(int chars) {
-      charsInRow += chars;
-      if (charsInRow > MAX_ROW_CHARS) {
-        throw new BadTextException(
-            source, line + 1, "the row exceeds " + MAX_ROW_CHARS + " characters; is a quote open?");
+  private byte[] keyOf(String[] fields) {
+    StringJoiner joined = new StringJoiner("\t");
+    for (int column : keyColumns) {
+      String field = fields[column - 1];
+      if (keyColumns.size() > 1 && field.contains("\t")) {
+        throw records.bad("key column " + column + " holds a tab, so two keys could become one");
+      } else if (field.indexOf(JoinMarks.MARK) >= 0 || field.startsWith(Decoding.MARK_AS_LATIN_1)) {
+        throw records.bad("key column " + column + " holds a byte-order mark");
       }
+      if (watchesForSpaces && isPadded(field)) {
+        warnOfSpaces(field);
+      }
+      joined.add(field);
     }
+    String key = joined.toString();
+    if (Cells.isBlank(key)) {
+      throw records.bad("the key is blank");
+    }
+    return key.getBytes(UTF_8);
+  }
+
+  private byte[] valueOf(String[] fields) {
+    // Spreadsheets also save the empty columns that were once formatted or used.
+    int last = header == null ? columns : Math.max(header.names().size(), Cells.width(fields));
+    StringJoiner value = new StringJoiner("\t");
+    for (int column = 1; column <= last; column++) {
+      if (keyColumns.contains(column)) {
+        continue;
+      }
+      String field = fields[column - 1];
+      if (columns - keyColumns.size() > 1 && field.contains("\t")) {
+        throw records.bad("column " + column + " holds a tab, so two values could become one");
+      }
+      if (watchesForSpaces && field.startsWith(" \"") && field.endsWith("\"")) {
+        warnOfSpaces(field);
+      }
+      value.add(field);
+    }
+    return value.toString().getBytes(UTF_8);
+  }
+
+  private static boolean isPadded(String field) {
+    return !Cells.isBlank(field) && field.strip().length() < field.length();
+  }
+
+  private void warnOfSpaces(String field) {
+    watchesForSpaces = false;
+    warn("the spaces around '%.40s' are kept; --spaces trim removes them".formatted(field));
+  }
+
+  private void warn(String doubt) {
+    records.warn(records.line(), doubt);
   }
 }

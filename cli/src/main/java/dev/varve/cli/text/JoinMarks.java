@@ -1,0 +1,59 @@
+package dev.varve.cli.text;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/**
+ * Takes out the byte-order marks that start lines where files were joined, and remembers those
+ * lines. The parser must not see them, or it would miss a quote or a comment that follows.
+ */
+final class JoinMarks extends Reader {
+  static final char MARK = '\uFEFF';
+
+  private final Reader text;
+  private final Queue<Long> markedLines = new ArrayDeque<>();
+  private long line = 1;
+  private char previous = '\n';
+
+  JoinMarks(Reader text) {
+    this.text = text;
+  }
+
+  /** Forgets the marks up to this line, and returns the line of the last, or 0 if it had none. */
+  long takeThrough(long lastLine) {
+    long last = 0;
+    while (!markedLines.isEmpty() && markedLines.element() <= lastLine) {
+      last = markedLines.remove();
+    }
+    return last;
+  }
+
+  @Override
+  public int read(char[] buffer, int offset, int length) throws IOException {
+    int read;
+    int end = offset;
+    do {
+      read = text.read(buffer, offset, length);
+      for (int i = offset; i < offset + read; i++) {
+        char character = buffer[i];
+        if (character == MARK && (previous == '\n' || previous == '\r')) {
+          markedLines.add(line);
+          continue;
+        }
+        if (character == '\r' || (character == '\n' && previous != '\r')) {
+          line++;
+        }
+        previous = character;
+        buffer[end++] = character;
+      }
+    } while (read > 0 && end == offset);
+    return read < 0 ? read : end - offset;
+  }
+
+  @Override
+  public void close() throws IOException {
+    text.close();
+  }
+}
