@@ -49,7 +49,7 @@ class MigrationTest {
     Map<Windowed<Bytes>, String> model = new HashMap<>();
     try (Task task = new Task(folder, Task.TRANSACTIONAL)) {
       for (long life = 0; life < 12; life++) {
-        Segments.Order order = Segments.Order.values()[random.nextInt(3)];
+        Segments.Order order = List.of(Segments.Order.values()).get(random.nextInt(3));
         WindowStore<Bytes, byte[]> store =
             task.open(SegmentsTest.windows(order, Duration.ofHours(random.nextInt(2, 5))).get());
 
@@ -62,7 +62,7 @@ class MigrationTest {
 
         for (int row = 0; row < 20; row++) {
           Bytes key = key("k".repeat(row == 0 ? 70_000 : random.nextInt(4)));
-          long start = TODAY + random.nextInt(100) * 60_000;
+          long start = TODAY + random.nextInt(100) * 60_000L;
           store.put(key, bytes(life + "/" + row), start);
           model.put(new Windowed<>(key, new TimeWindow(start, start + 1)), life + "/" + row);
         }
