@@ -123,7 +123,7 @@ public final class KeyspaceOptions {
       throw new IllegalArgumentException("A merger needs a name, in valid Unicode");
     }
     if (name.startsWith(BUILT_IN_PREFIX)
-        && !List.of(Merger.longSum(), Merger.append()).contains(merger)) {
+        && Merger.builtIn(name).filter(it -> it.equals(merger)).isEmpty()) {
       throw new IllegalArgumentException(
           "The name " + name + " is reserved: only built-in mergers start with " + BUILT_IN_PREFIX);
     }

@@ -1,6 +1,9 @@
 package dev.varve.spi;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It must be pure and thread-safe, and merging in stages must equal merging at once. If it
  * throws, or returns more than 256 MiB, compaction keeps the operands, and a read that called it
- * fails with a {@code StoreException} that has the cause. The static methods throw nothing.
+ * fails with a {@code StoreException} that has the cause. The static methods throw only {@code
+ * NullPointerException}, for a null argument.
  */
 public interface Merger {
   /**
@@ -55,5 +59,51 @@ public interface Merger {
   /** Appends each operand, with no delimiter. */
   static Merger append() {
     return BuiltInMerger.APPEND;
+  }
+
+  /**
+   * Appends each operand after a delimiter, as RocksDB's {@code stringappend} does. The first
+   * operand of a key with no value gets none. The delimiter is copied, and is part of the name.
+   */
+  static Merger append(byte[] delimiter) {
+    return BuiltInMerger.joining(requireNonNull(delimiter, "delimiter").clone());
+  }
+
+  /**
+   * Adds 8-byte little-endian integers, wrapping on overflow, as RocksDB's {@code uint64add} does.
+   * It refuses an operand of any other length with {@code IllegalArgumentException}. A put of
+   * another length counts as zero.
+   */
+  static Merger littleEndianSum() {
+    return BuiltInMerger.LITTLE_ENDIAN_SUM;
+  }
+
+  /** Keeps the greatest of the value and the operands, comparing unsigned bytes. */
+  static Merger max() {
+    return BuiltInMerger.MAX;
+  }
+
+  /** Takes the exclusive or of the value and the operands. Shorter ones are extended with zeros. */
+  static Merger xor() {
+    return BuiltInMerger.XOR;
+  }
+
+  /** Keeps the last operand, as if it had been put. */
+  static Merger replace() {
+    return BuiltInMerger.REPLACE;
+  }
+
+  /**
+   * Joins lists of 32-bit decimal integers, such as {@code 7,-2}, into one in ascending order that
+   * keeps repeats. It refuses any other operand with {@code IllegalArgumentException}. A put that
+   * operands follow must be such a list too.
+   */
+  static Merger sortedInts() {
+    return BuiltInMerger.SORTED_INTS;
+  }
+
+  /** The built-in merger that has this {@link #name}, if there is one. */
+  static Optional<Merger> builtIn(String name) {
+    return BuiltInMerger.named(requireNonNull(name, "name"));
   }
 }

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the merger of each keyspace, and holds the options to what the manifest records. */
@@ -19,12 +18,7 @@ public final class Mergers {
 
   /** The one given in the options, else the built-in one of the recorded name, else null. */
   static @Nullable Merger resolve(Options options, KeyspaceInfo keyspace) {
-    return given(options, keyspace.name())
-        .or(() ->
-            Stream.of(Merger.longSum(), Merger.append())
-                .filter(it -> it.name().equals(keyspace.merger()))
-                .findAny())
-        .orElse(null);
+    return given(options, keyspace.name()).or(() -> Merger.builtIn(keyspace.merger())).orElse(null);
   }
 
   /**
