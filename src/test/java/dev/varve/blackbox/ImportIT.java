@@ -50,7 +50,11 @@ class ImportIT {
     String before = varve.shell("cksum rocks/* logs/*").succeeds();
 
     assertThat(varve.run("import", "rocksdb", "rocks", "db").succeeds())
-        .contains("default: 2 rows, SHA-256 ", "tags #1: 1 row", "empty: 0 rows");
+        .contains(
+            "default: 2 rows, SHA-256 ",
+            "tags #1: 1 row",
+            "merger varve.append:3a",
+            "empty: 0 rows");
 
     varve.shell("cksum rocks/* logs/*").prints(before);
     varve.run("keyspaces", "db").prints("default\nempty\ntags #1\n");
@@ -118,6 +122,19 @@ class ImportIT {
     varve.shell("printf XXXX | dd of=$(ls rocks/*.sst) bs=1 seek=20000 conv=notrunc").succeeds();
     varve.run("import", "rocksdb", "rocks", "db").failsWith(4, "checksum");
     assertThat(folder.resolve("db")).doesNotExist();
+  }
+
+  @Test
+  void anOpenSourceIsRefusedAndAnAcceptedLossIsReported() throws Exception {
+    try (Options options = new Options().setCreateIfMissing(true);
+        RocksDB db = RocksDB.open(options, folder.resolve("rocks").toString())) {
+      db.put(bytes("k"), bytes("v"));
+      varve.run("import", "rocksdb", "rocks", "db").failsWith(4, "open in another process");
+    }
+    String torn =
+        "printf x >> $(ls rocks/*.log) && \"$VARVE\" import rocksdb rocks db --json --accept-log-loss";
+    assertThat(varve.shell(torn).succeeds())
+        .contains("\"rows\":1,", "\"merger\":null", "\"log_loss\":true");
   }
 
   private static byte[] bytes(String text) {

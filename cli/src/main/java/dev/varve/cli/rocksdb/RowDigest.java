@@ -1,4 +1,4 @@
-package dev.varve.cli.bulk;
+package dev.varve.cli.rocksdb;
 
 import dev.varve.Cursor;
 import dev.varve.Range;
@@ -6,32 +6,40 @@ import dev.varve.View;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** The count and checksum of some rows, in order. */
 public final class RowDigest {
-  /** The SHA-256 is of each key and value in turn, after their two big-endian 32-bit lengths. */
+  /**
+   * The SHA-256 is of each key and value in turn, after their two big-endian 32-bit lengths. An
+   * expiry follows its value, as 64 bits of milliseconds.
+   */
   public record Sum(long rows, String sha256) {}
 
   private final MessageDigest digest = sha256();
-  private final ByteBuffer lengths = ByteBuffer.allocate(2 * Integer.BYTES);
+  private final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
   private long rows;
 
   public static Sum of(View view) {
     RowDigest digest = new RowDigest();
     try (Cursor cursor = view.cursor(Range.all())) {
       while (cursor.next()) {
-        digest.add(cursor.key(), cursor.value());
+        digest.add(cursor.key(), cursor.value(), cursor.expiresAt().orElse(null));
       }
     }
     return digest.sum();
   }
 
-  public void add(byte[] key, byte[] value) {
+  public void add(byte[] key, byte[] value, @Nullable Instant expiresAt) {
     rows++;
-    digest.update(lengths.clear().putInt(key.length).putInt(value.length).array());
+    digest.update(word.clear().putInt(key.length).putInt(value.length).array());
     digest.update(key);
     digest.update(value);
+    if (expiresAt != null) {
+      digest.update(word.clear().putLong(expiresAt.toEpochMilli()).array());
+    }
   }
 
   /** Ends the digest. */

@@ -1,4 +1,4 @@
-package dev.varve.cli.bulk;
+package dev.varve.cli.rocksdb;
 
 import java.util.ArrayDeque;
 import org.rocksdb.AbstractNativeReference;
