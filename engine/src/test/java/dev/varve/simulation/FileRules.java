@@ -59,6 +59,12 @@ final class FileRules {
     if (!isInStore) {
       observeCheckpoint(operation);
     }
+    // A file of the reserve is written from its start each time, so nothing rests on an old sync.
+    if (kind == Operation.Kind.WRITE
+        && operation.position() == 0
+        && name.startsWith("varve.reserve")) {
+      failedSyncs.remove(path);
+    }
     if (kind == Operation.Kind.SYNC) {
       require(!failedSyncs.contains(path), "A failed sync is retried", operation);
       if (fails) {

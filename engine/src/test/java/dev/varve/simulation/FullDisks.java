@@ -16,6 +16,8 @@ final class FullDisks {
   static String escape(ModelledStore subject, Inputs inputs) {
     ModelledStore image = subject.after(Crash.KILL);
     image.host.faults.clear();
+    boolean hasLinks = inputs.chance(0.8);
+    image.host.files.setLinksSupported(hasLinks);
     boolean hasLog = inputs.chance(0.7);
     Options options = hasLog ? inputs.options() : inputs.options().withoutLog();
     assertThat(image.open(options)).isTrue();
@@ -28,12 +30,17 @@ final class FullDisks {
     // Without a log, the space that is held for a flush must be let go of before it is used.
     boolean staysFull = hasLog && inputs.chance(0.5);
     StringBuilder story = new StringBuilder(staysFull ? "kept full" : "full");
+    // Without links a manifest cannot become the next reserve, so each of the two files serves
+    // once.
+    int reopensLeft = hasLinks ? Integer.MAX_VALUE : 1;
     for (String name : List.of("b", "a")) {
       fill(image, staysFull);
       for (int writes = inputs.oneOf(0, 3, 300); writes > 0 && image.write(inputs.write()); ) {
         writes--;
       }
-      for (int reopens = inputs.oneOf(0, 0, 1, 4); reopens > 0; reopens--) {
+      for (int reopens = inputs.oneOf(0, 0, 1, 4);
+          reopens > 0 && reopensLeft > 0;
+          reopens--, reopensLeft--) {
         image = reopen(image, options, staysFull, inputs);
         assertThat(image.write(new Write.DeleteRange(name, Span.only(inputs.key()))))
             .as("a range delete after an open on a full disk")

@@ -96,7 +96,7 @@ public final class Reserve {
     if (largest != null) {
       directory.sync(); // After a power loss it might otherwise be the manifest again.
       try (OpenFile file = directory.fileSystem().open(largest, FileSystem.Mode.WRITE)) {
-        writeZeros(file, 0, largestBytes);
+        writeZeros(file, largestBytes);
       } catch (NoSpaceException copiesOnWrite) {
         directory.discard(largest);
         return Optional.empty();
@@ -131,7 +131,8 @@ public final class Reserve {
     long end = Math.ceilDiv(wanted, Allocator.ALIGNMENT) * Allocator.ALIGNMENT;
     FileSystem.Mode mode = exists(path) ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE;
     try (OpenFile file = directory.fileSystem().open(path, mode)) {
-      writeZeros(file, size, end); // The portable file system can only allocate a hole.
+      // The portable file system can only allocate a hole, and a failed sync may have left some.
+      writeZeros(file, end);
       file.sync();
     }
     directory.sync();
@@ -155,12 +156,12 @@ public final class Reserve {
     }
   }
 
-  private void writeZeros(OpenFile file, long from, long to) throws IOException {
+  private void writeZeros(OpenFile file, long bytes) throws IOException {
     Page zeros = pool.take();
     try {
-      Memory.fill(zeros.address(), Math.min(Page.BYTES, to - from), (byte) 0);
-      for (long at = from; at < to; at += Page.BYTES) {
-        Transfers.writeFully(file, at, zeros.address(), (int) Math.min(Page.BYTES, to - at));
+      Memory.fill(zeros.address(), Math.min(Page.BYTES, bytes), (byte) 0);
+      for (long at = 0; at < bytes; at += Page.BYTES) {
+        Transfers.writeFully(file, at, zeros.address(), (int) Math.min(Page.BYTES, bytes - at));
       }
     } finally {
       pool.release(zeros);
