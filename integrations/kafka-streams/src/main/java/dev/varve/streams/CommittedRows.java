@@ -1,10 +1,10 @@
 package dev.varve.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.Batch;
 import dev.varve.Keyspace;
-import dev.varve.Snapshot;
 import dev.varve.Store;
 import dev.varve.observe.Stats;
 import dev.varve.options.Options;
@@ -47,8 +47,7 @@ final class CommittedRows implements AutoCloseable {
   private Uncommitted uncommitted;
   private Rows rows;
   private CommitPoint last;
-  private @Nullable Snapshot committedSnapshot;
-  private Rows.@Nullable Reader committed;
+  private @Nullable CommittedView committed;
   private @Nullable Long flushedAtNanos;
 
   CommittedRows(Handover handover, Layout layout, Settings settings, Uncommitted uncommitted) {
@@ -106,9 +105,11 @@ final class CommittedRows implements AutoCloseable {
     return store.stats();
   }
 
-  /** Lasts until the next commit or restored batch. Its cursors outlive it. */
-  Rows.Reader committed() {
-    return committed == null ? rows.latest() : committed;
+  /**
+   * Of a transactional store. Unless it is held, it lasts until the next commit or restored batch.
+   */
+  CommittedView committed() {
+    return requireNonNull(committed);
   }
 
   /** Takes a key of the changelog. A null value deletes. */
@@ -204,10 +205,10 @@ final class CommittedRows implements AutoCloseable {
   }
 
   private void renewCommittedView() {
-    if (committedSnapshot != null) {
-      committedSnapshot.close();
+    CommittedView old = committed;
+    committed = settings.isTransactional() ? new CommittedView(store, rows) : null;
+    if (old != null) {
+      old.close();
     }
-    committedSnapshot = settings.isTransactional() ? store.snapshot() : null;
-    committed = committedSnapshot == null ? null : rows.at(committedSnapshot);
   }
 }

@@ -17,7 +17,9 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.internals.UpgradeFromValues;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.internals.AbstractProcessorContext;
+import org.apache.kafka.streams.processor.internals.GlobalProcessorContextImpl;
 import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.ProcessorContextImpl;
 import org.apache.kafka.streams.processor.internals.StateManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,8 +53,7 @@ record Handover(StateStoreContext task, String name) {
 
   /** Moves each folder aside first, since RocksDB would trust what a crash left of it. */
   void deleteRocksDbCopy() {
-    // No store's name has this sign.
-    Path aside = ownFolder().resolveSibling(name + "~rocksdb");
+    Path aside = ownFolder().resolve("rocksdb");
     try {
       Utils.delete(aside.toFile());
       for (Path folder : rocksDbFolders()) {
@@ -77,7 +78,11 @@ record Handover(StateStoreContext task, String name) {
    */
   void withholdOffsets() {
     Object upgradeFrom = task.appConfigs().get(StreamsConfig.UPGRADE_FROM_CONFIG);
+    // At its start an instance opens each store only to learn its offsets, and writes no file.
+    boolean runsTask =
+        task instanceof ProcessorContextImpl || task instanceof GlobalProcessorContextImpl;
     if (upgradeFrom == null
+        || !runsTask
         || !hasChangelog()
         || UpgradeFromValues.fromString(upgradeFrom.toString())
                 .compareTo(UpgradeFromValues.UPGRADE_FROM_42)

@@ -104,7 +104,7 @@ class KeyValueBytesStore extends BytesStore implements KeyValueStore<Bytes, byte
 
   private KeyValueIterator<Bytes, byte[]> scan(List<Span> spans, boolean forward) {
     RowIterator.Search<Bytes> every =
-        rows -> {
+        (rows, _) -> {
           byte[] key = rows.next();
           return key == null ? null : new KeyValue<>(Bytes.wrap(key), rows.value());
         };

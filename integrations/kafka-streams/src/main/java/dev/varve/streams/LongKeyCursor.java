@@ -10,9 +10,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a trie of {@link LongKeys} in one direction, depth first, at one point in time. */
+/**
+ * Walks a trie of {@link LongKeys} within a span and in one direction, depth first, at one point in
+ * time.
+ */
 final class LongKeyCursor implements AutoCloseable {
   private final Cursor entries;
+  private final Span span;
   private final boolean forward;
 
   /** Those that lead to the node that is being walked. */
@@ -20,7 +24,8 @@ final class LongKeyCursor implements AutoCloseable {
 
   private byte[] node = new byte[LongKeys.NODE_BYTES];
 
-  LongKeyCursor(View trie, boolean forward) {
+  LongKeyCursor(View trie, Span span, boolean forward) {
+    this.span = span;
     entries = trie.cursor(Range.all());
     this.forward = forward;
   }
@@ -65,14 +70,35 @@ final class LongKeyCursor implements AutoCloseable {
         byte[] walked = branches.removeLast();
         node = Arrays.copyOf(walked, LongKeys.NODE_BYTES);
         isOnEntry = pass(walked);
+      } else if (branches.isEmpty() && isBeyondSpan(entry)) {
+        return null;
       } else if (LongKeys.isBranch(entry)) {
         branches.add(entry);
         node = LongKeys.nodeBelow(entry);
         isOnEntry = enterNode();
       } else {
-        return LongKeys.keyOf(branches, entry);
+        byte[] key = LongKeys.keyOf(branches, entry);
+        return span.contains(key) ? key : null;
       }
     }
+  }
+
+  /** Judges by a key's first chunk, so that a scan of short keys need not read a long one whole. */
+  private boolean isBeyondSpan(byte[] rootBranch) {
+    byte[] end = forward ? span.until() : span.from();
+    if (end == null) {
+      return false;
+    }
+    int chunkEnd = LongKeys.NODE_BYTES + LongKeys.CHUNK_BYTES;
+    int side =
+        Arrays.compareUnsigned(
+            rootBranch,
+            LongKeys.NODE_BYTES,
+            chunkEnd,
+            end,
+            0,
+            Math.min(end.length, LongKeys.CHUNK_BYTES));
+    return forward ? side > 0 : side < 0;
   }
 
   private boolean enterNode() {

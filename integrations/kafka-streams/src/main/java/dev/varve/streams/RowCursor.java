@@ -26,7 +26,7 @@ final class RowCursor implements AutoCloseable {
     this.forward = forward;
     shortRows = shortKeys.cursor(span.range());
     try {
-      longRows = longKeys == null ? null : new LongKeyCursor(longKeys, forward);
+      longRows = longKeys == null ? null : new LongKeyCursor(longKeys, span, forward);
     } catch (RuntimeException e) {
       shortRows.close();
       throw e;
@@ -36,11 +36,11 @@ final class RowCursor implements AutoCloseable {
   /** Moves to the next row, and returns its key. After null it must not be called again. */
   byte @Nullable [] next() {
     if (isOnLongKey) {
-      longKey = within(requireNonNull(longRows).next());
+      longKey = requireNonNull(longRows).next();
     } else {
       shortKey = (forward ? shortRows.next() : shortRows.previous()) ? shortRows.key() : null;
       if (!hasStarted && longRows != null) {
-        longKey = within(longRows.seek(forward ? span.from() : span.until()));
+        longKey = longRows.seek(forward ? span.from() : span.until());
       }
       hasStarted = true;
     }
@@ -58,7 +58,7 @@ final class RowCursor implements AutoCloseable {
             : shortRows.seekFloor(bound)
                 && (!Arrays.equals(shortRows.key(), bound) || shortRows.previous());
     shortKey = isOnRow ? shortRows.key() : null;
-    longKey = longRows == null ? null : within(longRows.seek(bound));
+    longKey = longRows == null ? null : longRows.seek(bound);
     hasStarted = true;
     return nearer();
   }
@@ -80,9 +80,5 @@ final class RowCursor implements AutoCloseable {
         longKey != null
             && (shortKey == null || (Arrays.compareUnsigned(longKey, shortKey) < 0) == forward);
     return isOnLongKey ? longKey : shortKey;
-  }
-
-  private byte @Nullable [] within(byte @Nullable [] key) {
-    return key != null && span.contains(key) ? key : null;
   }
 }

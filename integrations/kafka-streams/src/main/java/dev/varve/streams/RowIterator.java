@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.function.Function;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
@@ -24,9 +25,13 @@ import org.slf4j.LoggerFactory;
 final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   private static final Logger LOG = LoggerFactory.getLogger(RowIterator.class);
 
-  /** Moves a cursor to its next row of interest and returns that, or null if there is none. */
+  /**
+   * Moves a cursor to its next row of interest and returns that, or null if there is none. An index
+   * needs the look-up.
+   */
   interface Search<K> {
-    @Nullable KeyValue<K, byte[]> next(RowCursor rows);
+    @Nullable KeyValue<K, byte[]> next(
+        RowCursor rows, Function<byte[], byte @Nullable []> rowByKey);
   }
 
   /**
@@ -43,6 +48,7 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   private final Iterator<Span> spans;
   private final Deque<RowCursor> cursors = new ArrayDeque<>();
   private @Nullable KeyValue<K, byte[]> next;
+  private @Nullable CommittedView committed;
   private boolean isClosed;
 
   RowIterator(StoreCore core, IsolationLevel isolation, Plan<K> plan) {
@@ -71,6 +77,7 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
   RowIterator<K> started() {
     synchronized (core) {
       spans.forEachRemaining(span -> cursors.add(core.cursor(span, plan.forward(), isolation)));
+      committed = core.holdCommitted(isolation);
     }
     return this;
   }
@@ -114,6 +121,16 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
     next = null;
     cursors.forEach(RowCursor::close);
     cursors.clear();
+    if (committed != null) {
+      committed.close();
+      committed = null;
+    }
+  }
+
+  private byte @Nullable [] lookUp(byte[] rowKey) {
+    synchronized (core) {
+      return (committed != null ? committed.reader : core.reader(isolation)).get(rowKey);
+    }
   }
 
   private KeyValue<K, byte[]> peek() {
@@ -129,7 +146,7 @@ final class RowIterator<K> implements KeyValueIterator<K, byte[]> {
       if (cursors.isEmpty()) {
         cursors.add(core.cursor(spans.next(), plan.forward(), isolation));
       }
-      next = plan.search().next(cursors.getFirst());
+      next = plan.search().next(cursors.getFirst(), this::lookUp);
       if (next == null) {
         cursors.removeFirst().close();
       }

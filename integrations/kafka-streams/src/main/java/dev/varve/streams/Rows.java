@@ -88,7 +88,7 @@ final class Rows {
   void deleteBefore(byte[] until) {
     Keyspace trie = longKeys;
     if (trie != null) {
-      try (LongKeyCursor rows = new LongKeyCursor(trie, false)) {
+      try (LongKeyCursor rows = new LongKeyCursor(trie, Span.ALL, false)) {
         for (byte[] key = rows.seek(until); key != null; key = rows.next()) {
           LongKeys.delete(trie, key);
         }

@@ -68,7 +68,7 @@ abstract class SegmentedStore extends BytesStore implements WithRetentionPeriod 
     }
     byte[] soleKey = byTime && from != null && from.equals(to) ? from.get() : null;
     RowIterator.Search<K> search =
-        cursor -> {
+        (cursor, rowByKey) -> {
           byte[] stored = cursor.next();
           while (stored != null) {
             byte[] key = segments.changelogKey(stored);
@@ -78,7 +78,9 @@ abstract class SegmentedStore extends BytesStore implements WithRetentionPeriod 
             K found = isWithin ? keys.apply(key) : null;
             if (found != null) {
               byte[] value =
-                  segments.isIndexEntry(stored) ? core.get(key, isolation) : cursor.value();
+                  segments.isIndexEntry(stored)
+                      ? rowByKey.apply(segments.rowKey(key))
+                      : cursor.value();
               if (value != null) {
                 return new KeyValue<>(found, value);
               }

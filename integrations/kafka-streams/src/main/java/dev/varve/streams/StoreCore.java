@@ -190,6 +190,11 @@ final class StoreCore {
     return guarded(() -> reader(isolation).cursor(span, forward));
   }
 
+  /** Null if reads at this level see the latest rows. */
+  synchronized @Nullable CommittedView holdCommitted(IsolationLevel isolation) {
+    return lags(isolation) ? open().committed().hold() : null;
+  }
+
   synchronized long estimateRows() {
     return guarded(() -> open().rows().estimate());
   }
@@ -272,8 +277,9 @@ final class StoreCore {
     return isTransactional && isolation == IsolationLevel.READ_COMMITTED;
   }
 
-  private Rows.Reader reader(IsolationLevel isolation) {
-    return lags(isolation) ? open().committed() : open().rows().latest();
+  /** Another thread may only use it while it holds this monitor, or the view. */
+  Rows.Reader reader(IsolationLevel isolation) {
+    return lags(isolation) ? open().committed().reader : open().rows().latest();
   }
 
   CommittedRows open() {

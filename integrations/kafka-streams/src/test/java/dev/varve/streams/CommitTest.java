@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -260,6 +261,24 @@ class CommitTest {
       store.remove(session(TODAY));
       store.commit(Map.of(CHANGELOG, 2L));
       assertThat(valuesOf(rows)).containsExactly("earlier", "later");
+    }
+  }
+
+  @Test
+  void aCommittedReadThroughAnIndexSeesOneCommit() {
+    try (Task task = new Task(folder, TRANSACTIONAL)) {
+      WindowStore<Bytes, byte[]> store = task.open(Task.onClose(Duration.ofDays(1), true).get());
+      store.put(key("a"), bytes("first"), 1);
+      store.put(key("a"), bytes("second"), 2);
+      store.commit(Map.of(CHANGELOG, 1L));
+      var rows =
+          store
+              .readOnly(IsolationLevel.READ_COMMITTED)
+              .fetch(key("a"), Instant.EPOCH, Instant.ofEpochMilli(2));
+      store.put(key("a"), null, 1);
+      store.put(key("a"), bytes("later"), 2);
+      store.commit(Map.of(CHANGELOG, 2L));
+      assertThat(valuesOf(rows)).containsExactly("first", "second");
     }
   }
 

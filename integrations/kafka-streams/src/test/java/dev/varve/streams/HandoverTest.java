@@ -6,6 +6,7 @@ import static dev.varve.streams.Task.valuesOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -28,6 +29,8 @@ import org.apache.kafka.streams.kstream.KGroupedStream;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.processor.StateRestoreListener;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.internals.StateDirectory;
 import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -60,6 +63,11 @@ class HandoverTest {
             new KafkaStreams(topology(counts), config(broker, lives.get(life)))) {
           streams.setGlobalStateRestoreListener(restores);
           streams.start();
+          if (life > 0 && lives.get(life - 1).equals(lives.get(life))) {
+            assertThat(offsetSums(streams).get(new TaskId(0, 0)))
+                .as("what the group is told")
+                .isPositive();
+          }
           for (int key = 0; key < KEYS; key++) {
             input.send(new ProducerRecord<>("events", 0, now, "key" + key, "")).get();
           }
@@ -100,6 +108,17 @@ class HandoverTest {
     }
   }
 
+  @Test
+  void aStoreOfTheLongestNameMoves() {
+    String name = "n".repeat(249);
+    try (Task task = new Task(folder, Map.of()).logging(name)) {
+      task.open(Stores.persistentKeyValueStore(name).get()).close();
+      task.open(VarveStores.keyValueStore(name).get());
+
+      assertThat(folder.resolve("rocksdb")).isEmptyDirectory();
+    }
+  }
+
   /** The release that wrote it left RocksDB's copy lying, so that says nothing about its age. */
   @Test
   void stateOfLayoutOneIsNotTakenForStale() throws IOException {
@@ -112,6 +131,13 @@ class HandoverTest {
           .hasSize(4);
       assertThat(state.resolve("rocksdb")).isEmptyDirectory();
     }
+  }
+
+  private static Map<TaskId, Long> offsetSums(KafkaStreams streams)
+      throws ReflectiveOperationException {
+    Field directory = KafkaStreams.class.getDeclaredField("stateDirectory");
+    directory.setAccessible(true);
+    return ((StateDirectory) directory.get(streams)).taskOffsetSums();
   }
 
   private Properties config(Broker broker, Class<?> suppliers) throws IOException {

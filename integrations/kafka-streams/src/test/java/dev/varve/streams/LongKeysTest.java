@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.observe.Stats;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -96,6 +97,23 @@ class LongKeysTest {
       store.put(key("short"), bytes("later"), 600_000);
     }
     assertThat(entriesLeft()).isZero();
+  }
+
+  @Test
+  void aScanOfShortKeysDoesNotWalkDownALongOne() {
+    byte[] huge = new byte[1 << 20];
+    random.nextBytes(huge);
+    huge[0] = 'm';
+    try (Task task = new Task(folder, Map.of())) {
+      KeyValueStore<Bytes, byte[]> store = task.open(VarveStores.keyValueStore("store").get());
+      store.put(Bytes.wrap(huge), bytes("huge"));
+      store.commit(Map.of(CHANGELOG, 1L));
+
+      assertThat(valuesOf(store.range(key("a"), key("b")))).isEmpty();
+      assertThat(valuesOf(store.reverseRange(key("x"), key("y")))).isEmpty();
+      Stats stats = ((BytesStore) store).core.open().stats();
+      assertThat(stats.cacheHits() + stats.cacheMisses()).isBetween(1L, 10L);
+    }
   }
 
   private long entriesLeft() {
