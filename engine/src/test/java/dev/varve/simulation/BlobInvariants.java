@@ -8,6 +8,7 @@ import dev.varve.internal.tree.BlobFiles;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Checks what each catalog says of its blob files against the rows that refer to them. */
@@ -21,7 +22,7 @@ final class BlobInvariants {
             .sorted(Comparator.comparingLong(BlobExtent::offset))
             .collect(Collectors.groupingBy(BlobExtent::file));
     require(
-        byFile.keySet().equals(files.byNumber().keySet()),
+        byFile.keySet().equals(Set.copyOf(files.byNumber().numbers())),
         "The listed blob files are not those that rows refer to:",
         byFile.keySet());
     for (BlobFiles.Usage file : files.all()) {

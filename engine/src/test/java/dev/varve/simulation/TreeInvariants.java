@@ -95,7 +95,7 @@ final class TreeInvariants {
       noteGarbageCollection(catalog);
       Set<BlobInfo> blobs = catalog.blobs().collect(Collectors.toSet());
       note(
-          catalog.keyspaces().keySet().equals(checked.keyspaces().keySet())
+          catalog.keyspaces().numbers().equals(checked.keyspaces().numbers())
               && !checked.blobs().allMatch(blobs::contains),
           Event.BLOB_FILE_EMPTIED);
     }
@@ -198,7 +198,7 @@ final class TreeInvariants {
   private void noteGarbageCollection(Catalog catalog) {
     Set<TableInfo> removed = checked.tables().collect(Collectors.toCollection(HashSet::new));
     catalog.tables().forEach(removed::remove);
-    if (removed.isEmpty() || !catalog.keyspaces().keySet().equals(checked.keyspaces().keySet())) {
+    if (removed.isEmpty() || !catalog.keyspaces().numbers().equals(checked.keyspaces().numbers())) {
       return;
     }
     TableInfo table = removed.iterator().next();

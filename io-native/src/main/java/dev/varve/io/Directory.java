@@ -26,7 +26,7 @@ public interface Directory extends Closeable {
   long linkCount(String name) throws IOException;
 
   /** A value that is another soon after each creation, rename or deletion in the directory. */
-  Object changeStamp() throws IOException;
+  ChangeStamp changeStamp() throws IOException;
 
   /** The names, sorted. */
   List<String> list() throws IOException;

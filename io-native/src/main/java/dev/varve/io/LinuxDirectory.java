@@ -70,7 +70,7 @@ final class LinuxDirectory implements Directory {
   }
 
   @Override
-  public Object changeStamp() throws IOException {
+  public ChangeStamp changeStamp() throws IOException {
     return ChangeStamp.of(
         stat(
             itself(),

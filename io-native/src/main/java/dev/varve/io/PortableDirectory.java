@@ -63,7 +63,7 @@ final class PortableDirectory implements Directory {
   }
 
   @Override
-  public Object changeStamp() throws IOException {
+  public ChangeStamp changeStamp() throws IOException {
     return ChangeStamp.of(Files.getLastModifiedTime(checkedPath()).to(TimeUnit.NANOSECONDS));
   }
 

@@ -16,6 +16,7 @@ import dev.varve.internal.schedule.Housekeeper;
 import dev.varve.internal.schedule.JobsUnderWay;
 import dev.varve.internal.schedule.Leftovers;
 import dev.varve.internal.state.StoreState;
+import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.txn.Reruns;
 import dev.varve.internal.work.Headroom;
@@ -130,7 +131,9 @@ public final class Engine implements AutoCloseable {
     Catalog catalog = state.views().current().catalog();
     WriteHead head =
         teardown.add(new WriteHead(state, Recovery.nextLogNumber(state.directory(), catalog)));
-    ListedFiles.watch(state.directory(), () -> state.views().current().catalog());
+    ListedFiles.watch(
+        state.directory(),
+        () -> state.views().current().tables().files().stream().map(LiveFile::path).toList());
     Recovery.recover(state, head);
     teardown.addStep(() -> Shutdown.run(state, head));
     BacklogMeter meter = new BacklogMeter(state);

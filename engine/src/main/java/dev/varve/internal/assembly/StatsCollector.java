@@ -7,7 +7,6 @@ import dev.varve.internal.tree.BlobFiles;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
@@ -49,16 +48,15 @@ public final class StatsCollector {
     for (KeyspaceInfo keyspace : catalog.keyspaces().values()) {
       for (int level = 0; level < Tree.MAX_LEVELS; level++) {
         List<Run> runs = keyspace.tree().level(level);
-        List<TableInfo> tables = runs.stream().flatMap(run -> run.tables().stream()).toList();
-        if (!tables.isEmpty()) {
+        if (!runs.isEmpty()) {
           levels.add(
               new StatsReading.Level(
                   keyspace.name(),
                   level,
                   runs.size(),
-                  tables.size(),
-                  Run.bytesOf(tables),
-                  Run.entriesOf(tables)));
+                  runs.stream().mapToInt(run -> run.tables().size()).sum(),
+                  keyspace.tree().bytes(level),
+                  runs.stream().mapToLong(run -> run.tables().totals().entries()).sum()));
         }
       }
     }

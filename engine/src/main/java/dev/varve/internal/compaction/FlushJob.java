@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,7 @@ public final class FlushJob implements Job {
   private final long runId;
   private final long startNanos;
   private final ArrayDeque<LiveKeyspace> remaining;
-  private Edit added = Edit.of();
+  private final List<Edit.Change> added = new ArrayList<>();
   private @Nullable Rewrite rewrite;
   private long entriesRead;
   private long tableBytes;
@@ -54,24 +55,29 @@ public final class FlushJob implements Job {
     horizon = state.snapshots().horizon();
     runId = state.directory().newFileNumber();
     startNanos = state.clock().nanoTime();
-    remaining = new ArrayDeque<>(tables.keyspaces());
-    remaining.removeIf(keyspace -> trees(keyspace).isEmpty());
+    remaining =
+        newestFirst.stream()
+            .flatMap(memtable -> memtable.keyspaces().stream())
+            .distinct()
+            .sorted()
+            .flatMap(id -> Stream.ofNullable(tables.keyspace(id.intValue())))
+            .collect(Collectors.toCollection(ArrayDeque::new));
   }
 
   @Override
   public Optional<Edit> step() throws IOException {
     LiveKeyspace keyspace = remaining.peek();
     if (keyspace == null) {
-      Edit edit = added;
-      added = Edit.of();
-      return Optional.of(edit);
+      Optional<Edit> edit = Optional.of(new Edit(added));
+      added.clear();
+      return edit;
     }
     if (rewrite == null) {
       rewrite = start(keyspace);
     }
     if (!rewrite.step()) {
       Output.Files files = rewrite.finish();
-      added = added.and(files.addAll(keyspace.id(), 0, runId));
+      added.addAll(files.addAll(keyspace.id(), 0, runId).changes());
       keyspace.flushSize().observe(Run.bytesOf(files.tables()) / memtables.size());
       entriesRead += rewrite.entriesRead();
       tableBytes += Run.bytesOf(files.tables());
@@ -108,8 +114,8 @@ public final class FlushJob implements Job {
     if (rewrite != null) {
       rewrite.close();
     }
-    state.installer().abandon(added);
-    added = Edit.of();
+    state.installer().abandon(new Edit(added));
+    added.clear();
   }
 
   private Rewrite start(LiveKeyspace keyspace) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.io;
 
+import dev.varve.internal.entry.Kind;
 import dev.varve.io.Directory;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
@@ -26,7 +27,9 @@ record BoundFileSystem(FileSystem unbound, Path path, Directory directory, Direc
     if (mode == Mode.CREATE || mode == Mode.WRITE) {
       guard.requireLock();
     }
-    return directory.open(nameOf(file), mode);
+    return mode == Mode.CREATE
+        ? guard.listings.change(() -> directory.open(nameOf(file), mode))
+        : directory.open(nameOf(file), mode);
   }
 
   @Override
@@ -61,8 +64,7 @@ record BoundFileSystem(FileSystem unbound, Path path, Directory directory, Direc
 
   @Override
   public void rename(Path from, Path to) throws IOException {
-    guard.requireLock();
-    directory.rename(nameOf(from), nameOf(to));
+    change(() -> directory.rename(nameOf(from), nameOf(to)));
   }
 
   @Override
@@ -71,8 +73,7 @@ record BoundFileSystem(FileSystem unbound, Path path, Directory directory, Direc
   }
 
   void link(BoundFileSystem source, Path existing, Path link) throws IOException {
-    guard.requireLock();
-    directory.link(source.directory, source.nameOf(existing), nameOf(link));
+    change(() -> directory.link(source.directory, source.nameOf(existing), nameOf(link)));
   }
 
   @Override
@@ -80,14 +81,25 @@ record BoundFileSystem(FileSystem unbound, Path path, Directory directory, Direc
     if (file.equals(path)) {
       directory.deleteItself();
     } else {
-      guard.requireLock();
-      directory.delete(nameOf(file));
+      change(() -> directory.delete(nameOf(file)));
     }
   }
 
   @Override
   public @Nullable Closeable tryLock(Path file, boolean shared) throws IOException {
     return directory.tryLock(nameOf(file), shared);
+  }
+
+  private interface NameChange {
+    void run() throws IOException;
+  }
+
+  private void change(NameChange change) throws IOException {
+    guard.requireLock();
+    guard.listings.change(() -> {
+      change.run();
+      return change;
+    });
   }
 
   private Directory requireItself(Path given) {

@@ -26,8 +26,18 @@ public final class DirectoryGuard implements Closeable {
     void run() throws IOException;
   }
 
+  /**
+   * Throws {@link DisplacedException} if a file of the store is gone. Returns how many there are.
+   */
+  @FunctionalInterface
+  public interface Listing {
+    int run() throws IOException;
+  }
+
   static final String LOCK = "varve.lock";
   static final String MANIFEST = "varve.manifest";
+
+  final ListingSchedule listings;
 
   private final Directory directory;
   private final Path path;
@@ -40,13 +50,13 @@ public final class DirectoryGuard implements Closeable {
   private @Nullable Object draft;
   private @Nullable ContentCheck manifestContent;
   private long firstLog;
-  private @Nullable ContentCheck listedFiles;
-  private @Nullable Object checkedStamp;
+  private @Nullable Listing listedFiles;
 
   DirectoryGuard(Directory directory, Path path, FileNames names) {
     this.directory = directory;
     this.path = path;
     this.names = names;
+    listings = new ListingSchedule(directory);
   }
 
   /** The guard behind {@link StoreDirectory#fileSystem}, or null for any other file system. */
@@ -97,16 +107,14 @@ public final class DirectoryGuard implements Closeable {
   }
 
   /** Says how to check that the store's tables and blob files are all there. */
-  public synchronized void watchListedFiles(ContentCheck check) {
+  public synchronized void watchListedFiles(Listing check) {
     listedFiles = check;
   }
 
-  /** Throws if one is gone. It costs a stat, and a listing whenever the directory has changed. */
+  /** Throws if one is gone. It costs a stat, and a listing when {@link ListingSchedule} says so. */
   public synchronized void requireListedFiles() throws IOException {
-    Object stamp = directory.changeStamp();
-    if (listedFiles != null && !stamp.equals(checkedStamp)) {
-      listedFiles.run();
-      checkedStamp = stamp;
+    if (listedFiles != null) {
+      listings.check(listedFiles);
     }
   }
 

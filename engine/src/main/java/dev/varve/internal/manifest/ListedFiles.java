@@ -13,6 +13,7 @@ import dev.varve.io.FileSystem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -62,19 +63,22 @@ public final class ListedFiles {
   }
 
   /** Has each later sync of the log check the files that the store lists at that moment. */
-  public static void watch(StoreDirectory directory, Supplier<Catalog> current) {
+  public static void watch(StoreDirectory directory, Supplier<List<Path>> current) {
     requireNonNull(DirectoryGuard.of(directory.fileSystem()))
         .watchListedFiles(() -> {
-          // Compaction may have deleted the file meanwhile, and the catalog is then a later one.
-          for (Catalog listed = current.get(); ; listed = current.get()) {
-            Optional<Path> missing = firstMissing(directory, listed);
-            if (missing.isEmpty()) {
-              return;
-            }
-            if (listed.equals(current.get())) {
-              throw gone(missing.get());
+          List<Path> listed = current.get();
+          Set<String> present = new HashSet<>(directory.fileSystem().list(directory.path()));
+          Set<Path> missing = new HashSet<>(listed);
+          missing.removeIf(file -> present.contains(String.valueOf(file.getFileName())));
+          if (!missing.isEmpty()) {
+            // Compaction may have deleted some meanwhile, and they are then no longer listed.
+            for (Path file : current.get()) {
+              if (missing.contains(file)) {
+                throw gone(file);
+              }
             }
           }
+          return listed.size();
         });
   }
 

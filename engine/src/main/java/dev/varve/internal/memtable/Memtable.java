@@ -1,14 +1,15 @@
 package dev.varve.internal.memtable;
 
 import dev.varve.internal.batch.BatchReader;
-import dev.varve.internal.entry.ByKeyspace;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.rangedel.RangeDelete;
+import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ public final class Memtable implements AutoCloseable {
   private final long bufferBytes;
   private final long logNumber;
   private final long precedingSequence;
-  private volatile ByKeyspace<EntryTree> trees = ByKeyspace.empty();
+  private volatile NumberMap<EntryTree> trees = NumberMap.empty();
   private volatile long lastSequence;
   private long lastAdded;
   private long rangeDeleteBytes;
@@ -96,6 +97,11 @@ public final class Memtable implements AutoCloseable {
 
   public @Nullable EntryTree tree(int keyspace) {
     return trees.get(keyspace);
+  }
+
+  /** The ids of the keyspaces that it has writes for, in order. */
+  public List<Long> keyspaces() {
+    return trees.numbers();
   }
 
   /** False if no keyspace has a key with this hash. */

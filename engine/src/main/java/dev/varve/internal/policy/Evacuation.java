@@ -32,7 +32,7 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
       return NONE;
     }
     // A round may rewrite every table, so it should free more than they hold.
-    long tableBytes = terrain.tree().tables().mapToLong(TableInfo::fileBytes).sum();
+    long tableBytes = terrain.tree().totals().bytes();
     double wanted = Math.max(ROUND_SHARE * allowed, (double) tableBytes);
     Set<Long> chosen = new HashSet<>();
     long freed = 0;
@@ -64,12 +64,10 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
 
   /** The garbage beyond the threshold, less what the copying so far has earned. */
   public double debtBytes(Terrain terrain, BlobFiles blobs) {
-    double debt = hiddenBytes(terrain) - allowedGarbageBytes(terrain, blobs);
-    for (BlobFiles.Usage file : blobs.all()) {
-      debt +=
-          files.contains(file.info().number())
-              ? freedPerLiveByte * file.liveBytes()
-              : file.garbageBytes();
+    double debt = blobs.garbageBytes() + hiddenBytes(terrain) - allowedGarbageBytes(terrain, blobs);
+    for (long number : files) {
+      BlobFiles.Usage file = blobs.byNumber().get(number);
+      debt += file == null ? 0 : freedPerLiveByte * file.liveBytes() - file.garbageBytes();
     }
     return debt;
   }
@@ -91,7 +89,7 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
   private static double hiddenBytes(Terrain terrain) {
     Tree tree = terrain.tree();
     Ladder ladder = terrain.ladder();
-    double all = tree.tables().mapToLong(table -> table.contents().blobs().totalBytes()).sum();
+    double all = (double) tree.totals().blobBytes();
     double last =
         tree.level(Ladder.LAST_LEVEL).stream()
             .mapToLong(run -> run.totalBytes() - run.bytes())

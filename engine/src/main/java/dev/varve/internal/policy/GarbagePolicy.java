@@ -7,10 +7,12 @@ import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableContents;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Totals;
 import dev.varve.internal.tree.Tree;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Finds compactions that are worth doing for the space they free, although no level is too large.
@@ -40,6 +42,7 @@ public final class GarbagePolicy {
   }
 
   private final Slices slices;
+  private final Scope scope;
   private final Tree tree;
   private final long bufferBytes;
   private final Tables tables;
@@ -49,8 +52,10 @@ public final class GarbagePolicy {
   /**
    * Every reader sees all writes up to {@code settledSequence}, and a time from {@code time} on.
    */
-  public GarbagePolicy(Terrain terrain, Tables tables, long settledSequence, long time) {
+  public GarbagePolicy(
+      Terrain terrain, Scope scope, Tables tables, long settledSequence, long time) {
     this.slices = new Slices(terrain);
+    this.scope = scope;
     this.tree = terrain.tree();
     this.bufferBytes = terrain.bufferBytes();
     this.tables = tables;
@@ -58,21 +63,33 @@ public final class GarbagePolicy {
     this.time = time;
   }
 
-  /** Whether a table has versions or deletes that can go once no snapshot needs them. */
-  public static boolean hasDeadWeight(TableContents contents) {
-    return contents.deletes() + contents.shadowed() + contents.rangeDeletes() > 0;
+  /**
+   * The first write that readers must pass before a table of the scope can lose its dead weight.
+   */
+  public long firstUnsettledSequence() {
+    long[] first = {Long.MAX_VALUE};
+    var _ =
+        first(
+            totals -> totals.lastDeadSequence() > settledSequence,
+            place -> {
+              first[0] = Math.min(first[0], place.table().maxSequence());
+              return Optional.empty();
+            });
+    return first[0];
   }
 
   /** Tables that can go unread: wholly under a range delete, or wholly expired above nothing. */
   public Optional<Plan> chooseDrop() {
-    return first(place -> dropExpired(place).or(() -> dropCovered(place)));
+    return first(_ -> true, place -> dropExpired(place).or(() -> dropCovered(place)));
   }
 
   public Optional<Plan> chooseRewrite() {
-    return first(place ->
-        place.table().contents().quarterExpiry() <= time
-            ? Optional.of(inPlace(place, Plan.Action.MERGE))
-            : rewriteDeletes(place));
+    return first(
+        _ -> true,
+        place ->
+            place.table().contents().quarterExpiry() <= time
+                ? Optional.of(inPlace(place, Plan.Action.MERGE))
+                : rewriteDeletes(place));
   }
 
   /**
@@ -83,22 +100,28 @@ public final class GarbagePolicy {
   public Optional<Plan> chooseEarlyMerge(double overwriteShare) {
     double replacedBytes = overwriteShare * tree.bytes(0);
     return replacedBytes >= LEAST_BUFFER_SHARE * bufferBytes
-            && replacedBytes >= OVERWRITTEN_SHARE * Run.bytesOf(tree.tables().toList())
+            && replacedBytes >= OVERWRITTEN_SHARE * tree.totals().bytes()
         ? Optional.of(slices.pushDown(0, KeyRange.ALL))
         : Optional.empty();
   }
 
-  private Optional<Plan> first(Function<Place, Optional<Plan>> planner) {
+  /** Visits the tables of the scope that have dead weight or have partly expired, and no others. */
+  private Optional<Plan> first(Predicate<Totals> filter, Function<Place, Optional<Plan>> planner) {
+    Predicate<Totals> anywhere =
+        filter.and(
+            it -> it.quarterExpiry() <= time || it.lastDeadSequence() >= scope.fromSequence());
+    Predicate<Totals> inRange = filter.and(it -> it.lastDeadSequence() >= 0);
     for (int level = 0; level < Tree.MAX_LEVELS; level++) {
       for (Run run : tree.level(level)) {
-        for (TableInfo table : run.tables()) {
-          if (hasDeadWeight(table.contents()) || table.contents().quarterExpiry() <= time) {
-            Optional<Plan> plan =
-                planner.apply(new Place(level, run, table, tree.runsBeneath(level, run.id())));
-            if (plan.isPresent()) {
-              return plan;
-            }
-          }
+        int depth = level;
+        Function<TableInfo, Optional<Plan>> visitor =
+            table -> planner.apply(new Place(depth, run, table, tree.runsBeneath(depth, run.id())));
+        Optional<Plan> plan = run.tables().search(KeyRange.ALL, anywhere, visitor);
+        if (plan.isEmpty() && level <= scope.deepestLevel()) {
+          plan = run.tables().search(scope.range(), inRange, visitor);
+        }
+        if (plan.isPresent()) {
+          return plan;
         }
       }
     }

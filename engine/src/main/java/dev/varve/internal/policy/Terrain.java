@@ -69,7 +69,7 @@ public record Terrain(
   long overlapBytes(int level, KeyRange range) {
     long bytes = 0;
     for (Run run : tree.level(level)) {
-      bytes += Run.bytesOf(run.overlapping(range));
+      bytes += run.tables().bytesOverlapping(range);
     }
     return bytes;
   }

@@ -14,7 +14,6 @@ import dev.varve.internal.state.ReaderSlots;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableRun;
-import dev.varve.internal.tree.TableContents;
 import dev.varve.internal.work.Headroom;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -184,10 +183,7 @@ public final class KeyspaceReader {
       // A tombstone is no row itself, and hides another.
       long rows = 0;
       for (TableRun run : view.tables().runs(keyspace)) {
-        for (int i = 0; i < run.size(); i++) {
-          TableContents table = run.table(i).info().contents();
-          rows += table.entries() - 2 * table.deletes();
-        }
+        rows += run.totals().entries() - 2 * run.totals().deletes();
       }
       for (Memtable memtable : view.memtables()) {
         EntryTree tree = memtable.tree(keyspace.id());

@@ -7,7 +7,9 @@ import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -20,27 +22,13 @@ public final class BacklogMeter {
   /** Compaction is behind once its debt is this part of the allowance. */
   private static final double BEHIND_SHARE = 0.6;
 
-  /** Debts, and the highest that any is over its own allowance. */
-  private static final class Total {
-    double bytes;
-    double memtableBytes;
-    double pressure;
-
-    void add(double debtBytes, double allowanceBytes, double bytesPerMemtableByte) {
-      if (debtBytes > 0) {
-        bytes += debtBytes;
-        memtableBytes += debtBytes / bytesPerMemtableByte;
-        pressure = Math.max(pressure, debtBytes / allowanceBytes);
-      }
-    }
-  }
-
   final Surveys surveys;
 
   /** The compactions under way. */
   final List<Compaction> running = new CopyOnWriteArrayList<>();
 
   private final StoreState state;
+  private Debts debts = new Debts();
   private double flushProgressBytes;
   private long progressSequence;
   // Sums over recent flushes. They start from a guess that the first flush outweighs.
@@ -78,10 +66,13 @@ public final class BacklogMeter {
 
   synchronized void report() {
     ReadView view = state.views().current();
-    Total total = new Total();
-    surveys.of(view.tables()).values().forEach(survey -> add(total, survey, view.tables()));
-    debtBytes = (long) total.bytes;
-    behind = total.pressure > BEHIND_SHARE;
+    debts = debts.following(surveys.of(view.tables()));
+    Debts.Owed total = debts.total(underWay(view.tables()));
+    debtBytes = total.levelBytes() + total.blobBytes();
+    behind = total.pressure() > BEHIND_SHARE;
+    double memtableBytes =
+        flushedMemtableBytes
+            * (total.levelBytes() / flushedTableBytes + total.blobBytes() / flushedFileBytes);
     long flushedSequence = view.catalog().flushed().lastSequence();
     boolean failing = state.health().failure().isPresent();
     state
@@ -92,30 +83,25 @@ public final class BacklogMeter {
                 : new Pacer.Backlog(
                     flushedSequence,
                     progressSequence == flushedSequence ? flushProgressBytes : 0,
-                    total.memtableBytes,
-                    total.pressure == 0 ? 0 : total.memtableBytes / total.pressure));
-    if (failing || (total.pressure == 0 && view.memtableCount() == 1)) {
+                    memtableBytes,
+                    total.pressure() == 0 ? 0 : memtableBytes / total.pressure()));
+    if (failing || (total.pressure() == 0 && view.memtableCount() == 1)) {
       state.pacer().resume();
     }
   }
 
-  private void add(Total total, Survey survey, LiveTables tables) {
-    List<Debt.Progress> underWay = new ArrayList<>();
-    double blobDebt = survey.blobDebtBytes();
+  /** By keyspace id. */
+  private Map<Integer, List<Debt.Progress>> underWay(LiveTables tables) {
+    Map<Integer, List<Debt.Progress>> jobs = new HashMap<>();
     for (Compaction job : running) {
       double progress = job.progress();
       // Once its edit is installed, the survey shows what a job has paid.
-      if (job.keyspace().equals(survey.keyspace())
-          && progress > 0
+      if (progress > 0
           && tables.contains(job.plan().inputs().getFirst().tables().getFirst().number())) {
-        underWay.add(new Debt.Progress(job.plan(), progress, job.tableBytesWritten()));
-        blobDebt -= blobDebt > 0 ? progress * survey.evacuation().paidBy(job.plan()) : 0;
+        jobs.computeIfAbsent(job.keyspace().id(), _ -> new ArrayList<>())
+            .add(new Debt.Progress(job.plan(), progress, job.tableBytesWritten()));
       }
     }
-    total.add(
-        survey.isDue() ? survey.debt().bytes(underWay) : 0,
-        survey.levelAllowanceBytes(),
-        flushedTableBytes / flushedMemtableBytes);
-    total.add(blobDebt, survey.blobAllowanceBytes(), flushedFileBytes / flushedMemtableBytes);
+    return jobs;
   }
 }

@@ -158,34 +158,33 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   private Optional<Claim> claimShallow(Hand hand, LiveTables tables, List<Request> waiting) {
-    List<Planner.Choice> reserved =
+    List<Choice> reserved =
         requestsTurn
             ? waiting.stream()
                 .flatMap(request ->
                     nextStep(tables, request).map(step -> choice(tables, request, step)).stream())
                 .toList()
             : List.of();
-    return planner.shallow(tables).stream()
-        .filter(choice -> canStart(choice, reserved))
-        .findFirst()
+    return planner
+        .shallow(
+            tables,
+            choice -> canStart(choice) && reserved.stream().noneMatch(choice::conflictsWith))
         .map(choice -> claim(hand, tables, choice, null));
   }
 
   private Optional<Claim> claimDeep(Hand hand, LiveTables tables, List<Request> waiting) {
     // Otherwise this lane could take the tables that level 0 waits for, again and again.
-    List<Planner.Choice> reserved = planner.shallow(tables);
+    Predicate<Choice> sparesShallow =
+        choice -> canStart(choice) && !planner.delaysShallow(tables, choice);
     Supplier<Optional<Claim>> due =
-        () ->
-            planner
-                .deep(tables, choice -> canStart(choice, reserved))
-                .map(choice -> claim(hand, tables, choice, null));
+        () -> planner.deep(tables, sparesShallow).map(choice -> claim(hand, tables, choice, null));
     return requestsTurn
-        ? claimRequested(hand, tables, waiting, List.of()).or(due)
-        : due.get().or(() -> claimRequested(hand, tables, waiting, reserved));
+        ? claimRequested(hand, tables, waiting, this::canStart).or(due)
+        : due.get().or(() -> claimRequested(hand, tables, waiting, sparesShallow));
   }
 
   private Optional<Claim> claimRequested(
-      Hand hand, LiveTables tables, List<Request> waiting, List<Planner.Choice> reserved) {
+      Hand hand, LiveTables tables, List<Request> waiting, Predicate<Choice> canStart) {
     for (Request request : waiting) {
       if (claims.stream().anyMatch(claim -> request.equals(claim.request))) {
         continue;
@@ -194,7 +193,7 @@ public final class Dispatcher implements AutoCloseable {
       if (step == null) {
         requests.remove(request);
         state.scheduler().signal();
-      } else if (canStart(choice(tables, request, step), reserved)) {
+      } else if (canStart.test(choice(tables, request, step))) {
         Claim claim = claim(hand, tables, choice(tables, request, step), request);
         request.sweep = step.after();
         return Optional.of(claim);
@@ -208,18 +207,16 @@ public final class Dispatcher implements AutoCloseable {
         .flatMap(survey -> request.sweep.next(survey.terrain()));
   }
 
-  private Planner.Choice choice(LiveTables tables, Request request, RangeSweep.Step step) {
+  private Choice choice(LiveTables tables, Request request, RangeSweep.Step step) {
     Survey survey = requireNonNull(meter.surveys.of(tables).get(request.keyspace.id()));
-    return new Planner.Choice(survey, step.plan(), 1);
+    return new Choice(survey, step.plan(), 1);
   }
 
-  private boolean canStart(Planner.Choice choice, List<Planner.Choice> reserved) {
-    return reserved.stream().noneMatch(choice::conflictsWith)
-        && claims.stream().noneMatch(it -> choice.conflictsWith(it.job.keyspace(), it.job.plan()));
+  private boolean canStart(Choice choice) {
+    return claims.stream().noneMatch(it -> choice.conflictsWith(it.job.keyspace(), it.job.plan()));
   }
 
-  private Claim claim(
-      Hand hand, LiveTables tables, Planner.Choice choice, @Nullable Request request) {
+  private Claim claim(Hand hand, LiveTables tables, Choice choice, @Nullable Request request) {
     Survey survey = choice.survey();
     RetainedTables inputs = new RetainedTables(tables, choice.plan().tables());
     Compaction job =

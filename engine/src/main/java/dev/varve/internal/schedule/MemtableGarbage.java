@@ -8,8 +8,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.TableRun;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Totals;
 import java.util.List;
 
 /**
@@ -31,9 +30,10 @@ final class MemtableGarbage {
           Memtable active = view.active();
           long garbage = idle && active.hasGarbage(state.time()::now) ? active.usedBytes() : 0;
           boolean countsDeletes = garbage > 0;
-          for (LiveKeyspace keyspace : view.tables().keyspaces()) {
-            EntryTree tree = active.tree(keyspace.id());
-            if (tree != null) {
+          for (long id : active.keyspaces()) {
+            LiveKeyspace keyspace = view.tables().keyspace((int) id);
+            EntryTree tree = active.tree((int) id);
+            if (keyspace != null && tree != null) {
               garbage += rangeDeletedBytes(view, keyspace, tree);
               garbage += countsDeletes ? tree.deletes() * meanEntryBytes(view, keyspace) : 0;
             }
@@ -56,13 +56,14 @@ final class MemtableGarbage {
   }
 
   private static long meanEntryBytes(ReadView view, LiveKeyspace keyspace) {
-    List<TableInfo> tables = view.catalog().keyspace(keyspace.id()).tree().tables().toList();
-    return tables.stream().mapToLong(TableInfo::totalBytes).sum()
-        / Math.max(1, Run.entriesOf(tables));
+    Totals tables = view.catalog().keyspace(keyspace.id()).tree().totals();
+    return tables.totalBytes() / Math.max(1, tables.entries());
   }
 
   private static long storeBytes(ReadView view) {
     return view.active().usedBytes()
-        + view.catalog().tables().mapToLong(TableInfo::totalBytes).sum();
+        + view.catalog().keyspaces().values().stream()
+            .mapToLong(it -> it.tree().totals().totalBytes())
+            .sum();
   }
 }

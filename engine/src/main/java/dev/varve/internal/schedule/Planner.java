@@ -1,44 +1,41 @@
 package dev.varve.internal.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.policy.GarbagePolicy;
-import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.Scope;
 import dev.varve.internal.state.Horizon;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.StoreState;
-import dev.varve.internal.table.Table;
-import dev.varve.internal.tree.TableInfo;
-import java.util.Comparator;
-import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the policies which compactions are due, and remembers for how long there will be none. */
+/**
+ * Says which compaction comes next, and remembers for how long there will be none. It asks the
+ * policies only about keyspaces that have changed. Apart from {@link #isSettled}, calls take turns.
+ */
 final class Planner {
-  /** A plan for one keyspace. */
-  record Choice(Survey survey, Plan plan, double urgency) {
-    boolean conflictsWith(LiveKeyspace keyspace, Plan other) {
-      return survey.keyspace().equals(keyspace) && plan.conflictsWith(other);
-    }
-
-    boolean conflictsWith(Choice other) {
-      return conflictsWith(other.survey.keyspace(), other.plan);
-    }
-  }
-
   /** Nothing is due for these tables until readers pass a sequence number, or the time comes. */
   private record Lull(LiveTables tables, long untilSequence, long untilTime) {}
 
+  /** One of the two searches for garbage. */
+  private record Search(
+      NavigableSet<Integer> keyspaces,
+      Function<Agenda, @Nullable Scope> scope,
+      BiFunction<GarbagePolicy, LiveKeyspace, Optional<Plan>> question,
+      BiFunction<Agenda, Long, Agenda> withNothingFound) {}
+
   private final StoreState state;
   private final Surveys surveys;
+  private Agendas agendas = new Agendas();
   private volatile @Nullable Lull lull;
 
   Planner(StoreState state, Surveys surveys) {
@@ -47,9 +44,10 @@ final class Planner {
   }
 
   /** Whether nothing at all is known to be due. */
+  @SuppressWarnings("ReferenceEquality")
   boolean isSettled() {
     Lull known = lull;
-    if (known == null || !known.tables().equals(state.views().current().tables())) {
+    if (known == null || known.tables() != state.views().current().tables()) {
       return false;
     }
     boolean awaitsNoReader = known.untilSequence() == Long.MAX_VALUE;
@@ -61,9 +59,15 @@ final class Planner {
         && horizon.time() < known.untilTime();
   }
 
-  /** What level 0 is due for in each keyspace, the most urgent first. */
-  List<Choice> shallow(LiveTables tables) {
-    return byUrgency(tables, survey -> new LayoutPolicy(survey.terrain()).chooseTop().stream());
+  /** The most urgent merge of a level 0 that can start. */
+  Optional<Choice> shallow(LiveTables tables, Predicate<Choice> canStart) {
+    return first(agendasOf(tables).top, canStart);
+  }
+
+  /** Whether a choice would take tables that the level 0 of its keyspace is waiting for. */
+  boolean delaysShallow(LiveTables tables, Choice choice) {
+    Choice top = agendasOf(tables).of(choice.keyspace()).top();
+    return top != null && choice.conflictsWith(top);
   }
 
   /**
@@ -74,23 +78,48 @@ final class Planner {
     // Calls take turns, so an earlier choice is a running job by now, or never will be.
     state.time().setUnclaimedDrop(false);
     Horizon horizon = state.snapshots().horizon();
-    List<Supplier<List<Choice>>> questions =
-        List.of(
-            () -> garbage(tables, horizon, (policy, _) -> policy.chooseDrop()),
-            () -> byUrgency(tables, Planner::overLimits),
-            () -> garbage(tables, horizon, Planner::wasteful));
-    boolean anyDue = false;
-    for (Supplier<List<Choice>> question : questions) {
-      List<Choice> due = question.get();
-      Optional<Choice> choice = due.stream().filter(canStart).findFirst();
-      if (choice.isPresent()) {
-        return choice.filter(it -> isPermitted(it.plan(), horizon));
-      }
-      anyDue |= !due.isEmpty();
-    }
-    if (!anyDue && shallow(tables).isEmpty()) {
-      lull = lullOf(tables, horizon);
+    Agendas all = agendasOf(tables);
+    all.advanceTo(horizon);
+    Search drops =
+        new Search(
+            all.withDrops, Agenda::drops, (policy, _) -> policy.chooseDrop(), Agenda::withNoDrops);
+    Search rewrites =
+        new Search(all.withRewrites, Agenda::rewrites, Planner::wasteful, Agenda::withNoRewrites);
+    Optional<Choice> choice =
+        garbage(tables, horizon, drops, canStart)
+            .or(() -> first(all.lower, canStart))
+            .or(() -> garbage(tables, horizon, rewrites, canStart));
+    if (choice.isEmpty() && all.hasNothingDue()) {
+      lull = new Lull(tables, all.untilSequence(), all.untilTime());
       state.scheduler().signal();
+    }
+    return choice.filter(it -> isPermitted(it.plan(), horizon));
+  }
+
+  private Agendas agendasOf(LiveTables tables) {
+    agendas = agendas.following(surveys.of(tables));
+    return agendas;
+  }
+
+  /** A keyspace is searched until nothing is found in it, and then not until its scope grows. */
+  private Optional<Choice> garbage(
+      LiveTables tables, Horizon horizon, Search search, Predicate<Choice> canStart) {
+    NavigableSet<Integer> ids = search.keyspaces();
+    for (Integer id = ids.higher(-1); id != null; id = ids.higher(id)) {
+      Agenda agenda = agendas.of(id);
+      Survey survey = agenda.survey();
+      Scope scope = requireNonNull(search.scope().apply(agenda));
+      GarbagePolicy policy = tables.garbagePolicy(survey.terrain(), horizon, scope);
+      Optional<Choice> choice =
+          search
+              .question()
+              .apply(policy, survey.keyspace())
+              .map(plan -> new Choice(survey, plan, 1));
+      if (choice.isEmpty()) {
+        agendas.replace(search.withNothingFound().apply(agenda, policy.firstUnsettledSequence()));
+      } else if (canStart.test(choice.get())) {
+        return choice;
+      }
     }
     return Optional.empty();
   }
@@ -106,51 +135,16 @@ final class Planner {
     return horizon.permitReclaiming(latestExpiry.getAsLong());
   }
 
-  private static Stream<LayoutPolicy.Choice> overLimits(Survey survey) {
-    // Blob files come after all levels, whose merges evacuate them on the way.
-    Optional<Plan> evacuation = survey.evacuation().choose(survey.terrain().tree());
-    return Stream.concat(
-        new LayoutPolicy(survey.terrain()).chooseLower().stream(),
-        evacuation.stream().map(plan -> new LayoutPolicy.Choice(plan, 0)));
+  private static Optional<Choice> first(Iterable<Choice> choices, Predicate<Choice> canStart) {
+    for (Choice choice : choices) {
+      if (canStart.test(choice)) {
+        return Optional.of(choice);
+      }
+    }
+    return Optional.empty();
   }
 
   private static Optional<Plan> wasteful(GarbagePolicy policy, LiveKeyspace keyspace) {
     return policy.chooseRewrite().or(() -> policy.chooseEarlyMerge(keyspace.overwriteShare()));
-  }
-
-  private List<Choice> byUrgency(
-      LiveTables tables, Function<Survey, Stream<LayoutPolicy.Choice>> question) {
-    return surveys.of(tables).values().stream()
-        .flatMap(
-            survey -> question.apply(survey).map(it -> new Choice(survey, it.plan(), it.urgency())))
-        .sorted(Comparator.comparingDouble(Choice::urgency).reversed())
-        .toList();
-  }
-
-  private List<Choice> garbage(
-      LiveTables tables,
-      Horizon horizon,
-      BiFunction<GarbagePolicy, LiveKeyspace, Optional<Plan>> question) {
-    return byUrgency(
-        tables,
-        survey ->
-            question
-                .apply(tables.garbagePolicy(survey.terrain(), horizon), survey.keyspace())
-                .stream()
-                .map(plan -> new LayoutPolicy.Choice(plan, 1)));
-  }
-
-  private static Lull lullOf(LiveTables tables, Horizon horizon) {
-    long untilSequence = Long.MAX_VALUE;
-    long untilTime = Expiry.NEVER;
-    for (Table table : tables.all()) {
-      TableInfo info = table.info();
-      if (GarbagePolicy.hasDeadWeight(info.contents())
-          && info.maxSequence() > horizon.endOf(Horizon.OLDEST_STRIPE)) {
-        untilSequence = Math.min(untilSequence, info.maxSequence());
-      }
-      untilTime = Math.min(untilTime, info.contents().quarterExpiry());
-    }
-    return new Lull(tables, untilSequence, untilTime);
   }
 }

@@ -8,11 +8,13 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.BlobFiles;
+import dev.varve.internal.tree.Totals;
 
-/** What planning and pacing know of one keyspace, for one set of tables. */
+/** What planning and pacing know of one keyspace, at one version of its files. */
 record Survey(
     LiveKeyspace keyspace,
     Terrain terrain,
+    Totals totals,
     Evacuation evacuation,
     Debt debt,
     boolean isDue,
@@ -25,6 +27,7 @@ record Survey(
     return new Survey(
         keyspace,
         terrain,
+        terrain.tree().totals(),
         evacuation,
         new Debt(terrain),
         new LayoutPolicy(terrain).isDue(),

@@ -1,37 +1,38 @@
 package dev.varve.internal.schedule;
 
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.policy.Evacuation;
-import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.StoreState;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/** Surveys each set of tables once, and carries evacuations over from one to the next. */
+/** Surveys a keyspace once for each version of its files, and carries its evacuation over. */
 final class Surveys {
   private final StoreState state;
-  private @Nullable LiveTables surveyed;
-  private SortedMap<Integer, Survey> latest = new TreeMap<>();
+  private NumberMap<LiveTables.Member> surveyed = NumberMap.empty();
+  private NumberMap<Survey> latest = NumberMap.empty();
 
   Surveys(StoreState state) {
     this.state = state;
   }
 
-  /** By keyspace id. */
-  synchronized SortedMap<Integer, Survey> of(LiveTables tables) {
-    if (!tables.equals(surveyed)) {
-      SortedMap<Integer, Survey> surveys = new TreeMap<>();
-      for (LiveKeyspace keyspace : tables.keyspaces()) {
-        Survey earlier = latest.get(keyspace.id());
-        surveys.put(
-            keyspace.id(),
-            Survey.of(
-                state, tables, keyspace, earlier == null ? Evacuation.NONE : earlier.evacuation()));
-      }
-      latest = surveys;
-      surveyed = tables;
-    }
+  /**
+   * By keyspace id. It costs in proportion to the keyspaces that have changed since the last call.
+   */
+  synchronized NumberMap<Survey> of(LiveTables tables) {
+    NumberMap<LiveTables.Member> members = tables.members();
+    members.compareWith(
+        surveyed,
+        (id, _, member) -> {
+          Survey earlier = latest.get(id);
+          Evacuation evacuation = earlier == null ? Evacuation.NONE : earlier.evacuation();
+          Survey survey =
+              member == null ? null : Survey.of(state, tables, member.keyspace(), evacuation);
+          NumberMap<Survey> nextLatest = latest.with(id, survey);
+          // The two change together, whatever an Error interrupts.
+          surveyed = surveyed.with(id, member);
+          latest = nextLatest;
+        });
+    surveyed = members;
     return latest;
   }
 }

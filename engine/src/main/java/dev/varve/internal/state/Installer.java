@@ -1,6 +1,7 @@
 package dev.varve.internal.state;
 
 import dev.varve.error.StoreException;
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ManifestWriter;
@@ -158,7 +159,7 @@ public final class Installer implements AutoCloseable {
 
   /** A job may end after its keyspace has been dropped. */
   private Edit withoutDropped(Edit edit) {
-    Set<Integer> live = views.current().catalog().keyspaces().keySet();
+    NumberMap<KeyspaceInfo> live = views.current().catalog().keyspaces();
     Map<Boolean, List<Edit.Change>> byLiveness =
         edit.changes().stream()
             .collect(

@@ -1,11 +1,14 @@
 package dev.varve.internal.state;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.internal.entry.ByKeyspace;
+import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.policy.GarbagePolicy;
 import dev.varve.internal.policy.LayoutPolicy;
+import dev.varve.internal.policy.Scope;
 import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.table.BlobFile;
@@ -13,90 +16,94 @@ import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
-import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.RunChange;
 import dev.varve.internal.tree.TableInfo;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import dev.varve.internal.tree.Tree;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A catalog with a live object for each of its keyspaces and files. Immutable. */
+/**
+ * A catalog with a live object for each of its keyspaces and files. Immutable. The next one shares
+ * all that an edit leaves alone, and costs in proportion to the rest.
+ */
 public final class LiveTables {
-  /** A keyspace with its runs, in search order. */
-  private static final class Member {
-    final LiveKeyspace keyspace;
-    final TableRun[] runs;
+  /** A keyspace at one version of its files. */
+  public static final class Member {
+    private final LiveKeyspace keyspace;
+    private final KeyspaceInfo info;
 
-    Member(LiveKeyspace keyspace, TableRun[] runs) {
+    /** In search order. */
+    private final TableRun[] runs;
+
+    private Member(LiveKeyspace keyspace, KeyspaceInfo info, TableRun[] runs) {
       this.keyspace = keyspace;
+      this.info = info;
       this.runs = runs;
+    }
+
+    public LiveKeyspace keyspace() {
+      return keyspace;
+    }
+
+    private boolean hasFullTopLevel() {
+      return info.tree().level(0).size() >= LayoutPolicy.maxTopRuns(keyspace.options().layout());
     }
   }
 
   private final Catalog catalog;
   private final TableContext context;
   private final Function<KeyspaceInfo, LiveKeyspace> newKeyspace;
-  private final Map<Long, Table> tables = new TreeMap<>();
-  private final Map<Long, BlobFile> blobs = new TreeMap<>();
-  private final IdentityHashMap<Run, TableRun> runs = new IdentityHashMap<>();
-  private final ByKeyspace<Member> members;
-  private final boolean hasFullTopLevel;
+
+  // The constructor alone changes these.
+  private NumberMap<Member> members = NumberMap.empty();
+  private NumberMap<List<LiveKeyspace>> byNameHash = NumberMap.empty();
+  private NumberMap<LiveFile> files = NumberMap.empty();
+  private int fullTopLevels;
 
   public LiveTables(
       Catalog catalog, TableContext context, Function<KeyspaceInfo, LiveKeyspace> newKeyspace) {
-    this(catalog, context, newKeyspace, null);
-  }
-
-  private LiveTables(
-      Catalog catalog,
-      TableContext context,
-      Function<KeyspaceInfo, LiveKeyspace> newKeyspace,
-      @Nullable LiveTables previous) {
     this.catalog = catalog;
     this.context = context;
     this.newKeyspace = newKeyspace;
-    SortedMap<Integer, Member> byId = new TreeMap<>();
-    for (KeyspaceInfo info : catalog.keyspaces().values()) {
-      LiveKeyspace known = previous == null ? null : previous.keyspace(info.id());
-      LiveKeyspace keyspace = known != null ? known : newKeyspace.apply(info);
-      info.blobs().all().forEach(file -> adopt(file.info(), keyspace, previous));
-      TableRun[] searchOrder =
-          info.tree().runs().stream()
-              .map(run -> adopt(run, keyspace, previous))
-              .toArray(TableRun[]::new);
-      byId.put(info.id(), new Member(keyspace, searchOrder));
-    }
-    members = new ByKeyspace<>(byId);
-    hasFullTopLevel =
-        keyspaces().stream()
-            .anyMatch(keyspace ->
-                catalog.keyspace(keyspace.id()).tree().level(0).size()
-                    >= LayoutPolicy.maxTopRuns(keyspace.options().layout()));
+    catalog.keyspaces().compareWith(NumberMap.empty(), (id, _, info) -> update(id, info));
   }
 
-  /** The tables of a later catalog, sharing all that it has in common with this one. */
+  private LiveTables(Catalog later, LiveTables previous) {
+    catalog = later;
+    context = previous.context;
+    newKeyspace = previous.newKeyspace;
+    members = previous.members;
+    byNameHash = previous.byNameHash;
+    files = previous.files;
+    fullTopLevels = previous.fullTopLevels;
+    later.keyspaces().compareWith(previous.catalog.keyspaces(), (id, _, info) -> update(id, info));
+  }
+
   LiveTables next(Catalog later) {
-    return new LiveTables(later, context, newKeyspace, this);
+    return new LiveTables(later, this);
   }
 
   public Catalog catalog() {
     return catalog;
   }
 
+  /** By keyspace id. A keyspace that an edit leaves alone keeps its member. */
+  public NumberMap<Member> members() {
+    return members;
+  }
+
   public List<LiveKeyspace> keyspaces() {
-    return members.values().stream().map(member -> member.keyspace).toList();
+    return members.values().stream().map(Member::keyspace).toList();
   }
 
   /** The keyspace with an id, or null if it has been dropped. */
@@ -106,10 +113,7 @@ public final class LiveTables {
   }
 
   public Optional<LiveKeyspace> keyspace(String name) {
-    return members.values().stream()
-        .map(member -> member.keyspace)
-        .filter(keyspace -> keyspace.name().equals(name))
-        .findAny();
+    return withHashOf(name).stream().filter(keyspace -> keyspace.name().equals(name)).findAny();
   }
 
   /** A keyspace's runs in search order. The array is shared, and must not be changed. */
@@ -121,26 +125,26 @@ public final class LiveTables {
     return member.runs;
   }
 
-  public Collection<Table> all() {
-    return Collections.unmodifiableCollection(tables.values());
+  public List<Table> all() {
+    return files().stream().filter(Table.class::isInstance).map(Table.class::cast).toList();
   }
 
-  public Collection<BlobFile> blobs() {
-    return Collections.unmodifiableCollection(blobs.values());
+  public List<BlobFile> blobs() {
+    return files().stream().filter(BlobFile.class::isInstance).map(BlobFile.class::cast).toList();
   }
 
   /** The tables and the blob files. */
   public List<LiveFile> files() {
-    return Stream.<LiveFile>concat(tables.values().stream(), blobs.values().stream()).toList();
+    return files.values();
   }
 
   /** Whether a table or blob file has this number. */
   public boolean contains(long number) {
-    return tables.containsKey(number) || blobs.containsKey(number);
+    return files.contains(number);
   }
 
   public Table table(TableInfo info) {
-    return requireNonNull(tables.get(info.number()));
+    return (Table) requireNonNull(files.get(info.number()));
   }
 
   /** The live tables of a run, or of a part of one. */
@@ -149,8 +153,8 @@ public final class LiveTables {
   }
 
   /** The policy for the garbage in a keyspace's tables. It reads them, so they must be held. */
-  public GarbagePolicy garbagePolicy(Terrain terrain, Horizon horizon) {
-    GarbagePolicy.Tables files =
+  public GarbagePolicy garbagePolicy(Terrain terrain, Horizon horizon, Scope scope) {
+    GarbagePolicy.Tables reader =
         new GarbagePolicy.Tables() {
           @Override
           public Fragments rangeDeletes(TableInfo info) {
@@ -162,39 +166,129 @@ public final class LiveTables {
             return table(info).estimateBytes(range);
           }
         };
-    return new GarbagePolicy(terrain, files, horizon.endOf(Horizon.OLDEST_STRIPE), horizon.time());
+    return new GarbagePolicy(
+        terrain, scope, reader, horizon.endOf(Horizon.OLDEST_STRIPE), horizon.time());
   }
 
   /** Whether some keyspace has so many runs in its top level that writers must wait. */
   public boolean hasFullTopLevel() {
-    return hasFullTopLevel;
+    return fullTopLevels > 0;
   }
 
-  private void adopt(BlobInfo info, LiveKeyspace keyspace, @Nullable LiveTables previous) {
-    BlobFile known = previous == null ? null : previous.blobs.get(info.number());
-    blobs.put(
-        info.number(),
-        known != null ? known : new BlobFile(context, info, keyspace.settings().readMode()));
+  List<LiveFile> filesGoneSince(LiveTables earlier) {
+    return goneSince(earlier.files, files);
+  }
+
+  List<LiveKeyspace> keyspacesGoneSince(LiveTables earlier) {
+    return goneSince(earlier.members, members).stream().map(Member::keyspace).toList();
+  }
+
+  private static <T> List<T> goneSince(NumberMap<T> earlier, NumberMap<T> later) {
+    List<T> gone = new ArrayList<>();
+    later.compareWith(
+        earlier,
+        (_, before, after) -> {
+          if (after == null) {
+            gone.add(requireNonNull(before));
+          }
+        });
+    return gone;
+  }
+
+  /** Brings one keyspace up to date. With no {@code info}, it has been dropped. */
+  private void update(long id, @Nullable KeyspaceInfo info) {
+    Member old = members.get(id);
+    LiveKeyspace keyspace = old != null ? old.keyspace : newKeyspace.apply(requireNonNull(info));
+    KeyspaceInfo none = KeyspaceInfo.empty(keyspace.id(), keyspace.name());
+    Member before = old != null ? old : new Member(keyspace, none, new TableRun[0]);
+    KeyspaceInfo after = info != null ? info : none;
+
+    updateFiles(keyspace, before.info, after);
+    Member member = new Member(keyspace, after, runsAfter(before, after.tree()));
+    members = members.with(id, info == null ? null : member);
+    fullTopLevels += (member.hasFullTopLevel() ? 1 : 0) - (before.hasFullTopLevel() ? 1 : 0);
+    keyspace.noteExpiry(after.tree().totals().earliestExpiry());
+    if (old == null || info == null) {
+      List<LiveKeyspace> alike = new ArrayList<>(withHashOf(keyspace.name()));
+      if (!alike.remove(keyspace)) {
+        alike.add(keyspace);
+      }
+      byNameHash = byNameHash.with(hashOf(keyspace.name()), alike.isEmpty() ? null : alike);
+    }
+  }
+
+  /** Blob files come first, since tables refer to them. */
+  private void updateFiles(LiveKeyspace keyspace, KeyspaceInfo before, KeyspaceInfo after) {
+    after
+        .blobs()
+        .byNumber()
+        .compareWith(
+            before.blobs().byNumber(),
+            (number, old, now) -> {
+              if (now == null) {
+                files = files.with(number, null);
+              } else if (old == null) {
+                add(new BlobFile(context, now.info(), keyspace.settings().readMode()));
+              }
+            });
+    after
+        .tree()
+        .places()
+        .compareWith(
+            before.tree().places(),
+            (number, old, now) -> {
+              if (now == null) {
+                files = files.with(number, null);
+              } else if (old == null) {
+                add(open(now.table(), keyspace));
+              }
+            });
+  }
+
+  private void add(LiveFile file) {
+    if (files.contains(file.number())) {
+      throw new CorruptionException(
+          context.directory().manifest(), 0, "two files have the number " + file.number());
+    }
+    files = files.with(file.number(), file);
+  }
+
+  private TableRun[] runsAfter(Member before, Tree tree) {
+    Map<List<Long>, TableRun> byPlace = new HashMap<>();
+    int index = 0;
+    for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+      for (Run run : before.info.tree().level(level)) {
+        byPlace.put(List.of((long) level, run.id()), before.runs[index++]);
+      }
+    }
+    for (RunChange change : tree.changesSince(before.info.tree())) {
+      List<Long> place = List.of((long) change.level(), change.run());
+      List<Table> added = change.added().stream().map(this::table).toList();
+      byPlace.put(place, byPlace.getOrDefault(place, TableRun.EMPTY).with(change.removed(), added));
+    }
+    List<TableRun> runs = new ArrayList<>();
+    for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+      for (Run run : tree.level(level)) {
+        runs.add(requireNonNull(byPlace.get(List.of((long) level, run.id()))));
+      }
+    }
+    return runs.toArray(new TableRun[0]);
   }
 
   private Table open(TableInfo info, LiveKeyspace keyspace) {
     BlobUses uses = info.contents().blobs();
     List<BlobFile> used =
         IntStream.range(0, uses.size())
-            .mapToObj(i -> requireNonNull(blobs.get(uses.file(i))))
+            .mapToObj(i -> (BlobFile) requireNonNull(files.get(uses.file(i))))
             .toList();
     return new Table(context, info, keyspace.settings(), used);
   }
 
-  private TableRun adopt(Run run, LiveKeyspace keyspace, @Nullable LiveTables previous) {
-    for (TableInfo info : run.tables()) {
-      keyspace.noteExpiry(info.contents().earliestExpiry());
-      Table known = previous == null ? null : previous.tables.get(info.number());
-      tables.put(info.number(), known != null ? known : open(info, keyspace));
-    }
-    TableRun known = previous == null ? null : previous.runs.get(run);
-    TableRun live = known != null ? known : resolve(run.tables());
-    runs.put(run, live);
-    return live;
+  private List<LiveKeyspace> withHashOf(String name) {
+    return requireNonNullElse(byNameHash.get(hashOf(name)), List.of());
+  }
+
+  private static long hashOf(String name) {
+    return Integer.toUnsignedLong(name.hashCode());
   }
 }

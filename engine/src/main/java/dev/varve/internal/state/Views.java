@@ -132,12 +132,8 @@ public final class Views implements AutoCloseable {
     if (replacement != null) {
       kept.addFirst(replacement);
     }
-    List<LiveFile> replaced =
-        old.tables().files().stream().filter(file -> !tables.contains(file.number())).toList();
-    LiveKeyspace[] dropped =
-        old.tables().keyspaces().stream()
-            .filter(keyspace -> tables.keyspace(keyspace.id()) == null)
-            .toArray(LiveKeyspace[]::new);
+    List<LiveFile> replaced = tables.filesGoneSince(old.tables());
+    LiveKeyspace[] dropped = tables.keyspacesGoneSince(old.tables()).toArray(new LiveKeyspace[0]);
     ReadView view = new ReadView(old.number() + 1, kept, tables);
     Retired retired = new Retired(view.number(), flushed, replaced);
 

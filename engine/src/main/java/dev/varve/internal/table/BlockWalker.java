@@ -7,7 +7,6 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.io.Memory;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * partition's index. It pins nothing, so its user checks {@link #isIntact} after each read.
  */
 final class BlockWalker {
-  private static final TableRun NO_TABLES = new TableRun(List.of());
 
   /** From this many steps on, a miss also loads as many blocks as have been passed. */
   private static final int MIN_SCAN_STRIDE = 2;
@@ -34,7 +32,7 @@ final class BlockWalker {
   private final @Nullable Readahead readahead;
   private final @Nullable Prefetch prefetch;
   private final Block index = new Block();
-  private TableRun run = NO_TABLES;
+  private TableRun run = TableRun.EMPTY;
   private int tableNumber;
   private int partition;
   private int indexRow;

@@ -5,12 +5,13 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.TableList;
 import dev.varve.internal.work.Headroom;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A live table. */
-public final class Table extends LiveFile {
+public final class Table extends LiveFile implements TableList.Item {
   private final TableInfo info;
   private final TableSettings settings;
 
@@ -27,6 +28,7 @@ public final class Table extends LiveFile {
     this.blobs = blobs;
   }
 
+  @Override
   public TableInfo info() {
     return info;
   }

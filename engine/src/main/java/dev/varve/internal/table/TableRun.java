@@ -1,48 +1,50 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.KeyIndex;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.rangedel.Coverage;
 import dev.varve.internal.rangedel.RangeDelete;
-import java.util.Arrays;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.TableList;
+import dev.varve.internal.tree.Totals;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The live tables of a sorted run, or of a part of one. Immutable. */
 public final class TableRun implements Coverage {
-  private final Table[] tables;
-  private final KeyIndex limits;
-  private final boolean hasRangeDeletes;
+  public static final TableRun EMPTY = new TableRun(List.of());
+
+  private final TableList<Table> tables;
 
   public TableRun(List<Table> inOrder) {
-    tables = inOrder.toArray(new Table[0]);
-    limits = new KeyIndex(inOrder.stream().map(table -> table.info().range().limit()).toList());
-    hasRangeDeletes =
-        inOrder.stream().anyMatch(table -> table.info().contents().rangeDeletes() > 0);
+    tables = TableList.of(inOrder);
+  }
+
+  /** See {@link TableList#with}. */
+  public TableRun with(List<TableInfo> removed, List<Table> added) {
+    return new TableRun(tables.with(removed, added));
+  }
+
+  public Totals totals() {
+    return tables.totals();
   }
 
   public int size() {
-    return tables.length;
+    return tables.size();
   }
 
   public Table table(int index) {
-    return tables[index];
+    return tables.get(index);
   }
 
   /** The first table that may hold the key or a later one; past the last if none does. */
   public int tableOf(Key key) {
-    return limits.firstAbove(key);
+    return tables.firstEndingAfter(key);
   }
 
   /** The tables that overlap a range. */
   public List<Table> overlapping(KeyRange range) {
-    int from = tableOf(range.start());
-    int to = Math.min(tableOf(range.limit()) + 1, tables.length);
-    while (to > from && !tables[to - 1].info().range().overlaps(range)) {
-      to--;
-    }
-    return Arrays.asList(tables).subList(from, Math.max(from, to));
+    return tables.overlapping(range);
   }
 
   /** About how many bytes of its files hold a range. */
@@ -53,9 +55,9 @@ public final class TableRun implements Coverage {
   /** Whether the run may have rows in a range. This says nothing of its range deletes. */
   public boolean mayHoldRows(KeyRange range) {
     for (int i = tableOf(range.start());
-        i < tables.length && tables[i].info().range().start().isBefore(range.limit());
+        i < tables.size() && tables.get(i).info().range().start().isBefore(range.limit());
         i++) {
-      if (tables[i].mayHoldRows(range)) {
+      if (tables.get(i).mayHoldRows(range)) {
         return true;
       }
     }
@@ -64,13 +66,13 @@ public final class TableRun implements Coverage {
 
   /** The run's range deletes, or null if it has none. */
   public @Nullable Coverage coverage() {
-    return hasRangeDeletes ? this : null;
+    return totals().rangeDeletes() > 0 ? this : null;
   }
 
   @Override
   public @Nullable RangeDelete covering(Key key, long sequence) {
     int index = tableOf(key);
-    return index == tables.length ? null : tables[index].rangeDeletes().covering(key, sequence);
+    return index == tables.size() ? null : tables.get(index).rangeDeletes().covering(key, sequence);
   }
 
   @Override

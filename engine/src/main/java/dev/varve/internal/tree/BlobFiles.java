@@ -1,16 +1,20 @@
 package dev.varve.internal.tree;
 
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.io.FileType;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The blob files of one keyspace, by number. A file belongs to it while a table refers to it. */
-public record BlobFiles(SortedMap<Long, Usage> byNumber) {
-  public static final BlobFiles NONE = new BlobFiles(Collections.emptySortedMap());
+/**
+ * The blob files of one keyspace, by number. A file belongs to it while a table refers to it.
+ *
+ * @param garbageBytes what no table refers to, of the {@code fileBytes} of all
+ */
+public record BlobFiles(NumberMap<Usage> byNumber, long fileBytes, long garbageBytes) {
+  public static final BlobFiles NONE = new BlobFiles(NumberMap.empty(), 0, 0);
 
   /** A file, and how much of it tables refer to. */
   public record Usage(BlobInfo info, long liveBytes) {
@@ -34,35 +38,44 @@ public record BlobFiles(SortedMap<Long, Usage> byNumber) {
   }
 
   public boolean contains(long number) {
-    return byNumber.containsKey(number);
-  }
-
-  public long fileBytes() {
-    return all().stream().mapToLong(file -> file.info().fileBytes()).sum();
-  }
-
-  public long garbageBytes() {
-    return all().stream().mapToLong(Usage::garbageBytes).sum();
+    return byNumber.contains(number);
   }
 
   /** The files after some have been added, and tables have come and gone. */
   BlobFiles with(List<BlobInfo> newFiles, List<TableInfo> added, List<TableInfo> removed) {
-    SortedMap<Long, Usage> files = new TreeMap<>(byNumber);
+    SortedMap<Long, Usage> files = new TreeMap<>(); // Only those that change.
     for (BlobInfo file : newFiles) {
-      if (files.put(file.number(), new Usage(file, 0)) != null) {
+      if (contains(file.number()) || files.put(file.number(), new Usage(file, 0)) != null) {
         throw new IllegalArgumentException("blob file " + file.number() + " is added twice");
       }
     }
     removed.forEach(table -> count(files, table.contents().blobs(), -1));
     added.forEach(table -> count(files, table.contents().blobs(), 1));
-    files.values().removeIf(file -> file.liveBytes() == 0);
-    return new BlobFiles(Collections.unmodifiableSortedMap(files));
+    BlobFiles result = this;
+    for (Usage file : files.values()) {
+      result = result.with(file);
+    }
+    return result;
   }
 
-  private static void count(SortedMap<Long, Usage> files, BlobUses uses, int sign) {
+  /** A file that nothing refers to goes. */
+  private BlobFiles with(Usage file) {
+    long number = file.info().number();
+    Usage old = byNumber.get(number);
+    long otherBytes = fileBytes - (old == null ? 0 : old.info().fileBytes());
+    long otherGarbage = garbageBytes - (old == null ? 0 : old.garbageBytes());
+    return file.liveBytes() == 0
+        ? new BlobFiles(byNumber.with(number, null), otherBytes, otherGarbage)
+        : new BlobFiles(
+            byNumber.with(number, file),
+            otherBytes + file.info().fileBytes(),
+            otherGarbage + file.garbageBytes());
+  }
+
+  private void count(SortedMap<Long, Usage> files, BlobUses uses, int sign) {
     for (int i = 0; i < uses.size(); i++) {
       long number = uses.file(i);
-      Usage old = files.get(number);
+      Usage old = files.containsKey(number) ? files.get(number) : byNumber.get(number);
       if (old == null || old.garbageBytes() < sign * uses.bytesIn(number)) {
         throw new IllegalArgumentException(
             "a table refers to more than blob file " + number + " has");

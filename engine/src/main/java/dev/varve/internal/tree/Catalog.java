@@ -2,13 +2,11 @@ package dev.varve.internal.tree;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.NumberMap;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +17,7 @@ public record Catalog(
     Edit.Time time,
     Edit.@Nullable Seal seal,
     List<Edit.DeleteRange> unloggedDeletes,
-    SortedMap<Integer, KeyspaceInfo> keyspaces) {
+    NumberMap<KeyspaceInfo> keyspaces) {
 
   /** The first log of a store that has none yet: a checkpoint, or one that is being created. */
   public static final long NO_LOG = 0;
@@ -31,7 +29,7 @@ public record Catalog(
         new Edit.Time(Edit.Time.NONE, false),
         null,
         List.of(),
-        new TreeMap<>());
+        NumberMap.empty());
   }
 
   public KeyspaceInfo keyspace(int id) {
@@ -49,7 +47,7 @@ public record Catalog(
   }
 
   /**
-   * The catalog after an edit. Any later edit breaks a seal.
+   * The catalog after an edit, at a cost in proportion to the edit. Any later edit breaks a seal.
    *
    * @throws IllegalArgumentException if the edit does not fit this catalog
    */
@@ -59,7 +57,7 @@ public record Catalog(
     Edit.Time newTime = time;
     Edit.Seal newSeal = null;
     List<Edit.DeleteRange> deletes = new ArrayList<>(unloggedDeletes);
-    SortedMap<Integer, KeyspaceInfo> spaces = new TreeMap<>(keyspaces);
+    NumberMap<KeyspaceInfo> spaces = keyspaces;
     Map<Integer, List<Edit.Change>> fileChanges = new HashMap<>();
     for (Edit.Change change : edit.changes()) {
       switch (change) {
@@ -72,26 +70,25 @@ public record Catalog(
         case Edit.Seal it -> newSeal = it;
         case Edit.Time it -> newTime = it;
         case Edit.SetMerger(int id, String merger) ->
-            spaces.put(id, existing(spaces, id).withMerger(merger));
-        case Edit.DropKeyspace(int id) -> spaces.remove(existing(spaces, id).id());
+            spaces = spaces.with(id, existing(spaces, id).withMerger(merger));
+        case Edit.DropKeyspace(int id) -> spaces = spaces.with(existing(spaces, id).id(), null);
         case Edit.AddKeyspace(int id, String name) -> {
-          if (spaces.put(id, KeyspaceInfo.empty(id, name)) != null) {
+          if (spaces.contains(id)) {
             throw new IllegalArgumentException("keyspace " + id + " is added twice");
           }
+          spaces = spaces.with(id, KeyspaceInfo.empty(id, name));
         }
         case Edit.FileChange it ->
             fileChanges.computeIfAbsent(it.keyspace(), _ -> new ArrayList<>()).add(it);
       }
     }
-    fileChanges.forEach(
-        (id, changes) -> spaces.put(id, existing(spaces, id).withFiles(new Edit(changes))));
-    return new Catalog(
-        newIdentity,
-        newFlushed,
-        newTime,
-        newSeal,
-        List.copyOf(deletes),
-        Collections.unmodifiableSortedMap(spaces));
+    for (Map.Entry<Integer, List<Edit.Change>> files : fileChanges.entrySet()) {
+      spaces =
+          spaces.with(
+              files.getKey(),
+              existing(spaces, files.getKey()).withFiles(new Edit(files.getValue())));
+    }
+    return new Catalog(newIdentity, newFlushed, newTime, newSeal, List.copyOf(deletes), spaces);
   }
 
   /** The edit that makes this catalog from an empty one. */
@@ -121,7 +118,7 @@ public record Catalog(
     return new Edit(changes);
   }
 
-  private static KeyspaceInfo existing(Map<Integer, KeyspaceInfo> keyspaces, int id) {
+  private static KeyspaceInfo existing(NumberMap<KeyspaceInfo> keyspaces, int id) {
     KeyspaceInfo keyspace = keyspaces.get(id);
     if (keyspace == null) {
       throw new IllegalArgumentException("there is no keyspace " + id);

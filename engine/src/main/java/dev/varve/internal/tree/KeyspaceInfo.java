@@ -1,5 +1,7 @@
 package dev.varve.internal.tree;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -33,6 +35,8 @@ public record KeyspaceInfo(int id, String name, String merger, Tree tree, BlobFi
         blobs.with(
             changes.all(Edit.AddBlob.class).stream().map(Edit.AddBlob::file).toList(),
             added.stream().map(Edit.AddTable::table).toList(),
-            tree.tables().filter(table -> removed.contains(table.number())).toList()));
+            removed.stream()
+                .map(number -> requireNonNull(tree.places().get(number)).table())
+                .toList()));
   }
 }

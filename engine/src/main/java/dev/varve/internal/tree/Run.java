@@ -9,15 +9,9 @@ import java.util.List;
  *
  * @param tables never empty
  */
-public record Run(long id, List<TableInfo> tables) {
-  public Run {
-    tables = List.copyOf(tables);
-    for (int i = 1; i < tables.size(); i++) {
-      if (tables.get(i).range().start().isBefore(tables.get(i - 1).range().limit())) {
-        throw new IllegalArgumentException(
-            "table " + tables.get(i).number() + " overlaps its neighbour");
-      }
-    }
+public record Run(long id, TableList<TableInfo> tables) {
+  public Run(long id, List<TableInfo> inOrder) {
+    this(id, TableList.of(inOrder));
   }
 
   public KeyRange range() {
@@ -30,11 +24,11 @@ public record Run(long id, List<TableInfo> tables) {
   }
 
   public long bytes() {
-    return bytesOf(tables);
+    return tables.totals().bytes();
   }
 
   public long totalBytes() {
-    return tables.stream().mapToLong(TableInfo::totalBytes).sum();
+    return tables.totals().totalBytes();
   }
 
   public static long entriesOf(List<TableInfo> tables) {
@@ -42,11 +36,7 @@ public record Run(long id, List<TableInfo> tables) {
   }
 
   public static long bytesOf(List<TableInfo> tables) {
-    long bytes = 0; // Pacing asks after every step of a job, which is too often for a stream.
-    for (TableInfo table : tables) {
-      bytes += table.fileBytes();
-    }
-    return bytes;
+    return tables.stream().mapToLong(TableInfo::fileBytes).sum();
   }
 
   /**
@@ -63,12 +53,7 @@ public record Run(long id, List<TableInfo> tables) {
 
   /** The tables that overlap a range. */
   public List<TableInfo> overlapping(KeyRange range) {
-    int from = firstEndingAfter(range.start());
-    int to = from;
-    while (to < tables.size() && tables.get(to).range().overlaps(range)) {
-      to++;
-    }
-    return tables.subList(from, to);
+    return tables.overlapping(range);
   }
 
   /** Whether some table's range holds the key. */
@@ -85,16 +70,6 @@ public record Run(long id, List<TableInfo> tables) {
 
   /** The position of the first table whose limit is above the key. */
   public int firstEndingAfter(Key key) {
-    int low = 0;
-    int high = tables.size();
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (key.isBefore(tables.get(middle).range().limit())) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low;
+    return tables.firstEndingAfter(key);
   }
 }

@@ -19,7 +19,12 @@ public record TableInfo(
     int codec,
     KeyRange range,
     long sequenceShift,
-    TableContents contents) {
+    TableContents contents)
+    implements TableList.Item {
+  @Override
+  public TableInfo info() {
+    return this;
+  }
 
   /** The same content as a file of a store. */
   public TableInfo asFile(long newNumber, long newFileBytes, long newSequenceShift) {

@@ -1,35 +1,55 @@
 package dev.varve.internal.tree;
 
+import dev.varve.internal.entry.NumberMap;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
  * The tables of one keyspace: levels from the top, each a list of runs from the newest. For any
  * key, that order is the order of age. The shape says nothing of the policy that made it.
+ *
+ * @param places where each table is, by its number
  */
-public record Tree(List<List<Run>> levels) {
+public record Tree(List<List<Run>> levels, NumberMap<Edit.AddTable> places) {
   public static final int MAX_LEVELS = 16;
-  public static final Tree EMPTY = new Tree(Collections.nCopies(MAX_LEVELS, List.of()));
+  public static final Tree EMPTY =
+      new Tree(Collections.nCopies(MAX_LEVELS, List.of()), NumberMap.empty());
 
   public List<Run> level(int level) {
     return levels.get(level);
   }
 
   public long bytes(int level) {
-    return level(level).stream().mapToLong(Run::bytes).sum();
+    long bytes = 0;
+    for (Run run : level(level)) {
+      bytes += run.bytes();
+    }
+    return bytes;
+  }
+
+  /** Costs a step for each run. */
+  public Totals totals() {
+    Totals totals = Totals.NONE;
+    for (Run run : runs()) {
+      totals = totals.plus(run.tables().totals());
+    }
+    return totals;
   }
 
   /** All runs, in search order. */
   public List<Run> runs() {
-    return levels.stream().flatMap(List::stream).toList();
+    List<Run> runs = new ArrayList<>();
+    levels.forEach(runs::addAll);
+    return runs;
   }
 
+  /** Walks every table, so nothing that follows each edit may use it. */
   public Stream<TableInfo> tables() {
     return runs().stream().flatMap(run -> run.tables().stream());
   }
@@ -42,43 +62,68 @@ public record Tree(List<List<Run>> levels) {
         .toList();
   }
 
-  /** Removes tables, then adds some. Runs that do not change are shared with this tree. */
-  Tree with(Set<Long> removed, List<Edit.AddTable> added) {
-    if (tables().filter(table -> removed.contains(table.number())).count() != removed.size()) {
-      throw new IllegalArgumentException("not all of the removed tables " + removed + " exist");
-    }
-    List<List<Run>> changed = new ArrayList<>();
-    for (int level = 0; level < MAX_LEVELS; level++) {
-      int depth = level;
-      changed.add(
-          change(
-              level(level), removed, added.stream().filter(add -> add.level() == depth).toList()));
-    }
-    return new Tree(List.copyOf(changed));
+  /** What has happened to each run since an earlier version, at a cost in proportion to that. */
+  public List<RunChange> changesSince(Tree earlier) {
+    return changes(earlier.places, places);
   }
 
-  private static List<Run> change(List<Run> runs, Set<Long> removed, List<Edit.AddTable> added) {
-    if (runs.isEmpty() && added.isEmpty()) {
-      return runs;
-    }
-    Map<Long, List<TableInfo>> additions = new HashMap<>();
-    added.forEach(
-        add -> additions.computeIfAbsent(add.run(), _ -> new ArrayList<>()).add(add.table()));
-    List<Run> result = new ArrayList<>();
-    for (Run run : runs) {
-      List<TableInfo> kept =
-          run.tables().stream().filter(table -> !removed.contains(table.number())).toList();
-      if (kept.size() == run.tables().size() && !additions.containsKey(run.id())) {
-        result.add(run);
-      } else if (!kept.isEmpty()) {
-        additions.computeIfAbsent(run.id(), _ -> new ArrayList<>()).addAll(kept);
+  /** Removes tables, then adds some. All that does not change is shared with this tree. */
+  Tree with(Set<Long> removed, List<Edit.AddTable> added) {
+    NumberMap<Edit.AddTable> next = places;
+    for (long number : removed) {
+      if (!next.contains(number)) {
+        throw new IllegalArgumentException("the removed table " + number + " does not exist");
       }
+      next = next.with(number, null);
     }
-    additions.forEach((id, tables) -> {
-      tables.sort(Comparator.comparing(table -> table.range().start()));
-      result.add(new Run(id, tables));
-    });
-    result.sort(Comparator.comparingLong(Run::id).reversed());
-    return List.copyOf(result);
+    for (Edit.AddTable add : added) {
+      if (next.contains(add.table().number())) {
+        throw new IllegalArgumentException("table " + add.table().number() + " is added twice");
+      }
+      next = next.with(add.table().number(), add);
+    }
+    List<List<Run>> changed = new ArrayList<>(levels);
+    for (RunChange change : changes(places, next)) {
+      changed.set(change.level(), apply(changed.get(change.level()), change));
+    }
+    return new Tree(List.copyOf(changed), next);
+  }
+
+  private static List<RunChange> changes(
+      NumberMap<Edit.AddTable> before, NumberMap<Edit.AddTable> after) {
+    Map<List<Long>, RunChange> byRun = new LinkedHashMap<>();
+    Function<Edit.AddTable, RunChange> changeAt =
+        place ->
+            byRun.computeIfAbsent(
+                List.of((long) place.level(), place.run()),
+                _ ->
+                    new RunChange(
+                        place.level(), place.run(), new ArrayList<>(), new ArrayList<>()));
+    after.compareWith(
+        before,
+        (_, old, now) -> {
+          if (old != null) {
+            changeAt.apply(old).removed().add(old.table());
+          }
+          if (now != null) {
+            changeAt.apply(now).added().add(now.table());
+          }
+        });
+    return List.copyOf(byRun.values());
+  }
+
+  private static List<Run> apply(List<Run> level, RunChange change) {
+    List<Run> runs = new ArrayList<>(level);
+    int at = 0;
+    while (at < runs.size() && runs.get(at).id() > change.run()) {
+      at++;
+    }
+    boolean exists = at < runs.size() && runs.get(at).id() == change.run();
+    TableList<TableInfo> old = exists ? runs.remove(at).tables() : TableList.of(List.of());
+    TableList<TableInfo> tables = old.with(change.removed(), change.added());
+    if (!tables.isEmpty()) {
+      runs.add(at, new Run(change.run(), tables));
+    }
+    return List.copyOf(runs);
   }
 }

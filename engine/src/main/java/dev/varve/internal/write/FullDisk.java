@@ -10,6 +10,7 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.manifest.Reserve;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.Scope;
 import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.rangedel.RangeDeleteLog;
@@ -170,7 +171,7 @@ public final class FullDisk {
       if (dead.isEmpty()) {
         dead =
             view.tables()
-                .garbagePolicy(terrain, horizon)
+                .garbagePolicy(terrain, horizon, Scope.ALL)
                 .chooseDrop()
                 .filter(plan ->
                     horizon.permitReclaiming(

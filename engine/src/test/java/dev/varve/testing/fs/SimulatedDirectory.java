@@ -1,5 +1,6 @@
 package dev.varve.testing.fs;
 
+import dev.varve.io.ChangeStamp;
 import dev.varve.io.Directory;
 import dev.varve.io.DisplacedException;
 import dev.varve.io.FileSystem;
@@ -68,9 +69,9 @@ final class SimulatedDirectory extends Handle implements Directory {
   }
 
   @Override
-  public Object changeStamp() {
+  public ChangeStamp changeStamp() {
     synchronized (machine) {
-      return directory.names();
+      return new ChangeStamp(directory.names(), false);
     }
   }
 

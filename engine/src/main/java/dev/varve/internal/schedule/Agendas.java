@@ -1,0 +1,132 @@
+package dev.varve.internal.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.state.Horizon;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The agendas of all keyspaces, in each order in which the planner takes them. A change to one
+ * costs the logarithm of their number. For one thread at a time.
+ */
+final class Agendas {
+  final NavigableSet<Choice> top = new TreeSet<>(mostUrgentFirst());
+  final NavigableSet<Choice> lower = new TreeSet<>(mostUrgentFirst());
+
+  /** The ids of the keyspaces that have a scope for each. */
+  final NavigableSet<Integer> withDrops = new TreeSet<>();
+
+  final NavigableSet<Integer> withRewrites = new TreeSet<>();
+
+  private final NavigableSet<Agenda> byReaders = new TreeSet<>(soonestFirst(Agenda::untilSequence));
+  private final NavigableSet<Agenda> byTime = new TreeSet<>(soonestFirst(Agenda::untilTime));
+  private final Map<Integer, Agenda> byKeyspace = new HashMap<>();
+  private NumberMap<Survey> surveys = NumberMap.empty();
+
+  /** Stays true if an {@code Error} strikes a change. These must then be made anew. */
+  private boolean isTorn;
+
+  /** Returns the agendas of these surveys: these ones, updated, unless they are torn. */
+  Agendas following(NumberMap<Survey> latest) {
+    if (isTorn) {
+      return new Agendas().following(latest);
+    }
+    isTorn = true;
+    latest.compareWith(
+        surveys,
+        (id, _, survey) -> {
+          Agenda earlier = remove((int) id);
+          if (survey != null) {
+            add(Agenda.of(survey, earlier));
+          }
+        });
+    surveys = latest;
+    isTorn = false;
+    return this;
+  }
+
+  Agenda of(int keyspace) {
+    return requireNonNull(byKeyspace.get(keyspace));
+  }
+
+  void replace(Agenda agenda) {
+    isTorn = true;
+    remove(agenda.keyspace());
+    add(agenda);
+    isTorn = false;
+  }
+
+  /** Has the keyspaces searched again whose readers have moved on, or whose rows have expired. */
+  void advanceTo(Horizon horizon) {
+    long settled = horizon.endOf(Horizon.OLDEST_STRIPE);
+    while (untilSequence() != Long.MAX_VALUE && untilSequence() <= settled) {
+      replace(byReaders.first().afterReaders());
+    }
+    byTime.stream()
+        .takeWhile(agenda -> agenda.untilTime() <= horizon.time())
+        .toList()
+        .forEach(agenda -> replace(agenda.afterTime()));
+  }
+
+  long untilSequence() {
+    return byReaders.isEmpty() ? Long.MAX_VALUE : byReaders.first().untilSequence();
+  }
+
+  long untilTime() {
+    return byTime.isEmpty() ? Expiry.NEVER : byTime.first().untilTime();
+  }
+
+  boolean hasNothingDue() {
+    return top.isEmpty() && lower.isEmpty() && withDrops.isEmpty() && withRewrites.isEmpty();
+  }
+
+  private void add(Agenda agenda) {
+    byKeyspace.put(agenda.keyspace(), agenda);
+    byReaders.add(agenda);
+    byTime.add(agenda);
+    lower.addAll(agenda.lower());
+    if (agenda.top() != null) {
+      top.add(agenda.top());
+    }
+    if (agenda.drops() != null) {
+      withDrops.add(agenda.keyspace());
+    }
+    if (agenda.rewrites() != null) {
+      withRewrites.add(agenda.keyspace());
+    }
+  }
+
+  private @Nullable Agenda remove(int keyspace) {
+    Agenda agenda = byKeyspace.remove(keyspace);
+    if (agenda != null) {
+      byReaders.remove(agenda);
+      byTime.remove(agenda);
+      agenda.lower().forEach(lower::remove);
+      if (agenda.top() != null) {
+        top.remove(agenda.top());
+      }
+      withDrops.remove(keyspace);
+      withRewrites.remove(keyspace);
+    }
+    return agenda;
+  }
+
+  private static Comparator<Choice> mostUrgentFirst() {
+    return Comparator.comparingDouble(Choice::urgency)
+        .reversed()
+        .thenComparingInt(Choice::keyspace)
+        .thenComparingInt(choice -> choice.plan().sourceLevel());
+  }
+
+  private static Comparator<Agenda> soonestFirst(ToLongFunction<Agenda> until) {
+    return Comparator.comparingLong(until).thenComparingInt(Agenda::keyspace);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.varve.scale;
+
+import static dev.varve.testing.Rows.key;
+
+import dev.varve.Seams;
+import dev.varve.Store;
+import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.block.Codecs;
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.policy.Ladder;
+import dev.varve.internal.state.StoreState;
+import dev.varve.internal.tree.BlobUses;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.TableContents;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.io.Platform;
+import dev.varve.options.Budget;
+import dev.varve.options.Options;
+import dev.varve.testing.SteppedScheduler;
+import dev.varve.testing.fs.SimulatedFileSystem;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A store on a simulated disk, most of whose tables are only numbers in its manifest. */
+final class PaperStore implements AutoCloseable {
+  private static final Path DIRECTORY = Path.of("/store");
+
+  final SimulatedFileSystem files = new SimulatedFileSystem(1);
+  final SteppedScheduler scheduler = new SteppedScheduler(1);
+  Store store = open();
+
+  private int nextKey;
+
+  static byte[] key(int number) {
+    return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
+  }
+
+  /** Appends tables of 64 MiB to the last level in one edit. Their files are empty. */
+  List<Path> addTables(String keyspace, int count) {
+    var _ = store.keyspace(keyspace);
+    StoreState state = Seams.engine(store).state;
+    int id = state.views().current().tables().keyspace(keyspace).orElseThrow().id();
+    List<Edit.Change> changes = new ArrayList<>();
+    List<Path> paths = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      long number = state.directory().newFileNumber();
+      KeyRange range = new KeyRange(Key.of(key(nextKey)), Key.of(key(++nextKey)));
+      long never = Expiry.NEVER;
+      // A few tombstones, so that the search for garbage cannot simply pass over them.
+      TableContents contents =
+          new TableContents(1000, 1, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never);
+      long salt = state.directory().names().newSalt(number);
+      changes.add(
+          new Edit.AddTable(
+              id,
+              Ladder.LAST_LEVEL,
+              1,
+              new TableInfo(number, salt, 64 << 20, Codecs.LZ4, range, 0, contents)));
+      paths.add(state.directory().file(StoreDirectory.Numbered.TABLE, number));
+      files.disk().write(paths.getLast(), new byte[0]);
+    }
+    state.installer().install(new Edit(changes));
+    return paths;
+  }
+
+  void reopen() {
+    store.close();
+    store = open();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private Store open() {
+    Environment environment =
+        new Environment(files, Platform.allocator(), _ -> scheduler, scheduler, 1024);
+    return Seams.open(
+        DIRECTORY, Options.defaults().withBudget(Budget.ofBytes(64 << 20)), environment);
+  }
+}
