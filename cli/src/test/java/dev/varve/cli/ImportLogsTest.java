@@ -191,7 +191,9 @@ class ImportLogsTest extends ImportFixture {
     for (Path log : files(LOG)) {
       Files.delete(log);
     }
-    assertThat(imported()).isEqualTo(earlier);
+    // It now looks just as a restored backup does, whose logs are in the separate folder.
+    assertRefused("restored backup", "--wal-dir " + logs, "--wal-dir " + checkpoint);
+    assertThat(imported("--wal-dir", checkpoint.toString())).isEqualTo(earlier);
   }
 
   @Test

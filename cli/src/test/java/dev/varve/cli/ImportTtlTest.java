@@ -1,6 +1,7 @@
 package dev.varve.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Cursor;
 import dev.varve.Range;
@@ -67,6 +68,22 @@ class ImportTtlTest extends ImportFixture {
         it -> it.replaceAll("\\{.*TtlCompactionFilterFactory.*", "TtlCompactionFilterFactory"));
     assertRefused("TtlDB", "--ttl");
     delete("OPTIONS-.*");
+    assertRefused("TtlDB", "--ttl", "--as-stored");
+    assertThat(imported("--ttl", "" + DAY)).isEqualTo(rows);
+  }
+
+  @Test
+  void aPlainDatabaseKeepsTheEndsOfItsValues() throws Exception {
+    try (RocksDB db = open(options())) {
+      db.put(bytes("ada"), bytes("hello world"));
+    }
+    assertThatThrownBy(() -> imported("--ttl", "0")).hasMessageContaining("not of a TtlDB");
+  }
+
+  @Test
+  void aTtlDbThatWasLastOpenedAsPlainNeedsADecision() throws Exception {
+    Map<String, String> rows = writeWithTtl(options(), DAY);
+    open(options()).close();
     assertRefused("TtlDB", "--ttl", "--as-stored");
     assertThat(imported("--ttl", "" + DAY)).isEqualTo(rows);
   }

@@ -30,6 +30,7 @@ public final class Family {
   private final Map<String, String> settings;
   private final ColumnFamilyOptions options;
   private final @Nullable Merger merger;
+  private final boolean wasInATtlDb;
 
   /** Throws {@link IllegalArgumentException} for one that Varve cannot copy faithfully. */
   Family(byte[] name, OptionsFile recorded, SourceFlags flags, Cache cache, Natives natives) {
@@ -39,6 +40,7 @@ public final class Family {
           "the " + this + " cannot be a keyspace, whose name is UTF-8 and not empty");
     }
     settings = recorded.ofFamily(this.name);
+    wasInATtlDb = recorded.namedATtlFilter();
     String comparator = idOf(settings.getOrDefault("comparator", BYTEWISE));
     if (!comparator.equals(BYTEWISE)) {
       throw new IllegalArgumentException(
@@ -64,6 +66,10 @@ public final class Family {
 
   ColumnFamilyDescriptor descriptor() {
     return new ColumnFamilyDescriptor(name.getBytes(UTF_8), options);
+  }
+
+  boolean wasInATtlDb() {
+    return wasInATtlDb;
   }
 
   boolean isRecorded() {

@@ -31,10 +31,15 @@ final class OptionsFile {
   private final Map<String, Map<String, String>> families = new HashMap<>();
   private final Map<String, Map<String, String>> tables = new HashMap<>();
 
+  private boolean namedATtlFilter;
+
   /** A database without such a file has no options. */
   OptionsFile(Path folder) throws IOException {
     SortedMap<Long, Path> files = NumberedFiles.in(folder, "OPTIONS-(\\d+)");
     String text = files.isEmpty() ? "" : Files.readString(files.lastEntry().getValue(), ISO_8859_1);
+    for (Path file : files.values()) {
+      namedATtlFilter |= Files.readString(file, ISO_8859_1).contains("TtlCompactionFilter");
+    }
     Map<String, String> section = new HashMap<>();
     for (String line : text.lines().map(String::strip).toList()) {
       Matcher family = FAMILY.matcher(line);
@@ -54,6 +59,13 @@ final class OptionsFile {
 
   Optional<String> ofDatabase(String option) {
     return Optional.ofNullable(database.get(option)).map(OptionsFile::asText);
+  }
+
+  /**
+   * Whether this file or an earlier one is of a {@code TtlDB}, which a plain open does not record.
+   */
+  boolean namedATtlFilter() {
+    return namedATtlFilter;
   }
 
   boolean isOn(String option) {

@@ -57,7 +57,7 @@ final class SourceFiles {
     Path place =
         flags.logFolder != null
             ? flags.logFolder
-            : wasOpened ? recordedLogFolder(recorded, oldest) : folder;
+            : wasOpened ? recordedLogFolder(recorded, oldest) : logFolderOfCopy(recorded, oldest);
     NavigableMap<Long, Path> logs = logsIn(place, oldest);
     if (wasOpened && logs.isEmpty()) {
       losses.accept(
@@ -94,6 +94,21 @@ final class SourceFiles {
     throw new IllegalArgumentException(
         "there are logs both in %s and in its wal_dir %s; choose with --wal-dir"
             .formatted(folder, named));
+  }
+
+  /**
+   * A restore puts the logs into the recorded folder, where a checkpoint's original has later ones.
+   */
+  private Path logFolderOfCopy(OptionsFile recorded, long oldest) throws IOException {
+    Path named = recorded.ofDatabase("wal_dir").map(Path::of).orElse(folder);
+    if (isADatabase(named)
+        || !logsIn(folder, oldest).isEmpty()
+        || logsIn(named, oldest).isEmpty()) {
+      return folder;
+    }
+    throw new IllegalArgumentException(
+        "%s has no log, but its wal_dir has; give --wal-dir %s if it is a restored backup, or --wal-dir %s if it is a checkpoint"
+            .formatted(folder, named, folder));
   }
 
   /** The options file leaves out {@code db_paths}, but the diagnostic log lists them. */

@@ -47,6 +47,16 @@ final class Timestamps {
           "%s has the compaction filter %s, which will not run in Varve"
               .formatted(family, isTtlDb ? filter : OptionsFile.idOf(filter)));
     }
+    if (family.isRecorded() && !isTtlDb) {
+      if (flags.ttlSeconds != null && !family.wasInATtlDb()) {
+        throw new IllegalArgumentException(
+            family + " is not of a TtlDB, and --ttl would cut four bytes off each of its values");
+      } else if (flags.ttlSeconds == null && family.wasInATtlDb() && !flags.keepsTimestamps) {
+        throw new IllegalArgumentException(
+            family
+                + " is of a TtlDB that was last opened as a plain database; give --ttl to take off its timestamps, or else --as-stored");
+      }
+    }
     if (flags.ttlSeconds != null || flags.keepsTimestamps || !isTtlDb) {
       ttlSeconds = flags.ttlSeconds;
     } else {

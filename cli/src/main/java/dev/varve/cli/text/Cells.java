@@ -4,9 +4,15 @@ package dev.varve.cli.text;
 final class Cells {
   private Cells() {}
 
-  /** No-break spaces count too: they come with text that is copied from a web page. */
+  /**
+   * No-break and zero-width spaces count too: they come with text that is copied from a web page.
+   * So does the Ctrl-Z with which Windows ends files that it has joined.
+   */
   static boolean isSpace(char character) {
-    return Character.isWhitespace(character) || Character.isSpaceChar(character);
+    return Character.isWhitespace(character)
+        || Character.isSpaceChar(character)
+        || character == '\u200B'
+        || character == '\u001A';
   }
 
   static boolean isBlank(String cell) {

@@ -32,6 +32,16 @@ final class Header {
     return known.contains(normalize(cell));
   }
 
+  /** Whether some cell is the name of its own column. */
+  boolean isEchoedBy(String[] row) {
+    for (int i = 0; i < Math.min(row.length, names.size()); i++) {
+      if (!row[i].isEmpty() && row[i].equalsIgnoreCase(names.get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   boolean isRepeatedBy(String[] row) {
     return names.equals(namesIn(row));
   }

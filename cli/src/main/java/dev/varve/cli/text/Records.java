@@ -157,10 +157,17 @@ final class Records {
     }
   }
 
-  /** Skipped lines stay as empty ones, so that the others keep their numbers. */
+  /**
+   * Skipped lines stay as empty ones, so that the others keep their numbers. Excel's hint still
+   * counts.
+   */
   private static BufferedReader blankOut(Reader text, int lines) {
     BufferedReader rest = new BufferedReader(text);
-    String blanks = rest.lines().limit(lines).map(_ -> "\n").collect(joining());
+    String blanks =
+        rest.lines()
+            .limit(lines)
+            .map(line -> Dialect.hintIn(line) != null ? line + "\n" : "\n")
+            .collect(joining());
     return new BufferedReader(new SequenceReader(new StringReader(blanks), rest));
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
@@ -21,6 +22,7 @@ public final class RowReader implements RowSource {
   private final Records records;
   private final KeyColumns wantedKey;
   private final boolean hasHeader;
+  private final boolean skipsTitles;
   private @Nullable Header header;
   private List<Integer> keyColumns = List.of();
   private int columns;
@@ -29,6 +31,7 @@ public final class RowReader implements RowSource {
   private long lastLine;
   private boolean watchesForSpaces;
   private boolean hasRepeatedHeader;
+  private boolean hasDoubtedARow;
 
   /** Starts to read. {@code source} is the input's name in messages. */
   public RowReader(
@@ -42,6 +45,7 @@ public final class RowReader implements RowSource {
     this.records = new Records(input, source, dialect, warnings);
     this.wantedKey = wantedKey;
     this.hasHeader = dialect.header();
+    this.skipsTitles = dialect.skippedLines() > 0;
     this.watchesForSpaces = dialect.spaces() == null;
   }
 
@@ -98,14 +102,26 @@ public final class RowReader implements RowSource {
     // In a list of words, the column's name may well be one of them.
     if (startsFile || (names.names().size() > 1 && startsWithAName(fields, names))) {
       if (names.isRepeatedBy(fields)) {
+        if (skipsTitles) {
+          throw records.bad(
+              "starts a joined file, whose titles --skip does not reach; give the files apart");
+        }
+        columns =
+            Math.max(fields.length, Collections.max(keyColumns)); // It may be padded otherwise.
         if (!hasRepeatedHeader) {
           warn("repeats the header, and is not loaded");
         }
         hasRepeatedHeader = true;
         return false;
       } else if (names.namesSharedWith(fields) > (startsFile ? 0 : names.names().size() / 2)) {
-        throw records.bad("starts a joined file with other columns; load the files apart");
+        throw records.bad(
+            "starts a joined file with other columns; load the files apart, or if it is a row, give --skip %d in place of the header"
+                .formatted(names.line()));
       }
+    }
+    if (!hasDoubtedARow && (startsFile || (names.names().size() > 1 && names.isEchoedBy(fields)))) {
+      hasDoubtedARow = true;
+      warn("may be the header of a joined file with other columns, but is loaded as a row");
     }
     if (rows < ROWS_THAT_MAY_BE_THE_HEADER && !wantedKey.hasNames() && fields.length == columns) {
       int column = names.columnNamedOnlyBy(fields);
@@ -127,7 +143,9 @@ public final class RowReader implements RowSource {
   }
 
   private void checkColumns(String[] fields) {
-    if (fields.length == columns) {
+    if (fields[0].startsWith(Decoding.MARK_AS_LATIN_1)) {
+      throw records.bad("starts with the byte-order mark of a joined file in UTF-8");
+    } else if (fields.length == columns) {
       return;
     } else if (fields[0].startsWith(LdbText.TRAILER)) {
       throw records.bad("ends a dump; give --format ldb");

@@ -16,6 +16,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RowReaderTest {
+  private static final String DOUBT =
+      "may be the header of a joined file with other columns, but is loaded as a row";
   private static final Dialect USUAL = new Dialect(UTF_8, null, null, null, '#', 0, false);
 
   @ParameterizedTest
@@ -144,9 +146,33 @@ class RowReaderTest {
     assertThat(rows("\uFEFFa,1\r\n\uFEFFb,2\r\n".getBytes(UTF_16LE), USUAL))
         .containsExactly("a=1", "b=2");
     assertThat(keyedBy("id,name\nen,English\nid,Indonesian\n\uFEFFfr,French\n", "id"))
-        .containsExactly("en=English", "id=Indonesian", "fr=French");
+        .containsExactly("en=English", "input, line 3: " + DOUBT, "id=Indonesian", "fr=French");
     Dialect words = dialect(',', null, 0, true);
     assertThat(rows("word\nword\n".getBytes(UTF_8), words)).containsExactly("word=");
+  }
+
+  @Test
+  void aRowThatMayBeAnotherHeaderIsPointedOut() throws IOException {
+    for (String header : List.of("id,email", "E-Mail,Name", "\uFEFFnr,titel")) {
+      assertThat(keyedBy("id,name\n1,Ada\n" + header + "\n2,b\n", "id"))
+          .contains("input, line 3: " + DOUBT);
+    }
+  }
+
+  @Test
+  void whatSpreadsheetsAndShellsAddAroundJoinedTablesIsNoRow() throws IOException {
+    assertThat(keyedBy("k,v\na,1\nk,v,,\nb,2,,\n\u001A", "k"))
+        .startsWith("a=1")
+        .endsWith("b=2")
+        .hasSize(3);
+    assertThat(rows("sep=|\nPeople\nk|v\na|1\n".getBytes(UTF_8), dialect(null, null, 2, true)))
+        .containsExactly("a=1");
+    byte[] titled = "People,\nk,v\na,1\nPeople,\nk,v\nb,2\n".getBytes(UTF_8);
+    assertThatThrownBy(() -> rows(titled, dialect(null, null, 1, true)))
+        .hasMessageContainingAll("line 5", "titles");
+    assertThatThrownBy(() -> keyedBy("k,v\n\u00EF\u00BB\u00BFk,w\n", "v"))
+        .hasMessageContaining("byte-order mark");
+    assertRefused("\u200B,1\n", "blank");
   }
 
   @Test
