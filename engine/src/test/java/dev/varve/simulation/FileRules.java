@@ -59,7 +59,7 @@ final class FileRules {
     if (!isInStore) {
       observeCheckpoint(operation);
     }
-    // A file of the reserve is written from its start each time, so nothing rests on an old sync.
+    // A file of the reserve that is written again from its start rests on no old sync.
     if (kind == Operation.Kind.WRITE
         && operation.position() == 0
         && name.startsWith("varve.reserve")) {

@@ -41,6 +41,9 @@ public final class Reserve {
   /** The size of the smaller file; 0 if that is not known. */
   private long bytes;
 
+  /** Whether a sync of one of the files may have failed, which can leave holes in it. */
+  private boolean mayHaveHoles;
+
   Reserve(StoreDirectory directory, PagePool pool) {
     this.directory = directory;
     this.pool = pool;
@@ -69,21 +72,25 @@ public final class Reserve {
   void replenish(long catalogBytes) throws IOException {
     long grown = catalogBytes + catalogBytes / 2; // So that a growing store seldom comes back.
     long smallest = Long.MAX_VALUE;
+    boolean rewrites = mayHaveHoles;
+    mayHaveHoles = true;
     for (Path file : filesOf(directory)) {
       if (!exists(file) && exists(third())) {
         directory.fileSystem().rename(third(), file);
       }
-      smallest = Math.min(smallest, grow(file, grown + editBytes(grown)));
+      smallest = Math.min(smallest, grow(file, grown + editBytes(grown), rewrites));
     }
     if (exists(third())) {
       directory.discard(third());
     }
     bytes = smallest;
+    mayHaveHoles = false;
   }
 
   /** Fills the largest file with zeros and returns it. The caller makes a manifest of it. */
   Optional<Path> take() throws IOException {
     bytes = 0;
+    mayHaveHoles = true;
     Path largest = null;
     long largestBytes = 0;
     for (Path file : allFiles()) {
@@ -96,7 +103,7 @@ public final class Reserve {
     if (largest != null) {
       directory.sync(); // After a power loss it might otherwise be the manifest again.
       try (OpenFile file = directory.fileSystem().open(largest, FileSystem.Mode.WRITE)) {
-        writeZeros(file, largestBytes);
+        writeZeros(file, 0, largestBytes);
       } catch (NoSpaceException copiesOnWrite) {
         directory.discard(largest);
         return Optional.empty();
@@ -123,7 +130,7 @@ public final class Reserve {
     return Math.min(MIN_EDIT_BYTES + EDIT_BYTES_PER_CATALOG_BYTE * catalogBytes, MAX_EDIT_BYTES);
   }
 
-  private long grow(Path path, long wanted) throws IOException {
+  private long grow(Path path, long wanted, boolean rewrites) throws IOException {
     long size = usableBytes(path);
     if (size >= wanted) {
       return size;
@@ -131,8 +138,7 @@ public final class Reserve {
     long end = Math.ceilDiv(wanted, Allocator.ALIGNMENT) * Allocator.ALIGNMENT;
     FileSystem.Mode mode = exists(path) ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE;
     try (OpenFile file = directory.fileSystem().open(path, mode)) {
-      // The portable file system can only allocate a hole, and a failed sync may have left some.
-      writeZeros(file, end);
+      writeZeros(file, rewrites ? 0 : size, end); // The portable file system only allocates holes.
       file.sync();
     }
     directory.sync();
@@ -156,12 +162,12 @@ public final class Reserve {
     }
   }
 
-  private void writeZeros(OpenFile file, long bytes) throws IOException {
+  private void writeZeros(OpenFile file, long from, long to) throws IOException {
     Page zeros = pool.take();
     try {
-      Memory.fill(zeros.address(), Math.min(Page.BYTES, bytes), (byte) 0);
-      for (long at = 0; at < bytes; at += Page.BYTES) {
-        Transfers.writeFully(file, at, zeros.address(), (int) Math.min(Page.BYTES, bytes - at));
+      Memory.fill(zeros.address(), Math.min(Page.BYTES, to - from), (byte) 0);
+      for (long at = from; at < to; at += Page.BYTES) {
+        Transfers.writeFully(file, at, zeros.address(), (int) Math.min(Page.BYTES, to - at));
       }
     } finally {
       pool.release(zeros);
