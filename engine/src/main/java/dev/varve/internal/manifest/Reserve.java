@@ -132,10 +132,10 @@ public final class Reserve {
 
   private long grow(Path path, long wanted, boolean rewrites) throws IOException {
     long size = usableBytes(path);
-    if (size >= wanted) {
+    if (size >= wanted && !rewrites) {
       return size;
     }
-    long end = Math.ceilDiv(wanted, Allocator.ALIGNMENT) * Allocator.ALIGNMENT;
+    long end = Math.max(size, Math.ceilDiv(wanted, Allocator.ALIGNMENT) * Allocator.ALIGNMENT);
     FileSystem.Mode mode = exists(path) ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE;
     try (OpenFile file = directory.fileSystem().open(path, mode)) {
       writeZeros(file, rewrites ? 0 : size, end); // The portable file system only allocates holes.
