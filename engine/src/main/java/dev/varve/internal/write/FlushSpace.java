@@ -67,8 +67,9 @@ public final class FlushSpace implements AutoCloseable {
 
   private synchronized void grow(long bytes) throws IOException {
     if (file == null) {
-      directory.discard(path);
-      file = directory.fileSystem().open(path, FileSystem.Mode.CREATE);
+      // One is left if its deletion has failed.
+      boolean exists = directory.fileSystem().kind(path) != FileSystem.Kind.MISSING;
+      file = directory.fileSystem().open(path, exists ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE);
     }
     file.allocate(heldBytes, bytes - heldBytes);
     heldBytes = bytes;
