@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(QuietWarnings.class)
 @TinyStores
@@ -31,6 +32,13 @@ class SimulationTest {
     if (!Seeds.isReplay()) {
       assertThat(reached).as("the rare events reached").contains(Event.values());
     }
+  }
+
+  /** Seeds of the long form that found faults. */
+  @ParameterizedTest
+  @ValueSource(longs = {5217838308197585231L, 1578868878294907340L, 8593005177947925912L})
+  void rareWaysOutOfAFullDiskStayOpen(long seed) {
+    assertThat(Simulation.run(Script.draw(seed, STEPS), reached)).hasSizeGreaterThan(STEPS);
   }
 
   @Test

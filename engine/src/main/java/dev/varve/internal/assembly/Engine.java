@@ -140,7 +140,7 @@ public final class Engine implements AutoCloseable {
     state.time().watch(() -> new JobsUnderWay(state, meter));
     FullDisk fullDisk = new FullDisk(state, head);
     FlushWorker flushes = teardown.add(new FlushWorker(state, head, fullDisk, meter));
-    Dispatcher dispatcher = teardown.add(new Dispatcher(state, meter));
+    Dispatcher dispatcher = teardown.add(new Dispatcher(state, fullDisk, meter));
     start(Scheduler.Lane.FLUSH, flushes);
     start(Scheduler.Lane.FLUSH, new Leftovers(state, flushes, dispatcher));
     for (int i = 0; i < state.options().budget().threads(); i++) {

@@ -2,14 +2,17 @@ package dev.varve.internal.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.compaction.Job;
+import dev.varve.internal.io.Failures;
 import dev.varve.internal.policy.RangeSweep;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.write.FullDisk;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +59,18 @@ public final class Dispatcher implements AutoCloseable {
       return nextTask(this);
     }
 
+    /**
+     * A merge that keeps failing for want of space would hold up the drops that could free some.
+     */
+    @Override
+    public boolean remedy(Throwable failure) {
+      try {
+        return Failures.isDiskFull(failure) && fullDisk.deleteDeadTables();
+      } catch (StoreException triedAgainWithTheCompaction) {
+        return false;
+      }
+    }
+
     @Override
     public void end(@Nullable Throwable failure) {
       leave(this, failure);
@@ -71,6 +86,7 @@ public final class Dispatcher implements AutoCloseable {
   volatile int waiters;
 
   private final StoreState state;
+  private final FullDisk fullDisk;
   private final BacklogMeter meter;
   private final Planner planner;
   private final Object lock = new Object();
@@ -81,7 +97,8 @@ public final class Dispatcher implements AutoCloseable {
   private long claimsEnded;
   private boolean requestsTurn;
 
-  public Dispatcher(StoreState state, BacklogMeter meter) {
+  public Dispatcher(StoreState state, FullDisk fullDisk, BacklogMeter meter) {
+    this.fullDisk = fullDisk;
     this.state = state;
     this.meter = meter;
     this.planner = new Planner(state, meter.surveys);

@@ -69,7 +69,10 @@ public final class FlushSpace implements AutoCloseable {
     if (file == null) {
       // One is left if its deletion has failed.
       boolean exists = directory.fileSystem().kind(path) != FileSystem.Kind.MISSING;
-      file = directory.fileSystem().open(path, exists ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE);
+      file =
+          directory
+              .fileSystem()
+              .open(path, exists ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE);
     }
     file.allocate(heldBytes, bytes - heldBytes);
     heldBytes = bytes;

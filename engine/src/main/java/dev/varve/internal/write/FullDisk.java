@@ -57,7 +57,13 @@ public final class FullDisk {
    * for a flush. Returns whether that gave any space back.
    */
   public boolean makeRoom() {
-    boolean gained = head.releaseFlushSpace();
+    boolean released = head.releaseFlushSpace();
+    return deleteDeadTables() || released;
+  }
+
+  /** The same for a compaction, which must leave the space of a flush alone. */
+  public boolean deleteDeadTables() {
+    boolean gained = false;
     long settled = state.views().current().sequence(); // First, so no later snapshot is missed.
     Horizon horizon = state.snapshots().horizon();
     settled = Math.min(settled, horizon.endOf(Horizon.OLDEST_STRIPE));
