@@ -95,6 +95,21 @@ class DroppedTailTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOpenOnAFullDiskKeepsTheLog(boolean hasLinks) {
+    crashWithDamageTo(2, 1);
+    files.setLinksSupported(hasLinks);
+    files.setCapacity(files.disk().usedBytes());
+    try (Store store = open(options)) {
+      assertThat(Rows.versions(store.keyspace(ROWS))).containsOnlyKeys(0L, 1L);
+      files.setCapacity(Long.MAX_VALUE);
+      store.flush();
+    }
+    open(options).close();
+    assertThat(versions(new Rescue(workbench, files))).containsOnlyKeys(0L, 1L, 3L, 4L, 5L);
+  }
+
   @Test
   void aTornLastRecordIsReportedAndNotKept() {
     crashWithDamageTo(5, 1);

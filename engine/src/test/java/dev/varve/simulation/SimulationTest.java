@@ -36,7 +36,13 @@ class SimulationTest {
 
   /** Seeds of the long form that found faults. */
   @ParameterizedTest
-  @ValueSource(longs = {5217838308197585231L, 1578868878294907340L, 8593005177947925912L})
+  @ValueSource(
+      longs = {
+        5217838308197585231L,
+        1578868878294907340L,
+        8593005177947925912L,
+        4330805595195022116L
+      })
   void rareWaysOutOfAFullDiskStayOpen(long seed) {
     assertThat(Simulation.run(Script.draw(seed, STEPS), reached)).hasSizeGreaterThan(STEPS);
   }

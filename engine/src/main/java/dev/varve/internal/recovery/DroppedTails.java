@@ -1,12 +1,16 @@
 package dev.varve.internal.recovery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
+import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.StoreDirectory.Numbered;
 import dev.varve.internal.state.StoreState;
 import dev.varve.internal.wal.LogReplay;
+import dev.varve.io.FileSystem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -61,21 +65,25 @@ final class DroppedTails {
 
   /**
    * Gives the logs their second names before the commit makes leftovers of them, so that no crash
-   * after it loses them. Only where there are no hard links does that take space. Returns whether
-   * all have one.
+   * after it loses them. Only where there are no hard links does that take space.
    */
-  boolean linkLogs() {
+  void linkLogs() {
     kept.entrySet().removeIf(log -> tryLink(log.getKey(), log.getValue()));
-    return kept.isEmpty();
   }
 
   /** After the commit, renames the logs that could be neither linked nor copied. */
-  void renameOtherLogs() throws IOException {
-    for (Map.Entry<Path, Path> log : kept.entrySet()) {
-      directory.fileSystem().rename(log.getKey(), log.getValue());
-    }
-    if (!kept.isEmpty()) {
-      directory.sync();
+  void renameOtherLogs() {
+    try {
+      for (Path log : List.copyOf(kept.keySet())) {
+        // An attempt that failed may have renamed it all the same.
+        if (directory.fileSystem().kind(log) != FileSystem.Kind.MISSING) {
+          directory.fileSystem().rename(log, requireNonNull(kept.get(log)));
+        }
+        directory.sync();
+        kept.remove(log);
+      }
+    } catch (IOException e) {
+      throw Failures.of("Could not keep a damaged log", e);
     }
   }
 

@@ -124,9 +124,7 @@ public final class Recovery {
       throw cause; // The manifest may no longer be the one that was read.
     }
     replayIntoActiveMemtable();
-    if (!dropped.linkLogs()) {
-      throw cause; // The end of the outage would delete a log that salvage needs.
-    }
+    dropped.linkLogs();
     long firstLog = catalog.flushed().firstLog();
     if (firstLog != Catalog.NO_LOG && catalog.seal() == null) {
       for (long log : directory.list(StoreDirectory.Numbered.LOG).tailSet(firstLog, true)) {
@@ -137,7 +135,7 @@ public final class Recovery {
     directory.sync();
     Resync.run(directory.fileSystem(), directory.manifest(), state.pool());
     requireNonNull(DirectoryGuard.of(directory.fileSystem())).adoptManifest();
-    head.startWithoutSpace(cause);
+    head.startWithoutSpace(cause, dropped::renameOtherLogs);
     deleteUnusedFiles();
   }
 

@@ -34,6 +34,7 @@ public final class WriteHead implements AutoCloseable {
 
   // Guarded by the write lock.
   private long nextLogNumber;
+  private Runnable keepLogs = () -> {};
 
   /** A chain that a restart has begun, until it takes over; or the one that it has replaced. */
   private @Nullable WriteAheadLog spare;
@@ -195,8 +196,11 @@ public final class WriteHead implements AutoCloseable {
   /**
    * Starts in an outage, for an open that found no space. The active memtable has all that the logs
    * hold, and those are durable.
+   *
+   * @param keepLogs runs once a restart has made leftovers of those logs, before they are deleted
    */
-  public void startWithoutSpace(StoreException cause) {
+  public void startWithoutSpace(StoreException cause, Runnable keepLogs) {
+    this.keepLogs = keepLogs;
     ReadView view = state.views().current();
     long firstLog = view.catalog().flushed().firstLog();
     oldestLog = firstLog == Catalog.NO_LOG ? oldestLog : firstLog;
@@ -291,6 +295,7 @@ public final class WriteHead implements AutoCloseable {
       spare.release(start);
       spare = null;
     }
+    keepLogs.run();
     discardLogsBefore(start.firstLog());
   }
 
