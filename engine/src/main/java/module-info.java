@@ -7,6 +7,7 @@ module dev.varve {
   requires com.github.luben.zstd_jni;
   requires dev.varve.io;
   requires org.lz4.java;
+  requires static com.google.errorprone.annotations;
   requires static jdk.jfr;
   requires static org.jspecify;
 

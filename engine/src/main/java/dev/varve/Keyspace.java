@@ -37,7 +37,7 @@ public final class Keyspace extends View {
   private final LiveKeyspace live;
 
   Keyspace(Store store, LiveKeyspace live) {
-    super(store, new KeyspaceReader(store.engine().state, store.engine().lookups, live));
+    super(store, new KeyspaceReader(store.engine().reads, store.engine().lookups, live));
     this.engine = store.engine();
     this.live = live;
   }
@@ -155,7 +155,7 @@ public final class Keyspace extends View {
     KeyRange keys = Bounds.of(range);
     store.beginAlone("compact");
     Runnable compaction = () -> engine.writeSide().compactions().compact(liveIn(store), keys);
-    engine.state.lifecycle().run(() -> engine.state.time().whileRequested(compaction));
+    engine.lifecycle.run(() -> engine.time.whileRequested(compaction));
   }
 
   /**
@@ -167,10 +167,7 @@ public final class Keyspace extends View {
    */
   public void compactRecent() {
     Headroom.require();
-    engine
-        .state
-        .lifecycle()
-        .run(() -> engine.writeSide().compactions().compactRecent(liveIn(store)));
+    engine.lifecycle.run(() -> engine.writeSide().compactions().compactRecent(liveIn(store)));
   }
 
   /** The name, for a person to read. */
@@ -185,7 +182,7 @@ public final class Keyspace extends View {
     if (store != expected) {
       throw new IllegalArgumentException("The keyspace " + name() + " belongs to another store");
     }
-    engine.state.lifecycle().checkOpen();
+    engine.lifecycle.checkOpen();
     live.checkLive();
     return live;
   }
@@ -210,13 +207,10 @@ public final class Keyspace extends View {
     if (store.joined() == null) {
       merger.checkOperand(key, value); // Directly, since a callback's scope would allocate.
     } else {
-      engine
-          .state
-          .callbacks()
-          .call(() -> {
-            merger.checkOperand(key, value);
-            return true;
-          });
+      engine.callbacks.call(() -> {
+        merger.checkOperand(key, value);
+        return true;
+      });
     }
   }
 

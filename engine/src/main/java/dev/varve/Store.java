@@ -13,7 +13,6 @@ import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.assembly.StatsCollector;
 import dev.varve.internal.checkpoint.CheckpointWriter;
 import dev.varve.internal.ingest.Ingestion;
-import dev.varve.internal.schedule.Housekeeper;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.verify.Verifier;
@@ -58,7 +57,7 @@ public final class Store implements AutoCloseable {
 
   private Store(Engine engine) {
     this.engine = engine;
-    this.lifecycle = engine.state.lifecycle();
+    this.lifecycle = engine.lifecycle;
   }
 
   /**
@@ -105,7 +104,7 @@ public final class Store implements AutoCloseable {
     Arguments.checkKeyspaceName(name);
     lifecycle.checkOpen();
     LiveKeyspace live =
-        engine.state.views().current().tables().keyspace(name).orElseGet(() -> create(name));
+        engine.views.current().tables().keyspace(name).orElseGet(() -> create(name));
     return keyspaces.computeIfAbsent(live, _ -> new Keyspace(this, live));
   }
 
@@ -124,7 +123,7 @@ public final class Store implements AutoCloseable {
     lifecycle.run(() -> engine.writeSide().fullDisk().dropKeyspace(name));
     keyspaces
         .keySet()
-        .removeIf(live -> engine.state.views().current().tables().keyspace(live.id()) == null);
+        .removeIf(live -> engine.views.current().tables().keyspace(live.id()) == null);
   }
 
   /** The names of the keyspaces that exist now, as an unmodifiable copy. */
@@ -132,14 +131,7 @@ public final class Store implements AutoCloseable {
     Headroom.require();
     lifecycle.checkOpen();
     SortedSet<String> names = new TreeSet<>();
-    engine
-        .state
-        .views()
-        .current()
-        .catalog()
-        .keyspaces()
-        .values()
-        .forEach(it -> names.add(it.name()));
+    engine.views.current().catalog().keyspaces().values().forEach(it -> names.add(it.name()));
     return Collections.unmodifiableSortedSet(names);
   }
 
@@ -151,7 +143,7 @@ public final class Store implements AutoCloseable {
    * @throws StoreException as that method does
    */
   public void write(Batch batch) {
-    write(batch, engine.state.options().durability());
+    write(batch, engine.options.durability());
   }
 
   /**
@@ -198,7 +190,9 @@ public final class Store implements AutoCloseable {
         new TreeMap<>(Comparator.comparingInt(LiveKeyspace::id));
     files.forEach((keyspace, paths) -> byKeyspace.put(keyspace.liveIn(this), List.copyOf(paths)));
     byKeyspace.values().forEach(paths -> paths.forEach(it -> Arguments.checkPath(it, "files")));
-    lifecycle.run(() -> Ingestion.ingest(engine.state, engine.writeSide().head(), byKeyspace));
+    lifecycle.run(() ->
+        new Ingestion(engine.tables, engine.views, lifecycle)
+            .ingest(engine.writeSide().head(), byKeyspace));
   }
 
   /**
@@ -253,7 +247,7 @@ public final class Store implements AutoCloseable {
     }
     return engine.reruns.run(() -> {
       try (Transaction transaction = begin()) {
-        R result = engine.state.callbacks().callIn(transaction, () -> function.apply(transaction));
+        R result = engine.callbacks.callIn(transaction, () -> function.apply(transaction));
         transaction.commitUnlessCommitted();
         return result;
       }
@@ -274,14 +268,22 @@ public final class Store implements AutoCloseable {
     beginAlone("checkpoint");
     return new Checkpoint(
         directory,
-        lifecycle.call(() -> CheckpointWriter.write(engine.state, engine.head(), directory)));
+        lifecycle.call(() ->
+            new CheckpointWriter(
+                    engine.tables.directory(),
+                    engine.tables.pool(),
+                    engine.views,
+                    engine.snapshots,
+                    lifecycle,
+                    directory)
+                .write(engine.head())));
   }
 
   /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
   public Snapshot snapshot() {
     lifecycle.checkOpen();
     beginAlone("snapshot");
-    return new Snapshot(this, engine.state.snapshots().now("snapshot"));
+    return new Snapshot(this, engine.snapshots.now("snapshot"));
   }
 
   /**
@@ -295,7 +297,7 @@ public final class Store implements AutoCloseable {
     beginAlone("sync");
     lifecycle.run(() -> {
       engine.writeSide().head().sync();
-      Housekeeper.recordTime(engine.state);
+      engine.installer.recordTime();
     });
   }
 
@@ -322,7 +324,7 @@ public final class Store implements AutoCloseable {
    */
   public void awaitCompaction() {
     Headroom.require();
-    lifecycle.run(() -> engine.writeSide().compactions().awaitSettled());
+    lifecycle.run(() -> engine.writeSide().compactions().awaitNothingDue());
   }
 
   /**
@@ -334,7 +336,15 @@ public final class Store implements AutoCloseable {
    */
   public void verify() {
     Headroom.require();
-    lifecycle.run(() -> new Verifier(engine.state, engine.head()).verify());
+    lifecycle.run(() ->
+        new Verifier(
+                engine.tables,
+                engine.views,
+                engine.installer,
+                engine.health,
+                lifecycle,
+                engine.head())
+            .verify());
   }
 
   /** The store's figures at this moment. */
@@ -355,12 +365,17 @@ public final class Store implements AutoCloseable {
   @Override
   public void close() {
     try {
-      if (engine.state.callbacks().isInside()) {
+      if (engine.callbacks.isInside()) {
         throw new IllegalStateException("A store cannot be closed from inside its own callback");
       }
       engine.close();
     } catch (Error e) {
-      engine.isCloseAbandoned = true;
+      lifecycle.isCloseAbandoned = true;
+      try {
+        engine.scheduler.wake();
+      } catch (Error stillFull) {
+        // The next close finishes it, if the store is resting.
+      }
       throw e;
     }
   }
@@ -372,7 +387,7 @@ public final class Store implements AutoCloseable {
   /** The transaction that a call on this thread joins, if there is one. Allocates nothing. */
   @Nullable Transaction joined() {
     return hasTransacted
-            && engine.state.callbacks().context() instanceof Transaction transaction
+            && engine.callbacks.context() instanceof Transaction transaction
             && transaction.isJoinable()
         ? transaction
         : null;
@@ -388,10 +403,10 @@ public final class Store implements AutoCloseable {
   }
 
   private LiveKeyspace create(String name) {
-    if (engine.state.options().isReadOnly()) {
+    if (engine.options.isReadOnly()) {
       throw new IllegalStateException(
           "There is no keyspace " + name + ", and the store was opened read-only");
     }
-    return lifecycle.call(() -> engine.state.installer().createKeyspace(name));
+    return lifecycle.call(() -> engine.installer.createKeyspace(name));
   }
 }

@@ -41,8 +41,8 @@ public final class Transaction implements AutoCloseable {
 
   Transaction(Store store) {
     this.store = store;
-    this.open = new OpenTransaction(store.engine().state);
-    durability = store.engine().state.options().durability();
+    this.open = new OpenTransaction(store.engine().reads);
+    durability = store.engine().options.durability();
   }
 
   /**
@@ -123,9 +123,9 @@ public final class Transaction implements AutoCloseable {
     }
     try (open) {
       checkWhole();
-      store.engine().state.lifecycle().checkOpen();
+      store.engine().lifecycle.checkOpen();
       // An empty batch that was given a higher durability syncs.
-      if (!batch.isEmpty() || durability != store.engine().state.options().durability()) {
+      if (!batch.isEmpty() || durability != store.engine().options.durability()) {
         batch.writeTo(store, durability, open::validate);
       }
       committed = true;

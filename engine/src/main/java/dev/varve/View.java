@@ -115,7 +115,7 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
       Range range, Function<Stream<Entry>, R> function) {
     requireNonNull(function, "function");
     try (Cursor cursor = cursor(range)) {
-      Callbacks callbacks = store.engine().state.callbacks();
+      Callbacks callbacks = store.engine().callbacks;
       return callbacks.callIn(callbacks.context(), () -> function.apply(cursor.stream()));
     }
   }

@@ -10,7 +10,7 @@ public interface LevelStats {
 
   /**
    * The level's number: 0 holds the newest data. The last level has the highest, and numbers
-   * between them may be unused.
+   * between them may be unused. Beneath it, level 16 holds the tables in quarantine.
    */
   int level();
 

@@ -45,8 +45,9 @@ public interface Stats {
   double writeAmplification();
 
   /**
-   * The bytes of all tables and blob files, over those of each keyspace's deepest level and of the
-   * separated values that tables refer to; 1 while there are no tables.
+   * The bytes of all tables and blob files, over those that are live: each keyspace's deepest level
+   * and the separated values that tables refer to, less an estimate of what deletes and shorter
+   * values hide there. It is 1 while there are no tables.
    */
   double spaceAmplification();
 
@@ -107,8 +108,17 @@ public interface Stats {
   /** The table and blob files that all stores of the budget have open. */
   long openTableFiles();
 
-  /** Why writes are refused or background work is failing now; empty if the store is healthy. */
+  /**
+   * Why writes are refused or background work is failing now, or else the first of {@link #damage};
+   * empty if the store is healthy.
+   */
   Optional<Throwable> failure();
+
+  /**
+   * The damage that reads, compactions and {@code verify} have met since the open, and that has not
+   * been cleared.
+   */
+  List<DamagedRange> damage();
 
   /**
    * Where the store's time stands still, so that nothing further expires; empty if it runs. It

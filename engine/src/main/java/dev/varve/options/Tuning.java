@@ -18,6 +18,8 @@ public final class Tuning {
   private int filterBitsPerKey = 10;
   private long writeBufferBytes = 64L << 20;
   private long tableBytes = 64L << 20;
+  private boolean derivesWriteBufferBytes = true;
+  private boolean derivesTableBytes = true;
   private boolean verifiesChecksums = true;
   private boolean pinsMetadata = true;
   private boolean alignsBlocks;
@@ -53,24 +55,33 @@ public final class Tuning {
   }
 
   /**
-   * The size at which the memtable is flushed: 1 KiB to 4 GiB, by default 64 MiB, and never more
-   * than a sixth of the budget. Keyspaces share the memtable, so only the store's value counts.
+   * The size at which the memtable is flushed: 1 KiB to 4 GiB, and never more than a sixth of the
+   * budget. By default it is a 32nd of the budget, from 64 MiB to 1 GiB. Keyspaces share the
+   * memtable, so only the store's value counts.
    *
    * @throws IllegalArgumentException if it is out of that range
    */
   public Tuning withWriteBufferBytes(long bytes) {
     checkRange("Write buffer size", bytes, 1 << 10, 4L << 30);
-    return with(copy -> copy.writeBufferBytes = bytes);
+    return with(copy -> {
+      copy.writeBufferBytes = bytes;
+      copy.derivesWriteBufferBytes = false;
+    });
   }
 
   /**
-   * The size at which a table file is ended: 256 bytes to 4 GiB, by default 64 MiB.
+   * The size at which a table file is ended: 256 bytes to 4 GiB. By default it starts at 64 MiB, or
+   * a quarter of a smaller budget, and grows with the square root of the size of the keyspace: to
+   * 400 MiB at 10 TiB.
    *
    * @throws IllegalArgumentException if it is out of that range
    */
   public Tuning withTableBytes(long bytes) {
     checkRange("Table size", bytes, 256, 4L << 30);
-    return with(copy -> copy.tableBytes = bytes);
+    return with(copy -> {
+      copy.tableBytes = bytes;
+      copy.derivesTableBytes = false;
+    });
   }
 
   /**
@@ -154,12 +165,22 @@ public final class Tuning {
     return filterBitsPerKey;
   }
 
-  /** See {@link #withWriteBufferBytes}. */
+  /** Whether the size of the memtable follows the budget, as it does unless one is set. */
+  public boolean derivesWriteBufferBytes() {
+    return derivesWriteBufferBytes;
+  }
+
+  /** Whether the size of tables follows the budget and the data, as it does unless one is set. */
+  public boolean derivesTableBytes() {
+    return derivesTableBytes;
+  }
+
+  /** What {@link #withWriteBufferBytes} has set, or else 64 MiB. */
   public long writeBufferBytes() {
     return writeBufferBytes;
   }
 
-  /** See {@link #withTableBytes}. */
+  /** What {@link #withTableBytes} has set, or else 64 MiB. */
   public long tableBytes() {
     return tableBytes;
   }
@@ -180,6 +201,8 @@ public final class Tuning {
     copy.filterBitsPerKey = filterBitsPerKey;
     copy.writeBufferBytes = writeBufferBytes;
     copy.tableBytes = tableBytes;
+    copy.derivesWriteBufferBytes = derivesWriteBufferBytes;
+    copy.derivesTableBytes = derivesTableBytes;
     copy.verifiesChecksums = verifiesChecksums;
     copy.pinsMetadata = pinsMetadata;
     copy.alignsBlocks = alignsBlocks;

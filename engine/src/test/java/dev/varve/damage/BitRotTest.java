@@ -88,23 +88,30 @@ class BitRotTest {
   @Test
   void verifyFindsDamageToEachByteOfPadding() throws IOException {
     Tuning aligned = Tuning.defaults().withBlockBytes(256).withAlignedBlocks(true);
-    try (Store store = Store.open(folder, Options.defaults().withTuning(aligned))) {
+    Options options = Options.defaults().withTuning(aligned);
+    try (Store store = Store.open(folder, options)) {
       Keyspace rows = store.keyspace("rows");
       IntStream.range(0, 200).forEach(number -> rows.put(key(number), value(number, 1, 40)));
       store.flush();
-      Path table = only(".table");
-      Pieces.Piece padding =
-          new Pieces(table, Files.readAllBytes(table)).frames(Pieces.PADDING_FRAME).getFirst();
+    }
+    Path table = only(".table");
+    Pieces.Piece padding = firstPadding(table);
+    try (Store store = Store.open(folder, options.readOnly())) { // A writer would repair the table.
       for (int at = padding.offset(); at < padding.end(); at++) {
         flip(table, at);
         assertReports(table, store::verify);
         flip(table, at);
       }
+    }
+    try (Store store = Store.open(folder, options)) {
+      Keyspace rows = store.keyspace("rows");
       flip(table, padding.offset() + 4); // Its length, by which compaction finds the next block.
       assertReports(table, () -> rows.compact(Range.all()));
       assertThat(Rows.versions(rows)).hasSize(200);
-      flip(table, padding.offset() + 4);
-      flip(table, padding.offset()); // Its checksum.
+      store.awaitCompaction();
+      store.verify();
+
+      flip(only(".table"), firstPadding(only(".table")).offset()); // Its checksum.
       rows.compact(Range.all());
       assertThat(Rows.versions(rows)).hasSize(200);
       store.verify();
@@ -135,6 +142,10 @@ class BitRotTest {
 
       assertReports(flip(ending, 2), store::verify);
     }
+  }
+
+  private static Pieces.Piece firstPadding(Path table) throws IOException {
+    return new Pieces(table, Files.readAllBytes(table)).frames(Pieces.PADDING_FRAME).getFirst();
   }
 
   private static Keyspace fill(Store store) {

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.Edit;
 import dev.varve.options.Options;
 import dev.varve.spi.StoreEvent;
@@ -137,10 +137,10 @@ class DroppedTailTest {
       for (long number = 0; number < 6; number++) {
         put(store, number, 1);
       }
-      StoreState state = Seams.engine(store).state;
-      int id = state.views().current().tables().keyspace(ROWS).orElseThrow().id();
+      Engine engine = Seams.engine(store);
+      int id = engine.views.current().tables().keyspace(ROWS).orElseThrow().id();
       KeyRange range = new KeyRange(Key.of(key(1)), Key.of(key(3)));
-      state.installer().install(Edit.of(new Edit.DeleteRange(id, range, 5)));
+      engine.installer.install(Edit.of(new Edit.DeleteRange(id, range, 5)));
       files = files.copy();
     }
     assertThat(versions(new Rescue(workbench, files))).containsOnlyKeys(0L, 3L);
@@ -156,7 +156,7 @@ class DroppedTailTest {
         put(store, number, version);
       }
       files = files.copy();
-      StoreDirectory directory = Seams.engine(store).state.directory();
+      StoreDirectory directory = Seams.engine(store).tables.directory();
       files
           .disk()
           .flipBit(directory.file(StoreDirectory.Numbered.LOG, start.log()), start.end(), 0);

@@ -17,6 +17,7 @@ import dev.varve.spi.Merger;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -60,6 +61,19 @@ final class Workbench implements AutoCloseable {
     return Seams.bulkWriter(directory, options, keyspace, environment(files));
   }
 
+  void step(int times) {
+    for (int i = 0; i < times; i++) {
+      scheduler.stepAny();
+    }
+  }
+
+  void pass(Duration time) {
+    for (long second = 0; second < time.toSeconds(); second++) {
+      scheduler.advance(Duration.ofSeconds(1));
+      scheduler.runUntilIdle();
+    }
+  }
+
   FileTools tools(SimulatedFileSystem files) {
     return new FileTools(options.budget(), environment(files));
   }
@@ -69,7 +83,7 @@ final class Workbench implements AutoCloseable {
   }
 
   PagePool pool() {
-    return Seams.engine(anchor).state.pool();
+    return Seams.engine(anchor).tables.pool();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.varve.errors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Batch;
@@ -11,8 +12,8 @@ import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.work.Mutex;
 import dev.varve.options.Budget;
 import dev.varve.options.Durability;
@@ -167,7 +168,7 @@ final class Life {
       checkCrash(false);
       store = open(world, directory);
     }
-    Mutex writeLock = Seams.engine(store).state.writeLock();
+    Mutex writeLock = Seams.engine(store).writeLock;
     world.await("the write lock is free", () -> !writeLock.isLocked());
     assertThat(contents(store)).as("the rows right afterwards").isIn(possible);
     try {
@@ -217,12 +218,12 @@ final class Life {
   }
 
   private boolean hasOnlyLiveFiles() {
-    StoreState state = Seams.engine(store).state;
+    Engine engine = Seams.engine(store);
     try {
       return Stream.concat(
-              state.directory().list(StoreDirectory.Numbered.TABLE).stream(),
-              state.directory().list(StoreDirectory.Numbered.BLOB).stream())
-          .allMatch(state.views().current().tables()::contains);
+              engine.tables.directory().list(StoreDirectory.Numbered.TABLE).stream(),
+              engine.tables.directory().list(StoreDirectory.Numbered.BLOB).stream())
+          .allMatch(engine.views.current().tables()::contains);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** Real threads on the platform's file system, in a folder of its own. */
 final class RealWorld implements World {
   /** Two lanes of compaction with two threads each, two to flush, one to sync, one to listen. */
-  private static final int THREADS = 8;
+  private static final int THREADS = 9;
 
   private final Path root;
 
@@ -81,7 +81,7 @@ final class RealWorld implements World {
 
   private static long threads() {
     return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().startsWith("varve-"))
+        .filter(thread -> thread.getName().matches("varve-(timer|.*\\d)")) // Stand-ins come and go.
         .count();
   }
 }

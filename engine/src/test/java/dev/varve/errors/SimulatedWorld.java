@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.internal.work.Worker;
 import dev.varve.io.Platform;
 import dev.varve.testing.SteppedScheduler;
@@ -16,11 +17,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** A world that repeats itself, and whose crashes can be looked at. */
-final class SimulatedWorld implements World, Scheduler {
+final class SimulatedWorld implements World, Scheduler, StoreScheduler {
   private final SimulatedFileSystem files;
   private final SteppedScheduler steps = new SteppedScheduler(1);
+  private final StoreScheduler store = steps.forStore();
   private final Map<Worker, Worker> guarded = new HashMap<>();
 
   SimulatedWorld() {
@@ -70,6 +73,26 @@ final class SimulatedWorld implements World, Scheduler {
 
   /** As the real scheduler does, it steps a worker again after an {@code Error}. */
   @Override
+  public StoreScheduler forStore() {
+    return this;
+  }
+
+  @Override
+  public void rest(LongSupplier nanos) {
+    store.rest(nanos);
+  }
+
+  @Override
+  public void wake() {
+    store.wake();
+  }
+
+  @Override
+  public boolean isStuck(Lane lane) {
+    return false;
+  }
+
+  @Override
   public void add(Lane lane, Worker worker) {
     guarded.put(
         worker,
@@ -82,16 +105,18 @@ final class SimulatedWorld implements World, Scheduler {
             Strikes.returned();
           }
         });
-    steps.add(lane, guarded.get(worker));
+    store.add(lane, guarded.get(worker));
   }
 
   @Override
   public void remove(Worker worker) {
-    steps.remove(guarded.remove(worker));
+    store.remove(guarded.remove(worker));
   }
 
   @Override
-  public void signal() {}
+  public void signal() {
+    store.signal();
+  }
 
   @Override
   public boolean await(BooleanSupplier condition, long timeoutNanos) {

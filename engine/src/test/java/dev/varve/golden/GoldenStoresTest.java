@@ -83,7 +83,7 @@ class GoldenStoresTest {
     for (int opens = 0; opens < 2; opens++) {
       try (Store store = Store.open(copy, GoldenStores.OPTIONS)) {
         assertHolds(store, Files.readAllLines(GOLDEN.resolve(name).resolveSibling("rows.txt")));
-        assertThat(Seams.engine(store).state.directory().nextFileNumber()).isLessThan(999);
+        assertThat(Seams.engine(store).tables.directory().nextFileNumber()).isLessThan(999);
       }
     }
     assertThat(strangers).allMatch(Files::exists);

@@ -162,7 +162,7 @@ final class RareStates {
     GoldenStores.copy(live, crashed);
     Edit.Seal end = Seams.engine(store).head().log().end();
     Path lastLog =
-        Seams.engine(store).state.directory().file(StoreDirectory.Numbered.LOG, end.log());
+        Seams.engine(store).tables.directory().file(StoreDirectory.Numbered.LOG, end.log());
     try (FileChannel log = FileChannel.open(crashed.resolve(lastLog.getFileName()), WRITE)) {
       log.truncate(end.end() - 5);
     }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.varve.internal.policy.Ladder;
-import dev.varve.internal.tree.Tree;
 import dev.varve.options.Layout;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -85,7 +84,8 @@ class LayoutTest {
     assertThat(levelsFor("T4,T4,L10+,L10", 150)).isEqualTo("T4,T4,L10");
     assertThat(levelsFor("T4,T4,L10+,L10", 15_000)).isEqualTo("T4,T4,L10+,L10+,L10");
     assertThat(levelsFor("T4,T4,L10", 20_000)).isEqualTo("T4,T4,L10");
-    assertThat(Ladder.of(Layout.parse("T2,L2+,L2"), 1, 1e15).rungs()).hasSize(Tree.MAX_LEVELS);
+    assertThat(Ladder.of(Layout.parse("T2,L2+,L2"), 1, 1e15).rungs())
+        .hasSize(Ladder.LAST_LEVEL + 1);
   }
 
   private static String levelsFor(String layout, double flushes) {

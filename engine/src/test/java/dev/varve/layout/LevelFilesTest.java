@@ -216,7 +216,7 @@ class LevelFilesTest {
   }
 
   private Map<Integer, Set<Integer>> codecsByLevel() {
-    Tree tree = Seams.engine(store).state.views().current().catalog().keyspace(0).tree();
+    Tree tree = Seams.engine(store).views.current().catalog().keyspace(0).tree();
     Map<Integer, Set<Integer>> codecs = new TreeMap<>();
     for (int level = 0; level < Tree.MAX_LEVELS; level++) {
       for (Run run : tree.level(level)) {

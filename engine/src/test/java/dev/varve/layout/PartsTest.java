@@ -88,6 +88,6 @@ class PartsTest {
         Codecs.LZ4,
         new KeyRange(key, key.successor()),
         0,
-        new TableContents(1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never));
+        new TableContents(1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0));
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.layout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.internal.work.ThreadScheduler;
 import dev.varve.internal.work.Worker;
 import java.util.List;
@@ -50,7 +51,8 @@ class PreemptionTest {
     }
   }
 
-  private final ThreadScheduler scheduler = new ThreadScheduler(1);
+  private final ThreadScheduler threads = new ThreadScheduler(1);
+  private final StoreScheduler scheduler = threads.forStore();
   private final Endless deep = new Endless();
   private final Endless shallow = new Endless();
   private final Endless flush = new Endless();
@@ -58,7 +60,7 @@ class PreemptionTest {
   @AfterEach
   void close() {
     List.of(deep, shallow, flush).forEach(scheduler::remove);
-    scheduler.close();
+    threads.close();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.varve.layout;
 
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Seams;
@@ -7,6 +8,7 @@ import dev.varve.Store;
 import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.internal.work.Worker;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
@@ -22,12 +24,13 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * A simulated machine on which files take virtual time: one thread flushes and one compacts, side
  * by side with the caller, each at a fixed number of bytes a second.
  */
-final class TimedMachine implements Scheduler, Clock {
+final class TimedMachine implements Scheduler, StoreScheduler, Clock {
   private static final long SYNC_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -84,6 +87,22 @@ final class TimedMachine implements Scheduler, Clock {
   @Override
   public long nanoTime() {
     return nowNanos;
+  }
+
+  @Override
+  public StoreScheduler forStore() {
+    return this;
+  }
+
+  @Override
+  public void rest(LongSupplier nanos) {}
+
+  @Override
+  public void wake() {}
+
+  @Override
+  public boolean isStuck(Lane lane) {
+    return false;
   }
 
   @Override

@@ -24,7 +24,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.IntSummaryStatistics;
@@ -127,10 +126,11 @@ final class TreeSimulator {
     LayoutPolicy policy = new LayoutPolicy(terrain());
     return policy
         .chooseTop()
+        .map(LayoutPolicy.Choice::plan)
         .or(() ->
-            policy.chooseLower().stream()
-                .max(Comparator.comparingDouble(LayoutPolicy.Choice::urgency)))
-        .map(LayoutPolicy.Choice::plan);
+            policy.lowerLevelsDue().entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .flatMap(due -> policy.chooseLower(due.getKey(), List.of(), _ -> true)));
   }
 
   private void carryOut(Plan plan) {
@@ -178,7 +178,8 @@ final class TreeSimulator {
         Codecs.LZ4,
         new KeyRange(key(rows[0]), key(rows[rows.length - 1]).successor()),
         0,
-        new TableContents(rows.length, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never));
+        new TableContents(
+            rows.length, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0));
   }
 
   private static Key key(int number) {

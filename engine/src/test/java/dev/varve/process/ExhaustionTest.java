@@ -85,8 +85,9 @@ class ExhaustionTest {
     store.awaitCompaction();
     assertThat(store.stats().failure()).isEmpty();
     assertThat(Thread.getAllStackTraces().keySet())
-        .filteredOn(thread -> thread.getName().startsWith("varve-"))
-        .hasSize(5);
+        .filteredOn(
+            thread -> thread.getName().matches("varve-(timer|.*\\d)")) // Stand-ins come and go.
+        .hasSize(6);
     store.close();
     try (Store reopened = open(folder)) {
       reopened.verify();
@@ -235,7 +236,7 @@ class ExhaustionTest {
       } catch (StackOverflowError | StoreException failed) {
         overflows++;
         // An outage would refuse the next calls before they got as far as this one.
-        while (Seams.engine(store).state.health().outage != null) {
+        while (Seams.engine(store).health.outage != null) {
           Thread.onSpinWait();
         }
         return false;

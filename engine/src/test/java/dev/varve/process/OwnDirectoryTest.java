@@ -13,10 +13,10 @@ import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
 import dev.varve.error.StoreLockedException;
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.assembly.FileTools;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.state.StoreState;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
@@ -235,9 +235,9 @@ class OwnDirectoryTest {
       assertThat(store.stats().droppedTailBytes()).isZero();
       putDurably(store, 2);
       store.keyspace("rows").compact(Range.all());
-      StoreState state = Seams.engine(store).state;
-      assertThat(state.directory().nextFileNumber()).isLessThan(2000);
-      assertThat(state.views().current().active().logNumber()).isLessThan(2000);
+      Engine engine = Seams.engine(store);
+      assertThat(engine.tables.directory().nextFileNumber()).isLessThan(2000);
+      assertThat(engine.views.current().active().logNumber()).isLessThan(2000);
     }
 
     assertThat(strangers).allMatch(Files::exists);

@@ -4,6 +4,7 @@ import static dev.varve.testing.Rows.key;
 
 import dev.varve.Seams;
 import dev.varve.Store;
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.entry.Expiry;
@@ -11,7 +12,6 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.policy.Ladder;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableContents;
@@ -43,28 +43,28 @@ final class PaperStore implements AutoCloseable {
   /** Appends tables of 64 MiB to the last level in one edit. Their files are empty. */
   List<Path> addTables(String keyspace, int count) {
     var _ = store.keyspace(keyspace);
-    StoreState state = Seams.engine(store).state;
-    int id = state.views().current().tables().keyspace(keyspace).orElseThrow().id();
+    Engine engine = Seams.engine(store);
+    int id = engine.views.current().tables().keyspace(keyspace).orElseThrow().id();
     List<Edit.Change> changes = new ArrayList<>();
     List<Path> paths = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      long number = state.directory().newFileNumber();
+      long number = engine.tables.directory().newFileNumber();
       KeyRange range = new KeyRange(Key.of(key(nextKey)), Key.of(key(++nextKey)));
       long never = Expiry.NEVER;
       // A few tombstones, so that the search for garbage cannot simply pass over them.
       TableContents contents =
-          new TableContents(1000, 1, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never);
-      long salt = state.directory().names().newSalt(number);
+          new TableContents(1000, 1, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0);
+      long salt = engine.tables.directory().names().newSalt(number);
       changes.add(
           new Edit.AddTable(
               id,
               Ladder.LAST_LEVEL,
               1,
               new TableInfo(number, salt, 64 << 20, Codecs.LZ4, range, 0, contents)));
-      paths.add(state.directory().file(StoreDirectory.Numbered.TABLE, number));
+      paths.add(engine.tables.directory().file(StoreDirectory.Numbered.TABLE, number));
       files.disk().write(paths.getLast(), new byte[0]);
     }
-    state.installer().install(new Edit(changes));
+    engine.installer.install(new Edit(changes));
     return paths;
   }
 

@@ -111,7 +111,7 @@ enum Action {
     Keyspace keyspace = subject.store().keyspace("a");
     Write refused = new Write.Merge("a", inputs.key(), new Row("", Expiry.NEVER));
     Batch batch = new Batch();
-    long sequence = subject.state().views().current().sequence();
+    long sequence = subject.engine().views.current().sequence();
     try (Transaction transaction = subject.store().begin()) {
       assertThatIllegalArgumentException().isThrownBy(() -> refused.sendTo(keyspace));
       assertThatIllegalArgumentException().isThrownBy(() -> refused.addTo(batch, keyspace));
@@ -119,7 +119,7 @@ enum Action {
       transaction.commit();
     }
     assertThat(batch.sizeBytes()).isZero();
-    assertThat(subject.state().views().current().sequence()).isEqualTo(sequence);
+    assertThat(subject.engine().views.current().sequence()).isEqualTo(sequence);
     return refused.toString();
   }
 

@@ -29,8 +29,8 @@ final class BadBits {
   static String rotOnDevice(ModelledStore subject, Inputs inputs) {
     subject.heal();
     assertThat(subject.makeDurable(subject.store()::sync)).isTrue();
-    StoreDirectory directory = subject.state().directory();
-    ReadView view = subject.state().views().current();
+    StoreDirectory directory = subject.engine().tables.directory();
+    ReadView view = subject.engine().views.current();
     List<Path> files = view.tables().files().stream().map(LiveFile::path).toList();
     Path log = directory.file(StoreDirectory.Numbered.LOG, view.active().logNumber());
     Path file =
@@ -47,6 +47,8 @@ final class BadBits {
         .isInstanceOfSatisfying(
             CorruptionException.class, damage -> assertThat(damage.file()).isEqualTo(file));
     disk.rot(file, position % end, bit);
+    subject.store().verify();
+    assertThat(subject.store().stats().damage()).isEmpty();
     return file.toString().substring(file.toString().lastIndexOf('.'));
   }
 
@@ -55,16 +57,16 @@ final class BadBits {
     subject.heal();
     WriteHead head = head(subject);
     Edit.Seal start = head.log().end();
-    long synced = subject.state().counters().logSyncs.sum();
+    long synced = subject.engine().tables.counters().logSyncs.sum();
     for (int i = 0; i < 2; i++) {
       subject.write(List.of(new Write.Put("a", inputs.key(), "torn")), Durability.PROCESS_CRASH);
     }
-    if (!subject.state().options().hasLog()
+    if (!subject.engine().options.hasLog()
         || head.log().end().log() != start.log()
-        || subject.state().counters().logSyncs.sum() != synced) {
+        || subject.engine().tables.counters().logSyncs.sum() != synced) {
       return "not both unsynced in one log";
     }
-    Path log = subject.state().directory().file(StoreDirectory.Numbered.LOG, start.log());
+    Path log = subject.engine().tables.directory().file(StoreDirectory.Numbered.LOG, start.log());
     Host next = subject.host.after(Crash.KILL);
     next.faults.clear();
     next.files.setLinksSupported(inputs.chance(0.5));

@@ -75,13 +75,13 @@ final class ClockJumps {
     long corrected = run.trueTime();
     image.host.time.correct(corrected);
     try (Snapshot snapshot = image.store().snapshot()) {
-      subject.note(image.state().time().latest() > corrected, Event.READERS_HELD_FOR_JOB);
+      subject.note(image.engine().time.latest() > corrected, Event.READERS_HELD_FOR_JOB);
       View view = snapshot.view(image.store().keyspace("a"));
       List<Row> before = rowsOf(view);
       image.host.scheduler.runUntilIdle();
       assertThat(rowsOf(view)).as("a snapshot after a correction").isEqualTo(before);
     }
-    assertThat(image.state().time().now()).isEqualTo(corrected);
+    assertThat(image.engine().time.now()).isEqualTo(corrected);
     Detours.checkRevived(image, Contents.readFrom(image.store()), corrected, ahead);
     image.halt();
     return "";

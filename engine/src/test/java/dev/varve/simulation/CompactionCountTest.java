@@ -7,13 +7,12 @@ import dev.varve.Keyspace;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.CorruptionException;
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.compaction.Compaction;
-import dev.varve.internal.compaction.Job;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.RetainedTables;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableContents;
@@ -36,17 +35,18 @@ class CompactionCountTest {
       Keyspace keyspace = store.keyspace("a");
       keyspace.put(Text.bytes("key"), Text.bytes("value"));
       store.flush();
-      StoreState state = Seams.engine(store).state;
-      LiveKeyspace live = state.views().current().tables().keyspace("a").orElseThrow();
-      Run run = state.views().current().catalog().keyspace(live.id()).tree().runs().getFirst();
+      Engine engine = Seams.engine(store);
+      LiveKeyspace live = engine.views.current().tables().keyspace("a").orElseThrow();
+      Run run = engine.views.current().catalog().keyspace(live.id()).tree().runs().getFirst();
       Run claimed = new Run(run.id(), List.of(withOneMoreEntry(run.tables().getFirst())));
       Plan plan = new Plan(List.of(claimed), 0, 1, Plan.ON_TOP, Plan.Action.MERGE);
       List<Path> files = host.files.disk().files();
 
-      Terrain terrain = state.terrain(state.views().current().tables(), live);
+      Terrain terrain = engine.views.current().tables().terrain(live);
       try (Compaction compaction =
-          new Compaction(state, live, plan, terrain, Set.of(), new RetainedTables(state.views()))) {
-        assertThatThrownBy(() -> Job.complete(compaction.takePart().orElseThrow()))
+          new Compaction(
+              engine.jobs, live, plan, terrain, Set.of(), new RetainedTables(engine.views))) {
+        assertThatThrownBy(compaction::complete)
             .isInstanceOf(CorruptionException.class)
             .hasMessageContaining("1 entries, not 2");
       }
@@ -58,7 +58,7 @@ class CompactionCountTest {
   private static TableInfo withOneMoreEntry(TableInfo table) {
     TableContents claimed =
         new TableContents(
-            table.contents().entries() + 1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, 0, 0, 0);
+            table.contents().entries() + 1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, 0, 0, 0, 0, 0);
     return new TableInfo(
         table.number(), table.salt(), table.fileBytes(), table.codec(), table.range(), 0, claimed);
   }

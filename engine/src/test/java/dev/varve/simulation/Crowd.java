@@ -2,10 +2,10 @@ package dev.varve.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.state.StoreState;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -25,9 +25,9 @@ final class Crowd implements AutoCloseable {
   private final long witness;
 
   /** Moves in on a store that has just opened. */
-  Crowd(StoreState state, int cachePages) {
-    pool = state.pool();
-    cache = state.tables().cache();
+  Crowd(Engine engine, int cachePages) {
+    pool = engine.tables.pool();
+    cache = engine.tables.cache();
     int leftToCache = pool.capacity() / 8;
     while (held.size() < pool.capacity() - leftToCache) {
       held.add(pool.take());

@@ -70,7 +70,7 @@ final class DeadRuns {
   private static String disturb(Simulation simulation, String name, String key, Inputs inputs) {
     ModelledStore subject = simulation.subject();
     boolean isInGap =
-        subject.state().views().current().tables().keyspace(name).stream()
+        subject.engine().views.current().tables().keyspace(name).stream()
             .anyMatch(it ->
                 it.gaps().around(Key.of(Text.bytes(key)), Long.MAX_VALUE, Long.MAX_VALUE) != null);
     Row row = new Row("back", Expiry.NEVER);
@@ -90,7 +90,7 @@ final class DeadRuns {
 
   /** Returns 0 if the scan met a fault. */
   private static long keysSkippedByScan(ModelledStore subject, String name, Span span) {
-    LongAdder skipped = subject.state().counters().skippedKeys;
+    LongAdder skipped = subject.engine().tables.counters().skippedKeys;
     long before = skipped.sum();
     long failuresBefore = subject.host.faults.strikes() + subject.host.merger.jams();
     Readers.scan(subject, subject.source(name), span);

@@ -19,7 +19,7 @@ final class Detours {
     ModelledStore image = subject.after(inputs.oneOf(Crash.values()));
     image.host.faults.clear();
     assertThat(image.open(inputs.options().readOnly())).isTrue();
-    subject.note(!image.state().views().current().active().isEmpty(), Event.READ_ONLY_REPLAY);
+    subject.note(!image.engine().views.current().active().isEmpty(), Event.READ_ONLY_REPLAY);
     Handles handles = new Handles(image);
     Readers.get(image, handles.source(inputs), inputs);
     handles.openCursor(inputs);
@@ -65,7 +65,7 @@ final class Detours {
     try (Store store =
         image.host.open(image.host.equip(options).withClock(new VirtualTime(earlier)))) {
       long expected = recorded <= earlier + 60_000 ? Math.max(recorded, earlier) : earlier;
-      assertThat(Seams.engine(store).state.time().now()).isEqualTo(expected);
+      assertThat(Seams.engine(store).time.now()).isEqualTo(expected);
       found = Contents.readFrom(store);
     }
     checkRevived(image, found, earlier, latest);
@@ -105,7 +105,7 @@ final class Detours {
   private static long settle(ModelledStore image, Options options) {
     image.host.faults.clear();
     assertThat(image.open(options.readOnly())).isTrue();
-    long recorded = image.state().views().current().catalog().time().millis();
+    long recorded = image.engine().views.current().catalog().time().millis();
     image.close();
     return recorded;
   }

@@ -101,7 +101,7 @@ class ExtremesTest {
     subject.open(options);
     subject.write(List.copyOf(rows), Durability.PROCESS_CRASH);
     subject.store().flush();
-    assertThat(subject.state().views().current().tables().all()).hasSizeGreaterThan(2000);
+    assertThat(subject.engine().views.current().tables().all()).hasSizeGreaterThan(2000);
 
     Keyspace keyspace = subject.store().keyspace("a");
     for (Write.Put row : rows) {
@@ -160,9 +160,11 @@ class ExtremesTest {
   }
 
   private List<Long> numbersInUse() {
-    ReadView view = subject.state().views().current();
+    ReadView view = subject.engine().views.current();
     return List.of(
-        view.sequence(), view.active().logNumber(), subject.state().directory().nextFileNumber());
+        view.sequence(),
+        view.active().logNumber(),
+        subject.engine().tables.directory().nextFileNumber());
   }
 
   /** Writes the manifest and log of a store that has had a long life and lost all its rows. */

@@ -22,8 +22,9 @@ final class FolderAccidents {
 
   /** Leaves a file that is named as those of version 1 are. {@link FileRules} keeps it safe. */
   static String addStranger(ModelledStore subject, Inputs inputs) {
-    long nextLog = subject.state().views().current().active().logNumber() + 1;
-    long number = inputs.oneOf(20261231L, nextLog, subject.state().directory().nextFileNumber());
+    long nextLog = subject.engine().views.current().active().logNumber() + 1;
+    long number =
+        inputs.oneOf(20261231L, nextLog, subject.engine().tables.directory().nextFileNumber());
     String name = "%06d.%s".formatted(number, inputs.oneOf("log", "table", "blob", "draft"));
     byte[] content = Text.bytes(inputs.oneOf("", "an audit line"));
     subject.host.files.disk().write(Host.DIRECTORY.resolve(name), content);
@@ -54,8 +55,8 @@ final class FolderAccidents {
   static String displaceFile(ModelledStore subject, Inputs inputs) {
     subject.heal();
     Disk disk = subject.host.files.disk();
-    StoreDirectory directory = subject.state().directory();
-    long log = subject.state().views().current().active().logNumber();
+    StoreDirectory directory = subject.engine().tables.directory();
+    long log = subject.engine().views.current().active().logNumber();
     Path file =
         inputs.oneOf(
             directory.file(StoreDirectory.Numbered.LOG, log),

@@ -81,12 +81,12 @@ final class FullDisks {
     image.halt();
     fill(next, staysFull);
     assertThat(next.open(options)).as("the store opens on a full disk").isTrue();
-    next.note(next.state().health().inOutage(), Event.OPEN_WITHOUT_SPACE);
+    next.note(next.engine().health.inOutage(), Event.OPEN_WITHOUT_SPACE);
     return next;
   }
 
   private static String free(ModelledStore image, String name, Inputs inputs) {
-    ReadView view = image.state().views().current();
+    ReadView view = image.engine().views.current();
     int id = view.tables().keyspace(name).orElseThrow().id();
     List<Path> tables =
         view.catalog()
@@ -105,7 +105,7 @@ final class FullDisks {
             .isTrue();
       }
       image.note(
-          !image.state().views().current().catalog().unloggedDeletes().isEmpty(),
+          !image.engine().views.current().catalog().unloggedDeletes().isEmpty(),
           Event.RANGE_DELETE_IN_MANIFEST);
     }
     for (int second = 0; second < 4; second++) {

@@ -134,7 +134,7 @@ final class Handles {
 
   /** Fails if the store keeps a read point that nobody has open, or has dropped one. */
   void checkReadPoints() {
-    assertThat(subject.state().snapshots().size())
+    assertThat(subject.engine().snapshots.size())
         .as("read points")
         .isEqualTo(snapshots.size() + transactions.size() + cursors.size());
   }

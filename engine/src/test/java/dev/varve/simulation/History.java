@@ -2,7 +2,7 @@ package dev.varve.simulation;
 
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.assembly.Engine;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -115,8 +115,8 @@ final class History {
 
   /** Checks what an open has found, and goes on from there. An open makes all of it durable. */
   void recover(Store store, long now) {
-    StoreState state = Seams.engine(store).state;
-    long sequence = state.views().current().sequence();
+    Engine engine = Seams.engine(store);
+    long sequence = engine.views.current().sequence();
     Contents found = Contents.readFrom(store);
     SortedSet<String> names = store.keyspaceNames();
     List<Version> allowed =
@@ -139,7 +139,7 @@ final class History {
     proposed = match;
     acknowledge();
     markDurable();
-    hasLog = state.options().hasLog();
+    hasLog = engine.options.hasLog();
   }
 
   private AssertionError mismatch(Contents found, Version oldestAllowed, long now) {

@@ -80,7 +80,7 @@ final class Ingests {
       files.values().forEach(paths -> paths.forEach(file -> disk.write(file, new byte[100])));
     }
     subject.note(succeeded, byLink ? Event.INGEST_BY_LINK : Event.INGEST_BY_COPY);
-    subject.note(succeeded && subject.state().snapshots().size() > 0, Event.INGEST_UNDER_READER);
+    subject.note(succeeded && subject.engine().snapshots.size() > 0, Event.INGEST_UNDER_READER);
     return Upkeep.outcome(succeeded);
   }
 
@@ -107,7 +107,7 @@ final class Ingests {
   }
 
   private static List<Path> ingestedTables(ModelledStore subject) {
-    return subject.state().views().current().tables().all().stream()
+    return subject.engine().views.current().tables().all().stream()
         .filter(table -> table.info().sequenceShift() > 0)
         .map(Table::path)
         .toList();

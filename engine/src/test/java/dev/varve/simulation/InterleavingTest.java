@@ -102,7 +102,7 @@ class InterleavingTest {
 
     Host next = host.after(Crash.KILL);
     Path log =
-        Seams.engine(store).state.directory().file(StoreDirectory.Numbered.LOG, tornAt.log());
+        Seams.engine(store).tables.directory().file(StoreDirectory.Numbered.LOG, tornAt.log());
     next.files.disk().flipBit(log, tornAt.end(), 0);
     try (Store recovered = next.open(Options.defaults())) {
       assertThat(Text.of(recovered.keyspace("a").get(KEY))).isEqualTo("first");
@@ -113,7 +113,7 @@ class InterleavingTest {
   void aFlushCannotSlipBetweenTakingASnapshotAndRegisteringIt() throws Exception {
     keyspace.put(KEY, Text.bytes("old"));
     Future<Snapshot> taken;
-    synchronized (Seams.engine(store).state.snapshots()) {
+    synchronized (Seams.engine(store).snapshots) {
       taken = startUntil(store::snapshot, Set.of(Thread.State.BLOCKED));
       keyspace.put(KEY, Text.bytes("new"));
       store.flush();
@@ -172,7 +172,7 @@ class InterleavingTest {
     keyspace.put(KEY, longValue());
     store.flush();
     assertThat(keyspace.get(KEY)).isEqualTo(longValue());
-    return Seams.engine(store).state.views().current().tables().all().iterator().next().path();
+    return Seams.engine(store).views.current().tables().all().iterator().next().path();
   }
 
   private static byte[] longValue() {

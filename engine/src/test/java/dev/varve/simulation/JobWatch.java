@@ -56,13 +56,18 @@ final class JobWatch {
   }
 
   /** Data that overtakes other data seldom has the same keys, so rows alone would not show it. */
-  private static void checkApart(Compaction one, Compaction other) {
-    if (one.keyspace().equals(other.keyspace())) {
+  private void checkApart(Compaction one, Compaction other) {
+    if (!one.keyspace().equals(other.keyspace())) {
+      return;
+    }
+    if (!one.plan().range().overlaps(other.plan().range())) {
+      note(one.plan().sourceLevel() == other.plan().sourceLevel(), Event.TWO_JOBS_IN_ONE_LEVEL);
+    } else {
       boolean isUpper = one.plan().outputLevel() < other.plan().outputLevel();
       Plan upper = (isUpper ? one : other).plan();
       Plan lower = (isUpper ? other : one).plan();
       assertThat(upper.outputLevel())
-          .as("the output level of the upper of two jobs")
+          .as("the output level of the upper of two jobs that share keys")
           .isLessThan(lower.outputLevel())
           .isLessThanOrEqualTo(lower.sourceLevel());
     }
@@ -80,8 +85,7 @@ final class JobWatch {
   }
 
   private Tree treeOf(Compaction job) {
-    KeyspaceInfo keyspace =
-        engine.state.views().current().catalog().keyspaces().get(job.keyspace().id());
+    KeyspaceInfo keyspace = engine.views.current().catalog().keyspaces().get(job.keyspace().id());
     return keyspace == null ? Tree.EMPTY : keyspace.tree();
   }
 

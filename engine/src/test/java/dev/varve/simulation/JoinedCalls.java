@@ -28,13 +28,13 @@ final class JoinedCalls {
     List<Write> writes = inputs.batch();
     boolean asksForSync = inputs.chance(0.2);
     Durability durability =
-        asksForSync ? Durability.POWER_LOSS : subject.state().options().durability();
+        asksForSync ? Durability.POWER_LOSS : subject.engine().options.durability();
     Runnable call = () -> calls.store.transact(_ -> calls.run(writes, durability));
     return writes + " " + Upkeep.outcome(subject.commit(writes, durability, call));
   }
 
   private Contents run(List<Write> writes, Durability durability) {
-    long sequence = subject.state().views().current().sequence();
+    long sequence = subject.engine().views.current().sequence();
     Contents contents = subject.history.current();
     for (Write write : writes) {
       switch (inputs.below(3)) {
@@ -57,7 +57,7 @@ final class JoinedCalls {
       store.write(new Batch(), durability);
     }
     assertThatIllegalStateException().isThrownBy(store::sync);
-    assertThat(subject.state().views().current().sequence()).isEqualTo(sequence);
+    assertThat(subject.engine().views.current().sequence()).isEqualTo(sequence);
     return contents;
   }
 

@@ -40,7 +40,7 @@ final class ModelledCursor implements AutoCloseable {
   /** Makes a few moves, mostly in one direction, and describes them. */
   String wander(Inputs inputs) {
     subject.note(
-        position == Position.ON_ROW && viewNumber != subject.state().views().current().number(),
+        position == Position.ON_ROW && viewNumber != subject.engine().views.current().number(),
         Event.CURSOR_CARRIED_TO_NEW_VIEW);
     StringJoiner moves = new StringJoiner(" ");
     boolean forward = inputs.chance(0.5);
@@ -51,7 +51,7 @@ final class ModelledCursor implements AutoCloseable {
         moves.add("failed");
       }
     }
-    viewNumber = subject.state().views().current().number();
+    viewNumber = subject.engine().views.current().number();
     return moves.toString();
   }
 

@@ -11,9 +11,9 @@ import dev.varve.error.ConflictException;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.error.WriteTimeoutException;
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.state.Health;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import java.nio.file.Path;
@@ -79,13 +79,13 @@ final class ModelledStore {
     return store;
   }
 
-  StoreState state() {
-    return Seams.engine(store).state;
+  Engine engine() {
+    return Seams.engine(store);
   }
 
   /** The time that a read would now go by. Without its clock, a store's time stands still. */
   long now() {
-    return host.stopsTime(state().options()) ? timeAtOpen : host.time.now();
+    return host.stopsTime(engine().options) ? timeAtOpen : host.time.now();
   }
 
   /** The writes that have taken effect in this process, in order. */
@@ -120,16 +120,16 @@ final class ModelledStore {
       host.assertNothingHeld();
       return false;
     }
-    invariants = new TreeInvariants(state(), reached);
+    invariants = new TreeInvariants(engine(), reached);
     jobs = new JobWatch(Seams.engine(store), reached);
     sawOutage = false;
-    timeAtOpen = state().time().latest();
+    timeAtOpen = engine().time.latest();
     assertThat(timeAtOpen).isLessThanOrEqualTo(host.time.now());
     host.time.notePassed(timeAtOpen);
-    boolean isStopped = host.stopsTime(state().options());
-    assertThat(state().time().stoppedAt().isPresent()).as("stands still").isEqualTo(isStopped);
+    boolean isStopped = host.stopsTime(engine().options);
+    assertThat(engine().time.stoppedAt().isPresent()).as("stands still").isEqualTo(isStopped);
     note(isStopped, Event.CLOCK_MISSING);
-    note(!isStopped && state().options().clock().isEmpty(), Event.SYSTEM_CLOCK_FOLLOWED);
+    note(!isStopped && engine().options.clock().isEmpty(), Event.SYSTEM_CLOCK_FOLLOWED);
     if (host.faults.isHalted()) {
       attempt(store::close); // It promises nothing of a history that has not been checked.
       store = null;
@@ -138,7 +138,7 @@ final class ModelledStore {
       return false;
     }
     host.faults.suspendedFor(() -> {
-      crowd = cachePages == 0 ? null : new Crowd(state(), cachePages);
+      crowd = cachePages == 0 ? null : new Crowd(engine(), cachePages);
       Contents before = history.current();
       Event loss = history.hasLog() ? Event.UNSYNCED_WRITES_LOST : Event.UNLOGGED_WRITES_LOST;
       history.recover(store, now());
@@ -214,7 +214,7 @@ final class ModelledStore {
       throw new AssertionError("A read failed although none of its own operations did");
     }
     note(!succeeded, Event.READ_FAILED);
-    note(succeeded && state().health().inOutage(), Event.READ_DURING_OUTAGE);
+    note(succeeded && engine().health.inOutage(), Event.READ_DURING_OUTAGE);
     return succeeded;
   }
 
@@ -229,7 +229,7 @@ final class ModelledStore {
 
   boolean dropKeyspace(String name) {
     Keyspace handle = store.keyspace(name);
-    ReadView view = state().views().current();
+    ReadView view = engine().views.current();
     List<Path> tables =
         view.catalog()
             .keyspace(view.tables().keyspace(name).orElseThrow().id())
@@ -259,7 +259,7 @@ final class ModelledStore {
   boolean write(Write write) {
     return commit(
         List.of(write),
-        state().options().durability(),
+        engine().options.durability(),
         () -> write.sendTo(store.keyspace(write.keyspace())));
   }
 
@@ -289,13 +289,13 @@ final class ModelledStore {
       host.scheduler.runUntilIdle();
     }
     host.faults.expectHealth();
-    assertThat(state().health().inOutage()).as("still in an outage").isFalse();
+    assertThat(engine().health.inOutage()).as("still in an outage").isFalse();
     checkInvariants();
   }
 
   void checkInvariants() {
     host.faults.rules.check();
-    Health health = state().health();
+    Health health = engine().health;
     sawOutage |= health.inOutage();
     // A job keeps its failure to itself, so a bug in one would otherwise pass for a retry.
     Stream.of(health.flushes().failure(), health.compactions().failure())
@@ -305,8 +305,8 @@ final class ModelledStore {
       host.faults.suspendedFor(invariants::check);
       jobs.look();
     }
-    state()
-        .views()
+    engine()
+        .views
         .current()
         .tables()
         .files()
@@ -318,18 +318,18 @@ final class ModelledStore {
     if (!writes.stream().map(Write::keyspace).allMatch(this::createKeyspace)) {
       return false;
     }
-    long sequenceBefore = state().views().current().sequence();
+    long sequenceBefore = engine().views.current().sequence();
     long stepsBefore = steps;
-    boolean isPaced = state().pacer().pauseNanos() > 0;
+    boolean isPaced = engine().pacer.pauseNanos() > 0;
     history.propose(writes, sequenceBefore);
     try {
       call.run();
     } catch (ConflictException e) {
-      assertThat(state().views().current().sequence()).isEqualTo(sequenceBefore);
+      assertThat(engine().views.current().sequence()).isEqualTo(sequenceBefore);
       history.refuse();
       throw e;
     } catch (StoreException e) {
-      boolean visible = state().views().current().sequence() > sequenceBefore;
+      boolean visible = engine().views.current().sequence() > sequenceBefore;
       visibleWrites.addAll(visible ? writes : List.of());
       settleFailedWrite(e, visible);
       return false;
@@ -349,7 +349,7 @@ final class ModelledStore {
   }
 
   private void settleFailedWrite(StoreException failure, boolean visible) {
-    if (failure instanceof WriteTimeoutException && state().options().writeTimeout().isPresent()) {
+    if (failure instanceof WriteTimeoutException && engine().options.writeTimeout().isPresent()) {
       reached.add(Event.WRITE_TIMED_OUT);
     } else {
       explain(failure);

@@ -70,7 +70,7 @@ final class ModelledTransaction {
     boolean spansFlush = flushedSequence() > flushedBefore && !reads.isEmpty();
     try {
       boolean committed =
-          subject.commit(writes, subject.state().options().durability(), transaction::commit);
+          subject.commit(writes, subject.engine().options.durability(), transaction::commit);
       assertThat(committed && isStale).as("committed though a read would differ").isFalse();
       subject.note(committed && spansFlush, Event.COMMIT_ACROSS_FLUSH);
       return Upkeep.outcome(committed);
@@ -131,6 +131,6 @@ final class ModelledTransaction {
   }
 
   private long flushedSequence() {
-    return subject.state().views().current().catalog().flushed().lastSequence();
+    return subject.engine().views.current().catalog().flushed().lastSequence();
   }
 }

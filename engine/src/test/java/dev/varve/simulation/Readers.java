@@ -27,14 +27,15 @@ final class Readers {
             checkGets(source, keys.get(i), together.get(i));
           }
         });
-    subject.note(subject.state().counters().concurrentReads.sum() > 0, Event.CONCURRENT_READS);
-    subject.note(subject.state().tables().readGroups().isRefused(), Event.CONCURRENT_READS_REFUSED);
+    subject.note(
+        subject.engine().tables.counters().concurrentReads.sum() > 0, Event.CONCURRENT_READS);
+    subject.note(subject.engine().tables.readGroups().isRefused(), Event.CONCURRENT_READS_REFUSED);
     keys.forEach(key -> source.noteRead(Span.only(key), succeeded));
     return source.name() + " " + keys.stream().map(Text::show).toList();
   }
 
   static String scan(ModelledStore subject, Source source, Span span) {
-    LongAdder rejections = subject.state().counters().filterRejections;
+    LongAdder rejections = subject.engine().tables.counters().filterRejections;
     long rejectionsBefore = rejections.sum();
     source.noteRead(span, subject.read(() -> checkScan(source, span)));
     subject.note(rejections.sum() > rejectionsBefore, Event.PREFIX_FILTER_REJECTED);
@@ -45,7 +46,7 @@ final class Readers {
   static String scanDuringBackgroundWork(ModelledStore subject, Source source, Inputs inputs) {
     Faults faults = subject.host.faults;
     AtomicBoolean stepping = new AtomicBoolean();
-    long viewBefore = subject.state().views().current().number();
+    long viewBefore = subject.engine().views.current().number();
     Consumer<Operation> usual =
         faults.observe(operation -> {
           if (operation.kind() == Operation.Kind.READ && !stepping.getAndSet(true)) {
@@ -58,7 +59,7 @@ final class Readers {
     String description = scan(subject, source, inputs.span());
     faults.observe(usual);
     subject.note(
-        subject.state().views().current().number() != viewBefore, Event.VIEW_CHANGED_DURING_READ);
+        subject.engine().views.current().number() != viewBefore, Event.VIEW_CHANGED_DURING_READ);
     return description;
   }
 

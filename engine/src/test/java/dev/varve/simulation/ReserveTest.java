@@ -6,12 +6,18 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.error.DiskFullException;
+import dev.varve.internal.work.Scheduler;
+import dev.varve.options.Options;
+import dev.varve.options.Tuning;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The reserve cannot be used up by deletes that free nothing, nor harm a copy that shares it. */
 @ExtendWith(QuietWarnings.class)
@@ -62,6 +68,30 @@ class ReserveTest {
     var _ =
         catchThrowable(this::deleteNothingInANewOpen); // It finds only the shared file in reserve.
     assertThat(host.files.disk().read(shared)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5})
+  void theSpaceForAFlushWithoutALogGoesToNothingElse(int seed) {
+    Host own = new Host(seed);
+    Options options =
+        Options.defaults().withoutLog().withTuning(Tuning.defaults().withTableBytes(16 << 10));
+    Random random = new Random(seed);
+    try (Store store = own.open(options)) {
+      own.scheduler.pause(Scheduler.Lane.SHALLOW);
+      for (int run = 0; run < 7; run++) {
+        store.flush();
+        for (int row = 0; row < 500; row++) {
+          byte[] value = new byte[2000];
+          random.nextBytes(value);
+          store.keyspace("c").put(Text.bytes("row " + random.nextInt()), value);
+        }
+      }
+      own.faults.fillDisk(0);
+      own.scheduler.resume(Scheduler.Lane.SHALLOW);
+      store.dropKeyspace("c");
+      assertThat(store.stats().levels()).isEmpty();
+    }
   }
 
   private void deleteNothingInANewOpen() {

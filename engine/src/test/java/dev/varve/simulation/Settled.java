@@ -16,7 +16,7 @@ final class Settled {
   private Settled() {}
 
   static void check(ModelledStore subject) {
-    LiveTables live = subject.state().views().current().tables();
+    LiveTables live = subject.engine().views.current().tables();
     for (LiveKeyspace keyspace : live.keyspaces()) {
       KeyspaceInfo info = live.catalog().keyspace(keyspace.id());
       checkShape(info.tree(), keyspace.options().layout());

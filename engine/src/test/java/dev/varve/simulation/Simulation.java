@@ -129,7 +129,7 @@ final class Simulation {
             operation.kind() == Operation.Kind.RENAME
                 && operation.path().startsWith(Host.DIRECTORY)
                 && subject.isOpen()
-                && !subject.state().writeLock().isLocked(),
+                && !subject.engine().writeLock.isLocked(),
             Event.MANIFEST_ROLLOVER));
   }
 

@@ -41,7 +41,8 @@ class SimulationTest {
         5217838308197585231L,
         1578868878294907340L,
         8593005177947925912L,
-        4330805595195022116L
+        4330805595195022116L,
+        2214537547846325927L
       })
   void rareWaysOutOfAFullDiskStayOpen(long seed) {
     assertThat(Simulation.run(Script.draw(seed, STEPS), reached)).hasSizeGreaterThan(STEPS);

@@ -1,5 +1,6 @@
 package dev.varve.simulation;
 
+import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
@@ -10,10 +11,11 @@ import dev.varve.internal.io.DescriptorCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.table.BlobExtent;
 import dev.varve.internal.table.BlobFile;
+import dev.varve.internal.table.DamagedFiles;
+import dev.varve.internal.table.IndexCache;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.Readahead;
 import dev.varve.internal.table.RunCursor;
@@ -56,7 +58,7 @@ final class TreeInvariants {
   /** What a table's file holds. */
   private record Holdings(List<Versions> keys, List<RangeDelete> deletes, List<BlobExtent> blobs) {}
 
-  private final StoreState state;
+  private final Engine engine;
   private final Set<Event> reached;
   private final TableContext context;
   private final Map<Long, Holdings> holdingsByTable = new HashMap<>();
@@ -64,25 +66,27 @@ final class TreeInvariants {
   private Catalog checked;
   private long compactionBytesRead;
 
-  TreeInvariants(StoreState state, Set<Event> reached) {
-    this.state = state;
+  TreeInvariants(Engine engine, Set<Event> reached) {
+    this.engine = engine;
     this.reached = reached;
     context =
         new TableContext(
-            state.directory(),
+            engine.tables.directory(),
             POOL,
             CACHE,
             new DescriptorCache(64),
-            state.tables().readGroups(),
+            new IndexCache(64 << 10),
+            engine.tables.readGroups(),
             DECOMPRESSOR,
             new Counters(),
-            state.tables().trash(),
+            engine.tables.trash(),
+            new DamagedFiles(),
             new AtomicBoolean());
   }
 
   @SuppressWarnings("ReferenceEquality")
   void check() {
-    Catalog catalog = state.views().current().catalog();
+    Catalog catalog = engine.views.current().catalog();
     if (catalog == checked) {
       return;
     }
@@ -99,9 +103,9 @@ final class TreeInvariants {
               && !checked.blobs().allMatch(blobs::contains),
           Event.BLOB_FILE_EMPTIED);
     }
-    compactionBytesRead = state.counters().compactionBytesRead.sum();
+    compactionBytesRead = engine.tables.counters().compactionBytesRead.sum();
     checked = catalog;
-    note(state.views().current().tables().hasFullTopLevel(), Event.TOP_LEVEL_FULL);
+    note(engine.views.current().tables().hasFullTopLevel(), Event.TOP_LEVEL_FULL);
     Set<Long> numbers = new HashSet<>();
     for (TableInfo table : catalog.tables().toList()) {
       require(numbers.add(table.number()), "A table is listed twice", table);
@@ -202,8 +206,8 @@ final class TreeInvariants {
       return;
     }
     TableInfo table = removed.iterator().next();
-    long now = state.time().latest();
-    if (state.counters().compactionBytesRead.sum() == compactionBytesRead) {
+    long now = engine.time.latest();
+    if (engine.tables.counters().compactionBytesRead.sum() == compactionBytesRead) {
       boolean hasExpired = table.contents().entries() > 0 && table.contents().latestExpiry() <= now;
       reached.add(hasExpired ? Event.EXPIRED_TABLE_DROPPED : Event.COVERED_TABLE_DROPPED);
     } else {
@@ -222,7 +226,7 @@ final class TreeInvariants {
         new TableSettings(
             Compression.NONE, 0, Tuning.defaults(), 0, ReadMode.BUFFERED, Origin.UNKNOWN);
     // The store's own blob files are only asked for their sizes.
-    List<BlobFile> blobFiles = state.views().current().tables().table(info).blobs();
+    List<BlobFile> blobFiles = engine.views.current().tables().table(info).blobs();
     Table table = new Table(context, info, settings, blobFiles);
     try (Readahead readahead = new Readahead(context.pool(), Page.BYTES)) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));

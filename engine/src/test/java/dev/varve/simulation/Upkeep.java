@@ -65,7 +65,7 @@ final class Upkeep {
   static String passSecond(ModelledStore subject, Inputs unused) {
     subject.host.scheduler.advance(Duration.ofSeconds(1));
     subject.host.scheduler.step(Scheduler.Lane.SYNC);
-    boolean synced = subject.state().options().hasLog() && !subject.state().health().inOutage();
+    boolean synced = subject.engine().options.hasLog() && !subject.engine().health.inOutage();
     if (synced) {
       subject.history.markDurable();
     }
@@ -82,7 +82,7 @@ final class Upkeep {
 
   /** Writes and flushes while compaction gets no turn, until writers have to wait for it. */
   static String outrunCompaction(ModelledStore subject, Inputs inputs) {
-    Layout layout = subject.state().options().keyspaces().get("a").layout();
+    Layout layout = subject.engine().options.keyspaces().get("a").layout();
     pileUpRuns(subject, "a", LayoutPolicy.maxTopRuns(layout) + 1, inputs);
     return "";
   }

@@ -2,6 +2,7 @@ package dev.varve.testing;
 
 import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.internal.work.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,13 +17,14 @@ import java.util.function.LongSupplier;
 /**
  * A scheduler with no threads, and the virtual clock that goes with it. Workers take steps only
  * when the test says so or the store waits, in an order that the seed decides. Time passes only
- * when the test says so or a wait finds nothing to do. One thread at a time may use it.
+ * when the test says so or a wait finds nothing to do. As in production, a store that rests gets no
+ * steps. One thread at a time may use it.
  */
 public final class SteppedScheduler implements Scheduler, Clock {
   private static final Duration TICK = Duration.ofMillis(250);
   private static final int MAX_ROUNDS_PER_WAIT = 200_000;
 
-  private record Member(Lane lane, Worker worker) {}
+  private record Member(Client store, Lane lane, Worker worker) {}
 
   private final Random random;
   private final List<Member> members = new ArrayList<>();
@@ -71,9 +73,14 @@ public final class SteppedScheduler implements Scheduler, Clock {
 
   /** Steps each worker of a lane once. Returns whether any had something to do. */
   public boolean step(Lane lane) {
-    boolean worked = false;
+    return stepEach(lane) > 0;
+  }
+
+  /** The same, and returns how many had. */
+  public int stepEach(Lane lane) {
+    int worked = 0;
     for (Member member : List.copyOf(members)) {
-      worked |= member.lane == lane && step(member);
+      worked += member.lane == lane && step(member) ? 1 : 0;
     }
     return worked;
   }
@@ -99,21 +106,17 @@ public final class SteppedScheduler implements Scheduler, Clock {
     return members.size();
   }
 
-  @Override
-  public void add(Lane lane, Worker worker) {
-    members.add(new Member(lane, worker));
+  /** Whether no store would get a step. */
+  public boolean allRest() {
+    return members.stream().allMatch(member -> member.store.isResting());
   }
 
   @Override
-  public void remove(Worker worker) {
-    members.removeIf(member -> member.worker.equals(worker));
+  public StoreScheduler forStore() {
+    return new Client();
   }
-
-  @Override
-  public void signal() {}
 
   /** A wait that would never end is an {@link AssertionError}. */
-  @Override
   public boolean await(BooleanSupplier condition, long timeoutNanos) {
     long start = nowNanos;
     for (int round = 0; !condition.getAsBoolean(); round++) {
@@ -136,7 +139,7 @@ public final class SteppedScheduler implements Scheduler, Clock {
 
   /** A test may step from inside an operation, and so from inside another worker's step. */
   private boolean step(Member member) {
-    if (paused.contains(member.lane) || stepping.contains(member)) {
+    if (paused.contains(member.lane) || member.store.isResting() || stepping.contains(member)) {
       return false;
     }
     stepping.add(member);
@@ -148,5 +151,53 @@ public final class SteppedScheduler implements Scheduler, Clock {
     }
     afterStep.run();
     return progress != Worker.Progress.IDLE;
+  }
+
+  private final class Client implements StoreScheduler {
+    private volatile boolean hasBegunRest;
+    private long restStartNanos;
+    private long restNanos;
+
+    @Override
+    public void add(Lane lane, Worker worker) {
+      members.add(new Member(this, lane, worker));
+    }
+
+    @Override
+    public void remove(Worker worker) {
+      members.removeIf(member -> member.worker.equals(worker));
+    }
+
+    @Override
+    public void signal() {
+      hasBegunRest = false;
+    }
+
+    @Override
+    public void rest(LongSupplier nanos) {
+      restNanos = 0;
+      restStartNanos = nowNanos;
+      hasBegunRest = true;
+      restNanos = nanos.getAsLong();
+    }
+
+    @Override
+    public void wake() {
+      signal();
+    }
+
+    @Override
+    public boolean isStuck(Lane lane) {
+      return false;
+    }
+
+    @Override
+    public boolean await(BooleanSupplier condition, long timeoutNanos) {
+      return SteppedScheduler.this.await(condition, timeoutNanos);
+    }
+
+    boolean isResting() {
+      return hasBegunRest && nowNanos - restStartNanos < restNanos;
+    }
   }
 }

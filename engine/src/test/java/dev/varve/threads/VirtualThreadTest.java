@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Keyspace;
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.assembly.Engine;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
@@ -109,9 +109,9 @@ class VirtualThreadTest {
               _ -> {
                 arrived.await();
                 // Those who queue for the lock have not been held back yet.
-                StoreState state = Seams.engine(store).state;
-                while (state.writeLock().hasQueuedThreads()
-                    || state.views().current().memtableCount() < 4) {
+                Engine engine = Seams.engine(store);
+                while (engine.writeLock.hasQueuedThreads()
+                    || engine.views.current().memtableCount() < 4) {
                   Thread.sleep(1);
                 }
                 flushes.release(Integer.MAX_VALUE);

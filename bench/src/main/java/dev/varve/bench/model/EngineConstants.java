@@ -8,8 +8,6 @@ final class EngineConstants {
   /** The least part of the allowed garbage that one round of collecting blobs frees. */
   static final double ROUND_SHARE = 0.25;
 
-  static final int WRITE_BUFFERS_IN_BUDGET = 6;
-
   /** What an index holds for a block, beside its key. */
   static final int BLOCK_POINTER_BYTES = 12;
 

@@ -1,7 +1,7 @@
 package dev.varve.bench.model;
 
-import static dev.varve.bench.model.EngineConstants.WRITE_BUFFERS_IN_BUDGET;
-
+import dev.varve.internal.policy.Sizes;
+import dev.varve.internal.tree.Totals;
 import dev.varve.options.Tuning;
 
 /**
@@ -38,7 +38,13 @@ public record Profile(
 
   /** The size at which the engine flushes. */
   public long writeBufferBytes() {
-    return Math.min(tuning.writeBufferBytes(), memoryBytes / WRITE_BUFFERS_IN_BUDGET);
+    return sizes().bufferBytes();
+  }
+
+  /** The size at which the engine ends a table, with so many bytes in tables. */
+  long tableBytes(double storedBytes) {
+    Totals stored = new Totals((long) storedBytes, 0, (long) keyBytes, 0, 0, 0, 1, 0, 0, 0, 0, 0);
+    return sizes().tableBytes(tuning, stored);
   }
 
   double writesPerFlush() {
@@ -48,5 +54,9 @@ public record Profile(
   /** What one memtable that fills and one that is being flushed leave of the budget. */
   double cacheBytes() {
     return memoryBytes - 2.0 * writeBufferBytes();
+  }
+
+  private Sizes sizes() {
+    return Sizes.of(memoryBytes, 1, tuning);
   }
 }

@@ -87,7 +87,7 @@ public final class WriteModel {
         bytes,
         stage.density(),
         stage.runs(),
-        Math.ceil(bytes / stage.runs() / profile.tuning().tableBytes()),
+        Math.ceil(bytes / stage.runs() / profile.tableBytes(lastLevelBytes)),
         OutputFormat.filterBits(ladder, rung.level(), profile.tuning().filterBitsPerKey()),
         reaching * stage.entriesPerWrite() * lastLevelBytes / profile.dataBytes());
   }

@@ -14,10 +14,6 @@ class EngineConstantsTest {
     return Stream.of(
         arguments("policy.LayoutPolicy", "NEARLY_FULL", EngineConstants.NEARLY_FULL),
         arguments("policy.Evacuation", "ROUND_SHARE", EngineConstants.ROUND_SHARE),
-        arguments(
-            "assembly.StateBuilder",
-            "BUDGET_BYTES_PER_BUFFER_BYTE",
-            EngineConstants.WRITE_BUFFERS_IN_BUDGET),
         arguments("table.Frame", "POINTER_BYTES", EngineConstants.BLOCK_POINTER_BYTES),
         arguments("table.BlobPointer", "BYTES", EngineConstants.BLOB_POINTER_BYTES));
   }

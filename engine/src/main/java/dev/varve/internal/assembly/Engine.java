@@ -1,84 +1,146 @@
 package dev.varve.internal.assembly;
 
+import dev.varve.error.CorruptionException;
 import dev.varve.internal.block.Codecs;
+import dev.varve.internal.compaction.JobContext;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.manifest.ListedFiles;
+import dev.varve.internal.io.Trash;
+import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.pacing.Pacer;
+import dev.varve.internal.policy.Sizes;
 import dev.varve.internal.read.Lookups;
+import dev.varve.internal.read.ReadContext;
 import dev.varve.internal.recovery.DirectoryClaim;
 import dev.varve.internal.recovery.Recovery;
-import dev.varve.internal.recovery.Shutdown;
-import dev.varve.internal.schedule.BacklogMeter;
-import dev.varve.internal.schedule.CompactionWorker;
-import dev.varve.internal.schedule.Compactions;
-import dev.varve.internal.schedule.Dispatcher;
-import dev.varve.internal.schedule.FlushWorker;
 import dev.varve.internal.schedule.Housekeeper;
-import dev.varve.internal.schedule.JobsUnderWay;
-import dev.varve.internal.schedule.Leftovers;
-import dev.varve.internal.state.StoreState;
-import dev.varve.internal.table.LiveFile;
+import dev.varve.internal.schedule.Idleness;
+import dev.varve.internal.schedule.WriteChores;
+import dev.varve.internal.state.Callbacks;
+import dev.varve.internal.state.Health;
+import dev.varve.internal.state.Installer;
+import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.state.StoreTime;
+import dev.varve.internal.state.Views;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.stats.Events;
+import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.tree.Edit;
 import dev.varve.internal.txn.Reruns;
+import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Headroom;
+import dev.varve.internal.work.Mutex;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.internal.work.Worker;
-import dev.varve.internal.write.CommitPipeline;
-import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.WriteHead;
 import dev.varve.options.Compression;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The wired parts of one open store. It has no operations of its own. */
 public final class Engine implements AutoCloseable {
-  public final StoreState state;
+  public final Options options;
+  public final StoreScheduler scheduler;
+  public final Lifecycle lifecycle;
+  public final Callbacks callbacks = new Callbacks();
+  public final TableContext tables;
+  public final StoreTime time;
+  public final Health health;
+  public final Views views;
+  public final Snapshots snapshots;
+  public final Installer installer;
+  public final Pacer pacer;
+
+  /** Orders writes. Whoever holds it sees the last sequence number stand still. */
+  public final Mutex writeLock = new Mutex(false);
+
+  public final JobContext jobs;
+  public final ReadContext reads;
   public final Lookups lookups;
   public final Reruns reruns = new Reruns();
 
-  /** Set by a close that has met an {@code Error}, for the background to finish. */
-  public volatile boolean isCloseAbandoned;
+  final Events events;
+  final MemtableShare.Account memory;
 
   private final @Nullable WriteSide writeSide;
   private final long replayedLogBytes;
   private final Teardown teardown;
-  private final Scheduler scheduler;
 
   private Engine(
       StoreDirectory directory, Options options, Environment environment, Teardown teardown)
       throws IOException {
+    this.options = options;
     this.teardown = teardown;
     if (options.keyspaces().values().stream()
         .anyMatch(it -> it.compressionPerLevel().contains(Compression.ZSTD))) {
       Codecs.requireZstd();
     }
+    Clock clock = environment.clock();
     SharedResources shared =
         teardown.open(() -> SharedResources.acquire(options.budget(), environment));
-    scheduler = shared.scheduler;
+    scheduler = shared.scheduler.forStore();
+    lifecycle = new Lifecycle(scheduler);
     start(Scheduler.Lane.LISTENER, this::finishAbandonedClose);
     DirectoryClaim.claim(teardown.add(directory), options);
     teardown.addStep(this::closeLookups); // After the views, which wait for the reads.
-    state = StateBuilder.build(directory, options, environment, shared, teardown);
-    lookups = new Lookups(state);
+
+    Counters counters = new Counters();
+    events = new Events(directory.path(), options.listener().orElse(null), scheduler);
+    tables = shared.contextOf(directory, counters, teardown.add(new Trash(directory, clock)));
+    Catalog catalog =
+        DirectoryClaim.readCatalog(directory, shared.pool, counters, options.createsIfMissing());
+    Sizes sizes = Sizes.of(options.budget().bytes(), options.budget().threads(), options.tuning());
+    time = new StoreTime(options, catalog.time(), callbacks, clock, events, scheduler);
+    health = new Health(scheduler, clock, events);
+    pacer = new Pacer(clock, sizes.bufferBytes());
+    memory = teardown.open(() -> shared.memtables.open(scheduler, options.isReadOnly()));
+    Edit.Flushed flushed = catalog.flushed();
+    Memtable first =
+        new Memtable(shared.pool, sizes.bufferBytes(), flushed.firstLog(), flushed.lastSequence());
+    LiveTables live =
+        new LiveTables(catalog, tables, it -> new LiveKeyspace(it, options, sizes, callbacks));
+    views = teardown.add(new Views(scheduler, clock, memory, first, live));
+    snapshots = new Snapshots(options, views, time, counters, events, scheduler);
+    installer = teardown.add(new Installer(tables, options, views, health, time));
+    jobs = new JobContext(tables, views, snapshots, lifecycle, events, clock, sizes);
+    reads =
+        new ReadContext(tables, views, snapshots, time, lifecycle, writeLock, options.readMode());
+    lookups = new Lookups(reads);
+    memory.watch(this::isStuck);
+    tables.damage().watch(file -> views.current().tables().contains(file), this::reportDamage);
+
     if (options.listener().isPresent()) {
       teardown.addStep(this::deliverAll);
       start(
           Scheduler.Lane.LISTENER,
           () -> deliverNext() ? Worker.Progress.FINISHED : Worker.Progress.IDLE);
     }
-    teardown.addStep(state.events()::reportPauses);
-    if (options.isReadOnly()) {
-      replayedLogBytes = Recovery.replayInMemory(state);
-      writeSide = null;
-    } else {
-      replayedLogBytes = 0;
-      writeSide = startWriteSide();
-    }
-    start(Scheduler.Lane.SYNC, new Housekeeper(state, head()));
-    teardown.addStep(state.lifecycle()::beginClose);
+    teardown.addStep(events::reportPauses);
+    Recovery recovery = new Recovery(jobs, options, installer, memory);
+    replayedLogBytes = options.isReadOnly() ? recovery.replayInMemory() : 0;
+    writeSide = options.isReadOnly() ? null : WriteSide.start(this, recovery, teardown);
+    WriteChores chores = writeSide == null ? null : writeSide.chores();
+    Idleness idleness =
+        new Idleness(
+            views,
+            snapshots,
+            lifecycle,
+            tables.trash(),
+            events,
+            clock,
+            () -> chores == null || chores.areDone());
+    start(
+        Scheduler.Lane.SYNC,
+        new Housekeeper(snapshots, views, tables.trash(), clock, scheduler, chores, idleness));
+    teardown.addStep(lifecycle::beginClose);
   }
 
   /** Returns the store's handle. If making that fails, the store is closed again. */
@@ -99,7 +161,7 @@ public final class Engine implements AutoCloseable {
 
   /** The parts that write, of a store that is open and not read-only. */
   public WriteSide writeSide() {
-    state.lifecycle().checkOpen();
+    lifecycle.checkOpen();
     if (writeSide == null) {
       throw new IllegalStateException("The store was opened read-only");
     }
@@ -109,11 +171,6 @@ public final class Engine implements AutoCloseable {
   /** The head of the log, or null if the store is read-only. */
   public @Nullable WriteHead head() {
     return writeSide == null ? null : writeSide.head();
-  }
-
-  /** The bytes of log records that are not in tables yet. */
-  long logBytes() {
-    return writeSide == null ? replayedLogBytes : writeSide.head().log().bytes();
   }
 
   /** How far compaction is behind. A read-only store does none. */
@@ -127,42 +184,30 @@ public final class Engine implements AutoCloseable {
     teardown.close();
   }
 
-  private WriteSide startWriteSide() throws IOException {
-    Catalog catalog = state.views().current().catalog();
-    WriteHead head =
-        teardown.add(new WriteHead(state, Recovery.nextLogNumber(state.directory(), catalog)));
-    ListedFiles.watch(
-        state.directory(),
-        () -> state.views().current().tables().files().stream().map(LiveFile::path).toList());
-    Recovery.recover(state, head);
-    teardown.addStep(() -> Shutdown.run(state, head));
-    BacklogMeter meter = new BacklogMeter(state);
-    state.time().watch(() -> new JobsUnderWay(state, meter));
-    FullDisk fullDisk = new FullDisk(state, head);
-    FlushWorker flushes = teardown.add(new FlushWorker(state, head, fullDisk, meter));
-    Dispatcher dispatcher = teardown.add(new Dispatcher(state, fullDisk, meter));
-    start(Scheduler.Lane.FLUSH, flushes);
-    start(Scheduler.Lane.FLUSH, new Leftovers(state, flushes, dispatcher));
-    for (int i = 0; i < state.options().budget().threads(); i++) {
-      for (Scheduler.Lane lane : List.of(Scheduler.Lane.SHALLOW, Scheduler.Lane.COMPACTION)) {
-        start(lane, teardown.add(new CompactionWorker(state, dispatcher, meter, lane)));
-      }
-    }
-    return new WriteSide(
-        head,
-        new CommitPipeline(state, head, fullDisk),
-        fullDisk,
-        new Compactions(state, head, flushes, dispatcher),
-        meter);
+  /** The bytes of log records that are not in tables yet. */
+  long logBytes() {
+    return writeSide == null ? replayedLogBytes : writeSide.head().log().bytes();
   }
 
-  private void start(Scheduler.Lane lane, Worker worker) {
+  void start(Scheduler.Lane lane, Worker worker) {
     teardown.addStep(() -> scheduler.remove(worker));
     scheduler.add(lane, worker);
   }
 
+  /** See {@link MemtableShare}. */
+  private boolean isStuck() {
+    return health.flushes().failure() != null
+        || views.isHeldByStuckRead()
+        || (views.current().memtableCount() > 1 && scheduler.isStuck(Scheduler.Lane.FLUSH));
+  }
+
+  private void reportDamage(CorruptionException damage) {
+    scheduler.signal();
+    events.failed("A file is damaged", damage);
+  }
+
   private Worker.Progress finishAbandonedClose() {
-    if (isCloseAbandoned) {
+    if (lifecycle.isCloseAbandoned) {
       teardown.isAbandoned = true;
     }
     teardown.finishIfAbandoned();
@@ -176,7 +221,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private boolean deliverNext() {
-    return state.callbacks().call(state.events()::deliverNext);
+    return callbacks.call(events::deliverNext);
   }
 
   private void deliverAll() {

@@ -12,27 +12,27 @@ final class Initializers {
   static final String CLASSES =
       """
       Bounds Keyspace internal.assembly.SharedResources internal.block.BlockBuilder
-      internal.block.Codecs$1 internal.block.Codecs$Lz4 internal.cache.BlockCache$Queue
-      internal.cache.BlockCache internal.cache.EvictionQueues$1 internal.compaction.Compaction$1
-      internal.compaction.Output$Files internal.entry.Destination internal.entry.Expiry
-      internal.entry.HeapVersion internal.entry.Key internal.entry.KeyRange internal.entry.NumberMap
-      internal.io.Decoder internal.io.EmptyFolders internal.io.Encoder internal.io.FileName$1
-      internal.io.FileName internal.io.FileType internal.io.StoreDirectory$Numbered
-      internal.log.RecordReader$Reads internal.log.RecordWriter internal.manifest.Reserve
-      internal.pacing.Pacer internal.policy.Evacuation internal.policy.Plan$Action
-      internal.policy.Scope internal.rangedel.Fragments internal.read.Lookahead
-      internal.read.Lookup$Outcome internal.read.RangeCursor$Position internal.read.RangeCursor
-      internal.recovery.Ownership$1 internal.recovery.Ownership$Start internal.recovery.Recovery$1
-      internal.schedule.Housekeeper internal.state.JobStatus internal.state.ReaderSlots
-      internal.table.Origin internal.table.Prefetch$Guess internal.table.TableRun
-      internal.tree.BlobFiles internal.tree.BlobUses internal.tree.Totals internal.tree.Tree
-      internal.txn.Reruns internal.wal.WriteAheadLog internal.work.Mutex
-      internal.work.Scheduler$Lane internal.work.ThreadScheduler internal.work.Worker$Progress
-      internal.write.CommitPipeline io.Channels io.FileSystem$Kind io.FileSystem$Mode io.LinuxAbi
-      io.Memory io.NioErrors io.OpenFile$Advice io.Platform io.PortableFileSystem$1 io.PortableLock
-      io.SlabTable options.Budget options.Compression options.Durability options.KeyspaceOptions
-      options.Layout$Kind options.Layout options.Options options.ReadMode options.Tuning
-      spi.BuiltInMerger
+      internal.block.Codecs$1 internal.block.Codecs$Lz4 internal.cache.BlockCache
+      internal.cache.BlockCache$Queue internal.cache.EvictionQueues$1
+      internal.compaction.Compaction$1 internal.compaction.Output$Files internal.entry.Destination
+      internal.entry.Expiry internal.entry.HeapVersion internal.entry.Key internal.entry.KeyRange
+      internal.entry.NumberMap internal.io.Decoder internal.io.EmptyFolders internal.io.Encoder
+      internal.io.FileName internal.io.FileName$1 internal.io.FileType
+      internal.io.StoreDirectory$Numbered internal.log.RecordReader$Reads internal.log.RecordWriter
+      internal.manifest.Reserve internal.pacing.Pacer internal.policy.Evacuation
+      internal.policy.Plan$Action internal.policy.Scope internal.rangedel.Fragments
+      internal.read.Lookahead internal.read.Lookup$Outcome internal.read.RangeCursor
+      internal.read.RangeCursor$Position internal.recovery.Ownership$1
+      internal.recovery.Ownership$Start internal.recovery.Recovery$1 internal.state.ReaderSlots
+      internal.table.Origin internal.table.Prefetch$Guess internal.table.RowSamples
+      internal.table.TableCheck$Verdict internal.table.TableRun internal.tree.BlobFiles
+      internal.tree.BlobUses internal.tree.Totals internal.tree.Tree internal.txn.Reruns
+      internal.wal.WriteAheadLog internal.work.Mutex internal.work.Scheduler$Lane
+      internal.work.Worker$Progress internal.write.CommitPipeline io.Channels io.FileSystem$Kind
+      io.FileSystem$Mode io.LinuxAbi io.Memory io.NioErrors io.OpenFile$Advice io.Platform
+      io.PortableFileSystem$1 io.PortableLock io.SlabTable options.Budget options.Compression
+      options.Durability options.KeyspaceOptions options.Layout options.Layout$Kind options.Options
+      options.ReadMode options.Tuning spi.BuiltInMerger
       """;
 
   /** Those that make system calls. */

@@ -9,6 +9,8 @@ import dev.varve.internal.io.Trash;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.table.DamagedFiles;
+import dev.varve.internal.table.IndexCache;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.work.Scheduler;
 import dev.varve.options.Budget;
@@ -23,6 +25,7 @@ final class SharedResources implements AutoCloseable {
   final PagePool pool;
   final BlockCache cache;
   final DescriptorCache descriptors;
+  final IndexCache indexes = new IndexCache(Runtime.getRuntime().maxMemory());
   final ReadGroups readGroups;
   final Decompressor decompressor = new Decompressor();
   final Scheduler scheduler;
@@ -38,7 +41,7 @@ final class SharedResources implements AutoCloseable {
     descriptors = new DescriptorCache(environment.descriptorLimit());
     readGroups = new ReadGroups(environment.fileSystem(), pool, descriptors);
     scheduler = environment.schedulers().apply(budget.threads());
-    memtables = new MemtableShare(scheduler, pool.capacity());
+    memtables = new MemtableShare(budget.bytes());
   }
 
   /** Counts one more store in. The first one's environment serves all. */
@@ -57,10 +60,12 @@ final class SharedResources implements AutoCloseable {
         pool,
         cache,
         descriptors,
+        indexes,
         readGroups,
         decompressor,
         counters,
         trash,
+        new DamagedFiles(),
         new AtomicBoolean());
   }
 

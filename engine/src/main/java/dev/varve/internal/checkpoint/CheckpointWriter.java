@@ -6,9 +6,12 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.manifest.ManifestWriter;
 import dev.varve.internal.manifest.Reserve;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.RetainedTables;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.state.Views;
 import dev.varve.internal.tree.BlobInfo;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
@@ -28,36 +31,50 @@ public final class CheckpointWriter {
   /** The files of a checkpoint: the tables and blob files, and the rest with the manifest last. */
   public record Listing(List<Path> tables, List<Path> others) {}
 
-  private final StoreState state;
   private final StoreDirectory source;
+  private final PagePool pool;
+  private final Views views;
+  private final Snapshots snapshots;
+  private final Lifecycle lifecycle;
+
   private final StoreDirectory target;
   private final List<Path> tables = new ArrayList<>();
   private final List<Path> others = new ArrayList<>();
 
-  private CheckpointWriter(StoreState state, Path directory) {
-    this.state = state;
-    this.source = state.directory();
+  /** For one checkpoint. */
+  public CheckpointWriter(
+      StoreDirectory source,
+      PagePool pool,
+      Views views,
+      Snapshots snapshots,
+      Lifecycle lifecycle,
+      Path directory) {
+    this.source = source;
+    this.pool = pool;
+    this.views = views;
+    this.snapshots = snapshots;
+    this.lifecycle = lifecycle;
+
     this.target = source.other(directory);
   }
 
   /** Copies the store as of this call or later. A read-only store has no head. */
-  public static Listing write(StoreState state, @Nullable WriteHead head, Path directory) {
-    CheckpointWriter writer = new CheckpointWriter(state, directory);
+  public Listing write(@Nullable WriteHead head) {
     boolean created = false;
     try {
-      created = writer.claim();
-      try (RetainedTables retained = retainFlushed(state, head)) {
-        writer.copyStore(retained.live().catalog(), head == null);
+      created = claim();
+      try (RetainedTables retained = retainFlushed(head)) {
+        copyStore(retained.live().catalog(), head == null);
       }
-      return new Listing(List.copyOf(writer.tables), List.copyOf(writer.others));
+      return new Listing(List.copyOf(tables), List.copyOf(others));
     } catch (IOException e) {
-      writer.undo(created);
-      throw Failures.of("Could not make a checkpoint in " + directory, e);
+      undo(created);
+      throw Failures.of("Could not make a checkpoint in " + target.path(), e);
     } catch (RuntimeException | Error e) {
-      writer.undo(created);
+      undo(created);
       throw e;
     } finally {
-      Failures.closeQuietly(writer.target);
+      Failures.closeQuietly(target);
     }
   }
 
@@ -80,13 +97,13 @@ public final class CheckpointWriter {
     return created;
   }
 
-  private static RetainedTables retainFlushed(StoreState state, @Nullable WriteHead head) {
+  private RetainedTables retainFlushed(@Nullable WriteHead head) {
     // On a full disk, a later range delete could otherwise remove tables ahead of its own flush.
-    try (ReadPoint _ = state.snapshots().now("checkpoint")) {
+    try (ReadPoint _ = snapshots.now("checkpoint")) {
       if (head != null) {
         head.flush();
       }
-      return new RetainedTables(state.views());
+      return new RetainedTables(views);
     }
   }
 
@@ -109,7 +126,7 @@ public final class CheckpointWriter {
     }
 
     target.sync();
-    try (ManifestWriter manifest = new ManifestWriter(target, state.pool(), 0)) {
+    try (ManifestWriter manifest = new ManifestWriter(target, pool, 0)) {
       // A restored copy may first be opened on a disk that has filled up.
       others.addAll(Reserve.filesOf(target));
       manifest.reserveFor(catalog);
@@ -119,10 +136,9 @@ public final class CheckpointWriter {
   }
 
   private void share(StoreDirectory.Numbered type, long number) throws IOException {
-    state.lifecycle().checkOpen();
+    lifecycle.checkOpen();
     tables.add(target.file(type, number));
-    FileCopies.linkOrCopy(
-        source, source.file(type, number), target, tables.getLast(), state.pool());
+    FileCopies.linkOrCopy(source, source.file(type, number), target, tables.getLast(), pool);
   }
 
   /** A read-only store cannot flush, but its logs stand still. */
@@ -131,7 +147,7 @@ public final class CheckpointWriter {
       others.add(target.file(StoreDirectory.Numbered.LOG, number));
       Path log = source.file(StoreDirectory.Numbered.LOG, number);
       try (OpenFile original = source.fileSystem().open(log, FileSystem.Mode.READ)) {
-        FileCopies.copy(original, target, others.getLast(), state.pool());
+        FileCopies.copy(original, target, others.getLast(), pool);
       }
     }
   }

@@ -2,69 +2,67 @@ package dev.varve.internal.compaction;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.policy.Parts;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Terrain;
+import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.RetainedTables;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.table.Damage;
+import dev.varve.internal.table.DamagedFiles;
+import dev.varve.internal.table.Readahead;
+import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.TableCheck;
-import dev.varve.internal.tree.BlobUses;
 import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.KeyspaceInfo;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out a {@link Plan}, as parts that cover its keys between them and can run on several
- * threads. The part that ends last returns the whole edit, and the others one with no changes. If a
- * part fails, all are given up.
+ * Carries out a {@link Plan}. A long merge has several parts, which cover its keys between them.
  */
-public final class Compaction implements AutoCloseable {
-  final StoreState state;
-  final LiveKeyspace keyspace;
+public final class Compaction extends Job {
   final Plan plan;
-  final Terrain terrain;
+
+  /** The blob files whose values it copies. */
   final Set<Long> evacuating;
+
+  private final LiveKeyspace keyspace;
+  private final Terrain terrain;
   private final RetainedTables inputs;
+  private final NumberMap<Damage> knownDamage;
+  private final List<KeyRange> ranges;
   private final long newRun;
   private final long entries;
-
-  // Guarded by this.
-  private final ArrayDeque<KeyRange> unstarted;
-  private int unfinished;
-  private boolean abandoned;
-  private Output.Files outputs = Output.Files.NONE;
-  private long entriesRead;
-  private long tableBytesWritten;
-  private long bytesWritten;
-  private long nanos;
+  private volatile long bytesWritten;
 
   /** It takes over {@code inputs}, which keep its files even if the keyspace is dropped. */
   public Compaction(
-      StoreState state,
+      JobContext context,
       LiveKeyspace keyspace,
       Plan plan,
       Terrain terrain,
       Set<Long> evacuating,
       RetainedTables inputs) {
-    this.state = state;
+    super(context);
     this.keyspace = keyspace;
     this.plan = plan;
     this.terrain = terrain;
     this.evacuating = evacuating;
     this.inputs = inputs;
-    newRun = state.directory().newFileNumber();
+    knownDamage = context.tables().damage().all();
+    newRun = context.tables().directory().newFileNumber();
     entries = Run.entriesOf(plan.tables());
-    unstarted = new ArrayDeque<>(Parts.of(plan, terrain, state.options().budget().threads()));
-    unfinished = unstarted.size();
+    ranges = Parts.of(plan, terrain, context.sizes().threads());
   }
 
   public LiveKeyspace keyspace() {
@@ -75,95 +73,112 @@ public final class Compaction implements AutoCloseable {
     return plan;
   }
 
-  /** A part that nobody has taken yet. */
-  public synchronized Optional<Job> takePart() {
-    return Optional.ofNullable(unstarted.poll()).map(range -> new CompactionPart(this, range));
-  }
-
-  public synchronized boolean hasUntakenParts() {
-    return !unstarted.isEmpty();
-  }
-
   /** The share of the input that has been read. */
-  public synchronized double progress() {
-    return entries == 0 ? 0 : (double) entriesRead / entries;
+  public double progress() {
+    return entries == 0 ? 0 : (double) entriesRead() / entries;
   }
 
-  /** The size of the tables that it has written for that share. */
-  public synchronized long tableBytesWritten() {
-    return tableBytesWritten;
+  /** Whether it has failed on damage that was news, and that later plans will go round. */
+  public boolean hasFoundDamage(Throwable failure) {
+    long file = failure instanceof CorruptionException damage ? DamagedFiles.numberOf(damage) : -1;
+    return file >= 0
+        && !knownDamage.contains(file)
+        && context.tables().damage().all().contains(file);
   }
 
   /** Reports the compaction, once its edit has been installed. */
-  public synchronized void announce() {
+  public void announce() {
     String verb =
         switch (plan.action()) {
           case MOVE -> "Moved into";
           case DROP -> "Dropped from";
           case MERGE -> "Merged into";
+          case REPAIR -> "Repaired in";
         };
     String what = verb + " level " + plan.outputLevel() + ": " + plan.tables().size() + " tables";
-    long bytesRead = plan.action() == Plan.Action.MERGE ? Run.bytesOf(plan.tables()) : 0;
-    state.events().compacted(keyspace.name(), what, bytesRead, bytesWritten, nanos);
+    context.events().compacted(keyspace.name(), what, bytesRead(), bytesWritten, nanos());
   }
 
-  /** No part may be under way. */
   @Override
   public void close() {
-    abandon();
+    super.close();
     inputs.close();
   }
 
-  LiveTables tables() {
-    return inputs.live();
+  @Override
+  int parts() {
+    return ranges.size();
   }
 
-  synchronized boolean isAbandoned() {
-    return abandoned;
+  @Override
+  @Nullable Pass start(int part, List<Readahead> buffers) {
+    return switch (plan.action()) {
+      case MOVE, DROP -> null;
+      case MERGE -> startMerge(ranges.get(part), buffers);
+      case REPAIR ->
+          new Repair(
+              context,
+              keyspace,
+              inputs.live().table(plan.tables().getFirst()),
+              OutputFormat.of(terrain, plan.outputLevel(), plan.range()));
+    };
   }
 
+  @Override
   synchronized void advanced(long moreEntries, long moreTableBytes, long moreNanos) {
-    entriesRead += moreEntries;
-    tableBytesWritten += moreTableBytes;
-    nanos += moreNanos;
-    state.counters().compactionNanos.add(moreNanos);
+    super.advanced(moreEntries, moreTableBytes, moreNanos);
+    context.tables().counters().compactionNanos.add(moreNanos);
   }
 
-  /** Takes over the files of a part, and returns the edit if that was the last. */
-  synchronized Edit finishPart(Output.Files files) {
-    outputs = outputs.and(files);
-    if (abandoned) {
-      abandon();
-      return Edit.of();
-    }
-    if (--unfinished > 0) {
-      return Edit.of();
-    }
+  @Override
+  Edit toEdit(List<Output.Files> files) {
+    Output.Files outputs = files.stream().reduce(Output.Files.NONE, Output.Files::and);
     if (plan.action() == Plan.Action.MERGE) {
       checkEntriesRead();
-      checkBlobUses();
-      observeOverwrites();
-      bytesWritten = outputs.bytes();
-      state.counters().compactionBytesRead.add(Run.bytesOf(plan.tables()));
-      state.counters().compactionBytesWritten.add(bytesWritten);
+      checkBlobUses(outputs);
+      observeOverwrites(outputs);
     }
+    bytesWritten = outputs.bytes();
+    context.tables().counters().compactionBytesRead.add(bytesRead());
+    context.tables().counters().compactionBytesWritten.add(bytesWritten);
+    // The latest tree, so that the outputs can join a run that a job on other keys has begun.
+    KeyspaceInfo latest = context.views().current().catalog().keyspaces().get(keyspace.id());
     List<TableInfo> tables = plan.action() == Plan.Action.MOVE ? plan.tables() : outputs.tables();
-    Edit edit =
-        plan.toEdit(keyspace.id(), terrain.tree(), tables, newRun)
-            .and(outputs.addBlobs(keyspace.id()));
-    outputs = Output.Files.NONE;
-    return edit;
+    return plan.toEdit(
+            keyspace.id(), latest == null ? terrain.tree() : latest.tree(), tables, newRun)
+        .and(outputs.addBlobs(keyspace.id()));
   }
 
-  /** Deletes what the finished parts wrote, and starts no more. */
-  public synchronized void abandon() {
-    abandoned = true;
-    unstarted.clear();
-    state.installer().abandon(outputs.addAll(keyspace.id(), plan.outputLevel(), newRun));
-    outputs = Output.Files.NONE;
+  private long bytesRead() {
+    return plan.action() == Plan.Action.MOVE || plan.action() == Plan.Action.DROP
+        ? 0
+        : Run.bytesOf(plan.tables());
   }
 
-  private void observeOverwrites() {
+  private Rewrite startMerge(KeyRange range, List<Readahead> buffers) {
+    LiveTables live = inputs.live();
+    List<RunCursor> sources = new ArrayList<>();
+    List<RangeDelete> rangeDeletes = new ArrayList<>();
+    for (Run input : plan.inputs()) {
+      List<TableInfo> tables = input.overlapping(range);
+      buffers.add(new Readahead(context.tables().pool(), terrain.tuning().compactionReadBytes()));
+      sources.add(new RunCursor(context.tables(), buffers.getLast()).open(live.resolve(tables)));
+      tables.forEach(table -> rangeDeletes.addAll(live.table(table).rangeDeletes().all()));
+    }
+    KeyRange keys = range.intersection(plan.range());
+    OutputFormat format = OutputFormat.of(terrain, plan.outputLevel(), keys);
+    return new Rewrite(
+        context,
+        keyspace,
+        sources,
+        range,
+        rangeDeletes,
+        Retention.forCompaction(
+            context.snapshots().horizon(), plan.runsBeneath(terrain.tree()), keys),
+        kept -> new Output(context.tables(), keyspace, format, evacuating, kept));
+  }
+
+  private void observeOverwrites(Output.Files outputs) {
     if (plan.sourceLevel() == 0 && plan.outputLevel() > 0) {
       long arrived =
           plan.inputs().stream()
@@ -176,36 +191,31 @@ public final class Compaction implements AutoCloseable {
   }
 
   private void checkEntriesRead() {
-    if (entriesRead != entries) {
+    if (entriesRead() != entries) {
       // Damage to a frame's header can hide rows. Only a full check tells in which file it is.
       for (TableInfo table : plan.tables()) {
-        TableCheck.verify(state.tables(), tables().table(table), state.lifecycle()::checkOpen);
+        TableCheck.verify(
+            context.tables(), inputs.live().table(table), context.lifecycle()::checkOpen);
       }
-      throw damagedInput("hold " + entriesRead + " entries, not " + entries);
+      throw damagedInput("hold " + entriesRead() + " entries, not " + entries);
     }
   }
 
   /** Pointers are passed on unread, so a false one shows only in the sums. */
-  private void checkBlobUses() {
+  private void checkBlobUses(Output.Files outputs) {
     Map<Long, Long> unused = new HashMap<>();
     outputs.blobs().forEach(file -> unused.put(file.number(), file.fileBytes()));
-    plan.tables().forEach(table -> count(table.contents().blobs(), 1, unused));
-    outputs.tables().forEach(table -> count(table.contents().blobs(), -1, unused));
+    plan.tables().forEach(table -> table.contents().blobs().addTo(unused, 1));
+    outputs.tables().forEach(table -> table.contents().blobs().addTo(unused, -1));
     if (unused.values().stream().anyMatch(bytes -> bytes < 0)) {
       throw damagedInput("refer to more of a blob file than the manifest records");
-    }
-  }
-
-  private static void count(BlobUses uses, int sign, Map<Long, Long> bytesByFile) {
-    for (int i = 0; i < uses.size(); i++) {
-      bytesByFile.merge(uses.file(i), sign * uses.bytesIn(uses.file(i)), Long::sum);
     }
   }
 
   private CorruptionException damagedInput(String problem) {
     List<TableInfo> tables = plan.tables();
     return new CorruptionException(
-        state.directory().file(StoreDirectory.Numbered.TABLE, tables.getFirst().number()),
+        inputs.live().table(tables.getFirst()).path(),
         0,
         "it and " + (tables.size() - 1) + " other tables " + problem);
   }

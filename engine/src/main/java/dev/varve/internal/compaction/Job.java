@@ -1,25 +1,135 @@
 package dev.varve.internal.compaction;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.table.Readahead;
 import dev.varve.internal.tree.Edit;
 import java.io.IOException;
-import java.util.Optional;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** Work that advances in bounded steps. Closing it deletes whatever it has not handed over. */
-public interface Job extends AutoCloseable {
-  /** Does a step. The last one returns the edit, whose new files then belong to the caller. */
-  Optional<Edit> step() throws IOException;
+/**
+ * A flush or compaction, as {@link Part}s that can run on several threads. The part that ends last
+ * returns the edit. If one fails, all are given up, and the job deletes what they wrote.
+ */
+public abstract sealed class Job implements AutoCloseable permits Flush, Compaction {
+  /** How many workers have joined it. Only they use this, under their dispatcher's lock. */
+  public int workers;
 
-  @Override
-  void close();
+  final JobContext context;
 
-  /** Does all steps and closes the job. */
-  static Edit complete(Job job) throws IOException {
-    try (job) {
-      Optional<Edit> edit = job.step();
-      while (edit.isEmpty()) {
-        edit = job.step();
+  /** The files of the parts that have ended, by their index. */
+  @GuardedBy("this")
+  private final SortedMap<Integer, Output.Files> outputs = new TreeMap<>();
+
+  @GuardedBy("this")
+  private int taken;
+
+  @GuardedBy("this")
+  private boolean abandoned;
+
+  @GuardedBy("this")
+  private long entriesRead;
+
+  @GuardedBy("this")
+  private long tableBytesWritten;
+
+  @GuardedBy("this")
+  private long nanos;
+
+  Job(JobContext context) {
+    this.context = context;
+  }
+
+  /** A part that nobody has taken yet, if there is one. */
+  public final synchronized @Nullable Part takePart() {
+    return hasUntakenParts() ? new Part(this, taken++) : null;
+  }
+
+  public final synchronized boolean hasUntakenParts() {
+    return !abandoned && taken < parts();
+  }
+
+  public final synchronized long entriesRead() {
+    return entriesRead;
+  }
+
+  /** The size of the tables that it has written for those entries. */
+  public final synchronized long tableBytesWritten() {
+    return tableBytesWritten;
+  }
+
+  /** Does all parts on the caller's thread, and closes the job. */
+  public final Edit complete() throws IOException {
+    try (Job _ = this) {
+      Edit edit = null;
+      while (edit == null) {
+        try (Part part = requireNonNull(takePart())) {
+          while (part.step()) {
+            // Nothing else waits for this thread.
+          }
+          edit = part.finish();
+        }
       }
-      return edit.get();
+      return edit;
     }
+  }
+
+  /** Deletes what the finished parts wrote, and starts no more. */
+  public final synchronized void abandon() {
+    abandoned = true;
+    outputs.values().forEach(files -> files.discard(context.tables().directory()));
+    outputs.clear();
+  }
+
+  /** No part may be under way. */
+  @Override
+  public void close() {
+    abandon();
+  }
+
+  /** At least one. */
+  abstract int parts();
+
+  /**
+   * Begins the work of a part, if it has any. What it adds to {@code buffers} is closed with it.
+   */
+  abstract @Nullable Pass start(int part, List<Readahead> buffers) throws IOException;
+
+  /** Makes the edit from the files of each part. */
+  abstract Edit toEdit(List<Output.Files> files);
+
+  final synchronized boolean isAbandoned() {
+    return abandoned;
+  }
+
+  /** The time that its steps have taken. */
+  final synchronized long nanos() {
+    return nanos;
+  }
+
+  synchronized void advanced(long moreEntries, long moreTableBytes, long moreNanos) {
+    entriesRead += moreEntries;
+    tableBytesWritten += moreTableBytes;
+    nanos += moreNanos;
+  }
+
+  /**
+   * Takes over the files of a part. If that was the last, it hands all of them over in the edit.
+   */
+  final synchronized @Nullable Edit finishPart(int part, Output.Files files) {
+    outputs.put(part, files);
+    if (abandoned) {
+      abandon();
+    }
+    if (outputs.size() < parts()) {
+      return null;
+    }
+    Edit edit = toEdit(List.copyOf(outputs.values()));
+    outputs.clear();
+    return edit;
   }
 }

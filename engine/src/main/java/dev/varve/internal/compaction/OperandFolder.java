@@ -7,6 +7,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.stats.Events;
+import dev.varve.internal.table.RunCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -39,7 +40,9 @@ final class OperandFolder {
     if (keyspace.hasMerger()) {
       Version put = base != null && base.kind() == Kind.PUT ? base : null;
       boolean foldsBase =
-          baseIsKnown && (put == null || put.expiresAt() == newestFirst.getLast().expiresAt());
+          baseIsKnown
+              && (put == null || put.expiresAt() == newestFirst.getLast().expiresAt())
+              && !(put instanceof RunCursor row && row.isInDamagedFile());
       // A failure to read is the job's, and must not pass for one of the merger.
       byte[] value = foldsBase && put != null ? put.copyValue() : null;
       try {

@@ -3,6 +3,7 @@ package dev.varve.internal.compaction;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
+import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.state.LiveKeyspace;
@@ -37,6 +38,13 @@ final class Output implements AutoCloseable {
       return Run.bytesOf(tables) + blobs.stream().mapToLong(BlobInfo::fileBytes).sum();
     }
 
+    void discard(StoreDirectory directory) {
+      tables.forEach(
+          it -> directory.discard(directory.file(StoreDirectory.Numbered.TABLE, it.number())));
+      blobs.forEach(
+          it -> directory.discard(directory.file(StoreDirectory.Numbered.BLOB, it.number())));
+    }
+
     Edit addBlobs(int keyspace) {
       return new Edit(
           blobs.stream().<Edit.Change>map(it -> new Edit.AddBlob(keyspace, it)).toList());
@@ -68,14 +76,15 @@ final class Output implements AutoCloseable {
       Set<Long> evacuating,
       Fragments rangeDeletes) {
     this.context = context;
-    this.blobSettings = keyspace.settings();
+    TableSettings own = keyspace.settings();
+    this.blobSettings = own.forLevel(own.compression(), 0, format.tableBytes());
     this.minSeparatedBytes = keyspace.options().minSeparatedBytes().orElse(Integer.MAX_VALUE);
     this.evacuating = evacuating;
     run =
         new RunWriter(
             context.directory(),
             context.pool(),
-            keyspace.settings().forLevel(format.compression(), format.filterBitsPerKey()),
+            own.forLevel(format.compression(), format.filterBitsPerKey(), format.tableBytes()),
             format.cuts(),
             rangeDeletes);
   }
@@ -85,6 +94,10 @@ final class Output implements AutoCloseable {
   }
 
   void add(Key key, Version version, long sequence) throws IOException {
+    if (version instanceof RunCursor row && row.isInDamagedFile()) {
+      run.add(key, version, sequence, row.blobPointer());
+      return;
+    }
     boolean separates = version.kind() == Kind.PUT && version.valueLength() >= minSeparatedBytes;
     run.add(key, version, sequence, separates ? separate(version) : null);
   }

@@ -6,15 +6,12 @@ import dev.varve.internal.merge.MergingCursor;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.StoreState;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
 
 /** Merges a key range of some sources into an output, in steps. */
-final class Rewrite implements AutoCloseable {
-  /** About half a millisecond of work, which is how long a job takes to give way. */
-  private static final long MAX_STEP_BYTES = 128 << 10;
+final class Rewrite implements Pass {
 
   private static final int STEPS_PER_BUFFER = 4;
 
@@ -29,7 +26,7 @@ final class Rewrite implements AutoCloseable {
 
   /** {@code outputs} makes the output, given the range deletes that it must keep. */
   Rewrite(
-      StoreState state,
+      JobContext context,
       LiveKeyspace keyspace,
       List<? extends EntryCursor> newestFirst,
       KeyRange range,
@@ -39,15 +36,16 @@ final class Rewrite implements AutoCloseable {
     this.range = range;
     hasLimit = range.hasLimit();
     input = new MergingCursor(newestFirst);
-    stepBytes = Math.min(MAX_STEP_BYTES, state.bufferBytes() / STEPS_PER_BUFFER);
+    stepBytes = Math.min(MAX_STEP_BYTES, context.sizes().bufferBytes() / STEPS_PER_BUFFER);
     Fragments fragments = retention.fragment(rangeDeletes).clip(range);
     output = outputs.apply(fragments.retain(retention::isNeeded));
     sieve =
-        new VersionSieve(retention, fragments, new OperandFolder(keyspace, state.events()), output);
+        new VersionSieve(
+            retention, fragments, new OperandFolder(keyspace, context.events()), output);
   }
 
-  /** Does a bounded amount of work, and returns whether there is more. */
-  boolean step() throws IOException {
+  @Override
+  public boolean step() throws IOException {
     if (!started) {
       started = true;
       onKey = input.seek(range.start()) && isInRange();
@@ -60,16 +58,18 @@ final class Rewrite implements AutoCloseable {
     return onKey;
   }
 
-  long entriesRead() {
+  @Override
+  public long entriesRead() {
     return sieve.entriesRead();
   }
 
-  long tableBytesWritten() {
+  @Override
+  public long tableBytesWritten() {
     return output.tableBytes();
   }
 
-  /** Hands over the files. */
-  Output.Files finish() throws IOException {
+  @Override
+  public Output.Files finish() throws IOException {
     return output.finish();
   }
 

@@ -26,6 +26,9 @@ public final class RunWriter implements AutoCloseable {
    */
   private static final int BLOB_BYTES_PER_TABLE_BYTE = 32;
 
+  /** A table's summary is loaded whole. Only keys of many kilobytes make it so large. */
+  private static final long MAX_SUMMARY_HEAP_BYTES = 4 << 20;
+
   private final StoreDirectory directory;
   private final TableCutter cutter;
   private final TableSettings settings;
@@ -58,7 +61,8 @@ public final class RunWriter implements AutoCloseable {
    */
   public void beginKey(Key key) throws IOException {
     long bytes = table == null ? 0 : table.bytes() + table.blobBytes() / BLOB_BYTES_PER_TABLE_BYTE;
-    if (cutter.endsBefore(key, bytes)) {
+    if (cutter.endsBefore(key, bytes)
+        || (table != null && table.summaryHeapBytes() >= MAX_SUMMARY_HEAP_BYTES)) {
       endTable(key.copy());
     }
   }

@@ -1,6 +1,9 @@
 package dev.varve.internal.entry;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 
 /** The keys from {@code start}, inclusive, to {@code limit}, exclusive. */
 public record KeyRange(Key start, Key limit) {
@@ -19,6 +22,16 @@ public record KeyRange(Key start, Key limit) {
     return bytes.length <= Limits.MAX_KEY_BYTES
         ? Key.of(bytes)
         : Key.of(Arrays.copyOf(bytes, Limits.MAX_KEY_BYTES)).increment();
+  }
+
+  /** The same keys as ranges in order, none of which touches the next. */
+  public static List<KeyRange> union(List<KeyRange> ranges) {
+    List<KeyRange> joined = new ArrayList<>();
+    for (KeyRange range : ranges.stream().sorted(Comparator.comparing(KeyRange::start)).toList()) {
+      boolean touches = !joined.isEmpty() && !joined.getLast().limit.isBefore(range.start);
+      joined.add(touches ? joined.removeLast().span(range) : range);
+    }
+    return joined;
   }
 
   public boolean isEmpty() {

@@ -6,11 +6,13 @@ import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
 import dev.varve.internal.table.ForeignTable;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableCheck;
+import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.write.WriteHead;
@@ -32,45 +34,50 @@ public final class Ingestion {
   /** Tables of one keyspace that do not overlap, and so can form a run. */
   private record Group(LiveKeyspace keyspace, List<TableInfo> tables) {}
 
-  private final StoreState state;
+  private final TableContext context;
+  private final Views views;
+  private final Lifecycle lifecycle;
   private final List<Path> adopted = new ArrayList<>();
   private final List<Group> groups = new ArrayList<>();
 
-  private Ingestion(StoreState state) {
-    this.state = state;
+  /** For one call. */
+  public Ingestion(TableContext context, Views views, Lifecycle lifecycle) {
+    this.context = context;
+    this.views = views;
+    this.lifecycle = lifecycle;
   }
 
   /** Where files of one keyspace overlap, the later one wins. */
-  public static void ingest(StoreState state, WriteHead head, Map<LiveKeyspace, List<Path>> files) {
-    Ingestion ingestion = new Ingestion(state);
+  public void ingest(WriteHead head, Map<LiveKeyspace, List<Path>> files) {
+
     try {
-      files.forEach((keyspace, paths) -> paths.forEach(path -> ingestion.adopt(keyspace, path)));
-      if (!ingestion.groups.isEmpty()) {
-        head.withEmptyMemtables(() -> ingestion.install(head));
+      files.forEach((keyspace, paths) -> paths.forEach(path -> adopt(keyspace, path)));
+      if (!groups.isEmpty()) {
+        head.withEmptyMemtables(() -> install(head));
       }
     } finally {
-      ingestion.adopted.forEach(state.directory()::discard);
+      adopted.forEach(context.directory()::discard);
     }
   }
 
   private void adopt(LiveKeyspace keyspace, Path file) {
-    StoreDirectory directory = state.directory();
+    StoreDirectory directory = context.directory();
     long number = directory.newFileNumber();
     TableInfo info;
     try (OpenFile original = directory.unboundFileSystem().open(file, FileSystem.Mode.READ)) {
-      long salt = ForeignTable.saltOf(original, file, state.pool());
+      long salt = ForeignTable.saltOf(original, file, context.pool());
       directory.names().adopt(StoreDirectory.Numbered.TABLE, number, salt);
       adopted.add(directory.file(StoreDirectory.Numbered.TABLE, number));
       if (isStaged(file)) {
         try (StoreDirectory staging = directory.other(requireNonNull(file.getParent()))) {
           staging.open();
-          FileCopies.linkOrCopy(staging, file, directory, adopted.getLast(), state.pool());
+          FileCopies.linkOrCopy(staging, file, directory, adopted.getLast(), context.pool());
         }
       } else {
         // A link would share the bytes with whatever the caller next writes to that path.
-        FileCopies.copy(original, directory, adopted.getLast(), state.pool());
+        FileCopies.copy(original, directory, adopted.getLast(), context.pool());
       }
-      info = ForeignTable.describe(state.tables(), number, salt);
+      info = ForeignTable.describe(context, number, salt);
       check(keyspace, file, info);
     } catch (CorruptionException e) {
       CorruptionException named =
@@ -92,7 +99,7 @@ public final class Ingestion {
 
   /** Whether a file lies in a staging folder of the store, and so is the store's own already. */
   private boolean isStaged(Path file) {
-    Path store = state.directory().path().toAbsolutePath().normalize();
+    Path store = context.directory().path().toAbsolutePath().normalize();
     Path table = file.toAbsolutePath().normalize();
     return table.startsWith(store)
         && table.getNameCount() > store.getNameCount() + 1
@@ -103,21 +110,21 @@ public final class Ingestion {
     if (info.maxSequence() != 0 || info.contents().blobs().size() > 0) {
       throw new IllegalArgumentException(file + " was not written by a bulk writer");
     }
-    Table table = new Table(state.tables(), info, keyspace.settings(), List.of());
+    Table table = new Table(context, info, keyspace.settings(), List.of());
     try {
-      TableCheck.verify(state.tables(), table, state.lifecycle()::checkOpen);
+      TableCheck.verify(context, table, lifecycle::checkOpen);
     } finally {
       table.release();
     }
   }
 
   private void install(WriteHead head) {
-    long sequence = state.views().current().sequence();
+    long sequence = views.current().sequence();
     List<Edit.Change> changes = new ArrayList<>();
     for (Group group : groups) {
       group.keyspace().checkLive();
       group.keyspace().gaps().clear();
-      long run = state.directory().newFileNumber();
+      long run = context.directory().newFileNumber();
       sequence++;
       for (TableInfo table : group.tables()) {
         changes.add(

@@ -5,14 +5,24 @@ import static java.util.Objects.requireNonNull;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Hands out pieces of pages, and releases them all at once. For one thread at a time. */
+/**
+ * Hands out memory of a pool, and releases all of it at once. Its first 256 KiB are pieces of
+ * shared pages, each a quarter of what it holds so far, and the rest whole pages. For one thread at
+ * a time.
+ */
 public final class PageArena implements AutoCloseable {
+  /** Pieces that each add a quarter to 4 KiB reach the size of a page in 18 steps. */
+  private static final int MAX_PIECES = 18;
+
   private final PagePool pool;
+  private final SharedPages.@Nullable Piece[] pieces = new SharedPages.Piece[MAX_PIECES];
   private @Nullable Page[] pages = new Page[4];
-  private int count;
+  private int pieceCount;
+  private int pageCount;
   private long next;
   private long limit;
   private long usedBytes;
+  private long heldBytes;
 
   public PageArena(PagePool pool) {
     this.pool = pool;
@@ -22,13 +32,7 @@ public final class PageArena implements AutoCloseable {
   public long allocate(int bytes, int alignment) {
     long address = (next + alignment - 1) & -alignment;
     if (address + bytes > limit) {
-      if (count == pages.length) {
-        pages = Arrays.copyOf(pages, 2 * count);
-      }
-      Page page = pool.take();
-      pages[count++] = page;
-      address = page.address();
-      limit = address + Page.USABLE_BYTES;
+      address = grow(bytes);
     }
     next = address + bytes;
     usedBytes += bytes;
@@ -40,22 +44,62 @@ public final class PageArena implements AutoCloseable {
     return usedBytes;
   }
 
-  public int pages() {
-    return count;
+  /** The bytes taken from the pool. */
+  public long heldBytes() {
+    return heldBytes;
   }
 
-  /** How many pages the arena will hold after about {@code bytes} more are allocated. */
-  public long pagesAfter(long bytes) {
-    return count + Math.ceilDiv(Math.max(0, bytes - (limit - next)), Page.USABLE_BYTES);
+  /** About how much more it will hold once {@code bytes} more are allocated. */
+  public long growthFor(long bytes) {
+    if (bytes <= limit - next) {
+      return 0;
+    }
+    return takesPiece(bytes)
+        ? pieceBytes(bytes)
+        : Math.ceilDiv(bytes - (limit - next), Page.USABLE_BYTES) * Page.BYTES;
   }
 
   @Override
   public void close() {
-    while (count > 0) {
-      pool.release(requireNonNull(pages[count - 1]));
-      pages[--count] = null;
+    while (pageCount > 0) {
+      pool.release(requireNonNull(pages[pageCount - 1]));
+      pages[--pageCount] = null;
+    }
+    while (pieceCount > 0) {
+      pool.shared.release(requireNonNull(pieces[pieceCount - 1]));
+      pieces[--pieceCount] = null;
     }
     next = 0;
     limit = 0;
+    heldBytes = 0;
+  }
+
+  private long grow(int bytes) {
+    if (takesPiece(bytes)) {
+      int size = pieceBytes(bytes);
+      SharedPages.Piece piece = pool.shared.take(size);
+      pieces[pieceCount++] = piece;
+      heldBytes += size;
+      limit = piece.address + size;
+      return piece.address;
+    }
+    if (pageCount == pages.length) {
+      pages = Arrays.copyOf(pages, 2 * pageCount);
+    }
+    Page page = pool.take();
+    pages[pageCount++] = page;
+    heldBytes += Page.BYTES;
+    long address = page.address();
+    limit = address + Page.USABLE_BYTES;
+    return address;
+  }
+
+  private boolean takesPiece(long bytes) {
+    return heldBytes < Page.BYTES && bytes <= SharedPages.MAX_BYTES;
+  }
+
+  private int pieceBytes(long bytes) {
+    long wanted = Math.max(Math.max(1, bytes), heldBytes / 4);
+    return (int) Math.ceilDiv(wanted, SharedPages.UNIT_BYTES) * SharedPages.UNIT_BYTES;
   }
 }

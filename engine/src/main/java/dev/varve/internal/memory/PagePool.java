@@ -51,6 +51,8 @@ public final class PagePool implements AutoCloseable {
 
   private record Slab(long address, int pages) {}
 
+  final SharedPages shared = new SharedPages(this);
+
   private final Allocator allocator;
   private final int capacity;
   private final int maxTaken;

@@ -49,6 +49,11 @@ public final class EntryTree {
     return entries;
   }
 
+  /** About how many bytes of keys and values it holds. */
+  public long bytes() {
+    return bytes;
+  }
+
   /** About how many tombstones it holds. */
   public long deletes() {
     return deletes;
@@ -57,6 +62,24 @@ public final class EntryTree {
   /** About how many bytes of keys and values lie in a range, judged by the shape of the tree. */
   public long estimateBytes(KeyRange range) {
     return Math.round(bytes * Math.max(0, shareBefore(range.limit()) - shareBefore(range.start())));
+  }
+
+  /**
+   * A key with about this share of all keys before it, in a tree that has some and takes no more.
+   */
+  public Key keyAt(double share) {
+    double left = share;
+    for (long node = root; ; ) {
+      stableVersion(node);
+      int index = (int) (left * Node.count(node));
+      left = left * Node.count(node) - index;
+      if (Node.height(node) == 0) {
+        return Node.count(node) == 0
+            ? Key.START
+            : MemtableEntry.readKey(Node.entry(node, 0, index), new Key());
+      }
+      node = Node.child(node, index);
+    }
   }
 
   void deleteRange(RangeDelete delete) {

@@ -2,6 +2,7 @@ package dev.varve.internal.memtable;
 
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
@@ -9,6 +10,7 @@ import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.tree.Edit;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +29,13 @@ public final class Memtable implements AutoCloseable {
   private static final long MAX_HEAP_BYTES = 8 << 20;
 
   private final PageArena arena;
-  private final MemtableFilter filter;
+  private final PagePool pool;
   private final NodeUndo undo = new NodeUndo();
   private final long bufferBytes;
   private final long logNumber;
   private final long precedingSequence;
   private volatile NumberMap<EntryTree> trees = NumberMap.empty();
+  private volatile @Nullable MemtableFilter filter;
   private volatile long lastSequence;
   private long lastAdded;
   private long rangeDeleteBytes;
@@ -42,11 +45,16 @@ public final class Memtable implements AutoCloseable {
   /** An empty memtable for the writes after {@code precedingSequence}. It holds no memory yet. */
   public Memtable(PagePool pool, long bufferBytes, long logNumber, long precedingSequence) {
     this.arena = new PageArena(pool);
-    this.filter = new MemtableFilter(arena, bufferBytes);
+    this.pool = pool;
     this.bufferBytes = bufferBytes;
     this.logNumber = logNumber;
     this.precedingSequence = precedingSequence;
     this.lastSequence = precedingSequence;
+  }
+
+  /** An empty memtable of the same size, for the writes that follow {@code start}. */
+  public Memtable next(Edit.Flushed start) {
+    return new Memtable(pool, bufferBytes, start.firstLog(), start.lastSequence());
   }
 
   /** Adds the current write of a batch. Readers ignore it until it is published. */
@@ -57,7 +65,8 @@ public final class Memtable implements AutoCloseable {
     }
     lastAdded = write.sequence();
     EntryTree tree = treeFor(write.keyspace());
-    filter.add(KeyHash.of(write.key()));
+    MemtableFilter keys = filter;
+    (keys == null || keys.isOutgrown() ? growFilter() : keys).add(KeyHash.of(write.key()));
     tree.insert(write.key(), MemtableEntry.create(arena, write));
 
     earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
@@ -104,9 +113,14 @@ public final class Memtable implements AutoCloseable {
     return trees.numbers();
   }
 
+  public int keyspaceCount() {
+    return trees.size();
+  }
+
   /** False if no keyspace has a key with this hash. */
   public boolean mayContain(long hash) {
-    return filter.mayContain(hash);
+    MemtableFilter keys = filter;
+    return keys != null && keys.mayContain(hash);
   }
 
   public boolean isFull() {
@@ -124,19 +138,33 @@ public final class Memtable implements AutoCloseable {
     return arena.usedBytes() + rangeDeleteBytes;
   }
 
-  public int pages() {
-    return arena.pages();
+  /** The memory that it has taken from the budget. */
+  public long heldBytes() {
+    return arena.heldBytes();
   }
 
-  /** About how many more pages a batch will take. */
-  public long pagesNeeded(long userBytes, int writes) {
-    return arena.pagesAfter(userBytes + (long) writes * BYTES_PER_WRITE) - arena.pages();
+  /** About how much more memory a batch will take. */
+  public long growthFor(long userBytes, int writes) {
+    return arena.growthFor(userBytes + (long) writes * BYTES_PER_WRITE);
   }
 
   /** Frees the memory. No reader may be left. */
   @Override
   public void close() {
     arena.close();
+  }
+
+  /** Readers go on using the old filter, which has every key that they can see. */
+  private MemtableFilter growFilter() {
+    MemtableFilter larger = new MemtableFilter(arena, bufferBytes, filter);
+    MemtableCursor keys = new MemtableCursor();
+    for (EntryTree tree : trees.values()) {
+      for (boolean onKey = keys.open(tree).seek(Key.START); onKey; onKey = keys.next()) {
+        larger.add(KeyHash.of(keys.key()));
+      }
+    }
+    filter = larger;
+    return larger;
   }
 
   private EntryTree treeFor(int keyspace) {

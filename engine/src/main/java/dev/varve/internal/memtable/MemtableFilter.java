@@ -2,67 +2,66 @@ package dev.varve.internal.memtable;
 
 import dev.varve.internal.memory.PageArena;
 import dev.varve.io.Memory;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Spares most gets the search of a memtable: a Bloom filter with four bits of one word per key. It
- * takes its memory only once the tree has outgrown the CPU cache, so idle stores stay small.
+ * Spares most gets the search of a memtable: a Bloom filter with four bits of one word per key. A
+ * memtable starts with a small one, so that a store with few rows holds little memory.
  */
 final class MemtableFilter {
   private static final int BUFFER_BYTES_PER_FILTER_BYTE = 64;
   private static final int MAX_CHUNK_WORDS = 4096;
-  private static final int MAX_EARLY_KEYS = 512;
+  private static final int MIN_WORDS = 16;
 
-  private final PageArena arena;
+  /** Growing hashes all keys again. At this factor, that is a thirtieth of a full memtable's. */
+  private static final int GROWTH = 32;
+
+  /** About ten bits for each key. */
+  private static final int KEYS_PER_WORD = 6;
+
   private final int words;
-  private final long[] earlyHashes;
-  private int earlyKeys;
+  private final int fullWords;
 
-  /** The addresses of the filter's pieces; empty until it is built. */
-  private volatile long[] chunks = new long[0];
+  /** The addresses of its pieces. */
+  private final long[] chunks;
 
-  MemtableFilter(PageArena arena, long bufferBytes) {
-    this.arena = arena;
-    words = (int) Long.highestOneBit(bufferBytes / BUFFER_BYTES_PER_FILTER_BYTE / Long.BYTES);
-    earlyHashes = new long[Math.min(words, MAX_EARLY_KEYS)];
+  private long keys;
+
+  /** An empty filter of the size that follows {@code smaller}, or of the least size. */
+  MemtableFilter(PageArena arena, long bufferBytes, @Nullable MemtableFilter smaller) {
+    fullWords = (int) Long.highestOneBit(bufferBytes / BUFFER_BYTES_PER_FILTER_BYTE / Long.BYTES);
+    int size = fullWords;
+    while (size / GROWTH >= (smaller == null ? MIN_WORDS : smaller.words + 1)) {
+      size /= GROWTH;
+    }
+    words = size;
+    int chunkBytes = Math.min(words, MAX_CHUNK_WORDS) * Long.BYTES;
+    chunks = new long[Math.ceilDiv(words, MAX_CHUNK_WORDS)];
+    for (int i = 0; i < chunks.length; i++) {
+      chunks[i] = arena.allocate(chunkBytes, Long.BYTES);
+      Memory.fill(chunks[i], chunkBytes, (byte) 0);
+    }
+  }
+
+  boolean isOutgrown() {
+    return words < fullWords && keys >= (long) KEYS_PER_WORD * words;
   }
 
   void add(long hash) {
-    if (chunks.length == 0) {
-      if (earlyKeys < earlyHashes.length) {
-        earlyHashes[earlyKeys++] = hash;
-        return;
-      }
-      build();
+    long word = word(hash);
+    Memory.putLong(word, Memory.getLong(word) | bits(hash));
+    if (words < fullWords) { // Readers share this cache line.
+      keys++;
     }
-    set(chunks, hash);
   }
 
   boolean mayContain(long hash) {
-    long[] built = chunks;
-    return built.length == 0 || (~Memory.getLong(word(built, hash)) & bits(hash)) == 0;
+    return (~Memory.getLong(word(hash)) & bits(hash)) == 0;
   }
 
-  private void build() {
-    int chunkBytes = Math.min(words, MAX_CHUNK_WORDS) * Long.BYTES;
-    long[] built = new long[Math.ceilDiv(words, MAX_CHUNK_WORDS)];
-    for (int i = 0; i < built.length; i++) {
-      built[i] = arena.allocate(chunkBytes, Long.BYTES);
-      Memory.fill(built[i], chunkBytes, (byte) 0);
-    }
-    for (long hash : earlyHashes) {
-      set(built, hash);
-    }
-    chunks = built;
-  }
-
-  private void set(long[] built, long hash) {
-    long word = word(built, hash);
-    Memory.putLong(word, Memory.getLong(word) | bits(hash));
-  }
-
-  private long word(long[] built, long hash) {
+  private long word(long hash) {
     int index = (int) (hash >>> 32) & (words - 1);
-    return built[index / MAX_CHUNK_WORDS] + (long) (index % MAX_CHUNK_WORDS) * Long.BYTES;
+    return chunks[index / MAX_CHUNK_WORDS] + (long) (index % MAX_CHUNK_WORDS) * Long.BYTES;
   }
 
   private static long bits(long hash) {

@@ -1,6 +1,9 @@
 package dev.varve.internal.pacing;
 
-import dev.varve.internal.work.Scheduler;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.work.StoreScheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -11,8 +14,11 @@ import org.jspecify.annotations.Nullable;
  * The half of a budget that memtables may hold. When it runs low, the store with the largest active
  * memtable is asked to flush, whichever store is writing.
  *
- * <p>A writer only ever waits for memory that a healthy flush will free. If there is none, as for a
- * batch larger than the whole share, it goes ahead, unless its own flushes are failing.
+ * <p>A store is <em>stuck</em> while it cannot give its memory back: its flush fails or hangs, or a
+ * read holds on to its memtables. Its own writers wait, but the other stores may borrow what it
+ * holds from the cache, up to a quarter of the budget. Beyond that a writer only waits for memory
+ * that a healthy flush will free. If there is none, as for a batch larger than the whole share, it
+ * goes ahead.
  *
  * <p>Stores report what they hold, not what has changed, so a report that is lost to an {@code
  * Error} is made good by the next.
@@ -23,125 +29,157 @@ public final class MemtableShare {
     /** Set by the writer when it leaves, by a store since a call could fail. */
     public volatile boolean isDone;
 
-    private boolean isInLine;
-
-    /** Whether it has joined the line, so that others may be waiting behind it. */
-    public boolean isInLine() {
-      return isInLine;
-    }
+    private @Nullable Account account;
   }
 
-  private final Scheduler scheduler;
-  private final long limitPages;
+  private final long limitBytes;
+
+  @GuardedBy("this")
   private final List<Account> accounts = new ArrayList<>();
 
   /** In order of arrival, so that small writes cannot starve a large one. One for each store. */
+  @GuardedBy("this")
   private final List<Ticket> waiters = new ArrayList<>();
 
-  public MemtableShare(Scheduler scheduler, int budgetPages) {
-    this.scheduler = scheduler;
-    this.limitPages = budgetPages / 2;
+  public MemtableShare(long budgetBytes) {
+    this.limitBytes = budgetBytes / 2;
   }
 
-  /** Adds a store, which says whether its flushes are failing. */
-  public synchronized Account open(BooleanSupplier isStuck) {
-    Account account = new Account(isStuck);
-    accounts.add(account);
+  /**
+   * Adds a store. What a read-only one replays can never be flushed, so it is left to the cache.
+   */
+  public synchronized Account open(StoreScheduler scheduler, boolean isReadOnly) {
+    Account account = new Account(scheduler);
+    if (!isReadOnly) {
+      accounts.add(account);
+    }
     return account;
   }
 
-  private synchronized boolean hasRoom(Account account, long pages, @Nullable Ticket ticket) {
-    while (!waiters.isEmpty() && waiters.getFirst().isDone) {
-      waiters.removeFirst();
-    }
-    if (!waiters.isEmpty() && !waiters.getFirst().equals(ticket)) {
+  /**
+   * It costs a step for each store. A memtable asks 20 times for its first page, then once for
+   * each.
+   */
+  @GuardedBy("this")
+  private boolean hasRoom(Account account, long bytes, @Nullable Ticket ticket) {
+    Ticket first = firstInLine();
+    if (first != null && !first.equals(ticket)) {
       return false;
     }
-    long usedPages = 0;
+    long used = 0;
+    long stuck = 0;
     long comingFree = 0;
-    long freeable = 0;
     Account largest = null;
     for (int i = 0; i < accounts.size(); i++) {
       Account other = accounts.get(i);
-      usedPages += other.activePages + other.frozenPages;
-      if (!other.isStuck.getAsBoolean()) {
-        freeable += other.activePages + other.frozenPages;
-        comingFree += other.frozenPages;
-        largest = largest == null || other.activePages > largest.activePages ? other : largest;
+      used += other.activeBytes + other.frozenBytes;
+      if (other.isStuck.getAsBoolean()) {
+        stuck += other.activeBytes + other.frozenBytes;
+      } else {
+        comingFree += other.frozenBytes;
+        largest = largest == null || other.activeBytes > largest.activeBytes ? other : largest;
       }
     }
+    long allowed = limitBytes + Math.min(stuck, limitBytes / 2);
     // Flushing starts early, so that it is usually done before anybody has to wait.
-    boolean low = usedPages - comingFree + pages > limitPages * 3 / 4;
-    if (low && largest != null && largest.activePages > 0) {
+    boolean isLow = used - comingFree + bytes > allowed - limitBytes / 4;
+    if (isLow && largest != null && largest.activeBytes > 0) {
       largest.requestFlush();
     }
-    return usedPages + pages <= limitPages || (freeable == 0 && !account.isStuck.getAsBoolean());
+    return account.isStuck.getAsBoolean()
+        ? used + bytes <= limitBytes
+        : used + bytes <= allowed || used == stuck;
+  }
+
+  /** The writers of a stuck store do not keep others waiting. */
+  @GuardedBy("this")
+  private @Nullable Ticket firstInLine() {
+    for (int i = 0; i < waiters.size(); i++) {
+      Ticket ticket = waiters.get(i);
+      if (ticket.isDone) {
+        waiters.remove(i--);
+      } else if (!requireNonNull(ticket.account).isStuck.getAsBoolean()) {
+        return ticket;
+      }
+    }
+    return null;
   }
 
   /** One store's part. */
   public final class Account implements AutoCloseable {
-    private final BooleanSupplier isStuck;
+    private final StoreScheduler scheduler;
     private final AtomicBoolean flushWanted = new AtomicBoolean();
-    private long activePages;
-    private long frozenPages;
+    private volatile BooleanSupplier isStuck = () -> false;
 
-    private Account(BooleanSupplier isStuck) {
-      this.isStuck = isStuck;
+    // Written under the monitor of the share.
+    private volatile long activeBytes;
+    private volatile long frozenBytes;
+
+    private Account(StoreScheduler scheduler) {
+      this.scheduler = scheduler;
     }
 
-    public long limitPages() {
-      return limitPages;
+    /** The test is called under the share's lock, and must take no other. */
+    public void watch(BooleanSupplier isStoreStuck) {
+      isStuck = isStoreStuck;
+    }
+
+    public long limitBytes() {
+      return limitBytes;
     }
 
     /** Joins the line. Only the first in it is given room. */
     public void enqueue(Ticket ticket) {
       synchronized (MemtableShare.this) {
+        ticket.account = this;
         waiters.add(ticket);
-        ticket.isInLine = true;
       }
     }
 
-    public boolean hasRoom(long pages, Ticket ticket) {
-      return MemtableShare.this.hasRoom(this, pages, ticket);
+    public boolean hasRoom(long bytes, Ticket ticket) {
+      synchronized (MemtableShare.this) {
+        return MemtableShare.this.hasRoom(this, bytes, ticket);
+      }
     }
 
-    /** Counts more pages towards the active memtable if there is room, until {@link #setActive}. */
-    public boolean tryReserve(long pages, @Nullable Ticket ticket) {
+    /** Counts more bytes towards the active memtable if there is room, until {@link #setActive}. */
+    public boolean tryReserve(long bytes, @Nullable Ticket ticket) {
       synchronized (MemtableShare.this) {
-        boolean fits = MemtableShare.this.hasRoom(this, pages, ticket);
-        activePages += fits ? pages : 0;
+        boolean fits = MemtableShare.this.hasRoom(this, bytes, ticket);
+        long reserved = activeBytes + (fits ? bytes : 0);
+        activeBytes = reserved;
         return fits;
       }
     }
 
     /** Says what the active memtable holds. The caller has the store's write lock. */
-    public void setActive(long pages) {
+    public void setActive(long bytes) {
       synchronized (MemtableShare.this) {
-        activePages = pages;
-        wakeWaiters();
+        activeBytes = bytes;
       }
+      wakeFirstInLine();
     }
 
     /** Says what all other memtables hold. */
-    public void setFrozen(long pages) {
+    public void setFrozen(long bytes) {
       synchronized (MemtableShare.this) {
-        frozenPages = pages;
-        wakeWaiters();
+        frozenBytes = bytes;
       }
+      wakeFirstInLine();
     }
 
     /** As {@link #setFrozen}, when the active memtable has just become one of them. */
-    public void freeze(long pages) {
+    public void freeze(long bytes) {
       synchronized (MemtableShare.this) {
-        activePages = 0;
-        frozenPages = pages;
+        activeBytes = 0;
+        frozenBytes = bytes;
         flushWanted.set(false);
       }
     }
 
-    public long heldPages() {
+    public long heldBytes() {
       synchronized (MemtableShare.this) {
-        return activePages + frozenPages;
+        return activeBytes + frozenBytes;
       }
     }
 
@@ -152,22 +190,31 @@ public final class MemtableShare {
     }
 
     /** Whether the store should flush its active memtable although it is not full. */
+    public boolean isFlushWanted() {
+      return flushWanted.get();
+    }
+
+    /** As {@link #isFlushWanted}, and withdraws the request. */
     public boolean takeFlushRequest() {
       return flushWanted.getAndSet(false);
+    }
+
+    public void wakeFirstInLine() {
+      Ticket first;
+      synchronized (MemtableShare.this) {
+        first = firstInLine();
+      }
+      if (first != null) {
+        requireNonNull(first.account).scheduler.signal();
+      }
     }
 
     @Override
     public void close() {
       synchronized (MemtableShare.this) {
         accounts.remove(this);
-        wakeWaiters();
       }
-    }
-
-    private void wakeWaiters() {
-      if (!waiters.isEmpty()) {
-        scheduler.signal();
-      }
+      wakeFirstInLine();
     }
   }
 }

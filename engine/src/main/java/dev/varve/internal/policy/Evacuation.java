@@ -4,10 +4,16 @@ import dev.varve.internal.tree.BlobFiles;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Blob files whose live values are being copied to new ones. Every compaction copies those that it
@@ -21,10 +27,17 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
   /** One round frees at least this part of the garbage that is allowed. */
   private static final double ROUND_SHARE = 0.25;
 
+  /**
+   * A table refers to at most about this many blob files, at 20 bytes of heap each. For 10 TB of
+   * values in 800 tables that is 8 MB. Without a bound it grows with the square of the data.
+   */
+  private static final int MAX_FILES_PER_TABLE = 512;
+
   /** This one if it is not done yet; else the next, if the garbage has passed the threshold. */
   public Evacuation next(Terrain terrain, BlobFiles blobs) {
-    if (files.stream().anyMatch(blobs::contains)) {
-      return this;
+    Set<Long> left = files.stream().filter(blobs::contains).collect(Collectors.toUnmodifiableSet());
+    if (!left.isEmpty()) {
+      return new Evacuation(left, freedPerLiveByte);
     }
     double threshold = terrain.options().garbageThreshold();
     double allowed = allowedGarbageBytes(terrain, blobs);
@@ -48,18 +61,46 @@ public record Evacuation(Set<Long> files, double freedPerLiveByte) {
     return new Evacuation(Set.copyOf(chosen), (double) freed / live);
   }
 
-  /** Rewrites the deepest table that still refers to one of the files. */
-  public Optional<Plan> choose(Tree tree) {
+  /** Rewrites the deepest table that still refers to one of the files. It may walk all tables. */
+  public Optional<Plan> choose(Tree tree, Predicate<Plan> canStart) {
     for (int level = Ladder.LAST_LEVEL; level >= 0 && !files.isEmpty(); level--) {
       for (Run run : tree.level(level)) {
         for (TableInfo table : run.tables()) {
-          if (bytesIn(table) > 0) {
-            return Optional.of(Plan.inPlace(level, run.id(), List.of(table), Plan.Action.MERGE));
+          Plan plan =
+              bytesIn(table) > 0
+                  ? Plan.inPlace(level, run.id(), List.of(table), Plan.Action.MERGE)
+                  : null;
+          if (plan != null && canStart.test(plan)) {
+            return Optional.of(plan);
           }
         }
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * The files whose values a plan copies. If its outputs could refer to too many, that includes all
+   * but those that it uses most. The copies lie in key order, so they need few files from then on.
+   */
+  public Set<Long> filesToCopy(Plan plan) {
+    int perOutput =
+        plan.inputs().stream()
+            .mapToInt(run ->
+                run.tables().stream().mapToInt(it -> it.contents().blobs().size()).max().orElse(0))
+            .sum();
+    if (perOutput <= MAX_FILES_PER_TABLE) {
+      return files;
+    }
+    Map<Long, Long> bytesByFile = new TreeMap<>();
+    plan.tables().forEach(table -> table.contents().blobs().addTo(bytesByFile, 1));
+    Stream<Long> thin =
+        bytesByFile.size() <= MAX_FILES_PER_TABLE
+            ? Stream.empty()
+            : bytesByFile.keySet().stream()
+                .sorted(Comparator.comparing(bytesByFile::get).reversed())
+                .skip(MAX_FILES_PER_TABLE / 2);
+    return Stream.concat(files.stream(), thin).collect(Collectors.toUnmodifiableSet());
   }
 
   /** The garbage beyond the threshold, less what the copying so far has earned. */

@@ -1,18 +1,25 @@
 package dev.varve.internal.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.Run;
 import dev.varve.internal.tree.TableContents;
 import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Totals;
 import dev.varve.internal.tree.Tree;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /**
  * Finds compactions that are worth doing for the space they free, although no level is too large.
@@ -32,6 +39,9 @@ public final class GarbagePolicy {
     Fragments rangeDeletes(TableInfo table);
 
     long estimateBytes(TableInfo table, KeyRange range);
+
+    /** By the number of a table, about how many bytes its deletes and shorter values hide. */
+    Map<Long, Double> hiddenBytes();
   }
 
   private record Place(int level, Run run, TableInfo table, List<Run> beneath) {
@@ -46,31 +56,28 @@ public final class GarbagePolicy {
   private final Tree tree;
   private final long bufferBytes;
   private final Tables tables;
-  private final long settledSequence;
+  private final long seenByAll;
   private final long time;
 
-  /**
-   * Every reader sees all writes up to {@code settledSequence}, and a time from {@code time} on.
-   */
-  public GarbagePolicy(
-      Terrain terrain, Scope scope, Tables tables, long settledSequence, long time) {
+  /** Every reader sees all writes up to {@code seenByAll}, and a time from {@code time} on. */
+  public GarbagePolicy(Terrain terrain, Scope scope, Tables tables, long seenByAll, long time) {
     this.slices = new Slices(terrain);
     this.scope = scope;
     this.tree = terrain.tree();
     this.bufferBytes = terrain.bufferBytes();
     this.tables = tables;
-    this.settledSequence = settledSequence;
+    this.seenByAll = seenByAll;
     this.time = time;
   }
 
   /**
    * The first write that readers must pass before a table of the scope can lose its dead weight.
    */
-  public long firstUnsettledSequence() {
+  public long firstHeldSequence() {
     long[] first = {Long.MAX_VALUE};
     var _ =
         first(
-            totals -> totals.lastDeadSequence() > settledSequence,
+            totals -> totals.lastDeadSequence() > seenByAll,
             place -> {
               first[0] = Math.min(first[0], place.table().maxSequence());
               return Optional.empty();
@@ -78,18 +85,40 @@ public final class GarbagePolicy {
     return first[0];
   }
 
-  /** Tables that can go unread: wholly under a range delete, or wholly expired above nothing. */
-  public Optional<Plan> chooseDrop() {
-    return first(_ -> true, place -> dropExpired(place).or(() -> dropCovered(place)));
+  /** The same for the tables that hide much of the keyspace. */
+  public long firstHeldHider() {
+    return hiders(Long.MAX_VALUE)
+        .mapToLong(it -> it.table().maxSequence())
+        .filter(it -> it > seenByAll)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
-  public Optional<Plan> chooseRewrite() {
+  /** Tables that can go unread: wholly under a range delete, or wholly expired above nothing. */
+  public Optional<Plan> chooseDrop(Predicate<Plan> canStart) {
+    return first(
+        _ -> true, place -> dropExpired(place).or(() -> dropCovered(place)).filter(canStart));
+  }
+
+  public Optional<Plan> chooseRewrite(Predicate<Plan> canStart) {
     return first(
         _ -> true,
         place ->
-            place.table().contents().quarterExpiry() <= time
-                ? Optional.of(inPlace(place, Plan.Action.MERGE))
-                : rewriteDeletes(place));
+            (place.table().contents().quarterExpiry() <= time
+                    ? Optional.of(inPlace(place, Plan.Action.MERGE))
+                    : rewriteDeletes(place))
+                .filter(canStart));
+  }
+
+  /**
+   * While deletes and shorter values hide a quarter of the keyspace, takes down the table that
+   * hides most.
+   */
+  public Optional<Plan> chooseHider(Predicate<Plan> canStart) {
+    return hiders(seenByAll)
+        .map(it -> pushDown(it.level(), it.table()))
+        .filter(canStart)
+        .findFirst();
   }
 
   /**
@@ -105,13 +134,32 @@ public final class GarbagePolicy {
         : Optional.empty();
   }
 
+  /**
+   * The tables up to a sequence number that hide most; none unless they hide enough between them.
+   */
+  private Stream<Edit.AddTable> hiders(long sequence) {
+    Map<Long, Double> hidden = tables.hiddenBytes();
+    ToDoubleFunction<Edit.AddTable> bytes = it -> requireNonNull(hidden.get(it.table().number()));
+    List<Edit.AddTable> places =
+        hidden.keySet().stream()
+            .sorted()
+            .map(number -> requireNonNull(tree.places().get(number)))
+            .filter(it -> it.table().maxSequence() <= sequence)
+            .sorted(Comparator.comparingDouble(bytes).reversed())
+            .toList();
+    return places.stream().mapToDouble(bytes).sum()
+            < WORTHWHILE_SHARE * tree.totalsAboveQuarantine().totalBytes()
+        ? Stream.empty()
+        : places.stream().filter(it -> bytes.applyAsDouble(it) > 0);
+  }
+
   /** Visits the tables of the scope that have dead weight or have partly expired, and no others. */
   private Optional<Plan> first(Predicate<Totals> filter, Function<Place, Optional<Plan>> planner) {
     Predicate<Totals> anywhere =
         filter.and(
             it -> it.quarterExpiry() <= time || it.lastDeadSequence() >= scope.fromSequence());
     Predicate<Totals> inRange = filter.and(it -> it.lastDeadSequence() >= 0);
-    for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+    for (int level = 0; level <= Ladder.LAST_LEVEL; level++) {
       for (Run run : tree.level(level)) {
         int depth = level;
         Function<TableInfo, Optional<Plan>> visitor =
@@ -164,7 +212,7 @@ public final class GarbagePolicy {
       RangeDelete delete =
           index == run.tables().size()
               ? null
-              : tables.rangeDeletes(run.tables().get(index)).covering(from, settledSequence);
+              : tables.rangeDeletes(run.tables().get(index)).covering(from, seenByAll);
       if (delete == null) {
         return false;
       }
@@ -176,15 +224,20 @@ public final class GarbagePolicy {
   private Optional<Plan> rewriteDeletes(Place place) {
     TableInfo table = place.table();
     TableContents contents = table.contents();
-    if (table.maxSequence() > settledSequence) {
+    if (table.maxSequence() > seenByAll) {
       return Optional.empty();
     }
     List<TableInfo> older = place.overlapBeneath(table.range());
+    if (!older.isEmpty() && isInQuarantine(older.getFirst())) {
+      return Optional.empty(); // Its deletes must stay, and no merge can reach what they hide.
+    }
     long olderBytes = older.stream().mapToLong(TableInfo::totalBytes).sum();
     double deadShare =
         contents.entries() == 0
             ? 1
-            : (double) (contents.deletes() + contents.shadowed()) / contents.entries();
+            : Math.max(
+                (double) (contents.deletes() + contents.shadowed()) / contents.entries(),
+                (double) contents.shadowedBytes() / Math.max(1, contents.rowBytes()));
     if (older.isEmpty()) {
       // A range delete that a snapshot made compaction keep hides an unknown part of its own table.
       return deadShare >= WORTHWHILE_SHARE || contents.rangeDeletes() > 0
@@ -198,10 +251,17 @@ public final class GarbagePolicy {
         < WORTHWHILE_SHARE * (table.totalBytes() + olderBytes)) {
       return Optional.empty();
     }
-    return Optional.of(
-        place.level() == Ladder.LAST_LEVEL
-            ? slices.squash(place.level(), slices.slice(place.level(), table.range()))
-            : slices.pushDown(place.level(), table.range()));
+    return Optional.of(pushDown(place.level(), table));
+  }
+
+  private Plan pushDown(int level, TableInfo table) {
+    return level == Ladder.LAST_LEVEL
+        ? slices.squash(level, slices.slice(level, table.range()))
+        : slices.pushDown(level, table.range());
+  }
+
+  private boolean isInQuarantine(TableInfo table) {
+    return requireNonNull(tree.places().get(table.number())).level() == Tree.QUARANTINE;
   }
 
   private long coveredBytes(Place place) {

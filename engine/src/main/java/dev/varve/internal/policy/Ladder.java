@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param rungs from level 0, which takes flushes, to the last level
  */
 public record Ladder(List<Rung> rungs) {
-  public static final int LAST_LEVEL = Tree.MAX_LEVELS - 1;
+  public static final int LAST_LEVEL = Tree.QUARANTINE - 1;
 
   /**
    * A level in use.

@@ -3,13 +3,17 @@ package dev.varve.internal.policy;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
 import dev.varve.internal.tree.Tree;
 import dev.varve.options.Layout;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Finds the compactions that bring a tree into the shape of its layout, whatever shape it has. */
 public final class LayoutPolicy {
@@ -24,6 +28,12 @@ public final class LayoutPolicy {
 
   /** The least urgency of a level that the ladder does not have. */
   private static final double STRAY = 2;
+
+  /**
+   * The best of this many slices is as good as the best of all, and a plan then costs the same at
+   * any size.
+   */
+  private static final int MAX_SLICES_TRIED = 256;
 
   /** A plan, and how far its level is over its limit: 1 means just at it. */
   public record Choice(Plan plan, double urgency) {}
@@ -57,19 +67,43 @@ public final class LayoutPolicy {
         : Optional.of(new Choice(slices.pushDown(0, KeyRange.ALL), urgency));
   }
 
-  /** The compactions that the other levels are due for, one each. */
-  public List<Choice> chooseLower() {
+  /** The other levels that are due for a compaction, each with its urgency. */
+  public SortedMap<Integer, Double> lowerLevelsDue() {
     int awaited = urgency(0) >= PRESSING && topWaits() ? terrain.levelBeneath(0) : 0;
-    return IntStream.range(1, Tree.MAX_LEVELS)
-        .filter(level -> urgency(level) >= 1)
-        .mapToObj(level ->
-            new Choice(planFor(level), level == awaited ? Double.MAX_VALUE : urgency(level)))
-        .toList();
+    SortedMap<Integer, Double> due = new TreeMap<>();
+    for (int level = 1; level <= Ladder.LAST_LEVEL; level++) {
+      if (urgency(level) >= 1) {
+        due.put(level, level == awaited ? Double.MAX_VALUE : urgency(level));
+      }
+    }
+    return due;
+  }
+
+  /** The best plan that can start for a level that is due, unless those under way will do. */
+  public Optional<Plan> chooseLower(int level, List<Plan> underWay, Predicate<Plan> canStart) {
+    Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
+    List<Run> runs = tree.level(level);
+    if (rung != null && runs.size() > rung.shape().runs()) {
+      // The newest run lies where the most runs do.
+      return densestFirst(level, List.of(runs.getFirst()))
+          .map(slice -> thin(rung, slice))
+          .filter(canStart)
+          .findFirst();
+    }
+    long leaving =
+        underWay.stream()
+            .filter(plan -> plan.sourceLevel() == level && plan.outputLevel() > level)
+            .flatMap(plan -> plan.inputs().stream().filter(input -> plan.isFromSource(input, tree)))
+            .mapToLong(Run::bytes)
+            .sum();
+    return rung != null && (double) (tree.bytes(level) - leaving) / rung.capacityBytes() < 1
+        ? Optional.empty()
+        : densestFirst(level, runs).map(slice -> drain(level, slice)).filter(canStart).findFirst();
   }
 
   /** Whether any level is over its limit. */
   public boolean isDue() {
-    return IntStream.range(0, Tree.MAX_LEVELS).anyMatch(level -> urgency(level) >= 1);
+    return IntStream.rangeClosed(0, Ladder.LAST_LEVEL).anyMatch(level -> urgency(level) >= 1);
   }
 
   /** Without this, debt could pile up unseen further down. */
@@ -92,14 +126,9 @@ public final class LayoutPolicy {
     return rung.level() == Ladder.LAST_LEVEL ? 0 : tree.bytes(rung.level()) / rung.capacityBytes();
   }
 
-  private Plan planFor(int level) {
-    Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
-    List<Run> runs = tree.level(level);
-    if (rung == null || runs.size() <= rung.shape().runs()) {
-      return drain(level, densestSlice(level, runs));
-    }
-    // The newest run lies where the most runs do.
-    List<Run> slice = densestSlice(level, List.of(runs.getFirst()));
+  /** For a level with too many runs. */
+  private Plan thin(Ladder.Rung rung, List<Run> slice) {
+    int level = rung.level();
     return slices
         .sink(level, slice)
         .orElseGet(
@@ -113,30 +142,35 @@ public final class LayoutPolicy {
     return move.orElseGet(() -> slices.merge(level, slice, output));
   }
 
-  /** Of the slices around the tables of some runs, the one with the least overlap for its size. */
-  private List<Run> densestSlice(int level, List<Run> seeds) {
-    List<KeyRange> ranges =
-        seeds.stream()
-            .flatMap(run -> run.tables().stream())
-            .map(TableInfo::range)
-            .sorted(Comparator.comparing(KeyRange::start))
-            .toList();
-    List<Run> best = List.of();
-    double least = Double.POSITIVE_INFINITY;
+  /**
+   * The slices around the tables of some runs, those with the least overlap for their size first.
+   */
+  private Stream<List<Run>> densestFirst(int level, List<Run> seeds) {
+    record Slice(List<Run> runs, double overlapPerByte) {}
+    int stride =
+        Math.ceilDiv(seeds.stream().mapToInt(run -> run.tables().size()).sum(), MAX_SLICES_TRIED);
+    List<KeyRange> ranges = new ArrayList<>();
+    for (Run run : seeds) {
+      // The level's size varies, so that each table gets its turn.
+      for (int i = (int) (tree.bytes(level) % Math.min(stride, run.tables().size()));
+          i < run.tables().size();
+          i += stride) {
+        ranges.add(run.tables().get(i).range());
+      }
+    }
+    ranges.sort(Comparator.comparing(KeyRange::start));
+    List<Slice> found = new ArrayList<>();
     Key tried = Key.START;
     for (KeyRange seed : ranges) {
       if (tried.isBefore(seed.limit())) {
         List<Run> slice = slices.slice(level, seed);
         KeyRange range = Run.span(slice);
         tried = Key.max(seed.limit(), range.limit());
-        double overlap = overlapPerByte(level, slice, range);
-        if (overlap < least) {
-          best = slice;
-          least = overlap;
-        }
+        found.add(new Slice(slice, overlapPerByte(level, slice, range)));
       }
     }
-    return best;
+    found.sort(Comparator.comparingDouble(Slice::overlapPerByte));
+    return found.stream().map(Slice::runs);
   }
 
   private double overlapPerByte(int level, List<Run> slice, KeyRange range) {

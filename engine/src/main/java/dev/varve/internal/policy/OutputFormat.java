@@ -14,7 +14,8 @@ import java.util.List;
  *
  * @param cuts where tables should end, in key order
  */
-public record OutputFormat(Compression compression, double filterBitsPerKey, List<Cut> cuts) {
+public record OutputFormat(
+    Compression compression, double filterBitsPerKey, long tableBytes, List<Cut> cuts) {
   /** Beyond this, more bits in a one-line Bloom filter hardly help. */
   private static final double MAX_USEFUL_BITS = 20;
 
@@ -26,8 +27,13 @@ public record OutputFormat(Compression compression, double filterBitsPerKey, Lis
 
   /** For the output of a plan, or the part of it within a range. */
   public static OutputFormat of(Terrain terrain, int level, KeyRange range) {
+    int usual =
+        Math.min(level, Ladder.LAST_LEVEL); // The quarantine is written like the last level.
     return new OutputFormat(
-        terrain.compressionOf(level), filterBits(terrain, level), cuts(terrain, level, range));
+        terrain.compressionOf(usual),
+        filterBits(terrain, usual),
+        terrain.tuning().tableBytes(),
+        cuts(terrain, usual, range));
   }
 
   /** A flush that overlaps nothing will be moved to the last level, so it is written for that. */

@@ -8,8 +8,6 @@ import dev.varve.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * A compaction of one keyspace. Its inputs include every table of the output run that they overlap.
@@ -26,7 +24,10 @@ public record Plan(
     /** The one input changes level without being rewritten. */
     MOVE,
     /** The inputs are removed unread. They need not be consecutive. */
-    DROP
+    DROP,
+
+    /** The one input is damaged. Its sound rows are copied, if no reader would miss the others. */
+    REPAIR
   }
 
   /**
@@ -57,17 +58,20 @@ public record Plan(
   }
 
   /**
-   * Whether two plans for one keyspace must take turns. They can run together only if one ends at
-   * or above the level where the other starts: then neither's data can overtake the other's, and
-   * each has its output level to itself.
+   * Whether two plans for one keyspace must take turns. They can run together if they have no key
+   * in common. Or else if one ends at or above the level where the other starts: then neither's
+   * data can overtake the other's, and each has its output level to itself.
    */
   public boolean conflictsWith(Plan other) {
+    if (!range().overlaps(other.range())) {
+      return false;
+    }
     boolean apart =
         sourceLevel != other.sourceLevel
             && outputLevel != other.outputLevel
             && (outputLevel <= other.sourceLevel || other.outputLevel <= sourceLevel);
-    Set<Long> mine = tables().stream().map(TableInfo::number).collect(Collectors.toSet());
-    return !apart || other.tables().stream().anyMatch(table -> mine.contains(table.number()));
+    return !apart
+        || inputs.stream().anyMatch(mine -> other.inputs.stream().anyMatch(mine::sharesTableWith));
   }
 
   /**
@@ -93,6 +97,13 @@ public record Plan(
 
   /** The runs that hold older data than the output. */
   public List<Run> runsBeneath(Tree tree) {
-    return tree.runsBeneath(outputLevel, outputRun == ON_TOP ? Long.MAX_VALUE : outputRun);
+    Run oldest = inputs.getLast(); // It lies beneath if it is on its way out of quarantine.
+    return tree.runsBeneath(outputLevel, outputRun == ON_TOP ? Long.MAX_VALUE : outputRun).stream()
+        .map(run ->
+            run.id() == oldest.id()
+                ? new Run(run.id(), run.tables().with(oldest.tables(), List.of()))
+                : run)
+        .filter(run -> !run.tables().isEmpty())
+        .toList();
   }
 }

@@ -15,23 +15,33 @@ import java.util.function.Predicate;
  * while writes go on.
  *
  * @param firstNewNumber files from this number on are newer than the request
+ * @param tablesPerPlan how many tables of a run one step takes
  * @param from the keys before this have left {@code level}
  */
 public record RangeSweep(
-    KeyRange range, int deepestLevel, long firstNewNumber, int level, Key from) {
-  private static final int TABLES_PER_PLAN = 4;
+    KeyRange range, int deepestLevel, long firstNewNumber, int tablesPerPlan, int level, Key from) {
+  /** With two tables for each thread, a step has a part for each. */
+  private static final int TABLES_PER_THREAD = 2;
+
+  private static final int MIN_TABLES_PER_PLAN = 4;
 
   /** A plan, and where the sweep stands once that has been carried out. */
   public record Step(Plan plan, RangeSweep after) {}
 
   /** Rewrites a range into the last level. */
-  public static RangeSweep toLastLevel(KeyRange range, long firstNewNumber) {
-    return new RangeSweep(range, Ladder.LAST_LEVEL, firstNewNumber, 0, range.start());
+  public static RangeSweep toLastLevel(KeyRange range, long firstNewNumber, int threads) {
+    int tables = Math.max(MIN_TABLES_PER_PLAN, TABLES_PER_THREAD * threads);
+    return new RangeSweep(range, Ladder.LAST_LEVEL, firstNewNumber, tables, 0, range.start());
   }
 
   /** Only empties the top level. */
   public static RangeSweep ofTopLevel(long firstNewNumber) {
-    return new RangeSweep(KeyRange.ALL, 0, firstNewNumber, 0, Key.START);
+    return new RangeSweep(KeyRange.ALL, 0, firstNewNumber, 0, 0, Key.START);
+  }
+
+  /** The sweep once it has no further step. */
+  public RangeSweep ended() {
+    return at(deepestLevel + 1, from);
   }
 
   /** The next step; empty when the sweep is done. */
@@ -79,11 +89,11 @@ public record RangeSweep(
     return run.overlapping(new KeyRange(from, range.limit())).stream()
         .dropWhile(isDue.negate())
         .takeWhile(isDue)
-        .limit(TABLES_PER_PLAN)
+        .limit(tablesPerPlan)
         .toList();
   }
 
   private RangeSweep at(int newLevel, Key newFrom) {
-    return new RangeSweep(range, deepestLevel, firstNewNumber, newLevel, newFrom);
+    return new RangeSweep(range, deepestLevel, firstNewNumber, tablesPerPlan, newLevel, newFrom);
   }
 }

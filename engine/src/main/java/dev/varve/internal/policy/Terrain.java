@@ -29,7 +29,8 @@ public record Terrain(
       long flushBytes,
       int maxInputs) {
     // While a store converges on a new layout, most of its data may not be in the last level yet.
-    long largest = IntStream.range(1, Tree.MAX_LEVELS).mapToLong(tree::bytes).max().orElseThrow();
+    long largest =
+        IntStream.rangeClosed(1, Ladder.LAST_LEVEL).mapToLong(tree::bytes).max().orElseThrow();
     return new Terrain(
         tree,
         Ladder.of(options.layout(), (double) flushBytes, (double) largest),

@@ -2,6 +2,7 @@ package dev.varve.internal.rangedel;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The range deletes of one source of rows. They hide all of any older source in their range. */
@@ -14,4 +15,19 @@ public interface Coverage {
 
   /** Whether a range delete after a sequence number overlaps a range. */
   boolean hasNewer(KeyRange range, long sequence);
+
+  /** Whether the deletes of some sources, up to a sequence number, leave no gap in a range. */
+  static boolean covers(List<? extends Coverage> sources, KeyRange range, long sequence) {
+    for (Key from = range.start(); from.isBefore(range.limit()); ) {
+      RangeDelete delete = null;
+      for (int i = 0; i < sources.size() && delete == null; i++) {
+        delete = sources.get(i).covering(from, sequence);
+      }
+      if (delete == null) {
+        return false;
+      }
+      from = delete.range().limit();
+    }
+    return true;
+  }
 }

@@ -11,7 +11,6 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.ReaderSlots;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableRun;
 import dev.varve.internal.work.Headroom;
@@ -24,25 +23,25 @@ import org.jspecify.annotations.Nullable;
 public final class KeyspaceReader {
   private static final int ABSENT = -1;
 
-  private final StoreState state;
+  private final ReadContext context;
   private final Views views;
   private final Lookups lookups;
   private final LiveKeyspace keyspace;
   private final @Nullable ReadPoint point;
   private final @Nullable Workspace workspace;
 
-  public KeyspaceReader(StoreState state, Lookups lookups, LiveKeyspace keyspace) {
-    this(state, lookups, keyspace, null, null);
+  public KeyspaceReader(ReadContext context, Lookups lookups, LiveKeyspace keyspace) {
+    this(context, lookups, keyspace, null, null);
   }
 
   private KeyspaceReader(
-      StoreState state,
+      ReadContext context,
       Lookups lookups,
       LiveKeyspace keyspace,
       @Nullable ReadPoint point,
       @Nullable Workspace workspace) {
-    this.state = state;
-    this.views = state.views();
+    this.context = context;
+    this.views = context.views();
     this.lookups = lookups;
     this.keyspace = keyspace;
     this.point = point;
@@ -51,7 +50,7 @@ public final class KeyspaceReader {
 
   /** The same keyspace as of a point, beneath a transaction's own writes if there are any. */
   public KeyspaceReader at(ReadPoint newPoint, @Nullable Workspace newWorkspace) {
-    return new KeyspaceReader(state, lookups, keyspace, newPoint, newWorkspace);
+    return new KeyspaceReader(context, lookups, keyspace, newPoint, newWorkspace);
   }
 
   public byte @Nullable [] get(byte[] key) {
@@ -157,10 +156,10 @@ public final class KeyspaceReader {
 
   public RangeCursor cursor(KeyRange range) {
     Headroom.require();
-    state.lifecycle().checkOpen();
+    context.lifecycle().checkOpen();
     keyspace.checkLive();
-    ReadPoint own = point != null ? point.share("cursor") : state.snapshots().now("cursor");
-    return new RangeCursor(new Scan(state, keyspace, range, own, workspace));
+    ReadPoint own = point != null ? point.share("cursor") : context.snapshots().now("cursor");
+    return new RangeCursor(new Scan(context, keyspace, range, own, workspace));
   }
 
   /** About how many bytes a range takes in tables and memtables. */

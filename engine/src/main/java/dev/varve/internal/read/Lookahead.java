@@ -10,7 +10,6 @@ import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.Prefetch;
 import dev.varve.internal.table.Prefetch.Guess;
 import dev.varve.internal.table.TableRun;
@@ -40,9 +39,9 @@ final class Lookahead implements AutoCloseable {
   /** The first key that no round has covered. */
   private int frontier;
 
-  Lookahead(StoreState state) {
-    prefetch = new Prefetch(state.tables(), this::onMiss);
-    readsMappings = state.options().readMode() == ReadMode.MAPPED;
+  Lookahead(ReadContext context) {
+    prefetch = new Prefetch(context.tables(), this::onMiss);
+    readsMappings = context.readMode() == ReadMode.MAPPED;
   }
 
   /** Starts a batch, which lasts until {@link #close}. */

@@ -13,7 +13,6 @@ import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.RunCursor;
@@ -41,11 +40,11 @@ final class Lookup {
   private final RunCursor onDisk;
   private long sequence;
 
-  Lookup(StoreState state) {
-    views = state.views();
-    time = state.time();
-    lookahead = new Lookahead(state);
-    onDisk = RunCursor.prefetching(state.tables(), lookahead.prefetch);
+  Lookup(ReadContext context) {
+    views = context.views();
+    time = context.time();
+    lookahead = new Lookahead(context);
+    onDisk = RunCursor.prefetching(context.tables(), lookahead.prefetch);
   }
 
   /** Fixes the point in time for the searches of one call, and returns the view to search. */

@@ -1,16 +1,15 @@
 package dev.varve.internal.read;
 
 import dev.varve.internal.state.ReaderSlots;
-import dev.varve.internal.state.StoreState;
 import org.jspecify.annotations.Nullable;
 
 /** One {@link Lookup} for each reader slot of a store, made when the slot is first used. */
 public final class Lookups implements AutoCloseable {
-  private final StoreState state;
+  private final ReadContext context;
   private final @Nullable Lookup[] bySlot = new Lookup[ReaderSlots.COUNT];
 
-  public Lookups(StoreState state) {
-    this.state = state;
+  public Lookups(ReadContext context) {
+    this.context = context;
   }
 
   /** Gives back what failed calls have left behind. No read may be in progress. */
@@ -26,7 +25,7 @@ public final class Lookups implements AutoCloseable {
   Lookup of(ReaderSlots.Slot slot) {
     Lookup lookup = bySlot[slot.index];
     if (lookup == null) {
-      lookup = new Lookup(state);
+      lookup = new Lookup(context);
       bySlot[slot.index] = lookup;
     } else if (lookup.lookahead.isOpen) {
       lookup.lookahead.close();

@@ -46,7 +46,7 @@ public final class RangeCursor implements AutoCloseable {
 
   RangeCursor(Scan scan) {
     this.scan = scan;
-    this.views = scan.state().views();
+    this.views = scan.context().views();
   }
 
   /** Moves one row forward or back. */
@@ -229,7 +229,7 @@ public final class RangeCursor implements AutoCloseable {
    * Its key and expiry are on the heap and need no view, but another thread's move changes them.
    */
   private VisibleRows openRow() {
-    scan.state().lifecycle().checkOpen();
+    scan.context().lifecycle().checkOpen();
     scan.checkOpen();
     return onRow();
   }

@@ -3,7 +3,6 @@ package dev.varve.internal.read;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
-import dev.varve.internal.state.StoreState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param pendingSequence the last of a transaction's own writes that it sees; 0 for none
  */
 record Scan(
-    StoreState state,
+    ReadContext context,
     LiveKeyspace keyspace,
     KeyRange range,
     ReadPoint point,
@@ -20,15 +19,20 @@ record Scan(
     long pendingSequence) {
 
   Scan(
-      StoreState state,
+      ReadContext context,
       LiveKeyspace keyspace,
       KeyRange range,
       ReadPoint point,
       @Nullable Workspace workspace) {
     this(
-        state, keyspace, range, point, workspace, workspace == null ? 0 : workspace.lastSequence());
+        context,
+        keyspace,
+        range,
+        point,
+        workspace,
+        workspace == null ? 0 : workspace.lastSequence());
     if (keyspace.mayExpire()) {
-      state.time().witness(point.time()); // Once for the scan, so that its rows cost nothing.
+      context.time().witness(point.time()); // Once for the scan, so that its rows cost nothing.
     }
   }
 

@@ -51,7 +51,7 @@ final class Sources {
     for (TableRun run : view.tables().runs(scan.keyspace())) {
       EntryCursor rows =
           run.mayHoldRows(scan.range())
-              ? new RunCursor(scan.state().tables(), null).open(run)
+              ? new RunCursor(scan.context().tables(), null).open(run)
               : null;
       add(cursors, rows, run.coverage(), sequence);
     }

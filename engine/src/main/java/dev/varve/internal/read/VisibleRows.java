@@ -10,7 +10,6 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Version;
 import dev.varve.internal.merge.MergingCursor;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.work.Patience;
 import org.jspecify.annotations.Nullable;
 
@@ -150,7 +149,7 @@ final class VisibleRows {
       boolean jumps = ++skipped == KEYS_BEFORE_JUMP && usesGaps;
       onKey = (jumps ? jump() : sources.advance()) && isInRange();
     } while (onKey && !resolve());
-    scan.state().counters().skippedKeys.add(skipped);
+    scan.context().tables().counters().skippedKeys.add(skipped);
     if (skipped >= KEYS_WORTH_A_GAP && usesGaps && lasting) {
       rememberGap(onKey);
     }
@@ -170,15 +169,15 @@ final class VisibleRows {
         forward
             ? new KeyRange(first.copy(), onRow ? key().copy() : range.limit())
             : new KeyRange(onRow ? key().successor() : range.start(), first.successor());
-    StoreState state = scan.state();
-    state
+    ReadContext context = scan.context();
+    context
         .writeLock()
         .run(
             Patience.uninterruptible(0),
             () ->
                 scan.keyspace()
                     .gaps()
-                    .found(empty, sequence, time, state.views().current().sequence()));
+                    .found(empty, sequence, time, context.views().current().sequence()));
   }
 
   private boolean isInRange() {

@@ -8,7 +8,8 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.StoreDirectory.Numbered;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.stats.Events;
+import dev.varve.internal.table.TableContext;
 import dev.varve.internal.wal.LogReplay;
 import dev.varve.io.FileSystem;
 import java.io.IOException;
@@ -19,27 +20,29 @@ import java.util.Map;
 
 /** Reports what an open could not replay, and keeps the logs in which salvage can find more. */
 final class DroppedTails {
-  private final StoreState state;
+  private final TableContext files;
+  private final Events events;
   private final StoreDirectory directory;
+  private final boolean isReadOnly;
 
   /** The logs to keep, each with the name to keep it under. */
   private final Map<Path, Path> kept = new LinkedHashMap<>();
 
-  DroppedTails(StoreState state) {
-    this.state = state;
-    this.directory = state.directory();
+  DroppedTails(TableContext files, Events events, boolean isReadOnly) {
+    this.isReadOnly = isReadOnly;
+    this.files = files;
+    this.events = events;
+    this.directory = files.directory();
   }
 
   /** Call it before any log is counted: what has been dropped so far is the manifest's. */
   void reportManifest() {
-    long bytes = state.counters().droppedTailBytes.sum();
+    long bytes = files.counters().droppedTailBytes.sum();
     if (bytes > 0) {
-      state
-          .events()
-          .failed(
-              "Dropped the end of the manifest",
-              new StoreException(
-                  "the last " + bytes + " bytes of " + directory.manifest() + " are not sound"));
+      events.failed(
+          "Dropped the end of the manifest",
+          new StoreException(
+              "the last " + bytes + " bytes of " + directory.manifest() + " are not sound"));
     }
   }
 
@@ -54,12 +57,11 @@ final class DroppedTails {
         kept.put(log, keptAs);
         problem +=
             ", with %d sound records that salvage can take from %s"
-                .formatted(tail.records(), state.options().isReadOnly() ? log : keptAs);
+                .formatted(tail.records(), isReadOnly ? log : keptAs);
       }
-      state.counters().droppedTailBytes.add(tail.bytes());
-      state
-          .events()
-          .failed("Dropped the end of a log", new CorruptionException(log, tail.offset(), problem));
+      files.counters().droppedTailBytes.add(tail.bytes());
+      events.failed(
+          "Dropped the end of a log", new CorruptionException(log, tail.offset(), problem));
     }
   }
 
@@ -90,7 +92,7 @@ final class DroppedTails {
   private boolean tryLink(Path log, Path keptAs) {
     try {
       directory.discard(keptAs); // What an earlier open left may be half a copy.
-      FileCopies.linkOrCopy(directory, log, directory, keptAs, state.pool());
+      FileCopies.linkOrCopy(directory, log, directory, keptAs, files.pool());
       return true;
     } catch (IOException e) {
       return false; // A rename needs no space, and replaces whatever an attempt has left.

@@ -7,8 +7,8 @@ import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.block.Codecs;
-import dev.varve.internal.compaction.FlushJob;
-import dev.varve.internal.compaction.Job;
+import dev.varve.internal.compaction.Flush;
+import dev.varve.internal.compaction.JobContext;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.DirectoryGuard;
 import dev.varve.internal.io.Failures;
@@ -17,10 +17,12 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.manifest.ListedFiles;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.state.Installer;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.Mergers;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.LogReplay;
@@ -28,6 +30,7 @@ import dev.varve.internal.write.FlushSpace;
 import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.WriteHead;
 import dev.varve.io.NoSpaceException;
+import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +49,11 @@ import java.util.Optional;
  * them durable in place.
  */
 public final class Recovery {
-  private final StoreState state;
+  private final JobContext jobs;
+  private final Views views;
+  private final Options options;
+  private final Installer installer;
+  private final MemtableShare.Account memory;
   private final StoreDirectory directory;
   private final Catalog catalog;
   private final BatchReader writes = new BatchReader();
@@ -57,12 +64,17 @@ public final class Recovery {
   private boolean hasReportedTails;
   private long replayedBytes;
 
-  private Recovery(StoreState state, Memtable memtable) {
-    this.state = state;
-    this.directory = state.directory();
-    this.catalog = state.views().current().catalog();
-    this.dropped = new DroppedTails(state);
-    this.memtable = memtable;
+  public Recovery(
+      JobContext jobs, Options options, Installer installer, MemtableShare.Account memory) {
+    this.jobs = jobs;
+    this.views = jobs.views();
+    this.options = options;
+    this.installer = installer;
+    this.memory = memory;
+    this.directory = jobs.tables().directory();
+    this.catalog = views.current().catalog();
+    this.dropped = new DroppedTails(jobs.tables(), jobs.events(), options.isReadOnly());
+    this.memtable = views.current().active().next(catalog.flushed());
   }
 
   /** A log number that has never been used. */
@@ -72,50 +84,47 @@ public final class Recovery {
   }
 
   /** Makes the store ready for writes. If it is damaged, no file that it had is deleted. */
-  public static void recover(StoreState state, WriteHead head) throws IOException {
-    Recovery recovery =
-        new Recovery(state, state.newMemtable(state.views().current().catalog().flushed()));
-    recovery.checkCatalog();
-    recovery.directory.discard(recovery.directory.path().resolve(FlushSpace.NAME));
-    if (recovery.catalog.flushed().firstLog() == Catalog.NO_LOG) {
+  public void recover(WriteHead head) throws IOException {
+    checkCatalog();
+    directory.discard(directory.path().resolve(FlushSpace.NAME));
+    if (catalog.flushed().firstLog() == Catalog.NO_LOG) {
       // Creation may have been killed before it synced the manifest's name, and a log that outlasts
       // its manifest looks like damage.
-      recovery.directory.sync();
+      directory.sync();
     }
     try {
-      recovery.replayLogs();
-      head.restart(new Edit(recovery.changes), recovery.memtable.lastSequence());
+      replayLogs();
+      head.restart(new Edit(changes), memtable.lastSequence());
     } catch (NoSpaceException e) {
-      recovery.startWithoutSpace(head, Failures.of("Could not replay the logs", e));
+      startWithoutSpace(head, Failures.of("Could not replay the logs", e));
       return;
     } catch (DiskFullException e) {
-      recovery.startWithoutSpace(head, e);
+      startWithoutSpace(head, e);
       return;
     }
-    recovery.dropped.renameOtherLogs();
-    recovery.deleteUnusedFiles();
+    dropped.renameOtherLogs();
+    deleteUnusedFiles();
     // A deletion that fails only warns, also where the cause is that the directory has been lost.
-    ListedFiles.requireReopenable(recovery.directory, state.views().current().catalog());
+    ListedFiles.requireReopenable(directory, views.current().catalog());
   }
 
   /**
    * Replays the logs into the active memtable, however long they are, and changes no file. Returns
    * the bytes of their batches.
    */
-  public static long replayInMemory(StoreState state) throws IOException {
-    Recovery recovery = new Recovery(state, state.views().current().active());
-    recovery.checkCatalog();
-    recovery.replayIntoActiveMemtable();
-    return recovery.replayedBytes;
+  public long replayInMemory() throws IOException {
+    checkCatalog();
+    replayIntoActiveMemtable();
+    return replayedBytes;
   }
 
   private void replayIntoActiveMemtable() throws IOException {
-    memtable = state.views().current().active();
+    memtable = views.current().active();
     staysInMemory = true;
     try {
       readLogs();
     } finally {
-      state.memory().setActive(memtable.pages());
+      memory.setActive(memtable.heldBytes());
     }
   }
 
@@ -129,18 +138,20 @@ public final class Recovery {
     if (firstLog != Catalog.NO_LOG && catalog.seal() == null) {
       for (long log : directory.list(StoreDirectory.Numbered.LOG).tailSet(firstLog, true)) {
         Resync.run(
-            directory.fileSystem(), directory.file(StoreDirectory.Numbered.LOG, log), state.pool());
+            directory.fileSystem(),
+            directory.file(StoreDirectory.Numbered.LOG, log),
+            jobs.tables().pool());
       }
     }
     directory.sync();
-    Resync.run(directory.fileSystem(), directory.manifest(), state.pool());
+    Resync.run(directory.fileSystem(), directory.manifest(), jobs.tables().pool());
     requireNonNull(DirectoryGuard.of(directory.fileSystem())).adoptManifest();
     head.startWithoutSpace(cause, dropped::renameOtherLogs);
     deleteUnusedFiles();
   }
 
   private void checkCatalog() throws IOException {
-    Mergers.toRecord(state.options(), catalog.keyspaces().values()); // Refuses a wrong one early.
+    Mergers.toRecord(options, catalog.keyspaces().values()); // Refuses a wrong one early.
     Optional<Path> missing = ListedFiles.firstMissing(directory, catalog);
     if (missing.isPresent()) {
       throw new CorruptionException(missing.get(), 0, "the file is missing");
@@ -166,14 +177,14 @@ public final class Recovery {
       dropped.linkLogs();
     } catch (Throwable e) {
       memtable.close();
-      state.installer().abandon(new Edit(changes));
+      installer.abandon(new Edit(changes));
       throw e;
     }
   }
 
   private void readLogs() throws IOException {
     List<LogReplay.DroppedTail> tails =
-        new LogReplay(directory, state.pool(), catalog, RecordReader.Reads.CACHED)
+        new LogReplay(directory, jobs.tables().pool(), catalog, RecordReader.Reads.CACHED)
             .replay(this::replay);
     if (!hasReportedTails) {
       hasReportedTails = true;
@@ -205,7 +216,7 @@ public final class Recovery {
       if (memtable.isFull() && !staysInMemory) {
         flush();
       }
-      LiveKeyspace keyspace = state.views().current().tables().keyspace(writes.keyspace());
+      LiveKeyspace keyspace = views.current().tables().keyspace(writes.keyspace());
       if (keyspace != null) {
         keyspace.noteWrite(writes);
         memtable.add(writes);
@@ -216,14 +227,14 @@ public final class Recovery {
 
   private void flush() throws IOException {
     if (!memtable.isEmpty()) {
-      changes.addAll(Job.complete(new FlushJob(state, List.of(memtable), false)).changes());
+      changes.addAll(new Flush(jobs, List.of(memtable), false).complete().changes());
     }
     memtable.close();
-    memtable = state.newMemtable(new Edit.Flushed(memtable.lastSequence(), Catalog.NO_LOG));
+    memtable = memtable.next(new Edit.Flushed(memtable.lastSequence(), Catalog.NO_LOG));
   }
 
   private void deleteUnusedFiles() throws IOException {
-    LiveTables live = state.views().current().tables();
+    LiveTables live = views.current().tables();
     long firstLog = live.catalog().flushed().firstLog();
     for (FileName name : directory.ownFiles()) {
       Path file = directory.file(name);

@@ -6,6 +6,7 @@ import dev.varve.internal.compaction.RunWriter;
 import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.manifest.ManifestWriter;
+import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.recovery.DirectoryClaim;
 import dev.varve.internal.table.Origin;
@@ -14,7 +15,6 @@ import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
 import dev.varve.options.Options;
 import java.io.Closeable;
 import java.io.IOException;
@@ -85,7 +85,7 @@ public final class Salvage {
       keysByKeyspace.put(keyspace.name(), rescue.writeTo(run, logs));
       long runId = target.newFileNumber();
       for (TableInfo table : run.finish()) {
-        changes.add(new Edit.AddTable(id, Tree.MAX_LEVELS - 1, runId, table));
+        changes.add(new Edit.AddTable(id, Ladder.LAST_LEVEL, runId, table));
       }
     }
   }

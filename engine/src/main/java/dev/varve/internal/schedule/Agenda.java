@@ -3,11 +3,13 @@ package dev.varve.internal.schedule;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.policy.LayoutPolicy;
+import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Scope;
-import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.tree.RunChange;
+import dev.varve.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -15,37 +17,47 @@ import org.jspecify.annotations.Nullable;
  * What one keyspace is due for, and where its garbage has yet to be looked for. Immutable.
  *
  * @param top what level 0 is due for, if anything
- * @param lower what the other levels and the blob files are due for
+ * @param due its levels that are over their limits, and its blob files if they are
  * @param drops where there may be tables to drop; null if nowhere
  * @param rewrites the same for tables that are worth rewriting
  * @param untilSequence the first write that readers must pass before more garbage can go
  */
 record Agenda(
     Survey survey,
-    @Nullable Choice top,
-    List<Choice> lower,
+    @Nullable Plan top,
+    List<Due> due,
     @Nullable Scope drops,
     @Nullable Scope rewrites,
     long untilSequence) {
+  /**
+   * A level that needs a compaction. Which one depends on those under way, so it is planned late.
+   *
+   * @param urgency how far it is over its limit: 1 means just at it
+   */
+  record Due(int keyspace, int level, double urgency) {
+    /** Stands for the level of the blob files. */
+    static final int BLOBS = Tree.MAX_LEVELS;
+  }
 
   /** Asks the policies again, for a keyspace whose files have changed. */
   static Agenda of(Survey survey, @Nullable Agenda earlier) {
-    Terrain terrain = survey.terrain();
-    LayoutPolicy layout = new LayoutPolicy(terrain);
-    List<Choice> lower = new ArrayList<>();
-    layout.chooseLower().forEach(it -> lower.add(new Choice(survey, it.plan(), it.urgency())));
-    // Blob files come after all levels, whose merges evacuate them on the way.
+    int id = survey.keyspace().id();
+    List<Due> due = new ArrayList<>();
+    Optional<LayoutPolicy.Choice> top = survey.layout().chooseTop();
+    top.ifPresent(it -> due.add(new Due(id, 0, it.urgency())));
     survey
-        .evacuation()
-        .choose(terrain.tree())
-        .ifPresent(plan -> lower.add(new Choice(survey, plan, 0)));
-    Choice top =
-        layout.chooseTop().map(it -> new Choice(survey, it.plan(), it.urgency())).orElse(null);
-    if (earlier == null) {
-      return new Agenda(survey, top, lower, Scope.ALL, Scope.ALL, Long.MAX_VALUE);
+        .layout()
+        .lowerLevelsDue()
+        .forEach((level, urgency) -> due.add(new Due(id, level, urgency)));
+    if (!survey.evacuation().files().isEmpty()) {
+      due.add(new Due(id, Due.BLOBS, 0)); // After all levels, whose merges empty them on the way.
     }
-    List<RunChange> changes = terrain.tree().changesSince(earlier.survey.terrain().tree());
-    return new Agenda(survey, top, lower, earlier.drops, earlier.rewrites, earlier.untilSequence)
+    Plan plan = top.map(LayoutPolicy.Choice::plan).orElse(null);
+    if (earlier == null) {
+      return new Agenda(survey, plan, due, Scope.ALL, Scope.ALL, Long.MAX_VALUE);
+    }
+    List<RunChange> changes = survey.terrain().tree().changesSince(earlier.survey.terrain().tree());
+    return new Agenda(survey, plan, due, earlier.drops, earlier.rewrites, earlier.untilSequence)
         .widened(scope -> changes.stream().reduce(scope, Scope::with, (one, _) -> one));
   }
 
@@ -55,7 +67,7 @@ record Agenda(
 
   /** When a table will have expired enough to be rewritten. */
   long untilTime() {
-    return survey.totals().quarterExpiry();
+    return survey.quarterExpiry();
   }
 
   Agenda afterTime() {
@@ -63,24 +75,24 @@ record Agenda(
   }
 
   Agenda afterReaders() {
-    return new Agenda(survey, top, lower, drops, rewrites, Long.MAX_VALUE)
+    return new Agenda(survey, top, due, drops, rewrites, Long.MAX_VALUE)
         .widened(scope -> scope.withWritesFrom(untilSequence));
   }
 
-  /** After a search that found none, though it would once readers pass {@code unsettled}. */
-  Agenda withNoDrops(long unsettled) {
-    return new Agenda(survey, top, lower, null, rewrites, Math.min(untilSequence, unsettled));
+  /** After a search that found none, though it would once readers pass {@code later}. */
+  Agenda withNoDrops(long later) {
+    return new Agenda(survey, top, due, null, rewrites, Math.min(untilSequence, later));
   }
 
-  Agenda withNoRewrites(long unsettled) {
-    return new Agenda(survey, top, lower, drops, null, Math.min(untilSequence, unsettled));
+  Agenda withNoRewrites(long later) {
+    return new Agenda(survey, top, due, drops, null, Math.min(untilSequence, later));
   }
 
   private Agenda widened(UnaryOperator<Scope> wider) {
     return new Agenda(
         survey,
         top,
-        lower,
+        due,
         wider.apply(requireNonNullElse(drops, Scope.EXPIRED)),
         wider.apply(requireNonNullElse(rewrites, Scope.EXPIRED)),
         untilSequence);

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * costs the logarithm of their number. For one thread at a time.
  */
 final class Agendas {
-  final NavigableSet<Choice> top = new TreeSet<>(mostUrgentFirst());
-  final NavigableSet<Choice> lower = new TreeSet<>(mostUrgentFirst());
+  final NavigableSet<Agenda.Due> top = new TreeSet<>(mostUrgentFirst());
+  final NavigableSet<Agenda.Due> lower = new TreeSet<>(mostUrgentFirst());
 
   /** The ids of the keyspaces that have a scope for each. */
   final NavigableSet<Integer> withDrops = new TreeSet<>();
@@ -66,8 +66,8 @@ final class Agendas {
 
   /** Has the keyspaces searched again whose readers have moved on, or whose rows have expired. */
   void advanceTo(Horizon horizon) {
-    long settled = horizon.endOf(Horizon.OLDEST_STRIPE);
-    while (untilSequence() != Long.MAX_VALUE && untilSequence() <= settled) {
+
+    while (untilSequence() != Long.MAX_VALUE && untilSequence() <= horizon.seenByAll()) {
       replace(byReaders.first().afterReaders());
     }
     byTime.stream()
@@ -92,10 +92,7 @@ final class Agendas {
     byKeyspace.put(agenda.keyspace(), agenda);
     byReaders.add(agenda);
     byTime.add(agenda);
-    lower.addAll(agenda.lower());
-    if (agenda.top() != null) {
-      top.add(agenda.top());
-    }
+    agenda.due().forEach(due -> (due.level() == 0 ? top : lower).add(due));
     if (agenda.drops() != null) {
       withDrops.add(agenda.keyspace());
     }
@@ -109,21 +106,18 @@ final class Agendas {
     if (agenda != null) {
       byReaders.remove(agenda);
       byTime.remove(agenda);
-      agenda.lower().forEach(lower::remove);
-      if (agenda.top() != null) {
-        top.remove(agenda.top());
-      }
+      agenda.due().forEach(due -> (due.level() == 0 ? top : lower).remove(due));
       withDrops.remove(keyspace);
       withRewrites.remove(keyspace);
     }
     return agenda;
   }
 
-  private static Comparator<Choice> mostUrgentFirst() {
-    return Comparator.comparingDouble(Choice::urgency)
+  private static Comparator<Agenda.Due> mostUrgentFirst() {
+    return Comparator.comparingDouble(Agenda.Due::urgency)
         .reversed()
-        .thenComparingInt(Choice::keyspace)
-        .thenComparingInt(choice -> choice.plan().sourceLevel());
+        .thenComparingInt(Agenda.Due::keyspace)
+        .thenComparingInt(Agenda.Due::level);
   }
 
   private static Comparator<Agenda> soonestFirst(ToLongFunction<Agenda> until) {

@@ -1,16 +1,21 @@
 package dev.varve.internal.schedule;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.compaction.Compaction;
+import dev.varve.internal.compaction.Flush;
 import dev.varve.internal.pacing.Pacer;
 import dev.varve.internal.policy.Debt;
+import dev.varve.internal.state.Health;
 import dev.varve.internal.state.LiveTables;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
+import dev.varve.internal.table.DamagedFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the pacer where the flushes and compactions of a store stand, after each of their steps.
@@ -27,20 +32,27 @@ public final class BacklogMeter {
   /** The compactions under way. */
   final List<Compaction> running = new CopyOnWriteArrayList<>();
 
-  private final StoreState state;
+  /** The flush under way. */
+  volatile @Nullable Flush flush;
+
+  private final Views views;
+  private final Health health;
+  private final Pacer pacer;
   private Debts debts = new Debts();
-  private double flushProgressBytes;
-  private long progressSequence;
+
   // Sums over recent flushes. They start from a guess that the first flush outweighs.
   private double flushedMemtableBytes = 2;
   private double flushedTableBytes = 1;
   private double flushedFileBytes = 1;
   private volatile long debtBytes;
   private volatile boolean behind;
+  private volatile boolean isReporting;
 
-  public BacklogMeter(StoreState state) {
-    this.state = state;
-    this.surveys = new Surveys(state);
+  public BacklogMeter(Views views, Health health, Pacer pacer, DamagedFiles damage) {
+    this.views = views;
+    this.health = health;
+    this.pacer = pacer;
+    this.surveys = new Surveys(damage);
   }
 
   /** The debt of compaction, as the bytes of flushed files. */
@@ -52,20 +64,31 @@ public final class BacklogMeter {
     return behind;
   }
 
-  /** Notes how much of the memtables after a sequence number has been written out. */
-  synchronized void flushAdvanced(long afterSequence, double memtableBytes) {
-    progressSequence = afterSequence;
-    flushProgressBytes = memtableBytes;
-  }
-
   synchronized void flushed(long memtableBytes, long tableBytes, long fileBytes) {
     flushedMemtableBytes = KEPT * flushedMemtableBytes + memtableBytes + 1;
     flushedTableBytes = KEPT * flushedTableBytes + tableBytes + 1;
     flushedFileBytes = KEPT * flushedFileBytes + fileBytes + 1;
   }
 
+  /** For the middle of a job. With many threads, one report at a time is as good as all. */
+  void reportUnlessBusy() {
+    if (!isReporting) {
+      report();
+    }
+  }
+
   synchronized void report() {
-    ReadView view = state.views().current();
+    isReporting = true;
+    try {
+      measure();
+    } finally {
+      isReporting = false;
+    }
+  }
+
+  @GuardedBy("this")
+  private void measure() {
+    ReadView view = views.current();
     debts = debts.following(surveys.of(view.tables()));
     Debts.Owed total = debts.total(underWay(view.tables()));
     debtBytes = total.levelBytes() + total.blobBytes();
@@ -74,20 +97,28 @@ public final class BacklogMeter {
         flushedMemtableBytes
             * (total.levelBytes() / flushedTableBytes + total.blobBytes() / flushedFileBytes);
     long flushedSequence = view.catalog().flushed().lastSequence();
-    boolean failing = state.health().failure().isPresent();
-    state
-        .pacer()
-        .report(
-            failing
-                ? null
-                : new Pacer.Backlog(
-                    flushedSequence,
-                    progressSequence == flushedSequence ? flushProgressBytes : 0,
-                    memtableBytes,
-                    total.pressure() == 0 ? 0 : memtableBytes / total.pressure()));
+    boolean failing = health.failure().isPresent();
+    pacer.report(
+        failing
+            ? null
+            : new Pacer.Backlog(
+                flushedSequence,
+                flushProgressBytes(flushedSequence),
+                memtableBytes,
+                total.pressure() == 0 ? 0 : memtableBytes / total.pressure()));
     if (failing || (total.pressure() == 0 && view.memtableCount() == 1)) {
-      state.pacer().resume();
+      pacer.resume();
     }
+  }
+
+  /** How much of the memtables after a sequence number has been written out. */
+  private double flushProgressBytes(long flushedSequence) {
+    Flush job = flush;
+    return job == null || job.precedingSequence() != flushedSequence
+        ? 0
+        : (double) job.memtableBytes()
+            * job.entriesRead()
+            / Math.max(1, job.lastSequence() - flushedSequence);
   }
 
   /** By keyspace id. */

@@ -1,23 +1,34 @@
 package dev.varve.internal.schedule;
 
 import dev.varve.internal.policy.Plan;
-import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.policy.RangeSweep;
+import dev.varve.internal.tree.Tree;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A plan for one keyspace.
  *
- * @param urgency how far its level is over its limit: 1 means just at it
+ * @param request the call that it is a step of, if any
+ * @param sweepAfter where that call stands once the plan has been carried out
  */
-record Choice(Survey survey, Plan plan, double urgency) {
+record Choice(
+    Survey survey, Plan plan, @Nullable Request request, @Nullable RangeSweep sweepAfter) {
+  Choice(Survey survey, Plan plan) {
+    this(survey, plan, null, null);
+  }
+
   int keyspace() {
     return survey.keyspace().id();
   }
 
-  boolean conflictsWith(LiveKeyspace keyspace, Plan other) {
-    return survey.keyspace().equals(keyspace) && plan.conflictsWith(other);
+  /**
+   * Whether it deals with a damaged table. All other work of the keyspace may be waiting for that.
+   */
+  boolean isQuarantine() {
+    return plan.action() == Plan.Action.REPAIR || plan.outputLevel() == Tree.QUARANTINE;
   }
 
   boolean conflictsWith(Choice other) {
-    return conflictsWith(other.survey.keyspace(), other.plan);
+    return keyspace() == other.keyspace() && plan.conflictsWith(other.plan);
   }
 }

@@ -1,8 +1,9 @@
 package dev.varve.internal.schedule;
 
 import dev.varve.internal.compaction.Compaction;
+import dev.varve.internal.state.Health;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
@@ -10,18 +11,18 @@ import java.util.function.BooleanSupplier;
  * The flushes and compactions of one moment. It tells when all have ended, with no help of theirs.
  */
 public final class JobsUnderWay implements BooleanSupplier {
-  private final StoreState state;
+  private final Views views;
   private final BacklogMeter meter;
   private final List<Compaction> compactions;
   private final long flushingUpTo;
 
-  public JobsUnderWay(StoreState state, BacklogMeter meter) {
-    this.state = state;
+  public JobsUnderWay(Views views, Health health, BacklogMeter meter) {
+    this.views = views;
     this.meter = meter;
     compactions = List.copyOf(meter.running);
     // The flush that ends an outage takes the active memtable too.
-    int newest = state.health().inOutage() ? 0 : 1;
-    ReadView view = state.views().current();
+    int newest = health.inOutage() ? 0 : 1;
+    ReadView view = views.current();
     flushingUpTo = newest < view.memtableCount() ? view.memtable(newest).lastSequence() : 0;
   }
 
@@ -33,6 +34,6 @@ public final class JobsUnderWay implements BooleanSupplier {
         return false;
       }
     }
-    return state.views().current().catalog().flushed().lastSequence() >= flushingUpTo;
+    return views.current().catalog().flushed().lastSequence() >= flushingUpTo;
   }
 }

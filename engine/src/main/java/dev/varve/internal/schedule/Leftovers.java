@@ -4,7 +4,7 @@ import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveTables;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
 import dev.varve.internal.work.Worker;
 import java.io.IOException;
 
@@ -13,29 +13,38 @@ import java.io.IOException;
  * up. It lists the directory once after one, at a moment when no job or call can own a file.
  */
 public final class Leftovers implements Worker {
-  private final StoreState state;
-  private final FlushWorker flushes;
-  private final Dispatcher dispatcher;
+  private final StoreDirectory directory;
+  private final Views views;
+  private final Lifecycle lifecycle;
+  private final FlushDispatcher flushes;
+  private final CompactionDispatcher dispatcher;
 
-  public Leftovers(StoreState state, FlushWorker flushes, Dispatcher dispatcher) {
-    this.state = state;
+  public Leftovers(
+      StoreDirectory directory,
+      Views views,
+      Lifecycle lifecycle,
+      FlushDispatcher flushes,
+      CompactionDispatcher dispatcher) {
+    this.directory = directory;
+    this.views = views;
+    this.lifecycle = lifecycle;
     this.flushes = flushes;
     this.dispatcher = dispatcher;
   }
 
   @Override
   public Progress step() {
-    Lifecycle lifecycle = state.lifecycle();
+
     if (!lifecycle.hasMetError) {
       return Progress.IDLE;
     }
     // In this order: what starts later has later numbers, and what has ended is in the view.
-    long limit = state.directory().nextFileNumber();
+    long limit = directory.nextFileNumber();
     if (!lifecycle.isQuiet() || !dispatcher.isIdle() || !flushes.isIdle()) {
       return Progress.IDLE;
     }
-    LiveTables live = state.views().current().tables();
-    if (!state.views().hasRetired()) {
+    LiveTables live = views.current().tables();
+    if (!views.hasRetired()) {
       lifecycle.hasMetError = false;
       try {
         deleteUnlisted(live, limit);
@@ -49,7 +58,7 @@ public final class Leftovers implements Worker {
   }
 
   private void deleteUnlisted(LiveTables live, long limit) throws IOException {
-    StoreDirectory directory = state.directory();
+
     for (FileName name : directory.ownFiles()) {
       boolean holdsRows =
           name.type() == StoreDirectory.Numbered.TABLE

@@ -1,36 +1,72 @@
 package dev.varve.internal.schedule;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.policy.Debt;
 import dev.varve.internal.policy.Evacuation;
 import dev.varve.internal.policy.LayoutPolicy;
+import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.QuarantinePolicy;
 import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveTables;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.table.Damage;
 import dev.varve.internal.tree.BlobFiles;
-import dev.varve.internal.tree.Totals;
+import dev.varve.internal.tree.Tree;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
-/** What planning and pacing know of one keyspace, at one version of its files. */
+/**
+ * What planning and pacing know of one keyspace, at one version of its files.
+ *
+ * @param damage of its tables, by their numbers
+ * @param quarterExpiry when a quarter of some table outside the quarantine will have expired
+ */
 record Survey(
     LiveKeyspace keyspace,
     Terrain terrain,
-    Totals totals,
+    LayoutPolicy layout,
+    SortedMap<Long, Damage> damage,
+    long quarterExpiry,
     Evacuation evacuation,
     Debt debt,
     boolean isDue,
     double blobDebtBytes,
     double blobAllowanceBytes) {
-  static Survey of(StoreState state, LiveTables tables, LiveKeyspace keyspace, Evacuation earlier) {
-    Terrain terrain = state.terrain(tables, keyspace);
-    BlobFiles blobs = tables.catalog().keyspace(keyspace.id()).blobs();
+  static Survey of(
+      LiveTables tables, LiveKeyspace keyspace, NumberMap<Damage> allDamage, Evacuation earlier) {
+    Terrain terrain = tables.terrain(keyspace);
+    Tree tree = terrain.tree();
+    SortedMap<Long, Damage> damage = new TreeMap<>();
+    // A blob file cannot be emptied while it is damaged, or a table in quarantine refers to it.
+    Map<Long, Long> pinned = new HashMap<>();
+    for (long number : allDamage.numbers()) {
+      pinned.put(number, 0L);
+      if (tree.places().contains(number)) {
+        damage.put(number, requireNonNull(allDamage.get(number)));
+      }
+    }
+    BlobFiles allBlobs = tables.catalog().keyspace(keyspace.id()).blobs();
+    if (allBlobs.fileBytes() > 0) {
+      tree.level(Tree.QUARANTINE)
+          .forEach(run -> run.tables().forEach(it -> it.contents().blobs().addTo(pinned, 1)));
+    }
+    BlobFiles blobs = allBlobs.without(pinned.keySet());
     Evacuation evacuation = earlier.next(terrain, blobs);
+    LayoutPolicy layout = new LayoutPolicy(terrain);
     return new Survey(
         keyspace,
         terrain,
-        terrain.tree().totals(),
+        layout,
+        damage,
+        tree.totalsAboveQuarantine().quarterExpiry(),
         evacuation,
         new Debt(terrain),
-        new LayoutPolicy(terrain).isDue(),
+        layout.isDue(),
         evacuation.files().isEmpty() ? 0 : evacuation.debtBytes(terrain, blobs),
         Evacuation.allowanceBytes(terrain, blobs));
   }
@@ -38,5 +74,42 @@ record Survey(
   /** Jobs that copy values take longer, and the levels must be able to wait for one. */
   double levelAllowanceBytes() {
     return debt.allowanceBytes() * (evacuation.files().isEmpty() ? 1 : 2);
+  }
+
+  QuarantinePolicy quarantine() {
+    return new QuarantinePolicy(terrain.tree(), damage.keySet());
+  }
+
+  boolean hasQuarantine() {
+    return !damage.isEmpty() || !terrain.tree().level(Tree.QUARANTINE).isEmpty();
+  }
+
+  /** Whether a damaged table is still in compaction's way. */
+  boolean hasTableToIsolate() {
+    return !damage.isEmpty() && !damage.keySet().stream().allMatch(quarantine()::isInQuarantine);
+  }
+
+  /**
+   * A damaged table is examined, then isolated, and then checked whenever more may hide its rows.
+   */
+  Optional<Plan> planForDamage(long seenByAll) {
+    QuarantinePolicy policy = quarantine();
+    Optional<Plan> check = Optional.empty();
+    for (Map.Entry<Long, Damage> table : damage.entrySet()) {
+      long number = table.getKey();
+      if (!policy.isInQuarantine(number)) {
+        return Optional.of(
+            table.getValue().lost() == null ? policy.repair(number) : policy.isolate(number));
+      }
+      if (check.isEmpty() && table.getValue().needsCheck(terrain.tree(), seenByAll)) {
+        check = Optional.of(policy.repair(number));
+      }
+    }
+    return check;
+  }
+
+  /** The first write that readers must pass before a damaged table is worth another check. */
+  long damageUntilSequence() {
+    return damage.values().stream().mapToLong(Damage::untilSequence).min().orElse(Long.MAX_VALUE);
   }
 }

@@ -3,7 +3,7 @@ package dev.varve.internal.state;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.stats.Events;
 import dev.varve.internal.work.Clock;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * lasts until all memtables are in tables under a new log and manifest.
  */
 public final class Health {
-  private final Scheduler scheduler;
+  private final StoreScheduler scheduler;
   private final Events events;
   private final JobStatus flushes;
   private final JobStatus compactions;
@@ -26,7 +26,7 @@ public final class Health {
   /** Guarded by this. */
   private boolean reported;
 
-  public Health(Scheduler scheduler, Clock clock, Events events) {
+  public Health(StoreScheduler scheduler, Clock clock, Events events) {
     this.scheduler = scheduler;
     this.events = events;
     flushes = new JobStatus("flush", clock, events);

@@ -49,6 +49,11 @@ public final class Horizon {
     return storeTime.permitReclaiming(expiresAt, corrections);
   }
 
+  /** The last write that every reader sees. */
+  public long seenByAll() {
+    return endOf(OLDEST_STRIPE);
+  }
+
   public int stripeOf(long sequence) {
     int found = Arrays.binarySearch(sequences, sequence);
     return found >= 0 ? found : ~found;

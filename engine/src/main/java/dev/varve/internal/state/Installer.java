@@ -43,6 +43,14 @@ public final class Installer implements AutoCloseable {
   /** Whether the manifest may hold an edit that was never published. */
   private boolean isManifestAhead;
 
+  /**
+   * The space that is free belongs to a flush, until the writes up to a sequence number are in
+   * tables.
+   */
+  private record Loan(long untilSequence, Throwable cause) {}
+
+  private volatile @Nullable Loan loan;
+
   public Installer(
       TableContext context, Options options, Views views, Health health, StoreTime time) {
     this.time = time;
@@ -99,10 +107,29 @@ public final class Installer implements AutoCloseable {
 
   /** Sets space aside again for such edits. Returns false if there is not enough. */
   public synchronized boolean replenishReserve() {
-    return manifest.replenishReserve(views.current().catalog());
+    return currentLoan() == null && manifest.replenishReserve(views.current().catalog());
   }
 
-  /** Installs an edit that covers all memtables and starts a new log, under a new manifest. */
+  /**
+   * Keeps the reserve and compactions from taking space until all writes so far are in tables.
+   * Those flushes may use the reserve.
+   */
+  public void leaveSpaceToFlush(Throwable diskFull) {
+    loan = new Loan(views.current().sequence(), diskFull);
+  }
+
+  /** Throws, as a full disk would, while the space is left to a flush. */
+  public void checkSpaceIsFree() {
+    Loan current = currentLoan();
+    if (current != null) {
+      throw Failures.relay("The space that is left is needed for a flush", current.cause());
+    }
+  }
+
+  /**
+   * Installs an edit that covers all memtables and starts a new log. In an outage, or if it is the
+   * first, it also starts a new manifest.
+   */
   public synchronized void restart(Edit tables, Memtable empty) {
     Edit mergers =
         new Edit(Mergers.toRecord(options, views.current().catalog().keyspaces().values()));
@@ -141,6 +168,17 @@ public final class Installer implements AutoCloseable {
     views.reclaim();
   }
 
+  /** Makes the time durable if an open after a crash would need it. That costs a sync. */
+  public void recordTime() {
+    if (isTimeOutdated()) {
+      install(Edit.of()); // Every edit carries the time.
+    }
+  }
+
+  public boolean isTimeOutdated() {
+    return time.hasOutdated(views.current().catalog().time());
+  }
+
   /** Runs a check of the files while no edit can be installed. */
   public synchronized void whilePaused(Runnable check) {
     check.run();
@@ -149,6 +187,13 @@ public final class Installer implements AutoCloseable {
   @Override
   public synchronized void close() {
     manifest.close();
+  }
+
+  private @Nullable Loan currentLoan() {
+    Loan last = loan;
+    return last != null && views.current().catalog().flushed().lastSequence() < last.untilSequence()
+        ? last
+        : null;
   }
 
   private boolean isOvertaken(Edit edit) {
@@ -173,7 +218,7 @@ public final class Installer implements AutoCloseable {
     List<Path> earlierDoubts = inDoubt;
     boolean mayBeOnDisk = false;
     try {
-      if (isManifestAhead || replacement != null) {
+      if (isManifestAhead || (replacement != null && health.inOutage())) {
         manifest.close();
       }
       Edit change = withoutDropped(proposed);
@@ -188,7 +233,7 @@ public final class Installer implements AutoCloseable {
       isManifestAhead = true;
       mayBeOnDisk = true;
       try {
-        if (freesSpace) {
+        if (freesSpace || (currentLoan() != null && !change.all(Edit.Flushed.class).isEmpty())) {
           manifest.commitEvenOnFullDisk(edit, tables.catalog());
         } else {
           manifest.commit(edit, tables.catalog());

@@ -1,32 +1,81 @@
 package dev.varve.internal.state;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.stats.Events;
 import dev.varve.internal.work.Clock;
-import java.util.concurrent.TimeUnit;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Whether one kind of background job is failing, and when to try it again. */
+/**
+ * Where one kind of background job is failing, and when to try it again. A failure belongs to one
+ * keyspace, whose jobs alone then wait, or to the whole store.
+ */
 public final class JobStatus {
-  private static final long FIRST_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-  private static final long MAX_DELAY_NANOS = TimeUnit.SECONDS.toNanos(1);
+  /** Stands for the id of a keyspace. */
+  public static final int WHOLE_STORE = -1;
+
+  private static final long FIRST_DELAY_NANOS = 50_000_000;
+  private static final long MAX_DELAY_NANOS = 1_000_000_000;
 
   /** Damage does not heal by itself, and finding it again takes a whole job. */
-  private static final long DAMAGE_DELAY_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final long DAMAGE_DELAY_NANOS = 60_000_000_000L;
+
+  private record Failure(Throwable cause, long attempt, long atNanos, long delayNanos) {}
+
+  /**
+   * A caller's wait for the job. Only a fresh attempt fails it, since the cause of the last may
+   * have passed.
+   */
+  public final class Demand {
+    private final long earlierAttempts;
+
+    private Demand(long earlierAttempts) {
+      this.earlierAttempts = earlierAttempts;
+    }
+
+    /** Throws if the job has failed anywhere. */
+    public void check() {
+      synchronized (JobStatus.this) {
+        failures.values().forEach(this::relay);
+      }
+    }
+
+    /** Throws if it has failed for a keyspace, or for the whole store. */
+    public void check(int keyspace) {
+      synchronized (JobStatus.this) {
+        relay(failures.get(WHOLE_STORE));
+        relay(failures.get(keyspace));
+      }
+    }
+
+    private void relay(@Nullable Failure known) {
+      if (known != null && known.attempt() > earlierAttempts) {
+        throw Failures.relay("A " + job + " failed", known.cause());
+      }
+    }
+  }
 
   private final String job;
   private final Clock clock;
   private final Events events;
-  private volatile @Nullable Throwable failure;
+
+  /** By keyspace id. */
+  @GuardedBy("this")
+  private final Map<Integer, Failure> failures = new LinkedHashMap<>();
+
+  @GuardedBy("this")
   private long attempts;
-  private long failedAttempt;
 
   /** Somebody waits for an attempt after this one. */
+  @GuardedBy("this")
   private long demandedAfter;
 
-  private long failedAtNanos;
-  private long delayNanos;
+  private volatile @Nullable Failure latest;
 
   JobStatus(String job, Clock clock, Events events) {
     this.events = events;
@@ -34,16 +83,23 @@ public final class JobStatus {
     this.clock = clock;
   }
 
-  /** Why the last attempt failed; null if it did not. */
+  /** A failure that no success has ended; null if there is none. */
   public @Nullable Throwable failure() {
-    return failure;
+    Failure known = latest;
+    return known == null ? null : known.cause();
   }
 
-  /** Whether an attempt may start now. */
+  /**
+   * Whether any attempt may start now. If many keyspaces fail, they take turns at the shortest
+   * delay.
+   */
   public synchronized boolean isDue() {
-    return failure == null
-        || failedAttempt <= demandedAfter
-        || clock.nanoTime() - failedAtNanos >= delayNanos;
+    return isDue(WHOLE_STORE) && (failures.size() < 2 || isOver(latest, FIRST_DELAY_NANOS));
+  }
+
+  public synchronized boolean isDue(int keyspace) {
+    Failure known = failures.get(keyspace);
+    return known == null || isOver(known, known.delayNanos());
   }
 
   /** Numbers an attempt. Several workers make them, and many find nothing to do. */
@@ -51,36 +107,46 @@ public final class JobStatus {
     return ++attempts;
   }
 
-  public synchronized void succeeded() {
-    failure = null;
-    delayNanos = 0;
+  /** Ends the failure of the whole store, and those of some keyspaces. */
+  public synchronized void succeeded(IntPredicate keyspaces) {
+    failures.remove(WHOLE_STORE);
+    forget(keyspaces);
   }
 
-  public synchronized void failed(long attempt, Throwable cause) {
-    boolean isNews = failure == null;
-    failure = cause;
-    failedAttempt = Math.max(failedAttempt, attempt);
-    failedAtNanos = clock.nanoTime();
-    delayNanos =
+  public synchronized void forget(IntPredicate keyspaces) {
+    if (latest != null) {
+      failures.keySet().removeIf(keyspaces::test);
+      latest =
+          failures.values().stream().max(Comparator.comparingLong(Failure::attempt)).orElse(null);
+    }
+  }
+
+  public synchronized void failed(int keyspace, long attempt, Throwable cause) {
+    boolean isNews = latest == null;
+    Failure last = failures.getOrDefault(keyspace, new Failure(cause, 0, 0, 0));
+    long delayNanos =
         cause instanceof CorruptionException
             ? DAMAGE_DELAY_NANOS
-            : Math.clamp(2 * delayNanos, FIRST_DELAY_NANOS, MAX_DELAY_NANOS);
+            : Math.clamp(2 * last.delayNanos(), FIRST_DELAY_NANOS, MAX_DELAY_NANOS);
+    Failure failure =
+        new Failure(cause, Math.max(last.attempt(), attempt), clock.nanoTime(), delayNanos);
+    latest = failure;
+    failures.put(keyspace, failure);
     if (isNews) {
       events.failed("A " + job + " failed and will be tried again", cause);
     }
   }
 
-  /** Asks for an attempt without delay. The result throws once a later attempt has failed. */
-  public synchronized Runnable demand() {
+  /** Asks for an attempt without delay. */
+  public synchronized Demand demand() {
     demandedAfter = attempts;
-    long earlierAttempts = attempts;
-    return () -> throwIfFailedAfter(earlierAttempts);
+    return new Demand(attempts);
   }
 
-  private synchronized void throwIfFailedAfter(long earlierAttempts) {
-    Throwable cause = failure;
-    if (cause != null && failedAttempt > earlierAttempts) {
-      throw Failures.relay("A " + job + " failed", cause);
-    }
+  @GuardedBy("this")
+  private boolean isOver(@Nullable Failure known, long delayNanos) {
+    return known == null
+        || known.attempt() <= demandedAfter
+        || clock.nanoTime() - known.atNanos() >= delayNanos;
   }
 }

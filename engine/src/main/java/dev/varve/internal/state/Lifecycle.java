@@ -1,20 +1,23 @@
 package dev.varve.internal.state;
 
 import dev.varve.internal.io.Failures;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.internal.work.Waiting;
 import java.util.function.Supplier;
 
 /** Whether a store is open, and how many slow calls its close has to wait for. */
 public final class Lifecycle {
-  private final Scheduler scheduler;
+  private final StoreScheduler scheduler;
   private volatile boolean closing;
   private int calls;
 
   /** Set when a call or job has met an {@code Error}, and so may not have deleted its files. */
   public volatile boolean hasMetError;
 
-  public Lifecycle(Scheduler scheduler) {
+  /** Set by a close that has met an {@code Error}, for the background to finish. */
+  public volatile boolean isCloseAbandoned;
+
+  public Lifecycle(StoreScheduler scheduler) {
     this.scheduler = scheduler;
   }
 
@@ -31,6 +34,7 @@ public final class Lifecycle {
       calls++;
     }
     try {
+      scheduler.wake();
       return call.get();
     } catch (Error e) {
       hasMetError = true;
@@ -53,6 +57,11 @@ public final class Lifecycle {
   /** Whether no slow call is in progress. */
   public synchronized boolean isQuiet() {
     return calls == 0;
+  }
+
+  /** Whether no call, close or clearing up needs the background. */
+  public boolean isAtRest() {
+    return !closing && !isCloseAbandoned && !hasMetError && isQuiet();
   }
 
   /** Refuses new calls and waits for the slow ones. */

@@ -7,12 +7,16 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.policy.FlushSize;
+import dev.varve.internal.policy.Sizes;
+import dev.varve.internal.policy.Terrain;
 import dev.varve.internal.rangedel.Gaps;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.tree.Tree;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
+import dev.varve.options.Tuning;
 import dev.varve.spi.Merger;
 import java.util.List;
 import java.util.function.Supplier;
@@ -25,6 +29,7 @@ public final class LiveKeyspace {
   private final String recordedMerger;
   private final KeyspaceOptions options;
   private final TableSettings settings;
+  private final Sizes sizes;
   private final FlushSize flushSize;
   private final @Nullable Merger merger;
   private final Callbacks callbacks;
@@ -35,13 +40,14 @@ public final class LiveKeyspace {
   /** Set by {@link Views#publish}. */
   volatile boolean dropped;
 
-  public LiveKeyspace(KeyspaceInfo info, Options options, long bufferBytes, Callbacks callbacks) {
+  public LiveKeyspace(KeyspaceInfo info, Options options, Sizes sizes, Callbacks callbacks) {
     this.id = info.id();
     this.name = info.name();
     this.recordedMerger = info.merger();
     this.options = options.keyspaces().getOrDefault(name, KeyspaceOptions.defaults());
     this.settings = TableSettings.of(options, new Origin(name, id));
-    this.flushSize = new FlushSize(bufferBytes);
+    this.sizes = sizes;
+    this.flushSize = new FlushSize(sizes.bufferBytes());
     this.merger = Mergers.resolve(options, info);
     this.callbacks = callbacks;
   }
@@ -129,6 +135,13 @@ public final class LiveKeyspace {
   public byte @Nullable [] combine(Key key, List<byte[]> oldestFirst) {
     Merger present = merger();
     return guarded(() -> present.combine(key.toBytes(), oldestFirst));
+  }
+
+  Terrain terrain(Tree tree) {
+    Tuning tuning =
+        settings.tuning().withTableBytes(sizes.tableBytes(settings.tuning(), tree.totals()));
+    return Terrain.of(
+        tree, options, tuning, sizes.bufferBytes(), flushSize.bytes(), sizes.maxInputs());
   }
 
   IllegalStateException droppedFailure() {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.policy.GarbagePolicy;
 import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.policy.Scope;
@@ -44,6 +45,9 @@ public final class LiveTables {
 
     /** In search order. */
     private final TableRun[] runs;
+
+    /** Estimated when first needed. */
+    private volatile @Nullable HiddenBytes hidden;
 
     private Member(LiveKeyspace keyspace, KeyspaceInfo info, TableRun[] runs) {
       this.keyspace = keyspace;
@@ -152,27 +156,73 @@ public final class LiveTables {
     return new TableRun(inOrder.stream().map(this::table).toList());
   }
 
-  /** The policy for the garbage in a keyspace's tables. It reads them, so they must be held. */
-  public GarbagePolicy garbagePolicy(Terrain terrain, Horizon horizon, Scope scope) {
+  /** A keyspace's tree as the policies see it. */
+  public Terrain terrain(LiveKeyspace keyspace) {
+    return keyspace.terrain(catalog.keyspace(keyspace.id()).tree());
+  }
+
+  /** For a keyspace's tables, which the caller must hold. */
+  public HiddenBytes hiddenBytes(LiveKeyspace keyspace) {
+    Member member = requireNonNull(members.get(keyspace.id()));
+    HiddenBytes known = member.hidden;
+    if (known == null) {
+      known = hiddenBytes(keyspace, null);
+      member.hidden = known;
+    }
+    return known;
+  }
+
+  /**
+   * The same beneath some writes in memory. The quarantine is left out, since no merge reaches it.
+   */
+  public HiddenBytes hiddenBytes(LiveKeyspace keyspace, @Nullable EntryTree memtable) {
+    List<TableRun> runs = List.of(runs(keyspace));
+    int quarantined = catalog.keyspace(keyspace.id()).tree().level(Tree.QUARANTINE).size();
+    return new HiddenBytes(context, runs.subList(0, runs.size() - quarantined), memtable);
+  }
+
+  /**
+   * The policy for the garbage in a keyspace's tables. It reads them, so they must be held. What it
+   * cannot read counts as hiding nothing, and is left to the quarantine.
+   */
+  public GarbagePolicy garbagePolicy(
+      LiveKeyspace keyspace, Terrain terrain, Horizon horizon, Scope scope) {
     GarbagePolicy.Tables reader =
         new GarbagePolicy.Tables() {
           @Override
           public Fragments rangeDeletes(TableInfo info) {
-            return table(info).rangeDeletes();
+            try {
+              return table(info).rangeDeletes();
+            } catch (CorruptionException e) {
+              return Fragments.NONE;
+            }
           }
 
           @Override
           public long estimateBytes(TableInfo info, KeyRange range) {
-            return table(info).estimateBytes(range);
+            try {
+              return table(info).estimateBytes(range);
+            } catch (CorruptionException e) {
+              return 0;
+            }
+          }
+
+          @Override
+          public Map<Long, Double> hiddenBytes() {
+            return LiveTables.this.hiddenBytes(keyspace).byTable();
           }
         };
-    return new GarbagePolicy(
-        terrain, scope, reader, horizon.endOf(Horizon.OLDEST_STRIPE), horizon.time());
+    return new GarbagePolicy(terrain, scope, reader, horizon.seenByAll(), horizon.time());
   }
 
   /** Whether some keyspace has so many runs in its top level that writers must wait. */
   public boolean hasFullTopLevel() {
     return fullTopLevels > 0;
+  }
+
+  public boolean hasFullTopLevel(int keyspace) {
+    Member member = members.get(keyspace);
+    return member != null && member.hasFullTopLevel();
   }
 
   List<LiveFile> filesGoneSince(LiveTables earlier) {

@@ -43,6 +43,7 @@ public final class ReadPoint implements AutoCloseable {
   public void close() {
     try {
       owner.release(pin);
+      owner.wakeBackground();
     } finally {
       Reference.reachabilityFence(this); // Or it could be counted as leaked while it closes.
     }

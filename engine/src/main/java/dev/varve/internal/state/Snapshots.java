@@ -2,6 +2,7 @@ package dev.varve.internal.state;
 
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.options.Options;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
@@ -51,6 +52,7 @@ public final class Snapshots {
   private final StoreTime time;
   private final Counters counters;
   private final Events events;
+  private final StoreScheduler scheduler;
   private final boolean tracksLeaks;
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
   private final Pin ring = new Pin(null, 0, 0, new Origin("", null), abandoned);
@@ -59,7 +61,14 @@ public final class Snapshots {
   /** Taken from the queue and not yet released. An error in between must not lose it. */
   private @Nullable Pin polled;
 
-  public Snapshots(Options options, Views views, StoreTime time, Counters counters, Events events) {
+  public Snapshots(
+      Options options,
+      Views views,
+      StoreTime time,
+      Counters counters,
+      Events events,
+      StoreScheduler scheduler) {
+    this.scheduler = scheduler;
     this.views = views;
     this.time = time;
     this.events = events;
@@ -71,10 +80,13 @@ public final class Snapshots {
   public ReadPoint now(String handle) {
     Origin origin = originOf(handle);
     time.now(); // The application's clock is not called under the lock.
+    ReadPoint point;
     synchronized (this) {
       long millis = time.latest(); // First, so that no write in time to renew a row is missed.
-      return insertAfter(ring.previous, origin, views.current().sequence(), millis, null);
+      point = insertAfter(ring.previous, origin, views.current().sequence(), millis, null);
     }
+    wakeBackground();
+    return point;
   }
 
   /** The point of a transaction. Closing it also closes those that were shared from it. */
@@ -156,6 +168,15 @@ public final class Snapshots {
     before.next = gone;
     gone.previous = before;
     return true;
+  }
+
+  /** It watches for leaks, and frees what a reader has held. No handle fails for want of that. */
+  void wakeBackground() {
+    try {
+      scheduler.wake();
+    } catch (Throwable leftToTheNextCall) {
+      // The heap or the stack is full.
+    }
   }
 
   private Origin originOf(String handle) {

@@ -7,6 +7,7 @@ import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.stats.Events;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.work.Clock;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.options.Options;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -34,6 +35,7 @@ public final class StoreTime {
   private final Clock clock;
   private final Callbacks callbacks;
   private final Events events;
+  private final StoreScheduler scheduler;
   private final long originNanos;
 
   /** What a store that stands still has recorded, and keeps; otherwise null. */
@@ -61,7 +63,13 @@ public final class StoreTime {
 
   /** A store whose own clock was far from the system's stands still when opened without it. */
   public StoreTime(
-      Options options, Edit.Time recorded, Callbacks callbacks, Clock clock, Events events) {
+      Options options,
+      Edit.Time recorded,
+      Callbacks callbacks,
+      Clock clock,
+      Events events,
+      StoreScheduler scheduler) {
+    this.scheduler = scheduler;
     this.callbacks = callbacks;
     this.clock = clock;
     this.events = events;
@@ -89,6 +97,7 @@ public final class StoreTime {
         shown.accumulateAndGet(reading, Math::max);
       } else if (isFarAhead(known, reading) && correct(known, reading)) {
         events.clockCorrected(known, reading);
+        scheduler.wake();
       }
       if (held != NONE) {
         endHoldIfOver();
@@ -133,6 +142,7 @@ public final class StoreTime {
       synchronized (this) {
         witnessed = Math.max(witnessed, Math.min(expiresAt, shown.get()));
       }
+      scheduler.wake(); // The housekeeper records it.
     }
   }
 

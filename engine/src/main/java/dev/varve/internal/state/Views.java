@@ -4,7 +4,8 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.table.LiveFile;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.Clock;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.internal.work.Waiting;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,12 +22,14 @@ public final class Views implements AutoCloseable {
   /** What can be freed once every reader is at a view of this number or later. */
   private static final class Retired {
     final long viewNumber;
+    final long atNanos;
     final List<Memtable> memtables;
     final List<LiveFile> files;
     int releasedFiles;
     volatile @Nullable Retired next;
 
-    Retired(long viewNumber, List<Memtable> memtables, List<LiveFile> files) {
+    Retired(long viewNumber, long atNanos, List<Memtable> memtables, List<LiveFile> files) {
+      this.atNanos = atNanos;
       this.viewNumber = viewNumber;
       this.memtables = memtables;
       this.files = files;
@@ -41,14 +44,18 @@ public final class Views implements AutoCloseable {
     }
   }
 
-  private final Scheduler scheduler;
+  /** A read takes microseconds, unless it waits for a disk or a merger. */
+  private static final long STUCK_NANOS = 1_000_000_000;
+
+  private final StoreScheduler scheduler;
+  private final Clock clock;
   private final MemtableShare.Account memory;
   private final ReaderSlots readers = new ReaderSlots();
   private volatile ReadView current;
   private volatile boolean closed;
 
   /** The last that has been freed. Those still to be freed follow it. */
-  private volatile Retired freed = new Retired(0, List.of(), List.of());
+  private volatile Retired freed = new Retired(0, 0, List.of(), List.of());
 
   // Guarded by this.
   private Retired newest = freed;
@@ -56,8 +63,13 @@ public final class Views implements AutoCloseable {
   private @Nullable Retired atClose;
 
   public Views(
-      Scheduler scheduler, MemtableShare.Account memory, Memtable active, LiveTables tables) {
+      StoreScheduler scheduler,
+      Clock clock,
+      MemtableShare.Account memory,
+      Memtable active,
+      LiveTables tables) {
     this.scheduler = scheduler;
+    this.clock = clock;
     this.memory = memory;
     current = new ReadView(1, List.of(active), tables);
   }
@@ -113,7 +125,7 @@ public final class Views implements AutoCloseable {
 
   /** Tells the budget that a new active memtable has taken the place of the last. */
   synchronized void freeze() {
-    memory.freeze(frozenPages());
+    memory.freeze(frozenBytes());
   }
 
   /**
@@ -135,7 +147,7 @@ public final class Views implements AutoCloseable {
     List<LiveFile> replaced = tables.filesGoneSince(old.tables());
     LiveKeyspace[] dropped = tables.keyspacesGoneSince(old.tables()).toArray(new LiveKeyspace[0]);
     ReadView view = new ReadView(old.number() + 1, kept, tables);
-    Retired retired = new Retired(view.number(), flushed, replaced);
+    Retired retired = new Retired(view.number(), clock.nanoTime(), flushed, replaced);
 
     // From here on nothing is called or allocated, so nothing can fail.
     for (LiveKeyspace keyspace : dropped) {
@@ -167,6 +179,14 @@ public final class Views implements AutoCloseable {
     return freed.next != null;
   }
 
+  /** Whether a read has kept what is retired from being freed for a second. It takes no lock. */
+  public boolean isHeldByStuckRead() {
+    Retired oldest = freed.next;
+    return oldest != null
+        && clock.nanoTime() - oldest.atNanos > STUCK_NANOS
+        && readers.oldest() < oldest.viewNumber;
+  }
+
   /** Refuses new reads, waits for those in progress, and frees everything. */
   @Override
   public void close() {
@@ -177,7 +197,7 @@ public final class Views implements AutoCloseable {
     // A refused read takes a slot for an instant, so the slots are not consulted again.
     freeRetired(() -> Long.MAX_VALUE);
     if (atClose == null) {
-      atClose = new Retired(0, current.memtables(), current.tables().files());
+      atClose = new Retired(0, 0, current.memtables(), current.tables().files());
     }
     atClose.free();
   }
@@ -189,9 +209,9 @@ public final class Views implements AutoCloseable {
         next = freed.next) {
       next.files.forEach(LiveFile::markObsolete);
       next.free();
-      Retired done = new Retired(0, List.of(), List.of()); // Lets go of the files' indexes.
+      Retired done = new Retired(0, 0, List.of(), List.of()); // Lets go of the files' indexes.
       synchronized (this) {
-        memory.setFrozen(frozenPages());
+        memory.setFrozen(frozenBytes());
         done.next = next.next;
         newest = done.next == null ? done : newest;
         freed = done;
@@ -202,14 +222,14 @@ public final class Views implements AutoCloseable {
   }
 
   /** Counted anew each time, so that an {@code Error} cannot put the budget out for good. */
-  private long frozenPages() {
-    long pages = 0;
+  private long frozenBytes() {
+    long bytes = 0;
     for (int age = 1; age < current.memtableCount(); age++) {
-      pages += current.memtable(age).pages();
+      bytes += current.memtable(age).heldBytes();
     }
     for (Retired next = freed.next; next != null; next = next.next) {
-      pages += next.memtables.stream().mapToLong(Memtable::pages).sum();
+      bytes += next.memtables.stream().mapToLong(Memtable::heldBytes).sum();
     }
-    return pages;
+    return bytes;
   }
 }

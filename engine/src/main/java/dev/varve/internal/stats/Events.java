@@ -1,6 +1,6 @@
 package dev.varve.internal.stats;
 
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ public final class Events {
 
   private final Path directory;
   private final @Nullable StoreListener listener;
-  private final Scheduler scheduler;
+  private final StoreScheduler scheduler;
   private final boolean hasRecorder = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
   /** Guarded by itself. Unlike an array, a linked list stays sound if it cannot grow. */
@@ -50,7 +50,7 @@ public final class Events {
 
   private final AtomicLong unreportedPauseNanos = new AtomicLong();
 
-  public Events(Path directory, @Nullable StoreListener listener, Scheduler scheduler) {
+  public Events(Path directory, @Nullable StoreListener listener, StoreScheduler scheduler) {
     this.directory = directory;
     this.listener = listener;
     this.scheduler = scheduler;
@@ -151,6 +151,12 @@ public final class Events {
       log(System.Logger.Level.WARNING, "The clock was set back from " + step, null);
     } catch (Throwable lost) {
       // See the class's comment.
+    }
+  }
+
+  public boolean hasUndelivered() {
+    synchronized (undelivered) {
+      return !undelivered.isEmpty();
     }
   }
 

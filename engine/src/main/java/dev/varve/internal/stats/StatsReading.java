@@ -1,14 +1,13 @@
 package dev.varve.internal.stats;
 
+import dev.varve.observe.DamagedRange;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.ReadMode;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 
 /** The figures of a store at one moment. */
@@ -18,6 +17,7 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   /** The figures that go up and down. */
   public record Gauges(
       long logBytes,
+      double liveBytes,
       long blobFileBytes,
       long blobGarbageBytes,
       long compactionDebtBytes,
@@ -28,6 +28,7 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
       long openFiles,
       long openHandles,
       Optional<Throwable> failure,
+      List<DamagedRange> damage,
       Optional<Instant> timeStoppedAt,
       String fileSystem,
       ReadMode readMode,
@@ -201,6 +202,11 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   }
 
   @Override
+  public List<DamagedRange> damage() {
+    return gauges.damage();
+  }
+
+  @Override
   public Optional<Instant> timeStoppedAt() {
     return gauges.timeStoppedAt();
   }
@@ -233,14 +239,7 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
 
   @Override
   public double spaceAmplification() {
-    Map<String, Long> deepest = new HashMap<>();
-    levels.forEach(level -> deepest.put(level.keyspace(), level.bytes()));
-    return levels.isEmpty()
-        ? 1
-        : (double) (tableBytes() + blobFileBytes())
-            / (deepest.values().stream().mapToLong(Long::longValue).sum()
-                + blobFileBytes()
-                - blobGarbageBytes());
+    return levels.isEmpty() ? 1 : (tableBytes() + blobFileBytes()) / gauges.liveBytes();
   }
 
   @Override

@@ -55,6 +55,7 @@ final class StatsText {
         .timeStoppedAt()
         .ifPresent(time -> text.add("time        stands still at %s, for want of its clock", time));
     stats.failure().ifPresent(failure -> text.add("failing     %s", failure));
+    stats.damage().forEach(damage -> text.add("damaged     %s", damage));
     stats.levels().forEach(level -> text.add("%s", level));
     return String.join("\n", text.lines);
   }

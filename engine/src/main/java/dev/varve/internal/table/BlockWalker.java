@@ -6,6 +6,7 @@ import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.TableList;
 import dev.varve.io.Memory;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ final class BlockWalker {
   /** What the current table adds to the sequence numbers in its blocks. */
   long sequenceShift;
 
-  private final TableContext context;
+  final TableContext context;
   private final BlockCache cache;
   private final Counters counters;
   private final @Nullable Readahead readahead;
@@ -104,6 +105,22 @@ final class BlockWalker {
     }
     stride = 0;
     return previousPartition();
+  }
+
+  /** Moves to the block of the sampled row nearest to a byte of the run. Returns the row, or -1. */
+  int moveToSample(long totalBytesBefore) {
+    TableList.Position place = run.positionOf(totalBytesBefore);
+    tableNumber = place.index();
+    long sample = table().index().summary().samples().at(place.share());
+    partition = RowSamples.partition(sample);
+    if (sample < 0 || partition >= table().index().partitions()) {
+      return -1;
+    }
+    stride = 0;
+    openIndex();
+    indexRow = Math.min(RowSamples.block(sample), index.rows() - 1);
+    openData();
+    return Math.min(RowSamples.row(sample), data.rows() - 1);
   }
 
   boolean next() {

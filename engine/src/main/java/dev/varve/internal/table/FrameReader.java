@@ -96,7 +96,11 @@ final class FrameReader implements AutoCloseable {
     if (!isInFile(offset, length)) {
       throw damaged(Math.max(0, offset), "a pointer leads outside the file");
     }
-    return file.read(offset, length, page);
+    try {
+      return file.read(offset, length, page);
+    } catch (CorruptionException e) {
+      throw context.damage().report(e);
+    }
   }
 
   /** Reads one frame of a known length into a page, checks it, and returns where it starts. */
@@ -216,7 +220,11 @@ final class FrameReader implements AutoCloseable {
     }
     byte[] bytes = new byte[length];
     readChunks(offset, length, (at, address, count) -> Memory.copy(address, bytes, at, count));
-    return Summary.decode(new Decoder(bytes, length, path(), offset));
+    try {
+      return Summary.decode(new Decoder(bytes, length, path(), offset));
+    } catch (CorruptionException e) {
+      throw context.damage().report(e);
+    }
   }
 
   /** Reads the whole file, and checks its header and every frame. */
@@ -243,7 +251,7 @@ final class FrameReader implements AutoCloseable {
   }
 
   CorruptionException damaged(long offset, String problem) {
-    return new CorruptionException(path(), offset, problem);
+    return context.damage().report(new CorruptionException(path(), offset, problem));
   }
 
   @Override

@@ -23,7 +23,8 @@ import java.util.function.Supplier;
 public record LooseFile(
     Path path, FileType type, long bytes, OptionalLong salt, boolean hasSoundHeader) {
   /** What a table says of itself. */
-  public record Description(TableInfo info, Origin origin, Fragments rangeDeletes) {}
+  public record Description(
+      TableInfo info, Origin origin, Fragments rangeDeletes, OptionalLong keyDigest) {}
 
   /** Reads the header. A salt that is known from the manifest holds, whatever the header has. */
   public static LooseFile of(TableContext context, Path path, FileType type, OptionalLong knownSalt)
@@ -47,7 +48,8 @@ public record LooseFile(
   public Description describe(TableContext context) {
     try (FrameReader frames = frames(context)) {
       Summary summary = readable(frames::readSummaryAlone);
-      return new Description(summary.info(), summary.origin(), summary.rangeDeletes());
+      return new Description(
+          summary.info(), summary.origin(), summary.rangeDeletes(), summary.keyDigest());
     }
   }
 

@@ -38,11 +38,11 @@ final class PartitionBuilder {
     return bitsPerKey == 0 ? 0 : BloomFilter.probes(bitsPerKey);
   }
 
-  void addKey(Key key) {
+  void addKey(Key key, long hash) {
     if (bitsPerKey == 0) {
       return;
     }
-    addHash(KeyHash.of(key));
+    addHash(hash);
     if (prefixBytes > 0 && key.length() >= prefixBytes) {
       long prefixHash = KeyHash.ofPrefix(key, prefixBytes);
       if (!hasPrefix || prefixHash != lastPrefixHash) {
@@ -65,6 +65,15 @@ final class PartitionBuilder {
     lengths[blocks++] = length;
   }
 
+  int blocks() {
+    return blocks;
+  }
+
+  /** A key above all those of the partition so far. */
+  Key limit() {
+    return separators[blocks - 1].successor();
+  }
+
   boolean isFull() {
     return blocks == separators.length || keys >= MAX_KEYS || separatorBytes >= MAX_SEPARATOR_BYTES;
   }
@@ -84,13 +93,7 @@ final class PartitionBuilder {
     long indexOffset = frames.offset();
     int indexLength = frames.append(Frame.INDEX, page, builder.finish(), builder.finishedLength());
     Summary.Partition partition =
-        new Summary.Partition(
-            separators[blocks - 1].successor(),
-            blocks,
-            indexOffset,
-            indexLength,
-            filterOffset,
-            lines);
+        new Summary.Partition(blocks, indexOffset, indexLength, filterOffset, lines);
     keys = 0;
     hasPrefix = false;
     blocks = 0;

@@ -145,6 +145,24 @@ public final class RunCursor extends EntryCursor {
     return blocks.isIntact();
   }
 
+  /**
+   * Moves to the sampled row nearest to a byte of the run, separated values counted. Returns false
+   * if its table has no samples, or has a newer version of it.
+   */
+  public boolean moveToSample(long totalBytesBefore) {
+    hasPrefix = false;
+    row = blocks.moveToSample(totalBytesBefore);
+    return row >= 0 && load(true) && (tag & RowTag.HAS_NEWER) == 0;
+  }
+
+  /**
+   * Whether the value is in a blob file that is known to be damaged. Compaction then leaves it
+   * there.
+   */
+  public boolean isInDamagedFile() {
+    return (tag & RowTag.SEPARATED) != 0 && blocks.context.damage().all().contains(blob.file);
+  }
+
   /** Where the value is if it is separated, until the next move; else null. */
   public @Nullable BlobPointer blobPointer() {
     return (tag & RowTag.SEPARATED) != 0 ? blob : null;

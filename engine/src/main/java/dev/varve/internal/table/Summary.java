@@ -11,14 +11,18 @@ import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
- * The part of a table that stays on the heap: about one key per megabyte of data.
+ * The part of a table that is on the heap while it is in use: about one key per megabyte of data.
  *
  * @param info the table as the manifest has it, but with no number or size
  * @param maxBlockBytes the largest data block, uncompressed
  * @param filterProbes 0 if the table has no filter that this version knows
  * @param filterPrefixBytes the length of the prefixes that its filters also hold; 0 for none
+ * @param limits for each partition, a key above all of its own; the versions of its last key may go
+ *     on in the next
+ * @param keyDigest the sum of the hashes of its keys; empty in format 1
  */
 record Summary(
     TableInfo info,
@@ -27,31 +31,47 @@ record Summary(
     int filterProbes,
     int filterPrefixBytes,
     List<Partition> partitions,
-    Fragments rangeDeletes) {
+    PartitionLimits limits,
+    Fragments rangeDeletes,
+    OptionalLong keyDigest,
+    RowSamples samples) {
   static final int MAX_BLOCKS_PER_PARTITION = 128;
 
   private static final int INFO = 1;
   private static final int FILTER = 2;
-  private static final int PARTITIONS = 3;
+  private static final int WHOLE_KEY_PARTITIONS = 3;
   private static final int FILTER_PREFIX = 4;
   private static final int RANGE_DELETES = 5;
   private static final int ORIGIN = 6;
+  private static final int PARTITIONS = 7;
+  private static final int KEY_DIGEST = 8;
+  private static final int SAMPLES = 10;
 
-  /**
-   * Consecutive data blocks with their own index block and filter, which are cached one by one.
-   *
-   * @param limit above all its keys; the versions of its last key may go on in the next partition
-   */
+  /** About what the objects of a table in use take, with no partition. */
+  private static final int BASE_HEAP_BYTES = 1024;
+
+  /** Consecutive data blocks with their own index block and filter, which are cached one by one. */
   record Partition(
-      Key limit,
-      int blocks,
-      long indexOffset,
-      int indexLength,
-      long filterOffset,
-      int filterLines) {
+      int blocks, long indexOffset, int indexLength, long filterOffset, int filterLines) {
     int filterLength() {
       return Frame.HEADER_BYTES + filterLines * BloomFilter.LINE_BYTES;
     }
+  }
+
+  long heapBytes() {
+    long deleteBytes =
+        rangeDeletes.all().stream()
+            .mapToLong(it ->
+                2 * PartitionLimits.OVERHEAD_BYTES
+                    + it.range().start().length()
+                    + it.range().storedLimit().length)
+            .sum();
+    return BASE_HEAP_BYTES
+        + limits.heapBytes()
+        + deleteBytes
+        + info.range().start().length()
+        + info.range().storedLimit().length
+        + 2L * Long.BYTES * info.contents().blobs().size();
   }
 
   Encoder encode() {
@@ -65,7 +85,8 @@ record Summary(
     if (!rangeDeletes.isEmpty()) {
       out.putSection(RANGE_DELETES, rangeDeletes::encode);
     }
-    return out.putSection(PARTITIONS, this::encodePartitions);
+    keyDigest.ifPresent(digest -> out.putSection(KEY_DIGEST, body -> body.putLong(digest)));
+    return out.putSection(SAMPLES, samples::encode).putSection(PARTITIONS, this::encodePartitions);
   }
 
   static Summary decode(Decoder in) {
@@ -76,6 +97,9 @@ record Summary(
     int filterPrefixBytes = 0;
     Fragments rangeDeletes = Fragments.NONE;
     List<Partition> partitions = new ArrayList<>();
+    List<PartitionLimits.Delta> limits = new ArrayList<>();
+    OptionalLong keyDigest = OptionalLong.empty();
+    RowSamples samples = RowSamples.NONE;
     while (in.hasMore()) {
       int tag = in.getTag();
       Decoder body = in.getSection();
@@ -87,11 +111,11 @@ record Summary(
                 body.getCount() == BloomFilter.TYPE ? body.getInt(BloomFilter.MAX_PROBES) : 0;
         case FILTER_PREFIX -> filterPrefixBytes = body.getInt(Limits.MAX_KEY_BYTES);
         case RANGE_DELETES -> rangeDeletes = Fragments.decode(body);
-        case PARTITIONS -> {
+        case KEY_DIGEST -> keyDigest = OptionalLong.of(body.getLong());
+        case SAMPLES -> samples = RowSamples.decode(body);
+        case PARTITIONS, WHOLE_KEY_PARTITIONS -> {
           maxBlockBytes = body.getInt(Block.MAX_BYTES);
-          while (body.hasMore()) {
-            partitions.add(decodePartition(body));
-          }
+          decodePartitions(body, tag == WHOLE_KEY_PARTITIONS, partitions, limits);
         }
         default -> in.skipUnknown(tag);
       }
@@ -100,21 +124,50 @@ record Summary(
       throw in.damaged("the summary does not describe the table");
     }
     return new Summary(
-        info, origin, maxBlockBytes, filterProbes, filterPrefixBytes, partitions, rangeDeletes);
+        info,
+        origin,
+        maxBlockBytes,
+        filterProbes,
+        filterPrefixBytes,
+        partitions,
+        new PartitionLimits(limits),
+        rangeDeletes,
+        keyDigest,
+        samples);
   }
 
   private void encodePartitions(Encoder out) {
     out.putVarint(maxBlockBytes);
-    for (Partition partition : partitions) {
-      out.putBytes(partition.limit().toBytes()).putVarint(partition.blocks());
+    for (int i = 0; i < partitions.size(); i++) {
+      Partition partition = partitions.get(i);
+      PartitionLimits.Delta limit = limits.delta(i);
+      out.putVarint(limit.shared()).putBytes(limit.rest()).putVarint(partition.blocks());
       out.putVarint(partition.indexOffset()).putVarint(partition.indexLength());
       out.putVarint(partition.filterOffset()).putVarint(partition.filterLines());
     }
   }
 
+  /** Format 1 has each limit whole. */
+  private static void decodePartitions(
+      Decoder in,
+      boolean hasWholeKeys,
+      List<Partition> partitions,
+      List<PartitionLimits.Delta> limits) {
+    for (Key previous = Key.START; in.hasMore(); partitions.add(decodePartition(in))) {
+      if (hasWholeKeys) {
+        Key limit = Key.of(in.getBytes(KeyRange.MAX_BOUND_BYTES));
+        limits.add(PartitionLimits.Delta.of(previous, limit));
+        previous = limit;
+      } else {
+        int shared = in.getInt(limits.isEmpty() ? 0 : limits.getLast().length());
+        limits.add(
+            new PartitionLimits.Delta(shared, in.getBytes(KeyRange.MAX_BOUND_BYTES - shared)));
+      }
+    }
+  }
+
   private static Partition decodePartition(Decoder in) {
     return new Partition(
-        Key.of(in.getBytes(KeyRange.MAX_BOUND_BYTES)),
         in.getInt(MAX_BLOCKS_PER_PARTITION),
         in.getCount(),
         in.getInt(Frame.MAX_BYTES),

@@ -20,6 +20,9 @@ public final class Table extends LiveFile implements TableList.Item {
 
   private volatile @Nullable TableIndex index;
 
+  /** Set only if it is clear, so that reads seldom write. A lost store does no harm. */
+  private boolean isUsed;
+
   /** A table with one reference. It takes none to the blob files that it refers to. */
   public Table(TableContext context, TableInfo info, TableSettings settings, List<BlobFile> blobs) {
     super(context, new FrameReader(context, info, settings.readMode()));
@@ -89,6 +92,14 @@ public final class Table extends LiveFile implements TableList.Item {
 
   @Override
   void unload() {
+    if (index != null) {
+      context.indexes().unloaded(this);
+      dropIndex();
+    }
+  }
+
+  /** A read that has the index goes on using it. */
+  synchronized void dropIndex() {
     TableIndex loaded = index;
     if (loaded != null) {
       loaded.close();
@@ -96,18 +107,33 @@ public final class Table extends LiveFile implements TableList.Item {
     }
   }
 
+  /** Whether the index has been used since the last call. */
+  boolean takeUse() {
+    boolean wasUsed = isUsed;
+    isUsed = false;
+    return wasUsed;
+  }
+
   TableIndex index() {
+    if (!isUsed) {
+      isUsed = true;
+    }
     TableIndex loaded = index;
     return loaded != null ? loaded : loadIndex();
   }
 
-  private synchronized TableIndex loadIndex() {
-    TableIndex loaded = index;
-    if (loaded == null) {
+  private TableIndex loadIndex() {
+    TableIndex loaded;
+    synchronized (this) {
+      loaded = index;
+      if (loaded != null) {
+        return loaded;
+      }
       Headroom.require();
       loaded = new TableIndex(context, settings.tuning(), frames());
       index = loaded;
     }
+    context.indexes().loaded(this, loaded.summary().heapBytes());
     return loaded;
   }
 }

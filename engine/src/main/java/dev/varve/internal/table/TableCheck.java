@@ -8,16 +8,27 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.tree.TableInfo;
+import dev.varve.io.FileSystem;
 import dev.varve.options.ReadMode;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads every byte of a table from its file, and checks it against what the manifest says. */
 public final class TableCheck {
+  /** What a table's file turns out to be. */
+  public enum Verdict {
+    SOUND,
+
+    /** Some frames fail their checksums. The others can be trusted. */
+    HAS_BAD_FRAMES,
+
+    /** It is missing, or its frames are sound and say what cannot be. */
+    UNUSABLE
+  }
+
   private final TableContext context;
   private final Table table;
   private final Runnable checkWanted;
@@ -47,30 +58,42 @@ public final class TableCheck {
                 checkWanted));
   }
 
+  /** As {@link #verifyOnDevice}, but for damage to the blob files that it refers to. */
+  public static Verdict examine(TableContext context, Table live, Runnable checkWanted)
+      throws IOException {
+    if (context.directory().fileSystem().kind(live.path()) == FileSystem.Kind.MISSING) {
+      return Verdict.UNUSABLE;
+    }
+    try {
+      checkOnDevice(
+          context,
+          live,
+          direct -> new FrameReader(direct, live.info(), ReadMode.DIRECT),
+          checkWanted);
+    } catch (CorruptionException e) {
+      return Verdict.HAS_BAD_FRAMES;
+    }
+    try {
+      verify(context, live, checkWanted, _ -> {});
+      return Verdict.SOUND;
+    } catch (CorruptionException e) {
+      return e.file().equals(live.path()) ? Verdict.UNUSABLE : Verdict.SOUND;
+    }
+  }
+
   /** Checks every frame of a table or blob file, past the page cache. */
   static void checkOnDevice(
       TableContext context,
       LiveFile file,
       Function<TableContext, FrameReader> openDirect,
       Runnable checkWanted) {
-    // The store's own reads have not fallen back if these do.
-    TableContext own =
-        new TableContext(
-            context.directory(),
-            context.pool(),
-            context.cache(),
-            context.descriptors(),
-            context.readGroups(),
-            context.decompressor(),
-            context.counters(),
-            context.trash(),
-            new AtomicBoolean());
-    try (FrameReader frames = openDirect.apply(own)) {
+
+    try (FrameReader frames = openDirect.apply(context.withOwnFallback())) {
       // Where the reads will fall back, this empties the file's part of the page cache.
       Failures.closeQuietly(Transfers.openUncached(context.directory().fileSystem(), file.path()));
       frames.checkAll(checkWanted);
     } catch (NoSuchFileException e) {
-      throw new CorruptionException(file.path(), 0, "the file is missing");
+      throw file.frames().damaged(0, "the file is missing");
     } catch (IOException e) {
       throw Failures.of("Could not read " + file.path(), e);
     }
@@ -128,7 +151,8 @@ public final class TableCheck {
           rows,
           rows.sequence() - table.info().sequenceShift(),
           newer != Long.MAX_VALUE,
-          rows.blobPointer());
+          rows.blobPointer(),
+          0);
       newer = rows.sequence();
       rows.checkValue();
     } while (rows.older());

@@ -20,8 +20,26 @@ public record TableContext(
     PagePool pool,
     BlockCache cache,
     DescriptorCache descriptors,
+    IndexCache indexes,
     ReadGroups readGroups,
     Decompressor decompressor,
     Counters counters,
     Trash trash,
-    AtomicBoolean readsFellBack) {}
+    DamagedFiles damage,
+    AtomicBoolean readsFellBack) {
+  /** For reads whose falling back says nothing of the store's own. */
+  TableContext withOwnFallback() {
+    return new TableContext(
+        directory,
+        pool,
+        cache,
+        descriptors,
+        indexes,
+        readGroups,
+        decompressor,
+        counters,
+        trash,
+        damage,
+        new AtomicBoolean());
+  }
+}

@@ -4,7 +4,6 @@ import dev.varve.internal.block.Block;
 import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
-import dev.varve.internal.entry.KeyIndex;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.filter.BloomFilter;
 import dev.varve.internal.io.ReadGroup;
@@ -27,7 +26,7 @@ final class TableIndex implements AutoCloseable {
   private final FrameReader frames;
   private final Summary summary;
   private final Summary.Partition[] partitions;
-  private final KeyIndex limits;
+  private final PartitionLimits limits;
   private final BlockCache.Queue metadataQueue;
   private final boolean verifiesData;
   private final long metadataBytes;
@@ -41,7 +40,7 @@ final class TableIndex implements AutoCloseable {
     this.frames = frames;
     summary = frames.readSummary();
     partitions = summary.partitions().toArray(new Summary.Partition[0]);
-    limits = new KeyIndex(summary.partitions().stream().map(Summary.Partition::limit).toList());
+    limits = summary.limits();
     references = new AtomicLongArray(2 * partitions.length);
     metadataQueue = tuning.pinsMetadata() ? BlockCache.Queue.METADATA : BlockCache.Queue.PROTECTED;
     verifiesData = tuning.verifiesChecksums();

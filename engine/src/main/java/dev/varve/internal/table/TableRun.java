@@ -37,6 +37,15 @@ public final class TableRun implements Coverage {
     return tables.get(index);
   }
 
+  public boolean contains(Table table) {
+    int index = tableOf(table.info().range().start());
+    return index < size() && table(index).equals(table);
+  }
+
+  TableList.Position positionOf(long totalBytesBefore) {
+    return tables.positionOf(totalBytesBefore);
+  }
+
   /** The first table that may hold the key or a later one; past the last if none does. */
   public int tableOf(Key key) {
     return tables.firstEndingAfter(key);
@@ -72,7 +81,9 @@ public final class TableRun implements Coverage {
   @Override
   public @Nullable RangeDelete covering(Key key, long sequence) {
     int index = tableOf(key);
-    return index == tables.size() ? null : tables.get(index).rangeDeletes().covering(key, sequence);
+    return index == tables.size() || key.isBefore(tables.get(index).info().range().start())
+        ? null
+        : tables.get(index).rangeDeletes().covering(key, sequence);
   }
 
   @Override

@@ -28,8 +28,13 @@ public record TableSettings(
         origin);
   }
 
-  public TableSettings forLevel(Compression itsCompression, double itsFilterBits) {
+  public TableSettings forLevel(Compression itsCompression, double itsFilterBits, long tableBytes) {
     return new TableSettings(
-        itsCompression, itsFilterBits, tuning, filterPrefixBytes, readMode, origin);
+        itsCompression,
+        itsFilterBits,
+        tuning.withTableBytes(tableBytes),
+        filterPrefixBytes,
+        readMode,
+        origin);
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.internal.table;
 import dev.varve.error.StoreException;
 import dev.varve.internal.block.BlockBuilder;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,11 +43,16 @@ public final class TableWriter implements AutoCloseable {
   private final BlockBuilder block;
   private final PartitionBuilder partition;
   private final List<Summary.Partition> partitions = new ArrayList<>();
+  private final List<PartitionLimits.Delta> limits = new ArrayList<>();
   private final Tally tally = new Tally();
   private final ValueSink inlineValue = new InlineValue();
   private final ChunkWriter longValues;
   private final int blockBytes;
   private @Nullable Key firstKey;
+  private Key lastLimit = Key.START;
+  private long summaryHeapBytes;
+  private long keyDigest;
+  private int rowsInBlock;
   private long lastSequence;
   private long valueAddress;
   private int maxBlockBytes;
@@ -92,7 +99,9 @@ public final class TableWriter implements AutoCloseable {
       }
     }
     if (!hasNewer) {
-      partition.addKey(key);
+      long hash = KeyHash.of(key);
+      keyDigest += hash;
+      partition.addKey(key, hash);
     }
     int place = blob != null ? RowTag.SEPARATED : isLong ? RowTag.LONG_VALUE : 0;
     int tag = entry.kind() | place | (hasNewer ? RowTag.HAS_NEWER : 0);
@@ -105,12 +114,23 @@ public final class TableWriter implements AutoCloseable {
     } else {
       entry.readValue(inlineValue);
     }
-    tally.add(key, entry, sequence, hasNewer, blob);
+    tally.add(
+        key,
+        entry,
+        sequence,
+        hasNewer,
+        blob,
+        RowSamples.position(partitions.size(), partition.blocks(), rowsInBlock++));
   }
 
   /** The bytes written so far. */
   public long bytes() {
     return frames.offset();
+  }
+
+  /** About what its summary so far will take on the heap. */
+  public long summaryHeapBytes() {
+    return summaryHeapBytes;
   }
 
   /** The bytes of blob files that the entries so far refer to. */
@@ -140,7 +160,10 @@ public final class TableWriter implements AutoCloseable {
                 partition.filterProbes(),
                 settings.filterPrefixBytes(),
                 partitions,
-                rangeDeletes)
+                new PartitionLimits(limits),
+                rangeDeletes,
+                OptionalLong.of(keyDigest),
+                tally.samples())
             .encode();
     long summaryOffset = frames.offset();
     Page work = buffers.work();
@@ -176,6 +199,7 @@ public final class TableWriter implements AutoCloseable {
   }
 
   private void finishBlock(Key following) throws IOException {
+    rowsInBlock = 0;
     int at = block.finish();
     int length =
         settings.tuning().alignsBlocks()
@@ -186,6 +210,10 @@ public final class TableWriter implements AutoCloseable {
   }
 
   private void finishPartition() throws IOException {
+    Key limit = partition.limit();
+    limits.add(PartitionLimits.Delta.of(lastLimit, limit));
+    lastLimit = limit;
+    summaryHeapBytes += PartitionLimits.OVERHEAD_BYTES + limits.getLast().rest().length;
     partitions.add(partition.finish(frames, block, buffers.work()));
   }
 

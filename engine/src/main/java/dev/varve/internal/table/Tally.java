@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds up the contents of a table as it is written or verified. */
 final class Tally {
-  /** Expiries are sampled at even distances in bytes, and the distance doubles when this fills. */
-  private final long[] samples = new long[128];
+  /** Rows are sampled at even distances in bytes, and the distance doubles when this fills. */
+  private final long[] expiries = new long[128];
+
+  private final long[] positions = new long[expiries.length];
 
   private final SortedMap<Long, Long> blobUses = new TreeMap<>();
   private int sampleCount;
@@ -25,6 +27,8 @@ final class Tally {
   private long entries;
   private long deletes;
   private long shadowed;
+  private long shadowedBytes;
+  private long maxRowBytes;
   private long keyBytes;
   private long valueBytes;
   private long blobBytes;
@@ -32,34 +36,50 @@ final class Tally {
   private long maxSequence;
   private long earliestExpiry = Expiry.NEVER;
   private long latestExpiry = Long.MIN_VALUE;
-  private boolean keyIsSettled;
+  private boolean isShadowed;
 
-  void add(Key key, Version version, long sequence, boolean hasNewer, @Nullable BlobPointer blob) {
+  /** {@code position} is as {@link RowSamples} has it. */
+  void add(
+      Key key,
+      Version version,
+      long sequence,
+      boolean hasNewer,
+      @Nullable BlobPointer blob,
+      long position) {
+    long rowBytes = (long) key.length() + version.valueLength();
     if (blob != null) {
       blobBytes += blob.storedBytes;
       blobUses.merge(blob.file, (long) blob.storedBytes, Long::sum);
     }
-    keyIsSettled &= hasNewer;
+    isShadowed &= hasNewer;
     entries++;
     deletes += version.kind() == Kind.DELETE ? 1 : 0;
-    shadowed += keyIsSettled ? 1 : 0;
-    keyIsSettled |= version.kind() != Kind.MERGE;
+    shadowed += isShadowed ? 1 : 0;
+    shadowedBytes += isShadowed ? rowBytes : 0;
+    maxRowBytes = Math.max(maxRowBytes, rowBytes);
+    isShadowed |= version.kind() != Kind.MERGE;
     keyBytes += key.length();
     valueBytes += version.valueLength();
     addSequence(sequence);
     earliestExpiry = Math.min(earliestExpiry, version.expiresAt());
     latestExpiry = Math.max(latestExpiry, version.expiresAt());
-    sample(version.expiresAt(), 1L + key.length() + version.valueLength());
+    sample(version.expiresAt(), position, 1 + rowBytes);
   }
 
   long blobBytes() {
     return blobBytes;
   }
 
+  RowSamples samples() {
+    long[] chosen = new long[sampleCount == 0 ? 0 : RowSamples.COUNT];
+    Arrays.setAll(chosen, i -> positions[(2 * i + 1) * sampleCount / (2 * chosen.length)]);
+    return new RowSamples(chosen);
+  }
+
   TableContents total(Fragments rangeDeletes) {
     rangeDeletes.all().forEach(delete -> addSequence(delete.sequence()));
-    Arrays.sort(samples, 0, sampleCount);
-    long quarterExpiry = sampleCount == 0 ? Expiry.NEVER : samples[sampleCount / 4];
+    Arrays.sort(expiries, 0, sampleCount);
+    long quarterExpiry = sampleCount == 0 ? Expiry.NEVER : expiries[sampleCount / 4];
     return new TableContents(
         entries,
         deletes,
@@ -72,7 +92,9 @@ final class Tally {
         maxSequence,
         earliestExpiry,
         quarterExpiry,
-        latestExpiry);
+        latestExpiry,
+        maxRowBytes,
+        shadowedBytes);
   }
 
   private void addSequence(long sequence) {
@@ -80,16 +102,18 @@ final class Tally {
     maxSequence = Math.max(maxSequence, sequence);
   }
 
-  private void sample(long expiresAt, long bytes) {
+  private void sample(long expiresAt, long position, long bytes) {
     bytesUnsampled += bytes;
     while (bytesUnsampled >= bytesPerSample) {
       bytesUnsampled -= bytesPerSample;
-      samples[sampleCount++] = expiresAt;
-      if (sampleCount == samples.length) {
+      positions[sampleCount] = position;
+      expiries[sampleCount++] = expiresAt;
+      if (sampleCount == expiries.length) {
         sampleCount /= 2;
         bytesPerSample *= 2;
         for (int i = 0; i < sampleCount; i++) {
-          samples[i] = samples[2 * i + 1];
+          expiries[i] = expiries[2 * i + 1];
+          positions[i] = positions[2 * i + 1];
         }
       }
     }

@@ -5,6 +5,7 @@ import dev.varve.internal.io.FileType;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -39,6 +40,15 @@ public record BlobFiles(NumberMap<Usage> byNumber, long fileBytes, long garbageB
 
   public boolean contains(long number) {
     return byNumber.contains(number);
+  }
+
+  public BlobFiles without(Set<Long> numbers) {
+    BlobFiles rest = this;
+    for (long number : numbers) {
+      Usage file = byNumber.get(number);
+      rest = file == null ? rest : rest.with(new Usage(file.info(), 0));
+    }
+    return rest;
   }
 
   /** The files after some have been added, and tables have come and gone. */

@@ -3,6 +3,7 @@ package dev.varve.internal.tree;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -48,6 +49,13 @@ public final class BlobUses {
   public long bytesIn(long file) {
     int index = indexOf(file);
     return index < 0 ? 0 : bytes[index];
+  }
+
+  /** Adds the bytes that it uses of each file to some sums, or with a sign of -1 takes them off. */
+  public void addTo(Map<Long, Long> bytesByFile, int sign) {
+    for (int i = 0; i < files.length; i++) {
+      bytesByFile.merge(files[i], sign * bytes[i], Long::sum);
+    }
   }
 
   public long totalBytes() {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,13 @@ public record Catalog(
 
   public KeyspaceInfo keyspace(int id) {
     return requireNonNull(keyspaces.get(id));
+  }
+
+  /** The keyspace that has a table or blob file. It costs a look at every keyspace. */
+  public Optional<KeyspaceInfo> ownerOf(long file) {
+    return keyspaces.values().stream()
+        .filter(it -> it.tree().places().contains(file) || it.blobs().contains(file))
+        .findAny();
   }
 
   public Stream<TableInfo> tables() {

@@ -56,6 +56,11 @@ public record Run(long id, TableList<TableInfo> tables) {
     return tables.overlapping(range);
   }
 
+  /** For two parts of runs. It errs towards yes if they are of one run and interleave. */
+  public boolean sharesTableWith(Run other) {
+    return id == other.id && !overlapping(other.range()).isEmpty();
+  }
+
   /** Whether some table's range holds the key. */
   public boolean spans(Key key) {
     int index = firstEndingAfter(key);

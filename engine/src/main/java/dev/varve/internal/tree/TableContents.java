@@ -13,6 +13,9 @@ import dev.varve.internal.io.Encoder;
  * @param valueBytes separated values included
  * @param blobs what its entries refer to in blob files
  * @param quarterExpiry about when a quarter of its bytes will have expired
+ * @param maxRowBytes the largest key and value together; 0 in a table of format 1, which does not
+ *     say
+ * @param shadowedBytes the keys and values of the shadowed entries; 0 in format 1
  */
 public record TableContents(
     long entries,
@@ -26,9 +29,15 @@ public record TableContents(
     long maxSequence,
     long earliestExpiry,
     long quarterExpiry,
-    long latestExpiry) {
+    long latestExpiry,
+    long maxRowBytes,
+    long shadowedBytes) {
+  /** The bytes of its keys and values. */
+  public long rowBytes() {
+    return keyBytes + valueBytes;
+  }
 
-  /** Whether the exact figures are the same. */
+  /** Whether the figures that reads rely on are the same. */
   public boolean matches(TableContents other) {
     return other.equals(
         new TableContents(
@@ -43,7 +52,9 @@ public record TableContents(
             maxSequence,
             earliestExpiry,
             other.quarterExpiry,
-            latestExpiry));
+            latestExpiry,
+            other.maxRowBytes,
+            other.shadowedBytes));
   }
 
   void encode(Encoder out) {
@@ -52,6 +63,7 @@ public record TableContents(
     blobs.encode(out);
     out.putVarint(minSequence).putVarint(maxSequence);
     out.putLong(earliestExpiry).putLong(quarterExpiry).putLong(latestExpiry);
+    out.putVarint(maxRowBytes).putVarint(shadowedBytes);
   }
 
   static TableContents decode(Decoder in) {
@@ -67,6 +79,8 @@ public record TableContents(
         in.getCount(),
         in.getLong(),
         in.getLong(),
-        in.getLong());
+        in.getLong(),
+        in.hasMore() ? in.getCount() : 0,
+        in.hasMore() ? in.getCount() : 0);
   }
 }

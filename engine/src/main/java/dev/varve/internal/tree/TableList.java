@@ -138,6 +138,25 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
     return subList(from, range.isEmpty() ? from : endOf(range));
   }
 
+  /** A table, and how far into it a byte lies, from 0 to 1. */
+  public record Position(int index, double share) {}
+
+  /** Where a byte lies, counting separated values. The list must have so many. */
+  public Position positionOf(long totalBytesBefore) {
+    long left = totalBytesBefore;
+    int index = 0;
+    Object item = root;
+    while (item instanceof Chunk chunk) {
+      int i = 0;
+      for (; i < chunk.items.length - 1 && left >= totalsOf(chunk.items[i]).totalBytes(); i++) {
+        left -= totalsOf(chunk.items[i]).totalBytes();
+      }
+      index += chunk.starts == null ? i : chunk.starts[i];
+      item = chunk.items[i];
+    }
+    return new Position(index, (double) left / totalsOf(item).totalBytes());
+  }
+
   /** The size of the files that overlap a range. */
   public long bytesOverlapping(KeyRange range) {
     return range.isEmpty()

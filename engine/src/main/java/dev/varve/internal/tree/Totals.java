@@ -8,6 +8,8 @@ import dev.varve.internal.entry.Expiry;
  *
  * @param bytes of the table files
  * @param blobBytes of the separated values that they refer to
+ * @param rowBytes of their keys and values, before compression
+ * @param shadowedBytes about how much of the files only a snapshot can see
  * @param quarterExpiry the earliest time at which a quarter of one of them has expired
  * @param lastDeadSequence the highest sequence number of any that has deletes or shadowed versions,
  *     which can go once no snapshot needs them; -1 if none has
@@ -15,13 +17,18 @@ import dev.varve.internal.entry.Expiry;
 public record Totals(
     long bytes,
     long blobBytes,
+    long keyBytes,
+    long rowBytes,
+    long maxRowBytes,
+    long shadowedBytes,
     long entries,
     long deletes,
     long rangeDeletes,
     long earliestExpiry,
     long quarterExpiry,
     long lastDeadSequence) {
-  public static final Totals NONE = new Totals(0, 0, 0, 0, 0, Expiry.NEVER, Expiry.NEVER, -1);
+  public static final Totals NONE =
+      new Totals(0, 0, 0, 0, 0, 0, 0, 0, 0, Expiry.NEVER, Expiry.NEVER, -1);
 
   public static Totals of(TableInfo table) {
     TableContents contents = table.contents();
@@ -29,6 +36,13 @@ public record Totals(
     return new Totals(
         table.fileBytes(),
         contents.blobs().totalBytes(),
+        contents.keyBytes(),
+        contents.rowBytes(),
+        contents.maxRowBytes(),
+        (long)
+            ((double) table.totalBytes()
+                * contents.shadowedBytes()
+                / Math.max(1, contents.rowBytes())),
         contents.entries(),
         contents.deletes(),
         contents.rangeDeletes(),
@@ -41,6 +55,10 @@ public record Totals(
     return new Totals(
         bytes + other.bytes,
         blobBytes + other.blobBytes,
+        keyBytes + other.keyBytes,
+        rowBytes + other.rowBytes,
+        Math.max(maxRowBytes, other.maxRowBytes),
+        shadowedBytes + other.shadowedBytes,
         entries + other.entries,
         deletes + other.deletes,
         rangeDeletes + other.rangeDeletes,

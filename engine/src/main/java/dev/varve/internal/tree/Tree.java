@@ -17,7 +17,10 @@ import java.util.stream.Stream;
  * @param places where each table is, by its number
  */
 public record Tree(List<List<Run>> levels, NumberMap<Edit.AddTable> places) {
-  public static final int MAX_LEVELS = 16;
+  /** The level beneath the last, for damaged tables and all that is older than they are. */
+  public static final int QUARANTINE = 16;
+
+  public static final int MAX_LEVELS = QUARANTINE + 1;
   public static final Tree EMPTY =
       new Tree(Collections.nCopies(MAX_LEVELS, List.of()), NumberMap.empty());
 
@@ -35,11 +38,11 @@ public record Tree(List<List<Run>> levels, NumberMap<Edit.AddTable> places) {
 
   /** Costs a step for each run. */
   public Totals totals() {
-    Totals totals = Totals.NONE;
-    for (Run run : runs()) {
-      totals = totals.plus(run.tables().totals());
-    }
-    return totals;
+    return totalsAbove(MAX_LEVELS);
+  }
+
+  public Totals totalsAboveQuarantine() {
+    return totalsAbove(QUARANTINE);
   }
 
   /** All runs, in search order. */
@@ -87,6 +90,16 @@ public record Tree(List<List<Run>> levels, NumberMap<Edit.AddTable> places) {
       changed.set(change.level(), apply(changed.get(change.level()), change));
     }
     return new Tree(List.copyOf(changed), next);
+  }
+
+  private Totals totalsAbove(int level) {
+    Totals totals = Totals.NONE;
+    for (List<Run> runs : levels.subList(0, level)) {
+      for (Run run : runs) {
+        totals = totals.plus(run.tables().totals());
+      }
+    }
+    return totals;
   }
 
   private static List<RunChange> changes(

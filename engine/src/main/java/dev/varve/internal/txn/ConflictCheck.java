@@ -7,11 +7,11 @@ import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
 import dev.varve.internal.rangedel.Coverage;
+import dev.varve.internal.read.ReadContext;
 import dev.varve.internal.read.Workspace;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableRun;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * conflict or cause a false one. Tables that hold nothing so new are not read.
  */
 final class ConflictCheck {
-  private final StoreState state;
+  private final ReadContext context;
   private final ReadView view;
   private final long began;
   private final long beganAtMillis;
@@ -34,12 +34,12 @@ final class ConflictCheck {
   private final RunCursor onDisk;
 
   /** The caller is inside a read, and holds the write lock. */
-  ConflictCheck(StoreState state, ReadView view, ReadPoint point) {
-    this.state = state;
+  ConflictCheck(ReadContext context, ReadView view, ReadPoint point) {
+    this.context = context;
     this.view = view;
     began = point.sequence();
     beganAtMillis = point.time();
-    onDisk = new RunCursor(state.tables(), null);
+    onDisk = new RunCursor(context.tables(), null);
   }
 
   /** Says what has changed, if anything has. */
@@ -48,9 +48,9 @@ final class ConflictCheck {
     keyspace.checkLive();
     if (workspace.earliestExpiry() != Expiry.NEVER
         || (keyspace.mayExpire() && workspace.hasRead())) {
-      long now = state.time().now();
+      long now = context.time().now();
       if (workspace.earliestExpiry() <= now) {
-        state.time().witness(workspace.earliestExpiry());
+        context.time().witness(workspace.earliestExpiry());
         return Optional.of("a row that it read in " + keyspace.name() + " has expired");
       }
       if (now < beganAtMillis) {

@@ -1,11 +1,11 @@
 package dev.varve.internal.txn;
 
 import dev.varve.error.ConflictException;
+import dev.varve.internal.read.ReadContext;
 import dev.varve.internal.read.Workspace;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,13 +13,13 @@ import java.util.Optional;
 
 /** The reads of a transaction in progress, and the check that lets it commit. */
 public final class OpenTransaction implements AutoCloseable {
-  private final StoreState state;
+  private final ReadContext context;
   private final ReadPoint point;
   private final Map<LiveKeyspace, Workspace> workspaces = new LinkedHashMap<>();
 
-  public OpenTransaction(StoreState state) {
-    this.state = state;
-    this.point = state.snapshots().begin();
+  public OpenTransaction(ReadContext context) {
+    this.context = context;
+    this.point = context.snapshots().begin();
   }
 
   public ReadPoint point() {
@@ -44,9 +44,9 @@ public final class OpenTransaction implements AutoCloseable {
    * @throws ConflictException if a read would now give another result
    */
   public void validate() {
-    Optional<String> conflict = state.views().read(this::conflictIn);
+    Optional<String> conflict = context.views().read(this::conflictIn);
     if (conflict.isPresent()) {
-      state.counters().conflicts.increment();
+      context.tables().counters().conflicts.increment();
       throw new ConflictException("The transaction was not applied: " + conflict.get());
     }
   }
@@ -57,7 +57,7 @@ public final class OpenTransaction implements AutoCloseable {
   }
 
   private Optional<String> conflictIn(ReadView view) {
-    ConflictCheck check = new ConflictCheck(state, view, point);
+    ConflictCheck check = new ConflictCheck(context, view, point);
     point.checkOpen();
     for (Workspace workspace : workspaces.values()) {
       Optional<String> conflict = check.conflictIn(workspace);

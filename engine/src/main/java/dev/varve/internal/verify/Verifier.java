@@ -1,14 +1,20 @@
 package dev.varve.internal.verify;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.log.RecordReader;
 import dev.varve.internal.manifest.ManifestReader;
+import dev.varve.internal.state.Health;
+import dev.varve.internal.state.Installer;
+import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.RetainedTables;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
+import dev.varve.internal.table.Damage;
 import dev.varve.internal.table.TableCheck;
+import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.LogReplay;
@@ -22,47 +28,64 @@ import org.jspecify.annotations.Nullable;
  * damage.
  */
 public final class Verifier {
-  private final StoreState state;
+  private final TableContext context;
+  private final Views views;
+  private final Installer installer;
+  private final Health health;
+  private final Lifecycle lifecycle;
   private final @Nullable WriteHead head;
 
   /** A read-only store has no head. */
-  public Verifier(StoreState state, @Nullable WriteHead head) {
-    this.state = state;
+  public Verifier(
+      TableContext context,
+      Views views,
+      Installer installer,
+      Health health,
+      Lifecycle lifecycle,
+      @Nullable WriteHead head) {
+    this.context = context;
+    this.views = views;
+    this.installer = installer;
+    this.health = health;
+    this.lifecycle = lifecycle;
     this.head = head;
   }
 
   public void verify() {
+    NumberMap<Damage> known = context.damage().all();
     if (head == null) {
       verifyManifestAndLogs();
     } else {
-      head.betweenWrites(() -> state.installer().whilePaused(this::verifyManifestAndLogs));
+      head.betweenWrites(() -> installer.whilePaused(this::verifyManifestAndLogs));
     }
-    try (RetainedTables tables = new RetainedTables(state.views())) {
-      tables.live().blobs().forEach(file -> file.verify(state.lifecycle()::checkOpen));
+    try (RetainedTables tables = new RetainedTables(views)) {
+      tables.live().blobs().forEach(file -> file.verify(lifecycle::checkOpen));
       tables
           .live()
           .all()
-          .forEach(table ->
-              TableCheck.verifyOnDevice(state.tables(), table, state.lifecycle()::checkOpen));
+          .forEach(table -> TableCheck.verifyOnDevice(context, table, lifecycle::checkOpen));
     }
+    // A file that was damaged has been put back. Its place in quarantine ends with that.
+    context.damage().forget(known::contains);
   }
 
   /** Unlike recovery, this knows what the files must hold, so it accepts no torn tail. */
   private void verifyManifestAndLogs() {
-    if (state.health().inOutage()) {
+    if (health.inOutage()) {
       return; // Both are known to be unsound, and are about to be replaced.
     }
-    ReadView view = state.views().current();
-    StoreDirectory directory = state.directory();
+    ReadView view = views.current();
+    StoreDirectory directory = context.directory();
     try {
-      if (!new ManifestReader(directory, state.pool())
+      if (!new ManifestReader(directory, context.pool())
           .read(RecordReader.Reads.UNCACHED)
           .equals(view.catalog())) {
         throw new CorruptionException(directory.manifest(), 0, "an edit has been lost");
       }
       Catalog expected =
           head == null ? view.catalog() : view.catalog().apply(Edit.of(head.log().end()));
-      new LogReplay(directory, state.pool(), expected, RecordReader.Reads.UNCACHED).replay(_ -> {});
+      new LogReplay(directory, context.pool(), expected, RecordReader.Reads.UNCACHED)
+          .replay(_ -> {});
     } catch (NoSuchFileException e) {
       throw new CorruptionException(directory.manifest(), 0, "the file is missing");
     } catch (IOException e) {

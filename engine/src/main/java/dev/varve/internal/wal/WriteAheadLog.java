@@ -144,6 +144,11 @@ public final class WriteAheadLog implements AutoCloseable {
     }
   }
 
+  /** Whether all batches are durable, and no log waits to be marked so. */
+  public synchronized boolean isSyncedAndMarked() {
+    return isDurable(appendedSequence) && markedSequence >= appendedSequence;
+  }
+
   /** Leaves proof of the last sync, unless a later record already gives it. */
   public synchronized void markSynced() throws IOException {
     if (!appendFailed && markedSequence < appendedSequence && isDurable(appendedSequence)) {

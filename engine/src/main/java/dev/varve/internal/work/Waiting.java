@@ -19,7 +19,7 @@ public final class Waiting {
 
   /** Waits once on a monitor that the caller holds, for a quarter of a second at most. */
   public static void on(Object monitor) {
-    on(monitor, POLL_NANOS);
+    upTo(monitor, POLL_NANOS);
   }
 
   /** Pauses between polls: by spinning at first, then by giving up the processor. */
@@ -35,15 +35,23 @@ public final class Waiting {
   }
 
   @SuppressWarnings("WaitNotInLoop") // Its callers have the loops.
-  static void on(Object monitor, long nanos) {
+  static void upTo(Object monitor, long nanos) {
     boolean interrupted = Thread.interrupted();
     try {
-      monitor.wait(Math.ceilDiv(Math.clamp(nanos, 1, POLL_NANOS), 1_000_000));
+      monitor.wait(Math.ceilDiv(Math.max(nanos, 1), 1_000_000));
     } catch (InterruptedException e) {
       interrupted = true;
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** A thread does not wait for itself. */
+  @SuppressWarnings("ReferenceEquality")
+  static void join(Thread thread) {
+    for (int attempt = 0; thread.isAlive() && thread != Thread.currentThread(); attempt++) {
+      backOff(attempt);
     }
   }
 

@@ -19,6 +19,9 @@ public final class FlushSpace implements AutoCloseable {
   /** For the next log, the manifest's edit, and the last blocks of a few tables. */
   private static final long OVERHEAD_BYTES = 32 << 10;
 
+  /** Each gets a table and maybe a blob file, which take whole blocks of the disk. */
+  private static final long BYTES_PER_KEYSPACE = 8 << 10;
+
   private final StoreDirectory directory;
   private final Path path;
   private @Nullable OpenFile file;
@@ -81,7 +84,8 @@ public final class FlushSpace implements AutoCloseable {
   private static long wantedFor(ReadView view) {
     long bytes = OVERHEAD_BYTES;
     for (int age = 0; age < view.memtableCount(); age++) {
-      bytes += view.memtable(age).usedBytes();
+      bytes +=
+          view.memtable(age).usedBytes() + BYTES_PER_KEYSPACE * view.memtable(age).keyspaceCount();
     }
     return bytes;
   }

@@ -4,21 +4,25 @@ import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.batch.WriteBatch;
-import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.Trash;
 import dev.varve.internal.manifest.Reserve;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Scope;
 import dev.varve.internal.policy.Terrain;
+import dev.varve.internal.rangedel.Coverage;
 import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.rangedel.RangeDeleteLog;
 import dev.varve.internal.state.Health;
 import dev.varve.internal.state.Horizon;
+import dev.varve.internal.state.Installer;
+import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.state.Views;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.tree.TableInfo;
 import java.util.ArrayList;
@@ -34,19 +38,42 @@ import java.util.stream.Stream;
  * durable where they are, so a crash still leaves a prefix of the store's history.
  */
 public final class FullDisk {
-  private final StoreState state;
+  private final Views views;
+  private final Snapshots snapshots;
+  private final Installer installer;
+  private final Health health;
+  private final Lifecycle lifecycle;
+  private final MemtableShare.Account memory;
   private final WriteHead head;
+  private final boolean hasLog;
+  private final Trash trash;
 
-  public FullDisk(StoreState state, WriteHead head) {
-    this.state = state;
+  public FullDisk(
+      Views views,
+      Snapshots snapshots,
+      Installer installer,
+      Health health,
+      Lifecycle lifecycle,
+      MemtableShare.Account memory,
+      Trash trash,
+      WriteHead head,
+      boolean hasLog) {
+    this.hasLog = hasLog;
+    this.views = views;
+    this.snapshots = snapshots;
+    this.installer = installer;
+    this.health = health;
+    this.lifecycle = lifecycle;
+    this.memory = memory;
     this.head = head;
+    this.trash = trash;
   }
 
   /** Drops the keyspace with this name, if there is one, after all earlier writes. */
   public void dropKeyspace(String name) {
     head.sync();
-    state.installer().dropKeyspace(name);
-    if (state.health().isDiskFull() || !state.installer().replenishReserve()) {
+    installer.dropKeyspace(name);
+    if (health.isDiskFull() || !installer.replenishReserve()) {
       emptyTrash();
       awaitRestart();
     }
@@ -56,19 +83,19 @@ public final class FullDisk {
    * Deletes the files that hold nothing for any reader, and lets go of the space that was set aside
    * for a flush. Returns whether that gave any space back.
    */
-  public boolean makeRoom() {
-    boolean released = head.releaseFlushSpace();
+  public boolean makeRoom(Throwable diskFull) {
+    boolean released = head.lendFlushSpace(diskFull);
     return deleteDeadTables() || released;
   }
 
   /** The same for a compaction, which must leave the space of a flush alone. */
   public boolean deleteDeadTables() {
     boolean gained = false;
-    long settled = state.views().current().sequence(); // First, so no later snapshot is missed.
-    Horizon horizon = state.snapshots().horizon();
-    settled = Math.min(settled, horizon.endOf(Horizon.OLDEST_STRIPE));
-    long durable = head.trySync(settled) ? settled : 0;
-    while (state.installer().removeTables(view -> deadTables(view, horizon, durable))) {
+    long seenByAll = views.current().sequence(); // First, so no later snapshot is missed.
+    Horizon horizon = snapshots.horizon();
+    seenByAll = Math.min(seenByAll, horizon.seenByAll());
+    long durable = head.trySync(seenByAll) ? seenByAll : 0;
+    while (installer.removeTables(view -> deadTables(view, horizon, durable))) {
       gained = true;
     }
     emptyTrash();
@@ -77,26 +104,24 @@ public final class FullDisk {
 
   /** Commits a batch of range deletes that has just been refused for want of space. */
   void deleteRanges(WriteBatch batch, Runnable precondition, DiskFullException refusal) {
-    state
-        .lifecycle()
-        .run(() -> {
-          try {
-            if (!state.options().hasLog()) {
-              head.sync();
-            }
-            head.betweenWrites(() -> commitToManifest(batch, precondition, refusal));
-          } catch (StoreException e) {
-            // The first attempt may have reached the log.
-            throw refusal.isOutcomeUnknown() ? refusal : e;
-          }
-          try {
-            if (makeRoom()) {
-              awaitRestart();
-            }
-          } catch (StoreException leftToTheFlushWorker) {
-            // The deletes stand.
-          }
-        });
+    lifecycle.run(() -> {
+      try {
+        if (!hasLog) {
+          head.sync();
+        }
+        head.betweenWrites(() -> commitToManifest(batch, precondition, refusal));
+      } catch (StoreException e) {
+        // The first attempt may have reached the log.
+        throw refusal.isOutcomeUnknown() ? refusal : e;
+      }
+      try {
+        if (makeRoom(refusal)) {
+          awaitRestart();
+        }
+      } catch (StoreException leftToTheNextFlush) {
+        // The deletes stand.
+      }
+    });
   }
 
   /** Shows the range deletes that only the manifest has, after the writes of the logs. */
@@ -111,9 +136,9 @@ public final class FullDisk {
 
   private void commitToManifest(
       WriteBatch batch, Runnable precondition, DiskFullException refusal) {
-    Health health = state.health();
+
     health.beginOutage(refusal); // No later write may go into the same log.
-    ReadView view = state.views().current();
+    ReadView view = views.current();
     Memtable active = view.active();
     List<Edit.DeleteRange> earlier = view.catalog().unloggedDeletes();
     boolean followsAllWrites =
@@ -139,10 +164,10 @@ public final class FullDisk {
           refusal.getCause(),
           false);
     }
-    state.installer().installOnFullDisk(edit);
+    installer.installOnFullDisk(edit);
     try {
       apply(deletes, active);
-      state.memory().setActive(active.pages());
+      memory.setActive(active.heldBytes());
       head.log().noteDurable(active.lastSequence());
     } catch (RuntimeException | Error e) {
       throw Failures.outcomeUnknown(e);
@@ -152,7 +177,7 @@ public final class FullDisk {
   /** So the caller's next write finds the store ready, if the space is enough. */
   private void awaitRestart() {
     try {
-      if (state.health().isDiskFull()) {
+      if (health.isDiskFull()) {
         head.flush();
       }
     } catch (StoreException | IllegalStateException stillFullOrClosing) {
@@ -161,9 +186,9 @@ public final class FullDisk {
   }
 
   private void emptyTrash() {
-    state.views().reclaim();
-    state.tables().trash().deleteAll();
-    state.installer().replenishReserve();
+    views.reclaim();
+    trash.deleteAll();
+    installer.replenishReserve();
   }
 
   /** Deletes in memory count up to the sequence number {@code durable}. */
@@ -171,14 +196,18 @@ public final class FullDisk {
     List<Edit.Change> removals = new ArrayList<>();
     for (LiveKeyspace keyspace : view.tables().keyspaces()) {
       List<RangeDeleteLog> deletes = deletesInMemory(view, keyspace.id());
-      Terrain terrain = state.terrain(view.tables(), keyspace);
+      Terrain terrain = view.tables().terrain(keyspace);
       List<TableInfo> dead =
-          terrain.tree().tables().filter(it -> covers(deletes, it.range(), durable)).toList();
+          terrain
+              .tree()
+              .tables()
+              .filter(it -> Coverage.covers(deletes, it.range(), durable))
+              .toList();
       if (dead.isEmpty()) {
         dead =
             view.tables()
-                .garbagePolicy(terrain, horizon, Scope.ALL)
-                .chooseDrop()
+                .garbagePolicy(keyspace, terrain, horizon, Scope.ALL)
+                .chooseDrop(_ -> true)
                 .filter(plan ->
                     horizon.permitReclaiming(
                         plan.latestExpiryBy(horizon.time()).orElse(Long.MIN_VALUE)))
@@ -197,7 +226,7 @@ public final class FullDisk {
         .map(TableInfo::range)
         .anyMatch(keys ->
             keys.equals(keys.intersection(delete.range()))
-                && !covers(earlier, keys, Long.MAX_VALUE));
+                && !Coverage.covers(earlier, keys, Long.MAX_VALUE));
   }
 
   private static List<RangeDeleteLog> deletesInMemory(ReadView view, int keyspace) {
@@ -205,19 +234,5 @@ public final class FullDisk {
         .flatMap(memtable -> Stream.ofNullable(memtable.tree(keyspace)))
         .flatMap(tree -> Stream.ofNullable(tree.rangeDeletes()))
         .toList();
-  }
-
-  private static boolean covers(List<RangeDeleteLog> logs, KeyRange range, long sequence) {
-    for (Key from = range.start(); from.isBefore(range.limit()); ) {
-      RangeDelete delete = null;
-      for (int i = 0; i < logs.size() && delete == null; i++) {
-        delete = logs.get(i).covering(from, sequence);
-      }
-      if (delete == null) {
-        return false;
-      }
-      from = delete.range().limit();
-    }
-    return true;
   }
 }

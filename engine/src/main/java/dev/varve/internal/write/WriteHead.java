@@ -6,15 +6,22 @@ import dev.varve.error.StoreException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.state.Health;
+import dev.varve.internal.state.Installer;
+import dev.varve.internal.state.JobStatus;
+import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.StoreState;
+import dev.varve.internal.state.Views;
+import dev.varve.internal.table.TableContext;
 import dev.varve.internal.tree.Catalog;
 import dev.varve.internal.tree.Edit;
 import dev.varve.internal.wal.WriteAheadLog;
+import dev.varve.internal.work.Clock;
 import dev.varve.internal.work.Mutex;
 import dev.varve.internal.work.Patience;
 import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.work.StoreScheduler;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -24,9 +31,16 @@ import org.jspecify.annotations.Nullable;
 public final class WriteHead implements AutoCloseable {
   final FlushSpace flushSpace;
 
-  private final StoreState state;
-  private final Health health;
+  private final TableContext files;
+  private final Clock clock;
   private final Mutex lock;
+  private final Views views;
+  private final Installer installer;
+  private final Health health;
+  private final Lifecycle lifecycle;
+  private final MemtableShare.Account memory;
+  private final StoreScheduler scheduler;
+  private final boolean hasLog;
   private volatile @Nullable WriteAheadLog log;
 
   /** Written under this. */
@@ -43,11 +57,30 @@ public final class WriteHead implements AutoCloseable {
   private volatile long oldestLog;
 
   /** A head with no log until {@link #restart}. No log has {@code nextLogNumber} or above. */
-  public WriteHead(StoreState state, long nextLogNumber) {
-    this.state = state;
-    this.flushSpace = new FlushSpace(state.directory());
-    this.health = state.health();
-    this.lock = state.writeLock();
+  public WriteHead(
+      TableContext files,
+      Clock clock,
+      Mutex lock,
+      Views views,
+      Installer installer,
+      Health health,
+      Lifecycle lifecycle,
+      MemtableShare.Account memory,
+      StoreScheduler scheduler,
+      boolean hasLog,
+      long nextLogNumber) {
+    this.hasLog = hasLog;
+    this.files = files;
+    this.clock = clock;
+    this.lock = lock;
+    this.views = views;
+    this.installer = installer;
+    this.health = health;
+    this.lifecycle = lifecycle;
+    this.memory = memory;
+    this.scheduler = scheduler;
+    this.flushSpace = new FlushSpace(files.directory());
+
     this.nextLogNumber = nextLogNumber;
     oldestLog = nextLogNumber;
   }
@@ -59,20 +92,20 @@ public final class WriteHead implements AutoCloseable {
   /** Freezes the active memtable for flushing, unless it is empty or the store is in an outage. */
   public void rotate() {
     lock.run(() -> {
-      Memtable active = state.views().current().active();
-      state.memory().setActive(active.pages()); // A failed write may have left its reservation.
+      Memtable active = views.current().active();
+      memory.setActive(active.heldBytes()); // A failed write may have left its reservation.
       if (active.isEmpty() || health.inOutage()) {
         return;
       }
       try {
-        Memtable next = state.newMemtable(new Edit.Flushed(active.lastSequence(), nextLogNumber++));
+        Memtable next = active.next(new Edit.Flushed(active.lastSequence(), nextLogNumber++));
         log().startNext();
-        state.views().rotate(next);
+        views.rotate(next);
       } catch (Throwable e) {
         health.outage = health.outage == null ? e : health.outage;
         health.beginOutage(e);
       }
-      state.scheduler().signal();
+      scheduler.signal();
     });
   }
 
@@ -85,24 +118,22 @@ public final class WriteHead implements AutoCloseable {
    * The same, unless an interrupt ends the caller's patience. The flush then goes on without it.
    */
   public void flush(Patience patience) {
-    long sequence = state.views().current().sequence();
-    Runnable throwIfFailed = health.flushes().demand();
+    long sequence = views.current().sequence();
+    JobStatus.Demand flushes = health.flushes().demand();
     lock.run(patience, this::rotate);
-    state.scheduler().signal();
-    state
-        .scheduler()
-        .await(
-            () -> {
-              if (state.views().current().catalog().flushed().lastSequence() >= sequence
-                  && !health.inOutage()) {
-                return true;
-              }
-              state.lifecycle().checkOpen();
-              throwIfFailed.run();
-              patience.checkInterrupt();
-              return false;
-            },
-            Scheduler.FOREVER);
+    scheduler.signal();
+    scheduler.await(
+        () -> {
+          if (views.current().catalog().flushed().lastSequence() >= sequence
+              && !health.inOutage()) {
+            return true;
+          }
+          lifecycle.checkOpen();
+          flushes.check();
+          patience.checkInterrupt();
+          return false;
+        },
+        Scheduler.FOREVER);
   }
 
   /** Runs an action between two writes, with all earlier ones in tables. Writers wait meanwhile. */
@@ -123,7 +154,7 @@ public final class WriteHead implements AutoCloseable {
       synchronized (this) {
         pauses--;
       }
-      state.scheduler().signal();
+      scheduler.signal();
     }
   }
 
@@ -138,7 +169,7 @@ public final class WriteHead implements AutoCloseable {
 
   /** The memtables, once no write is in progress. During a close they stay so. */
   public List<Memtable> settledMemtables() {
-    return lock.call(() -> state.views().current().memtables());
+    return lock.call(() -> views.current().memtables());
   }
 
   /** The memtables if the store is in an outage, which then only their restart can end. */
@@ -152,17 +183,17 @@ public final class WriteHead implements AutoCloseable {
   /** Installs the tables made from frozen memtables, and deletes their logs. */
   public void installFlush(Edit tables, Memtable newest) {
     Edit.Flushed after = new Edit.Flushed(newest.lastSequence(), newest.logNumber() + 1);
-    state.installer().install(tables.and(after));
+    installer.install(tables.and(after));
     log().release(after);
     discardLogsBefore(after.firstLog());
     try {
-      flushSpace.shrinkTo(state.views().current());
+      flushSpace.shrinkTo(views.current());
     } catch (IOException e) {
       Failures.warn("Could not give back unused space", e);
     }
   }
 
-  /** Installs tables that hold every write so far, under a new log and manifest. */
+  /** Installs tables that hold every write so far, under a new log. */
   public void restart(Edit tables, long lastSequence) {
     lock.run(() -> {
       try {
@@ -175,7 +206,7 @@ public final class WriteHead implements AutoCloseable {
         throw e;
       }
       try {
-        state.installer().replenishReserve(); // Before any write can take the space.
+        installer.replenishReserve(); // Before any write can take the space.
       } finally {
         health.endOutage();
       }
@@ -185,10 +216,10 @@ public final class WriteHead implements AutoCloseable {
   /** As {@link #restart}, but gives the tables up if a range delete has come since their flush. */
   public void restartUnlessWrittenAfter(Edit tables, long lastSequence) {
     lock.run(() -> {
-      if (state.views().current().sequence() == lastSequence) {
+      if (views.current().sequence() == lastSequence) {
         restart(tables, lastSequence);
       } else {
-        state.installer().abandon(tables);
+        installer.abandon(tables);
       }
     });
   }
@@ -201,12 +232,12 @@ public final class WriteHead implements AutoCloseable {
    */
   public void startWithoutSpace(StoreException cause, Runnable keepLogs) {
     this.keepLogs = keepLogs;
-    ReadView view = state.views().current();
+    ReadView view = views.current();
     long firstLog = view.catalog().flushed().firstLog();
     oldestLog = firstLog == Catalog.NO_LOG ? oldestLog : firstLog;
     log =
         WriteAheadLog.ended(
-            state.directory(), state.pool(), state.counters(), state.clock(), view.sequence());
+            files.directory(), files.pool(), files.counters(), clock, view.sequence());
     health.beginOutage(cause);
   }
 
@@ -222,10 +253,16 @@ public final class WriteHead implements AutoCloseable {
 
   /** Makes every write so far durable, and leaves proof of that in the log. */
   public void sync() {
-    if (!state.options().hasLog()) {
-      if (!isAllDurable()) {
-        flush();
-      }
+    if (hasLog) {
+      syncLog();
+    } else if (!isAllDurable()) {
+      flush();
+    }
+  }
+
+  /** The same, but does nothing in a store without a log. */
+  public void syncLog() {
+    if (!hasLog) {
       return;
     }
     WriteAheadLog current = log();
@@ -237,19 +274,36 @@ public final class WriteHead implements AutoCloseable {
     }
   }
 
+  /** Whether no write is in progress, and the log needs no sync. */
+  public boolean isAtRest() {
+    return !lock.isLocked() && (!hasLog || log().isSyncedAndMarked());
+  }
+
   public boolean isAllDurable() {
-    return log().isDurable(state.views().current().sequence());
+    return log().isDurable(views.current().sequence());
   }
 
   /** See {@link FlushSpace}. Returns whether any space was held. */
   public boolean releaseFlushSpace() {
-    return !state.options().hasLog() && flushSpace.release();
+    return !hasLog && flushSpace.release();
+  }
+
+  /**
+   * The same once the disk is full. All memtables are then flushed before anything else takes
+   * space.
+   */
+  boolean lendFlushSpace(Throwable diskFull) {
+    if (!hasLog) {
+      installer.leaveSpaceToFlush(diskFull);
+      memory.requestFlush();
+    }
+    return releaseFlushSpace();
   }
 
   /** Whether the writes up to a sequence number are durable, once the log has been synced. */
   boolean trySync(long sequence) {
     WriteAheadLog current = log();
-    if (state.options().hasLog() && !current.isDurable(sequence)) {
+    if (hasLog && !current.isDurable(sequence)) {
       try {
         awaitDurable(current, current.appendedSequence());
       } catch (StoreException reportedAsAnOutage) {
@@ -282,7 +336,7 @@ public final class WriteHead implements AutoCloseable {
     WriteAheadLog fresh = startChain(start, tables);
     spare = fresh;
     try {
-      state.installer().restart(tables.and(start), state.newMemtable(start));
+      installer.restart(tables.and(start), views.current().active().next(start));
     } catch (StoreException e) {
       if (!e.isOutcomeUnknown()) {
         discardLog(start.firstLog());
@@ -302,15 +356,15 @@ public final class WriteHead implements AutoCloseable {
   private WriteAheadLog startChain(Edit.Flushed start, Edit tables) {
     try {
       return new WriteAheadLog(
-          state.directory(),
-          state.pool(),
-          state.counters(),
-          state.clock(),
-          state.views().current().catalog().identity().storeId(),
+          files.directory(),
+          files.pool(),
+          files.counters(),
+          clock,
+          views.current().catalog().identity().storeId(),
           start);
     } catch (IOException | RuntimeException | Error e) {
       health.beginOutage(e);
-      state.installer().abandon(tables);
+      installer.abandon(tables);
       discardLog(start.firstLog());
       throw Failures.of("Could not start a log", e);
     }
@@ -331,6 +385,6 @@ public final class WriteHead implements AutoCloseable {
   }
 
   private void discardLog(long number) {
-    state.directory().discard(state.directory().file(StoreDirectory.Numbered.LOG, number));
+    files.directory().discard(files.directory().file(StoreDirectory.Numbered.LOG, number));
   }
 }

@@ -83,7 +83,7 @@ class TableListTest {
         0,
         new KeyRange(key(start), key(limit)),
         0,
-        new TableContents(1, deletes, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never));
+        new TableContents(1, deletes, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0));
   }
 
   private static Key key(int number) {

@@ -1,0 +1,25 @@
+package dev.varve.internal.compaction;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass over some rows into new files, in steps. Closing it deletes what it has not handed over.
+ */
+interface Pass extends AutoCloseable {
+  /** About half a millisecond of work, which is how long a job takes to give way. */
+  long MAX_STEP_BYTES = 128 << 10;
+
+  /** Does a bounded amount of work, and returns whether there is more. */
+  boolean step() throws IOException;
+
+  long entriesRead();
+
+  long tableBytesWritten();
+
+  /** Hands over the files; null if they are not to be used. */
+  Output.@Nullable Files finish() throws IOException;
+
+  @Override
+  void close();
+}

@@ -1,0 +1,223 @@
+package dev.varve.internal.compaction;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.HeapVersion;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Version;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.policy.OutputFormat;
+import dev.varve.internal.rangedel.Fragments;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.table.Damage;
+import dev.varve.internal.table.LooseFile;
+import dev.varve.internal.table.LooseRows;
+import dev.varve.internal.table.LostRows;
+import dev.varve.internal.table.Table;
+import dev.varve.internal.table.TableCheck;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.table.TableRun;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies the sound rows of a damaged table. The copy replaces the table only if no reader can tell:
+ * if just an index or a filter was damaged, or newer writes hide every row that is lost. Otherwise
+ * it records what is lost, and the table stays as it is.
+ */
+final class Repair implements Pass {
+  private final JobContext context;
+  private final LiveKeyspace keyspace;
+  private final Table table;
+  private final OutputFormat format;
+
+  /** The keys whose long values cannot be read. */
+  private final List<KeyRange> lostValues = new ArrayList<>();
+
+  private LooseFile.@Nullable Description description;
+  private @Nullable LooseRows rows;
+  private @Nullable RunWriter output;
+  private boolean isGivenUp;
+  private @Nullable Key key;
+  private long soundKeysDigest;
+
+  Repair(JobContext context, LiveKeyspace keyspace, Table table, OutputFormat format) {
+    this.context = context;
+    this.keyspace = keyspace;
+    this.table = table;
+    this.format = format;
+  }
+
+  @Override
+  public boolean step() throws IOException {
+    if (rows == null || output == null) {
+      return start();
+    }
+    for (long bytes = 0;
+        bytes < MAX_STEP_BYTES;
+        bytes += Long.BYTES + rows.key().length() + rows.valueLength()) {
+      boolean hasRow = rows.next();
+      if (!hasRow || !rows.key().equals(key)) {
+        endKey(rows);
+        if (!hasRow) {
+          return false;
+        }
+        key = rows.key().copy();
+        output.beginKey(key);
+      }
+      copyRow(rows, output);
+    }
+    return true;
+  }
+
+  @Override
+  public long entriesRead() {
+    return 0; // It pays off no debt.
+  }
+
+  @Override
+  public long tableBytesWritten() {
+    return 0;
+  }
+
+  @Override
+  public Output.@Nullable Files finish() throws IOException {
+    if (isGivenUp) {
+      return null;
+    }
+    if (rows == null || output == null) {
+      return areHidden(LostRows.allOf(table.info())) ? Output.Files.NONE : null;
+    }
+    return areHidden(lostOf(rows)) ? new Output.Files(output.finish(), List.of()) : null;
+  }
+
+  @Override
+  public void close() {
+    if (output != null) {
+      output.close();
+    }
+    if (rows != null) {
+      rows.close();
+      rows = null;
+    }
+  }
+
+  /** Returns whether there are rows to copy. The first check of the file is one long step. */
+  private boolean start() throws IOException {
+    TableContext files = context.tables();
+    Damage known = files.damage().all().get(table.number());
+    isGivenUp = known == null || (known.lost() != null && !areHidden(known.lost()));
+    if (isGivenUp) {
+      return false;
+    }
+    TableCheck.Verdict verdict = TableCheck.examine(files, table, context.lifecycle()::checkOpen);
+    if (verdict == TableCheck.Verdict.SOUND) {
+      files
+          .damage()
+          .forget(number -> number == table.number()); // The read was wrong, not the file.
+      isGivenUp = true;
+    }
+    if (verdict != TableCheck.Verdict.HAS_BAD_FRAMES) {
+      return false;
+    }
+    LooseFile file =
+        LooseFile.of(files, table.path(), FileType.TABLE, OptionalLong.of(table.info().salt()));
+    try {
+      description = file.describe(files);
+    } catch (CorruptionException e) {
+      if (table.info().contents().rangeDeletes() > 0) {
+        return false; // They may have hidden any key of the table's range.
+      }
+    }
+    output =
+        new RunWriter(
+            files.directory(),
+            files.pool(),
+            keyspace
+                .settings()
+                .forLevel(format.compression(), format.filterBitsPerKey(), format.tableBytes()),
+            List.of(),
+            description == null ? Fragments.NONE : description.rangeDeletes());
+    rows = new LooseRows(files, file, table.info().sequenceShift(), _ -> file);
+    return true;
+  }
+
+  private void copyRow(LooseRows row, RunWriter to) throws IOException {
+    Version version;
+    try {
+      version = row.blobPointer() != null ? row : HeapVersion.copyOf(row);
+    } catch (CorruptionException e) {
+      lostValues.add(new KeyRange(row.key().copy(), row.key().successor()));
+      return;
+    }
+    to.add(row.key(), version, row.sequence(), row.blobPointer());
+  }
+
+  /**
+   * Counts the last key, unless it has lost a version. Only the latest damage can have touched it.
+   */
+  private void endKey(LooseRows read) {
+    Key last = key;
+    if (last != null
+        && (lostValues.isEmpty() || !lostValues.getLast().contains(last))
+        && read.gaps().reversed().stream()
+            .map(LooseRows.Gap::keys)
+            .takeWhile(gap -> last.isBefore(gap.limit()))
+            .noneMatch(gap -> gap.contains(last))) {
+      soundKeysDigest += KeyHash.of(last);
+    }
+  }
+
+  private LostRows lostOf(LooseRows read) {
+    TableInfo info = table.info();
+    long missing = info.contents().entries() - read.rowsRead();
+    List<KeyRange> ranges = new ArrayList<>(lostValues);
+    if (missing != 0) {
+      read.gaps().forEach(gap -> ranges.add(gap.keys().intersection(info.range())));
+      ranges.removeIf(KeyRange::isEmpty);
+      if (missing < 0 || ranges.size() == lostValues.size()) {
+        return LostRows.allOf(info);
+      }
+    }
+    OptionalLong digest = description == null ? OptionalLong.empty() : description.keyDigest();
+    return new LostRows(
+        KeyRange.union(ranges),
+        missing
+            + 2L * ranges.size(), // A range may begin and end among the versions of a sound key.
+        digest.isPresent() ? OptionalLong.of(digest.getAsLong() - soundKeysDigest) : digest);
+  }
+
+  /** If they are not, this records as much. */
+  private boolean areHidden(LostRows lost) {
+    long seenByAll = context.snapshots().horizon().seenByAll();
+    return context
+        .views()
+        .read(view -> {
+          if (!view.tables().contains(table.number())) {
+            return false;
+          }
+          List<TableRun> newer =
+              Stream.of(view.tables().runs(keyspace))
+                  .takeWhile(run -> !run.contains(table))
+                  .toList();
+          long visible = Math.min(seenByAll, view.sequence());
+          if (new Overwrites(context.tables(), newer, visible).hide(table, lost)) {
+            return true;
+          }
+          Tree tree = view.catalog().keyspace(keyspace.id()).tree();
+          long flushed = view.catalog().flushed().lastSequence();
+          context
+              .tables()
+              .damage()
+              .checked(table.number(), lost, tree, visible < flushed ? flushed : Long.MAX_VALUE);
+          return false;
+        });
+  }
+}

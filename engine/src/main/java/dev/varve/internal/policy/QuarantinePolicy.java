@@ -1,0 +1,102 @@
+package dev.varve.internal.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.tree.Edit;
+import dev.varve.internal.tree.Run;
+import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.tree.Tree;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Takes damaged tables out of compaction's way, and brings sound ones back.
+ *
+ * <p>The quarantine is a level beneath the last. A damaged table moves there with all older tables
+ * that it overlaps, so search order stays age order. Reads find those rows as before, no file is
+ * changed, and the levels above are compacted as if the quarantine were older data.
+ */
+public final class QuarantinePolicy {
+  private final Tree tree;
+  private final Set<Long> damaged;
+
+  /** {@code damaged} has the numbers of the tree's damaged tables. */
+  public QuarantinePolicy(Tree tree, Set<Long> damaged) {
+    this.tree = tree;
+    this.damaged = damaged;
+  }
+
+  public boolean isInQuarantine(long table) {
+    return placeOf(table).level() == Tree.QUARANTINE;
+  }
+
+  /** Rewrites the sound rows of a table where it is, if nothing is lost by that. */
+  public Plan repair(long table) {
+    Edit.AddTable place = placeOf(table);
+    return Plan.inPlace(place.level(), place.run(), List.of(place.table()), Plan.Action.REPAIR);
+  }
+
+  /** Moves the oldest of what must go into quarantine before a table can, or else the table. */
+  public Plan isolate(long table) {
+    Edit.AddTable place = placeOf(table);
+    int oldestLevel = place.level();
+    Run oldest = new Run(place.run(), List.of(place.table()));
+    KeyRange window = oldest.range();
+    for (int level = place.level(); level < Tree.QUARANTINE; level++) {
+      for (Run run : tree.level(level)) {
+        List<TableInfo> tables = run.overlapping(window);
+        if ((level > place.level() || run.id() < place.run()) && !tables.isEmpty()) {
+          oldestLevel = level;
+          oldest = new Run(run.id(), tables);
+          window = window.span(oldest.range());
+        }
+      }
+    }
+    return new Plan(List.of(oldest), oldestLevel, Tree.QUARANTINE, Plan.ON_TOP, Plan.Action.MOVE);
+  }
+
+  /**
+   * Returns to the last level a sound table that nothing in quarantine lies over. It costs a search
+   * for each table there.
+   */
+  public Optional<Plan> chooseRelease(Predicate<Plan> canStart) {
+    List<Run> runs = tree.level(Tree.QUARANTINE);
+    for (int i = 0; i < runs.size(); i++) {
+      for (TableInfo table : runs.get(i).tables()) {
+        if (!damaged.contains(table.number())
+            && runs.subList(0, i).stream()
+                .allMatch(newer -> newer.overlapping(table.range()).isEmpty())) {
+          Plan plan = release(new Run(runs.get(i).id(), List.of(table)));
+          if (canStart.test(plan)) {
+            return Optional.of(plan);
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Plan release(Run table) {
+    int last = Ladder.LAST_LEVEL;
+    if (tree.level(last).isEmpty()) {
+      return new Plan(List.of(table), last, last, Plan.ON_TOP, Plan.Action.MOVE);
+    }
+    Run oldest = tree.level(last).getLast();
+    List<TableInfo> newer = oldest.overlapping(table.range());
+    return newer.isEmpty()
+        ? new Plan(List.of(table), last, last, oldest.id(), Plan.Action.MOVE)
+        : new Plan(
+            List.of(new Run(oldest.id(), newer), table),
+            last,
+            last,
+            oldest.id(),
+            Plan.Action.MERGE);
+  }
+
+  private Edit.AddTable placeOf(long table) {
+    return requireNonNull(tree.places().get(table));
+  }
+}

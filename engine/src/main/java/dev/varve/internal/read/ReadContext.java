@@ -1,0 +1,23 @@
+package dev.varve.internal.read;
+
+import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.state.StoreTime;
+import dev.varve.internal.state.Views;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.work.Mutex;
+import dev.varve.options.ReadMode;
+
+/**
+ * All that a read may touch.
+ *
+ * @param writeLock only ever tried, to remember a gap
+ */
+public record ReadContext(
+    TableContext tables,
+    Views views,
+    Snapshots snapshots,
+    StoreTime time,
+    Lifecycle lifecycle,
+    Mutex writeLock,
+    ReadMode readMode) {}

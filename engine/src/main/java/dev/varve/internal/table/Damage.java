@@ -1,0 +1,24 @@
+package dev.varve.internal.table;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.internal.tree.Tree;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of a damaged table or blob file.
+ *
+ * @param lost the rows of a table that cannot be read; null until a job has looked
+ * @param checkedIn the keyspace's tree in which newer writes did not hide them all
+ * @param untilSequence more may be hidden once all readers have passed this
+ */
+public record Damage(
+    CorruptionException cause,
+    @Nullable LostRows lost,
+    @Nullable Tree checkedIn,
+    long untilSequence) {
+  /** Whether a job should look again, given the last write that all readers see. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean needsCheck(Tree tree, long seenByAll) {
+    return checkedIn != tree || (untilSequence != Long.MAX_VALUE && untilSequence <= seenByAll);
+  }
+}

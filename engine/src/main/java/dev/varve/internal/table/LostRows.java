@@ -1,0 +1,19 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.tree.TableInfo;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * The rows of a damaged table that cannot be read.
+ *
+ * @param ranges in key order; any key in them may have had a row
+ * @param keys at most how many keys they had
+ * @param digest the sum of those keys' hashes, if the table tells it
+ */
+public record LostRows(List<KeyRange> ranges, long keys, OptionalLong digest) {
+  public static LostRows allOf(TableInfo table) {
+    return new LostRows(List.of(table.range()), table.contents().entries(), OptionalLong.empty());
+  }
+}
