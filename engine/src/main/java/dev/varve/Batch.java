@@ -2,11 +2,12 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.batch.BatchReader;
-import dev.varve.internal.batch.WriteBatch;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.WriteBatch;
 import dev.varve.options.Durability;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,8 +26,11 @@ import java.util.Map;
  * keyspace has been dropped or its store closed. The other members throw nothing.
  */
 public final class Batch {
-  // Guarded by this: if two threads broke the rule, garbage with a sound checksum would be logged.
+  // If two threads broke the rule, garbage with a sound checksum would be logged.
+  @GuardedBy("this")
   private final WriteBatch writes = new WriteBatch();
+
+  @GuardedBy("this")
   private final List<Keyspace> keyspaces = new ArrayList<>();
 
   /** An empty batch. */
@@ -92,7 +96,7 @@ public final class Batch {
   }
 
   /** The bytes of the keys and values, and a few more for each write. */
-  public long sizeBytes() {
+  public synchronized long sizeBytes() {
     return (long) writes.length() - Long.BYTES;
   }
 
@@ -139,10 +143,11 @@ public final class Batch {
     return writes.savepoint();
   }
 
-  boolean isEmpty() {
+  synchronized boolean isEmpty() {
     return writes.count() == 0;
   }
 
+  @GuardedBy("this")
   private void checkKeyspaces(Store store) {
     for (int i = 0; i < keyspaces.size(); i++) {
       keyspaces.get(i).liveIn(store);
@@ -150,11 +155,13 @@ public final class Batch {
   }
 
   /** The store that the batch is for, once it has a write to this keyspace. */
+  @GuardedBy("this")
   private Store storeWith(Keyspace keyspace) {
     requireNonNull(keyspace, "keyspace");
     return (keyspaces.isEmpty() ? keyspace : keyspaces.getFirst()).store;
   }
 
+  @GuardedBy("this")
   private Batch touched(Keyspace keyspace) {
     if (keyspaces.lastIndexOf(keyspace) < 0) {
       keyspaces.add(keyspace);

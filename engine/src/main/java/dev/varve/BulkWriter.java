@@ -3,10 +3,10 @@ package dev.varve;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
-import dev.varve.internal.assembly.BulkParts;
-import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.store.BulkParts;
+import dev.varve.internal.store.Environment;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.internal.checkpoint.CheckpointWriter;
+import dev.varve.internal.store.CheckpointWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,14 +2,15 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
-import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.KeyspaceReader;
+import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.work.Headroom;
+import dev.varve.internal.store.Engine;
 import dev.varve.internal.write.CommitPipeline;
 import dev.varve.spi.Merger;
 import java.nio.file.Path;
@@ -148,6 +149,7 @@ public final class Keyspace extends View {
    * even after a jump forward.
    *
    * @throws IllegalStateException inside {@link Store#transact}
+   * @throws CorruptionException if it meets damage, or a damaged table overlaps the range
    * @throws StoreException if a flush or compaction fails, or on an interrupt as {@link
    *     Store#awaitCompaction} does
    */

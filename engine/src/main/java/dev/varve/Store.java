@@ -8,15 +8,15 @@ import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.error.WriteTimeoutException;
-import dev.varve.internal.assembly.Engine;
-import dev.varve.internal.assembly.Environment;
-import dev.varve.internal.assembly.StatsCollector;
-import dev.varve.internal.checkpoint.CheckpointWriter;
-import dev.varve.internal.ingest.Ingestion;
+import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.verify.Verifier;
-import dev.varve.internal.work.Headroom;
+import dev.varve.internal.store.CheckpointWriter;
+import dev.varve.internal.store.Engine;
+import dev.varve.internal.store.Environment;
+import dev.varve.internal.store.Ingestion;
+import dev.varve.internal.store.StatsCollector;
+import dev.varve.internal.store.Verifier;
 import dev.varve.internal.write.CommitPipeline;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
@@ -131,7 +131,7 @@ public final class Store implements AutoCloseable {
     Headroom.require();
     lifecycle.checkOpen();
     SortedSet<String> names = new TreeSet<>();
-    engine.views.current().catalog().keyspaces().values().forEach(it -> names.add(it.name()));
+    engine.views.current().version().keyspaces().values().forEach(it -> names.add(it.name()));
     return Collections.unmodifiableSortedSet(names);
   }
 
@@ -192,7 +192,7 @@ public final class Store implements AutoCloseable {
     byKeyspace.values().forEach(paths -> paths.forEach(it -> Arguments.checkPath(it, "files")));
     lifecycle.run(() ->
         new Ingestion(engine.tables, engine.views, lifecycle)
-            .ingest(engine.writeSide().head(), byKeyspace));
+            .ingest(engine.writeSide().logManager(), byKeyspace));
   }
 
   /**
@@ -276,7 +276,7 @@ public final class Store implements AutoCloseable {
                     engine.snapshots,
                     lifecycle,
                     directory)
-                .write(engine.head())));
+                .write(engine.logManager())));
   }
 
   /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
@@ -296,7 +296,7 @@ public final class Store implements AutoCloseable {
   public void sync() {
     beginAlone("sync");
     lifecycle.run(() -> {
-      engine.writeSide().head().sync();
+      engine.writeSide().logManager().sync();
       engine.installer.recordTime();
     });
   }
@@ -310,7 +310,7 @@ public final class Store implements AutoCloseable {
    */
   public void flush() {
     beginAlone("flush");
-    lifecycle.run(() -> engine.writeSide().head().flush());
+    lifecycle.run(() -> engine.writeSide().logManager().flush());
   }
 
   /**
@@ -343,7 +343,7 @@ public final class Store implements AutoCloseable {
                 engine.installer,
                 engine.health,
                 lifecycle,
-                engine.head())
+                engine.logManager())
             .verify());
   }
 

@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.internal.assembly.Engine;
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.store.Engine;
+import dev.varve.internal.store.Environment;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 

@@ -2,8 +2,8 @@ package dev.varve.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.internal.assembly.FileTools;
-import dev.varve.internal.inspect.Item;
+import dev.varve.internal.tools.FileTools;
+import dev.varve.internal.tools.Item;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.io.UncheckedIOException;

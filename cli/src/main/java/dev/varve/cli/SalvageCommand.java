@@ -2,9 +2,9 @@ package dev.varve.cli;
 
 import dev.varve.bench.Labels;
 import dev.varve.cli.text.LdbText;
-import dev.varve.internal.assembly.FileTools;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.salvage.SalvageReport;
+import dev.varve.internal.tools.FileTools;
+import dev.varve.internal.tools.SalvageReport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -24,7 +24,10 @@ public interface StoreListener {
    */
   default void onStall(StoreEvent event) {}
 
-  /** Background work failed and will be tried again, or the log failed and writes are refused. */
+  /**
+   * Background work failed and will be tried again, the log failed and writes are refused, or a
+   * file is damaged.
+   */
   default void onFailure(StoreEvent event) {}
 
   /** The store takes writes again after a failure of its log or manifest. */

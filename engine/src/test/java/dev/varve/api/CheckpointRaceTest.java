@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;

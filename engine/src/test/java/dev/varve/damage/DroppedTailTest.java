@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.tree.Edit;
+import dev.varve.internal.store.Engine;
+import dev.varve.internal.version.Edit;
 import dev.varve.options.Options;
 import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
@@ -152,7 +152,7 @@ class DroppedTailTest {
       store.keyspace(ROWS);
       Edit.Seal start = null;
       for (long number = 0; number < 6; number++) {
-        start = number == damaged ? Seams.engine(store).head().log().end() : start;
+        start = number == damaged ? Seams.engine(store).logManager().log().end() : start;
         put(store, number, version);
       }
       files = files.copy();

@@ -7,17 +7,17 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
-import dev.varve.internal.batch.BatchReader;
 import dev.varve.internal.block.Block;
+import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.RecordReader;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.log.RecordReader;
-import dev.varve.internal.manifest.ManifestReader;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.table.Summaries;
-import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.version.ManifestReader;
+import dev.varve.internal.version.Version;
 import dev.varve.io.Memory;
 import dev.varve.options.ReadMode;
 import dev.varve.testing.Rows;
@@ -53,7 +53,7 @@ final class Parsers implements AutoCloseable {
     Pieces frames = new Pieces(plainTable, specimen.read(plainTable));
     add("records", specimen.read(log), bytes -> readRecords(log, bytes));
     add("batch", new Pieces(log, specimen.read(log)).recordBody(1), Parsers::readBatch);
-    add("edits", specimen.read(manifest), bytes -> readCatalog(manifest, bytes));
+    add("edits", specimen.read(manifest), bytes -> readVersion(manifest, bytes));
     add("summary", frames.frameBody(Pieces.CHUNK_FRAME), Parsers::readSummary);
     add("data block", frames.frameBody(Pieces.DATA_FRAME), this::readBlock);
     add("index block", frames.frameBody(Pieces.INDEX_FRAME), this::readBlock);
@@ -135,11 +135,11 @@ final class Parsers implements AutoCloseable {
     return true;
   }
 
-  private boolean readCatalog(Path manifest, byte[] bytes) throws IOException {
+  private boolean readVersion(Path manifest, byte[] bytes) throws IOException {
     StoreDirectory directory = new StoreDirectory(forge(manifest, bytes), Workbench.DIRECTORY);
-    Catalog catalog =
+    Version version =
         new ManifestReader(directory, workbench.pool()).read(RecordReader.Reads.CACHED);
-    assertThat(Catalog.empty(0).apply(catalog.toEdit())).isEqualTo(catalog);
+    assertThat(Version.empty(0).apply(version.toEdit())).isEqualTo(version);
     return true;
   }
 

@@ -14,7 +14,7 @@ import dev.varve.Store;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.table.Table;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Tree;
 import dev.varve.observe.DamagedRange;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
@@ -190,7 +190,7 @@ class QuarantineTest {
         open();
       }
     }
-    catchThrowable(store::verify);
+    var _ = catchThrowable(store::verify); // No read may have met the damage.
     store.awaitCompaction();
     assertThat(store.stats().levels())
         .allMatch(level -> level.runs() <= 4 || level.level() == Tree.QUARANTINE);

@@ -6,7 +6,7 @@ import dev.varve.Entry;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.salvage.SalvageReport;
+import dev.varve.internal.tools.SalvageReport;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.spi.Merger;

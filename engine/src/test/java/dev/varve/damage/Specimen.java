@@ -64,7 +64,7 @@ final class Specimen {
       writeTables(store);
       write(store, Durability.POWER_LOSS, 1);
       write(store, Durability.PROCESS_CRASH, 2);
-      Seams.engine(store).head().rotate();
+      Seams.engine(store).logManager().rotate();
       batchesInOlderFiles = batches;
       write(store, Durability.POWER_LOSS, 3);
       write(store, Durability.POWER_LOSS, 4);

@@ -2,7 +2,7 @@ package dev.varve.errors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.store.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

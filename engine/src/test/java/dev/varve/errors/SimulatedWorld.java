@@ -2,10 +2,10 @@ package dev.varve.errors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.assembly.Environment;
-import dev.varve.internal.work.Scheduler;
-import dev.varve.internal.work.StoreScheduler;
-import dev.varve.internal.work.Worker;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Worker;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.Platform;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.SimulatedFileSystem;

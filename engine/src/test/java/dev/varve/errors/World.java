@@ -1,6 +1,6 @@
 package dev.varve.errors;
 
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.store.Environment;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;

@@ -12,10 +12,10 @@ import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Snapshot;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.work.Scheduler.Lane;
+import dev.varve.internal.scheduler.Scheduler.Lane;
+import dev.varve.internal.store.Environment;
+import dev.varve.internal.version.Edit;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.Compression;
@@ -71,7 +71,7 @@ final class RareStates {
       flushLongThings();
       fillLevels();
       replaceBlobs();
-      scheduler.pause(Lane.SHALLOW);
+      scheduler.pause(Lane.LEVEL_0);
       scheduler.pause(Lane.COMPACTION);
       flush(new Batch().deleteRange(store.keyspace("ranges"), Range.from(bytes("y"))));
       scheduler.pause(Lane.FLUSH);
@@ -160,7 +160,7 @@ final class RareStates {
     logged.put(bytes("torn"), bytes("never whole"));
     Path crashed = folder.resolve("crashed");
     GoldenStores.copy(live, crashed);
-    Edit.Seal end = Seams.engine(store).head().log().end();
+    Edit.Seal end = Seams.engine(store).logManager().log().end();
     Path lastLog =
         Seams.engine(store).tables.directory().file(StoreDirectory.Numbered.LOG, end.log());
     try (FileChannel log = FileChannel.open(crashed.resolve(lastLog.getFileName()), WRITE)) {

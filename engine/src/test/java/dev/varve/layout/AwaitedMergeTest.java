@@ -6,10 +6,10 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.background.RunningJobs;
 import dev.varve.internal.compaction.Compaction;
-import dev.varve.internal.schedule.RunningJobs;
-import dev.varve.internal.work.Scheduler.Lane;
+import dev.varve.internal.scheduler.Scheduler.Lane;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
@@ -46,14 +46,14 @@ class AwaitedMergeTest {
   void theDeepLaneHelpsWithLevel0OnlyWhileSomebodyWaits() {
     try (Store store = Seams.open(Path.of("/store"), OPTIONS, environment)) {
       Compaction merge = startMergeOfLevel0(store);
-      scheduler.pause(Lane.SHALLOW);
+      scheduler.pause(Lane.LEVEL_0);
 
       scheduler.runUntilIdle();
       assertThat(merge.hasUntakenParts()).isTrue();
 
       scheduler.afterEachStep(() -> {
         if (!merge.hasUntakenParts()) {
-          scheduler.resume(Lane.SHALLOW);
+          scheduler.resume(Lane.LEVEL_0);
         }
       });
       store.awaitCompaction();
@@ -72,7 +72,7 @@ class AwaitedMergeTest {
       scheduler.afterEachStep(() -> {
         if (running(store).stream().anyMatch(Compaction::hasUntakenParts)) {
           scheduler.afterEachStep(() -> {});
-          shallowLaneWorked.add(scheduler.step(Lane.SHALLOW));
+          shallowLaneWorked.add(scheduler.step(Lane.LEVEL_0));
         }
       });
 
@@ -89,10 +89,10 @@ class AwaitedMergeTest {
   private Compaction startMergeOfLevel0(Store store) {
     writeRun(store, 0);
     store.awaitCompaction();
-    scheduler.pause(Lane.SHALLOW);
+    scheduler.pause(Lane.LEVEL_0);
     writeRun(store, 1);
     writeRun(store, 2);
-    scheduler.resume(Lane.SHALLOW);
+    scheduler.resume(Lane.LEVEL_0);
     while (running(store).isEmpty()) {
       assertThat(scheduler.stepAny()).isTrue();
     }

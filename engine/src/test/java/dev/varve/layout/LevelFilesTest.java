@@ -9,9 +9,9 @@ import dev.varve.Store;
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
@@ -216,7 +216,7 @@ class LevelFilesTest {
   }
 
   private Map<Integer, Set<Integer>> codecsByLevel() {
-    Tree tree = Seams.engine(store).views.current().catalog().keyspace(0).tree();
+    Tree tree = Seams.engine(store).views.current().version().keyspace(0).tree();
     Map<Integer, Set<Integer>> codecs = new TreeMap<>();
     for (int level = 0; level < Tree.MAX_LEVELS; level++) {
       for (Run run : tree.level(level)) {

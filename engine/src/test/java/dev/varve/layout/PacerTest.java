@@ -2,7 +2,7 @@ package dev.varve.layout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.pacing.Pacer;
+import dev.varve.internal.write.Pacer;
 import org.junit.jupiter.api.Test;
 
 /** The pacer alone, told of debts that a real store reaches only at a large size. */

@@ -9,12 +9,12 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Parts;
 import dev.varve.internal.policy.Plan;
-import dev.varve.internal.policy.Terrain;
-import dev.varve.internal.tree.BlobUses;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableContents;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.policy.TreeShape;
+import dev.varve.internal.version.BlobUses;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableProperties;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Tuning;
 import java.util.List;
@@ -75,7 +75,7 @@ class PartsTest {
     Plan plan = new Plan(List.of(run), Ladder.LAST_LEVEL, Ladder.LAST_LEVEL, 1, Plan.Action.MERGE);
     Tuning tuning = Tuning.defaults().withTableBytes(tableMib * MIB);
     return Parts.of(
-        plan, Terrain.of(Tree.EMPTY, KeyspaceOptions.defaults(), tuning, MIB, MIB, 8), threads);
+        plan, TreeShape.of(Tree.EMPTY, KeyspaceOptions.defaults(), tuning, MIB, MIB, 8), threads);
   }
 
   private static TableInfo table(int number, int mib) {
@@ -88,6 +88,6 @@ class PartsTest {
         Codecs.LZ4,
         new KeyRange(key, key.successor()),
         0,
-        new TableContents(1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0));
+        new TableProperties(1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0));
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.OutputFormat;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.Layout;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +80,7 @@ class PolicyTest {
 
       tree.switchTo(Layout.parse(text));
 
-      Ladder ladder = tree.terrain().ladder();
+      Ladder ladder = tree.shape().ladder();
       for (int level = 0; level < Tree.MAX_LEVELS; level++) {
         Optional<Ladder.Rung> rung = ladder.at(level);
         assertThat(tree.tree().level(level))

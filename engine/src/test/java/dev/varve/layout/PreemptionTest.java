@@ -2,10 +2,10 @@ package dev.varve.layout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.work.Scheduler;
-import dev.varve.internal.work.StoreScheduler;
-import dev.varve.internal.work.ThreadScheduler;
-import dev.varve.internal.work.Worker;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.ThreadScheduler;
+import dev.varve.internal.scheduler.Worker;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -66,7 +66,7 @@ class PreemptionTest {
   @Test
   void aShallowMergeStopsADeepOneUntilItEnds() {
     start(Scheduler.Lane.COMPACTION, deep);
-    start(Scheduler.Lane.SHALLOW, shallow);
+    start(Scheduler.Lane.LEVEL_0, shallow);
     long stepsWhenStopped = deep.steps.get();
 
     shallow.awaitSteps(200);
@@ -92,7 +92,7 @@ class PreemptionTest {
   @Test
   void aDeepMergeThatIsBehindIsNotStarvedByTheShallowOnesOfOtherStores() {
     start(Scheduler.Lane.COMPACTION, deep);
-    start(Scheduler.Lane.SHALLOW, shallow);
+    start(Scheduler.Lane.LEVEL_0, shallow);
 
     deep.behind = true;
 
@@ -106,7 +106,7 @@ class PreemptionTest {
   @Test
   void aMergeThatACallerWaitsForGivesWayToNothing() {
     start(Scheduler.Lane.COMPACTION, deep);
-    start(Scheduler.Lane.SHALLOW, shallow);
+    start(Scheduler.Lane.LEVEL_0, shallow);
 
     deep.awaited = true;
 

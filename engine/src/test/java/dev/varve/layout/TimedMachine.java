@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
-import dev.varve.internal.work.Clock;
-import dev.varve.internal.work.Scheduler;
-import dev.varve.internal.work.StoreScheduler;
-import dev.varve.internal.work.Worker;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Worker;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;
@@ -57,7 +57,7 @@ final class TimedMachine implements Scheduler, StoreScheduler, Clock {
   private long nowNanos;
 
   TimedMachine(long flushBytesPerSecond, long compactionBytesPerSecond) {
-    compactor = new Core(compactionBytesPerSecond, Lane.SHALLOW, Lane.COMPACTION);
+    compactor = new Core(compactionBytesPerSecond, Lane.LEVEL_0, Lane.COMPACTION);
     cores = List.of(new Core(flushBytesPerSecond, Lane.FLUSH, Lane.SYNC, Lane.LISTENER), compactor);
     files.setInterceptor(this::charge);
   }

@@ -9,14 +9,14 @@ import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.TableCutter;
-import dev.varve.internal.policy.Terrain;
-import dev.varve.internal.tree.BlobUses;
-import dev.varve.internal.tree.Catalog;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableContents;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.policy.TreeShape;
+import dev.varve.internal.version.BlobUses;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableProperties;
+import dev.varve.internal.version.Tree;
+import dev.varve.internal.version.Version;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
 import dev.varve.options.Tuning;
@@ -46,7 +46,7 @@ final class TreeSimulator {
   private final Tuning tuning;
   private final Map<Long, int[]> rowsByTable = new HashMap<>();
   private KeyspaceOptions options;
-  private Catalog catalog = Catalog.empty(0).apply(Edit.of(new Edit.AddKeyspace(KEYSPACE, "")));
+  private Version version = Version.empty(0).apply(Edit.of(new Edit.AddKeyspace(KEYSPACE, "")));
   private long nextNumber = 1;
   private long rowsWritten;
   private long largestPlanBytes;
@@ -91,12 +91,12 @@ final class TreeSimulator {
   }
 
   Tree tree() {
-    return catalog.keyspace(KEYSPACE).tree();
+    return version.keyspace(KEYSPACE).tree();
   }
 
-  Terrain terrain() {
+  TreeShape shape() {
     long flushBytes = (long) flushRows * ROW_BYTES;
-    return Terrain.of(tree(), options, tuning, 2 * flushBytes, flushBytes, MAX_INPUTS);
+    return TreeShape.of(tree(), options, tuning, 2 * flushBytes, flushBytes, MAX_INPUTS);
   }
 
   long rowsWritten() {
@@ -111,7 +111,7 @@ final class TreeSimulator {
   private void flush(int[] rows) {
     long run = nextNumber++;
     for (TableInfo table : write(rows, List.of())) {
-      catalog = catalog.apply(Edit.of(new Edit.AddTable(KEYSPACE, 0, run, table)));
+      version = version.apply(Edit.of(new Edit.AddTable(KEYSPACE, 0, run, table)));
     }
     settle();
   }
@@ -123,9 +123,9 @@ final class TreeSimulator {
   }
 
   private Optional<Plan> next() {
-    LayoutPolicy policy = new LayoutPolicy(terrain());
+    LayoutPolicy policy = new LayoutPolicy(shape());
     return policy
-        .chooseTop()
+        .chooseLevel0()
         .map(LayoutPolicy.Choice::plan)
         .or(() ->
             policy.lowerLevelsDue().entrySet().stream()
@@ -144,9 +144,9 @@ final class TreeSimulator {
       outputs =
           write(
               rows.stream().toArray(),
-              OutputFormat.of(terrain(), plan.outputLevel(), plan.range()).cuts());
+              OutputFormat.of(shape(), plan.outputLevel(), plan.range()).cuts());
     }
-    catalog = catalog.apply(plan.toEdit(KEYSPACE, tree(), outputs, nextNumber++));
+    version = version.apply(plan.toEdit(KEYSPACE, tree(), outputs, nextNumber++));
   }
 
   private List<TableInfo> write(int[] rows, List<OutputFormat.Cut> allCuts) {
@@ -178,7 +178,7 @@ final class TreeSimulator {
         Codecs.LZ4,
         new KeyRange(key(rows[0]), key(rows[rows.length - 1]).successor()),
         0,
-        new TableContents(
+        new TableProperties(
             rows.length, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0));
   }
 

@@ -9,7 +9,7 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.internal.io.FileType;
-import dev.varve.internal.log.RecordWriter;
+import dev.varve.internal.io.RecordWriter;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.io.Platform;
 import dev.varve.options.KeyspaceOptions;

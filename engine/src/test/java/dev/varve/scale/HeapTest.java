@@ -8,7 +8,7 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
@@ -97,8 +97,8 @@ class HeapTest {
         long number = row * 7919L % 1200;
         store.keyspace("rows").put(key(number), value(number, 1, 100));
         store.flush();
-        assertThat(Seams.engine(store).views.current().catalog().tables())
-            .allMatch(table -> table.contents().blobs().size() <= 512);
+        assertThat(Seams.engine(store).views.current().version().tables())
+            .allMatch(table -> table.properties().blobs().size() <= 512);
       }
       assertThat(Rows.versions(store.keyspace("rows"))).hasSize(1200);
       assertThat(store.stats().blobBytesCopied()).isBetween(1L, store.stats().blobFileBytes());

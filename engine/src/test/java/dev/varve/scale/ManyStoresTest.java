@@ -8,7 +8,7 @@ import dev.varve.Keyspace;
 import dev.varve.Seams;
 import dev.varve.Snapshot;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;

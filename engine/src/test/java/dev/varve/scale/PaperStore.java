@@ -4,18 +4,18 @@ import static dev.varve.testing.Rows.key;
 
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Engine;
-import dev.varve.internal.assembly.Environment;
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.policy.Ladder;
-import dev.varve.internal.tree.BlobUses;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.TableContents;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.store.Engine;
+import dev.varve.internal.store.Environment;
+import dev.varve.internal.version.BlobUses;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableProperties;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;
@@ -52,15 +52,15 @@ final class PaperStore implements AutoCloseable {
       KeyRange range = new KeyRange(Key.of(key(nextKey)), Key.of(key(++nextKey)));
       long never = Expiry.NEVER;
       // A few tombstones, so that the search for garbage cannot simply pass over them.
-      TableContents contents =
-          new TableContents(1000, 1, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0);
+      TableProperties properties =
+          new TableProperties(1000, 1, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0);
       long salt = engine.tables.directory().names().newSalt(number);
       changes.add(
           new Edit.AddTable(
               id,
               Ladder.LAST_LEVEL,
               1,
-              new TableInfo(number, salt, 64 << 20, Codecs.LZ4, range, 0, contents)));
+              new TableInfo(number, salt, 64 << 20, Codecs.LZ4, range, 0, properties)));
       paths.add(engine.tables.directory().file(StoreDirectory.Numbered.TABLE, number));
       files.disk().write(paths.getLast(), new byte[0]);
     }

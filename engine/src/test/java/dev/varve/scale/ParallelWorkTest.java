@@ -8,10 +8,10 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.background.RunningJobs;
 import dev.varve.internal.policy.Ladder;
-import dev.varve.internal.schedule.RunningJobs;
-import dev.varve.internal.work.Scheduler.Lane;
+import dev.varve.internal.scheduler.Scheduler.Lane;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
@@ -52,7 +52,7 @@ class ParallelWorkTest {
         long number = row * 7919L % rows;
         all.get(row % keyspaces).put(key(number), value(number, 1, 500));
       }
-      Seams.engine(store).head().rotate();
+      Seams.engine(store).logManager().rotate();
 
       assertThat(busiestRounds(Lane.FLUSH)).filteredOn(it -> it == THREADS).hasSizeGreaterThan(2);
       assertThat(store.stats().levels()).hasSize(keyspaces).allMatch(level -> level.runs() == 1);

@@ -3,7 +3,7 @@ package dev.varve.scale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.policy.Sizes;
-import dev.varve.internal.tree.Totals;
+import dev.varve.internal.version.Totals;
 import dev.varve.options.Tuning;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -96,7 +96,7 @@ class SeparationTest extends Scenario {
     assertHoldsValues(COUNT);
   }
 
-  /** Were it copied, each evacuation would leave the garbage that calls for the next. */
+  /** Were it copied, each blobGc would leave the garbage that calls for the next. */
   @Test
   void aValueBeneathAnOperandThatCannotFoldStaysWhereItIs() {
     List<Path> before = Folders.files(directory(), ".blob");

@@ -8,8 +8,8 @@ import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.table.LiveFile;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.write.WriteHead;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.write.LogManager;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.spi.StoreEvent;
@@ -38,7 +38,7 @@ final class BadBits {
             ? inputs.oneOf(directory.manifest(), log)
             : files.get(inputs.below(files.size()));
     Disk disk = subject.host.files.disk();
-    long end = file.equals(log) ? head(subject).log().end().end() : disk.read(file).length;
+    long end = file.equals(log) ? logManager(subject).log().end().end() : disk.read(file).length;
     long position = inputs.seed() >>> 1;
     int bit = inputs.below(Byte.SIZE);
     subject.host.files.setDirectAlignment(inputs.oneOf(512, 4096));
@@ -55,14 +55,14 @@ final class BadBits {
   /** In what a kill would leave, the first of two unsynced batches is damaged. */
   static String tearLog(ModelledStore subject, Inputs inputs) {
     subject.heal();
-    WriteHead head = head(subject);
-    Edit.Seal start = head.log().end();
+    LogManager logManager = logManager(subject);
+    Edit.Seal start = logManager.log().end();
     long synced = subject.engine().tables.counters().logSyncs.sum();
     for (int i = 0; i < 2; i++) {
       subject.write(List.of(new Write.Put("a", inputs.key(), "torn")), Durability.PROCESS_CRASH);
     }
     if (!subject.engine().options.hasLog()
-        || head.log().end().log() != start.log()
+        || logManager.log().end().log() != start.log()
         || subject.engine().tables.counters().logSyncs.sum() != synced) {
       return "not both unsynced in one log";
     }
@@ -91,7 +91,7 @@ final class BadBits {
     return "reported and kept";
   }
 
-  private static WriteHead head(ModelledStore subject) {
-    return Seams.engine(subject.store()).head();
+  private static LogManager logManager(ModelledStore subject) {
+    return Seams.engine(subject.store()).logManager();
   }
 }

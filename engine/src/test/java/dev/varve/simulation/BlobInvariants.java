@@ -4,14 +4,14 @@ import static dev.varve.simulation.TreeInvariants.require;
 
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.table.BlobExtent;
-import dev.varve.internal.tree.BlobFiles;
+import dev.varve.internal.version.BlobFiles;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Checks what each catalog says of its blob files against the rows that refer to them. */
+/** Checks what each version says of its blob files against the rows that refer to them. */
 final class BlobInvariants {
   private BlobInvariants() {}
 

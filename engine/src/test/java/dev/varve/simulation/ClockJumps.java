@@ -6,7 +6,7 @@ import dev.varve.Entry;
 import dev.varve.Range;
 import dev.varve.Snapshot;
 import dev.varve.View;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

@@ -7,16 +7,16 @@ import dev.varve.Keyspace;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.CorruptionException;
-import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.policy.Plan;
-import dev.varve.internal.policy.Terrain;
+import dev.varve.internal.policy.TreeShape;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.RetainedTables;
-import dev.varve.internal.tree.BlobUses;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableContents;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.store.Engine;
+import dev.varve.internal.version.BlobUses;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableProperties;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,15 +37,15 @@ class CompactionCountTest {
       store.flush();
       Engine engine = Seams.engine(store);
       LiveKeyspace live = engine.views.current().tables().keyspace("a").orElseThrow();
-      Run run = engine.views.current().catalog().keyspace(live.id()).tree().runs().getFirst();
+      Run run = engine.views.current().version().keyspace(live.id()).tree().runs().getFirst();
       Run claimed = new Run(run.id(), List.of(withOneMoreEntry(run.tables().getFirst())));
       Plan plan = new Plan(List.of(claimed), 0, 1, Plan.ON_TOP, Plan.Action.MERGE);
       List<Path> files = host.files.disk().files();
 
-      Terrain terrain = engine.views.current().tables().terrain(live);
+      TreeShape shape = engine.views.current().tables().shape(live);
       try (Compaction compaction =
           new Compaction(
-              engine.jobs, live, plan, terrain, Set.of(), new RetainedTables(engine.views))) {
+              engine.jobs, live, plan, shape, Set.of(), new RetainedTables(engine.views))) {
         assertThatThrownBy(compaction::complete)
             .isInstanceOf(CorruptionException.class)
             .hasMessageContaining("1 entries, not 2");
@@ -56,9 +56,9 @@ class CompactionCountTest {
   }
 
   private static TableInfo withOneMoreEntry(TableInfo table) {
-    TableContents claimed =
-        new TableContents(
-            table.contents().entries() + 1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, 0, 0, 0, 0, 0);
+    TableProperties claimed =
+        new TableProperties(
+            table.properties().entries() + 1, 0, 0, 0, 0, 0, BlobUses.NONE, 0, 0, 0, 0, 0, 0, 0);
     return new TableInfo(
         table.number(), table.salt(), table.fileBytes(), table.codec(), table.range(), 0, claimed);
   }

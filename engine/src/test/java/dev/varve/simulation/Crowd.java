@@ -2,10 +2,10 @@ package dev.varve.simulation;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.assembly.Engine;
-import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.store.Engine;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -105,7 +105,7 @@ final class Detours {
   private static long settle(ModelledStore image, Options options) {
     image.host.faults.clear();
     assertThat(image.open(options.readOnly())).isTrue();
-    long recorded = image.engine().views.current().catalog().time().millis();
+    long recorded = image.engine().views.current().version().time().millis();
     image.close();
     return recorded;
   }

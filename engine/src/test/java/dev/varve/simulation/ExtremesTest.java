@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.manifest.ManifestWriter;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.stats.Counters;
-import dev.varve.internal.tree.Catalog;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.wal.WriteAheadLog;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.ManifestWriter;
+import dev.varve.internal.version.Version;
+import dev.varve.internal.write.WriteAheadLog;
 import dev.varve.io.Platform;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
@@ -182,7 +182,7 @@ class ExtremesTest {
             new WriteAheadLog(directory, pool, new Counters(), host.scheduler, storeId, flushed);
         ManifestWriter manifest = new ManifestWriter(directory, pool, 0)) {
       first.finish();
-      manifest.replace(Catalog.empty(storeId).apply(edit));
+      manifest.replace(Version.empty(storeId).apply(edit));
     }
   }
 }

@@ -89,7 +89,7 @@ final class FullDisks {
     ReadView view = image.engine().views.current();
     int id = view.tables().keyspace(name).orElseThrow().id();
     List<Path> tables =
-        view.catalog()
+        view.version()
             .keyspace(id)
             .tree()
             .tables()
@@ -105,7 +105,7 @@ final class FullDisks {
             .isTrue();
       }
       image.note(
-          !image.engine().views.current().catalog().unloggedDeletes().isEmpty(),
+          !image.engine().views.current().version().unloggedDeletes().isEmpty(),
           Event.RANGE_DELETE_IN_MANIFEST);
     }
     for (int second = 0; second < 4; second++) {

@@ -2,7 +2,7 @@ package dev.varve.simulation;
 
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Engine;
+import dev.varve.internal.store.Engine;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

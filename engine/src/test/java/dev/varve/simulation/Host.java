@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.BulkWriter;
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
+import dev.varve.internal.store.Environment;
 import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;

@@ -11,8 +11,8 @@ import dev.varve.Snapshot;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.work.Waiting;
+import dev.varve.internal.scheduler.Waiting;
+import dev.varve.internal.version.Edit;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.testing.fs.Interceptor;
@@ -94,7 +94,7 @@ class InterleavingTest {
   void aWriteThatCameDuringASyncCanStillBeTorn() throws Exception {
     Gate gate = new Gate(Operation.Kind.SYNC, Outcome.PROCEED);
     Future<?> first = startUntilWaiting(() -> writeDurably("first"));
-    Edit.Seal tornAt = Seams.engine(store).head().log().end();
+    Edit.Seal tornAt = Seams.engine(store).logManager().log().end();
     keyspace.put(KEY, Text.bytes("second"));
     gate.open();
     first.get();

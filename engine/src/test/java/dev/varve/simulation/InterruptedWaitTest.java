@@ -7,7 +7,7 @@ import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;

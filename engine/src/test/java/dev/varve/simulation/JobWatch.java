@@ -2,15 +2,15 @@ package dev.varve.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.assembly.Engine;
+import dev.varve.internal.background.BacklogMeter;
+import dev.varve.internal.background.RunningJobs;
 import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.compaction.JobFacts;
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Plan;
-import dev.varve.internal.schedule.BacklogMeter;
-import dev.varve.internal.schedule.RunningJobs;
-import dev.varve.internal.tree.KeyspaceInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.store.Engine;
+import dev.varve.internal.version.KeyspaceInfo;
+import dev.varve.internal.version.Tree;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class JobWatch {
   JobWatch(Engine engine, Set<Event> reached) {
     this.engine = engine;
     this.reached = reached;
-    meter = engine.head() == null ? null : engine.writeSide().backlog();
+    meter = engine.logManager() == null ? null : engine.writeSide().backlog();
   }
 
   void look() {
@@ -85,7 +85,7 @@ final class JobWatch {
   }
 
   private Tree treeOf(Compaction job) {
-    KeyspaceInfo keyspace = engine.views.current().catalog().keyspaces().get(job.keyspace().id());
+    KeyspaceInfo keyspace = engine.views.current().version().keyspaces().get(job.keyspace().id());
     return keyspace == null ? Tree.EMPTY : keyspace.tree();
   }
 

@@ -11,9 +11,9 @@ import dev.varve.error.ConflictException;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.error.WriteTimeoutException;
-import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.state.Health;
 import dev.varve.internal.state.ReadView;
+import dev.varve.internal.store.Engine;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import java.nio.file.Path;
@@ -231,7 +231,7 @@ final class ModelledStore {
     Keyspace handle = store.keyspace(name);
     ReadView view = engine().views.current();
     List<Path> tables =
-        view.catalog()
+        view.version()
             .keyspace(view.tables().keyspace(name).orElseThrow().id())
             .tree()
             .tables()

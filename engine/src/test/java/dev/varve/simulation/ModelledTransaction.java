@@ -131,6 +131,6 @@ final class ModelledTransaction {
   }
 
   private long flushedSequence() {
-    return subject.engine().views.current().catalog().flushed().lastSequence();
+    return subject.engine().views.current().version().flushed().lastSequence();
   }
 }

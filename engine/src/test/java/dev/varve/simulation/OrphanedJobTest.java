@@ -3,7 +3,7 @@ package dev.varve.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Range;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.scheduler.Scheduler;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
 import dev.varve.options.Options;
@@ -28,14 +28,14 @@ class OrphanedJobTest {
     // Without separation, the merge of level 0 takes the values back into its tables.
     subject.open(
         inline.withKeyspace("c", KeyspaceOptions.defaults().withLayout(Layout.parse("T2,L2"))));
-    subject.host.scheduler.pause(Scheduler.Lane.SHALLOW);
+    subject.host.scheduler.pause(Scheduler.Lane.LEVEL_0);
     for (int run = 0; run < 2; run++) {
       subject.write(new Write.Put("c", "a", "first"));
       subject.write(new Write.Put("c", "z", "last"));
       subject.store().flush();
     }
-    subject.host.scheduler.resume(Scheduler.Lane.SHALLOW);
-    subject.host.scheduler.step(Scheduler.Lane.SHALLOW);
+    subject.host.scheduler.resume(Scheduler.Lane.LEVEL_0);
+    subject.host.scheduler.step(Scheduler.Lane.LEVEL_0);
     subject.dropKeyspace("c");
     assertThat(subject.host.files.disk().files()).anyMatch(it -> it.toString().endsWith(".blob"));
 

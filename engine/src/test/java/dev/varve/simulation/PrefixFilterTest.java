@@ -2,7 +2,7 @@ package dev.varve.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.scheduler.Scheduler;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import java.util.EnumSet;
@@ -25,7 +25,7 @@ class PrefixFilterTest {
     subject.write(new Write.Put("a", "a", "before"));
     subject.write(new Write.DeleteRange("a", prefix));
     subject.write(new Write.Put("a", "z", "after"));
-    subject.host.scheduler.pause(Scheduler.Lane.SHALLOW);
+    subject.host.scheduler.pause(Scheduler.Lane.LEVEL_0);
     subject.host.scheduler.pause(Scheduler.Lane.COMPACTION);
     subject.store().flush();
     Readers.scan(subject, subject.source("a"), prefix);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.error.DiskFullException;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.scheduler.Scheduler;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
 import java.io.IOException;
@@ -78,7 +78,7 @@ class ReserveTest {
         Options.defaults().withoutLog().withTuning(Tuning.defaults().withTableBytes(16 << 10));
     Random random = new Random(seed);
     try (Store store = own.open(options)) {
-      own.scheduler.pause(Scheduler.Lane.SHALLOW);
+      own.scheduler.pause(Scheduler.Lane.LEVEL_0);
       for (int run = 0; run < 7; run++) {
         store.flush();
         for (int row = 0; row < 500; row++) {
@@ -88,7 +88,7 @@ class ReserveTest {
         }
       }
       own.faults.fillDisk(0);
-      own.scheduler.resume(Scheduler.Lane.SHALLOW);
+      own.scheduler.resume(Scheduler.Lane.LEVEL_0);
       store.dropKeyspace("c");
       assertThat(store.stats().levels()).isEmpty();
     }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.table.LiveFile;
-import dev.varve.internal.tree.KeyspaceInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.KeyspaceInfo;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.Layout;
 import java.util.List;
 
@@ -16,9 +16,9 @@ final class Settled {
   private Settled() {}
 
   static void check(ModelledStore subject) {
-    LiveTables live = subject.engine().views.current().tables();
+    LiveVersion live = subject.engine().views.current().tables();
     for (LiveKeyspace keyspace : live.keyspaces()) {
-      KeyspaceInfo info = live.catalog().keyspace(keyspace.id());
+      KeyspaceInfo info = live.version().keyspace(keyspace.id());
       checkShape(info.tree(), keyspace.options().layout());
       assertThat((double) info.blobs().garbageBytes())
           .as("the garbage in blob files")

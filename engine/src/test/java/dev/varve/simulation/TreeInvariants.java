@@ -1,34 +1,34 @@
 package dev.varve.simulation;
 
-import dev.varve.internal.assembly.Engine;
 import dev.varve.internal.block.Decompressor;
-import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.store.Engine;
 import dev.varve.internal.table.BlobExtent;
 import dev.varve.internal.table.BlobFile;
+import dev.varve.internal.table.CompactionReadahead;
 import dev.varve.internal.table.DamagedFiles;
 import dev.varve.internal.table.IndexCache;
 import dev.varve.internal.table.Origin;
-import dev.varve.internal.table.Readahead;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
 import dev.varve.internal.table.TableSettings;
-import dev.varve.internal.tree.BlobInfo;
-import dev.varve.internal.tree.Catalog;
-import dev.varve.internal.tree.KeyspaceInfo;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.BlobInfo;
+import dev.varve.internal.version.KeyspaceInfo;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.Tree;
+import dev.varve.internal.version.Version;
 import dev.varve.io.Platform;
 import dev.varve.options.Compression;
 import dev.varve.options.ReadMode;
@@ -43,7 +43,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 
 /**
- * Checks each new catalog of one open store against the entries in its tables. It reads them with
+ * Checks each new version of one open store against the entries in its tables. It reads them with
  * memory and descriptors of its own, so that looking changes nothing for the store.
  */
 final class TreeInvariants {
@@ -63,7 +63,7 @@ final class TreeInvariants {
   private final TableContext context;
   private final Map<Long, Holdings> holdingsByTable = new HashMap<>();
   private final Map<Long, Integer> levelByTable = new HashMap<>();
-  private Catalog checked;
+  private Version checked;
   private long compactionBytesRead;
 
   TreeInvariants(Engine engine, Set<Event> reached) {
@@ -86,36 +86,36 @@ final class TreeInvariants {
 
   @SuppressWarnings("ReferenceEquality")
   void check() {
-    Catalog catalog = engine.views.current().catalog();
-    if (catalog == checked) {
+    Version version = engine.views.current().version();
+    if (version == checked) {
       return;
     }
     if (checked != null) {
       require(
-          catalog.flushed().lastSequence() >= checked.flushed().lastSequence()
-              && catalog.flushed().firstLog() >= checked.flushed().firstLog(),
+          version.flushed().lastSequence() >= checked.flushed().lastSequence()
+              && version.flushed().firstLog() >= checked.flushed().firstLog(),
           "The flushed point went back",
-          catalog.flushed());
-      noteGarbageCollection(catalog);
-      Set<BlobInfo> blobs = catalog.blobs().collect(Collectors.toSet());
+          version.flushed());
+      noteGarbageCollection(version);
+      Set<BlobInfo> blobs = version.blobs().collect(Collectors.toSet());
       note(
-          catalog.keyspaces().numbers().equals(checked.keyspaces().numbers())
+          version.keyspaces().numbers().equals(checked.keyspaces().numbers())
               && !checked.blobs().allMatch(blobs::contains),
           Event.BLOB_FILE_EMPTIED);
     }
     compactionBytesRead = engine.tables.counters().compactionBytesRead.sum();
-    checked = catalog;
-    note(engine.views.current().tables().hasFullTopLevel(), Event.TOP_LEVEL_FULL);
+    checked = version;
+    note(engine.views.current().tables().hasFullLevel0(), Event.LEVEL_0_FULL);
     Set<Long> numbers = new HashSet<>();
-    for (TableInfo table : catalog.tables().toList()) {
+    for (TableInfo table : version.tables().toList()) {
       require(numbers.add(table.number()), "A table is listed twice", table);
-      require(table.number() < catalog.identity().nextFileNumber(), "A number is ahead", table);
+      require(table.number() < version.identity().nextFileNumber(), "A number is ahead", table);
     }
-    for (BlobInfo file : catalog.blobs().toList()) {
+    for (BlobInfo file : version.blobs().toList()) {
       require(numbers.add(file.number()), "A number is listed twice", file);
-      require(file.number() < catalog.identity().nextFileNumber(), "A number is ahead", file);
+      require(file.number() < version.identity().nextFileNumber(), "A number is ahead", file);
     }
-    for (KeyspaceInfo keyspace : catalog.keyspaces().values()) {
+    for (KeyspaceInfo keyspace : version.keyspaces().values()) {
       checkAgeOrder(keyspace.tree());
       checkRangeDeletes(keyspace.tree());
       BlobInvariants.check(
@@ -199,20 +199,21 @@ final class TreeInvariants {
   }
 
   /** Tells from the tables that have come and gone what the garbage policy did. */
-  private void noteGarbageCollection(Catalog catalog) {
+  private void noteGarbageCollection(Version version) {
     Set<TableInfo> removed = checked.tables().collect(Collectors.toCollection(HashSet::new));
-    catalog.tables().forEach(removed::remove);
-    if (removed.isEmpty() || !catalog.keyspaces().numbers().equals(checked.keyspaces().numbers())) {
+    version.tables().forEach(removed::remove);
+    if (removed.isEmpty() || !version.keyspaces().numbers().equals(checked.keyspaces().numbers())) {
       return;
     }
     TableInfo table = removed.iterator().next();
     long now = engine.time.latest();
     if (engine.tables.counters().compactionBytesRead.sum() == compactionBytesRead) {
-      boolean hasExpired = table.contents().entries() > 0 && table.contents().latestExpiry() <= now;
+      boolean hasExpired =
+          table.properties().entries() > 0 && table.properties().latestExpiry() <= now;
       reached.add(hasExpired ? Event.EXPIRED_TABLE_DROPPED : Event.COVERED_TABLE_DROPPED);
     } else {
       note(
-          removed.size() == 1 && table.contents().quarterExpiry() <= now,
+          removed.size() == 1 && table.properties().quarterExpiry() <= now,
           Event.EXPIRED_TABLE_REWRITTEN);
     }
   }
@@ -228,7 +229,7 @@ final class TreeInvariants {
     // The store's own blob files are only asked for their sizes.
     List<BlobFile> blobFiles = engine.views.current().tables().table(info).blobs();
     Table table = new Table(context, info, settings, blobFiles);
-    try (Readahead readahead = new Readahead(context.pool(), Page.BYTES)) {
+    try (CompactionReadahead readahead = new CompactionReadahead(context.pool(), Page.BYTES)) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       List<Versions> keys = new ArrayList<>();
       List<BlobExtent> blobs = new ArrayList<>();

@@ -2,7 +2,7 @@ package dev.varve.simulation;
 
 import dev.varve.Keyspace;
 import dev.varve.internal.policy.LayoutPolicy;
-import dev.varve.internal.work.Scheduler;
+import dev.varve.internal.scheduler.Scheduler;
 import dev.varve.options.Durability;
 import dev.varve.options.Layout;
 import dev.varve.testing.SteppedScheduler;
@@ -46,7 +46,7 @@ final class Upkeep {
   static String stepWorkers(ModelledStore subject, Inputs inputs) {
     int steps = 1 + inputs.below(inputs.oneOf(4, 40));
     Scheduler.Lane lane =
-        inputs.oneOf(Scheduler.Lane.FLUSH, Scheduler.Lane.SHALLOW, Scheduler.Lane.COMPACTION, null);
+        inputs.oneOf(Scheduler.Lane.FLUSH, Scheduler.Lane.LEVEL_0, Scheduler.Lane.COMPACTION, null);
     SteppedScheduler scheduler = subject.host.scheduler;
     TapeMerger merger = subject.host.merger;
     long merges = merger.merges();
@@ -83,7 +83,7 @@ final class Upkeep {
   /** Writes and flushes while compaction gets no turn, until writers have to wait for it. */
   static String outrunCompaction(ModelledStore subject, Inputs inputs) {
     Layout layout = subject.engine().options.keyspaces().get("a").layout();
-    pileUpRuns(subject, "a", LayoutPolicy.maxTopRuns(layout) + 1, inputs);
+    pileUpRuns(subject, "a", LayoutPolicy.maxLevel0Runs(layout) + 1, inputs);
     return "";
   }
 
@@ -103,10 +103,10 @@ final class Upkeep {
   static void pileUpRuns(ModelledStore subject, String keyspace, int runs, Inputs inputs) {
     for (int run = 0; run < runs; run++) {
       subject.write(new Write.Put(keyspace, inputs.key(), "run " + run));
-      subject.host.scheduler.pause(Scheduler.Lane.SHALLOW);
+      subject.host.scheduler.pause(Scheduler.Lane.LEVEL_0);
       subject.host.scheduler.pause(Scheduler.Lane.COMPACTION);
       flush(subject, inputs);
-      subject.host.scheduler.resume(Scheduler.Lane.SHALLOW);
+      subject.host.scheduler.resume(Scheduler.Lane.LEVEL_0);
       subject.host.scheduler.resume(Scheduler.Lane.COMPACTION);
     }
   }

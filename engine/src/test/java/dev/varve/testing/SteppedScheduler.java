@@ -1,9 +1,9 @@
 package dev.varve.testing;
 
-import dev.varve.internal.work.Clock;
-import dev.varve.internal.work.Scheduler;
-import dev.varve.internal.work.StoreScheduler;
-import dev.varve.internal.work.Worker;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,8 +2,8 @@ package dev.varve.testing;
 
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Environment;
-import dev.varve.internal.work.ThreadScheduler;
+import dev.varve.internal.scheduler.ThreadScheduler;
+import dev.varve.internal.store.Environment;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Keyspace;
 import dev.varve.Seams;
 import dev.varve.Store;
-import dev.varve.internal.assembly.Engine;
+import dev.varve.internal.store.Engine;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;

@@ -38,7 +38,7 @@ record Site(String owner, String method, Predicate<Instruction> instruction, Eve
           new Site("entry.KeyIndex", "firstAbove(", is(Opcode.LCMP), Event.HEAD_COMPARISON),
           new Site("block.Block", "search(", is(Opcode.LCMP), Event.HEAD_COMPARISON),
           new Site("memtable.Node", "search(", call("compareUnsigned"), Event.HEAD_COMPARISON),
-          new Site("filter.BloomFilter", "mayContain(", call("line"), Event.TABLE_PROBE),
+          new Site("block.BloomFilter", "mayContain(", call("line"), Event.TABLE_PROBE),
           new Site("memtable.MemtableFilter", "mayContain(", call("word"), Event.MEMTABLE_PROBE));
 
   private static final ClassDesc COUNTER = ClassDesc.of(SearchCounter.class.getName());

@@ -2,12 +2,12 @@ package dev.varve.bench.jmh;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.batch.BatchReader;
-import dev.varve.internal.batch.WriteBatch;
-import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.WriteBatch;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;

@@ -1,7 +1,7 @@
 package dev.varve.bench.model;
 
 import dev.varve.internal.policy.Sizes;
-import dev.varve.internal.tree.Totals;
+import dev.varve.internal.version.Totals;
 import dev.varve.options.Tuning;
 
 /**

@@ -13,7 +13,7 @@ class EngineConstantsTest {
   static Stream<Arguments> copies() {
     return Stream.of(
         arguments("policy.LayoutPolicy", "NEARLY_FULL", EngineConstants.NEARLY_FULL),
-        arguments("policy.Evacuation", "ROUND_SHARE", EngineConstants.ROUND_SHARE),
+        arguments("policy.BlobGarbageCollection", "ROUND_SHARE", EngineConstants.ROUND_SHARE),
         arguments("table.Frame", "POINTER_BYTES", EngineConstants.BLOCK_POINTER_BYTES),
         arguments("table.BlobPointer", "BYTES", EngineConstants.BLOB_POINTER_BYTES));
   }

@@ -2,6 +2,7 @@ package dev.varve.internal.block;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
 import java.nio.ByteBuffer;
@@ -13,6 +14,7 @@ public final class Decompressor implements AutoCloseable {
   private static final int MAX_IDLE_CONTEXTS = 16;
 
   // Making a zstd context costs more than decompressing a block.
+  @GuardedBy("this")
   private final ArrayDeque<ZstdDecompressCtx> idle = new ArrayDeque<>();
 
   /** Returns whether the input was valid and gave exactly {@code rawLength} bytes. */

@@ -1,4 +1,4 @@
-/** Sorted rows in columns, and their compression. */
+/** Sorted rows in columns, their compression, and Bloom filters. */
 @NullMarked
 package dev.varve.internal.block;
 

@@ -3,23 +3,23 @@ package dev.varve.internal.compaction;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.policy.Parts;
 import dev.varve.internal.policy.Plan;
-import dev.varve.internal.policy.Terrain;
-import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.policy.TreeShape;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.RetainedTables;
+import dev.varve.internal.table.CompactionReadahead;
 import dev.varve.internal.table.Damage;
 import dev.varve.internal.table.DamagedFiles;
-import dev.varve.internal.table.Readahead;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.TableCheck;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.KeyspaceInfo;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeyspaceInfo;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,10 +34,10 @@ public final class Compaction extends Job {
   final Plan plan;
 
   /** The blob files whose values it copies. */
-  final Set<Long> evacuating;
+  final Set<Long> copiedBlobs;
 
   private final LiveKeyspace keyspace;
-  private final Terrain terrain;
+  private final TreeShape shape;
   private final RetainedTables inputs;
   private final NumberMap<Damage> knownDamage;
   private final List<KeyRange> ranges;
@@ -50,19 +50,19 @@ public final class Compaction extends Job {
       JobContext context,
       LiveKeyspace keyspace,
       Plan plan,
-      Terrain terrain,
-      Set<Long> evacuating,
+      TreeShape shape,
+      Set<Long> copiedBlobs,
       RetainedTables inputs) {
     super(context);
     this.keyspace = keyspace;
     this.plan = plan;
-    this.terrain = terrain;
-    this.evacuating = evacuating;
+    this.shape = shape;
+    this.copiedBlobs = copiedBlobs;
     this.inputs = inputs;
     knownDamage = context.tables().damage().all();
     newRun = context.tables().directory().newFileNumber();
     entries = Run.entriesOf(plan.tables());
-    ranges = Parts.of(plan, terrain, context.sizes().threads());
+    ranges = Parts.of(plan, shape, context.sizes().threads());
   }
 
   public LiveKeyspace keyspace() {
@@ -111,7 +111,7 @@ public final class Compaction extends Job {
   }
 
   @Override
-  @Nullable Pass start(int part, List<Readahead> buffers) {
+  @Nullable Pass start(int part, List<CompactionReadahead> buffers) {
     return switch (plan.action()) {
       case MOVE, DROP -> null;
       case MERGE -> startMerge(ranges.get(part), buffers);
@@ -120,7 +120,7 @@ public final class Compaction extends Job {
               context,
               keyspace,
               inputs.live().table(plan.tables().getFirst()),
-              OutputFormat.of(terrain, plan.outputLevel(), plan.range()));
+              OutputFormat.of(shape, plan.outputLevel(), plan.range()));
     };
   }
 
@@ -142,10 +142,9 @@ public final class Compaction extends Job {
     context.tables().counters().compactionBytesRead.add(bytesRead());
     context.tables().counters().compactionBytesWritten.add(bytesWritten);
     // The latest tree, so that the outputs can join a run that a job on other keys has begun.
-    KeyspaceInfo latest = context.views().current().catalog().keyspaces().get(keyspace.id());
+    KeyspaceInfo latest = context.views().current().version().keyspaces().get(keyspace.id());
     List<TableInfo> tables = plan.action() == Plan.Action.MOVE ? plan.tables() : outputs.tables();
-    return plan.toEdit(
-            keyspace.id(), latest == null ? terrain.tree() : latest.tree(), tables, newRun)
+    return plan.toEdit(keyspace.id(), latest == null ? shape.tree() : latest.tree(), tables, newRun)
         .and(outputs.addBlobs(keyspace.id()));
   }
 
@@ -155,18 +154,19 @@ public final class Compaction extends Job {
         : Run.bytesOf(plan.tables());
   }
 
-  private Rewrite startMerge(KeyRange range, List<Readahead> buffers) {
-    LiveTables live = inputs.live();
+  private Rewrite startMerge(KeyRange range, List<CompactionReadahead> buffers) {
+    LiveVersion live = inputs.live();
     List<RunCursor> sources = new ArrayList<>();
     List<RangeDelete> rangeDeletes = new ArrayList<>();
     for (Run input : plan.inputs()) {
       List<TableInfo> tables = input.overlapping(range);
-      buffers.add(new Readahead(context.tables().pool(), terrain.tuning().compactionReadBytes()));
+      buffers.add(
+          new CompactionReadahead(context.tables().pool(), shape.tuning().compactionReadBytes()));
       sources.add(new RunCursor(context.tables(), buffers.getLast()).open(live.resolve(tables)));
       tables.forEach(table -> rangeDeletes.addAll(live.table(table).rangeDeletes().all()));
     }
     KeyRange keys = range.intersection(plan.range());
-    OutputFormat format = OutputFormat.of(terrain, plan.outputLevel(), keys);
+    OutputFormat format = OutputFormat.of(shape, plan.outputLevel(), keys);
     return new Rewrite(
         context,
         keyspace,
@@ -174,15 +174,15 @@ public final class Compaction extends Job {
         range,
         rangeDeletes,
         Retention.forCompaction(
-            context.snapshots().horizon(), plan.runsBeneath(terrain.tree()), keys),
-        kept -> new Output(context.tables(), keyspace, format, evacuating, kept));
+            context.snapshots().horizon(), plan.runsBeneath(shape.tree()), keys),
+        kept -> new Output(context.tables(), keyspace, format, copiedBlobs, kept));
   }
 
   private void observeOverwrites(Output.Files outputs) {
     if (plan.sourceLevel() == 0 && plan.outputLevel() > 0) {
       long arrived =
           plan.inputs().stream()
-              .filter(input -> plan.isFromSource(input, terrain.tree()))
+              .filter(input -> plan.isFromSource(input, shape.tree()))
               .mapToLong(input -> Run.entriesOf(input.tables()))
               .sum();
       double dropped = (double) (entries - Run.entriesOf(outputs.tables()));
@@ -205,8 +205,8 @@ public final class Compaction extends Job {
   private void checkBlobUses(Output.Files outputs) {
     Map<Long, Long> unused = new HashMap<>();
     outputs.blobs().forEach(file -> unused.put(file.number(), file.fileBytes()));
-    plan.tables().forEach(table -> table.contents().blobs().addTo(unused, 1));
-    outputs.tables().forEach(table -> table.contents().blobs().addTo(unused, -1));
+    plan.tables().forEach(table -> table.properties().blobs().addTo(unused, 1));
+    outputs.tables().forEach(table -> table.properties().blobs().addTo(unused, -1));
     if (unused.values().stream().anyMatch(bytes -> bytes < 0)) {
       throw damagedInput("refer to more of a blob file than the manifest records");
     }

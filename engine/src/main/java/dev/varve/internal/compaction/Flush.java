@@ -2,21 +2,21 @@ package dev.varve.internal.compaction;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
 import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.policy.Sizes;
-import dev.varve.internal.policy.Terrain;
-import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.rangedel.RangeDeleteLog;
+import dev.varve.internal.policy.TreeShape;
 import dev.varve.internal.state.Horizon;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.LiveTables;
-import dev.varve.internal.table.Readahead;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.Totals;
+import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.table.CompactionReadahead;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.Totals;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -38,8 +38,8 @@ public final class Flush extends Job {
   private record Share(LiveKeyspace keyspace, KeyRange range) {}
 
   private final List<Memtable> memtables;
-  private final boolean isAboveCatalog;
-  private final LiveTables tables;
+  private final boolean isAboveVersion;
+  private final LiveVersion tables;
   private final long lastSequence;
   private final Horizon horizon;
   private final long runId;
@@ -50,12 +50,12 @@ public final class Flush extends Job {
   /**
    * The memtables take no more rows, and stay in memory until the job is closed.
    *
-   * @param isAboveCatalog whether all older writes are in the catalog's tables
+   * @param isAboveVersion whether all older writes are in the version's tables
    */
-  public Flush(JobContext context, List<Memtable> newestFirst, boolean isAboveCatalog) {
+  public Flush(JobContext context, List<Memtable> newestFirst, boolean isAboveVersion) {
     super(context);
     this.memtables = newestFirst;
-    this.isAboveCatalog = isAboveCatalog;
+    this.isAboveVersion = isAboveVersion;
     tables = context.views().current().tables();
     lastSequence = newestFirst.getFirst().lastSequence();
     horizon = context.snapshots().horizon();
@@ -80,7 +80,7 @@ public final class Flush extends Job {
 
   /** The last write that was in tables when it began. */
   public long precedingSequence() {
-    return tables.catalog().flushed().lastSequence();
+    return tables.version().flushed().lastSequence();
   }
 
   public long memtableBytes() {
@@ -103,7 +103,7 @@ public final class Flush extends Job {
   }
 
   @Override
-  @Nullable Pass start(int part, List<Readahead> buffers) {
+  @Nullable Pass start(int part, List<CompactionReadahead> buffers) {
     if (shares.isEmpty()) {
       return null;
     }
@@ -115,16 +115,16 @@ public final class Flush extends Job {
       RangeDeleteLog log = tree.rangeDeletes();
       rangeDeletes.addAll(log == null ? List.of() : log.upTo(lastSequence));
     }
-    Terrain terrain = tables.terrain(keyspace);
+    TreeShape shape = tables.shape(keyspace);
     OutputFormat format =
-        OutputFormat.ofFlush(terrain, rangeDeletes.isEmpty() ? span(cursors) : KeyRange.ALL);
+        OutputFormat.ofFlush(shape, rangeDeletes.isEmpty() ? span(cursors) : KeyRange.ALL);
     return new Rewrite(
         context,
         keyspace,
         cursors,
         shares.get(part).range(),
         rangeDeletes,
-        Retention.forFlush(horizon, lastSequence, isAboveCatalog ? terrain.tree().runs() : null),
+        Retention.forFlush(horizon, lastSequence, isAboveVersion ? shape.tree().runs() : null),
         kept -> new Output(context.tables(), keyspace, format, Set.of(), kept));
   }
 

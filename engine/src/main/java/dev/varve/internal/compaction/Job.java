@@ -3,8 +3,8 @@ package dev.varve.internal.compaction;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.varve.internal.table.Readahead;
-import dev.varve.internal.tree.Edit;
+import dev.varve.internal.table.CompactionReadahead;
+import dev.varve.internal.version.Edit;
 import java.io.IOException;
 import java.util.List;
 import java.util.SortedMap;
@@ -97,7 +97,7 @@ public abstract sealed class Job implements AutoCloseable permits Flush, Compact
   /**
    * Begins the work of a part, if it has any. What it adds to {@code buffers} is closed with it.
    */
-  abstract @Nullable Pass start(int part, List<Readahead> buffers) throws IOException;
+  abstract @Nullable Pass start(int part, List<CompactionReadahead> buffers) throws IOException;
 
   /** Makes the edit from the files of each part. */
   abstract Edit toEdit(List<Output.Files> files);

@@ -1,10 +1,10 @@
 package dev.varve.internal.compaction;
 
 import dev.varve.error.StoreException;
-import dev.varve.internal.entry.HeapVersion;
+import dev.varve.internal.entry.Entry;
+import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.stats.Events;
 import dev.varve.internal.table.RunCursor;
@@ -35,10 +35,10 @@ final class OperandFolder {
    *     folded it is returned itself, so that a separated value stays where it is
    * @param baseIsKnown false if the value beneath lies outside this stripe or job
    */
-  List<Version> fold(
-      Key key, List<HeapVersion> newestFirst, @Nullable Version base, boolean baseIsKnown) {
+  List<Entry> fold(
+      Key key, List<HeapEntry> newestFirst, @Nullable Entry base, boolean baseIsKnown) {
     if (keyspace.hasMerger()) {
-      Version put = base != null && base.kind() == Kind.PUT ? base : null;
+      Entry put = base != null && base.kind() == Kind.PUT ? base : null;
       boolean foldsBase =
           baseIsKnown
               && (put == null || put.expiresAt() == newestFirst.getLast().expiresAt())
@@ -46,7 +46,7 @@ final class OperandFolder {
       // A failure to read is the job's, and must not pass for one of the merger.
       byte[] value = foldsBase && put != null ? put.copyValue() : null;
       try {
-        List<HeapVersion> operands = newestFirst.reversed();
+        List<HeapEntry> operands = newestFirst.reversed();
         return (foldsBase ? foldInto(key, value, operands) : combineAbove(key, base, operands))
             .reversed();
       } catch (StoreException mergerFailure) {
@@ -56,41 +56,39 @@ final class OperandFolder {
         }
       }
     }
-    return Stream.<Version>concat(newestFirst.stream(), Stream.ofNullable(base)).toList();
+    return Stream.<Entry>concat(newestFirst.stream(), Stream.ofNullable(base)).toList();
   }
 
-  private List<Version> foldInto(Key key, byte @Nullable [] base, List<HeapVersion> oldestFirst) {
-    List<HeapVersion> group = groupAt(oldestFirst, 0);
-    HeapVersion newest = group.getLast();
+  private List<Entry> foldInto(Key key, byte @Nullable [] base, List<HeapEntry> oldestFirst) {
+    List<HeapEntry> group = groupAt(oldestFirst, 0);
+    HeapEntry newest = group.getLast();
     byte[] value = keyspace.merge(key, base, values(group));
-    Version result =
+    Entry result =
         value == null
-            ? HeapVersion.tombstone(newest.sequence())
-            : new HeapVersion(newest.sequence(), Kind.PUT, newest.expiresAt(), value);
+            ? HeapEntry.tombstone(newest.sequence())
+            : new HeapEntry(newest.sequence(), Kind.PUT, newest.expiresAt(), value);
     return combineAbove(key, result, oldestFirst.subList(group.size(), oldestFirst.size()));
   }
 
-  private List<Version> combineAbove(
-      Key key, @Nullable Version base, List<HeapVersion> oldestFirst) {
-    List<Version> folded = new ArrayList<>();
+  private List<Entry> combineAbove(Key key, @Nullable Entry base, List<HeapEntry> oldestFirst) {
+    List<Entry> folded = new ArrayList<>();
     if (base != null) {
       folded.add(base);
     }
     for (int from = 0; from < oldestFirst.size(); ) {
-      List<HeapVersion> group = groupAt(oldestFirst, from);
-      HeapVersion newest = group.getLast();
+      List<HeapEntry> group = groupAt(oldestFirst, from);
+      HeapEntry newest = group.getLast();
       byte[] operand = group.size() == 1 ? null : keyspace.combine(key, values(group));
       folded.addAll(
           operand == null
               ? group
-              : List.of(
-                  new HeapVersion(newest.sequence(), Kind.MERGE, newest.expiresAt(), operand)));
+              : List.of(new HeapEntry(newest.sequence(), Kind.MERGE, newest.expiresAt(), operand)));
       from += group.size();
     }
     return folded;
   }
 
-  private static List<HeapVersion> groupAt(List<HeapVersion> operands, int from) {
+  private static List<HeapEntry> groupAt(List<HeapEntry> operands, int from) {
     int to = from + 1;
     while (to < operands.size() && operands.get(to).expiresAt() == operands.get(from).expiresAt()) {
       to++;
@@ -99,9 +97,9 @@ final class OperandFolder {
   }
 
   /** Copies, so that a merger that changes its arguments and then throws does no harm. */
-  private static List<byte[]> values(List<HeapVersion> operands) {
+  private static List<byte[]> values(List<HeapEntry> operands) {
     return operands.stream()
-        .map(HeapVersion::copyValue)
+        .map(HeapEntry::copyValue)
         .collect(Collectors.toCollection(ArrayList::new));
   }
 }

@@ -1,21 +1,21 @@
 package dev.varve.internal.compaction;
 
+import dev.varve.internal.entry.Entry;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.policy.OutputFormat;
-import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.table.BlobPointer;
 import dev.varve.internal.table.BlobWriter;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableSettings;
-import dev.varve.internal.tree.BlobInfo;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.BlobInfo;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -62,24 +62,24 @@ final class Output implements AutoCloseable {
   private final TableContext context;
   private final TableSettings blobSettings;
   private final int minSeparatedBytes;
-  private final Set<Long> evacuating;
+  private final Set<Long> copiedBlobs;
   private final RunWriter run;
   private @Nullable BlobWriter blobs;
 
   /**
-   * Values in the blob files {@code evacuating} are copied; those in others stay where they are.
+   * Values in the blob files {@code copiedBlobs} are copied; those in others stay where they are.
    */
   Output(
       TableContext context,
       LiveKeyspace keyspace,
       OutputFormat format,
-      Set<Long> evacuating,
+      Set<Long> copiedBlobs,
       Fragments rangeDeletes) {
     this.context = context;
     TableSettings own = keyspace.settings();
     this.blobSettings = own.forLevel(own.compression(), 0, format.tableBytes());
     this.minSeparatedBytes = keyspace.options().minSeparatedBytes().orElse(Integer.MAX_VALUE);
-    this.evacuating = evacuating;
+    this.copiedBlobs = copiedBlobs;
     run =
         new RunWriter(
             context.directory(),
@@ -93,13 +93,13 @@ final class Output implements AutoCloseable {
     run.beginKey(key);
   }
 
-  void add(Key key, Version version, long sequence) throws IOException {
-    if (version instanceof RunCursor row && row.isInDamagedFile()) {
-      run.add(key, version, sequence, row.blobPointer());
+  void add(Key key, Entry entry, long sequence) throws IOException {
+    if (entry instanceof RunCursor row && row.isInDamagedFile()) {
+      run.add(key, entry, sequence, row.blobPointer());
       return;
     }
-    boolean separates = version.kind() == Kind.PUT && version.valueLength() >= minSeparatedBytes;
-    run.add(key, version, sequence, separates ? separate(version) : null);
+    boolean separates = entry.kind() == Kind.PUT && entry.valueLength() >= minSeparatedBytes;
+    run.add(key, entry, sequence, separates ? separate(entry) : null);
   }
 
   /** The size of the tables so far. */
@@ -126,14 +126,14 @@ final class Output implements AutoCloseable {
     }
   }
 
-  private BlobPointer separate(Version version) throws IOException {
-    BlobPointer known = version instanceof RunCursor row ? row.blobPointer() : null;
-    if (known != null && !evacuating.contains(known.file())) {
+  private BlobPointer separate(Entry entry) throws IOException {
+    BlobPointer known = entry instanceof RunCursor row ? row.blobPointer() : null;
+    if (known != null && !copiedBlobs.contains(known.file())) {
       return known;
     }
     if (blobs == null) {
       blobs = new BlobWriter(context, blobSettings);
     }
-    return blobs.add(version);
+    return blobs.add(entry);
   }
 }

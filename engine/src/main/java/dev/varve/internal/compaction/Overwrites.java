@@ -1,12 +1,12 @@
 package dev.varve.internal.compaction;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
-import dev.varve.internal.merge.MergingCursor;
-import dev.varve.internal.rangedel.Coverage;
+import dev.varve.internal.entry.MergingCursor;
 import dev.varve.internal.table.LostRows;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.Table;

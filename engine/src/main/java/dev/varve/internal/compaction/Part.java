@@ -1,7 +1,7 @@
 package dev.varve.internal.compaction;
 
-import dev.varve.internal.table.Readahead;
-import dev.varve.internal.tree.Edit;
+import dev.varve.internal.table.CompactionReadahead;
+import dev.varve.internal.version.Edit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Part implements AutoCloseable {
   private final Job job;
   private final int index;
-  private final List<Readahead> buffers = new ArrayList<>();
+  private final List<CompactionReadahead> buffers = new ArrayList<>();
   private @Nullable Pass pass;
   private boolean isFinished;
 
@@ -65,7 +65,7 @@ public final class Part implements AutoCloseable {
     if (pass != null) {
       pass.close();
     }
-    buffers.forEach(Readahead::close);
+    buffers.forEach(CompactionReadahead::close);
     buffers.clear();
     if (!isFinished) {
       job.abandon();

@@ -1,25 +1,25 @@
 package dev.varve.internal.compaction;
 
 import dev.varve.error.CorruptionException;
-import dev.varve.internal.entry.HeapVersion;
+import dev.varve.internal.entry.Entry;
+import dev.varve.internal.entry.Fragments;
+import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.policy.OutputFormat;
-import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.table.Damage;
-import dev.varve.internal.table.LooseFile;
-import dev.varve.internal.table.LooseRows;
 import dev.varve.internal.table.LostRows;
+import dev.varve.internal.table.SalvageFile;
+import dev.varve.internal.table.SalvageScan;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,8 +41,8 @@ final class Repair implements Pass {
   /** The keys whose long values cannot be read. */
   private final List<KeyRange> lostValues = new ArrayList<>();
 
-  private LooseFile.@Nullable Description description;
-  private @Nullable LooseRows rows;
+  private SalvageFile.@Nullable Description description;
+  private @Nullable SalvageScan rows;
   private @Nullable RunWriter output;
   private boolean isGivenUp;
   private @Nullable Key key;
@@ -127,12 +127,12 @@ final class Repair implements Pass {
     if (verdict != TableCheck.Verdict.HAS_BAD_FRAMES) {
       return false;
     }
-    LooseFile file =
-        LooseFile.of(files, table.path(), FileType.TABLE, OptionalLong.of(table.info().salt()));
+    SalvageFile file =
+        SalvageFile.of(files, table.path(), FileType.TABLE, OptionalLong.of(table.info().salt()));
     try {
       description = file.describe(files);
     } catch (CorruptionException e) {
-      if (table.info().contents().rangeDeletes() > 0) {
+      if (table.info().properties().rangeDeletes() > 0) {
         return false; // They may have hidden any key of the table's range.
       }
     }
@@ -145,39 +145,39 @@ final class Repair implements Pass {
                 .forLevel(format.compression(), format.filterBitsPerKey(), format.tableBytes()),
             List.of(),
             description == null ? Fragments.NONE : description.rangeDeletes());
-    rows = new LooseRows(files, file, table.info().sequenceShift(), _ -> file);
+    rows = new SalvageScan(files, file, table.info().sequenceShift(), _ -> file);
     return true;
   }
 
-  private void copyRow(LooseRows row, RunWriter to) throws IOException {
-    Version version;
+  private void copyRow(SalvageScan row, RunWriter to) throws IOException {
+    Entry entry;
     try {
-      version = row.blobPointer() != null ? row : HeapVersion.copyOf(row);
+      entry = row.blobPointer() != null ? row : HeapEntry.copyOf(row);
     } catch (CorruptionException e) {
       lostValues.add(new KeyRange(row.key().copy(), row.key().successor()));
       return;
     }
-    to.add(row.key(), version, row.sequence(), row.blobPointer());
+    to.add(row.key(), entry, row.sequence(), row.blobPointer());
   }
 
   /**
    * Counts the last key, unless it has lost a version. Only the latest damage can have touched it.
    */
-  private void endKey(LooseRows read) {
+  private void endKey(SalvageScan read) {
     Key last = key;
     if (last != null
         && (lostValues.isEmpty() || !lostValues.getLast().contains(last))
         && read.gaps().reversed().stream()
-            .map(LooseRows.Gap::keys)
+            .map(SalvageScan.Gap::keys)
             .takeWhile(gap -> last.isBefore(gap.limit()))
             .noneMatch(gap -> gap.contains(last))) {
       soundKeysDigest += KeyHash.of(last);
     }
   }
 
-  private LostRows lostOf(LooseRows read) {
+  private LostRows lostOf(SalvageScan read) {
     TableInfo info = table.info();
-    long missing = info.contents().entries() - read.rowsRead();
+    long missing = info.properties().entries() - read.rowsRead();
     List<KeyRange> ranges = new ArrayList<>(lostValues);
     if (missing != 0) {
       read.gaps().forEach(gap -> ranges.add(gap.keys().intersection(info.range())));
@@ -211,8 +211,8 @@ final class Repair implements Pass {
           if (new Overwrites(context.tables(), newer, visible).hide(table, lost)) {
             return true;
           }
-          Tree tree = view.catalog().keyspace(keyspace.id()).tree();
-          long flushed = view.catalog().flushed().lastSequence();
+          Tree tree = view.version().keyspace(keyspace.id()).tree();
+          long flushed = view.version().flushed().lastSequence();
           context
               .tables()
               .damage()

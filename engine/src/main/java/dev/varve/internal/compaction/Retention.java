@@ -1,12 +1,12 @@
 package dev.varve.internal.compaction;
 
+import dev.varve.internal.entry.Entry;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.Version;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.state.Horizon;
-import dev.varve.internal.tree.Run;
+import dev.varve.internal.version.Run;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,8 +53,8 @@ final class Retention {
     return sequence <= ceiling;
   }
 
-  boolean hasExpired(Version version) {
-    long expiresAt = version.expiresAt();
+  boolean hasExpired(Entry entry) {
+    long expiresAt = entry.expiresAt();
     if (expiresAt <= time && expiresAt > permittedExpiry) {
       if (horizon.permitReclaiming(expiresAt)) {
         permittedExpiry = expiresAt;

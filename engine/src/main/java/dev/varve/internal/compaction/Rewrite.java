@@ -1,10 +1,10 @@
 package dev.varve.internal.compaction;
 
 import dev.varve.internal.entry.EntryCursor;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.merge.MergingCursor;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.rangedel.RangeDelete;
+import dev.varve.internal.entry.MergingCursor;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.state.LiveKeyspace;
 import java.io.IOException;
 import java.util.List;
@@ -19,7 +19,7 @@ final class Rewrite implements Pass {
   private final KeyRange range;
   private final boolean hasLimit;
   private final Output output;
-  private final VersionSieve sieve;
+  private final CompactionIterator iterator;
   private final long stepBytes;
   private boolean started;
   private boolean onKey;
@@ -39,8 +39,8 @@ final class Rewrite implements Pass {
     stepBytes = Math.min(MAX_STEP_BYTES, context.sizes().bufferBytes() / STEPS_PER_BUFFER);
     Fragments fragments = retention.fragment(rangeDeletes).clip(range);
     output = outputs.apply(fragments.retain(retention::isNeeded));
-    sieve =
-        new VersionSieve(
+    iterator =
+        new CompactionIterator(
             retention, fragments, new OperandFolder(keyspace, context.events()), output);
   }
 
@@ -53,14 +53,14 @@ final class Rewrite implements Pass {
     for (long bytes = 0; onKey && bytes < stepBytes; onKey = input.advance() && isInRange()) {
       bytes += Long.BYTES + input.current().key().length() + input.current().valueLength();
       output.beginKey(input.current().key());
-      sieve.sift(input);
+      iterator.process(input);
     }
     return onKey;
   }
 
   @Override
   public long entriesRead() {
-    return sieve.entriesRead();
+    return iterator.entriesRead();
   }
 
   @Override

@@ -1,18 +1,18 @@
 package dev.varve.internal.compaction;
 
+import dev.varve.internal.entry.Entry;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.policy.TableCutter;
-import dev.varve.internal.rangedel.Fragments;
 import dev.varve.internal.table.BlobPointer;
 import dev.varve.internal.table.TableBuffers;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.table.TableWriter;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.TableInfo;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -67,9 +67,9 @@ public final class RunWriter implements AutoCloseable {
     }
   }
 
-  public void add(Key key, Version version, long sequence, @Nullable BlobPointer blob)
+  public void add(Key key, Entry entry, long sequence, @Nullable BlobPointer blob)
       throws IOException {
-    table().add(key, version, sequence, blob);
+    table().add(key, entry, sequence, blob);
   }
 
   /** The size of the tables so far. */

@@ -12,14 +12,14 @@ public final class Destination implements ValueSink {
   private byte[] array = NO_ARRAY;
   private @Nullable MemorySegment segment;
 
-  public byte[] copy(Version entry) {
+  public byte[] copy(Entry entry) {
     byte[] value = new byte[entry.valueLength()];
     copy(entry, value);
     return value;
   }
 
   /** Returns the value's length, and copies it only if it fits. */
-  public int copy(Version entry, byte[] into) {
+  public int copy(Entry entry, byte[] into) {
     if (entry.valueLength() <= into.length && !entry.tryCopyValue(into)) {
       array = into;
       try {
@@ -31,7 +31,7 @@ public final class Destination implements ValueSink {
     return entry.valueLength();
   }
 
-  public int copy(Version entry, MemorySegment into) {
+  public int copy(Entry entry, MemorySegment into) {
     if (entry.valueLength() <= into.byteSize()) {
       segment = into;
       try {

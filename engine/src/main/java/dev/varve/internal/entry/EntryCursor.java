@@ -7,7 +7,7 @@ import dev.varve.error.StoreException;
  *
  * <p>A move to a key lands on its newest version. After a move returns false only a seek is legal.
  */
-public abstract class EntryCursor extends Version {
+public abstract class EntryCursor extends Entry {
   protected final Key key = new Key();
 
   /** Moves to the first key at or after {@code target}. */

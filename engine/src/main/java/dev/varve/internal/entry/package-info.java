@@ -1,4 +1,4 @@
-/** Keys, their order and hash, and the versions that a key can have. */
+/** Keys, their entries and range deletes; batches of them; and one ordered view of many cursors. */
 @NullMarked
 package dev.varve.internal.entry;
 

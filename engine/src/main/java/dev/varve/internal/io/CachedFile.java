@@ -1,5 +1,6 @@
 package dev.varve.internal.io;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Allocator;
@@ -23,10 +24,19 @@ public final class CachedFile implements AutoCloseable {
   private final Path path;
   private final ReadMode mode;
   private final Runnable onFallback;
+
+  @GuardedBy("this")
   private @Nullable OpenFile file;
+
   private @Nullable Mapping mapping;
+
+  @GuardedBy("this")
   private int readers;
+
+  @GuardedBy("this")
   private boolean recentlyUsed;
+
+  @GuardedBy("this")
   private boolean closed;
 
   /** {@code onFallback} runs when the file turns out to allow only buffered reads. */
@@ -144,6 +154,7 @@ public final class CachedFile implements AutoCloseable {
     return open;
   }
 
+  @GuardedBy("this")
   private OpenFile open() throws IOException {
     OpenFile opened =
         fileSystem.open(
@@ -161,6 +172,7 @@ public final class CachedFile implements AutoCloseable {
     return opened;
   }
 
+  @GuardedBy("this")
   private void closeDescriptor() {
     if (mapping != null) {
       Failures.closeQuietly(mapping);

@@ -1,5 +1,6 @@
 package dev.varve.internal.io;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashSet;
 
 /** Bounds how many table files the stores of one budget keep open, by the CLOCK rule. */
@@ -7,6 +8,8 @@ public final class DescriptorCache {
   private static final int MAX_OPEN = 8192;
 
   private final int limit;
+
+  @GuardedBy("this")
   private final LinkedHashSet<CachedFile> open = new LinkedHashSet<>();
 
   /** Uses a quarter of what the process may open, leaving the rest to logs and the application. */
@@ -39,6 +42,7 @@ public final class DescriptorCache {
     return open.size() < before;
   }
 
+  @GuardedBy("this")
   private void shrinkTo(int size) {
     for (int turns = 2 * open.size(); turns > 0 && open.size() > size; turns--) {
       CachedFile oldest = open.removeFirst();

@@ -2,6 +2,7 @@ package dev.varve.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.io.Directory;
 import dev.varve.io.DisplacedException;
 import dev.varve.io.FileSystem;
@@ -43,13 +44,25 @@ public final class DirectoryGuard implements Closeable {
   private final Path path;
   private final FileNames names;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private @Nullable Closeable lock;
+
+  @GuardedBy("this")
   private @Nullable Object exclusiveLockFile;
+
+  @GuardedBy("this")
   private @Nullable Object manifest;
+
+  @GuardedBy("this")
   private @Nullable Object draft;
+
+  @GuardedBy("this")
   private @Nullable ContentCheck manifestContent;
+
+  @GuardedBy("this")
   private long firstLog;
+
+  @GuardedBy("this")
   private @Nullable Listing listedFiles;
 
   DirectoryGuard(Directory directory, Path path, FileNames names) {
@@ -194,6 +207,7 @@ public final class DirectoryGuard implements Closeable {
     }
   }
 
+  @GuardedBy("this")
   private void refuseOtherStore() throws IOException {
     Object found = directory.identity(MANIFEST);
     if (found != null && !isOwnManifest(found)) {
@@ -203,6 +217,7 @@ public final class DirectoryGuard implements Closeable {
     }
   }
 
+  @GuardedBy("this")
   private boolean isOwnManifest(@Nullable Object found) throws IOException {
     if (found == null || !(found.equals(manifest) || found.equals(draft))) {
       manifest = null; // Once it is closed, a stranger may get its identity.

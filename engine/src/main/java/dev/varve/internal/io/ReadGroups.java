@@ -1,5 +1,6 @@
 package dev.varve.internal.io;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.io.FileSystem;
@@ -19,9 +20,15 @@ public final class ReadGroups implements AutoCloseable {
   private final PagePool pool;
   private final int depth;
 
+  @GuardedBy("this")
   private final ArrayDeque<ReadGroup> idle = new ArrayDeque<>(MAX_RINGS);
+
+  @GuardedBy("this")
   private int maxRings;
+
+  @GuardedBy("this")
   private int rings;
+
   private volatile boolean refused;
 
   public ReadGroups(FileSystem fileSystem, PagePool pool, DescriptorCache descriptors) {

@@ -2,6 +2,7 @@ package dev.varve.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.StoreException;
 import dev.varve.io.CannotSyncException;
 import dev.varve.io.Directory;
@@ -48,7 +49,10 @@ public final class StoreDirectory implements Closeable {
   private final Path path;
   private final FileNames names = new FileNames();
   private final AtomicLong nextFileNumber = new AtomicLong(1);
+
+  @GuardedBy("this")
   private @Nullable Directory opened;
+
   private volatile @Nullable BoundFileSystem bound;
 
   public StoreDirectory(FileSystem fileSystem, Path path) {

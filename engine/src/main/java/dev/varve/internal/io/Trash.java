@@ -1,6 +1,7 @@
 package dev.varve.internal.io;
 
-import dev.varve.internal.work.Clock;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.scheduler.Clock;
 import java.nio.file.Path;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -23,11 +24,19 @@ public final class Trash implements AutoCloseable {
   private final Clock clock;
 
   /** An array deque forgets all that it holds if it runs out of heap while growing. */
+  @GuardedBy("this")
   private final Queue<Doomed> waiting = new ConcurrentLinkedQueue<>();
 
+  @GuardedBy("this")
   private long waitingBytes;
+
+  @GuardedBy("this")
   private double creditBytes = BURST_BYTES;
+
+  @GuardedBy("this")
   private long creditedAtNanos;
+
+  @GuardedBy("this")
   private int deleting;
 
   public Trash(StoreDirectory directory, Clock clock) {

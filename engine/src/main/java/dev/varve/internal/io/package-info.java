@@ -1,4 +1,6 @@
-/** File names, headers, checksums, encodings and descriptors: what every kind of file shares. */
+/**
+ * What every kind of file shares: names, headers, checksums, encodings, records and descriptors.
+ */
 @NullMarked
 package dev.varve.internal.io;
 

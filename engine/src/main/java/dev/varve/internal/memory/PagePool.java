@@ -2,8 +2,9 @@ package dev.varve.internal.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.StoreException;
-import dev.varve.internal.work.Waiting;
+import dev.varve.internal.scheduler.Waiting;
 import dev.varve.io.Allocator;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
@@ -57,20 +58,41 @@ public final class PagePool implements AutoCloseable {
   private final int capacity;
   private final int maxTaken;
   private final ReferenceQueue<Page> lost = new ReferenceQueue<>();
+
+  @GuardedBy("this")
   private final Set<Lease> leases = new HashSet<>();
+
+  @GuardedBy("this")
   private final List<Slab> slabs = new ArrayList<>();
+
   private volatile Evictor evictor = () -> null;
+
+  @GuardedBy("this")
   private int pooled;
+
+  @GuardedBy("this")
   private int unusedInSlab;
+
+  @GuardedBy("this")
   private int taken;
+
+  @GuardedBy("this")
   private int overdrawn;
+
+  @GuardedBy("this")
   private @Nullable Page free;
+
+  @GuardedBy("this")
   private int freePages;
 
   /** The first {@link #scratchOut} are out. */
+  @GuardedBy("this")
   private @Nullable Page[] scratch = new Page[8];
 
+  @GuardedBy("this")
   private int scratchOut;
+
+  @GuardedBy("this")
   private int scratchPromised;
 
   public PagePool(Allocator allocator, long budgetBytes) {
@@ -259,12 +281,14 @@ public final class PagePool implements AutoCloseable {
     }
   }
 
+  @GuardedBy("this")
   private Page newPage(long address, int index) {
     Page page = new Page(address, index, lost);
     leases.add(page.lease);
     return page;
   }
 
+  @GuardedBy("this")
   private Page overdraw() {
     long address = allocate(Page.BYTES);
     try {
@@ -284,6 +308,7 @@ public final class PagePool implements AutoCloseable {
     }
   }
 
+  @GuardedBy("this")
   private void recoverLost() {
     if (lost.poll() instanceof Lease lease) {
       if (lease.index == Page.OVERDRAFT) {
@@ -297,6 +322,7 @@ public final class PagePool implements AutoCloseable {
   }
 
   /** Takes back the scratch pages whose release failed, and returns whether there were any. */
+  @GuardedBy("this")
   private boolean collectScratch() {
     int before = scratchOut;
     for (int slot = before - 1; slot >= 0; slot--) {

@@ -1,4 +1,7 @@
-/** Off-heap memory in pages of one size, so that any page of a budget can serve any purpose. */
+/**
+ * The off-heap memory of a budget: pages of one size, the block cache, and the share of the
+ * memtables.
+ */
 @NullMarked
 package dev.varve.internal.memory;
 

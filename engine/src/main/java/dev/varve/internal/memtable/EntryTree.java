@@ -3,9 +3,9 @@ package dev.varve.internal.memtable;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.memory.PageArena;
-import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.rangedel.RangeDeleteLog;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

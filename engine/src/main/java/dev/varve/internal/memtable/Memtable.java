@@ -1,16 +1,16 @@
 package dev.varve.internal.memtable;
 
-import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.tree.Edit;
+import dev.varve.internal.version.Edit;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.varve.internal.memtable;
 
-import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;

@@ -1,6 +1,6 @@
 package dev.varve.internal.memtable;
 
-import dev.varve.internal.work.Waiting;
+import dev.varve.internal.scheduler.Waiting;
 import dev.varve.io.Memory;
 
 /**

@@ -1,7 +1,7 @@
 package dev.varve.internal.policy;
 
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.Tree;
 import java.util.Arrays;
 import java.util.List;
 
@@ -27,16 +27,16 @@ public final class Debt {
    */
   public record Progress(Plan plan, double share, long bytesWritten) {}
 
-  private final Terrain terrain;
+  private final TreeShape shape;
   private final double[] weights;
   private final double[] capacities = new double[Tree.MAX_LEVELS];
   private final double[] sizes = new double[Tree.MAX_LEVELS];
 
-  public Debt(Terrain terrain) {
-    this.terrain = terrain;
-    Ladder ladder = terrain.ladder();
+  public Debt(TreeShape shape) {
+    this.shape = shape;
+    Ladder ladder = shape.ladder();
     weights = weights(ladder);
-    Arrays.setAll(sizes, level -> (double) terrain.tree().bytes(level));
+    Arrays.setAll(sizes, level -> (double) shape.tree().bytes(level));
     ladder.rungs().forEach(rung -> capacities[rung.level()] = rung.capacityBytes());
   }
 
@@ -45,7 +45,7 @@ public final class Debt {
     double[] weights = weights(ladder);
     double full =
         ladder.rungs().stream().mapToDouble(it -> weights[it.level()] * it.capacityBytes()).sum();
-    return 1 + 1.5 * (ALLOWED_FLUSHES * ladder.top().runBytes() / full + ALLOWED_SHARE);
+    return 1 + 1.5 * (ALLOWED_FLUSHES * ladder.level0().runBytes() / full + ALLOWED_SHARE);
   }
 
   /** The debt, less what some plans have paid so far. Negative while level 0 has room to spare. */
@@ -68,20 +68,20 @@ public final class Debt {
   /** The debt that a burst of writes may run up without being slowed. */
   public double allowanceBytes() {
     double full = 0;
-    for (Ladder.Rung rung : terrain.ladder().rungs()) {
+    for (Ladder.Rung rung : shape.ladder().rungs()) {
       double fill = sizes[rung.level()] / Math.max(1, rung.capacityBytes());
       double counts =
           rung.level() == 0 ? 1 : Math.clamp((fill - NEARLY_FULL) / (1 - NEARLY_FULL), 0, 1);
       full += counts * weights[rung.level()] * rung.capacityBytes();
     }
-    return ALLOWED_FLUSHES * terrain.flushBytes() + ALLOWED_SHARE * full;
+    return ALLOWED_FLUSHES * shape.flushBytes() + ALLOWED_SHARE * full;
   }
 
   private static double[] weights(Ladder ladder) {
     double[] costs = new double[Tree.MAX_LEVELS];
     for (int level = Ladder.LAST_LEVEL - 1; level >= 0; level--) {
       Ladder.Rung next = ladder.beneath(level);
-      Ladder.Rung own = ladder.at(level).orElse(ladder.top());
+      Ladder.Rung own = ladder.at(level).orElse(ladder.level0());
       double rewritten = next.isTiered() ? 0 : next.peakBytes() / own.peakBytes();
       costs[level] = costs[next.level()] + 1 + rewritten;
     }
@@ -89,6 +89,6 @@ public final class Debt {
   }
 
   private int levelOf(Run input, Plan plan) {
-    return plan.isFromSource(input, terrain.tree()) ? plan.sourceLevel() : plan.outputLevel();
+    return plan.isFromSource(input, shape.tree()) ? plan.sourceLevel() : plan.outputLevel();
   }
 }

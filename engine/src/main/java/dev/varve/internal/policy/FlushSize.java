@@ -1,5 +1,7 @@
 package dev.varve.internal.policy;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 /**
  * How large a keyspace's flushes tend to be, which decides how many levels it needs. The figure
  * moves in coarse steps, so that levels do not come and go with every flush.
@@ -12,7 +14,10 @@ public final class FlushSize {
   private static final int MAX_DIVISOR = 256;
 
   private final double leastBytes;
+
+  @GuardedBy("this")
   private double meanBytes;
+
   private volatile long bytes;
 
   /** Starts from a write buffer that the keyspace has to itself and that compresses to half. */

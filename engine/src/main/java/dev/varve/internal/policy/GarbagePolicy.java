@@ -2,16 +2,16 @@ package dev.varve.internal.policy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableContents;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Totals;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableProperties;
+import dev.varve.internal.version.Totals;
+import dev.varve.internal.version.Tree;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -60,11 +60,11 @@ public final class GarbagePolicy {
   private final long time;
 
   /** Every reader sees all writes up to {@code seenByAll}, and a time from {@code time} on. */
-  public GarbagePolicy(Terrain terrain, Scope scope, Tables tables, long seenByAll, long time) {
-    this.slices = new Slices(terrain);
+  public GarbagePolicy(TreeShape shape, Scope scope, Tables tables, long seenByAll, long time) {
+    this.slices = new Slices(shape);
     this.scope = scope;
-    this.tree = terrain.tree();
-    this.bufferBytes = terrain.bufferBytes();
+    this.tree = shape.tree();
+    this.bufferBytes = shape.bufferBytes();
     this.tables = tables;
     this.seenByAll = seenByAll;
     this.time = time;
@@ -104,7 +104,7 @@ public final class GarbagePolicy {
     return first(
         _ -> true,
         place ->
-            (place.table().contents().quarterExpiry() <= time
+            (place.table().properties().quarterExpiry() <= time
                     ? Optional.of(inPlace(place, Plan.Action.MERGE))
                     : rewriteDeletes(place))
                 .filter(canStart));
@@ -179,14 +179,14 @@ public final class GarbagePolicy {
   private Optional<Plan> dropExpired(Place place) {
     TableInfo table = place.table();
     boolean isVoid =
-        table.contents().latestExpiry() <= time
-            && table.contents().rangeDeletes() == 0
+        table.properties().latestExpiry() <= time
+            && table.properties().rangeDeletes() == 0
             && place.overlapBeneath(table.range()).isEmpty();
     return isVoid ? Optional.of(inPlace(place, Plan.Action.DROP)) : Optional.empty();
   }
 
   private Optional<Plan> dropCovered(Place place) {
-    if (place.table().contents().rangeDeletes() == 0) {
+    if (place.table().properties().rangeDeletes() == 0) {
       return Optional.empty();
     }
     for (int level = place.level(); level < Tree.MAX_LEVELS; level++) {
@@ -223,7 +223,7 @@ public final class GarbagePolicy {
 
   private Optional<Plan> rewriteDeletes(Place place) {
     TableInfo table = place.table();
-    TableContents contents = table.contents();
+    TableProperties properties = table.properties();
     if (table.maxSequence() > seenByAll) {
       return Optional.empty();
     }
@@ -233,20 +233,21 @@ public final class GarbagePolicy {
     }
     long olderBytes = older.stream().mapToLong(TableInfo::totalBytes).sum();
     double deadShare =
-        contents.entries() == 0
+        properties.entries() == 0
             ? 1
             : Math.max(
-                (double) (contents.deletes() + contents.shadowed()) / contents.entries(),
-                (double) contents.shadowedBytes() / Math.max(1, contents.rowBytes()));
+                (double) (properties.deletes() + properties.shadowed()) / properties.entries(),
+                (double) properties.shadowedBytes() / Math.max(1, properties.rowBytes()));
     if (older.isEmpty()) {
       // A range delete that a snapshot made compaction keep hides an unknown part of its own table.
-      return deadShare >= WORTHWHILE_SHARE || contents.rangeDeletes() > 0
+      return deadShare >= WORTHWHILE_SHARE || properties.rangeDeletes() > 0
           ? Optional.of(inPlace(place, Plan.Action.MERGE))
           : Optional.empty();
     }
     long olderEntries = Run.entriesOf(older);
     double hiddenBytes =
-        (double) olderBytes * contents.deletes() / Math.max(1, olderEntries) + coveredBytes(place);
+        (double) olderBytes * properties.deletes() / Math.max(1, olderEntries)
+            + coveredBytes(place);
     if (deadShare * table.totalBytes() + hiddenBytes
         < WORTHWHILE_SHARE * (table.totalBytes() + olderBytes)) {
       return Optional.empty();

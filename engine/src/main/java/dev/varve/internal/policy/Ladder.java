@@ -1,6 +1,6 @@
 package dev.varve.internal.policy;
 
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.Layout;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,17 +52,17 @@ public record Ladder(List<Rung> rungs) {
   /** Both sizes are those of tables: of one flush, and of the last level. */
   public static Ladder of(Layout layout, double flushBytes, double lastLevelBytes) {
     Layout.Level first = layout.levels().getFirst();
-    Rung top = new Rung(0, first, first.runs() * flushBytes);
+    Rung level0 = new Rung(0, first, first.runs() * flushBytes);
     List<Layout.Level> lower = new ArrayList<>(layout.levels().subList(1, layout.levels().size()));
     Optional<Layout.Level> repeating = lower.stream().filter(Layout.Level::repeats).findAny();
     int repeatAt = repeating.map(lower::indexOf).orElse(0);
     repeating.ifPresent(lower::remove);
 
-    List<Rung> rungs = climb(lower, top, lastLevelBytes);
+    List<Rung> rungs = climb(lower, level0, lastLevelBytes);
     // The level repeats for as long as that makes the ladder longer.
     while (repeating.isPresent() && lower.size() < LAST_LEVEL) {
       lower.add(repeatAt, repeating.get());
-      List<Rung> longer = climb(lower, top, lastLevelBytes);
+      List<Rung> longer = climb(lower, level0, lastLevelBytes);
       if (longer.size() <= lower.size()) {
         break;
       }
@@ -71,7 +71,7 @@ public record Ladder(List<Rung> rungs) {
     return new Ladder(rungs);
   }
 
-  public Rung top() {
+  public Rung level0() {
     return rungs.getFirst();
   }
 
@@ -95,19 +95,19 @@ public record Ladder(List<Rung> rungs) {
     return next.isTiered() ? leveledBeneath(next.level()) : next;
   }
 
-  private static List<Rung> climb(List<Layout.Level> lower, Rung top, double lastLevelBytes) {
+  private static List<Rung> climb(List<Layout.Level> lower, Rung level0, double lastLevelBytes) {
     List<Rung> rungs = new ArrayList<>();
     rungs.add(new Rung(LAST_LEVEL, lower.getLast(), lastLevelBytes));
     for (Layout.Level shape : lower.reversed().subList(1, lower.size())) {
       Rung below = rungs.getFirst();
       Rung rung =
           new Rung(below.level() - 1, shape, below.capacityBytes() / below.shape().fanout());
-      if (rung.peakBytes() < top.capacityBytes() * breakEven(rung, below)) {
+      if (rung.peakBytes() < level0.capacityBytes() * breakEven(rung, below)) {
         break;
       }
       rungs.addFirst(rung);
     }
-    rungs.addFirst(top);
+    rungs.addFirst(level0);
     return List.copyOf(rungs);
   }
 

@@ -2,8 +2,8 @@ package dev.varve.internal.policy;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.Layout;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,38 +38,38 @@ public final class LayoutPolicy {
   /** A plan, and how far its level is over its limit: 1 means just at it. */
   public record Choice(Plan plan, double urgency) {}
 
-  private final Terrain terrain;
+  private final TreeShape shape;
   private final Tree tree;
   private final Slices slices;
 
-  public LayoutPolicy(Terrain terrain) {
-    this.terrain = terrain;
-    this.tree = terrain.tree();
-    this.slices = new Slices(terrain);
+  public LayoutPolicy(TreeShape shape) {
+    this.shape = shape;
+    this.tree = shape.tree();
+    this.slices = new Slices(shape);
   }
 
   /** Writers wait while level 0 has this many runs. Pacing keeps it well below. */
-  public static int maxTopRuns(Layout layout) {
+  public static int maxLevel0Runs(Layout layout) {
     return 4 * layout.levels().getFirst().runs() + 12;
   }
 
   /** The compaction that level 0 is due for. */
-  public Optional<Choice> chooseTop() {
-    List<Run> top = tree.level(0);
+  public Optional<Choice> chooseLevel0() {
+    List<Run> level0 = tree.level(0);
     Optional<Plan> move =
-        top.isEmpty() ? Optional.empty() : slices.move(0, top.getLast(), Ladder.LAST_LEVEL);
+        level0.isEmpty() ? Optional.empty() : slices.move(0, level0.getLast(), Ladder.LAST_LEVEL);
     if (move.isPresent()) {
       return Optional.of(new Choice(move.get(), Double.MAX_VALUE)); // It costs nothing.
     }
     double urgency = urgency(0);
-    return urgency < 1 || topWaits()
+    return urgency < 1 || level0Waits()
         ? Optional.empty()
         : Optional.of(new Choice(slices.pushDown(0, KeyRange.ALL), urgency));
   }
 
   /** The other levels that are due for a compaction, each with its urgency. */
   public SortedMap<Integer, Double> lowerLevelsDue() {
-    int awaited = urgency(0) >= PRESSING && topWaits() ? terrain.levelBeneath(0) : 0;
+    int awaited = urgency(0) >= PRESSING && level0Waits() ? shape.levelBeneath(0) : 0;
     SortedMap<Integer, Double> due = new TreeMap<>();
     for (int level = 1; level <= Ladder.LAST_LEVEL; level++) {
       if (urgency(level) >= 1) {
@@ -81,7 +81,7 @@ public final class LayoutPolicy {
 
   /** The best plan that can start for a level that is due, unless those under way will do. */
   public Optional<Plan> chooseLower(int level, List<Plan> underWay, Predicate<Plan> canStart) {
-    Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
+    Ladder.Rung rung = shape.ladder().at(level).orElse(null);
     List<Run> runs = tree.level(level);
     if (rung != null && runs.size() > rung.shape().runs()) {
       // The newest run lies where the most runs do.
@@ -107,12 +107,12 @@ public final class LayoutPolicy {
   }
 
   /** Without this, debt could pile up unseen further down. */
-  private boolean topWaits() {
-    return urgency(terrain.levelBeneath(0)) > Math.max(OVERFULL, urgency(0));
+  private boolean level0Waits() {
+    return urgency(shape.levelBeneath(0)) > Math.max(OVERFULL, urgency(0));
   }
 
   private double urgency(int level) {
-    Ladder.Rung rung = terrain.ladder().at(level).orElse(null);
+    Ladder.Rung rung = shape.ladder().at(level).orElse(null);
     int runs = tree.level(level).size();
     if (rung == null || runs == 0) {
       return runs == 0 ? 0 : Math.max(STRAY, runs);
@@ -136,7 +136,7 @@ public final class LayoutPolicy {
   }
 
   private Plan drain(int level, List<Run> slice) {
-    int output = terrain.levelBeneath(level);
+    int output = shape.levelBeneath(level);
     Optional<Plan> move =
         slice.size() == 1 ? slices.move(level, slice.getFirst(), output) : Optional.empty();
     return move.orElseGet(() -> slices.merge(level, slice, output));
@@ -178,7 +178,7 @@ public final class LayoutPolicy {
       return 0;
     }
 
-    return (double) terrain.overlapBytes(terrain.ladder().leveledBeneath(level).level(), range)
+    return (double) shape.overlapBytes(shape.ladder().leveledBeneath(level).level(), range)
         / Math.max(1, slice.stream().mapToLong(Run::bytes).sum());
   }
 }

@@ -2,8 +2,8 @@ package dev.varve.internal.policy;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
 import dev.varve.options.Compression;
 import dev.varve.options.Tuning;
 import java.util.ArrayList;
@@ -26,21 +26,21 @@ public record OutputFormat(
   public record Cut(Key key, long minBytes) {}
 
   /** For the output of a plan, or the part of it within a range. */
-  public static OutputFormat of(Terrain terrain, int level, KeyRange range) {
+  public static OutputFormat of(TreeShape shape, int level, KeyRange range) {
     int usual =
         Math.min(level, Ladder.LAST_LEVEL); // The quarantine is written like the last level.
     return new OutputFormat(
-        terrain.compressionOf(usual),
-        filterBits(terrain, usual),
-        terrain.tuning().tableBytes(),
-        cuts(terrain, usual, range));
+        shape.compressionOf(usual),
+        filterBits(shape, usual),
+        shape.tuning().tableBytes(),
+        cuts(shape, usual, range));
   }
 
   /** A flush that overlaps nothing will be moved to the last level, so it is written for that. */
-  public static OutputFormat ofFlush(Terrain terrain, KeyRange range) {
+  public static OutputFormat ofFlush(TreeShape shape, KeyRange range) {
     boolean overlaps =
-        terrain.tree().runs().stream().anyMatch(run -> !run.overlapping(range).isEmpty());
-    return of(terrain, overlaps ? 0 : Ladder.LAST_LEVEL, range);
+        shape.tree().runs().stream().anyMatch(run -> !run.overlapping(range).isEmpty());
+    return of(shape, overlaps ? 0 : Ladder.LAST_LEVEL, range);
   }
 
   /**
@@ -55,23 +55,23 @@ public record OutputFormat(
             .mapToDouble(
                 it -> it.meanRuns() * sizeOf(ladder, it) / total * Math.log(sizeOf(ladder, it)))
             .sum();
-    double ownLog = Math.log(sizeOf(ladder, ladder.at(level).orElse(ladder.top())));
+    double ownLog = Math.log(sizeOf(ladder, ladder.at(level).orElse(ladder.level0())));
     double bits = meanBits + (meanLog - ownLog) / (Math.log(2) * Math.log(2));
     return Math.clamp(bits, 1, Math.max(meanBits, MAX_USEFUL_BITS));
   }
 
   private static double sizeOf(Ladder ladder, Ladder.Rung rung) {
-    return Math.max(rung.runBytes(), ladder.top().runBytes());
+    return Math.max(rung.runBytes(), ladder.level0().runBytes());
   }
 
-  private static double filterBits(Terrain terrain, int level) {
-    Tuning tuning = terrain.tuning();
+  private static double filterBits(TreeShape shape, int level) {
+    Tuning tuning = shape.tuning();
     if (level == Ladder.LAST_LEVEL && !tuning.hasLastLevelFilters()) {
       return 0;
     }
     return tuning.hasEvenFilters() || tuning.filterBitsPerKey() == 0
         ? tuning.filterBitsPerKey()
-        : filterBits(terrain.ladder(), level, tuning.filterBitsPerKey());
+        : filterBits(shape.ladder(), level, tuning.filterBitsPerKey());
   }
 
   /**
@@ -79,18 +79,18 @@ public record OutputFormat(
    * the edge of a slice. The runs of a tiered level must also be cut alike, or one slice would drag
    * in the next.
    */
-  private static List<Cut> cuts(Terrain terrain, int level, KeyRange range) {
+  private static List<Cut> cuts(TreeShape shape, int level, KeyRange range) {
     if (level == 0 || level == Ladder.LAST_LEVEL) {
       return List.of();
     }
-    List<Run> grid = terrain.tree().level(terrain.ladder().leveledBeneath(level).level());
+    List<Run> grid = shape.tree().level(shape.ladder().leveledBeneath(level).level());
     List<TableInfo> tables = grid.isEmpty() ? List.of() : grid.getLast().overlapping(range);
-    List<Run> siblings = terrain.tree().level(level);
-    long tableBytes = terrain.tuning().tableBytes();
+    List<Run> siblings = shape.tree().level(level);
+    long tableBytes = shape.tuning().tableBytes();
     List<Cut> cuts = new ArrayList<>();
     for (TableInfo table : tables) {
       Key start = table.range().start();
-      if (terrain.isLeveled(level) || siblings.stream().anyMatch(run -> run.straddles(start))) {
+      if (shape.isLeveled(level) || siblings.stream().anyMatch(run -> run.straddles(start))) {
         cuts.add(new Cut(start, tableBytes / 2));
       } else {
         boolean startsSibling =

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,12 +28,12 @@ public final class Parts {
   private Parts() {}
 
   /** Ranges of about equal size that cover all keys between them, in order. */
-  public static List<KeyRange> of(Plan plan, Terrain terrain, int threads) {
-    int parts = count(Run.bytesOf(plan.tables()), terrain.tuning().tableBytes(), threads);
+  public static List<KeyRange> of(Plan plan, TreeShape shape, int threads) {
+    int parts = count(Run.bytesOf(plan.tables()), shape.tuning().tableBytes(), threads);
     if (parts == 1 || plan.action() != Plan.Action.MERGE) {
       return List.of(KeyRange.ALL);
     }
-    NavigableMap<Double, Key> seams = seams(plan, terrain, parts);
+    NavigableMap<Double, Key> seams = seams(plan, shape, parts);
     List<KeyRange> ranges = new ArrayList<>();
     Key start = Key.START;
     for (int part = 1; part < parts && !seams.isEmpty(); part++) {
@@ -60,13 +60,13 @@ public final class Parts {
    * Where parts can meet, by the share of the work that lies before: between the tables of the
    * largest input or, if it has too few, where outputs may end.
    */
-  private static NavigableMap<Double, Key> seams(Plan plan, Terrain terrain, int parts) {
+  private static NavigableMap<Double, Key> seams(Plan plan, TreeShape shape, int parts) {
     NavigableMap<Double, Key> seams = new TreeMap<>();
     Run largest = Collections.max(plan.inputs(), Comparator.comparingLong(Run::bytes));
     List<OutputFormat.Cut> cuts =
         largest.tables().size() >= parts
             ? List.of()
-            : OutputFormat.of(terrain, plan.outputLevel(), plan.range()).cuts();
+            : OutputFormat.of(shape, plan.outputLevel(), plan.range()).cuts();
     if (cuts.size() > largest.tables().size()) {
       cuts.forEach(cut -> seams.put((double) seams.size() / cuts.size(), cut.key()));
     } else {

@@ -1,10 +1,10 @@
 package dev.varve.internal.policy;
 
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -48,7 +48,7 @@ public record Plan(
   /** When the last of the inputs that have wholly expired by a time did so. */
   public OptionalLong latestExpiryBy(long time) {
     return tables().stream()
-        .mapToLong(table -> table.contents().latestExpiry())
+        .mapToLong(table -> table.properties().latestExpiry())
         .filter(expiry -> expiry <= time)
         .max();
   }

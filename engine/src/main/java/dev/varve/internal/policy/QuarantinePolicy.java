@@ -3,10 +3,10 @@ package dev.varve.internal.policy;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.Tree;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

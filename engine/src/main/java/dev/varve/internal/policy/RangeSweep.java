@@ -2,8 +2,8 @@ package dev.varve.internal.policy;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -34,8 +34,8 @@ public record RangeSweep(
     return new RangeSweep(range, Ladder.LAST_LEVEL, firstNewNumber, tables, 0, range.start());
   }
 
-  /** Only empties the top level. */
-  public static RangeSweep ofTopLevel(long firstNewNumber) {
+  /** Only empties level 0. */
+  public static RangeSweep ofLevel0(long firstNewNumber) {
     return new RangeSweep(KeyRange.ALL, 0, firstNewNumber, 0, 0, Key.START);
   }
 
@@ -45,27 +45,27 @@ public record RangeSweep(
   }
 
   /** The next step; empty when the sweep is done. */
-  public Optional<Step> next(Terrain terrain) {
+  public Optional<Step> next(TreeShape shape) {
     if (level > deepestLevel) {
       return Optional.empty();
     }
-    Optional<Step> step = level == 0 ? sweepTop(terrain) : sweepLevel(terrain);
-    return step.or(() -> at(level + 1, range.start()).next(terrain));
+    Optional<Step> step = level == 0 ? sweepLevel0(shape) : sweepLevel(shape);
+    return step.or(() -> at(level + 1, range.start()).next(shape));
   }
 
-  private Optional<Step> sweepTop(Terrain terrain) {
+  private Optional<Step> sweepLevel0(TreeShape shape) {
     boolean due =
-        terrain.tree().level(0).stream()
+        shape.tree().level(0).stream()
             .anyMatch(run -> run.id() < firstNewNumber && run.range().overlaps(range));
     return due
-        ? Optional.of(new Step(new Slices(terrain).pushDown(0, range), this))
+        ? Optional.of(new Step(new Slices(shape).pushDown(0, range), this))
         : Optional.empty();
   }
 
-  private Optional<Step> sweepLevel(Terrain terrain) {
+  private Optional<Step> sweepLevel(TreeShape shape) {
     boolean isLast = level == Ladder.LAST_LEVEL;
     Predicate<TableInfo> isDue = table -> !isLast || table.number() < firstNewNumber;
-    List<Run> runs = terrain.tree().level(level);
+    List<Run> runs = shape.tree().level(level);
     Optional<KeyRange> first =
         runs.stream()
             .map(run -> nextTables(run, isDue))
@@ -76,7 +76,7 @@ public record RangeSweep(
       return Optional.empty();
     }
     KeyRange seed = first.get();
-    Slices slices = new Slices(terrain);
+    Slices slices = new Slices(shape);
     List<Run> slice = slices.slice(level, seed);
     Plan plan = isLast ? slices.squash(level, slice) : slices.pushDown(level, seed);
     boolean leavesRuns =

@@ -1,7 +1,7 @@
 package dev.varve.internal.policy;
 
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.RunChange;
+import dev.varve.internal.version.RunChange;
 
 /**
  * The tables that may have become worth rewriting or dropping since a search last found none. That

@@ -1,7 +1,7 @@
 package dev.varve.internal.policy;
 
 import dev.varve.internal.memory.Page;
-import dev.varve.internal.tree.Totals;
+import dev.varve.internal.version.Totals;
 import dev.varve.options.Tuning;
 
 /**

@@ -2,9 +2,9 @@ package dev.varve.internal.policy;
 
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.Run;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.Compression;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 
 /** Makes plans out of a key range of a level, so that search order stays age order. */
 final class Slices {
-  private final Terrain terrain;
+  private final TreeShape shape;
   private final Tree tree;
 
-  Slices(Terrain terrain) {
-    this.terrain = terrain;
-    this.tree = terrain.tree();
+  Slices(TreeShape shape) {
+    this.shape = shape;
+    this.tree = shape.tree();
   }
 
   /**
@@ -35,7 +35,7 @@ final class Slices {
         window = window.span(slice.getLast().range());
       }
     }
-    return slice.subList(Math.max(0, slice.size() - (terrain.maxInputs() - 1)), slice.size());
+    return slice.subList(Math.max(0, slice.size() - (shape.maxInputs() - 1)), slice.size());
   }
 
   /** Merges a slice into one of its own runs. */
@@ -62,7 +62,7 @@ final class Slices {
   /** Merges a slice into a lower level, rewriting what it overlaps there if that is leveled. */
   Plan merge(int level, List<Run> slice, int outputLevel) {
     Plan alone = new Plan(slice, level, outputLevel, Plan.ON_TOP, Plan.Action.MERGE);
-    if (!terrain.isLeveled(outputLevel) || tree.level(outputLevel).isEmpty()) {
+    if (!shape.isLeveled(outputLevel) || tree.level(outputLevel).isEmpty()) {
       return alone;
     }
     Run output = tree.level(outputLevel).getFirst();
@@ -83,13 +83,13 @@ final class Slices {
 
   /** Moves a run, or a part of one, to a lower level as it is, if nothing is in the way. */
   Optional<Plan> move(int level, Run input, int outputLevel) {
-    Compression wanted = terrain.compressionOf(outputLevel);
+    Compression wanted = shape.compressionOf(outputLevel);
     boolean suits =
-        wanted == terrain.compressionOf(level)
+        wanted == shape.compressionOf(level)
             || input.tables().stream().allMatch(table -> table.codec() == Codecs.idOf(wanted));
     boolean isClear =
         IntStream.rangeClosed(level + 1, outputLevel)
-            .allMatch(lower -> terrain.overlapBytes(lower, input.range()) == 0);
+            .allMatch(lower -> shape.overlapBytes(lower, input.range()) == 0);
     return suits && isClear && !isSmall(input.totalBytes())
         ? Optional.of(new Plan(List.of(input), level, outputLevel, Plan.ON_TOP, Plan.Action.MOVE))
         : Optional.empty();
@@ -101,11 +101,11 @@ final class Slices {
    */
   Plan pushDown(int level, KeyRange seed) {
     return level == 0
-        ? merge(0, slice(0, KeyRange.ALL), terrain.levelBeneath(0))
-        : merge(level, slice(level, seed), terrain.occupiedBeneath(level));
+        ? merge(0, slice(0, KeyRange.ALL), shape.levelBeneath(0))
+        : merge(level, slice(level, seed), shape.occupiedBeneath(level));
   }
 
   private boolean isSmall(long bytes) {
-    return bytes < terrain.smallTableBytes();
+    return bytes < shape.smallTableBytes();
   }
 }

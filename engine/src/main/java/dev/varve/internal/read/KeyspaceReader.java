@@ -2,18 +2,18 @@ package dev.varve.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.ReaderSlots;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableRun;
-import dev.varve.internal.work.Headroom;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class KeyspaceReader {
     ReaderSlots.Slot slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      Version row = find(lookup, lookup.begin(keyspace, point), key);
+      Entry row = find(lookup, lookup.begin(keyspace, point), key);
       byte[] value = row == null ? null : lookup.destination.copy(row);
       views.exit(slot);
       return value;
@@ -71,7 +71,7 @@ public final class KeyspaceReader {
     ReaderSlots.Slot slot = views.enter();
     try {
       Lookup lookup = lookups.of(slot);
-      Version row = find(lookup, lookup.begin(keyspace, point), key);
+      Entry row = find(lookup, lookup.begin(keyspace, point), key);
       int length = row == null ? ABSENT : lookup.destination.copy(row, into);
       views.exit(slot);
       return length;
@@ -87,7 +87,7 @@ public final class KeyspaceReader {
     try {
       Lookup lookup = lookups.of(slot);
       lookup.key.set(key);
-      Version row = lookup.find(lookup.begin(keyspace, point), keyspace, workspace);
+      Entry row = lookup.find(lookup.begin(keyspace, point), keyspace, workspace);
       int length = row == null ? ABSENT : lookup.destination.copy(row, into);
       views.exit(slot);
       return length;
@@ -117,9 +117,9 @@ public final class KeyspaceReader {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
       ReadView view = lookup.begin(keyspace, point);
-      try (Lookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
+      try (BatchLookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
         for (int i = 0; i < keys.length; i++) {
-          Version row = find(lookup, view, batch.moveTo(i));
+          Entry row = find(lookup, view, batch.moveTo(i));
           values.add(row == null ? null : lookup.destination.copy(row));
         }
       }
@@ -138,10 +138,10 @@ public final class KeyspaceReader {
       Lookup lookup = lookups.of(slot);
       ReadView view = lookup.begin(keyspace, point);
       int found = 0;
-      try (Lookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
+      try (BatchLookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
         for (int i = 0; i < keys.length; i++) {
           byte[] buffer = requireNonNull(into[i], "into");
-          Version row = find(lookup, view, batch.moveTo(i));
+          Entry row = find(lookup, view, batch.moveTo(i));
           lengths[i] = row == null ? ABSENT : lookup.destination.copy(row, buffer);
           found += row == null ? 0 : 1;
         }
@@ -192,7 +192,7 @@ public final class KeyspaceReader {
     });
   }
 
-  private @Nullable Version find(Lookup lookup, ReadView view, byte[] key) {
+  private @Nullable Entry find(Lookup lookup, ReadView view, byte[] key) {
     Limits.checkKey(key.length);
     lookup.key.set(key, 0, key.length);
     return lookup.find(view, keyspace, workspace);

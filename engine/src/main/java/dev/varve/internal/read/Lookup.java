@@ -1,15 +1,15 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Destination;
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
-import dev.varve.internal.entry.Version;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
-import dev.varve.internal.rangedel.Coverage;
-import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
@@ -31,7 +31,7 @@ final class Lookup {
 
   final Key key = new Key();
   final Destination destination = new Destination();
-  final Lookahead lookahead;
+  final BatchLookahead lookahead;
 
   private final Views views;
   private final StoreTime time;
@@ -43,7 +43,7 @@ final class Lookup {
   Lookup(ReadContext context) {
     views = context.views();
     time = context.time();
-    lookahead = new Lookahead(context);
+    lookahead = new BatchLookahead(context);
     onDisk = RunCursor.prefetching(context.tables(), lookahead.prefetch);
   }
 
@@ -77,7 +77,7 @@ final class Lookup {
   }
 
   /** Returns the row of {@link #key}, readable until the next search, or null. */
-  @Nullable Version find(ReadView view, LiveKeyspace keyspace, @Nullable Workspace workspace) {
+  @Nullable Entry find(ReadView view, LiveKeyspace keyspace, @Nullable Workspace workspace) {
     resolver.beginKey();
     TableRun[] runs = view.tables().runs(keyspace);
     if (workspace == null) {
@@ -85,18 +85,18 @@ final class Lookup {
     }
     PendingCursor own = workspace.cursor();
     Outcome outcome = consult(own, own.find(key), workspace.coverage(), workspace.lastSequence());
-    Version last = outcome == Outcome.FOUND ? own : null;
+    Entry last = outcome == Outcome.FOUND ? own : null;
     if (outcome == Outcome.LOOK_FURTHER) {
       workspace.noteRead(key);
       last = searchStore(view, keyspace, runs);
     }
-    Version row = resolve(keyspace, last);
+    Entry row = resolve(keyspace, last);
     workspace.noteExpiry(resolver.earliestExpiry());
     return row;
   }
 
-  private @Nullable Version resolve(LiveKeyspace keyspace, @Nullable Version last) {
-    Version row = resolver.resolve(keyspace, key, last);
+  private @Nullable Entry resolve(LiveKeyspace keyspace, @Nullable Entry last) {
+    Entry row = resolver.resolve(keyspace, key, last);
     if (resolver.latestExpired() != Long.MIN_VALUE) {
       time.witness(resolver.latestExpired());
     }
@@ -104,7 +104,7 @@ final class Lookup {
   }
 
   /** Gathers operands, and returns the put or delete beneath them if there is one. */
-  private @Nullable Version searchStore(ReadView view, LiveKeyspace keyspace, TableRun[] runs) {
+  private @Nullable Entry searchStore(ReadView view, LiveKeyspace keyspace, TableRun[] runs) {
     long hash = KeyHash.of(key);
     for (int age = 0; age < view.memtableCount(); age++) {
       Memtable memtable = view.memtable(age);

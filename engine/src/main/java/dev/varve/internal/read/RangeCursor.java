@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Destination;
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.ReaderSlots;
@@ -197,7 +197,7 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   /** The current row in the current view, so that its value can be read. */
-  private Version liveRow() {
+  private Entry liveRow() {
     ReadView view = view();
     VisibleRows current = onRow();
     if (!current.belongTo(view)) {

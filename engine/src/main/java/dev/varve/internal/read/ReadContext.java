@@ -1,11 +1,11 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableContext;
-import dev.varve.internal.work.Mutex;
 import dev.varve.options.ReadMode;
 
 /**

@@ -1,10 +1,10 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Expiry;
-import dev.varve.internal.entry.HeapVersion;
+import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.state.LiveKeyspace;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,15 +32,15 @@ final class Resolver {
   }
 
   /** Takes a version if it is an operand. Otherwise returns false: older ones do not matter. */
-  boolean absorb(Version version) {
-    if (version.kind() != Kind.MERGE) {
+  boolean absorb(Entry entry) {
+    if (entry.kind() != Kind.MERGE) {
       return false;
     }
-    if (isLive(version)) {
+    if (isLive(entry)) {
       if (operands == null) {
         operands = new ArrayList<>();
       }
-      operands.add(new Operand(version.copyValue(), version.expiresAt()));
+      operands.add(new Operand(entry.copyValue(), entry.expiresAt()));
     }
     return true;
   }
@@ -50,8 +50,8 @@ final class Resolver {
    *
    * @param last the version that {@link #absorb} refused, if the search ended on one
    */
-  @Nullable Version resolve(LiveKeyspace keyspace, Key key, @Nullable Version last) {
-    Version base = last != null && last.kind() == Kind.PUT && isLive(last) ? last : null;
+  @Nullable Entry resolve(LiveKeyspace keyspace, Key key, @Nullable Entry last) {
+    Entry base = last != null && last.kind() == Kind.PUT && isLive(last) ? last : null;
     List<Operand> newestFirst = operands;
     if (newestFirst == null) {
       return base;
@@ -74,8 +74,8 @@ final class Resolver {
    * Merges in the stages that compaction would. It forgets leading entries that expire together and
    * merge to nothing, so they must not count towards the row's expiry here either.
    */
-  private static @Nullable Version merge(
-      LiveKeyspace keyspace, Key key, @Nullable Version base, List<Operand> oldestFirst) {
+  private static @Nullable Entry merge(
+      LiveKeyspace keyspace, Key key, @Nullable Entry base, List<Operand> oldestFirst) {
     byte[] value = base == null ? null : base.copyValue();
     long expiresAt = base == null ? Long.MIN_VALUE : base.expiresAt();
     for (int next = 0; next < oldestFirst.size(); ) {
@@ -91,15 +91,15 @@ final class Resolver {
       }
       value = keyspace.merge(key, value, stage);
     }
-    return value == null ? null : new HeapVersion(0, Kind.PUT, expiresAt, value);
+    return value == null ? null : new HeapEntry(0, Kind.PUT, expiresAt, value);
   }
 
-  private boolean isLive(Version version) {
-    if (version.expiresAt() <= now) {
-      latestExpired = Math.max(latestExpired, version.expiresAt());
+  private boolean isLive(Entry entry) {
+    if (entry.expiresAt() <= now) {
+      latestExpired = Math.max(latestExpired, entry.expiresAt());
       return false;
     }
-    earliestExpiry = Math.min(earliestExpiry, version.expiresAt());
+    earliestExpiry = Math.min(earliestExpiry, entry.expiresAt());
     return true;
   }
 }

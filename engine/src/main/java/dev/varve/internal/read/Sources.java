@@ -2,14 +2,14 @@ package dev.varve.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.Coverage;
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.Version;
+import dev.varve.internal.entry.MergingCursor;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.MemtableCursor;
-import dev.varve.internal.merge.MergingCursor;
-import dev.varve.internal.rangedel.Coverage;
-import dev.varve.internal.rangedel.RangeDelete;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.TableRun;
@@ -63,18 +63,18 @@ final class Sources {
   }
 
   /** Feeds the current key's visible versions to a resolver, and returns the one it refused. */
-  @Nullable Version offerVersions(Resolver resolver) {
+  @Nullable Entry offerVersions(Resolver resolver) {
     if (!deletes.isEmpty()) {
       findDelete(merged.current().key());
     }
     do {
-      EntryCursor version = merged.current();
-      if (delete != null && isDeleted(version, delete)) {
+      EntryCursor entry = merged.current();
+      if (delete != null && isDeleted(entry, delete)) {
         return null;
       }
-      if (version.sequence() <= (merged.currentAge() == 0 ? firstCeiling : sequence)
-          && !resolver.absorb(version)) {
-        return version;
+      if (entry.sequence() <= (merged.currentAge() == 0 ? firstCeiling : sequence)
+          && !resolver.absorb(entry)) {
+        return entry;
       }
     } while (merged.older());
     return null;
@@ -111,9 +111,9 @@ final class Sources {
     }
   }
 
-  private boolean isDeleted(Version version, RangeDelete by) {
+  private boolean isDeleted(Entry entry, RangeDelete by) {
     Deletes source = requireNonNull(covering);
     boolean sameSource = source.hasCursor() && merged.currentAge() == source.age();
-    return sameSource ? version.sequence() < by.sequence() : merged.currentAge() >= source.age();
+    return sameSource ? entry.sequence() < by.sequence() : merged.currentAge() >= source.age();
   }
 }

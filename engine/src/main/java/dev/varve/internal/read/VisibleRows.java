@@ -2,15 +2,15 @@ package dev.varve.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Expiry;
-import dev.varve.internal.entry.HeapVersion;
+import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
-import dev.varve.internal.entry.Version;
-import dev.varve.internal.merge.MergingCursor;
+import dev.varve.internal.entry.MergingCursor;
+import dev.varve.internal.scheduler.Patience;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.work.Patience;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a scan as one view shows them. Used only inside a read. */
@@ -36,7 +36,7 @@ final class VisibleRows {
   private final boolean isPlain;
 
   private Workspace.@Nullable Extent extent;
-  private @Nullable Version row;
+  private @Nullable Entry row;
   private @Nullable Key firstSkipped;
   private boolean forward;
 
@@ -73,19 +73,19 @@ final class VisibleRows {
     }
     Workspace workspace = scan.workspace();
     extent = workspace == null ? null : workspace.noteSeek(origin, forward);
-    return settle(forward ? merged.seek(origin) : merged.seekBefore(origin));
+    return findRow(forward ? merged.seek(origin) : merged.seekBefore(origin));
   }
 
   /** Moves on in the direction of the last seek. */
   boolean advance() {
-    return settle(sources.advance());
+    return findRow(sources.advance());
   }
 
   Key key() {
     return merged.current().key();
   }
 
-  Version row() {
+  Entry row() {
     return requireNonNull(row);
   }
 
@@ -93,10 +93,10 @@ final class VisibleRows {
    * When the first of the row's parts expires. Only a merged row is on the heap, or has several.
    */
   long firstExpiry() {
-    return row instanceof HeapVersion ? resolver.earliestExpiry() : row().expiresAt();
+    return row instanceof HeapEntry ? resolver.earliestExpiry() : row().expiresAt();
   }
 
-  private boolean settle(boolean positioned) {
+  private boolean findRow(boolean positioned) {
     boolean onKey = positioned && isInRange();
     return (onKey && isPlain && takeNewest()) || search(onKey);
   }
@@ -104,7 +104,7 @@ final class VisibleRows {
   /** The usual case: the newest version of the key is a put, and is its row. */
   @SuppressWarnings("ReferenceEquality")
   private boolean takeNewest() {
-    Version newest = merged.current();
+    Entry newest = merged.current();
     if (newest.kind() != Kind.PUT || newest.sequence() > sequence || newest.expiresAt() <= time) {
       return false;
     }
@@ -128,7 +128,7 @@ final class VisibleRows {
 
   private boolean resolve() {
     resolver.beginKey();
-    Version last = sources.offerVersions(resolver);
+    Entry last = sources.offerVersions(resolver);
     row = resolver.resolve(scan.keyspace(), key(), last);
     if (extent != null) {
       requireNonNull(scan.workspace()).noteExpiry(resolver.earliestExpiry());

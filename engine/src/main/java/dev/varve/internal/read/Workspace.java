@@ -1,12 +1,12 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Expiry;
-import dev.varve.internal.entry.HeapVersion;
+import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.rangedel.Coverage;
-import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.rangedel.RangeDeleteLog;
+import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Workspace {
   /** One write to a key, and the one before it. */
-  record Write(HeapVersion version, @Nullable Write older) {}
+  record Write(HeapEntry version, @Nullable Write older) {}
 
   /** The keys that a cursor has passed since a seek. It grows in one direction. */
   static final class Extent {
@@ -68,7 +68,7 @@ public final class Workspace {
   }
 
   public void add(int kind, byte[] key, byte[] value, long expiresAt) {
-    HeapVersion version = new HeapVersion(++lastSequence, kind, expiresAt, value.clone());
+    HeapEntry version = new HeapEntry(++lastSequence, kind, expiresAt, value.clone());
     writes.compute(Key.of(key), (_, older) -> new Write(version, older));
   }
 

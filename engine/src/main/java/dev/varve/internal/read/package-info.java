@@ -1,4 +1,4 @@
-/** Answers gets and scans from a view. */
+/** Answers gets and scans from a view, and checks transactions for conflicts. */
 @NullMarked
 package dev.varve.internal.read;
 

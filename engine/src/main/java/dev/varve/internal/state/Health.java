@@ -1,9 +1,10 @@
 package dev.varve.internal.state;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.stats.Events;
-import dev.varve.internal.work.Clock;
-import dev.varve.internal.work.StoreScheduler;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class Health {
    */
   public volatile @Nullable Throwable outage;
 
-  /** Guarded by this. */
+  @GuardedBy("this")
   private boolean reported;
 
   public Health(StoreScheduler scheduler, Clock clock, Events events) {

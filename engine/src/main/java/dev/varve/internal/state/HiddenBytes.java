@@ -1,16 +1,16 @@
 package dev.varve.internal.state;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.Kind;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.MemtableCursor;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
-import dev.varve.internal.tree.Totals;
+import dev.varve.internal.version.Totals;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -131,7 +131,7 @@ public final class HiddenBytes {
   /**
    * What stays of a newer entry once it has met the row; -1 for an operand, which replaces nothing.
    */
-  private static long bytesOf(Key key, Version newer) {
+  private static long bytesOf(Key key, Entry newer) {
     return switch (newer.kind()) {
       case Kind.PUT -> 1L + key.length() + newer.valueLength();
       case Kind.DELETE -> 0;

@@ -1,15 +1,16 @@
 package dev.varve.internal.state;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.manifest.ManifestWriter;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.table.TableContext;
-import dev.varve.internal.tree.Catalog;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeyspaceInfo;
+import dev.varve.internal.version.ManifestWriter;
+import dev.varve.internal.version.Version;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,12 +36,16 @@ public final class Installer implements AutoCloseable {
   private final Views views;
   private final Health health;
   private final StoreTime time;
+
+  @GuardedBy("this")
   private final ManifestWriter manifest;
 
   /** The files of failed edits that the manifest on disk may list all the same. */
+  @GuardedBy("this")
   private List<Path> inDoubt = List.of();
 
   /** Whether the manifest may hold an edit that was never published. */
+  @GuardedBy("this")
   private boolean isManifestAhead;
 
   /**
@@ -107,7 +112,7 @@ public final class Installer implements AutoCloseable {
 
   /** Sets space aside again for such edits. Returns false if there is not enough. */
   public synchronized boolean replenishReserve() {
-    return currentLoan() == null && manifest.replenishReserve(views.current().catalog());
+    return currentLoan() == null && manifest.replenishReserve(views.current().version());
   }
 
   /**
@@ -132,7 +137,7 @@ public final class Installer implements AutoCloseable {
    */
   public synchronized void restart(Edit tables, Memtable empty) {
     Edit mergers =
-        new Edit(Mergers.toRecord(options, views.current().catalog().keyspaces().values()));
+        new Edit(Mergers.toRecord(options, views.current().version().keyspaces().values()));
     commit(tables.and(mergers), empty, false);
     views.freeze();
     inDoubt.forEach(directory::discard);
@@ -146,9 +151,9 @@ public final class Installer implements AutoCloseable {
 
   /** Creates a keyspace, unless one has the name already, and returns it. */
   public synchronized LiveKeyspace createKeyspace(String name) {
-    LiveTables live = views.current().tables();
+    LiveVersion live = views.current().tables();
     if (live.keyspace(name).isEmpty()) {
-      KeyspaceInfo created = KeyspaceInfo.empty(live.catalog().identity().nextKeyspaceId(), name);
+      KeyspaceInfo created = KeyspaceInfo.empty(live.version().identity().nextKeyspaceId(), name);
       List<Edit.Change> changes = new ArrayList<>(Mergers.toRecord(options, List.of(created)));
       changes.addFirst(new Edit.AddKeyspace(created.id(), name));
       install(new Edit(changes));
@@ -176,7 +181,7 @@ public final class Installer implements AutoCloseable {
   }
 
   public boolean isTimeOutdated() {
-    return time.hasOutdated(views.current().catalog().time());
+    return time.hasOutdated(views.current().version().time());
   }
 
   /** Runs a check of the files while no edit can be installed. */
@@ -191,20 +196,20 @@ public final class Installer implements AutoCloseable {
 
   private @Nullable Loan currentLoan() {
     Loan last = loan;
-    return last != null && views.current().catalog().flushed().lastSequence() < last.untilSequence()
+    return last != null && views.current().version().flushed().lastSequence() < last.untilSequence()
         ? last
         : null;
   }
 
   private boolean isOvertaken(Edit edit) {
-    LiveTables live = views.current().tables();
+    LiveVersion live = views.current().tables();
     return edit.all(Edit.RemoveTable.class).stream()
         .anyMatch(it -> live.keyspace(it.keyspace()) != null && !live.contains(it.number()));
   }
 
   /** A job may end after its keyspace has been dropped. */
   private Edit withoutDropped(Edit edit) {
-    NumberMap<KeyspaceInfo> live = views.current().catalog().keyspaces();
+    NumberMap<KeyspaceInfo> live = views.current().version().keyspaces();
     Map<Boolean, List<Edit.Change>> byLiveness =
         edit.changes().stream()
             .collect(
@@ -214,6 +219,7 @@ public final class Installer implements AutoCloseable {
     return new Edit(byLiveness.getOrDefault(true, List.of()));
   }
 
+  @GuardedBy("this")
   private void commit(Edit proposed, @Nullable Memtable replacement, boolean freesSpace) {
     List<Path> earlierDoubts = inDoubt;
     boolean mayBeOnDisk = false;
@@ -222,9 +228,9 @@ public final class Installer implements AutoCloseable {
         manifest.close();
       }
       Edit change = withoutDropped(proposed);
-      LiveTables old = views.current().tables();
-      Edit edit = change.and(identityAfter(change, old.catalog())).and(time.toEdit());
-      LiveTables tables = old.next(old.catalog().apply(edit));
+      LiveVersion old = views.current().tables();
+      Edit edit = change.and(identityAfter(change, old.version())).and(time.toEdit());
+      LiveVersion tables = old.next(old.version().apply(edit));
       List<Path> newFiles = newFiles(change);
       if (!newFiles.isEmpty() || !change.all(Edit.Flushed.class).isEmpty()) {
         directory.sync(); // A flush also names a log, which must then exist.
@@ -234,9 +240,9 @@ public final class Installer implements AutoCloseable {
       mayBeOnDisk = true;
       try {
         if (freesSpace || (currentLoan() != null && !change.all(Edit.Flushed.class).isEmpty())) {
-          manifest.commitEvenOnFullDisk(edit, tables.catalog());
+          manifest.commitEvenOnFullDisk(edit, tables.version());
         } else {
-          manifest.commit(edit, tables.catalog());
+          manifest.commit(edit, tables.version());
         }
       } catch (Throwable e) {
         mayBeOnDisk = manifest.lastCommitMayBeOnDisk();
@@ -257,8 +263,8 @@ public final class Installer implements AutoCloseable {
     }
   }
 
-  private Edit.Identity identityAfter(Edit change, Catalog catalog) {
-    Edit.Identity old = catalog.identity();
+  private Edit.Identity identityAfter(Edit change, Version version) {
+    Edit.Identity old = version.identity();
     int nextKeyspaceId = old.nextKeyspaceId() + change.all(Edit.AddKeyspace.class).size();
     return new Edit.Identity(old.storeId(), directory.nextFileNumber(), nextKeyspaceId);
   }

@@ -1,14 +1,17 @@
 package dev.varve.internal.state;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.io.Failures;
-import dev.varve.internal.work.StoreScheduler;
-import dev.varve.internal.work.Waiting;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Waiting;
 import java.util.function.Supplier;
 
 /** Whether a store is open, and how many slow calls its close has to wait for. */
 public final class Lifecycle {
   private final StoreScheduler scheduler;
   private volatile boolean closing;
+
+  @GuardedBy("this")
   private int calls;
 
   /** Set when a call or job has met an {@code Error}, and so may not have deleted its files. */
@@ -69,7 +72,9 @@ public final class Lifecycle {
     closing = true;
     scheduler.signal();
     synchronized (this) {
-      Waiting.until(this, () -> calls == 0);
+      while (calls > 0) {
+        Waiting.on(this);
+      }
     }
   }
 }

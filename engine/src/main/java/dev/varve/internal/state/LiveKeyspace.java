@@ -1,19 +1,19 @@
 package dev.varve.internal.state;
 
 import dev.varve.error.StoreException;
-import dev.varve.internal.batch.BatchReader;
+import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Gaps;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.policy.FlushSize;
 import dev.varve.internal.policy.Sizes;
-import dev.varve.internal.policy.Terrain;
-import dev.varve.internal.rangedel.Gaps;
+import dev.varve.internal.policy.TreeShape;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableSettings;
-import dev.varve.internal.tree.KeyspaceInfo;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.KeyspaceInfo;
+import dev.varve.internal.version.Tree;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
@@ -137,10 +137,10 @@ public final class LiveKeyspace {
     return guarded(() -> present.combine(key.toBytes(), oldestFirst));
   }
 
-  Terrain terrain(Tree tree) {
+  TreeShape shape(Tree tree) {
     Tuning tuning =
         settings.tuning().withTableBytes(sizes.tableBytes(settings.tuning(), tree.totals()));
-    return Terrain.of(
+    return TreeShape.of(
         tree, options, tuning, sizes.bufferBytes(), flushSize.bytes(), sizes.maxInputs());
   }
 

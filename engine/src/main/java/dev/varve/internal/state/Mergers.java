@@ -1,8 +1,8 @@
 package dev.varve.internal.state;
 
 import dev.varve.error.StoreException;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.KeyspaceInfo;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeyspaceInfo;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.spi.Merger;

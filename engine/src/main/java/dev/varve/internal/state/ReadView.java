@@ -1,16 +1,16 @@
 package dev.varve.internal.state;
 
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.tree.Catalog;
+import dev.varve.internal.version.Version;
 import java.util.List;
 
 /** The memtables and tables that make up a store between two changes of shape. Immutable. */
 public final class ReadView {
   private final long number;
   private final Memtable[] memtables;
-  private final LiveTables tables;
+  private final LiveVersion tables;
 
-  ReadView(long number, List<Memtable> newestFirst, LiveTables tables) {
+  ReadView(long number, List<Memtable> newestFirst, LiveVersion tables) {
     this.number = number;
     this.memtables = newestFirst.toArray(new Memtable[0]);
     this.tables = tables;
@@ -44,11 +44,11 @@ public final class ReadView {
     return List.of(memtables);
   }
 
-  public LiveTables tables() {
+  public LiveVersion tables() {
     return tables;
   }
 
-  public Catalog catalog() {
-    return tables.catalog();
+  public Version version() {
+    return tables.version();
   }
 }

@@ -1,6 +1,6 @@
 package dev.varve.internal.state;
 
-import dev.varve.internal.work.Waiting;
+import dev.varve.internal.scheduler.Waiting;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 

@@ -1,14 +1,14 @@
 package dev.varve.internal.state;
 
 import dev.varve.internal.table.LiveFile;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.TableInfo;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /** Keeps some tables and their blob files for work that outlasts the view it started from. */
 public final class RetainedTables implements AutoCloseable {
-  private final LiveTables live;
+  private final LiveVersion live;
   private final List<LiveFile> files;
 
   /** How many of the files it holds. */
@@ -27,7 +27,7 @@ public final class RetainedTables implements AutoCloseable {
   }
 
   /** Some tables of a view, which it holds only from {@link #retain} on. */
-  public RetainedTables(LiveTables live, List<TableInfo> tables) {
+  public RetainedTables(LiveVersion live, List<TableInfo> tables) {
     Set<LiveFile> chosen = new LinkedHashSet<>();
     for (TableInfo info : tables) {
       chosen.add(live.table(info));
@@ -38,7 +38,7 @@ public final class RetainedTables implements AutoCloseable {
   }
 
   /** The tables as they were. Only the chosen ones may be read. */
-  public LiveTables live() {
+  public LiveVersion live() {
     return live;
   }
 

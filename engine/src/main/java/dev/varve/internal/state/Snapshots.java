@@ -1,8 +1,9 @@
 package dev.varve.internal.state;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
-import dev.varve.internal.work.StoreScheduler;
 import dev.varve.options.Options;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
@@ -56,6 +57,8 @@ public final class Snapshots {
   private final boolean tracksLeaks;
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
   private final Pin ring = new Pin(null, 0, 0, new Origin("", null), abandoned);
+
+  @GuardedBy("this")
   private int size;
 
   /** Taken from the queue and not yet released. An error in between must not lose it. */
@@ -183,6 +186,7 @@ public final class Snapshots {
     return new Origin(handle, tracksLeaks ? new Throwable("The " + handle + " was opened") : null);
   }
 
+  @GuardedBy("this")
   private ReadPoint insertAfter(
       Pin previous, Origin origin, long sequence, long millis, @Nullable Pin transaction) {
     ReadPoint point = new ReadPoint(this, it -> new Pin(it, sequence, millis, origin, abandoned));

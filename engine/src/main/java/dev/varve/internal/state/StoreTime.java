@@ -1,13 +1,14 @@
 package dev.varve.internal.state;
 
 import static dev.varve.internal.state.TrustedTime.isFarAhead;
-import static dev.varve.internal.tree.Edit.Time.NONE;
+import static dev.varve.internal.version.Edit.Time.NONE;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.stats.Events;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.work.Clock;
-import dev.varve.internal.work.StoreScheduler;
+import dev.varve.internal.version.Edit;
 import dev.varve.options.Options;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -49,16 +50,34 @@ public final class StoreTime {
   /** The latest expiry that a reader may have seen pass. Only the next open needs it. */
   private volatile long witnessed = NONE;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private TrustedTime trust;
+
+  @GuardedBy("this")
   private long sampledAtMillis;
+
+  @GuardedBy("this")
   private boolean isFarFromSystem;
+
+  @GuardedBy("this")
   private long corrections;
+
+  @GuardedBy("this")
   private long latestReclaimed = NONE;
+
+  @GuardedBy("this")
   private boolean hasUnclaimedDrop;
+
+  @GuardedBy("this")
   private @Nullable Supplier<BooleanSupplier> runningJobs;
+
+  @GuardedBy("this")
   private @Nullable BooleanSupplier holdIsOver;
+
+  @GuardedBy("this")
   private int requests;
+
+  @GuardedBy("this")
   private long requestedAt = NONE;
 
   /** A store whose own clock was far from the system's stands still when opened without it. */
@@ -251,6 +270,7 @@ public final class StoreTime {
    * A clock that agreed with the system's and has jumped forward is not far until the jump is
    * believed. One that is behind is far at once, since the system's time would destroy its rows.
    */
+  @GuardedBy("this")
   private void compareWithSystem(long own, long system) {
     isFarFromSystem =
         ownClock != null

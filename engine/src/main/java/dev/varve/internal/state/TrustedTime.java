@@ -1,8 +1,8 @@
 package dev.varve.internal.state;
 
-import static dev.varve.internal.tree.Edit.Time.NONE;
+import static dev.varve.internal.version.Edit.Time.NONE;
 
-import dev.varve.internal.tree.Edit;
+import dev.varve.internal.version.Edit;
 
 /**
  * The time that the background may reclaim by. It keeps pace with monotonic time, and follows a

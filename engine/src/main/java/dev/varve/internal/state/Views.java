@@ -1,12 +1,13 @@
 package dev.varve.internal.state;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.pacing.MemtableShare;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Waiting;
 import dev.varve.internal.table.LiveFile;
-import dev.varve.internal.work.Clock;
-import dev.varve.internal.work.StoreScheduler;
-import dev.varve.internal.work.Waiting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -57,9 +58,12 @@ public final class Views implements AutoCloseable {
   /** The last that has been freed. Those still to be freed follow it. */
   private volatile Retired freed = new Retired(0, 0, List.of(), List.of());
 
-  // Guarded by this.
+  @GuardedBy("this")
   private Retired newest = freed;
+
+  @GuardedBy("this")
   private boolean reclaiming;
+
   private @Nullable Retired atClose;
 
   public Views(
@@ -67,7 +71,7 @@ public final class Views implements AutoCloseable {
       Clock clock,
       MemtableShare.Account memory,
       Memtable active,
-      LiveTables tables) {
+      LiveVersion tables) {
     this.scheduler = scheduler;
     this.clock = clock;
     this.memory = memory;
@@ -134,9 +138,9 @@ public final class Views implements AutoCloseable {
    *
    * @param replacement an empty memtable, if even the active one is covered
    */
-  synchronized void publish(LiveTables tables, @Nullable Memtable replacement) {
+  synchronized void publish(LiveVersion tables, @Nullable Memtable replacement) {
     ReadView old = current;
-    long firstLog = tables.catalog().flushed().firstLog();
+    long firstLog = tables.version().flushed().firstLog();
     List<Memtable> kept = new ArrayList<>();
     List<Memtable> flushed = new ArrayList<>();
     old.memtables()

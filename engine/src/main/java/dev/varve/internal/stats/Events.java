@@ -1,6 +1,7 @@
 package dev.varve.internal.stats;
 
-import dev.varve.internal.work.StoreScheduler;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
 import java.nio.file.Path;
@@ -44,8 +45,9 @@ public final class Events {
   private final StoreScheduler scheduler;
   private final boolean hasRecorder = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
-  /** Guarded by itself. Unlike an array, a linked list stays sound if it cannot grow. */
+  /** Unlike an array, a linked list stays sound if it cannot grow. */
   @SuppressWarnings("JdkObsolete")
+  @GuardedBy("undelivered")
   private final Queue<Runnable> undelivered = new LinkedList<>();
 
   private final AtomicLong unreportedPauseNanos = new AtomicLong();

@@ -1,6 +1,6 @@
 package dev.varve.internal.table;
 
-import dev.varve.internal.tree.BlobInfo;
+import dev.varve.internal.version.BlobInfo;
 import dev.varve.options.ReadMode;
 
 /**

@@ -1,9 +1,9 @@
 package dev.varve.internal.table;
 
-import dev.varve.internal.entry.Version;
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.tree.BlobInfo;
+import dev.varve.internal.version.BlobInfo;
 import dev.varve.io.FileSystem;
 import dev.varve.options.ReadMode;
 import java.io.IOException;
@@ -31,7 +31,7 @@ public final class BlobWriter implements AutoCloseable {
   }
 
   /** Appends a value that is not empty. The pointer lasts until the next call. */
-  public BlobPointer add(Version entry) throws IOException {
+  public BlobPointer add(Entry entry) throws IOException {
     if (open != null && open.frames().offset() >= settings.tuning().tableBytes()) {
       endFile();
     }

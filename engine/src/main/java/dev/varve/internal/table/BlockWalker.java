@@ -2,11 +2,11 @@ package dev.varve.internal.table;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.block.Block;
-import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.stats.Counters;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.TableList;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableList;
 import dev.varve.io.Memory;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +30,8 @@ final class BlockWalker {
   final TableContext context;
   private final BlockCache cache;
   private final Counters counters;
-  private final @Nullable Readahead readahead;
-  private final @Nullable Prefetch prefetch;
+  private final @Nullable CompactionReadahead readahead;
+  private final @Nullable BatchPrefetch prefetch;
   private final Block index = new Block();
   private TableRun run = TableRun.EMPTY;
   private int tableNumber;
@@ -43,7 +43,10 @@ final class BlockWalker {
   /** The steps in one direction since the last search: negative if they went back. */
   private int stride;
 
-  BlockWalker(TableContext context, @Nullable Readahead readahead, @Nullable Prefetch prefetch) {
+  BlockWalker(
+      TableContext context,
+      @Nullable CompactionReadahead readahead,
+      @Nullable BatchPrefetch prefetch) {
     this.context = context;
     this.cache = context.cache();
     this.counters = context.counters();
@@ -182,7 +185,7 @@ final class BlockWalker {
   /**
    * Opens the first block for a key from the current table on. Only a key within it needs an index.
    */
-  private boolean streamFrom(Readahead stream, Key key) {
+  private boolean streamFrom(CompactionReadahead stream, Key key) {
     for (; tableNumber < run.size(); tableNumber++) {
       TableInfo info = table().info();
       sequenceShift = info.sequenceShift();
@@ -241,7 +244,7 @@ final class BlockWalker {
     }
     counters.cacheHits.increment();
     if (cache.isAging(reference)) {
-      reference = cache.rescue(reference, BlockCache.Queue.PROTECTED);
+      reference = cache.promote(reference, BlockCache.Queue.PROTECTED);
       cache.link(indexReference, slot, reference);
     }
     dataReference = reference;
@@ -266,7 +269,7 @@ final class BlockWalker {
 
   /** Returns whether the current block was among those loaded, and is now open. */
   private boolean tryScanAhead() {
-    ScanAhead.load(context, table(), index, indexReference, indexRow, stride, data);
+    ScanReadahead.load(context, table(), index, indexReference, indexRow, stride, data);
     long reference = TableIndex.blockReference(index, indexRow);
     if (!cache.holds(indexReference) || !cache.holds(reference)) {
       return false;

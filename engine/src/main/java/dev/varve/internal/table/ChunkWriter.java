@@ -2,9 +2,9 @@ package dev.varve.internal.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
 import java.io.IOException;
@@ -21,7 +21,7 @@ final class ChunkWriter implements ValueSink {
     this.staging = staging;
   }
 
-  void append(Version entry) throws IOException {
+  void append(Entry entry) throws IOException {
     try {
       entry.readValue(this);
     } catch (UncheckedIOException e) {

@@ -1,7 +1,7 @@
 package dev.varve.internal.table;
 
 import dev.varve.error.CorruptionException;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Tree;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,7 +3,7 @@ package dev.varve.internal.table;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.io.FileName;
-import dev.varve.internal.tree.Tree;
+import dev.varve.internal.version.Tree;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 

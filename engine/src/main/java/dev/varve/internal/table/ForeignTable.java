@@ -1,14 +1,14 @@
 package dev.varve.internal.table;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.TableInfo;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
 import dev.varve.options.ReadMode;
@@ -52,7 +52,7 @@ public final class ForeignTable {
             FrameReader.ANY_CODEC,
             KeyRange.ALL,
             0,
-            new Tally().total(Fragments.NONE));
+            new PropertiesCollector().total(Fragments.NONE));
     try (FrameReader frames = new FrameReader(context, outline, ReadMode.BUFFERED)) {
       TableInfo described = frames.readSummary().info();
       if (described.salt() != salt) {

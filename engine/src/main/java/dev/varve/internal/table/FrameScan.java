@@ -19,7 +19,7 @@ public final class FrameScan implements AutoCloseable {
   private static final List<String> TYPE_NAMES =
       List.of("", "data", "index", "filter", "chunk", "footer", "padding");
 
-  private final LooseFile source;
+  private final SalvageFile source;
   private final PagePool pool;
   private final OpenFile file;
   private final Page page;
@@ -30,7 +30,7 @@ public final class FrameScan implements AutoCloseable {
   private long end = FileType.HEADER_BYTES;
   private long skippedBytes;
 
-  public FrameScan(TableContext context, LooseFile source) throws IOException {
+  public FrameScan(TableContext context, SalvageFile source) throws IOException {
     this.source = source;
     pool = context.pool();
     page = pool.take();

@@ -1,5 +1,6 @@
 package dev.varve.internal.table;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.file.Path;
 
 /**
@@ -11,7 +12,10 @@ import java.nio.file.Path;
 public abstract sealed class LiveFile permits Table, BlobFile {
   final TableContext context;
   private final FrameReader frames;
+
+  @GuardedBy("this")
   private int references = 1;
+
   private volatile boolean obsolete;
 
   /** A file with one reference. */

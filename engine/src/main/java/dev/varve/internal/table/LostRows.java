@@ -1,7 +1,7 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.TableInfo;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -14,6 +14,6 @@ import java.util.OptionalLong;
  */
 public record LostRows(List<KeyRange> ranges, long keys, OptionalLong digest) {
   public static LostRows allOf(TableInfo table) {
-    return new LostRows(List.of(table.range()), table.contents().entries(), OptionalLong.empty());
+    return new LostRows(List.of(table.range()), table.properties().entries(), OptionalLong.empty());
   }
 }

@@ -1,9 +1,9 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.block.BlockBuilder;
+import dev.varve.internal.block.BloomFilter;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
-import dev.varve.internal.filter.BloomFilter;
 import dev.varve.internal.memory.Page;
 import java.io.IOException;
 import java.util.Arrays;

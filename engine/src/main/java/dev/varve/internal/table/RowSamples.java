@@ -24,11 +24,11 @@ final class RowSamples {
 
   /** The position of a row of a block of a partition. */
   static long position(int partition, int block, int row) {
-    return (long) partition << 2 * FIELD_BITS | (long) block << FIELD_BITS | row;
+    return (long) partition << (2 * FIELD_BITS) | (long) block << FIELD_BITS | row;
   }
 
   static int partition(long position) {
-    return (int) (position >>> 2 * FIELD_BITS);
+    return (int) (position >>> (2 * FIELD_BITS));
   }
 
   static int block(long position) {

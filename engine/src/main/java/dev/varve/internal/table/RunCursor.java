@@ -43,7 +43,7 @@ public final class RunCursor extends EntryCursor {
   private int fetchedSum;
 
   /** A cursor that reads through the cache, or through {@code readahead} if there is one. */
-  public RunCursor(TableContext context, @Nullable Readahead readahead) {
+  public RunCursor(TableContext context, @Nullable CompactionReadahead readahead) {
     this(new BlockWalker(context, readahead, null), context.counters());
   }
 
@@ -54,7 +54,7 @@ public final class RunCursor extends EntryCursor {
   }
 
   /** A cursor that reads through the cache, and asks {@code prefetch} for what that lacks. */
-  public static RunCursor prefetching(TableContext context, Prefetch prefetch) {
+  public static RunCursor prefetching(TableContext context, BatchPrefetch prefetch) {
     return new RunCursor(new BlockWalker(context, null, prefetch), context.counters());
   }
 

@@ -1,14 +1,14 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.block.Block;
+import dev.varve.internal.block.BloomFilter;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
-import dev.varve.internal.filter.BloomFilter;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.TableInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -71,7 +71,7 @@ record Summary(
         + deleteBytes
         + info.range().start().length()
         + info.range().storedLimit().length
-        + 2L * Long.BYTES * info.contents().blobs().size();
+        + 2L * Long.BYTES * info.properties().blobs().size();
   }
 
   Encoder encode() {

@@ -1,12 +1,12 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.tree.BlobUses;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.TableList;
-import dev.varve.internal.work.Headroom;
+import dev.varve.internal.scheduler.Headroom;
+import dev.varve.internal.version.BlobUses;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +68,9 @@ public final class Table extends LiveFile implements TableList.Item {
   }
 
   public Fragments rangeDeletes() {
-    return info.contents().rangeDeletes() == 0 ? Fragments.NONE : index().summary().rangeDeletes();
+    return info.properties().rangeDeletes() == 0
+        ? Fragments.NONE
+        : index().summary().rangeDeletes();
   }
 
   /** About how many bytes hold a range, to the nearest block, its separated values included. */
@@ -86,7 +88,7 @@ public final class Table extends LiveFile implements TableList.Item {
 
   /** A blob file that the manifest says this table refers to; else null. */
   @Nullable BlobFile blob(long number) {
-    int place = info.contents().blobs().indexOf(number);
+    int place = info.properties().blobs().indexOf(number);
     return place < 0 ? null : blobs.get(place);
   }
 

@@ -1,13 +1,13 @@
 package dev.varve.internal.table;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.Transfers;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.TableInfo;
 import dev.varve.io.FileSystem;
 import dev.varve.options.ReadMode;
 import java.io.IOException;
@@ -112,8 +112,8 @@ public final class TableCheck {
 
   private void checkEntries() {
     TableInfo info = table.info();
-    Tally tally = new Tally();
-    try (Readahead readahead = Readahead.followingIndex(context.pool())) {
+    PropertiesCollector properties = new PropertiesCollector();
+    try (CompactionReadahead readahead = CompactionReadahead.followingIndex(context.pool())) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       Key previous = null;
       for (boolean onKey = rows.seek(Key.START); onKey; onKey = rows.next()) {
@@ -128,25 +128,25 @@ public final class TableCheck {
           throw rows.damaged("a key is missing from its filter");
         }
         previous = previous == null ? key.copy() : previous.set(key);
-        checkVersions(rows, tally);
+        checkVersions(rows, properties);
       }
     }
     Summary summary = table.index().summary();
     Fragments deletes = summary.rangeDeletes();
-    if (!tally.total(deletes).matches(info.contents())
-        || !summary.info().contents().equals(info.contents())
+    if (!properties.total(deletes).matches(info.properties())
+        || !summary.info().properties().equals(info.properties())
         || !deletes.clip(info.range()).all().equals(deletes.all())) {
       throw table.frames().damaged(0, "the entries are not those that the manifest records");
     }
   }
 
-  private void checkVersions(RunCursor rows, Tally tally) {
+  private void checkVersions(RunCursor rows, PropertiesCollector properties) {
     long newer = Long.MAX_VALUE;
     do {
       if (rows.sequence() >= newer) {
         throw rows.damaged("the versions of a key are out of order");
       }
-      tally.add(
+      properties.add(
           rows.key(),
           rows,
           rows.sequence() - table.info().sequenceShift(),

@@ -1,11 +1,11 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.block.Decompressor;
-import dev.varve.internal.cache.BlockCache;
 import dev.varve.internal.io.DescriptorCache;
 import dev.varve.internal.io.ReadGroups;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.stats.Counters;
 import java.util.concurrent.atomic.AtomicBoolean;

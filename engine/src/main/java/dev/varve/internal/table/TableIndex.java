@@ -1,12 +1,12 @@
 package dev.varve.internal.table;
 
 import dev.varve.internal.block.Block;
-import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.block.BloomFilter;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.filter.BloomFilter;
 import dev.varve.internal.io.ReadGroup;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
 import dev.varve.options.Tuning;
@@ -143,7 +143,8 @@ final class TableIndex implements AutoCloseable {
   /**
    * Loads a data block that was last cached as {@code evicted}, using {@code block} to check it.
    */
-  long loadData(long offset, int length, long evicted, Block block, @Nullable Prefetch prefetch) {
+  long loadData(
+      long offset, int length, long evicted, Block block, @Nullable BatchPrefetch prefetch) {
     if (prefetch != null) {
       int at = prefetch.find(frames, offset, length);
       if (at != ReadGroup.MISSING) {
@@ -177,7 +178,7 @@ final class TableIndex implements AutoCloseable {
     Summary.Partition partition = partitions[slot / 2];
     long reference;
     if (cache.holds(old)) {
-      reference = cache.rescue(old, metadataQueue);
+      reference = cache.promote(old, metadataQueue);
     } else if (slot % 2 == 0) {
       reference =
           load(

@@ -1,12 +1,12 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.rangedel.Coverage;
-import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.tree.TableInfo;
-import dev.varve.internal.tree.TableList;
-import dev.varve.internal.tree.Totals;
+import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.version.TableList;
+import dev.varve.internal.version.Totals;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

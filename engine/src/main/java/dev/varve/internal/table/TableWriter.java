@@ -2,18 +2,18 @@ package dev.varve.internal.table;
 
 import dev.varve.error.StoreException;
 import dev.varve.internal.block.BlockBuilder;
+import dev.varve.internal.entry.Entry;
+import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
-import dev.varve.internal.entry.Version;
 import dev.varve.internal.io.Encoder;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.Page;
-import dev.varve.internal.rangedel.Fragments;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.TableInfo;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
 import dev.varve.options.ReadMode;
@@ -44,7 +44,7 @@ public final class TableWriter implements AutoCloseable {
   private final PartitionBuilder partition;
   private final List<Summary.Partition> partitions = new ArrayList<>();
   private final List<PartitionLimits.Delta> limits = new ArrayList<>();
-  private final Tally tally = new Tally();
+  private final PropertiesCollector properties = new PropertiesCollector();
   private final ValueSink inlineValue = new InlineValue();
   private final ChunkWriter longValues;
   private final int blockBytes;
@@ -83,7 +83,7 @@ public final class TableWriter implements AutoCloseable {
   /**
    * Adds a version under the given sequence number. {@code blob} says where a separated value is.
    */
-  public void add(Key key, Version entry, long sequence, @Nullable BlobPointer blob)
+  public void add(Key key, Entry entry, long sequence, @Nullable BlobPointer blob)
       throws IOException {
     boolean isLong = blob == null && entry.valueLength() > Limits.MAX_INLINE_VALUE_BYTES;
     int inlineLength =
@@ -114,7 +114,7 @@ public final class TableWriter implements AutoCloseable {
     } else {
       entry.readValue(inlineValue);
     }
-    tally.add(
+    properties.add(
         key,
         entry,
         sequence,
@@ -135,7 +135,7 @@ public final class TableWriter implements AutoCloseable {
 
   /** The bytes of blob files that the entries so far refer to. */
   public long blobBytes() {
-    return tally.blobBytes();
+    return properties.blobBytes();
   }
 
   /** Ends and syncs a table that has an entry or a range delete. Its directory is not synced. */
@@ -151,7 +151,7 @@ public final class TableWriter implements AutoCloseable {
     }
     TableInfo described =
         new TableInfo(
-            0, salt, 0, buffers.compressor().codec(), range, 0, tally.total(rangeDeletes));
+            0, salt, 0, buffers.compressor().codec(), range, 0, properties.total(rangeDeletes));
     Encoder summary =
         new Summary(
                 described,
@@ -163,7 +163,7 @@ public final class TableWriter implements AutoCloseable {
                 new PartitionLimits(limits),
                 rangeDeletes,
                 OptionalLong.of(keyDigest),
-                tally.samples())
+                properties.samples())
             .encode();
     long summaryOffset = frames.offset();
     Page work = buffers.work();

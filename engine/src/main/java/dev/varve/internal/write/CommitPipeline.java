@@ -5,26 +5,24 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
-import dev.varve.internal.batch.BatchReader;
-import dev.varve.internal.batch.WriteBatch;
+import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.pacing.MemtableShare;
-import dev.varve.internal.pacing.Pacer;
+import dev.varve.internal.scheduler.Headroom;
+import dev.varve.internal.scheduler.Mutex;
+import dev.varve.internal.scheduler.Patience;
+import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.state.Health;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.LiveTables;
+import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.stats.Counters;
-import dev.varve.internal.wal.WriteAheadLog;
-import dev.varve.internal.work.Headroom;
-import dev.varve.internal.work.Mutex;
-import dev.varve.internal.work.Patience;
-import dev.varve.internal.work.StoreScheduler;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +55,7 @@ public final class CommitPipeline {
   private final Options options;
   private final Mutex lock;
   private final Views views;
-  private final WriteHead head;
+  private final LogManager logManager;
   private final WriteStalls stalls;
   private final FullDisk fullDisk;
   private final Health health;
@@ -81,7 +79,7 @@ public final class CommitPipeline {
       Options options,
       Mutex lock,
       Views views,
-      WriteHead head,
+      LogManager logManager,
       WriteStalls stalls,
       FullDisk fullDisk,
       Health health,
@@ -93,7 +91,7 @@ public final class CommitPipeline {
     this.options = options;
     this.lock = lock;
     this.views = views;
-    this.head = head;
+    this.logManager = logManager;
     this.stalls = stalls;
     this.fullDisk = fullDisk;
     this.health = health;
@@ -121,7 +119,7 @@ public final class CommitPipeline {
     if (batch.count() > 0) {
       commit(batch, 0, 0, NO_BYTES, NO_BYTES, 0, durability, precondition);
     } else if (durability == Durability.POWER_LOSS) {
-      lifecycle.run(head::sync);
+      lifecycle.run(logManager::sync);
     }
   }
 
@@ -153,7 +151,7 @@ public final class CommitPipeline {
         batch.clear();
         batch.add(kind, keyspace, key, value, expiresAt);
       }
-      log = head.log();
+      log = logManager.log();
       lastSequence = commitAdmitted(batch, log, precondition);
     } catch (DiskFullException e) {
       if (given == null || !onlyDeletesRanges(given)) {
@@ -198,7 +196,7 @@ public final class CommitPipeline {
     scheduler.wake(); // Under the lock, since a store does not begin to rest while that is held.
     ReadView view = views.current();
     if (view.active().isFull() && view.memtableCount() < WriteStalls.MAX_MEMTABLES) {
-      head.rotate();
+      logManager.rotate();
       view = views.current();
     }
     bytesWanted = view.active().growthFor(userBytes, batch == null ? 1 : batch.count());
@@ -212,7 +210,7 @@ public final class CommitPipeline {
     }
     return !view.active().isFull()
         && withFullLevel0(view, batch, keyspace) == null
-        && !head.isPaused()
+        && !logManager.isPaused()
         && (bytesWanted == 0 || memory.tryReserve(bytesWanted, ticket));
   }
 
@@ -278,7 +276,7 @@ public final class CommitPipeline {
         begun = true;
         log.append(batch, lastSequence);
       } else {
-        head.flushSpace.hold(view, batch.length());
+        logManager.flushSpace.hold(view, batch.length());
       }
       begun = true;
       isLogged = true;
@@ -315,17 +313,17 @@ public final class CommitPipeline {
       for (int age = 1; age < view.memtableCount(); age++) {
         frozenBytes += view.memtable(age).usedBytes();
       }
-      pacer.adjust(view.catalog().flushed().lastSequence(), view.active().usedBytes(), frozenBytes);
+      pacer.adjust(view.version().flushed().lastSequence(), view.active().usedBytes(), frozenBytes);
     }
   }
 
   private void awaitDurable(WriteAheadLog log, long sequence) {
     if (options.hasLog()) {
-      head.awaitDurable(log, sequence);
+      logManager.awaitDurable(log, sequence);
       return;
     }
     try {
-      lifecycle.run(head::flush);
+      lifecycle.run(logManager::flush);
     } catch (RuntimeException e) {
       throw Failures.outcomeUnknown(e);
     }
@@ -337,20 +335,20 @@ public final class CommitPipeline {
    */
   private static @Nullable LiveKeyspace withFullLevel0(
       ReadView view, @Nullable WriteBatch batch, int keyspace) {
-    LiveTables tables = view.tables();
-    if (!tables.hasFullTopLevel()) {
+    LiveVersion tables = view.tables();
+    if (!tables.hasFullLevel0()) {
       return null;
     }
     int id = keyspace;
     if (batch != null) {
       for (BatchReader write = read(batch); write.next(); ) {
         id = write.keyspace();
-        if (tables.hasFullTopLevel(id)) {
+        if (tables.hasFullLevel0(id)) {
           break;
         }
       }
     }
-    return tables.hasFullTopLevel(id) ? tables.keyspace(id) : null;
+    return tables.hasFullLevel0(id) ? tables.keyspace(id) : null;
   }
 
   private static boolean onlyDeletesRanges(WriteBatch batch) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.write;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.state.ReadView;
@@ -24,7 +25,10 @@ public final class FlushSpace implements AutoCloseable {
 
   private final StoreDirectory directory;
   private final Path path;
+
+  @GuardedBy("this")
   private @Nullable OpenFile file;
+
   private volatile long heldBytes;
 
   FlushSpace(StoreDirectory directory) {

@@ -2,19 +2,18 @@ package dev.varve.internal.write;
 
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
-import dev.varve.internal.batch.BatchReader;
-import dev.varve.internal.batch.WriteBatch;
+import dev.varve.internal.entry.BatchReader;
+import dev.varve.internal.entry.Coverage;
+import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.entry.RangeDeleteLog;
+import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.Trash;
-import dev.varve.internal.manifest.Reserve;
+import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.pacing.MemtableShare;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.Scope;
-import dev.varve.internal.policy.Terrain;
-import dev.varve.internal.rangedel.Coverage;
-import dev.varve.internal.rangedel.RangeDelete;
-import dev.varve.internal.rangedel.RangeDeleteLog;
+import dev.varve.internal.policy.TreeShape;
 import dev.varve.internal.state.Health;
 import dev.varve.internal.state.Horizon;
 import dev.varve.internal.state.Installer;
@@ -23,8 +22,9 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.Views;
-import dev.varve.internal.tree.Edit;
-import dev.varve.internal.tree.TableInfo;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Reserve;
+import dev.varve.internal.version.TableInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,7 +44,7 @@ public final class FullDisk {
   private final Health health;
   private final Lifecycle lifecycle;
   private final MemtableShare.Account memory;
-  private final WriteHead head;
+  private final LogManager logManager;
   private final boolean hasLog;
   private final Trash trash;
 
@@ -56,7 +56,7 @@ public final class FullDisk {
       Lifecycle lifecycle,
       MemtableShare.Account memory,
       Trash trash,
-      WriteHead head,
+      LogManager logManager,
       boolean hasLog) {
     this.hasLog = hasLog;
     this.views = views;
@@ -65,13 +65,13 @@ public final class FullDisk {
     this.health = health;
     this.lifecycle = lifecycle;
     this.memory = memory;
-    this.head = head;
+    this.logManager = logManager;
     this.trash = trash;
   }
 
   /** Drops the keyspace with this name, if there is one, after all earlier writes. */
   public void dropKeyspace(String name) {
-    head.sync();
+    logManager.sync();
     installer.dropKeyspace(name);
     if (health.isDiskFull() || !installer.replenishReserve()) {
       emptyTrash();
@@ -84,7 +84,7 @@ public final class FullDisk {
    * for a flush. Returns whether that gave any space back.
    */
   public boolean makeRoom(Throwable diskFull) {
-    boolean released = head.lendFlushSpace(diskFull);
+    boolean released = logManager.lendFlushSpace(diskFull);
     return deleteDeadTables() || released;
   }
 
@@ -94,7 +94,7 @@ public final class FullDisk {
     long seenByAll = views.current().sequence(); // First, so no later snapshot is missed.
     Horizon horizon = snapshots.horizon();
     seenByAll = Math.min(seenByAll, horizon.seenByAll());
-    long durable = head.trySync(seenByAll) ? seenByAll : 0;
+    long durable = logManager.trySync(seenByAll) ? seenByAll : 0;
     while (installer.removeTables(view -> deadTables(view, horizon, durable))) {
       gained = true;
     }
@@ -107,9 +107,9 @@ public final class FullDisk {
     lifecycle.run(() -> {
       try {
         if (!hasLog) {
-          head.sync();
+          logManager.sync();
         }
-        head.betweenWrites(() -> commitToManifest(batch, precondition, refusal));
+        logManager.betweenWrites(() -> commitToManifest(batch, precondition, refusal));
       } catch (StoreException e) {
         // The first attempt may have reached the log.
         throw refusal.isOutcomeUnknown() ? refusal : e;
@@ -140,11 +140,11 @@ public final class FullDisk {
     health.beginOutage(refusal); // No later write may go into the same log.
     ReadView view = views.current();
     Memtable active = view.active();
-    List<Edit.DeleteRange> earlier = view.catalog().unloggedDeletes();
+    List<Edit.DeleteRange> earlier = view.version().unloggedDeletes();
     boolean followsAllWrites =
         !active.hasUnpublished()
             && (earlier.isEmpty() || earlier.getLast().sequence() == view.sequence())
-            && head.trySync(view.sequence());
+            && logManager.trySync(view.sequence());
     if (!health.isDiskFull() || !followsAllWrites) {
       throw refusal;
     }
@@ -156,7 +156,7 @@ public final class FullDisk {
       deletes.add(new Edit.DeleteRange(writes.keyspace(), writes.range(), writes.sequence()));
     }
     Edit edit = new Edit(List.copyOf(deletes));
-    if (!Reserve.hasRoomToSpare(view.catalog().apply(edit))
+    if (!Reserve.hasRoomToSpare(view.version().apply(edit))
         && !deletes.stream().allMatch(delete -> freesATable(view, delete))) {
       throw new DiskFullException(
           "The write was not applied: the disk is full, and the reserve now takes only range"
@@ -168,7 +168,7 @@ public final class FullDisk {
     try {
       apply(deletes, active);
       memory.setActive(active.heldBytes());
-      head.log().noteDurable(active.lastSequence());
+      logManager.log().noteDurable(active.lastSequence());
     } catch (RuntimeException | Error e) {
       throw Failures.outcomeUnknown(e);
     }
@@ -178,7 +178,7 @@ public final class FullDisk {
   private void awaitRestart() {
     try {
       if (health.isDiskFull()) {
-        head.flush();
+        logManager.flush();
       }
     } catch (StoreException | IllegalStateException stillFullOrClosing) {
       // What the caller asked for is done.
@@ -196,9 +196,9 @@ public final class FullDisk {
     List<Edit.Change> removals = new ArrayList<>();
     for (LiveKeyspace keyspace : view.tables().keyspaces()) {
       List<RangeDeleteLog> deletes = deletesInMemory(view, keyspace.id());
-      Terrain terrain = view.tables().terrain(keyspace);
+      TreeShape shape = view.tables().shape(keyspace);
       List<TableInfo> dead =
-          terrain
+          shape
               .tree()
               .tables()
               .filter(it -> Coverage.covers(deletes, it.range(), durable))
@@ -206,7 +206,7 @@ public final class FullDisk {
       if (dead.isEmpty()) {
         dead =
             view.tables()
-                .garbagePolicy(keyspace, terrain, horizon, Scope.ALL)
+                .garbagePolicy(keyspace, shape, horizon, Scope.ALL)
                 .chooseDrop(_ -> true)
                 .filter(plan ->
                     horizon.permitReclaiming(
@@ -221,7 +221,7 @@ public final class FullDisk {
 
   private static boolean freesATable(ReadView view, Edit.DeleteRange delete) {
     List<RangeDeleteLog> earlier = deletesInMemory(view, delete.keyspace());
-    return Stream.ofNullable(view.catalog().keyspaces().get(delete.keyspace()))
+    return Stream.ofNullable(view.version().keyspaces().get(delete.keyspace()))
         .flatMap(keyspace -> keyspace.tree().tables())
         .map(TableInfo::range)
         .anyMatch(keys ->

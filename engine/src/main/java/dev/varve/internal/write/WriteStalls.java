@@ -3,8 +3,12 @@ package dev.varve.internal.write;
 import dev.varve.error.StoreException;
 import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.io.Failures;
-import dev.varve.internal.pacing.MemtableShare;
-import dev.varve.internal.pacing.Pacer;
+import dev.varve.internal.memory.MemtableShare;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.Mutex;
+import dev.varve.internal.scheduler.Patience;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.state.Health;
 import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.Lifecycle;
@@ -13,11 +17,6 @@ import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
-import dev.varve.internal.work.Clock;
-import dev.varve.internal.work.Mutex;
-import dev.varve.internal.work.Patience;
-import dev.varve.internal.work.Scheduler;
-import dev.varve.internal.work.StoreScheduler;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -44,7 +43,7 @@ public final class WriteStalls {
   static final int MAX_MEMTABLES = 4;
 
   private final Views views;
-  private final WriteHead head;
+  private final LogManager logManager;
   private final Health health;
   private final Lifecycle lifecycle;
   private final MemtableShare.Account memory;
@@ -60,7 +59,7 @@ public final class WriteStalls {
 
   public WriteStalls(
       Views views,
-      WriteHead head,
+      LogManager logManager,
       Health health,
       Lifecycle lifecycle,
       MemtableShare.Account memory,
@@ -71,7 +70,7 @@ public final class WriteStalls {
       Events events,
       Optional<Duration> timeout) {
     this.views = views;
-    this.head = head;
+    this.logManager = logManager;
     this.health = health;
     this.lifecycle = lifecycle;
     this.memory = memory;
@@ -193,7 +192,7 @@ public final class WriteStalls {
       check(compactions, full.id());
       return false;
     }
-    return !head.isPaused();
+    return !logManager.isPaused();
   }
 
   /** Waiting for a job that keeps failing would be a hang, so its failure becomes the write's. */

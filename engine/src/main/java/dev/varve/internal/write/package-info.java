@@ -1,4 +1,4 @@
-/** Orders, logs, applies and publishes writes. */
+/** Paces, orders, logs, applies and publishes writes. */
 @NullMarked
 package dev.varve.internal.write;
 

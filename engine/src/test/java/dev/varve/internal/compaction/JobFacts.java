@@ -10,8 +10,8 @@ public final class JobFacts {
   public static boolean evacuates(Compaction job) {
     return job.plan.action() == Plan.Action.MERGE
         && job.plan.tables().stream()
-            .map(table -> table.contents().blobs())
-            .anyMatch(uses -> job.evacuating.stream().anyMatch(file -> uses.bytesIn(file) > 0));
+            .map(table -> table.properties().blobs())
+            .anyMatch(uses -> job.copiedBlobs.stream().anyMatch(file -> uses.bytesIn(file) > 0));
   }
 
   /** Whether one of its parts has failed. */

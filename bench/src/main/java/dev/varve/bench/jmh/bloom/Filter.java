@@ -2,8 +2,8 @@ package dev.varve.bench.jmh.bloom;
 
 import dev.varve.bench.jmh.KeyShape;
 import dev.varve.bench.jmh.OffHeap;
+import dev.varve.internal.block.BloomFilter;
 import dev.varve.internal.entry.KeyHash;
-import dev.varve.internal.filter.BloomFilter;
 import dev.varve.io.Memory;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

@@ -1,6 +1,6 @@
 package dev.varve.bench.jmh.bloom;
 
-import dev.varve.internal.filter.BloomFilter;
+import dev.varve.internal.block.BloomFilter;
 import dev.varve.io.Memory;
 
 /** Where a filter puts the bits of a key. Both take the same memory. */

@@ -1,7 +1,7 @@
 package dev.varve.bench.jmh.cache;
 
 import dev.varve.bench.jmh.OffHeap;
-import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.io.Memory;
 
 /** The ways to find a cached block and to keep it from vanishing under a reader. */

@@ -1,7 +1,7 @@
 package dev.varve.bench.jmh.cache;
 
 import dev.varve.bench.jmh.Microbenchmark;
-import dev.varve.internal.cache.BlockCache;
+import dev.varve.internal.memory.BlockCache;
 import dev.varve.io.Memory;
 
 /** Asks the engine's {@link BlockCache} what its table reader asks. */

@@ -2,7 +2,7 @@ package dev.varve.bench.jmh.merge;
 
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.merge.MergingCursor;
+import dev.varve.internal.entry.MergingCursor;
 import java.util.List;
 
 /** The ways to find the run with the least key. */

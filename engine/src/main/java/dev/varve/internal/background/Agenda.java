@@ -1,0 +1,100 @@
+package dev.varve.internal.background;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.internal.policy.LayoutPolicy;
+import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.Scope;
+import dev.varve.internal.version.RunChange;
+import dev.varve.internal.version.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one keyspace is due for, and where its garbage has yet to be looked for. Immutable.
+ *
+ * @param level0 what level 0 is due for, if anything
+ * @param due its levels that are over their limits, and its blob files if they are
+ * @param drops where there may be tables to drop; null if nowhere
+ * @param rewrites the same for tables that are worth rewriting
+ * @param untilSequence the first write that readers must pass before more garbage can go
+ */
+record Agenda(
+    PlannerInput input,
+    @Nullable Plan level0,
+    List<Due> due,
+    @Nullable Scope drops,
+    @Nullable Scope rewrites,
+    long untilSequence) {
+  /**
+   * A level that needs a compaction. Which one depends on those under way, so it is planned late.
+   *
+   * @param urgency how far it is over its limit: 1 means just at it
+   */
+  record Due(int keyspace, int level, double urgency) {
+    /** Stands for the level of the blob files. */
+    static final int BLOBS = Tree.MAX_LEVELS;
+  }
+
+  /** Asks the policies again, for a keyspace whose files have changed. */
+  static Agenda of(PlannerInput input, @Nullable Agenda earlier) {
+    int id = input.keyspace().id();
+    List<Due> due = new ArrayList<>();
+    Optional<LayoutPolicy.Choice> level0 = input.layout().chooseLevel0();
+    level0.ifPresent(it -> due.add(new Due(id, 0, it.urgency())));
+    input
+        .layout()
+        .lowerLevelsDue()
+        .forEach((level, urgency) -> due.add(new Due(id, level, urgency)));
+    if (!input.blobGc().files().isEmpty()) {
+      due.add(new Due(id, Due.BLOBS, 0)); // After all levels, whose merges empty them on the way.
+    }
+    Plan plan = level0.map(LayoutPolicy.Choice::plan).orElse(null);
+    if (earlier == null) {
+      return new Agenda(input, plan, due, Scope.ALL, Scope.ALL, Long.MAX_VALUE);
+    }
+    List<RunChange> changes = input.shape().tree().changesSince(earlier.input.shape().tree());
+    return new Agenda(input, plan, due, earlier.drops, earlier.rewrites, earlier.untilSequence)
+        .widened(scope -> changes.stream().reduce(scope, Scope::with, (one, _) -> one));
+  }
+
+  int keyspace() {
+    return input.keyspace().id();
+  }
+
+  /** When a table will have expired enough to be rewritten. */
+  long untilTime() {
+    return input.quarterExpiry();
+  }
+
+  Agenda afterTime() {
+    return widened(scope -> scope);
+  }
+
+  Agenda afterReaders() {
+    return new Agenda(input, level0, due, drops, rewrites, Long.MAX_VALUE)
+        .widened(scope -> scope.withWritesFrom(untilSequence));
+  }
+
+  /** After a search that found none, though it would once readers pass {@code later}. */
+  Agenda withNoDrops(long later) {
+    return new Agenda(input, level0, due, null, rewrites, Math.min(untilSequence, later));
+  }
+
+  Agenda withNoRewrites(long later) {
+    return new Agenda(input, level0, due, drops, null, Math.min(untilSequence, later));
+  }
+
+  private Agenda widened(UnaryOperator<Scope> wider) {
+    return new Agenda(
+        input,
+        level0,
+        due,
+        wider.apply(requireNonNullElse(drops, Scope.EXPIRED)),
+        wider.apply(requireNonNullElse(rewrites, Scope.EXPIRED)),
+        untilSequence);
+  }
+}

@@ -1,0 +1,105 @@
+package dev.varve.internal.background;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.policy.Debt;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the keyspaces owe to compaction, summed as they change. Pacing asks after each step of a
+ * job, so that costs only the keyspaces that have a job. For one thread at a time.
+ */
+final class Debts {
+  /**
+   * The debt of one keyspace, or of all.
+   *
+   * @param pressure the highest that any debt is over its own allowance
+   */
+  record Owed(long levelBytes, long blobBytes, double pressure) {
+    static Owed of(PlannerInput input, List<Debt.Progress> underWay) {
+      double levels = input.isDue() ? Math.max(0, input.debt().bytes(underWay)) : 0;
+      double blobs = input.blobDebtBytes();
+      for (Debt.Progress job : underWay) {
+        blobs -= blobs > 0 ? job.share() * input.blobGc().paidBy(job.plan()) : 0;
+      }
+      return new Owed(
+          (long) Math.ceil(levels),
+          (long) Math.ceil(Math.max(0, blobs)),
+          Math.max(
+              levels > 0 ? levels / input.levelAllowanceBytes() : 0,
+              blobs > 0 ? blobs / input.blobAllowanceBytes() : 0));
+    }
+  }
+
+  private record Debtor(int keyspace, Owed owed) {}
+
+  private final Map<Integer, Debtor> debtors = new HashMap<>();
+  private final NavigableSet<Debtor> byPressure =
+      new TreeSet<>(
+          Comparator.<Debtor>comparingDouble(it -> -it.owed().pressure())
+              .thenComparingInt(Debtor::keyspace));
+  private NumberMap<PlannerInput> plannerInputs = NumberMap.empty();
+  private long levelBytes;
+  private long blobBytes;
+
+  /** Stays true if an {@code Error} strikes a change. These must then be made anew. */
+  private boolean isTorn;
+
+  /** Returns the debts of these plannerInputs: these ones, updated, unless they are torn. */
+  Debts following(NumberMap<PlannerInput> latest) {
+    if (isTorn) {
+      return new Debts().following(latest);
+    }
+    isTorn = true;
+    latest.compareWith(plannerInputs, (id, _, input) -> update((int) id, input));
+    plannerInputs = latest;
+    isTorn = false;
+    return this;
+  }
+
+  /** The debt of all, less what the jobs of each keyspace have paid so far. */
+  Owed total(Map<Integer, List<Debt.Progress>> underWay) {
+    long levels = levelBytes;
+    long blobs = blobBytes;
+    double pressure = 0;
+    for (Debtor debtor : byPressure) {
+      if (!underWay.containsKey(debtor.keyspace())) {
+        pressure = debtor.owed().pressure();
+        break;
+      }
+    }
+    for (Map.Entry<Integer, List<Debt.Progress>> jobs : underWay.entrySet()) {
+      Debtor debtor = debtors.get(jobs.getKey());
+      if (debtor != null) {
+        Owed left = Owed.of(requireNonNull(plannerInputs.get(jobs.getKey())), jobs.getValue());
+        levels += left.levelBytes() - debtor.owed().levelBytes();
+        blobs += left.blobBytes() - debtor.owed().blobBytes();
+        pressure = Math.max(pressure, left.pressure());
+      }
+    }
+    return new Owed(levels, blobs, pressure);
+  }
+
+  private void update(int keyspace, @Nullable PlannerInput input) {
+    Debtor old = debtors.remove(keyspace);
+    if (old != null) {
+      byPressure.remove(old);
+      levelBytes -= old.owed().levelBytes();
+      blobBytes -= old.owed().blobBytes();
+    }
+    if (input != null) {
+      Debtor debtor = new Debtor(keyspace, Owed.of(input, List.of()));
+      debtors.put(keyspace, debtor);
+      byPressure.add(debtor);
+      levelBytes += debtor.owed().levelBytes();
+      blobBytes += debtor.owed().blobBytes();
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.varve.internal.background;
+
+import dev.varve.internal.compaction.Job;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.scheduler.Worker;
+import dev.varve.internal.state.JobStatus;
+import dev.varve.internal.version.Edit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the jobs of one kind, hands them to {@link JobWorker}s, and installs their edits. */
+public interface Dispatcher<J extends Job> {
+  JobStatus status();
+
+  /** Asked before each search for work, with no lock held. */
+  boolean mayStartJobs();
+
+  /**
+   * Passes on a job that has a part left, if there is one or one is due. A new job is passed on
+   * before it takes anything that an {@code Error} could lose. The caller holds this monitor.
+   */
+  void assign(Scheduler.Lane lane, Consumer<J> join);
+
+  /** Asked before each step. It throws to end the job. */
+  default void checkMayWrite() {}
+
+  void install(J job, Edit edit);
+
+  /** Tries to remove the cause of a failure. If it has, the work starts again at once. */
+  boolean remedy(@Nullable J job, Throwable failure);
+
+  /** The keyspace whose jobs must wait after a failure, or {@link JobStatus#WHOLE_STORE}. */
+  default int blame(J job, Throwable failure) {
+    return JobStatus.WHOLE_STORE;
+  }
+
+  /** A worker leaves a job. It holds this monitor, and calls again if this throws. */
+  void leave(J job, @Nullable Throwable failure, boolean isLast);
+
+  /** See {@link Worker#isBehind}. */
+  boolean isBehind();
+
+  /** See {@link Worker#isAwaited}. */
+  default boolean isAwaited() {
+    return false;
+  }
+}

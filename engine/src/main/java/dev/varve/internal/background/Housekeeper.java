@@ -1,0 +1,65 @@
+package dev.varve.internal.background;
+
+import dev.varve.internal.io.Trash;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Worker;
+import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.state.Views;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The chores of each second: syncing the log, deleting files, releasing abandoned handles, watching
+ * the clock, and flushing a memtable whose deletes would otherwise keep their space for ever. Once
+ * nothing is left to do, it lets the store rest.
+ */
+public final class Housekeeper implements Worker {
+  private static final long INTERVAL_NANOS = 1_000_000_000;
+
+  private final Snapshots snapshots;
+  private final Views views;
+  private final Trash trash;
+  private final Clock clock;
+  private final StoreScheduler scheduler;
+  private final @Nullable WriteChores writeChores;
+  private final Idleness idleness;
+  private long lastRoundNanos;
+
+  /** A read-only store has no chores of writing. */
+  public Housekeeper(
+      Snapshots snapshots,
+      Views views,
+      Trash trash,
+      Clock clock,
+      StoreScheduler scheduler,
+      @Nullable WriteChores writeChores,
+      Idleness idleness) {
+    this.snapshots = snapshots;
+    this.views = views;
+    this.trash = trash;
+    this.clock = clock;
+    this.scheduler = scheduler;
+    this.writeChores = writeChores;
+    this.idleness = idleness;
+    lastRoundNanos = clock.nanoTime();
+  }
+
+  @Override
+  public Progress step() {
+    snapshots.releaseAbandoned();
+    views.reclaim();
+    trash.deleteSome();
+    long now = clock.nanoTime();
+    if (writeChores != null) {
+      writeChores.syncIfDue(now);
+    }
+    if (now - lastRoundNanos >= INTERVAL_NANOS) {
+      lastRoundNanos = now;
+      if (writeChores != null) {
+        writeChores.doRound();
+      }
+      scheduler.rest(idleness);
+    }
+    return Progress.IDLE;
+  }
+}

@@ -1,0 +1,174 @@
+package dev.varve.internal.background;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.compaction.Job;
+import dev.varve.internal.compaction.Part;
+import dev.varve.internal.io.Trash;
+import dev.varve.internal.scheduler.Headroom;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Worker;
+import dev.varve.internal.state.JobStatus;
+import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.version.Edit;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps one part of a job at a time, has the job's edit installed, and records a failure. If
+ * clearing up fails too, the next step does it again. A store has one for each thread of a lane.
+ */
+public final class JobWorker<J extends Job> implements Worker, AutoCloseable {
+  private final Dispatcher<J> dispatcher;
+  private final Scheduler.Lane lane;
+  private final StoreScheduler scheduler;
+  private final BacklogMeter meter;
+  private final Trash trash;
+  private final Lifecycle lifecycle;
+  private @Nullable J job;
+  private @Nullable Part part;
+  private boolean isEnding;
+  private @Nullable Throwable failure;
+  private long attempt;
+
+  public JobWorker(
+      Dispatcher<J> dispatcher,
+      Scheduler.Lane lane,
+      StoreScheduler scheduler,
+      BacklogMeter meter,
+      Trash trash,
+      Lifecycle lifecycle) {
+    this.dispatcher = dispatcher;
+    this.lane = lane;
+    this.scheduler = scheduler;
+    this.meter = meter;
+    this.trash = trash;
+    this.lifecycle = lifecycle;
+  }
+
+  @Override
+  public Progress step() {
+    Progress progress = Progress.FINISHED;
+    try {
+      progress = isEnding ? progress : part == null ? start() : advance(part);
+    } catch (Throwable e) {
+      failure = e;
+      isEnding = true;
+    }
+    if (isEnding) {
+      Headroom.requireInBackground();
+      end();
+    }
+    if (progress == Progress.FINISHED) {
+      meter.report();
+    } else if (progress == Progress.WORKING) {
+      meter.reportUnlessBusy();
+    }
+    return progress;
+  }
+
+  @Override
+  public boolean isBehind() {
+    return dispatcher.isBehind();
+  }
+
+  @Override
+  public boolean isAwaited() {
+    return dispatcher.isAwaited();
+  }
+
+  /** Gives up the part in progress. */
+  @Override
+  public void close() {
+    if (job != null || isEnding) {
+      end();
+    }
+  }
+
+  private Progress start() {
+    // A scheduler may step one worker while another waits for a file, on the same thread.
+    if (Thread.holdsLock(dispatcher)
+        || !dispatcher.mayStartJobs()
+        || !dispatcher.status().isDue()) {
+      return Progress.IDLE;
+    }
+    attempt = dispatcher.status().started();
+    synchronized (dispatcher) {
+      dispatcher.assign(lane, this::join);
+      if (job == null) {
+        return Progress.IDLE;
+      }
+      part = job.takePart();
+    }
+    isEnding = part == null; // Another part has failed meanwhile.
+    return isEnding ? Progress.FINISHED : started(job);
+  }
+
+  private void join(J joined) {
+    job = joined;
+    joined.workers++;
+  }
+
+  private Progress started(J joined) {
+    if (joined.hasUntakenParts()) {
+      scheduler.signal();
+    }
+    return Progress.WORKING;
+  }
+
+  private Progress advance(Part current) throws IOException {
+    dispatcher.checkMayWrite();
+    if (current.step()) {
+      return Progress.WORKING;
+    }
+    Edit edit = current.finish();
+    current.close();
+    if (edit != null) {
+      dispatcher.install(requireNonNull(job), edit);
+    }
+    isEnding = true;
+    return Progress.FINISHED;
+  }
+
+  private void end() {
+    J current = job;
+    Throwable cause = failure;
+    if (cause instanceof Error || (cause != null && cause.getCause() instanceof Error)) {
+      lifecycle.hasMetError = true;
+    }
+    boolean isRemedied = false;
+    try {
+      // First, so that whoever hears of a full disk finds gone what can go.
+      if (part != null) {
+        part.close();
+      }
+      if (cause != null) {
+        if (current != null) {
+          current.abandon();
+        }
+        trash.deleteAll();
+        isRemedied = dispatcher.remedy(current, cause);
+      }
+    } finally {
+      if (cause != null && !isRemedied) {
+        dispatcher
+            .status()
+            .failed(
+                current == null ? JobStatus.WHOLE_STORE : dispatcher.blame(current, cause),
+                attempt,
+                cause);
+      }
+    }
+    if (current != null) {
+      synchronized (dispatcher) {
+        dispatcher.leave(current, cause, current.workers == 1 && !current.hasUntakenParts());
+        current.workers--;
+      }
+    }
+    job = null;
+    part = null;
+    failure = null;
+    isEnding = false;
+  }
+}

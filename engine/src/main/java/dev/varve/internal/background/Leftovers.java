@@ -1,0 +1,71 @@
+package dev.varve.internal.background;
+
+import dev.varve.internal.io.FileName;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.scheduler.Worker;
+import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.Views;
+import java.io.IOException;
+
+/**
+ * Deletes the files that an {@code Error} has left behind, as when the heap was too full to clear
+ * up. It lists the directory once after one, at a moment when no job or call can own a file.
+ */
+public final class Leftovers implements Worker {
+  private final StoreDirectory directory;
+  private final Views views;
+  private final Lifecycle lifecycle;
+  private final FlushDispatcher flushes;
+  private final CompactionDispatcher dispatcher;
+
+  public Leftovers(
+      StoreDirectory directory,
+      Views views,
+      Lifecycle lifecycle,
+      FlushDispatcher flushes,
+      CompactionDispatcher dispatcher) {
+    this.directory = directory;
+    this.views = views;
+    this.lifecycle = lifecycle;
+    this.flushes = flushes;
+    this.dispatcher = dispatcher;
+  }
+
+  @Override
+  public Progress step() {
+
+    if (!lifecycle.hasMetError) {
+      return Progress.IDLE;
+    }
+    // In this order: what starts later has later numbers, and what has ended is in the view.
+    long limit = directory.nextFileNumber();
+    if (!lifecycle.isQuiet() || !dispatcher.isIdle() || !flushes.isIdle()) {
+      return Progress.IDLE;
+    }
+    LiveVersion live = views.current().tables();
+    if (!views.hasRetired()) {
+      lifecycle.hasMetError = false;
+      try {
+        deleteUnlisted(live, limit);
+      } catch (IOException | RuntimeException leftToTheNextOpen) {
+        // A disk that fails has been reported by now.
+      } catch (Error e) {
+        lifecycle.hasMetError = true;
+      }
+    }
+    return Progress.IDLE;
+  }
+
+  private void deleteUnlisted(LiveVersion live, long limit) throws IOException {
+
+    for (FileName name : directory.ownFiles()) {
+      boolean holdsRows =
+          name.type() == StoreDirectory.Numbered.TABLE
+              || name.type() == StoreDirectory.Numbered.BLOB;
+      if (holdsRows && name.number() < limit && !live.contains(name.number())) {
+        directory.discard(directory.file(name));
+      }
+    }
+  }
+}

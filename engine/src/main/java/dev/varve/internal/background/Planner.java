@@ -1,0 +1,211 @@
+package dev.varve.internal.background;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.policy.GarbagePolicy;
+import dev.varve.internal.policy.Ladder;
+import dev.varve.internal.policy.Plan;
+import dev.varve.internal.policy.RangeSweep;
+import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.state.Horizon;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.Snapshots;
+import dev.varve.internal.state.StoreTime;
+import dev.varve.internal.state.Views;
+import dev.varve.internal.table.Damage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which compaction comes next, and remembers for how long there will be none. It asks the
+ * policies only about keyspaces that have changed. Apart from {@link #hasNothingDue}, calls take
+ * turns.
+ */
+final class Planner {
+  /** Nothing is due for these files until readers pass a sequence number, or the time comes. */
+  private record NothingDue(
+      LiveVersion tables, NumberMap<Damage> damage, long untilSequence, long untilTime) {}
+
+  private final Views views;
+  private final Snapshots snapshots;
+  private final StoreTime time;
+  private final StoreScheduler scheduler;
+  private final PlannerInputCache plannerInputs;
+  private final Function<LiveKeyspace, List<Plan>> underWay;
+  private Agendas agendas = new Agendas();
+  private volatile @Nullable NothingDue nothingDue;
+
+  Planner(
+      Views views,
+      Snapshots snapshots,
+      StoreTime time,
+      StoreScheduler scheduler,
+      PlannerInputCache plannerInputs,
+      Function<LiveKeyspace, List<Plan>> underWay) {
+    this.views = views;
+    this.snapshots = snapshots;
+    this.time = time;
+    this.scheduler = scheduler;
+    this.plannerInputs = plannerInputs;
+    this.underWay = underWay;
+  }
+
+  /** Whether it is known that nothing at all is due. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean hasNothingDue() {
+    NothingDue known = nothingDue;
+    if (known == null
+        || known.tables() != views.current().tables()
+        || known.damage() != plannerInputs.damage()) {
+      return false;
+    }
+    boolean awaitsNoReader = known.untilSequence() == Long.MAX_VALUE;
+    if (awaitsNoReader && known.untilTime() == Expiry.NEVER) {
+      return true;
+    }
+    Horizon horizon = snapshots.horizon();
+    return (awaitsNoReader || horizon.seenByAll() < known.untilSequence())
+        && horizon.time() < known.untilTime();
+  }
+
+  /** The most urgent merge of a level 0 that can start. */
+  Optional<Choice> level0(LiveVersion tables, Predicate<Choice> canStart) {
+    return first(agendasOf(tables).level0, canStart);
+  }
+
+  /** Whether a choice would take tables that the level 0 of its keyspace is waiting for. */
+  boolean delaysLevel0(Choice choice) {
+    Plan level0 = agendas.of(choice.keyspace()).level0();
+    return level0 != null && choice.plan().conflictsWith(level0);
+  }
+
+  /**
+   * The first of all other compactions that can start. Damage and drops come first, since they cost
+   * little; then levels and blob files that are over their limits; then garbage in tables.
+   */
+  Optional<Choice> deep(LiveVersion tables, Predicate<Choice> canStart) {
+    // Calls take turns, so an earlier choice is a running job by now, or never will be.
+    time.setUnclaimedDrop(false);
+    Horizon horizon = snapshots.horizon();
+    NumberMap<Damage> damage = plannerInputs.damage();
+    Agendas all = agendasOf(tables);
+    all.advanceTo(horizon);
+    Optional<Choice> choice =
+        search(tables, horizon, /* forDrops= */ true, canStart)
+            .or(() -> first(all.lower, canStart))
+            .or(() -> search(tables, horizon, /* forDrops= */ false, canStart));
+    if (choice.isEmpty() && all.hasNothingDue()) {
+      nothingDue = new NothingDue(tables, damage, all.untilSequence(), all.untilTime());
+      scheduler.signal();
+    }
+    return choice.filter(it -> isPermitted(it.plan(), horizon));
+  }
+
+  /**
+   * The next step of a request; empty if it is done. One for the last level takes in the
+   * quarantine.
+   */
+  Optional<Choice> nextStep(LiveVersion tables, Request request) {
+    if (tables.keyspace(request.keyspace.id()) == null) {
+      return Optional.empty();
+    }
+    PlannerInput input = agendasOf(tables).of(request.keyspace.id()).input();
+    RangeSweep sweep = request.sweep;
+    Optional<Choice> step =
+        sweep.next(input.shape()).map(it -> new Choice(input, it.plan(), request, it.after()));
+    if (step.isPresent() || sweep.deepestLevel() < Ladder.LAST_LEVEL || !input.hasQuarantine()) {
+      return step;
+    }
+    return input
+        .planForDamage(snapshots.horizon().seenByAll())
+        .or(() -> input.quarantine().chooseRelease(plan -> plan.range().overlaps(sweep.range())))
+        .map(plan -> new Choice(input, plan, request, sweep.ended()));
+  }
+
+  private Agendas agendasOf(LiveVersion tables) {
+    agendas = agendas.following(plannerInputs.of(tables));
+    return agendas;
+  }
+
+  /**
+   * It passes over those that cannot start, of which each has a job under way or has just failed.
+   */
+  private Optional<Choice> first(Iterable<Agenda.Due> levels, Predicate<Choice> canStart) {
+    for (Agenda.Due due : levels) {
+      Agenda agenda = agendas.of(due.keyspace());
+      PlannerInput input = agenda.input();
+      Predicate<Plan> isFree = plan -> canStart.test(new Choice(input, plan));
+      Optional<Plan> plan =
+          switch (due.level()) {
+            case 0 -> Optional.ofNullable(agenda.level0()).filter(isFree);
+            case Agenda.Due.BLOBS -> input.blobGc().choose(input.shape().tree(), isFree);
+            default ->
+                input.layout().chooseLower(due.level(), underWay.apply(input.keyspace()), isFree);
+          };
+      if (plan.isPresent()) {
+        return Optional.of(new Choice(input, plan.get()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A keyspace is searched until nothing is found in it, and then not until its scope grows. */
+  private Optional<Choice> search(
+      LiveVersion tables, Horizon horizon, boolean forDrops, Predicate<Choice> canStart) {
+    NavigableSet<Integer> ids = forDrops ? agendas.withDrops : agendas.withRewrites;
+    for (Integer id = ids.higher(-1); id != null; id = ids.higher(id)) {
+      Agenda agenda = agendas.of(id);
+      PlannerInput input = agenda.input();
+      List<Plan> found = new ArrayList<>();
+      Predicate<Plan> isFree = plan -> found.add(plan) && canStart.test(new Choice(input, plan));
+      GarbagePolicy policy =
+          tables.garbagePolicy(
+              input.keyspace(),
+              input.shape(),
+              horizon,
+              requireNonNull(forDrops ? agenda.drops() : agenda.rewrites()));
+      Optional<Plan> plan =
+          forDrops
+              ? policy
+                  .chooseDrop(isFree)
+                  .or(() -> input.planForDamage(horizon.seenByAll()).filter(isFree))
+              : policy
+                  .chooseRewrite(isFree)
+                  .or(() ->
+                      policy.chooseEarlyMerge(input.keyspace().overwriteShare()).filter(isFree))
+                  .or(() -> policy.chooseHider(isFree))
+                  .or(() -> input.quarantine().chooseRelease(isFree));
+      if (plan.isPresent()) {
+        return Optional.of(new Choice(input, plan.get()));
+      }
+      if (found.isEmpty()) {
+        long later = policy.firstHeldSequence();
+        agendas.replace(
+            forDrops
+                ? agenda.withNoDrops(Math.min(later, input.damageUntilSequence()))
+                : agenda.withNoRewrites(Math.min(later, policy.firstHeldHider())));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A drop reads no entry, so it asks here for all that it reclaims by expiry. */
+  private boolean isPermitted(Plan plan, Horizon horizon) {
+    OptionalLong latestExpiry = plan.latestExpiryBy(horizon.time());
+    if (plan.action() != Plan.Action.DROP || latestExpiry.isEmpty()) {
+      return true;
+    }
+    nothingDue = null; // So that another call follows, whatever becomes of the drop.
+    time.setUnclaimedDrop(true);
+    return horizon.permitReclaiming(latestExpiry.getAsLong());
+  }
+}

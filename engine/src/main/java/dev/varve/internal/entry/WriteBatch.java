@@ -1,0 +1,99 @@
+package dev.varve.internal.entry;
+
+import dev.varve.internal.io.Encoder;
+
+/**
+ * Writes in the form that the log stores.
+ *
+ * <pre>
+ * batch: | sequence of the first write: u64 | write | write | ...
+ * write: | tag: u8 | keyspace: varint | key: bytes | value: bytes, unless a delete | expiry: i64, if flagged |
+ * </pre>
+ *
+ * <p>A range delete has its start for a key and its limit for a value.
+ */
+public final class WriteBatch {
+  /** The flag in a tag that says an expiry follows. */
+  static final int EXPIRES = 1 << 3;
+
+  private static final int MAX_OVERHEAD_BYTES = 40;
+
+  private final Encoder encoded = new Encoder().putLong(0);
+  private int count;
+  private long userBytes;
+
+  /** Adds a put, an operand, or a delete, whose value is empty. */
+  public void add(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
+    Limits.checkKey(key.length);
+    encode(kind, keyspace, key, value, expiresAt);
+  }
+
+  /** Adds a range delete, unless the range is empty. */
+  public void deleteRange(int keyspace, KeyRange range) {
+    if (!range.isEmpty()) {
+      encode(
+          Kind.DELETE_RANGE, keyspace, range.start().toBytes(), range.storedLimit(), Expiry.NEVER);
+    }
+  }
+
+  public void clear() {
+    encoded.truncate(Long.BYTES);
+    count = 0;
+    userBytes = 0;
+  }
+
+  /** Returns what removes the writes that are added from now on. */
+  public Runnable savepoint() {
+    int oldLength = encoded.length();
+    int oldCount = count;
+    long oldUserBytes = userBytes;
+    return () -> {
+      encoded.truncate(oldLength);
+      count = oldCount;
+      userBytes = oldUserBytes;
+    };
+  }
+
+  /** Numbers the writes from {@code sequence} on. */
+  public void setFirstSequence(long sequence) {
+    encoded.setLong(0, sequence);
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** The bytes of the keys and values alone. */
+  public long userBytes() {
+    return userBytes;
+  }
+
+  /** The backing array, whose first {@link #length()} bytes are the batch. */
+  public byte[] array() {
+    return encoded.array();
+  }
+
+  public int length() {
+    return encoded.length();
+  }
+
+  /** Whatever refuses a write does so before the batch has changed. */
+  private void encode(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
+    Limits.check("A value", value.length, Limits.MAX_VALUE_BYTES);
+    int bytes = key.length + value.length;
+    Limits.check("A batch", (long) encoded.length() - Long.BYTES + bytes, Limits.MAX_BATCH_BYTES);
+    encoded.reserve(bytes + MAX_OVERHEAD_BYTES);
+    encoded
+        .putByte(expiresAt == Expiry.NEVER ? kind : kind | EXPIRES)
+        .putVarint(keyspace)
+        .putBytes(key);
+    if (kind != Kind.DELETE) {
+      encoded.putBytes(value);
+    }
+    if (expiresAt != Expiry.NEVER) {
+      encoded.putLong(expiresAt);
+    }
+    count++;
+    userBytes += bytes;
+  }
+}

@@ -1,0 +1,249 @@
+package dev.varve.internal.io;
+
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.io.DisplacedException;
+import dev.varve.io.FileSystem;
+import dev.varve.io.Memory;
+import dev.varve.io.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends records to a new file. One thread at a time appends, and one at a time syncs. After a
+ * failure the owner must not repeat the kind of call that failed.
+ */
+public final class RecordWriter implements AutoCloseable {
+  private static final int PAYLOAD_BYTES_PER_WRITE = Page.BYTES - RecordFormat.OVERHEAD_BYTES;
+  private static final long MIN_GROWTH_BYTES = 4 << 10;
+  private static final long MAX_GROWTH_BYTES = 4 << 20;
+
+  /**
+   * Linux sizes a piece of the page cache by the write that creates it. Short records are cheapest
+   * in pieces of this size: smaller ones cost more to set up, and larger ones more to write into.
+   */
+  private static final int FOLIO_BYTES = 16 << 10;
+
+  private static final int MAX_SHORT_RECORD_BYTES = 2 << 10;
+
+  /** A log must still take a mark and its last record when the disk has filled after a batch. */
+  private static final int SPARE_BYTES = 2 * RecordFormat.OVERHEAD_BYTES;
+
+  /** Copying these allocates nothing, which filling a range would. */
+  private static final byte[] ZEROS = new byte[FOLIO_BYTES];
+
+  private final OpenFile file;
+  private final Path path;
+  private final long salt;
+  private final PagePool pool;
+  private final @Nullable DirectoryGuard guard;
+  private final CRC32C crc = new CRC32C();
+
+  /** Which file a log is. A manifest changes its name, so its writer keeps track of that. */
+  private @Nullable Object logIdentity;
+
+  /** The buffer of an append. It is kept only if an {@code Error} has stopped its release. */
+  private @Nullable Page borrowed;
+
+  private long allocatedBytes;
+  private volatile long end = FileType.HEADER_BYTES;
+  private volatile long synced;
+
+  // Where the last record starts, and the last that was synced; 0 for none.
+  private volatile long lastRecord;
+  private volatile long lastSyncedRecord;
+
+  private RecordWriter(
+      FileSystem fileSystem, Path path, FileSystem.Mode mode, long salt, PagePool pool)
+      throws IOException {
+    this.path = path;
+    this.salt = salt;
+    this.pool = pool;
+    guard = DirectoryGuard.of(fileSystem);
+    file = fileSystem.open(path, mode);
+  }
+
+  /** Creates a file with its header, and syncs nothing. */
+  public static RecordWriter create(
+      FileSystem fileSystem, Path path, FileType type, long salt, PagePool pool)
+      throws IOException {
+    return open(fileSystem, path, FileSystem.Mode.CREATE, type, salt, pool);
+  }
+
+  /** As {@link #create}. With {@code WRITE} it takes an existing file of zeros. */
+  public static RecordWriter open(
+      FileSystem fileSystem,
+      Path path,
+      FileSystem.Mode mode,
+      FileType type,
+      long salt,
+      PagePool pool)
+      throws IOException {
+    Page page = pool.take();
+    try {
+      RecordWriter writer = new RecordWriter(fileSystem, path, mode, salt, pool);
+      try {
+        type.writeHeader(page, salt);
+        Transfers.writeFully(writer.file, 0, page.address(), FileType.HEADER_BYTES);
+        if (type == FileType.LOG && writer.guard != null) {
+          writer.logIdentity = writer.guard.identityOf(path);
+        }
+        return writer;
+      } catch (Throwable e) {
+        writer.close();
+        throw e;
+      }
+    } finally {
+      pool.release(page);
+    }
+  }
+
+  /** The offset after the last record. */
+  public long end() {
+    return end;
+  }
+
+  /**
+   * Reserves disk space for a record, and for two empty ones after it. A sync is cheaper when the
+   * file's size has not changed.
+   */
+  public void preallocate(int payloadBytes) throws IOException {
+    long needed = end + RecordFormat.OVERHEAD_BYTES + payloadBytes;
+    long lastFolio = (needed - 1) & -FOLIO_BYTES;
+    if (lastFolio >= end && needed - end <= MAX_SHORT_RECORD_BYTES) {
+      growTo(Math.max(lastFolio + FOLIO_BYTES, needed + SPARE_BYTES));
+      writeZeros(lastFolio);
+    } else {
+      growTo(needed + SPARE_BYTES);
+    }
+  }
+
+  /** Appends a record. Only an {@link IOException} may leave a part of it in the file. */
+  public void append(int type, byte[] payload, int length) throws IOException {
+    Page page = takePage();
+    try {
+      long start = end;
+      long typeAndSynced = type | synced << Byte.SIZE;
+      long buffer = page.address();
+      Memory.putInt(buffer, length);
+      Memory.putLong(buffer + RecordFormat.TYPE_AND_SYNCED_OFFSET, typeAndSynced);
+      Memory.putInt(
+          buffer + RecordFormat.CHECK_OFFSET,
+          RecordFormat.headerCheck(salt, start, length, typeAndSynced));
+      crc.reset();
+      long position = start;
+      int buffered = RecordFormat.HEADER_BYTES;
+      int done = 0;
+      do {
+        int piece = Math.min(length - done, PAYLOAD_BYTES_PER_WRITE);
+        Memory.copy(payload, done, buffer + buffered, piece);
+        page.update(crc, buffered, piece);
+        buffered += piece;
+        done += piece;
+        if (done == length) {
+          Memory.putInt(buffer + buffered, Checksums.bind((int) crc.getValue(), salt, start));
+          buffered += Integer.BYTES;
+        }
+        Transfers.writeFully(file, position, buffer, buffered);
+        position += buffered;
+        buffered = 0;
+      } while (done < length);
+      lastRecord = start;
+      end = position;
+    } finally {
+      releasePage();
+    }
+  }
+
+  /**
+   * Makes durable the records that were appended before this call.
+   *
+   * @throws DisplacedException if a reopen of the store would not find them
+   */
+  public void sync() throws IOException {
+    long covered = end;
+    long last = lastRecord;
+    file.sync();
+    if (guard != null) {
+      // An older copy of the file lacks one of the two, whether or not we have appended to it.
+      requireRecords(lastSyncedRecord, last);
+      if (logIdentity != null) {
+        guard.requireLog(path, logIdentity);
+      }
+    }
+    lastSyncedRecord = last;
+    synced = covered;
+  }
+
+  /** Throws {@link DisplacedException} if somebody has written over what was last synced. */
+  public void requireSyncedContent() throws IOException {
+    requireRecords(lastSyncedRecord, 0);
+  }
+
+  /** Gives back the space that was reserved and not used. */
+  public void trim() throws IOException {
+    if (allocatedBytes > end) {
+      file.truncate(end);
+      allocatedBytes = end;
+    }
+  }
+
+  @Override
+  public void close() {
+    releasePage();
+    Failures.closeQuietly(file);
+  }
+
+  private Page takePage() {
+    if (borrowed == null) {
+      borrowed = pool.take();
+    }
+    return borrowed;
+  }
+
+  private void releasePage() {
+    if (borrowed != null) {
+      pool.release(borrowed);
+      borrowed = null;
+    }
+  }
+
+  private void requireRecords(long first, long second) throws IOException {
+    Page page = pool.take();
+    try {
+      if (!hasRecord(first, page.address()) || !hasRecord(second, page.address())) {
+        throw new DisplacedException(path, "The file was overwritten while in use");
+      }
+    } finally {
+      pool.release(page);
+    }
+  }
+
+  private boolean hasRecord(long offset, long buffer) throws IOException {
+    return offset == 0
+        || (Transfers.readFully(file, offset, buffer, RecordFormat.HEADER_BYTES)
+                == RecordFormat.HEADER_BYTES
+            && RecordFormat.isSoundHeader(buffer, salt, offset));
+  }
+
+  private void growTo(long needed) throws IOException {
+    if (needed > allocatedBytes) {
+      long size = needed + Math.clamp(end, MIN_GROWTH_BYTES, MAX_GROWTH_BYTES);
+      long from = Math.max(allocatedBytes, end);
+      file.allocate(from, size - from);
+      allocatedBytes = size;
+    }
+  }
+
+  private void writeZeros(long folio) throws IOException {
+    Page page = takePage();
+    try {
+      Memory.copy(ZEROS, 0, page.address(), FOLIO_BYTES);
+      Transfers.writeFully(file, folio, page.address(), FOLIO_BYTES);
+    } finally {
+      releasePage();
+    }
+  }
+}

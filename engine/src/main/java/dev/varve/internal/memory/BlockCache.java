@@ -1,0 +1,249 @@
+package dev.varve.internal.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.scheduler.Waiting;
+import dev.varve.io.Memory;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps uncompressed blocks in pages, which are filled in order and evicted whole.
+ *
+ * <p>The cache has no map. Adding a block yields a <em>reference</em>, which the table keeps by
+ * block number. A reference names a page, an offset and the page's <em>ticket</em>, which changes
+ * on eviction. Readers take no lock and write nothing: they read the block, then ask {@link #holds}
+ * and start again if it has gone. Pages stay mapped, so reading an evicted one is harmless.
+ *
+ * <p>Eviction follows S3-FIFO. New blocks go on probation. A block that is used while its page is
+ * {@linkplain #isAging aging}, or missed soon after eviction, moves to the protected queue, so a
+ * scan displaces little.
+ */
+public final class BlockCache {
+  /** The reference of a block that was never cached. */
+  public static final long NONE = 0;
+
+  /** Blocks start on cache lines. */
+  private static final int ALIGNMENT_BITS = 6;
+
+  private static final int OFFSET_BITS = Integer.numberOfTrailingZeros(Page.BYTES) - ALIGNMENT_BITS;
+  private static final int LENGTH_BYTES = Integer.BYTES;
+
+  /**
+   * Tickets recur after 2^40 pages, or 256 PiB, whatever the budget. A large budget leaves them
+   * fewer bits than that, so it counts in coarser units.
+   */
+  private static final int TICKET_PERIOD_BITS = 40;
+
+  private static final long AGING = 1;
+
+  /** The queue that a block joins. */
+  public enum Queue {
+    PROBATION,
+    PROTECTED,
+    /** Indexes and filters, which are evicted only once they pass their share. */
+    METADATA
+  }
+
+  private final PagePool pool;
+  private final int indexBits;
+
+  @GuardedBy("this")
+  private final EvictionQueues queues = new EvictionQueues(this::markAging, this::tryEvict);
+
+  private final @Nullable CachePage[] pages;
+
+  /**
+   * Two words for each page of the pool: its ticket, inverted once it is evicted, and its address
+   * with the aging flag.
+   */
+  private final AtomicLongArray directory;
+
+  private final AtomicLong pagesOpened;
+
+  /** A ticket holds when its page was opened, in units of two to the power of this many pages. */
+  private final int stampShift;
+
+  private final long stampMask;
+
+  /** The page that a block is being copied from, which making room must not evict. */
+  @GuardedBy("this")
+  private @Nullable CachePage promoting;
+
+  public BlockCache(PagePool pool) {
+    this(pool, 0);
+  }
+
+  /** A cache that goes on from some number of pages opened. */
+  BlockCache(PagePool pool, long opened) {
+    this.pool = pool;
+    indexBits = Integer.SIZE - Integer.numberOfLeadingZeros(pool.capacity() - 1);
+    int stampBits = Long.SIZE - OFFSET_BITS - indexBits;
+    stampShift = Math.max(0, TICKET_PERIOD_BITS - stampBits);
+    stampMask = (1L << stampBits) - 1;
+    pagesOpened = new AtomicLong(opened);
+    pages = new CachePage[pool.capacity()];
+    directory = new AtomicLongArray(2 << indexBits);
+    for (int i = 0; i < directory.length(); i += 2) {
+      directory.setPlain(i, ~((opened >>> stampShift & stampMask) << indexBits));
+    }
+    pool.setEvictor(this::evict);
+  }
+
+  /** Whether the block is still cached, and so whether all that was read from it is right. */
+  public boolean holds(long reference) {
+    VarHandle.loadLoadFence();
+    return directory.getAcquire(2 * pageIndex(reference)) == reference >>> OFFSET_BITS;
+  }
+
+  /** Where a block lies, for a reference that {@link #holds} once confirmed. */
+  public long address(long reference) {
+    return (directory.getPlain(2 * pageIndex(reference) + 1) & ~AGING) + offset(reference);
+  }
+
+  /** Whether the block will soon be evicted unless {@link #promote} is called. */
+  public boolean isAging(long reference) {
+    return (directory.getPlain(2 * pageIndex(reference) + 1) & AGING) != 0;
+  }
+
+  /** Where a data block belongs that is being loaded again, given its earlier reference. */
+  public Queue queueAfter(long evicted) {
+    long age = (pagesOpened.get() >>> stampShift) - (evicted >>> (OFFSET_BITS + indexBits));
+    boolean recent = evicted != NONE && (age & stampMask) << stampShift < pool.capacity();
+    return recent ? Queue.PROTECTED : Queue.PROBATION;
+  }
+
+  /**
+   * Sets aside room for a block. It cannot be evicted until the caller clears {@link
+   * Page#decodesInto} of the scratch page that it comes from, if there is one.
+   */
+  public long reserve(int length, Queue queue, @Nullable Page source) {
+    for (int attempt = 0; ; attempt++) {
+      synchronized (this) {
+        long reference = tryReserve(length, queue);
+        if (reference != NONE) {
+          if (source != null) {
+            source.decodesInto = reference;
+          }
+          return reference;
+        }
+      }
+      Waiting.backOff(attempt);
+    }
+  }
+
+  /** The page of a block that is being filled. */
+  public Page page(long reference) {
+    return cachePage(reference).page;
+  }
+
+  /** The offset of a block in its page. */
+  public static int offset(long reference) {
+    return ((int) reference & ((1 << OFFSET_BITS) - 1)) << ALIGNMENT_BITS;
+  }
+
+  /** Copies an aging block to a new page. Returns its reference, which may already be stale. */
+  public synchronized long promote(long reference, Queue queue) {
+    if (!holds(reference)) {
+      return reference;
+    }
+    CachePage source = cachePage(reference);
+    int length = Memory.getInt(address(reference) - LENGTH_BYTES);
+    promoting = source;
+    try {
+      long copy = tryReserve(length, queue);
+      if (copy == NONE) {
+        return reference;
+      }
+      Memory.copy(address(reference), address(copy), length);
+      return copy;
+    } finally {
+      promoting = null;
+    }
+  }
+
+  /** Stores a reference inside a cached block, as an index does for its data blocks. */
+  public synchronized void link(long parent, int offsetInParent, long child) {
+    if (holds(parent)) {
+      VarHandle.releaseFence();
+      Memory.putLong(address(parent) + offsetInParent, child);
+    }
+  }
+
+  /** Says by how much the indexes and filters of open tables grew or shrank. */
+  public synchronized void expectMetadata(long bytes) {
+    queues.expectMetadata(bytes);
+  }
+
+  private synchronized long tryReserve(int length, Queue queue) {
+    CachePage page = queues.newest(queue);
+    if (page == null || startAfter(page.usedBytes) + length > Page.USABLE_BYTES) {
+      Page memory = pool.takeSpare();
+      memory = memory != null ? memory : evict();
+      if (memory == null) {
+        return NONE;
+      }
+      page = open(memory, queue);
+    }
+    int offset = startAfter(page.usedBytes);
+    page.usedBytes = offset + length;
+    Memory.putInt(page.page.address() + offset - LENGTH_BYTES, length);
+    return page.ticket << OFFSET_BITS | offset >>> ALIGNMENT_BITS;
+  }
+
+  @GuardedBy("this")
+  private CachePage open(Page memory, Queue queue) {
+    int index = memory.index();
+    long now = pagesOpened.incrementAndGet() >>> stampShift;
+    long last = ~directory.get(2 * index) >>> indexBits;
+    boolean isLater = ((last - now) & stampMask) > stampMask / 2;
+    // A stamp of 0 would make NONE a reference that holds.
+    long stamp = Math.max(1, (isLater ? now : last + 1) & stampMask);
+    CachePage page = new CachePage(memory, stamp << indexBits | index);
+    directory.set(2 * index + 1, memory.address());
+    directory.set(2 * index, page.ticket);
+    queues.add(queue, page);
+    pages[index] = page;
+    return page;
+  }
+
+  synchronized @Nullable Page evict() {
+    CachePage victim = queues.removeVictim();
+    if (victim == null) {
+      return null;
+    }
+    pages[victim.index] = null;
+    return victim.page;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private synchronized boolean tryEvict(CachePage page) {
+    long first = page.ticket << OFFSET_BITS;
+    if (page == promoting || pool.isDecodingInto(first, first | ((1 << OFFSET_BITS) - 1))) {
+      return false;
+    }
+    directory.set(2 * page.index, ~page.ticket);
+    VarHandle.storeStoreFence(); // Whoever sees the page's next content also sees it evicted.
+    return true;
+  }
+
+  private void markAging(CachePage page) {
+    directory.set(2 * page.index + 1, page.page.address() | AGING);
+  }
+
+  private CachePage cachePage(long reference) {
+    return requireNonNull(pages[pageIndex(reference)]);
+  }
+
+  private int pageIndex(long reference) {
+    return (int) (reference >>> OFFSET_BITS) & ((1 << indexBits) - 1);
+  }
+
+  /** Each block is preceded by its length. */
+  private static int startAfter(int usedBytes) {
+    return (usedBytes + LENGTH_BYTES + (1 << ALIGNMENT_BITS) - 1) & -(1 << ALIGNMENT_BITS);
+  }
+}

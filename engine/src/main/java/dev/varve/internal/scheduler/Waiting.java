@@ -1,0 +1,57 @@
+package dev.varve.internal.scheduler;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** Waits that outlast interrupts and keep the flag. */
+public final class Waiting {
+  /** An {@code Error} can keep a thread from notifying, so no wait relies on that alone. */
+  private static final long POLL_NANOS = 250_000_000;
+
+  private Waiting() {}
+
+  /** Waits once on a monitor that the caller holds, for a quarter of a second at most. */
+  public static void on(Object monitor) {
+    upTo(monitor, POLL_NANOS);
+  }
+
+  /** Pauses between polls: by spinning at first, then by giving up the processor. */
+  @SuppressWarnings("ThreadPriorityCheck") // The thread waited for may need this very core.
+  public static void backOff(int attempt) {
+    if (attempt < 32) {
+      Thread.onSpinWait();
+    } else if (attempt < 64) {
+      Thread.yield();
+    } else {
+      park(100_000);
+    }
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // Its callers have the loops.
+  static void upTo(Object monitor, long nanos) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      monitor.wait(Math.ceilDiv(Math.max(nanos, 1), 1_000_000));
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** A thread does not wait for itself. */
+  @SuppressWarnings("ReferenceEquality")
+  static void join(Thread thread) {
+    for (int attempt = 0; thread.isAlive() && thread != Thread.currentThread(); attempt++) {
+      backOff(attempt);
+    }
+  }
+
+  static void park(long nanos) {
+    boolean interrupted = Thread.interrupted();
+    LockSupport.parkNanos(nanos);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

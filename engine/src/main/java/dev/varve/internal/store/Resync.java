@@ -1,0 +1,61 @@
+package dev.varve.internal.store;
+
+import dev.varve.internal.io.Transfers;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.io.FileSystem;
+import dev.varve.io.Memory;
+import dev.varve.io.NoSpaceException;
+import dev.varve.io.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * Makes a file durable as it reads now, with no new space. A sync alone would not do: after one
+ * that failed, the system takes the file's pages for clean although the device lacks them.
+ */
+final class Resync {
+  private Resync() {}
+
+  static void run(FileSystem fileSystem, Path path, PagePool pool) throws IOException {
+    Page page = pool.take();
+    try (OpenFile file = fileSystem.open(path, FileSystem.Mode.WRITE)) {
+      try {
+        writeAgain(file, page);
+      } catch (NoSpaceException copiesOnWrite) {
+        file.sync();
+        if (!matchesDevice(fileSystem, path, file, page)) {
+          throw copiesOnWrite;
+        }
+        return;
+      }
+      file.sync();
+    } finally {
+      pool.release(page);
+    }
+  }
+
+  private static void writeAgain(OpenFile file, Page page) throws IOException {
+    for (long at = 0, size = file.size(); at < size; at += Page.BYTES) {
+      int length = Transfers.readFully(file, at, page.address(), Page.BYTES);
+      // The zeros of preallocation may be a hole, which would need space.
+      while (length > 0 && Memory.getByte(page.address() + length - 1) == 0) {
+        length--;
+      }
+      Transfers.writeFully(file, at, page.address(), length);
+    }
+  }
+
+  private static boolean matchesDevice(FileSystem fileSystem, Path path, OpenFile cached, Page page)
+      throws IOException {
+    try (OpenFile device = fileSystem.open(path, FileSystem.Mode.READ_DIRECT)) {
+      boolean matches = device.isDirect();
+      for (long at = 0, size = cached.size(); matches && at < size; at += Page.BYTES) {
+        int checksum = page.crc32c(0, Transfers.readFully(cached, at, page.address(), Page.BYTES));
+        matches =
+            checksum == page.crc32c(0, Transfers.readFully(device, at, page.address(), Page.BYTES));
+      }
+      return matches;
+    }
+  }
+}

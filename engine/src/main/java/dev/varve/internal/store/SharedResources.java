@@ -1,0 +1,92 @@
+package dev.varve.internal.store;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.block.Decompressor;
+import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.io.ReadGroups;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.Trash;
+import dev.varve.internal.memory.BlockCache;
+import dev.varve.internal.memory.MemtableShare;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.table.DamagedFiles;
+import dev.varve.internal.table.IndexCache;
+import dev.varve.internal.table.TableContext;
+import dev.varve.options.Budget;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** What the stores of one {@link Budget} share. It exists while at least one of them is open. */
+public final class SharedResources implements AutoCloseable {
+  private static final Map<Budget, SharedResources> OPEN = new HashMap<>();
+
+  final PagePool pool;
+  final BlockCache cache;
+  final DescriptorCache descriptors;
+  final IndexCache indexes = new IndexCache(Runtime.getRuntime().maxMemory());
+  final ReadGroups readGroups;
+  final Decompressor decompressor = new Decompressor();
+  final Scheduler scheduler;
+  final MemtableShare memtables;
+
+  private final Budget budget;
+
+  @GuardedBy("OPEN")
+  private int stores;
+
+  private SharedResources(Budget budget, Environment environment) {
+    this.budget = budget;
+    pool = new PagePool(environment.allocator(), budget.bytes());
+    cache = new BlockCache(pool);
+    descriptors = new DescriptorCache(environment.descriptorLimit());
+    readGroups = new ReadGroups(environment.fileSystem(), pool, descriptors);
+    scheduler = environment.schedulers().apply(budget.threads());
+    memtables = new MemtableShare(budget.bytes());
+  }
+
+  /** Counts one more store in. The first one's environment serves all. */
+  public static SharedResources acquire(Budget budget, Environment environment) {
+    synchronized (OPEN) {
+      SharedResources shared =
+          OPEN.computeIfAbsent(budget, _ -> new SharedResources(budget, environment));
+      shared.stores++;
+      return shared;
+    }
+  }
+
+  public TableContext contextOf(StoreDirectory directory, Counters counters, Trash trash) {
+    return new TableContext(
+        directory,
+        pool,
+        cache,
+        descriptors,
+        indexes,
+        readGroups,
+        decompressor,
+        counters,
+        trash,
+        new DamagedFiles(),
+        new AtomicBoolean());
+  }
+
+  /** Counts one store out. If it throws, the store is still counted. */
+  @Override
+  public void close() {
+    synchronized (OPEN) {
+      if (stores > 1) {
+        stores--;
+        return;
+      }
+      OPEN.remove(budget, this);
+    }
+    scheduler.close();
+    readGroups.close();
+    decompressor.close();
+    pool.close();
+    // Only an Error in a release excuses this.
+    assert pool.pagesInUse() == 0 : pool.pagesInUse() + " pages of memory were never released";
+  }
+}

@@ -1,0 +1,156 @@
+package dev.varve.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.policy.Ladder;
+import dev.varve.internal.state.HiddenBytes;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.stats.StatsReading;
+import dev.varve.internal.table.Damage;
+import dev.varve.internal.table.TableContext;
+import dev.varve.internal.version.BlobFiles;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeyspaceInfo;
+import dev.varve.internal.version.Run;
+import dev.varve.internal.version.Totals;
+import dev.varve.internal.version.Tree;
+import dev.varve.internal.version.Version;
+import dev.varve.observe.DamagedRange;
+import dev.varve.observe.LevelStats;
+import dev.varve.observe.Stats;
+import dev.varve.options.ReadMode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Takes a reading of a store's figures. It costs a step for each run of each keyspace. */
+public final class StatsCollector {
+  private record DamagedKeys(Path file, String keyspace, KeyRange keys) implements DamagedRange {
+    @Override
+    public byte[] start() {
+      return keys.start().toBytes();
+    }
+
+    @Override
+    public Optional<byte[]> limit() {
+      return keys.hasLimit() ? Optional.of(keys.limit().toBytes()) : Optional.empty();
+    }
+
+    @Override
+    public String toString() {
+      String from = keys.hasStart() ? keys.start().toString() : "the first";
+      return "%s: keys of %s from %s %s"
+          .formatted(file, keyspace, from, keys.hasLimit() ? "until " + keys.limit() : "on");
+    }
+  }
+
+  private StatsCollector() {}
+
+  public static Stats read(Engine engine) {
+    return engine.views.read(view -> read(engine, view.tables()));
+  }
+
+  private static Stats read(Engine engine, LiveVersion live) {
+    TableContext files = engine.tables;
+    Version version = live.version();
+    List<BlobFiles> blobs = version.keyspaces().values().stream().map(KeyspaceInfo::blobs).toList();
+    double liveBytes = live.keyspaces().stream().mapToDouble(it -> liveBytes(live, it)).sum();
+    NumberMap<Damage> damage = files.damage().all();
+    List<Long> damaged = damage.numbers().stream().filter(live::contains).toList();
+    StatsReading.Gauges gauges =
+        new StatsReading.Gauges(
+            engine.logBytes(),
+            liveBytes,
+            blobs.stream().mapToLong(BlobFiles::fileBytes).sum(),
+            blobs.stream().mapToLong(BlobFiles::garbageBytes).sum(),
+            engine.debtBytes(),
+            engine.options.budget().bytes(),
+            files.pool().committedBytes(),
+            engine.memory.heldBytes(),
+            files.pool().cachedBytes(),
+            files.descriptors().size(),
+            engine.snapshots.size(),
+            engine
+                .health
+                .failure()
+                .or(() ->
+                    damaged.stream().findFirst().map(it -> requireNonNull(damage.get(it)).cause())),
+            damaged.stream()
+                .flatMap(it -> rangesOf(version, it, requireNonNull(damage.get(it))))
+                .toList(),
+            engine.time.stoppedAt(),
+            files.directory().fileSystem().name(),
+            files.readsFellBack().get() ? ReadMode.BUFFERED : engine.options.readMode(),
+            files.readGroups().isRefused());
+    return new StatsReading(files.counters().copy(), gauges, levels(version));
+  }
+
+  /**
+   * The deepest level, the quarantine and all separated values, less what is hidden in the first.
+   */
+  private static double liveBytes(LiveVersion live, LiveKeyspace keyspace) {
+    Tree tree = live.version().keyspace(keyspace.id()).tree();
+    int deepest = Ladder.LAST_LEVEL;
+    while (deepest > 0 && tree.level(deepest).isEmpty()) {
+      deepest--;
+    }
+    double all = 0;
+    double hidden = 0;
+    for (int level = 0, index = 0; level < Tree.MAX_LEVELS; level++) {
+      for (Run run : tree.level(level)) {
+        Totals totals = run.tables().totals();
+        all += level >= deepest ? totals.totalBytes() : totals.blobBytes();
+        hidden += level >= deepest ? totals.shadowedBytes() + hiddenIn(live, keyspace, index) : 0;
+        index++;
+      }
+    }
+    return Math.max(all - hidden, all / HiddenBytes.SAMPLES); // The samples can tell no less.
+  }
+
+  private static double hiddenIn(LiveVersion live, LiveKeyspace keyspace, int run) {
+    try {
+      return live.hiddenBytes(keyspace).inRun(run);
+    } catch (StoreException unreadableForNow) {
+      return 0; // The figures are needed most when the disk fails.
+    }
+  }
+
+  private static Stream<DamagedRange> rangesOf(Version version, long file, Damage damage) {
+    KeyspaceInfo keyspace = version.ownerOf(file).orElseThrow();
+    Edit.AddTable place = keyspace.tree().places().get(file);
+    List<KeyRange> ranges =
+        damage.lost() != null
+            ? damage.lost().ranges()
+            : List.of(place == null ? KeyRange.ALL : place.table().range());
+    return ranges.stream()
+        .map(keys -> new DamagedKeys(damage.cause().file(), keyspace.name(), keys));
+  }
+
+  private static List<LevelStats> levels(Version version) {
+    List<LevelStats> levels = new ArrayList<>();
+    for (KeyspaceInfo keyspace : version.keyspaces().values()) {
+      for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+        List<Run> runs = keyspace.tree().level(level);
+        if (!runs.isEmpty()) {
+          levels.add(
+              new StatsReading.Level(
+                  keyspace.name(),
+                  level,
+                  runs.size(),
+                  runs.stream().mapToInt(run -> run.tables().size()).sum(),
+                  keyspace.tree().bytes(level),
+                  runs.stream().mapToLong(run -> run.tables().totals().entries()).sum()));
+        }
+      }
+    }
+    levels.sort(Comparator.comparing(LevelStats::keyspace));
+    return List.copyOf(levels);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.varve.internal.table;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.block.Block;
+import dev.varve.internal.memory.BlockCache;
+import dev.varve.internal.memory.Page;
+import dev.varve.io.Allocator;
+
+/**
+ * Caches the blocks that a long scan comes to next, with one read. It reports no failure: the scan
+ * may end before a damaged block, and otherwise the block's own read says what is wrong.
+ */
+final class ScanReadahead {
+  private static final int MAX_READ_BYTES = Page.BYTES - 2 * Allocator.ALIGNMENT;
+
+  /** Under a small budget the runs of a scan would otherwise evict each other's blocks unread. */
+  private static final int READ_BYTES_PER_BUDGET_PAGE = Page.BYTES / 512;
+
+  private ScanReadahead() {}
+
+  /**
+   * Loads the block of an index row, and up to {@code reach} after it or, if negative, before it.
+   *
+   * @param data is used to check the blocks
+   */
+  static void load(
+      TableContext context,
+      Table table,
+      Block index,
+      long indexReference,
+      int row,
+      int reach,
+      Block data) {
+    BlockCache cache = context.cache();
+    long maxBytes =
+        Math.min(MAX_READ_BYTES, (long) context.pool().capacity() * READ_BYTES_PER_BUDGET_PAGE);
+    int step = Integer.signum(reach);
+    int limitRow = Math.clamp((long) row + reach + step, -1, index.rows());
+    long start = Long.MAX_VALUE;
+    long end = 0;
+    int endRow = row;
+    for (; endRow != limitRow; endRow += step) {
+      long offset = TableIndex.blockOffset(index, endRow);
+      int length = TableIndex.blockLength(index, endRow);
+      long reference = TableIndex.blockReference(index, endRow);
+      if (!cache.holds(indexReference)) {
+        return;
+      }
+      if (cache.holds(reference)
+          || !table.frames().mayBeFrame(offset, length)
+          || Math.max(end, offset + length) - Math.min(start, offset) > maxBytes) {
+        break;
+      }
+      start = Math.min(start, offset);
+      end = Math.max(end, offset + length);
+    }
+    if (endRow == row) {
+      return;
+    }
+    Page page = context.pool().takeScratch();
+    try {
+      long pageStart = start - table.frames().read(start, (int) (end - start), page);
+      for (int next = row; next != endRow; next += step) {
+        long offset = TableIndex.blockOffset(index, next);
+        int length = TableIndex.blockLength(index, next);
+        long evicted = TableIndex.blockReference(index, next);
+        if (!cache.holds(indexReference)) {
+          return;
+        }
+        long reference =
+            table
+                .index()
+                .admitData(page, (int) (offset - pageStart), offset, length, evicted, data);
+        cache.link(indexReference, TableIndex.slotOffset(index.length(), next), reference);
+      }
+    } catch (StoreException leftToTheBlocksOwnRead) {
+      // The blocks before it are cached.
+    } finally {
+      page.isScratchInUse = false;
+      context.pool().releaseScratch(page);
+    }
+  }
+}

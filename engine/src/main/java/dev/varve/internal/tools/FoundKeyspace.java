@@ -1,0 +1,32 @@
+package dev.varve.internal.tools;
+
+import dev.varve.internal.entry.KeyRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * What is left of one keyspace.
+ *
+ * @param merger its name, or empty
+ * @param logIds the ids under which the logs may have writes to it
+ */
+record FoundKeyspace(String name, String merger, List<FoundTable> tables, Set<Integer> logIds) {
+  FoundKeyspace(String name, String merger) {
+    this(name, merger, new ArrayList<>(), new TreeSet<>());
+  }
+
+  /** Losing a row uncovers whatever is older, and leaves newer operands without their base. */
+  SalvageReport.Fate fateOf(KeyRange keys, FoundTable damaged) {
+    boolean mayUncover =
+        !merger.isEmpty()
+            || damaged.mayHideOwnRows()
+            || tables.stream()
+                .anyMatch(other ->
+                    !other.path().equals(damaged.path())
+                        && other.range().overlaps(keys)
+                        && other.minSequence() <= damaged.maxSequence());
+    return mayUncover ? SalvageReport.Fate.POSSIBLY_STALE : SalvageReport.Fate.LOST;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.varve.internal.tools;
+
+import dev.varve.internal.entry.KeyRange;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SortedMap;
+
+/**
+ * What a salvage found. Outside its doubts, the new store answers as the old one did when sound.
+ *
+ * @param keysByKeyspace how many keys each keyspace received, expired ones included
+ * @param damage what is wrong with each damaged file, whether or not that cost any row
+ * @param mayLackKeyspaces whether the manifest is in doubt, which alone lists them all
+ */
+public record SalvageReport(
+    SortedMap<String, Long> keysByKeyspace,
+    List<String> damage,
+    List<Doubt> doubts,
+    boolean mayLackKeyspaces) {
+  /** What became of a range. */
+  public enum Fate {
+    /** Rows may be missing. Those that are there are right. */
+    LOST,
+    /** Rows may be missing, have an older value, or be back after a delete. */
+    POSSIBLY_STALE
+  }
+
+  /** A range of keys that may not be as it was, because of damage to a file. */
+  public record Doubt(String keyspace, KeyRange keys, Fate fate, Path file) {}
+}

@@ -1,0 +1,136 @@
+package dev.varve.internal.version;
+
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.io.Decoder;
+import dev.varve.internal.io.Encoder;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Encodes each change of an edit as a section. All tags so far are odd: required. */
+public final class EditCodec {
+  private static final int IDENTITY = 1;
+  private static final int FLUSHED = 3;
+  private static final int SEAL = 5;
+  private static final int ADD_KEYSPACE = 7;
+  private static final int ADD_TABLE = 9;
+  private static final int REMOVE_TABLE = 11;
+  private static final int TIME = 13;
+  private static final int SET_MERGER = 15;
+  private static final int DROP_KEYSPACE = 17;
+  private static final int ADD_BLOB = 19;
+  private static final int DELETE_RANGE = 21;
+
+  private EditCodec() {}
+
+  static Encoder encode(Edit edit) {
+    Encoder out = new Encoder();
+    for (Edit.Change change : edit.changes()) {
+      switch (change) {
+        case Edit.Identity it ->
+            out.putSection(
+                IDENTITY,
+                body ->
+                    body.putLong(it.storeId())
+                        .putVarint(it.nextFileNumber())
+                        .putVarint(it.nextKeyspaceId()));
+        case Edit.Flushed it ->
+            out.putSection(
+                FLUSHED, body -> body.putVarint(it.lastSequence()).putVarint(it.firstLog()));
+        case Edit.Seal it ->
+            out.putSection(SEAL, body -> body.putVarint(it.log()).putVarint(it.end()));
+        case Edit.AddKeyspace it ->
+            out.putSection(ADD_KEYSPACE, body -> body.putVarint(it.id()).putString(it.name()));
+        case Edit.Time it ->
+            out.putSection(
+                TIME,
+                body ->
+                    body.putLong(it.millis())
+                        .putVarint(it.isCustom() ? 1 : 0)
+                        .putLong(it.trusted())
+                        .putLong(it.doubted())
+                        .putLong(it.doubtedForMillis()));
+        case Edit.SetMerger it ->
+            out.putSection(SET_MERGER, body -> body.putVarint(it.keyspace()).putString(it.name()));
+        case Edit.DropKeyspace it -> out.putSection(DROP_KEYSPACE, body -> body.putVarint(it.id()));
+        case Edit.DeleteRange it ->
+            out.putSection(
+                DELETE_RANGE,
+                body ->
+                    body.putVarint(it.keyspace())
+                        .putRange(it.range().start().toBytes(), it.range().storedLimit())
+                        .putVarint(it.sequence()));
+        case Edit.AddTable it ->
+            out.putSection(
+                ADD_TABLE,
+                body ->
+                    it.table()
+                        .encode(
+                            body.putVarint(it.keyspace())
+                                .putVarint(it.level())
+                                .putVarint(it.run())));
+        case Edit.AddBlob it ->
+            out.putSection(ADD_BLOB, body -> it.file().encode(body.putVarint(it.keyspace())));
+        case Edit.RemoveTable it ->
+            out.putSection(
+                REMOVE_TABLE, body -> body.putVarint(it.keyspace()).putVarint(it.number()));
+      }
+    }
+    return out;
+  }
+
+  public static Edit decode(Decoder in) {
+    List<Edit.Change> changes = new ArrayList<>();
+    while (in.hasMore()) {
+      int tag = in.getTag();
+      Decoder body = in.getSection();
+      switch (tag) {
+        case IDENTITY ->
+            changes.add(new Edit.Identity(body.getLong(), body.getCount(), keyspaceId(body)));
+        case FLUSHED ->
+            changes.add(new Edit.Flushed(body.getVarint(Limits.MAX_SEQUENCE), body.getCount()));
+        case SEAL -> changes.add(new Edit.Seal(body.getCount(), body.getCount()));
+        case ADD_KEYSPACE -> changes.add(new Edit.AddKeyspace(keyspaceId(body), body.getString()));
+        case TIME -> changes.add(decodeTime(body));
+        case SET_MERGER -> changes.add(new Edit.SetMerger(keyspaceId(body), body.getString()));
+        case DROP_KEYSPACE -> changes.add(new Edit.DropKeyspace(keyspaceId(body)));
+        case ADD_TABLE ->
+            changes.add(
+                new Edit.AddTable(
+                    keyspaceId(body),
+                    body.getInt(Tree.MAX_LEVELS - 1),
+                    body.getCount(),
+                    TableInfo.decode(body)));
+        case ADD_BLOB -> changes.add(new Edit.AddBlob(keyspaceId(body), BlobInfo.decode(body)));
+        case REMOVE_TABLE -> changes.add(new Edit.RemoveTable(keyspaceId(body), body.getCount()));
+        case DELETE_RANGE -> changes.add(decodeDeleteRange(body));
+        default -> in.skipUnknown(tag);
+      }
+    }
+    return new Edit(changes);
+  }
+
+  /** Version 1 has only the first two fields, and sets the flag for any custom clock. */
+  private static Edit.Time decodeTime(Decoder in) {
+    long millis = in.getLong();
+    boolean isCustom = in.getInt(1) == 1;
+    return in.hasMore()
+        ? new Edit.Time(millis, isCustom, in.getLong(), in.getLong(), in.getLong())
+        : new Edit.Time(millis, isCustom);
+  }
+
+  private static Edit.DeleteRange decodeDeleteRange(Decoder in) {
+    int keyspace = keyspaceId(in);
+    KeyRange range =
+        KeyRange.stored(
+            in.getBytes(KeyRange.MAX_BOUND_BYTES), in.getBytes(KeyRange.MAX_BOUND_BYTES));
+    if (range.isEmpty()) {
+      throw in.damaged("a deleted range is empty");
+    }
+    return new Edit.DeleteRange(keyspace, range, in.getVarint(Limits.MAX_SEQUENCE));
+  }
+
+  private static int keyspaceId(Decoder in) {
+    return in.getInt(Integer.MAX_VALUE - 1);
+  }
+}

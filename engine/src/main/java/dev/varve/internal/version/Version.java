@@ -1,0 +1,136 @@
+package dev.varve.internal.version;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.NumberMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that the manifest says of a store. */
+public record Version(
+    Edit.Identity identity,
+    Edit.Flushed flushed,
+    Edit.Time time,
+    Edit.@Nullable Seal seal,
+    List<Edit.DeleteRange> unloggedDeletes,
+    NumberMap<KeyspaceInfo> keyspaces) {
+
+  /** The first log of a store that has none yet: a checkpoint, or one that is being created. */
+  public static final long NO_LOG = 0;
+
+  public static Version empty(long storeId) {
+    return new Version(
+        new Edit.Identity(storeId, 1, 0),
+        new Edit.Flushed(0, NO_LOG),
+        new Edit.Time(Edit.Time.NONE, false),
+        null,
+        List.of(),
+        NumberMap.empty());
+  }
+
+  public KeyspaceInfo keyspace(int id) {
+    return requireNonNull(keyspaces.get(id));
+  }
+
+  /** The keyspace that has a table or blob file. It costs a look at every keyspace. */
+  public Optional<KeyspaceInfo> ownerOf(long file) {
+    return keyspaces.values().stream()
+        .filter(it -> it.tree().places().contains(file) || it.blobs().contains(file))
+        .findAny();
+  }
+
+  public Stream<TableInfo> tables() {
+    return keyspaces.values().stream().flatMap(keyspace -> keyspace.tree().tables());
+  }
+
+  public Stream<BlobInfo> blobs() {
+    return keyspaces.values().stream()
+        .flatMap(keyspace -> keyspace.blobs().all().stream())
+        .map(BlobFiles.Usage::info);
+  }
+
+  /**
+   * The version after an edit, at a cost in proportion to the edit. Any later edit breaks a seal.
+   *
+   * @throws IllegalArgumentException if the edit does not fit this version
+   */
+  public Version apply(Edit edit) {
+    Edit.Identity newIdentity = identity;
+    Edit.Flushed newFlushed = flushed;
+    Edit.Time newTime = time;
+    Edit.Seal newSeal = null;
+    List<Edit.DeleteRange> deletes = new ArrayList<>(unloggedDeletes);
+    NumberMap<KeyspaceInfo> spaces = keyspaces;
+    Map<Integer, List<Edit.Change>> fileChanges = new HashMap<>();
+    for (Edit.Change change : edit.changes()) {
+      switch (change) {
+        case Edit.Identity it -> newIdentity = it;
+        case Edit.Flushed it -> {
+          newFlushed = it;
+          deletes.clear();
+        }
+        case Edit.DeleteRange it -> deletes.add(it);
+        case Edit.Seal it -> newSeal = it;
+        case Edit.Time it -> newTime = it;
+        case Edit.SetMerger(int id, String merger) ->
+            spaces = spaces.with(id, existing(spaces, id).withMerger(merger));
+        case Edit.DropKeyspace(int id) -> spaces = spaces.with(existing(spaces, id).id(), null);
+        case Edit.AddKeyspace(int id, String name) -> {
+          if (spaces.contains(id)) {
+            throw new IllegalArgumentException("keyspace " + id + " is added twice");
+          }
+          spaces = spaces.with(id, KeyspaceInfo.empty(id, name));
+        }
+        case Edit.FileChange it ->
+            fileChanges.computeIfAbsent(it.keyspace(), _ -> new ArrayList<>()).add(it);
+      }
+    }
+    for (Map.Entry<Integer, List<Edit.Change>> files : fileChanges.entrySet()) {
+      spaces =
+          spaces.with(
+              files.getKey(),
+              existing(spaces, files.getKey()).withFiles(new Edit(files.getValue())));
+    }
+    return new Version(newIdentity, newFlushed, newTime, newSeal, List.copyOf(deletes), spaces);
+  }
+
+  /** The edit that makes this version from an empty one. */
+  public Edit toEdit() {
+    List<Edit.Change> changes = new ArrayList<>(List.of(identity, flushed, time));
+    if (seal != null) {
+      changes.add(seal);
+    }
+    changes.addAll(unloggedDeletes);
+    for (KeyspaceInfo keyspace : keyspaces.values()) {
+      changes.add(new Edit.AddKeyspace(keyspace.id(), keyspace.name()));
+      if (!keyspace.merger().isEmpty()) {
+        changes.add(new Edit.SetMerger(keyspace.id(), keyspace.merger()));
+      }
+      keyspace
+          .blobs()
+          .all()
+          .forEach(file -> changes.add(new Edit.AddBlob(keyspace.id(), file.info())));
+      for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+        for (Run run : keyspace.tree().level(level)) {
+          for (TableInfo table : run.tables()) {
+            changes.add(new Edit.AddTable(keyspace.id(), level, run.id(), table));
+          }
+        }
+      }
+    }
+    return new Edit(changes);
+  }
+
+  private static KeyspaceInfo existing(NumberMap<KeyspaceInfo> keyspaces, int id) {
+    KeyspaceInfo keyspace = keyspaces.get(id);
+    if (keyspace == null) {
+      throw new IllegalArgumentException("there is no keyspace " + id);
+    }
+    return keyspace;
+  }
+}

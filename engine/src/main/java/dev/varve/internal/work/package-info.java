@@ -1,5 +1,0 @@
-/** The scheduler and clock seams: how background work runs, and how callers wait for it. */
-@NullMarked
-package dev.varve.internal.work;
-
-import org.jspecify.annotations.NullMarked;

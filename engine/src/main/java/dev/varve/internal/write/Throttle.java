@@ -1,0 +1,56 @@
+package dev.varve.internal.write;
+
+/**
+ * Measures how fast one kind of background work pays off its debt, and says how slowly writers must
+ * go for the debt to stay within a band above its allowance.
+ */
+final class Throttle {
+  /** Across the band, writers go from this much above the drain rate to this much below it. */
+  private static final double SWING = 0.1;
+
+  /** The measurement forgets over this many allowances, so that one odd job hardly moves it. */
+  private static final double MEMORY = 12;
+
+  private final double bandPerAllowance;
+  private double paidBytes;
+  private double busyNanos;
+  private double lastDebtBytes;
+  private boolean wasBusy;
+
+  Throttle(double bandPerAllowance) {
+    this.bandPerAllowance = bandPerAllowance;
+  }
+
+  /**
+   * Takes a reading, and returns the time that each byte written should take; 0 for no limit.
+   *
+   * @param elapsedNanos since the last reading; negative if the work may have rested meanwhile
+   */
+  double nanosPerByte(
+      long writtenBytes,
+      long elapsedNanos,
+      boolean isBusy,
+      double debtBytes,
+      double allowanceBytes) {
+    double depth = isBusy ? (debtBytes / allowanceBytes - 1) / bandPerAllowance : 0;
+    // An ingest or a new ladder makes the debt jump, which says nothing of the drain.
+    boolean jumped = debtBytes - lastDebtBytes - writtenBytes > allowanceBytes / 2;
+    if (isBusy && wasBusy && elapsedNanos >= 0 && !jumped) {
+      // Beyond the band the measurement has proved wrong, and is forgotten faster.
+      double kept = Math.exp(-writtenBytes / (allowanceBytes * (depth > 1 ? 1 : MEMORY)));
+      // What was written and is not owed has been paid, whatever the jobs were.
+      paidBytes = kept * paidBytes + writtenBytes - (debtBytes - lastDebtBytes);
+      busyNanos = kept * busyNanos + elapsedNanos;
+    }
+    wasBusy = isBusy;
+    lastDebtBytes = debtBytes;
+    if (depth <= 0) {
+      return 0;
+    }
+    // Beyond the band writers slow steeply, but only to half the drain, which is enough to turn the
+    // debt round. A large one, as after a change of layout, must not bring them to a halt.
+    double shareOfDrain =
+        depth <= 1 ? 1 + SWING * (1 - 2 * depth) : Math.max(0.5, (1 - SWING) / depth);
+    return busyNanos / Math.max(1, paidBytes) / shareOfDrain;
+  }
+}

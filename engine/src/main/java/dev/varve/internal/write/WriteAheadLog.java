@@ -1,0 +1,299 @@
+package dev.varve.internal.write;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.entry.WriteBatch;
+import dev.varve.internal.io.Encoder;
+import dev.varve.internal.io.FileType;
+import dev.varve.internal.io.RecordWriter;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.Waiting;
+import dev.varve.internal.stats.Counters;
+import dev.varve.internal.version.Edit;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends batches to a chain of logs, and shares syncs among the writers that wait for one.
+ *
+ * <p>Starting the next log syncs nothing. A sync covers the older logs first, so a log that is
+ * flushed in time is never synced at all. After a failure the chain takes no more batches, and the
+ * store starts a new one.
+ */
+public final class WriteAheadLog implements AutoCloseable {
+  private static final byte[] EMPTY = new byte[0];
+
+  private record Log(long number, RecordWriter file, long startNanos) {}
+
+  private interface Turn<E extends Exception> {
+    void use() throws E;
+  }
+
+  private final StoreDirectory directory;
+  private final PagePool pool;
+  private final Counters counters;
+  private final Clock clock;
+  private final long storeId;
+
+  @GuardedBy("this")
+  private final ArrayDeque<Log> open = new ArrayDeque<>();
+
+  @GuardedBy("this")
+  private final NavigableMap<Long, Long> syncedLogBytes = new TreeMap<>();
+
+  @GuardedBy("this")
+  private long markedSequence;
+
+  @GuardedBy("this")
+  private boolean appendFailed;
+
+  private volatile long appendedSequence;
+
+  private final Object syncGate = new Object();
+
+  @GuardedBy("syncGate")
+  private boolean syncing;
+
+  // Only the thread that has the turn to sync uses these two.
+  private long lastListedLog;
+  private @Nullable Throwable syncFailure;
+  private volatile long durableSequence;
+
+  /** Starts a chain whose first log the caller then lists in the directory and the manifest. */
+  public WriteAheadLog(
+      StoreDirectory directory,
+      PagePool pool,
+      Counters counters,
+      Clock clock,
+      long storeId,
+      Edit.Flushed start)
+      throws IOException {
+    this(directory, pool, counters, clock, storeId, start.lastSequence());
+    lastListedLog = start.firstLog();
+    open.add(create(start.firstLog(), 0));
+  }
+
+  private WriteAheadLog(
+      StoreDirectory directory,
+      PagePool pool,
+      Counters counters,
+      Clock clock,
+      long storeId,
+      long lastSequence) {
+    this.directory = directory;
+    this.pool = pool;
+    this.counters = counters;
+    this.clock = clock;
+    this.storeId = storeId;
+    appendedSequence = lastSequence;
+    durableSequence = lastSequence;
+    markedSequence = lastSequence;
+  }
+
+  /** Stands for the chain of an earlier open, which is durable and takes no more batches. */
+  public static WriteAheadLog ended(
+      StoreDirectory directory, PagePool pool, Counters counters, Clock clock, long lastSequence) {
+    return new WriteAheadLog(directory, pool, counters, clock, 0, lastSequence);
+  }
+
+  /** Makes room on disk for a batch. A failure leaves no trace of it. */
+  public synchronized void prepare(WriteBatch batch) throws IOException {
+    open.getLast().file().preallocate(batch.length());
+  }
+
+  /** Says that the writes up to a sequence number are durable, though not in a log. */
+  public void noteDurable(long sequence) {
+    inTurn(sequence, () -> durableSequence = sequence);
+  }
+
+  /** Appends a batch. After an {@link IOException} it may be in the log all the same. */
+  public synchronized void append(WriteBatch batch, long lastSequence) throws IOException {
+    append(open.getLast(), LogFormat.BATCH, batch.array(), batch.length());
+    appendedSequence = lastSequence;
+  }
+
+  /** Sends later batches to a new log. */
+  public synchronized void startNext() throws IOException {
+    Log last = open.getLast();
+    open.add(create(last.number() + 1, last.file().end()));
+  }
+
+  /** The newest log and its length. */
+  public synchronized Edit.Seal end() {
+    return new Edit.Seal(open.getLast().number(), open.getLast().file().end());
+  }
+
+  /** The length of all logs that have not been released. */
+  public synchronized long bytes() {
+    return open.stream().mapToLong(log -> log.file().end()).sum()
+        + syncedLogBytes.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** At most how long ago the oldest batch came that is in no table and was never synced. */
+  public synchronized long exposedNanos() {
+    return open.isEmpty() ? 0 : clock.nanoTime() - open.getFirst().startNanos();
+  }
+
+  public long appendedSequence() {
+    return appendedSequence;
+  }
+
+  public boolean isDurable(long sequence) {
+    return durableSequence >= sequence;
+  }
+
+  /** Returns once the batches up to a sequence number are durable, syncing if nobody else is. */
+  public void awaitDurable(long sequence) throws IOException {
+    if (!isDurable(sequence)) {
+      inTurn(sequence, this::sync);
+    }
+  }
+
+  /** Whether all batches are durable, and no log waits to be marked so. */
+  public synchronized boolean isSyncedAndMarked() {
+    return isDurable(appendedSequence) && markedSequence >= appendedSequence;
+  }
+
+  /** Leaves proof of the last sync, unless a later record already gives it. */
+  public synchronized void markSynced() throws IOException {
+    if (!appendFailed && markedSequence < appendedSequence && isDurable(appendedSequence)) {
+      append(open.getLast(), LogFormat.MARK, EMPTY, 0);
+      markedSequence = appendedSequence;
+    }
+  }
+
+  /** Syncs the whole chain for a clean close, and returns its end. */
+  public Edit.Seal finish() throws IOException {
+    inTurn(
+        Long.MAX_VALUE,
+        () -> {
+          synchronized (this) {
+            open.getLast().file().trim();
+          }
+          sync();
+        });
+    return end();
+  }
+
+  /** Closes the logs that a flush has made needless. Their batches now count as durable. */
+  public void release(Edit.Flushed flushed) {
+    inTurn(
+        Long.MAX_VALUE,
+        () -> {
+          durableSequence = Math.max(durableSequence, flushed.lastSequence());
+          synchronized (this) {
+            syncedLogBytes.headMap(flushed.firstLog()).clear();
+            while (!open.isEmpty() && open.getFirst().number() < flushed.firstLog()) {
+              open.removeFirst().file().close();
+            }
+          }
+        });
+  }
+
+  /** Closes all logs. Writers still waiting for a sync then fail. */
+  @Override
+  public void close() {
+    release(new Edit.Flushed(0, Long.MAX_VALUE));
+  }
+
+  /** Releases only the writers whose batches were appended before the sync began. */
+  private void sync() throws IOException {
+    if (syncFailure != null) {
+      // The system may have dropped the unsynced data, so a later success would prove nothing.
+      throw syncFailure instanceof IOException known
+          ? known
+          : new IOException("A sync of the log met " + syncFailure, syncFailure);
+    }
+    long covered;
+    List<Log> logs;
+    synchronized (this) {
+      covered = appendedSequence;
+      logs = List.copyOf(open);
+    }
+    try {
+      if (logs.isEmpty()) {
+        throw new IOException("The log was closed before it could be synced");
+      }
+      syncInOrder(logs);
+    } catch (Throwable e) {
+      syncFailure = e; // An Error too may have taken the place of the system's report.
+      throw e;
+    }
+    counters.logSyncs.increment();
+    durableSequence = Math.max(durableSequence, covered);
+  }
+
+  private void syncInOrder(List<Log> logs) throws IOException {
+    Log newest = logs.getLast();
+    if (newest.number() > lastListedLog) {
+      directory.sync();
+      lastListedLog = newest.number();
+    }
+    for (Log older : logs.subList(0, logs.size() - 1)) {
+      older.file().append(LogFormat.CONTINUED, EMPTY, 0);
+      older.file().sync();
+      synchronized (this) {
+        open.removeFirst().file().close();
+        syncedLogBytes.put(older.number(), older.file().end());
+      }
+    }
+    newest.file().sync();
+  }
+
+  @GuardedBy("this")
+  private void append(Log log, int type, byte[] payload, int length) throws IOException {
+    if (appendFailed) {
+      throw new IOException("An earlier write to the log failed");
+    }
+    long start = log.file().end();
+    try {
+      log.file().append(type, payload, length);
+    } catch (IOException e) {
+      appendFailed = true;
+      throw e;
+    }
+    counters.logBytes.add(log.file().end() - start);
+  }
+
+  private Log create(long number, long predecessorEnd) throws IOException {
+    Path path = directory.file(StoreDirectory.Numbered.LOG, number);
+    RecordWriter file =
+        RecordWriter.create(
+            directory.fileSystem(), path, FileType.LOG, LogFormat.salt(storeId, number), pool);
+    try {
+      Encoder start = new Encoder().putVarint(predecessorEnd);
+      file.append(LogFormat.START, start.array(), start.length());
+      return new Log(number, file, clock.nanoTime());
+    } catch (Throwable e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** Waits for the turn to sync and uses it, unless a sequence number becomes durable first. */
+  private <E extends Exception> void inTurn(long unlessDurable, Turn<E> turn) throws E {
+    synchronized (syncGate) {
+      while (syncing && !isDurable(unlessDurable)) {
+        Waiting.on(syncGate);
+      }
+      if (isDurable(unlessDurable)) {
+        return;
+      }
+      syncing = true;
+    }
+    try {
+      turn.use();
+    } finally {
+      synchronized (syncGate) {
+        syncing = false;
+        syncGate.notifyAll();
+      }
+    }
+  }
+}
