@@ -13,6 +13,7 @@ import dev.varve.Snapshot;
 import dev.varve.Store;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.version.Tree;
 import dev.varve.observe.DamagedRange;
@@ -23,6 +24,8 @@ import dev.varve.options.Tuning;
 import dev.varve.testing.Rows;
 import dev.varve.testing.Seeds;
 import dev.varve.testing.TinyStores;
+import dev.varve.testing.fs.Interceptor;
+import dev.varve.testing.fs.Operation;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -35,6 +38,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -143,6 +147,44 @@ class QuarantineTest {
     } else {
       store.verify();
     }
+    store.awaitCompaction();
+    assertSound();
+  }
+
+  @Test
+  void theQuarantineOutlastsAReopen() {
+    Path file = damageTheLastLevel();
+    assertThat(failingKeys()).isNotEmpty();
+    store.awaitCompaction();
+    open();
+    store.awaitCompaction();
+    assertThat(store.stats().damage()).extracting(DamagedRange::file).containsExactly(file);
+  }
+
+  @Test
+  void aKeyspaceWhoseFilesCannotBeReadHoldsBackNoOther() {
+    create("leveled", KeyspaceOptions.defaults(), 1);
+    Keyspace other = store.keyspace("other");
+    LongStream.range(0, 50).forEach(number -> other.put(key(number), value(number, 1, 100)));
+    other.compact(Range.all());
+    other.deleteRange(Range.between(key(1), key(2)));
+    store.flush();
+    Set<Path> unreadable =
+        Seams.engine(store).views.current().tables().files().stream()
+            .map(LiveFile::path)
+            .collect(Collectors.toSet());
+    store.close();
+    files.setInterceptor(it ->
+        it.kind() == Operation.Kind.READ && unreadable.contains(it.path())
+            ? Interceptor.Outcome.FAIL_BEFORE
+            : Interceptor.Outcome.PROCEED);
+    open();
+    work(new Random(1), 10 * KEYS, new TreeSet<>(), true);
+    rows.compact(Range.all());
+    assertThat(store.stats().compactionDebtBytes()).isZero();
+    assertThat(store.stats().failure()).isPresent();
+
+    files.setInterceptor(_ -> Interceptor.Outcome.PROCEED);
     store.awaitCompaction();
     assertSound();
   }

@@ -126,7 +126,7 @@ final class TreeSimulator {
     LayoutPolicy policy = new LayoutPolicy(shape());
     return policy
         .chooseLevel0()
-        .map(LayoutPolicy.Choice::plan)
+        .map(LayoutPolicy.Level0Plan::plan)
         .or(() ->
             policy.lowerLevelsDue().entrySet().stream()
                 .max(Map.Entry.comparingByValue())

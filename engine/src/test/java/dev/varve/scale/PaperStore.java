@@ -2,6 +2,7 @@ package dev.varve.scale;
 
 import static dev.varve.testing.Rows.key;
 
+import dev.varve.BulkWriter;
 import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.internal.block.Codecs;
@@ -68,6 +69,10 @@ final class PaperStore implements AutoCloseable {
     return paths;
   }
 
+  BulkWriter bulkWriter(String keyspace) {
+    return Seams.bulkWriter(Path.of("/bulk"), options(), keyspace, environment());
+  }
+
   void reopen() {
     store.close();
     store = open();
@@ -79,9 +84,14 @@ final class PaperStore implements AutoCloseable {
   }
 
   private Store open() {
-    Environment environment =
-        new Environment(files, Platform.allocator(), _ -> scheduler, scheduler, 1024);
-    return Seams.open(
-        DIRECTORY, Options.defaults().withBudget(Budget.ofBytes(64 << 20)), environment);
+    return Seams.open(DIRECTORY, options(), environment());
+  }
+
+  private static Options options() {
+    return Options.defaults().withBudget(Budget.ofBytes(64 << 20));
+  }
+
+  private Environment environment() {
+    return new Environment(files, Platform.allocator(), _ -> scheduler, scheduler, 1024);
   }
 }

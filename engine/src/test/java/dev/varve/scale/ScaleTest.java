@@ -3,8 +3,12 @@ package dev.varve.scale;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.BulkWriter;
+import dev.varve.Keyspace;
 import dev.varve.errors.Calls;
 import dev.varve.testing.ChildJvm;
+import dev.varve.testing.fs.Interceptor;
+import dev.varve.testing.fs.Operation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -99,6 +103,25 @@ class ScaleTest {
     assertThat((double) calls.getLast() / calls.getFirst())
         .as("%s", calls)
         .isLessThanOrEqualTo(work.limit);
+  }
+
+  @Test
+  void anIngestAppendsToTheManifest() {
+    try (PaperStore subject = new PaperStore();
+        BulkWriter writer = subject.bulkWriter("other")) {
+      subject.addTables("rows", 2000);
+      subject.reopen();
+      writer.put(PaperStore.key(1), new byte[1]);
+      List<Path> tables = writer.finish();
+      Keyspace other = subject.store.keyspace("other");
+      long[] written = {0};
+      subject.files.setInterceptor(operation -> {
+        written[0] += operation.kind() == Operation.Kind.WRITE ? operation.bytes() : 0;
+        return Interceptor.Outcome.PROCEED;
+      });
+      other.ingest(tables);
+      assertThat(written[0]).isBetween(1L, 2000L);
+    }
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.compaction.Compaction;
+import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.TreeShape;
 import dev.varve.internal.state.LiveKeyspace;
@@ -45,7 +46,13 @@ class CompactionCountTest {
       TreeShape shape = engine.views.current().tables().shape(live);
       try (Compaction compaction =
           new Compaction(
-              engine.jobs, live, plan, shape, Set.of(), new RetainedTables(engine.views))) {
+              engine.jobs,
+              live,
+              plan,
+              shape,
+              Set.of(),
+              NumberMap.empty(),
+              new RetainedTables(engine.views))) {
         assertThatThrownBy(compaction::complete)
             .isInstanceOf(CorruptionException.class)
             .hasMessageContaining("1 entries, not 2");

@@ -43,7 +43,7 @@ record Agenda(
   static Agenda of(PlannerInput input, @Nullable Agenda earlier) {
     int id = input.keyspace().id();
     List<Due> due = new ArrayList<>();
-    Optional<LayoutPolicy.Choice> level0 = input.layout().chooseLevel0();
+    Optional<LayoutPolicy.Level0Plan> level0 = input.layout().chooseLevel0();
     level0.ifPresent(it -> due.add(new Due(id, 0, it.urgency())));
     input
         .layout()
@@ -52,7 +52,7 @@ record Agenda(
     if (!input.blobGc().files().isEmpty()) {
       due.add(new Due(id, Due.BLOBS, 0)); // After all levels, whose merges empty them on the way.
     }
-    Plan plan = level0.map(LayoutPolicy.Choice::plan).orElse(null);
+    Plan plan = level0.map(LayoutPolicy.Level0Plan::plan).orElse(null);
     if (earlier == null) {
       return new Agenda(input, plan, due, Scope.ALL, Scope.ALL, Long.MAX_VALUE);
     }
@@ -63,6 +63,10 @@ record Agenda(
 
   int keyspace() {
     return input.keyspace().id();
+  }
+
+  boolean isEmpty() {
+    return due.isEmpty() && drops == null && rewrites == null;
   }
 
   /** When a table will have expired enough to be rewritten. */

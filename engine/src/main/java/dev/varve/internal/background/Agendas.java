@@ -34,7 +34,9 @@ final class Agendas {
   /** Stays true if an {@code Error} strikes a change. These must then be made anew. */
   private boolean isTorn;
 
-  /** Returns the agendas of these plannerInputs: these ones, updated, unless they are torn. */
+  /**
+   * Returns the agendas for the latest inputs: this object, updated, or a new one if it is torn.
+   */
   Agendas following(NumberMap<PlannerInput> latest) {
     if (isTorn) {
       return new Agendas().following(latest);

@@ -5,6 +5,7 @@ import dev.varve.internal.compaction.Compaction;
 import dev.varve.internal.compaction.Flush;
 import dev.varve.internal.policy.Debt;
 import dev.varve.internal.state.Health;
+import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Views;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -98,14 +100,21 @@ public final class BacklogMeter {
   private void measure() {
     ReadView view = views.current();
     debts = debts.following(plannerInputs.of(view.tables()));
-    Debts.Owed total = debts.total(underWay(view.tables()));
-    debtBytes = total.levelBytes() + total.blobBytes();
+    Map<Integer, List<Debt.Progress>> underWay = underWay(view.tables());
+    Debts.Owed all = debts.total(underWay, Set.of());
+    // Waiting cannot help work that is failing.
+    Set<Integer> stuck = health.compactions().failing();
+    Debts.Owed total = stuck.isEmpty() ? all : debts.total(underWay, stuck);
+    debtBytes = all.levelBytes() + all.blobBytes();
     behind = total.pressure() > BEHIND_SHARE;
     double memtableBytes =
         flushedMemtableBytes
             * (total.levelBytes() / flushedTableBytes + total.blobBytes() / flushedFileBytes);
     long flushedSequence = view.version().flushed().lastSequence();
-    boolean failing = health.failure().isPresent();
+    boolean failing =
+        health.inOutage()
+            || health.flushes().failure() != null
+            || stuck.contains(JobStatus.WHOLE_STORE);
     pacer.report(
         failing
             ? null
@@ -134,7 +143,7 @@ public final class BacklogMeter {
     Map<Integer, List<Debt.Progress>> jobs = new HashMap<>();
     for (Compaction job : running) {
       double progress = job.progress();
-      // Once its edit is installed, the input shows what a job has paid.
+      // Once its edit is installed, the planner's input shows what a job has paid.
       if (progress > 0
           && tables.contains(job.plan().inputs().getFirst().tables().getFirst().number())) {
         jobs.computeIfAbsent(job.keyspace().id(), _ -> new ArrayList<>())

@@ -46,10 +46,10 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
       @Nullable RangeSweep sweepBefore) {}
 
   /** What planning depends on, apart from time and readers. */
-  private record Inputs(
+  private record PlanningState(
       NumberMap<PlannerInput> plannerInputs, long claimsEnded, List<Request> requests) {
     @SuppressWarnings("ReferenceEquality")
-    boolean areThoseOf(@Nullable Inputs other) {
+    boolean isSameAs(@Nullable PlanningState other) {
       return other != null
           && plannerInputs == other.plannerInputs
           && claimsEnded == other.claimsEnded
@@ -71,9 +71,9 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
   private final Planner planner;
   private final List<Claim> claims = new CopyOnWriteArrayList<>();
 
-  /** The inputs with which each lane last found nothing to do. */
+  /** The state in which each lane last found nothing to do. */
   @GuardedBy("this")
-  private final Map<Scheduler.Lane, Inputs> fruitless = new EnumMap<>(Scheduler.Lane.class);
+  private final Map<Scheduler.Lane, PlanningState> fruitless = new EnumMap<>(Scheduler.Lane.class);
 
   @GuardedBy("this")
   private long claimsEnded;
@@ -101,6 +101,7 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
             jobs.snapshots(),
             time,
             scheduler,
+            health.compactions(),
             meter.plannerInputs,
             this::plansUnderWay);
   }
@@ -231,18 +232,17 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
 
   private synchronized boolean startNext(
       Scheduler.Lane lane, LiveVersion tables, List<Request> waiting, Consumer<Compaction> join) {
-    status()
-        .forget(keyspace -> keyspace != JobStatus.WHOLE_STORE && tables.keyspace(keyspace) == null);
+    status().forget(keyspace -> keyspace != JobStatus.WHOLE_STORE && hasNoWork(tables, keyspace));
     jobs.tables().damage().forget(file -> !jobs.views().current().tables().contains(file));
     boolean dependsOnTime =
         (lane == Scheduler.Lane.COMPACTION && claims.isEmpty()) || status().failure() != null;
-    Inputs inputs = new Inputs(meter.plannerInputs.of(tables), claimsEnded, waiting);
-    if (!dependsOnTime && inputs.areThoseOf(fruitless.get(lane))) {
+    PlanningState state = new PlanningState(meter.plannerInputs.of(tables), claimsEnded, waiting);
+    if (!dependsOnTime && state.isSameAs(fruitless.get(lane))) {
       return false;
     }
     Optional<Choice> choice = choose(lane, tables, waiting);
     if (choice.isEmpty()) {
-      fruitless.put(lane, inputs);
+      fruitless.put(lane, state);
       return false;
     }
     fruitless.remove(lane);
@@ -290,6 +290,13 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
     return steps;
   }
 
+  /** Its failure is then over, whatever the other keyspaces do. */
+  private boolean hasNoWork(LiveVersion tables, int keyspace) {
+    return planner.hasNothingDue(tables, keyspace)
+        && requests.stream().noneMatch(request -> request.keyspace.id() == keyspace)
+        && claims.stream().noneMatch(claim -> claim.job().keyspace().id() == keyspace);
+  }
+
   private boolean canStart(Choice choice) {
     return status().isDue(choice.keyspace())
         && (choice.isQuarantine() || !choice.input().hasTableToIsolate())
@@ -311,12 +318,18 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
     PlannerInput input = choice.input();
     Plan plan = choice.plan();
     Request request = choice.request();
-    RetainedTables inputs = new RetainedTables(tables, plan.tables());
+    RetainedTables retained = new RetainedTables(tables, plan.tables());
     Compaction job =
         new Compaction(
-            jobs, input.keyspace(), plan, input.shape(), input.blobGc().filesToCopy(plan), inputs);
+            jobs,
+            input.keyspace(),
+            plan,
+            input.shape(),
+            input.blobGc().filesToCopy(plan),
+            input.knownDamage(),
+            retained);
     join.accept(job);
-    inputs.retain();
+    retained.retain();
     claims.add(new Claim(job, lane, request, request == null ? null : request.sweep));
     meter.running.add(job);
     requestsTurn = request == null;

@@ -6,9 +6,11 @@ import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.policy.Debt;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +54,7 @@ final class Debts {
   /** Stays true if an {@code Error} strikes a change. These must then be made anew. */
   private boolean isTorn;
 
-  /** Returns the debts of these plannerInputs: these ones, updated, unless they are torn. */
+  /** Returns the debts for the latest inputs: this object, updated, or a new one if it is torn. */
   Debts following(NumberMap<PlannerInput> latest) {
     if (isTorn) {
       return new Debts().following(latest);
@@ -64,21 +66,28 @@ final class Debts {
     return this;
   }
 
-  /** The debt of all, less what the jobs of each keyspace have paid so far. */
-  Owed total(Map<Integer, List<Debt.Progress>> underWay) {
+  /** The debt of all but some keyspaces, less what the jobs of each keyspace have paid so far. */
+  Owed total(Map<Integer, List<Debt.Progress>> underWay, Set<Integer> except) {
     long levels = levelBytes;
     long blobs = blobBytes;
     double pressure = 0;
     for (Debtor debtor : byPressure) {
-      if (!underWay.containsKey(debtor.keyspace())) {
+      if (!underWay.containsKey(debtor.keyspace()) && !except.contains(debtor.keyspace())) {
         pressure = debtor.owed().pressure();
         break;
       }
     }
-    for (Map.Entry<Integer, List<Debt.Progress>> jobs : underWay.entrySet()) {
-      Debtor debtor = debtors.get(jobs.getKey());
+    Set<Integer> changed = new HashSet<>(except);
+    changed.addAll(underWay.keySet());
+    for (int keyspace : changed) {
+      Debtor debtor = debtors.get(keyspace);
       if (debtor != null) {
-        Owed left = Owed.of(requireNonNull(plannerInputs.get(jobs.getKey())), jobs.getValue());
+        Owed left =
+            except.contains(keyspace)
+                ? new Owed(0, 0, 0)
+                : Owed.of(
+                    requireNonNull(plannerInputs.get(keyspace)),
+                    requireNonNull(underWay.get(keyspace)));
         levels += left.levelBytes() - debtor.owed().levelBytes();
         blobs += left.blobBytes() - debtor.owed().blobBytes();
         pressure = Math.max(pressure, left.pressure());

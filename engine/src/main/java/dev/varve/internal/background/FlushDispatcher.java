@@ -85,10 +85,10 @@ public final class FlushDispatcher implements Dispatcher<Flush>, AutoCloseable {
   @Override
   public void install(Flush flush, Edit edit) {
     long memtableBytes = flush.memtableBytes(); // First, since the memtables are then freed.
-    if (endsOutage) {
-      logManager.restartUnlessWrittenAfter(edit, flush.lastSequence());
-    } else {
+    if (!endsOutage) {
       logManager.installFlush(edit, flush.newest());
+    } else if (!logManager.restartUnlessWrittenAfter(edit, flush.lastSequence())) {
+      return;
     }
     meter.flushed(memtableBytes, flush.tableBytesWritten(), flush.fileBytes());
     flush.announce();

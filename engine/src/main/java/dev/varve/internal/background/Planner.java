@@ -2,14 +2,17 @@ package dev.varve.internal.background;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.policy.GarbagePolicy;
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.RangeSweep;
+import dev.varve.internal.policy.Scope;
 import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.state.Horizon;
+import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.Snapshots;
@@ -39,6 +42,7 @@ final class Planner {
   private final Snapshots snapshots;
   private final StoreTime time;
   private final StoreScheduler scheduler;
+  private final JobStatus status;
   private final PlannerInputCache plannerInputs;
   private final Function<LiveKeyspace, List<Plan>> underWay;
   private Agendas agendas = new Agendas();
@@ -49,12 +53,14 @@ final class Planner {
       Snapshots snapshots,
       StoreTime time,
       StoreScheduler scheduler,
+      JobStatus status,
       PlannerInputCache plannerInputs,
       Function<LiveKeyspace, List<Plan>> underWay) {
     this.views = views;
     this.snapshots = snapshots;
     this.time = time;
     this.scheduler = scheduler;
+    this.status = status;
     this.plannerInputs = plannerInputs;
     this.underWay = underWay;
   }
@@ -75,6 +81,11 @@ final class Planner {
     Horizon horizon = snapshots.horizon();
     return (awaitsNoReader || horizon.seenByAll() < known.untilSequence())
         && horizon.time() < known.untilTime();
+  }
+
+  /** The same for one keyspace, which may have been dropped. */
+  boolean hasNothingDue(LiveVersion tables, int keyspace) {
+    return tables.keyspace(keyspace) == null || agendasOf(tables).of(keyspace).isEmpty();
   }
 
   /** The most urgent merge of a level 0 that can start. */
@@ -100,12 +111,16 @@ final class Planner {
     Agendas all = agendasOf(tables);
     all.advanceTo(horizon);
     Optional<Choice> choice =
-        search(tables, horizon, /* forDrops= */ true, canStart)
+        search(tables, horizon, /* isUrgent= */ true, canStart)
             .or(() -> first(all.lower, canStart))
-            .or(() -> search(tables, horizon, /* forDrops= */ false, canStart));
+            .or(() -> search(tables, horizon, /* isUrgent= */ false, canStart));
     if (choice.isEmpty() && all.hasNothingDue()) {
+      status.forget(keyspace -> keyspace != JobStatus.WHOLE_STORE);
+      boolean isNews = !hasNothingDue();
       nothingDue = new NothingDue(tables, damage, all.untilSequence(), all.untilTime());
-      scheduler.signal();
+      if (isNews) {
+        scheduler.signal();
+      }
     }
     return choice.filter(it -> isPermitted(it.plan(), horizon));
   }
@@ -158,44 +173,59 @@ final class Planner {
     return Optional.empty();
   }
 
-  /** A keyspace is searched until nothing is found in it, and then not until its scope grows. */
+  /**
+   * Looks for what depends on readers, the time or the files. The urgent search is for drops and
+   * damage, and the other for garbage and releases from quarantine.
+   */
   private Optional<Choice> search(
-      LiveVersion tables, Horizon horizon, boolean forDrops, Predicate<Choice> canStart) {
-    NavigableSet<Integer> ids = forDrops ? agendas.withDrops : agendas.withRewrites;
+      LiveVersion tables, Horizon horizon, boolean isUrgent, Predicate<Choice> canStart) {
+    NavigableSet<Integer> ids = isUrgent ? agendas.withDrops : agendas.withRewrites;
     for (Integer id = ids.higher(-1); id != null; id = ids.higher(id)) {
-      Agenda agenda = agendas.of(id);
-      PlannerInput input = agenda.input();
-      List<Plan> found = new ArrayList<>();
-      Predicate<Plan> isFree = plan -> found.add(plan) && canStart.test(new Choice(input, plan));
-      GarbagePolicy policy =
-          tables.garbagePolicy(
-              input.keyspace(),
-              input.shape(),
-              horizon,
-              requireNonNull(forDrops ? agenda.drops() : agenda.rewrites()));
-      Optional<Plan> plan =
-          forDrops
-              ? policy
-                  .chooseDrop(isFree)
-                  .or(() -> input.planForDamage(horizon.seenByAll()).filter(isFree))
-              : policy
-                  .chooseRewrite(isFree)
-                  .or(() ->
-                      policy.chooseEarlyMerge(input.keyspace().overwriteShare()).filter(isFree))
-                  .or(() -> policy.chooseHider(isFree))
-                  .or(() -> input.quarantine().chooseRelease(isFree));
-      if (plan.isPresent()) {
-        return Optional.of(new Choice(input, plan.get()));
-      }
-      if (found.isEmpty()) {
-        long later = policy.firstHeldSequence();
-        agendas.replace(
-            forDrops
-                ? agenda.withNoDrops(Math.min(later, input.damageUntilSequence()))
-                : agenda.withNoRewrites(Math.min(later, policy.firstHeldHider())));
+      try {
+        Optional<Choice> choice =
+            status.isDue(id)
+                ? search(tables, agendas.of(id), horizon, isUrgent, canStart)
+                : Optional.empty();
+        if (choice.isPresent()) {
+          return choice;
+        }
+      } catch (StoreException unreadable) {
+        status.failed(id, status.started(), unreadable); // The other keyspaces go on.
       }
     }
     return Optional.empty();
+  }
+
+  /** A keyspace is searched until nothing is found in it, and then not until its scope grows. */
+  private Optional<Choice> search(
+      LiveVersion tables,
+      Agenda agenda,
+      Horizon horizon,
+      boolean isUrgent,
+      Predicate<Choice> canStart) {
+    PlannerInput input = agenda.input();
+    List<Plan> found = new ArrayList<>();
+    Predicate<Plan> isFree = plan -> found.add(plan) && canStart.test(new Choice(input, plan));
+    Scope scope = requireNonNull(isUrgent ? agenda.drops() : agenda.rewrites());
+    GarbagePolicy policy = tables.garbagePolicy(input.keyspace(), input.shape(), horizon, scope);
+    Optional<Plan> plan =
+        isUrgent
+            ? policy
+                .chooseDrop(isFree)
+                .or(() -> input.planForDamage(horizon.seenByAll()).filter(isFree))
+            : policy
+                .chooseRewrite(isFree)
+                .or(() -> policy.chooseEarlyMerge(input.keyspace().overwriteShare()).filter(isFree))
+                .or(() -> policy.chooseHider(isFree))
+                .or(() -> input.quarantine().chooseRelease(isFree));
+    if (found.isEmpty()) {
+      long later = policy.firstHeldSequence();
+      agendas.replace(
+          isUrgent
+              ? agenda.withNoDrops(Math.min(later, input.damageUntilSequence()))
+              : agenda.withNoRewrites(Math.min(later, policy.firstHeldHider())));
+    }
+    return plan.map(it -> new Choice(input, it));
   }
 
   /** A drop reads no entry, so it asks here for all that it reclaims by expiry. */

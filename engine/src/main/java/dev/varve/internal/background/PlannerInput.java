@@ -24,6 +24,7 @@ import java.util.TreeMap;
  * What planning and pacing know of one keyspace, at one version of its files.
  *
  * @param damage of its tables, by their numbers
+ * @param knownDamage that of all files, when this was made
  * @param quarterExpiry when a quarter of some table outside the quarantine will have expired
  */
 record PlannerInput(
@@ -31,6 +32,7 @@ record PlannerInput(
     TreeShape shape,
     LayoutPolicy layout,
     SortedMap<Long, Damage> damage,
+    NumberMap<Damage> knownDamage,
     long quarterExpiry,
     BlobGarbageCollection blobGc,
     Debt debt,
@@ -66,6 +68,7 @@ record PlannerInput(
         shape,
         layout,
         damage,
+        allDamage,
         tree.totalsAboveQuarantine().quarterExpiry(),
         blobGc,
         new Debt(shape),

@@ -8,7 +8,7 @@ import dev.varve.internal.table.Damage;
 import dev.varve.internal.table.DamagedFiles;
 import org.jspecify.annotations.Nullable;
 
-/** PlannerInputCache a keyspace once for each version of its files and of their damage. */
+/** Makes a keyspace's {@link PlannerInput} once for each state of its files and their damage. */
 final class PlannerInputCache {
   private final DamagedFiles damage;
 

@@ -54,8 +54,8 @@ public final class WriteChores {
   }
 
   /**
-   * Whether nothing was written in the last round, and nothing is due. The logManager comes first:
-   * see {@link CommitPipeline}.
+   * Whether nothing was written in the last round, and nothing is due. The write lock is checked
+   * first: see {@link CommitPipeline}.
    */
   public boolean areDone() {
     return logManager.isAtRest()

@@ -52,6 +52,7 @@ public final class Compaction extends Job {
       Plan plan,
       TreeShape shape,
       Set<Long> copiedBlobs,
+      NumberMap<Damage> knownDamage,
       RetainedTables inputs) {
     super(context);
     this.keyspace = keyspace;
@@ -59,7 +60,7 @@ public final class Compaction extends Job {
     this.shape = shape;
     this.copiedBlobs = copiedBlobs;
     this.inputs = inputs;
-    knownDamage = context.tables().damage().all();
+    this.knownDamage = knownDamage;
     newRun = context.tables().directory().newFileNumber();
     entries = Run.entriesOf(plan.tables());
     ranges = Parts.of(plan, shape, context.sizes().threads());

@@ -61,7 +61,7 @@ final class CompactionIterator {
     }
   }
 
-  /** Returns whether the version makes the older ones of its stripe irrelevant. */
+  /** Returns whether the entry makes the older ones of its stripe irrelevant. */
   private boolean take(Key key, Entry entry) throws IOException {
     if (isRangeDeleted(key, entry)) {
       writeOperands(key, null, true);

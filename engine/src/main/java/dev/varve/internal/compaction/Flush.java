@@ -38,7 +38,7 @@ public final class Flush extends Job {
   private record Share(LiveKeyspace keyspace, KeyRange range) {}
 
   private final List<Memtable> memtables;
-  private final boolean isAboveVersion;
+  private final boolean olderAreInTables;
   private final LiveVersion tables;
   private final long lastSequence;
   private final Horizon horizon;
@@ -50,12 +50,12 @@ public final class Flush extends Job {
   /**
    * The memtables take no more rows, and stay in memory until the job is closed.
    *
-   * @param isAboveVersion whether all older writes are in the version's tables
+   * @param olderAreInTables whether all older writes are in live tables
    */
-  public Flush(JobContext context, List<Memtable> newestFirst, boolean isAboveVersion) {
+  public Flush(JobContext context, List<Memtable> newestFirst, boolean olderAreInTables) {
     super(context);
     this.memtables = newestFirst;
-    this.isAboveVersion = isAboveVersion;
+    this.olderAreInTables = olderAreInTables;
     tables = context.views().current().tables();
     lastSequence = newestFirst.getFirst().lastSequence();
     horizon = context.snapshots().horizon();
@@ -124,7 +124,7 @@ public final class Flush extends Job {
         cursors,
         shares.get(part).range(),
         rangeDeletes,
-        Retention.forFlush(horizon, lastSequence, isAboveVersion ? shape.tree().runs() : null),
+        Retention.forFlush(horizon, lastSequence, olderAreInTables ? shape.tree().runs() : null),
         kept -> new Output(context.tables(), keyspace, format, Set.of(), kept));
   }
 

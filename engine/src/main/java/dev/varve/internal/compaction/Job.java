@@ -120,16 +120,22 @@ public abstract sealed class Job implements AutoCloseable permits Flush, Compact
   /**
    * Takes over the files of a part. If that was the last, it hands all of them over in the edit.
    */
-  final synchronized @Nullable Edit finishPart(int part, Output.Files files) {
-    outputs.put(part, files);
-    if (abandoned) {
-      abandon();
+  final @Nullable Edit finishPart(int part, Output.Files files) {
+    List<Output.Files> all;
+    synchronized (this) {
+      outputs.put(part, files);
+      if (abandoned) {
+        abandon();
+      }
+      if (outputs.size() < parts()) {
+        return null;
+      }
+      all = List.copyOf(outputs.values());
     }
-    if (outputs.size() < parts()) {
-      return null;
+    Edit edit = toEdit(all); // Outside the lock, since it may have to check whole files.
+    synchronized (this) {
+      outputs.clear();
+      return abandoned ? null : edit;
     }
-    Edit edit = toEdit(List.copyOf(outputs.values()));
-    outputs.clear();
-    return edit;
   }
 }

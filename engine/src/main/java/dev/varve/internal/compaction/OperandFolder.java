@@ -29,7 +29,7 @@ final class OperandFolder {
   }
 
   /**
-   * Returns versions with the same effect, newest first.
+   * Returns entries with the same effect, newest first.
    *
    * @param base the put or tombstone beneath the operands; null if there is none. Unless it is
    *     folded it is returned itself, so that a separated value stays where it is

@@ -1,6 +1,6 @@
 package dev.varve.internal.entry;
 
-/** A version that was computed, or copied out of a cursor. */
+/** An entry that was computed, or copied out of a cursor. */
 public final class HeapEntry extends Entry {
   private static final byte[] NO_VALUE = {};
 

@@ -1,4 +1,4 @@
 package dev.varve.internal.entry;
 
-/** Hides every version in a range that is older than a sequence number. */
+/** Hides every entry in a range that is older than a sequence number. */
 public record RangeDelete(KeyRange range, long sequence) {}

@@ -129,8 +129,11 @@ public final class StoreDirectory implements Closeable {
 
   /** The numbers of the store's own files of one type. */
   public NavigableSet<Long> list(Numbered type) throws IOException {
-    return ownFiles().stream()
-        .filter(name -> name.type() == type)
+    String extension = "." + type.extension();
+    return fileSystem().list(path).stream()
+        .filter(name -> name.endsWith(extension))
+        .flatMap(name -> Stream.ofNullable(FileName.parse(name)))
+        .filter(names::owns)
         .map(FileName::number)
         .collect(Collectors.toCollection(TreeSet::new));
   }

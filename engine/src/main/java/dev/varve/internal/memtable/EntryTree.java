@@ -44,7 +44,7 @@ public final class EntryTree {
     return rangeDeletes;
   }
 
-  /** About how many versions it holds. */
+  /** About how many entries it holds. */
   public long entries() {
     return entries;
   }

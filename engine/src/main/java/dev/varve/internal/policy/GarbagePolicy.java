@@ -29,7 +29,9 @@ public final class GarbagePolicy {
   /** A rewrite is worth it if it frees this part of what it reads. */
   private static final double WORTHWHILE_SHARE = 0.25;
 
-  /** Level 0 is merged early if old versions are this part of the keyspace, and of a buffer. */
+  /**
+   * Level 0 is merged early if overwritten entries are this part of the keyspace, and of a buffer.
+   */
   private static final double OVERWRITTEN_SHARE = 1.0 / 3;
 
   private static final double LEAST_BUFFER_SHARE = 0.25;
@@ -124,7 +126,7 @@ public final class GarbagePolicy {
   /**
    * A small keyspace can double in size before level 0 has its number of runs.
    *
-   * @param overwriteShare how much of level 0 is taken to replace older versions
+   * @param overwriteShare how much of level 0 is taken to replace older entries
    */
   public Optional<Plan> chooseEarlyMerge(double overwriteShare) {
     double replacedBytes = overwriteShare * tree.bytes(0);

@@ -36,7 +36,7 @@ public final class LayoutPolicy {
   private static final int MAX_SLICES_TRIED = 256;
 
   /** A plan, and how far its level is over its limit: 1 means just at it. */
-  public record Choice(Plan plan, double urgency) {}
+  public record Level0Plan(Plan plan, double urgency) {}
 
   private final TreeShape shape;
   private final Tree tree;
@@ -54,17 +54,17 @@ public final class LayoutPolicy {
   }
 
   /** The compaction that level 0 is due for. */
-  public Optional<Choice> chooseLevel0() {
+  public Optional<Level0Plan> chooseLevel0() {
     List<Run> level0 = tree.level(0);
     Optional<Plan> move =
         level0.isEmpty() ? Optional.empty() : slices.move(0, level0.getLast(), Ladder.LAST_LEVEL);
     if (move.isPresent()) {
-      return Optional.of(new Choice(move.get(), Double.MAX_VALUE)); // It costs nothing.
+      return Optional.of(new Level0Plan(move.get(), Double.MAX_VALUE)); // It costs nothing.
     }
     double urgency = urgency(0);
     return urgency < 1 || level0Waits()
         ? Optional.empty()
-        : Optional.of(new Choice(slices.pushDown(0, KeyRange.ALL), urgency));
+        : Optional.of(new Level0Plan(slices.pushDown(0, KeyRange.ALL), urgency));
   }
 
   /** The other levels that are due for a compaction, each with its urgency. */

@@ -13,7 +13,7 @@ import java.util.OptionalLong;
  * A compaction of one keyspace. Its inputs include every table of the output run that they overlap.
  *
  * @param inputs whole runs or consecutive parts of runs, newest first
- * @param sourceLevel the level of the newest input
+ * @param sourceLevel the level of the newest input; the last level for a release from quarantine
  * @param outputRun the run that takes the output, or {@link #ON_TOP}
  */
 public record Plan(
@@ -75,7 +75,8 @@ public record Plan(
   }
 
   /**
-   * The edit that replaces the inputs in {@code tree}. No run has the id {@code newRun} or above.
+   * The edit that replaces the inputs in {@code tree}. {@code newRun} is above the id of each run
+   * that overlaps them.
    */
   public Edit toEdit(int keyspace, Tree tree, List<TableInfo> outputs, long newRun) {
     List<Edit.Change> changes = new ArrayList<>();

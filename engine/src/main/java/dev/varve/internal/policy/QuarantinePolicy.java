@@ -79,21 +79,17 @@ public final class QuarantinePolicy {
     return Optional.empty();
   }
 
+  /** Never a move: after an open, only reading a table tells whether it is damaged. */
   private Plan release(Run table) {
     int last = Ladder.LAST_LEVEL;
     if (tree.level(last).isEmpty()) {
-      return new Plan(List.of(table), last, last, Plan.ON_TOP, Plan.Action.MOVE);
+      return new Plan(List.of(table), last, last, Plan.ON_TOP, Plan.Action.MERGE);
     }
     Run oldest = tree.level(last).getLast();
     List<TableInfo> newer = oldest.overlapping(table.range());
-    return newer.isEmpty()
-        ? new Plan(List.of(table), last, last, oldest.id(), Plan.Action.MOVE)
-        : new Plan(
-            List.of(new Run(oldest.id(), newer), table),
-            last,
-            last,
-            oldest.id(),
-            Plan.Action.MERGE);
+    List<Run> inputs =
+        newer.isEmpty() ? List.of(table) : List.of(new Run(oldest.id(), newer), table);
+    return new Plan(inputs, last, last, oldest.id(), Plan.Action.MERGE);
   }
 
   private Edit.AddTable placeOf(long table) {

@@ -49,7 +49,7 @@ final class PendingCursor extends EntryCursor {
 
   @Override
   public void readValue(ValueSink sink) {
-    requireNonNull(write).version().readValue(sink);
+    requireNonNull(write).entry().readValue(sink);
   }
 
   private boolean moveTo(Map.@Nullable Entry<Key, Workspace.Write> entry) {
@@ -65,10 +65,10 @@ final class PendingCursor extends EntryCursor {
       return false;
     }
     write = next;
-    sequence = next.version().sequence();
-    kind = next.version().kind();
-    expiresAt = next.version().expiresAt();
-    valueLength = next.version().valueLength();
+    sequence = next.entry().sequence();
+    kind = next.entry().kind();
+    expiresAt = next.entry().expiresAt();
+    valueLength = next.entry().valueLength();
     return true;
   }
 }

@@ -31,7 +31,7 @@ final class Resolver {
     latestExpired = Long.MIN_VALUE;
   }
 
-  /** Takes a version if it is an operand. Otherwise returns false: older ones do not matter. */
+  /** Takes an entry if it is an operand. Otherwise returns false: older ones do not matter. */
   boolean absorb(Entry entry) {
     if (entry.kind() != Kind.MERGE) {
       return false;
@@ -48,7 +48,7 @@ final class Resolver {
   /**
    * The row, or null if the key is absent.
    *
-   * @param last the version that {@link #absorb} refused, if the search ended on one
+   * @param last the entry that {@link #absorb} refused, if the search ended on one
    */
   @Nullable Entry resolve(LiveKeyspace keyspace, Key key, @Nullable Entry last) {
     Entry base = last != null && last.kind() == Kind.PUT && isLive(last) ? last : null;

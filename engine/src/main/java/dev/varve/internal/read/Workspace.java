@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Workspace {
   /** One write to a key, and the one before it. */
-  record Write(HeapEntry version, @Nullable Write older) {}
+  record Write(HeapEntry entry, @Nullable Write older) {}
 
   /** The keys that a cursor has passed since a seek. It grows in one direction. */
   static final class Extent {
@@ -68,8 +68,8 @@ public final class Workspace {
   }
 
   public void add(int kind, byte[] key, byte[] value, long expiresAt) {
-    HeapEntry version = new HeapEntry(++lastSequence, kind, expiresAt, value.clone());
-    writes.compute(Key.of(key), (_, older) -> new Write(version, older));
+    HeapEntry entry = new HeapEntry(++lastSequence, kind, expiresAt, value.clone());
+    writes.compute(Key.of(key), (_, older) -> new Write(entry, older));
   }
 
   public void deleteRange(KeyRange range) {
@@ -82,12 +82,12 @@ public final class Workspace {
   public void forgetAfter(long sequence) {
     writes.replaceAll((_, newest) -> {
       Write write = newest;
-      while (write.version().sequence() > sequence && write.older() != null) {
+      while (write.entry().sequence() > sequence && write.older() != null) {
         write = write.older();
       }
       return write;
     });
-    writes.values().removeIf(write -> write.version().sequence() > sequence);
+    writes.values().removeIf(write -> write.entry().sequence() > sequence);
     RangeDeleteLog kept = new RangeDeleteLog();
     rangeDeletes.upTo(sequence).forEach(kept::add);
     rangeDeletes = kept;

@@ -117,6 +117,21 @@ final class LaneThreads {
     return jobs;
   }
 
+  /**
+   * Whether a store whose work is awaited or behind is in the queue. It costs a step for each
+   * there.
+   */
+  synchronized boolean hasUrgentInQueue() {
+    for (WorkerGroup group = first; group != null; group = group.next) {
+      for (WorkerGroup.Member member : group.members) {
+        if (member.worker.isAwaited() || member.worker.isBehind()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   void close() {
     synchronized (this) {
       closed = true;
@@ -254,11 +269,20 @@ final class LaneThreads {
       }
     }
 
+    /** How many threads with a lower index have a job. */
+    private int rank() {
+      int rank = 0;
+      for (Runner other : runners) {
+        rank += other.index < index && other.hasJob ? 1 : 0;
+      }
+      return Math.min(rank, permits - 1);
+    }
+
     private void finishPart(WorkerGroup.Member member) {
       try {
         hasJob = true;
         do {
-          preemption.giveWay(lane, Math.min(index, permits - 1), member);
+          preemption.giveWay(lane, rank(), member);
         } while (!member.isRemoved && member.step() == Worker.Progress.WORKING);
       } finally {
         hasJob = false;

@@ -24,7 +24,7 @@ final class Preemption {
    * Giving way to flushes too leaves more cores to the application, but is a courtesy: it ends once
    * writers would pay for it.
    *
-   * @param index the thread's place in its lane; the last are the first to give way
+   * @param index the job's place among those of its lane; the last are the first to give way
    */
   void giveWay(Scheduler.Lane lane, int index, WorkerGroup.Member member) {
     offerCore(member.worker);
@@ -35,7 +35,10 @@ final class Preemption {
     for (long now = start;
         !member.isRemoved && !member.worker.isAwaited();
         now = System.nanoTime()) {
-      boolean isBehind = member.worker.isBehind();
+      // Another store's urgent work may be waiting for this thread.
+      boolean isBehind =
+          member.worker.isBehind()
+              || (now != start && requireNonNull(lanes.get(lane)).hasUrgentInQueue());
       synchronized (this) {
         int ahead =
             index + (lane == Scheduler.Lane.COMPACTION ? jobs(Scheduler.Lane.LEVEL_0, now) : 0);

@@ -6,7 +6,7 @@ import java.util.Arrays;
  * The readers that a job must serve, frozen when it starts. Any later reader sees the newest
  * version of all the job's inputs, and a time by which all that the job reclaims has expired.
  *
- * <p>The readers cut history into <em>stripes</em>. None can tell two versions in one stripe apart.
+ * <p>The readers cut history into <em>stripes</em>. None can tell two entries in one stripe apart.
  */
 public final class Horizon {
   /** The stripe that every reader can see. */

@@ -8,6 +8,7 @@ import dev.varve.internal.stats.Events;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +96,11 @@ public final class JobStatus {
    */
   public synchronized boolean isDue() {
     return isDue(WHOLE_STORE) && (failures.size() < 2 || isOver(latest, FIRST_DELAY_NANOS));
+  }
+
+  /** The ids of the keyspaces that are failing, and maybe {@link #WHOLE_STORE}. */
+  public synchronized Set<Integer> failing() {
+    return Set.copyOf(failures.keySet());
   }
 
   public synchronized boolean isDue(int keyspace) {

@@ -58,7 +58,7 @@ public final class CheckpointWriter {
     this.target = source.other(directory);
   }
 
-  /** Copies the store as of this call or later. A read-only store has no logManager. */
+  /** Copies the store as of this call or later. A read-only store has no log manager. */
   public Listing write(@Nullable LogManager logManager) {
     boolean created = false;
     try {

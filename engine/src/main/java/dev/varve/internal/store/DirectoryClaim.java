@@ -69,8 +69,8 @@ public final class DirectoryClaim {
   }
 
   /**
-   * Reads the version of a locked directory, or makes an empty one if creation never finished. The
-   * bytes of a torn last edit are counted as dropped.
+   * Reads the {@link Version} from a locked directory's manifest, or makes an empty one if creation
+   * never finished. The bytes of a torn last edit are counted as dropped.
    */
   public static Version readVersion(
       StoreDirectory directory, PagePool pool, Counters counters, boolean mayCreate)

@@ -166,7 +166,7 @@ public final class Engine implements AutoCloseable {
     return writeSide;
   }
 
-  /** The logManager of the log, or null if the store is read-only. */
+  /** The log manager, or null if the store is read-only. */
   public @Nullable LogManager logManager() {
     return writeSide == null ? null : writeSide.logManager();
   }

@@ -27,7 +27,7 @@ import java.util.Set;
 
 /**
  * Works out which files of a directory are a store's own. A marked name says so itself. A plain one
- * does not, so a file of version 1 must be listed in the manifest or show it by its header.
+ * does not, so a file of format 1 must be listed in the manifest or show it by its header.
  */
 public final class Ownership {
   /**
@@ -49,11 +49,14 @@ public final class Ownership {
     this.pool = pool;
   }
 
-  /** Tells the directory whose it is, from a manifest that has been read as far as a version. */
+  /**
+   * Tells the directory whose it is, from a manifest that has been read far enough to give a {@link
+   * Version}.
+   */
   public void establish(ManifestReader manifest, Version version) throws IOException {
-    if (manifest.isVersionOne()) {
+    if (manifest.isFormatOne()) {
       listed(version).forEach(names::adopt);
-      adoptUnlistedOfVersionOne(version);
+      adoptUnlistedOfFormatOne(version);
     } else if (!manifest.plainNames().isEmpty()) {
       Set<FileName> listed = listed(version);
       for (String recorded : manifest.plainNames()) {
@@ -80,7 +83,7 @@ public final class Ownership {
     return files;
   }
 
-  private void adoptUnlistedOfVersionOne(Version version) throws IOException {
+  private void adoptUnlistedOfFormatOne(Version version) throws IOException {
     long nextInChain = version.flushed().firstLog() + 1;
     List<FileName> plain =
         directory.numberedFiles().stream()

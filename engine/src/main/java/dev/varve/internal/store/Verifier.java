@@ -35,7 +35,7 @@ public final class Verifier {
   private final Lifecycle lifecycle;
   private final @Nullable LogManager logManager;
 
-  /** A read-only store has no logManager. */
+  /** A read-only store has no log manager. */
   public Verifier(
       TableContext context,
       Views views,

@@ -13,7 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Adds up the contents of a table as it is written or verified. */
+/** Collects the properties of a table as it is written or verified. */
 final class PropertiesCollector {
   /** Rows are sampled at even distances in bytes, and the distance doubles when this fills. */
   private final long[] expiries = new long[128];

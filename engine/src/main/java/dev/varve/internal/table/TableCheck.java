@@ -112,7 +112,7 @@ public final class TableCheck {
 
   private void checkEntries() {
     TableInfo info = table.info();
-    PropertiesCollector properties = new PropertiesCollector();
+    PropertiesCollector collector = new PropertiesCollector();
     try (CompactionReadahead readahead = CompactionReadahead.followingIndex(context.pool())) {
       RunCursor rows = new RunCursor(context, readahead).open(new TableRun(List.of(table)));
       Key previous = null;
@@ -128,25 +128,25 @@ public final class TableCheck {
           throw rows.damaged("a key is missing from its filter");
         }
         previous = previous == null ? key.copy() : previous.set(key);
-        checkVersions(rows, properties);
+        checkVersions(rows, collector);
       }
     }
     Summary summary = table.index().summary();
     Fragments deletes = summary.rangeDeletes();
-    if (!properties.total(deletes).matches(info.properties())
+    if (!collector.total(deletes).matches(info.properties())
         || !summary.info().properties().equals(info.properties())
         || !deletes.clip(info.range()).all().equals(deletes.all())) {
       throw table.frames().damaged(0, "the entries are not those that the manifest records");
     }
   }
 
-  private void checkVersions(RunCursor rows, PropertiesCollector properties) {
+  private void checkVersions(RunCursor rows, PropertiesCollector collector) {
     long newer = Long.MAX_VALUE;
     do {
       if (rows.sequence() >= newer) {
         throw rows.damaged("the versions of a key are out of order");
       }
-      properties.add(
+      collector.add(
           rows.key(),
           rows,
           rows.sequence() - table.info().sequenceShift(),

@@ -44,7 +44,7 @@ public final class TableWriter implements AutoCloseable {
   private final PartitionBuilder partition;
   private final List<Summary.Partition> partitions = new ArrayList<>();
   private final List<PartitionLimits.Delta> limits = new ArrayList<>();
-  private final PropertiesCollector properties = new PropertiesCollector();
+  private final PropertiesCollector collector = new PropertiesCollector();
   private final ValueSink inlineValue = new InlineValue();
   private final ChunkWriter longValues;
   private final int blockBytes;
@@ -81,7 +81,7 @@ public final class TableWriter implements AutoCloseable {
   }
 
   /**
-   * Adds a version under the given sequence number. {@code blob} says where a separated value is.
+   * Adds an entry under the given sequence number. {@code blob} says where a separated value is.
    */
   public void add(Key key, Entry entry, long sequence, @Nullable BlobPointer blob)
       throws IOException {
@@ -114,7 +114,7 @@ public final class TableWriter implements AutoCloseable {
     } else {
       entry.readValue(inlineValue);
     }
-    properties.add(
+    collector.add(
         key,
         entry,
         sequence,
@@ -135,7 +135,7 @@ public final class TableWriter implements AutoCloseable {
 
   /** The bytes of blob files that the entries so far refer to. */
   public long blobBytes() {
-    return properties.blobBytes();
+    return collector.blobBytes();
   }
 
   /** Ends and syncs a table that has an entry or a range delete. Its directory is not synced. */
@@ -151,7 +151,7 @@ public final class TableWriter implements AutoCloseable {
     }
     TableInfo described =
         new TableInfo(
-            0, salt, 0, buffers.compressor().codec(), range, 0, properties.total(rangeDeletes));
+            0, salt, 0, buffers.compressor().codec(), range, 0, collector.total(rangeDeletes));
     Encoder summary =
         new Summary(
                 described,
@@ -163,7 +163,7 @@ public final class TableWriter implements AutoCloseable {
                 new PartitionLimits(limits),
                 rangeDeletes,
                 OptionalLong.of(keyDigest),
-                properties.samples())
+                collector.samples())
             .encode();
     long summaryOffset = frames.offset();
     Page work = buffers.work();

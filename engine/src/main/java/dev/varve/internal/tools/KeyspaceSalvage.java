@@ -35,7 +35,7 @@ final class KeyspaceSalvage implements AutoCloseable {
    */
   private record Input(Source rows, int rank, LongUnaryOperator place) {
     long sequence() {
-      return place.applyAsLong(rows.version().sequence());
+      return place.applyAsLong(rows.entry().sequence());
     }
   }
 

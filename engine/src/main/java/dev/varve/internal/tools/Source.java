@@ -13,9 +13,9 @@ interface Source extends AutoCloseable {
 
   Key key();
 
-  Entry version();
+  Entry entry();
 
-  /** The current version with its value, or null if that is lost. */
+  /** The current entry with its value, or null if that is lost. */
   @Nullable Entry whole();
 
   @Override
@@ -43,7 +43,7 @@ interface Source extends AutoCloseable {
     }
 
     @Override
-    public Entry version() {
+    public Entry entry() {
       return cursor;
     }
 

@@ -57,7 +57,7 @@ final class TableSource implements Source {
   }
 
   @Override
-  public Entry version() {
+  public Entry entry() {
     return rows;
   }
 

@@ -21,7 +21,9 @@ import java.util.stream.Stream;
 public final class ListedFiles {
   private ListedFiles() {}
 
-  /** Makes a directory that of the version's store, and names the files by their salts. */
+  /**
+   * Binds a directory to the store that a version describes, and names the files by their salts.
+   */
   public static void name(StoreDirectory directory, Version version) {
     FileNames names = directory.names();
     names.belongTo(version.identity().storeId());

@@ -1,6 +1,7 @@
 package dev.varve.internal.version;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreException;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.RecordReader;
@@ -10,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +19,8 @@ public final class ManifestReader {
   private final StoreDirectory directory;
   private final PagePool pool;
   private final List<String> plainNames = new ArrayList<>();
-  private @Nullable Version version;
-  private boolean isVersionOne;
+  private final VersionBuilder builder = new VersionBuilder();
+  private boolean isFormatOne;
   private long droppedBytes;
 
   public ManifestReader(StoreDirectory directory, PagePool pool) {
@@ -34,11 +34,12 @@ public final class ManifestReader {
     try (RecordReader records =
         RecordReader.open(
             directory.fileSystem(), path, FileType.MANIFEST, OptionalLong.empty(), pool, reads)) {
-      isVersionOne = records.version() == 1;
+      isFormatOne = records.version() == 1;
       while (records.next()) {
         Decoder payload = records.payload();
         switch (records.type()) {
-          case ManifestWriter.EDIT_RECORD -> apply(payload);
+          case ManifestWriter.EDIT_RECORD ->
+              builder.add(EditCodec.decode(payload), payload::damaged);
           case ManifestWriter.PLAIN_NAMES_RECORD -> {
             while (payload.hasMore()) {
               plainNames.add(payload.getString());
@@ -49,25 +50,32 @@ public final class ManifestReader {
       }
       // The first edit was synced before the file got its name.
       RecordReader.Tail tail = records.scanTail();
+      builder.applyPending();
+      Version version = builder.version();
       if (version == null || tail.provenSynced() > records.end()) {
         throw new CorruptionException(path, records.end(), "a synced record fails its checksum");
       }
       droppedBytes = tail.bytes();
       return version;
+    } catch (IOException | StoreException e) {
+      builder.applyPending();
+      throw e;
     }
   }
 
   /** The version as far as it could be read, even if {@link #read} has thrown. */
   public @Nullable Version versionSoFar() {
-    return version;
+    return builder.version();
   }
 
   /** Whether all files of the store have plain names. */
-  public boolean isVersionOne() {
-    return isVersionOne;
+  public boolean isFormatOne() {
+    return isFormatOne;
   }
 
-  /** The files that a later version still had from version 1 when the manifest was started. */
+  /**
+   * The files that a store of a later format still had from format 1 when the manifest was started.
+   */
   public List<String> plainNames() {
     return plainNames;
   }
@@ -75,13 +83,5 @@ public final class ManifestReader {
   /** The length of a torn last edit. */
   public long droppedBytes() {
     return droppedBytes;
-  }
-
-  private void apply(Decoder edit) {
-    try {
-      version = Objects.requireNonNullElse(version, Version.empty(0)).apply(EditCodec.decode(edit));
-    } catch (IllegalArgumentException e) {
-      throw edit.damaged("an edit does not fit the ones before: " + e.getMessage());
-    }
   }
 }

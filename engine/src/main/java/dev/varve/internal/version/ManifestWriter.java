@@ -10,6 +10,7 @@ import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.RecordWriter;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.io.DisplacedException;
 import dev.varve.io.FileSystem;
 import dev.varve.io.NoSpaceException;
 import java.io.IOException;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class ManifestWriter implements AutoCloseable {
   static final int EDIT_RECORD = 1;
 
-  /** Comes first, if at all. Holds the names of the files that the store has from version 1. */
+  /** Comes first, if at all. Holds the names of the files that the store has from format 1. */
   public static final int PLAIN_NAMES_RECORD = 2;
 
   private final StoreDirectory directory;

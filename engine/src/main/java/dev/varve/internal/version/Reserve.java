@@ -66,7 +66,7 @@ public final class Reserve {
     return bytes >= versionBytes + editBytes(versionBytes);
   }
 
-  /** Makes both files hold a version. */
+  /** Makes both files large enough for a version. */
   void replenish(long versionBytes) throws IOException {
     long grown = versionBytes + versionBytes / 2; // So that a growing store seldom comes back.
     long smallest = Long.MAX_VALUE;

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tables in key order that do not overlap. It is an immutable B-tree, so a new version copies only
+ * Tables in key order that do not overlap. It is an immutable B-tree, so a changed list copies only
  * the chunks that change, and a search or a sum costs the logarithm of the size.
  */
 public final class TableList<T extends TableList.Item> extends AbstractList<T>

@@ -6,7 +6,7 @@ import dev.varve.internal.io.Encoder;
 /**
  * What planning needs to know of a table's entries.
  *
- * @param entries every version of every key
+ * @param entries all entries, older ones included
  * @param deletes the entries that are tombstones
  * @param shadowed the entries beneath a newer put or delete, which only a snapshot can see
  * @param rangeDeletes the fragments of range deletes

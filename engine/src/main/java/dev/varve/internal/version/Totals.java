@@ -11,7 +11,7 @@ import dev.varve.internal.entry.Expiry;
  * @param rowBytes of their keys and values, before compression
  * @param shadowedBytes about how much of the files only a snapshot can see
  * @param quarterExpiry the earliest time at which a quarter of one of them has expired
- * @param lastDeadSequence the highest sequence number of any that has deletes or shadowed versions,
+ * @param lastDeadSequence the highest sequence number of any that has deletes or shadowed entries,
  *     which can go once no snapshot needs them; -1 if none has
  */
 public record Totals(

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * The tables of one keyspace: levels from the top, each a list of runs from the newest. For any
- * key, that order is the order of age. The shape says nothing of the policy that made it.
+ * key, that order is the order of age. The tree says nothing of the policy that made it.
  *
  * @param places where each table is, by its number
  */
@@ -65,7 +65,7 @@ public record Tree(List<List<Run>> levels, NumberMap<Edit.AddTable> places) {
         .toList();
   }
 
-  /** What has happened to each run since an earlier version, at a cost in proportion to that. */
+  /** What has happened to each run since an earlier tree, at a cost in proportion to that. */
   public List<RunChange> changesSince(Tree earlier) {
     return changes(earlier.places, places);
   }

@@ -60,7 +60,7 @@ public final class LogManager implements AutoCloseable {
   /** All logs before this one have been deleted. Only flushes and restarts, in turn, move it. */
   private volatile long oldestLog;
 
-  /** A logManager with no log until {@link #restart}. No log has {@code nextLogNumber} or above. */
+  /** It has no log until {@link #restart}. No log has {@code nextLogNumber} or above. */
   public LogManager(
       TableContext files,
       Clock clock,
@@ -218,13 +218,15 @@ public final class LogManager implements AutoCloseable {
   }
 
   /** As {@link #restart}, but gives the tables up if a range delete has come since their flush. */
-  public void restartUnlessWrittenAfter(Edit tables, long lastSequence) {
-    lock.run(() -> {
-      if (views.current().sequence() == lastSequence) {
+  public boolean restartUnlessWrittenAfter(Edit tables, long lastSequence) {
+    return lock.call(() -> {
+      boolean isLatest = views.current().sequence() == lastSequence;
+      if (isLatest) {
         restart(tables, lastSequence);
       } else {
         installer.abandon(tables);
       }
+      return isLatest;
     });
   }
 
