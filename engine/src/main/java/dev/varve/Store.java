@@ -331,7 +331,8 @@ public final class Store implements AutoCloseable {
    * Reads every file of the store from the device, past the page cache. Writes wait while the logs
    * are read.
    *
-   * @throws CorruptionException naming the first damage found
+   * @throws CorruptionException naming the first damage found; {@link Stats#damage} then has that
+   *     of all tables and blob files
    * @throws StoreException if a file cannot be read
    */
   public void verify() {

@@ -4,9 +4,10 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * Keys whose reads may fail, because a file is damaged. A range delete over them clears the damage,
- * as does writing again every row that they had. Immutable and thread-safe, and no method throws.
- * Only Varve implements this interface, and it may gain methods.
+ * Keys whose rows a damaged file may have lost. A range delete over them clears the damage, and so
+ * as a rule does writing each lost row again. The range can also hold sound rows of other files.
+ * Immutable and thread-safe, and no method throws. Only Varve implements this interface, and it may
+ * gain methods.
  */
 public interface DamagedRange {
   /** The table or blob file. */

@@ -30,6 +30,7 @@ import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -43,7 +44,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Damage fails the reads of its own range, and nothing else, until newer writes hide it. */
 @TinyStores
@@ -136,11 +137,16 @@ class QuarantineTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aFileThatIsPutBackLeavesTheQuarantine(boolean reopens) {
+  @CsvSource({"false, false", "false, true", "true, false"})
+  void aFileThatIsPutBackLeavesTheQuarantine(boolean reopens, boolean isRenamed) {
     Path file = damageTheLastLevel();
     assertThat(failingKeys()).isNotEmpty();
     store.awaitCompaction();
+    if (isRenamed) {
+      byte[] content = files.disk().read(file);
+      files.disk().delete(file);
+      files.disk().write(file, content);
+    }
     files.disk().flipBit(file, 1000, 0);
     if (reopens) {
       open();
@@ -149,6 +155,47 @@ class QuarantineTest {
     }
     store.awaitCompaction();
     assertSound();
+  }
+
+  @Test
+  void verifyNamesEveryDamagedFile() {
+    Path one = damageTheLastLevel();
+    Path other = Seams.engine(store).views.current().tables().all().getFirst().path();
+    files.disk().flipBit(other, 1000, 0);
+    assertThatThrownBy(store::verify).isInstanceOf(CorruptionException.class);
+    assertThat(store.stats().damage()).extracting(DamagedRange::file).containsOnly(one, other);
+  }
+
+  @Test
+  void aTableWhoseRowsHaveAllExpiredIsDropped() {
+    create("leveled", KeyspaceOptions.defaults(), 1);
+    Instant[] now = {Instant.now()};
+    options = options.withClock(() -> now[0]);
+    open();
+    LongStream.range(0, KEYS)
+        .forEach(it -> rows.put(key(it), value(it, 1, 100), now[0].plusSeconds(20 + it % 7)));
+    rows.compact(Range.all());
+    files
+        .disk()
+        .flipBit(Seams.engine(store).views.current().tables().all().getFirst().path(), 1000, 0);
+    assertThatThrownBy(store::verify).isInstanceOf(CorruptionException.class);
+    for (int second = 0; second < 90; second++) {
+      now[0] = now[0].plusSeconds(1);
+      workbench.pass(Duration.ofSeconds(1));
+    }
+    assertSound();
+  }
+
+  @Test
+  void spaceAmplificationShowsWhatIsDeadInQuarantine() {
+    Path file = damageTheLastLevel();
+    long lost = failingKeys().getFirst();
+    rows.deleteRange(Range.until(key(lost)));
+    rows.deleteRange(Range.from(key(lost + 1)));
+    store.flush();
+    store.awaitCompaction();
+    assertThat(store.stats().damage()).extracting(DamagedRange::file).containsExactly(file);
+    assertThat(store.stats().spaceAmplification()).isGreaterThan(3);
   }
 
   @Test

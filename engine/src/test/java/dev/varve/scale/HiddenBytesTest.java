@@ -36,6 +36,7 @@ class HiddenBytesTest {
   enum Hiding {
     DELETES,
     SHORTER_VALUES,
+    RANGE_DELETES,
 
     /** Compaction has put both versions into one table. */
     DELETES_UNDER_A_SNAPSHOT
@@ -46,6 +47,7 @@ class HiddenBytesTest {
     "DELETES, false",
     "DELETES, true",
     "SHORTER_VALUES, false",
+    "RANGE_DELETES, false",
     "SHORTER_VALUES, true",
     "DELETES_UNDER_A_SNAPSHOT, false"
   })
@@ -72,7 +74,7 @@ class HiddenBytesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"DELETES", "SHORTER_VALUES"})
+  @EnumSource(names = {"DELETES", "RANGE_DELETES", "SHORTER_VALUES"})
   void anIdleStoreNeedsNoFlush(Hiding hiding) {
     try (Store store = filled(false)) {
       long before = store.stats().diskBytes();
@@ -106,6 +108,8 @@ class HiddenBytesTest {
     for (long number : largeRows()) {
       if (hiding == Hiding.SHORTER_VALUES) {
         rows.put(key(number), value(number, 2, 20));
+      } else if (hiding == Hiding.RANGE_DELETES) {
+        rows.deleteRange(Range.through(key(number), key(number)));
       } else {
         rows.delete(key(number));
       }

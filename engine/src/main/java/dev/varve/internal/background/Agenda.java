@@ -71,7 +71,7 @@ record Agenda(
 
   /** When a table will have expired enough to be rewritten. */
   long untilTime() {
-    return input.quarterExpiry();
+    return input.nextExpiry();
   }
 
   Agenda afterTime() {

@@ -168,19 +168,20 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
   }
 
   @Override
-  public synchronized void leave(Compaction job, @Nullable Throwable failure, boolean isLast) {
+  public synchronized void failed(Compaction job, Throwable failure) {
     for (Claim claim : claims) {
-      if (failure != null && claim.job().equals(job) && claim.request() != null) {
+      if (claim.job().equals(job) && claim.request() != null) {
         claim.request().failure = failure;
         requests.remove(claim.request());
       }
     }
-    if (isLast) {
-      meter.running.remove(job);
-      job.close();
-      claims.removeIf(claim -> claim.job().equals(job));
-      claimsEnded++;
-    }
+  }
+
+  @Override
+  public synchronized void ended(Compaction job) {
+    meter.running.remove(job);
+    claims.removeIf(claim -> claim.job().equals(job));
+    claimsEnded++;
   }
 
   @Override

@@ -34,8 +34,11 @@ public interface Dispatcher<J extends Job> {
     return JobStatus.WHOLE_STORE;
   }
 
-  /** A worker leaves a job. It holds this monitor, and calls again if this throws. */
-  void leave(J job, @Nullable Throwable failure, boolean isLast);
+  /** A part has failed. The caller holds this monitor, and calls again if this throws. */
+  default void failed(J job, Throwable failure) {}
+
+  /** The last worker has closed a job. The same holds. */
+  void ended(J job);
 
   /** See {@link Worker#isBehind}. */
   boolean isBehind();

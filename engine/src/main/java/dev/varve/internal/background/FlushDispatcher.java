@@ -105,12 +105,9 @@ public final class FlushDispatcher implements Dispatcher<Flush>, AutoCloseable {
   }
 
   @Override
-  public void leave(Flush flush, @Nullable Throwable failure, boolean isLast) {
-    if (isLast) {
-      flush.close();
-      meter.flush = null;
-      running = null;
-    }
+  public void ended(Flush flush) {
+    meter.flush = null;
+    running = null;
   }
 
   @Override

@@ -29,6 +29,8 @@ public final class JobWorker<J extends Job> implements Worker, AutoCloseable {
   private @Nullable J job;
   private @Nullable Part part;
   private boolean isEnding;
+  private boolean hasLeft;
+  private boolean wasLast;
   private @Nullable Throwable failure;
   private long attempt;
 
@@ -161,14 +163,31 @@ public final class JobWorker<J extends Job> implements Worker, AutoCloseable {
       }
     }
     if (current != null) {
-      synchronized (dispatcher) {
-        dispatcher.leave(current, cause, current.workers == 1 && !current.hasUntakenParts());
-        current.workers--;
-      }
+      leave(current, cause);
     }
     job = null;
     part = null;
     failure = null;
     isEnding = false;
+    hasLeft = false;
+  }
+
+  private void leave(J current, @Nullable Throwable cause) {
+    synchronized (dispatcher) {
+      if (cause != null) {
+        dispatcher.failed(current, cause);
+      }
+      if (!hasLeft) {
+        wasLast = current.workers == 1 && !current.hasUntakenParts();
+        current.workers--;
+        hasLeft = true;
+      }
+    }
+    if (wasLast) {
+      current.close(); // Outside the lock, since it deletes files.
+      synchronized (dispatcher) {
+        dispatcher.ended(current);
+      }
+    }
   }
 }

@@ -25,7 +25,7 @@ import java.util.TreeMap;
  *
  * @param damage of its tables, by their numbers
  * @param knownDamage that of all files, when this was made
- * @param quarterExpiry when a quarter of some table outside the quarantine will have expired
+ * @param nextExpiry when some table will have expired enough to be rewritten or dropped
  */
 record PlannerInput(
     LiveKeyspace keyspace,
@@ -33,7 +33,7 @@ record PlannerInput(
     LayoutPolicy layout,
     SortedMap<Long, Damage> damage,
     NumberMap<Damage> knownDamage,
-    long quarterExpiry,
+    long nextExpiry,
     BlobGarbageCollection blobGc,
     Debt debt,
     boolean isDue,
@@ -69,7 +69,9 @@ record PlannerInput(
         layout,
         damage,
         allDamage,
-        tree.totalsAboveQuarantine().quarterExpiry(),
+        Math.min(
+            tree.totalsAboveQuarantine().quarterExpiry(),
+            new QuarantinePolicy(tree, damage.keySet()).nextExpiry()),
         blobGc,
         new Debt(shape),
         layout.isDue(),

@@ -117,14 +117,8 @@ final class Repair implements Pass {
     if (isGivenUp) {
       return false;
     }
-    TableCheck.Verdict verdict = TableCheck.examine(files, table, context.lifecycle()::checkOpen);
-    if (verdict == TableCheck.Verdict.SOUND) {
-      files
-          .damage()
-          .forget(number -> number == table.number()); // The read was wrong, not the file.
-      isGivenUp = true;
-    }
-    if (verdict != TableCheck.Verdict.HAS_BAD_FRAMES) {
+    // A file that now reads well is copied too: the store may have an older one of its name open.
+    if (!TableCheck.canBeSalvaged(files, table, context.lifecycle()::checkOpen)) {
       return false;
     }
     SalvageFile file =

@@ -3,6 +3,7 @@ package dev.varve.internal.io;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.scheduler.Waiting;
 import dev.varve.io.Allocator;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Mapping;
@@ -102,6 +103,13 @@ public final class CachedFile implements AutoCloseable {
     }
   }
 
+  /** Has the next read open the path again, once those in progress have ended. */
+  public void reopen() {
+    for (int attempt = 0; !closeIfIdle(); attempt++) {
+      Waiting.backOff(attempt);
+    }
+  }
+
   /** Closes the descriptor unless it is in use, or was used since the last call. */
   synchronized boolean closeIfCold() {
     if (readers > 0 || recentlyUsed) {
@@ -130,6 +138,11 @@ public final class CachedFile implements AutoCloseable {
       closeDescriptor();
     }
     readers--;
+  }
+
+  private synchronized boolean closeIfIdle() {
+    recentlyUsed = false;
+    return closeIfCold();
   }
 
   private OpenFile acquireOnce() throws IOException {

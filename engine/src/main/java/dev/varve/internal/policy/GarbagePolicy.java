@@ -79,6 +79,7 @@ public final class GarbagePolicy {
     long[] first = {Long.MAX_VALUE};
     var _ =
         first(
+            Ladder.LAST_LEVEL,
             totals -> totals.lastDeadSequence() > seenByAll,
             place -> {
               first[0] = Math.min(first[0], place.table().maxSequence());
@@ -99,11 +100,14 @@ public final class GarbagePolicy {
   /** Tables that can go unread: wholly under a range delete, or wholly expired above nothing. */
   public Optional<Plan> chooseDrop(Predicate<Plan> canStart) {
     return first(
-        _ -> true, place -> dropExpired(place).or(() -> dropCovered(place)).filter(canStart));
+        Tree.QUARANTINE,
+        _ -> true,
+        place -> dropExpired(place).or(() -> dropCovered(place)).filter(canStart));
   }
 
   public Optional<Plan> chooseRewrite(Predicate<Plan> canStart) {
     return first(
+        Ladder.LAST_LEVEL,
         _ -> true,
         place ->
             (place.table().properties().quarterExpiry() <= time
@@ -156,12 +160,13 @@ public final class GarbagePolicy {
   }
 
   /** Visits the tables of the scope that have dead weight or have partly expired, and no others. */
-  private Optional<Plan> first(Predicate<Totals> filter, Function<Place, Optional<Plan>> planner) {
+  private Optional<Plan> first(
+      int lastLevel, Predicate<Totals> filter, Function<Place, Optional<Plan>> planner) {
     Predicate<Totals> anywhere =
         filter.and(
             it -> it.quarterExpiry() <= time || it.lastDeadSequence() >= scope.fromSequence());
     Predicate<Totals> inRange = filter.and(it -> it.lastDeadSequence() >= 0);
-    for (int level = 0; level <= Ladder.LAST_LEVEL; level++) {
+    for (int level = 0; level <= lastLevel; level++) {
       for (Run run : tree.level(level)) {
         int depth = level;
         Function<TableInfo, Optional<Plan>> visitor =

@@ -2,6 +2,7 @@ package dev.varve.internal.policy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.Run;
@@ -31,6 +32,25 @@ public final class QuarantinePolicy {
 
   public boolean isInQuarantine(long table) {
     return placeOf(table).level() == Tree.QUARANTINE;
+  }
+
+  /**
+   * When the first table in quarantine that hides nothing will have wholly expired, and can be
+   * dropped.
+   */
+  public long nextExpiry() {
+    long next = Expiry.NEVER;
+    for (Run run : tree.level(Tree.QUARANTINE)) {
+      List<Run> older = tree.runsBeneath(Tree.QUARANTINE, run.id());
+      for (TableInfo table : run.tables()) {
+        if (table.properties().latestExpiry() < next
+            && table.properties().rangeDeletes() == 0
+            && older.stream().allMatch(it -> it.overlapping(table.range()).isEmpty())) {
+          next = table.properties().latestExpiry();
+        }
+      }
+    }
+    return next;
   }
 
   /** Rewrites the sound rows of a table where it is, if nothing is lost by that. */

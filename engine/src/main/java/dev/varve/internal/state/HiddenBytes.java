@@ -5,6 +5,7 @@ import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.MemtableCursor;
 import dev.varve.internal.table.RunCursor;
@@ -32,16 +33,21 @@ public final class HiddenBytes {
   /** Stands for a table's number. */
   private static final long MEMTABLE = -1;
 
+  private final int firstQuarantined;
   private final double[] byRun;
   private final Map<Long, Double> byHider = new HashMap<>();
 
   /**
    * @param runs in search order
+   * @param quarantined how many of the last are in quarantine. Any newer entry hides all of a row
+   *     there, and no merge frees it
    * @param memtable the keyspace's writes above them, if they are to count
    */
-  public HiddenBytes(TableContext context, List<TableRun> runs, @Nullable EntryTree memtable) {
+  public HiddenBytes(
+      TableContext context, List<TableRun> runs, int quarantined, @Nullable EntryTree memtable) {
+    firstQuarantined = runs.size() - quarantined;
     byRun = new double[runs.size()];
-    if (mayBeWorthSampling(runs, memtable)) {
+    if (quarantined > 0 || mayBeWorthSampling(runs, memtable)) {
       sample(new RunCursor(context, null), runs, memtable);
     }
   }
@@ -71,7 +77,10 @@ public final class HiddenBytes {
       beneath = beneath.plus(own);
     }
     if (memtable != null) {
-      possible = (double) memtable.entries() * beneath.maxRowBytes() - memtable.bytes();
+      possible =
+          memtable.rangeDeletes() != null
+              ? beneath.rowBytes()
+              : (double) memtable.entries() * beneath.maxRowBytes() - memtable.bytes();
     }
     return possible > LEAST_SHARE * beneath.rowBytes();
   }
@@ -109,9 +118,7 @@ public final class HiddenBytes {
     Key key = cursor.key().copy();
     double rowBytes = 1.0 + key.length() + cursor.valueLength();
     long hider = MEMTABLE;
-    MemtableCursor inMemory = new MemtableCursor();
-    long newerBytes =
-        memtable != null && inMemory.open(memtable).find(key) ? bytesOf(key, inMemory) : -1;
+    long newerBytes = memtable == null ? -1 : bytesIn(memtable, key);
     for (int newer = 0; newer < index && newerBytes < 0; newer++) {
       TableRun run = runs.get(newer);
       if (cursor.open(run).find(key, KeyHash.of(key))) {
@@ -121,11 +128,21 @@ public final class HiddenBytes {
       }
       hider = newerBytes < 0 ? hider : run.table(run.tableOf(key)).number();
     }
-    if (newerBytes >= 0) {
+    if (newerBytes >= 0 && index >= firstQuarantined) {
+      byRun[index] += weight;
+    } else if (newerBytes >= 0) {
       double hidden = weight * Math.max(-1, 1 - newerBytes / rowBytes);
       byRun[index] += hidden;
       byHider.merge(hider, hidden, Double::sum);
     }
+  }
+
+  private static long bytesIn(EntryTree memtable, Key key) {
+    MemtableCursor rows = new MemtableCursor().open(memtable);
+    RangeDeleteLog deletes = memtable.rangeDeletes();
+    return rows.find(key)
+        ? bytesOf(key, rows)
+        : deletes != null && deletes.covering(key, Long.MAX_VALUE) != null ? 0 : -1;
   }
 
   /**

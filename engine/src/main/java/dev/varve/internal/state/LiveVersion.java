@@ -172,13 +172,11 @@ public final class LiveVersion {
     return known;
   }
 
-  /**
-   * The same beneath some writes in memory. The quarantine is left out, since no merge reaches it.
-   */
+  /** The same beneath some writes in memory. */
   public HiddenBytes hiddenBytes(LiveKeyspace keyspace, @Nullable EntryTree memtable) {
     List<TableRun> runs = List.of(runs(keyspace));
     int quarantined = version.keyspace(keyspace.id()).tree().level(Tree.QUARANTINE).size();
-    return new HiddenBytes(context, runs.subList(0, runs.size() - quarantined), memtable);
+    return new HiddenBytes(context, runs, quarantined, memtable);
   }
 
   /**

@@ -24,14 +24,14 @@ final class Initializers {
       internal.scheduler.Scheduler$Lane internal.scheduler.Worker$Progress
       internal.state.ReaderSlots internal.store.Ownership$1 internal.store.Ownership$Start
       internal.store.Recovery$1 internal.store.SharedResources internal.table.BatchPrefetch$Guess
-      internal.table.Origin internal.table.RowSamples internal.table.TableCheck$Verdict
-      internal.table.TableRun internal.version.BlobFiles internal.version.BlobUses
-      internal.version.Reserve internal.version.Totals internal.version.Tree
-      internal.write.CommitPipeline internal.write.Pacer internal.write.WriteAheadLog io.Channels
-      io.FileSystem$Kind io.FileSystem$Mode io.LinuxAbi io.Memory io.NioErrors io.OpenFile$Advice
-      io.Platform io.PortableFileSystem$1 io.PortableLock io.SlabTable options.Budget
-      options.Compression options.Durability options.KeyspaceOptions options.Layout
-      options.Layout$Kind options.Options options.ReadMode options.Tuning spi.BuiltInMerger
+      internal.table.Origin internal.table.RowSamples internal.table.TableRun
+      internal.version.BlobFiles internal.version.BlobUses internal.version.Reserve
+      internal.version.Totals internal.version.Tree internal.write.CommitPipeline
+      internal.write.Pacer internal.write.WriteAheadLog io.Channels io.FileSystem$Kind
+      io.FileSystem$Mode io.LinuxAbi io.Memory io.NioErrors io.OpenFile$Advice io.Platform
+      io.PortableFileSystem$1 io.PortableLock io.SlabTable options.Budget options.Compression
+      options.Durability options.KeyspaceOptions options.Layout options.Layout$Kind options.Options
+      options.ReadMode options.Tuning spi.BuiltInMerger
       """;
 
   /** Those that make system calls. */

@@ -1,7 +1,6 @@
 package dev.varve.internal.store;
 
 import dev.varve.error.CorruptionException;
-import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.RecordReader;
 import dev.varve.internal.io.StoreDirectory;
@@ -11,7 +10,9 @@ import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.Views;
-import dev.varve.internal.table.Damage;
+import dev.varve.internal.table.BlobFile;
+import dev.varve.internal.table.LiveFile;
+import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.version.Edit;
@@ -21,6 +22,7 @@ import dev.varve.internal.write.LogManager;
 import dev.varve.internal.write.LogReplay;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,21 +54,41 @@ public final class Verifier {
   }
 
   public void verify() {
-    NumberMap<Damage> known = context.damage().all();
+
     if (logManager == null) {
       verifyManifestAndLogs();
     } else {
       logManager.betweenWrites(() -> installer.whilePaused(this::verifyManifestAndLogs));
     }
+    CorruptionException first = null;
     try (RetainedTables tables = new RetainedTables(views)) {
-      tables.live().blobs().forEach(file -> file.verify(lifecycle::checkOpen));
-      tables
-          .live()
-          .all()
-          .forEach(table -> TableCheck.verifyOnDevice(context, table, lifecycle::checkOpen));
+      for (LiveFile file :
+          Stream.concat(tables.live().blobs().stream(), tables.live().all().stream()).toList()) {
+        try {
+          verify(file);
+        } catch (CorruptionException e) {
+          first = first == null ? e : first; // It goes on, so that the figures name all damage.
+        }
+      }
     }
-    // A file that was damaged has been put back. Its place in quarantine ends with that.
-    context.damage().forget(known::contains);
+    if (first != null) {
+      throw first;
+    }
+  }
+
+  private void verify(LiveFile file) {
+    boolean wasDamaged = context.damage().all().contains(file.number());
+    if (wasDamaged) {
+      file.reopenDescriptor(); // A sound copy may have been put in its place.
+    }
+    if (file instanceof Table table) {
+      TableCheck.verifyOnDevice(context, table, lifecycle::checkOpen);
+    } else {
+      ((BlobFile) file).verify(lifecycle::checkOpen);
+    }
+    if (wasDamaged) {
+      context.damage().forget(number -> number == file.number());
+    }
   }
 
   /** Unlike recovery, this knows what the files must hold, so it accepts no torn tail. */

@@ -87,6 +87,10 @@ final class FrameReader implements AutoCloseable {
     return file.path();
   }
 
+  void reopen() {
+    file.reopen();
+  }
+
   long fileBytes() {
     return fileBytes;
   }

@@ -30,6 +30,11 @@ public abstract sealed class LiveFile permits Table, BlobFile {
     return frames.path();
   }
 
+  /** For a file that may have been replaced by a sound copy. */
+  public final void reopenDescriptor() {
+    frames.reopen();
+  }
+
   public final synchronized void retain() {
     references++;
   }

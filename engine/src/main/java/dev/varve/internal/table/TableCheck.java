@@ -18,16 +18,6 @@ import java.util.function.Function;
 
 /** Reads every byte of a table from its file, and checks it against what the manifest says. */
 public final class TableCheck {
-  /** What a table's file turns out to be. */
-  public enum Verdict {
-    SOUND,
-
-    /** Some frames fail their checksums. The others can be trusted. */
-    HAS_BAD_FRAMES,
-
-    /** It is missing, or its frames are sound and say what cannot be. */
-    UNUSABLE
-  }
 
   private final TableContext context;
   private final Table table;
@@ -58,11 +48,11 @@ public final class TableCheck {
                 checkWanted));
   }
 
-  /** As {@link #verifyOnDevice}, but for damage to the blob files that it refers to. */
-  public static Verdict examine(TableContext context, Table live, Runnable checkWanted)
+  /** False if a table is missing, or its frames are all sound and say what cannot be. */
+  public static boolean canBeSalvaged(TableContext context, Table live, Runnable checkWanted)
       throws IOException {
     if (context.directory().fileSystem().kind(live.path()) == FileSystem.Kind.MISSING) {
-      return Verdict.UNUSABLE;
+      return false;
     }
     try {
       checkOnDevice(
@@ -71,13 +61,13 @@ public final class TableCheck {
           direct -> new FrameReader(direct, live.info(), ReadMode.DIRECT),
           checkWanted);
     } catch (CorruptionException e) {
-      return Verdict.HAS_BAD_FRAMES;
+      return true;
     }
     try {
       verify(context, live, checkWanted, _ -> {});
-      return Verdict.SOUND;
+      return true;
     } catch (CorruptionException e) {
-      return e.file().equals(live.path()) ? Verdict.UNUSABLE : Verdict.SOUND;
+      return !e.file().equals(live.path());
     }
   }
 
