@@ -22,6 +22,10 @@ public final class EntryTree {
   private long bytes;
   private long entries;
   private long deletes;
+
+  @SuppressWarnings("UnusedVariable") // See Node.fetch.
+  private int fetched;
+
   private volatile long root;
   private volatile @Nullable RangeDeleteLog rangeDeletes;
 
@@ -137,6 +141,7 @@ public final class EntryTree {
       int found = search(node, height, key);
       int index = found >= 0 ? found : ~found - 1;
       long child = Node.child(node, index);
+      fetched = Node.fetch(child, height - 1);
       if (Node.count(child) == Node.CAPACITY) {
         split(node, index, child, height - 1, key);
       } else {

@@ -15,6 +15,9 @@ public final class MemtableCursor extends EntryCursor {
   private int index;
   private long entry;
 
+  @SuppressWarnings("UnusedVariable") // See Node.fetch.
+  private int fetched;
+
   public MemtableCursor open(EntryTree entries) {
     tree = entries;
     return this;
@@ -128,6 +131,7 @@ public final class MemtableCursor extends EntryCursor {
       if (!Node.isUnchanged(leaf, version)) {
         return Node.STALE;
       }
+      fetched = Node.fetch(child, height - 1);
       long childVersion = requireNonNull(tree).stableVersion(child);
       if (!Node.isUnchanged(leaf, version)) {
         return Node.STALE; // The child may have split before its version was read.

@@ -26,6 +26,7 @@ final class Node {
   /** What {@link #search} returns if the node changed under it. */
   static final int STALE = Integer.MIN_VALUE;
 
+  private static final int CACHE_LINE_BYTES = 64;
   private static final int COUNT = 8;
   private static final int PREFIX_LENGTH = 12;
   private static final int LOW_FENCE = 16;
@@ -45,7 +46,7 @@ final class Node {
 
   /** An empty node with no fences. Leaves have height 0. */
   static long create(PageArena arena, int height) {
-    long node = arena.allocate(SLOTS + CAPACITY * slotBytes(height), 64);
+    long node = arena.allocate(SLOTS + CAPACITY * slotBytes(height), CACHE_LINE_BYTES);
     for (int offset = 0; offset < HEIGHT; offset += Long.BYTES) {
       Memory.putLong(node + offset, 0);
     }
@@ -119,6 +120,23 @@ final class Node {
       }
     }
     return ~low;
+  }
+
+  /**
+   * Loads every cache line of a node near the leaves, which is seldom in the CPU's cache. These
+   * loads wait for memory together, where those of a binary search would wait in turn. The caller
+   * must use the result, or the JIT drops them.
+   */
+  static int fetch(long node, int height) {
+    int sum = 0;
+    if (height <= 1) {
+      for (int offset = 0;
+          offset < SLOTS + CAPACITY * slotBytes(height);
+          offset += CACHE_LINE_BYTES) {
+        sum += Memory.getInt(node + offset);
+      }
+    }
+    return sum;
   }
 
   /** Whether a leaf has room, and the key is above all its keys. For the writer only. */

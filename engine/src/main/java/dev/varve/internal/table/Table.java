@@ -21,7 +21,7 @@ public final class Table extends LiveFile implements TableList.Item {
   private volatile @Nullable TableIndex index;
 
   /** Set only if it is clear, so that reads seldom write. A lost store does no harm. */
-  private boolean isUsed;
+  private boolean isUsed = true;
 
   /** A table with one reference. It takes none to the blob files that it refers to. */
   public Table(TableContext context, TableInfo info, TableSettings settings, List<BlobFile> blobs) {
