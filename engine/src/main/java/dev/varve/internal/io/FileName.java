@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FileName(Numbered type, long number, long mark, long tag) {
   private static final long PLAIN = -1;
+  private static final int MAX_LENGTH = 51;
   private static final String OWN_PREFIX = "varve.";
   private static final HexFormat HEX = HexFormat.of();
   private static final Pattern SHAPE =
@@ -76,17 +77,18 @@ public record FileName(Numbered type, long number, long mark, long tag) {
   @Override
   public String toString() {
     String digits = Long.toString(number);
-    String stem = "0".repeat(Math.max(0, 6 - digits.length())) + digits;
-    if (!isPlain()) {
-      stem =
-          switch (type) {
-            case DRAFT -> OWN_PREFIX + stem;
-            case LOG -> stem + "-" + HEX.toHexDigits((int) mark);
-            case TABLE, BLOB, DROPPED ->
-                stem + "-" + HEX.toHexDigits((int) mark) + "-" + HEX.toHexDigits(tag);
-          };
+    StringBuilder name = new StringBuilder(MAX_LENGTH);
+    if (!isPlain() && type == Numbered.DRAFT) {
+      name.append(OWN_PREFIX);
     }
-    return stem + "." + type.extension();
+    name.repeat('0', Math.max(0, 6 - digits.length())).append(digits);
+    if (!isPlain() && type != Numbered.DRAFT) {
+      name.append('-').append(HEX.toHexDigits((int) mark));
+      if (type != Numbered.LOG) {
+        name.append('-').append(HEX.toHexDigits(tag));
+      }
+    }
+    return name.append('.').append(type.extension()).toString();
   }
 
   private static long markOf(long storeId) {

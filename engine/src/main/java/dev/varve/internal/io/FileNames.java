@@ -59,8 +59,8 @@ public final class FileNames {
   }
 
   boolean owns(FileName name) {
-    return name.equals(given.get(name.toPlain()))
-        || (storeId.isPresent() && name.isMarkedBy(storeId.getAsLong()));
+    return (storeId.isPresent() && name.isMarkedBy(storeId.getAsLong()))
+        || name.equals(given.get(name.toPlain()));
   }
 
   void forget(FileName deleted) {

@@ -40,8 +40,10 @@ public final class StoreDirectory implements Closeable {
     /** A log that is kept for salvage, since sound records follow damage in it. */
     DROPPED;
 
+    private final String extension = name().toLowerCase(Locale.ROOT);
+
     String extension() {
-      return name().toLowerCase(Locale.ROOT);
+      return extension;
     }
   }
 
@@ -109,6 +111,10 @@ public final class StoreDirectory implements Closeable {
 
   public Path file(Numbered type, long number) {
     return file(names.of(type, number));
+  }
+
+  public FileName nameOf(Numbered type, long number) {
+    return names.of(type, number);
   }
 
   public Path file(FileName name) {

@@ -302,6 +302,9 @@ public final class LiveVersion {
   }
 
   private TableRun[] runsAfter(Member before, Tree tree) {
+    if (before.runs.length == 0) { // As at an open. The tables are in order already.
+      return tree.runs().stream().map(run -> resolve(run.tables())).toArray(TableRun[]::new);
+    }
     Map<List<Long>, TableRun> byPlace = new HashMap<>();
     int index = 0;
     for (int level = 0; level < Tree.MAX_LEVELS; level++) {

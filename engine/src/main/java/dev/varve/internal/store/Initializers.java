@@ -15,9 +15,9 @@ final class Initializers {
       internal.compaction.Compaction$1 internal.compaction.Output$Files internal.entry.Destination
       internal.entry.Expiry internal.entry.Fragments internal.entry.HeapEntry internal.entry.Key
       internal.entry.KeyRange internal.entry.NumberMap internal.io.Decoder internal.io.EmptyFolders
-      internal.io.Encoder internal.io.FileName internal.io.FileName$1 internal.io.FileType
-      internal.io.RecordReader$Reads internal.io.RecordWriter internal.io.StoreDirectory$Numbered
-      internal.memory.BlockCache internal.memory.BlockCache$Queue internal.memory.EvictionQueues$1
+      internal.io.Encoder internal.io.FileName internal.io.FileType internal.io.RecordReader$Reads
+      internal.io.RecordWriter internal.io.StoreDirectory$Numbered internal.memory.BlockCache
+      internal.memory.BlockCache$Queue internal.memory.EvictionQueues$1
       internal.policy.BlobGarbageCollection internal.policy.Plan$Action internal.policy.Scope
       internal.read.BatchLookahead internal.read.Lookup$Outcome internal.read.RangeCursor
       internal.read.RangeCursor$Position internal.read.Reruns internal.scheduler.Mutex

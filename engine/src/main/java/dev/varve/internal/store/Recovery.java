@@ -34,8 +34,10 @@ import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Replays the logs into new tables, and commits them with a new log under a new manifest.
@@ -56,6 +58,10 @@ final class Recovery {
   private final MemtableShare.Account memory;
   private final StoreDirectory directory;
   private final Version version;
+
+  /** The files that it had before this open. A large store takes a while to list. */
+  private final Set<FileName> found;
+
   private final BatchReader writes = new BatchReader();
   private final List<Edit.Change> changes = new ArrayList<>();
   private final DroppedTails dropped;
@@ -64,7 +70,8 @@ final class Recovery {
   private boolean hasReportedTails;
   private long replayedBytes;
 
-  Recovery(JobContext jobs, Options options, Installer installer, MemtableShare.Account memory) {
+  Recovery(JobContext jobs, Options options, Installer installer, MemtableShare.Account memory)
+      throws IOException {
     this.jobs = jobs;
     this.views = jobs.views();
     this.options = options;
@@ -72,14 +79,20 @@ final class Recovery {
     this.memory = memory;
     this.directory = jobs.tables().directory();
     this.version = views.current().version();
+    this.found = new LinkedHashSet<>(directory.ownFiles());
     this.dropped = new DroppedTails(jobs.tables(), jobs.events(), options.isReadOnly());
     this.memtable = views.current().active().next(version.flushed());
   }
 
   /** A log number that has never been used. */
-  static long nextLogNumber(StoreDirectory directory, Version version) throws IOException {
-    return Math.max(version.flushed().firstLog(), directory.highest(StoreDirectory.Numbered.LOG))
-        + 1;
+  long nextLogNumber() {
+    long highest =
+        found.stream()
+            .filter(name -> name.type() == StoreDirectory.Numbered.LOG)
+            .mapToLong(FileName::number)
+            .max()
+            .orElse(0);
+    return Math.max(version.flushed().firstLog(), highest) + 1;
   }
 
   /** Makes the store ready for writes. If it is damaged, no file that it had is deleted. */
@@ -104,7 +117,7 @@ final class Recovery {
     dropped.renameOtherLogs();
     deleteUnusedFiles();
     // A deletion that fails only warns, also where the cause is that the directory has been lost.
-    ListedFiles.requireReopenable(directory, views.current().version());
+    requireNonNull(DirectoryGuard.of(directory.fileSystem())).requireManifest();
   }
 
   /**
@@ -149,9 +162,9 @@ final class Recovery {
     deleteUnusedFiles();
   }
 
-  private void checkVersion() throws IOException {
+  private void checkVersion() {
     Mergers.toRecord(options, version.keyspaces().values()); // Refuses a wrong one early.
-    Optional<Path> missing = ListedFiles.firstMissing(directory, version);
+    Optional<Path> missing = ListedFiles.firstMissing(directory, version, found::contains);
     if (missing.isPresent()) {
       throw new CorruptionException(missing.get(), 0, "the file is missing");
     }
@@ -161,7 +174,7 @@ final class Recovery {
     }
     directory.skipTo(version.identity().nextFileNumber());
 
-    for (FileName name : directory.ownFiles()) {
+    for (FileName name : found) {
       if (name.type() != StoreDirectory.Numbered.LOG
           && name.type() != StoreDirectory.Numbered.DROPPED) {
         directory.skipTo(name.number() + 1);
@@ -232,23 +245,22 @@ final class Recovery {
     memtable = memtable.next(new Edit.Flushed(memtable.lastSequence(), Version.NO_LOG));
   }
 
-  private void deleteUnusedFiles() throws IOException {
+  private void deleteUnusedFiles() {
     LiveVersion live = views.current().tables();
     long firstLog = live.version().flushed().firstLog();
-    for (FileName name : directory.ownFiles()) {
-      Path file = directory.file(name);
+    for (FileName name : found) {
       boolean used =
           switch (name.type()) {
             case LOG -> firstLog != Version.NO_LOG && name.number() >= firstLog;
             // A copy of another history of the store may have left a file of the same number.
             case TABLE, BLOB ->
                 live.contains(name.number())
-                    && file.equals(directory.file(name.type(), name.number()));
+                    && name.equals(directory.nameOf(name.type(), name.number()));
             case DRAFT -> false;
             case DROPPED -> true;
           };
       if (!used) {
-        directory.discard(file);
+        directory.discard(directory.file(name));
       }
     }
   }

@@ -36,7 +36,7 @@ public record WriteSide(
     Options options = e.options;
     TableContext files = e.tables;
     Clock clock = e.jobs.clock();
-    long nextLog = Recovery.nextLogNumber(files.directory(), e.views.current().version());
+    long nextLog = recovery.nextLogNumber();
     LogManager logManager =
         teardown.add(
             new LogManager(

@@ -3,6 +3,7 @@ package dev.varve.internal.version;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.io.DirectoryGuard;
+import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.FileNames;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.StoreDirectory.Numbered;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -31,15 +33,15 @@ public final class ListedFiles {
     version.blobs().forEach(file -> names.adopt(Numbered.BLOB, file.number(), file.salt()));
   }
 
-  /** The first table or blob file that is missing. It costs a listing and a walk of all tables. */
-  public static Optional<Path> firstMissing(StoreDirectory directory, Version version)
-      throws IOException {
-    Set<String> present = new HashSet<>(directory.fileSystem().list(directory.path()));
+  /** The first table or blob file that is missing. It costs a walk of all tables. */
+  public static Optional<Path> firstMissing(
+      StoreDirectory directory, Version version, Predicate<FileName> isPresent) {
     return Stream.concat(
-            version.tables().map(table -> directory.file(Numbered.TABLE, table.number())),
-            version.blobs().map(file -> directory.file(Numbered.BLOB, file.number())))
-        .filter(file -> !present.contains(String.valueOf(file.getFileName())))
-        .findFirst();
+            version.tables().map(table -> directory.nameOf(Numbered.TABLE, table.number())),
+            version.blobs().map(file -> directory.nameOf(Numbered.BLOB, file.number())))
+        .filter(isPresent.negate())
+        .findFirst()
+        .map(directory::file);
   }
 
   /**
@@ -55,7 +57,9 @@ public final class ListedFiles {
 
   /** Throws {@link DisplacedException} if a table, a blob file or the first log is missing. */
   static void requireAll(StoreDirectory directory, Version version) throws IOException {
-    Optional<Path> missing = firstMissing(directory, version);
+    Set<String> present = new HashSet<>(directory.fileSystem().list(directory.path()));
+    Optional<Path> missing =
+        firstMissing(directory, version, name -> present.contains(name.toString()));
     if (missing.isPresent()) {
       throw gone(missing.get());
     }

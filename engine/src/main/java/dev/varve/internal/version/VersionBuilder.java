@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Replays the edits of a manifest. Most tables that an edit adds are removed by a later one, so it
- * applies only what a few thousand edits come to together.
+ * applies only what many edits come to together.
  */
 final class VersionBuilder {
-  private static final int MAX_PENDING = 8192;
+  private static final int MAX_PENDING = 1 << 15;
 
   private record Pending(Edit edit, Function<String, CorruptionException> damaged) {}
 
@@ -26,7 +26,7 @@ final class VersionBuilder {
   /** {@code damaged} makes the failure for an edit that does not fit. A later call may throw it. */
   void add(Edit edit, Function<String, CorruptionException> damaged) {
     pending.add(new Pending(edit, damaged));
-    if (version == null || pending.size() == MAX_PENDING) {
+    if (pending.size() == MAX_PENDING) {
       applyPending();
     }
   }
