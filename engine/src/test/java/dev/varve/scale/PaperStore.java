@@ -41,6 +41,22 @@ final class PaperStore implements AutoCloseable {
     return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
   }
 
+  /** A new table of the last level, for one key. */
+  static Edit.AddTable table(StoreDirectory directory, int keyspace, int key) {
+    long number = directory.newFileNumber();
+    long never = Expiry.NEVER;
+    // A few tombstones, so that the search for garbage cannot simply pass over them.
+    TableProperties properties =
+        new TableProperties(1000, 1, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0);
+    KeyRange range = new KeyRange(Key.of(key(key)), Key.of(key(key + 1)));
+    return new Edit.AddTable(
+        keyspace,
+        Ladder.LAST_LEVEL,
+        1,
+        new TableInfo(
+            number, directory.names().newSalt(number), 64 << 20, Codecs.LZ4, range, 0, properties));
+  }
+
   /** Appends tables of 64 MiB to the last level in one edit. Their files are empty. */
   List<Path> addTables(String keyspace, int count) {
     var _ = store.keyspace(keyspace);
@@ -49,20 +65,10 @@ final class PaperStore implements AutoCloseable {
     List<Edit.Change> changes = new ArrayList<>();
     List<Path> paths = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      long number = engine.tables.directory().newFileNumber();
-      KeyRange range = new KeyRange(Key.of(key(nextKey)), Key.of(key(++nextKey)));
-      long never = Expiry.NEVER;
-      // A few tombstones, so that the search for garbage cannot simply pass over them.
-      TableProperties properties =
-          new TableProperties(1000, 1, 0, 0, 0, 0, BlobUses.NONE, 0, 0, never, never, never, 0, 0);
-      long salt = engine.tables.directory().names().newSalt(number);
-      changes.add(
-          new Edit.AddTable(
-              id,
-              Ladder.LAST_LEVEL,
-              1,
-              new TableInfo(number, salt, 64 << 20, Codecs.LZ4, range, 0, properties)));
-      paths.add(engine.tables.directory().file(StoreDirectory.Numbered.TABLE, number));
+      Edit.AddTable table = table(engine.tables.directory(), id, nextKey++);
+      changes.add(table);
+      paths.add(
+          engine.tables.directory().file(StoreDirectory.Numbered.TABLE, table.table().number()));
       files.disk().write(paths.getLast(), new byte[0]);
     }
     engine.installer.install(new Edit(changes));

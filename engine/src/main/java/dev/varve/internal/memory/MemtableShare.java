@@ -57,7 +57,7 @@ public final class MemtableShare {
   }
 
   /**
-   * It costs a step for each store. A memtable asks 20 times for its first page, then once for
+   * It costs a step for each store. A memtable asks 16 times for its first page, then once for
    * each.
    */
   @GuardedBy("this")

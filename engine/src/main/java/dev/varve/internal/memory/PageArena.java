@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * a time.
  */
 public final class PageArena implements AutoCloseable {
-  /** Pieces that each add a quarter to 4 KiB reach the size of a page in 18 steps. */
-  private static final int MAX_PIECES = 18;
+  /** Pieces that each add a quarter to 4 KiB reach the size of a page in 16 steps. */
+  private static final int MAX_PIECES = 16;
 
   private final PagePool pool;
   private final SharedPages.@Nullable Piece[] pieces = new SharedPages.Piece[MAX_PIECES];

@@ -50,8 +50,7 @@ final class SharedPages {
     Piece piece = new Piece();
     int count = bytes / UNIT_BYTES;
     Shared before = head;
-    while (before.next != null
-        && (before.next.page == null || placeFor(count, before.next.taken) >= UNITS)) {
+    while (before.next != null && placeFor(count, before.next.taken) >= UNITS) {
       before = before.next;
     }
     Shared shared = before.next != null ? before.next : new Shared();

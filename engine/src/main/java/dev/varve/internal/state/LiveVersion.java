@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.error.CorruptionException;
-import dev.varve.internal.entry.Fragments;
-import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.policy.GarbagePolicy;
@@ -179,38 +177,11 @@ public final class LiveVersion {
     return new HiddenBytes(context, runs, quarantined, memtable);
   }
 
-  /**
-   * The policy for the garbage in a keyspace's tables. It reads them, so they must be held. What it
-   * cannot read counts as hiding nothing, and is left to the quarantine.
-   */
+  /** The policy for the garbage in a keyspace's tables. It reads them, so they must be held. */
   public GarbagePolicy garbagePolicy(
       LiveKeyspace keyspace, TreeShape shape, Horizon horizon, Scope scope) {
-    GarbagePolicy.Tables reader =
-        new GarbagePolicy.Tables() {
-          @Override
-          public Fragments rangeDeletes(TableInfo info) {
-            try {
-              return table(info).rangeDeletes();
-            } catch (CorruptionException e) {
-              return Fragments.NONE;
-            }
-          }
-
-          @Override
-          public long estimateBytes(TableInfo info, KeyRange range) {
-            try {
-              return table(info).estimateBytes(range);
-            } catch (CorruptionException e) {
-              return 0;
-            }
-          }
-
-          @Override
-          public Map<Long, Double> hiddenBytes() {
-            return LiveVersion.this.hiddenBytes(keyspace).byTable();
-          }
-        };
-    return new GarbagePolicy(shape, scope, reader, horizon.seenByAll(), horizon.time());
+    return new GarbagePolicy(
+        shape, scope, new GarbageReader(this, keyspace), horizon.seenByAll(), horizon.time());
   }
 
   /** Whether some keyspace has so many runs in level 0 that writers must wait. */

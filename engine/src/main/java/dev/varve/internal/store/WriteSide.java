@@ -32,118 +32,130 @@ public record WriteSide(
     BacklogMeter backlog,
     WriteChores chores) {
   /** Recovers the store, and starts its background work. */
-  static WriteSide start(Engine e, Recovery recovery, Teardown teardown) throws IOException {
-    Options options = e.options;
-    TableContext files = e.tables;
-    Clock clock = e.jobs.clock();
+  static WriteSide start(Engine engine, Recovery recovery, Teardown teardown) throws IOException {
+    Options options = engine.options;
+    TableContext files = engine.tables;
+    Clock clock = engine.jobs.clock();
     long nextLog = recovery.nextLogNumber();
     LogManager logManager =
         teardown.add(
             new LogManager(
                 files,
                 clock,
-                e.writeLock,
-                e.views,
-                e.installer,
-                e.health,
-                e.lifecycle,
-                e.memory,
-                e.scheduler,
+                engine.writeLock,
+                engine.views,
+                engine.installer,
+                engine.health,
+                engine.lifecycle,
+                engine.memory,
+                engine.scheduler,
                 options.hasLog(),
                 nextLog));
     ListedFiles.watch(
         files.directory(),
-        () -> e.views.current().tables().files().stream().map(LiveFile::path).toList());
+        () -> engine.views.current().tables().files().stream().map(LiveFile::path).toList());
     recovery.recover(logManager);
-    teardown.addStep(new Shutdown(e.jobs, logManager, e.installer, e.health, options.hasLog()));
+    teardown.addStep(
+        new Shutdown(engine.jobs, logManager, engine.installer, engine.health, options.hasLog()));
 
-    BacklogMeter meter = new BacklogMeter(e.views, e.health, e.pacer, files.damage());
-    e.time.watch(() -> new JobsUnderWay(e.views, e.health, meter));
+    BacklogMeter meter =
+        new BacklogMeter(engine.views, engine.health, engine.pacer, files.damage());
+    engine.time.watch(() -> new JobsUnderWay(engine.views, engine.health, meter));
     FullDisk fullDisk =
         new FullDisk(
-            e.views,
-            e.snapshots,
-            e.installer,
-            e.health,
-            e.lifecycle,
-            e.memory,
+            engine.views,
+            engine.snapshots,
+            engine.installer,
+            engine.health,
+            engine.lifecycle,
+            engine.memory,
             files.trash(),
             logManager,
             options.hasLog());
     FlushDispatcher flushes =
-        teardown.add(new FlushDispatcher(e.jobs, e.health, logManager, fullDisk, e.memory, meter));
+        teardown.add(
+            new FlushDispatcher(
+                engine.jobs, engine.health, logManager, fullDisk, engine.memory, meter));
     CompactionDispatcher compactions =
         teardown.add(
             new CompactionDispatcher(
-                e.jobs, e.health, e.installer, fullDisk, e.time, e.scheduler, meter));
+                engine.jobs,
+                engine.health,
+                engine.installer,
+                fullDisk,
+                engine.time,
+                engine.scheduler,
+                meter));
     int threads = options.budget().threads();
     for (int thread = 0; thread < threads; thread++) {
       for (Scheduler.Lane lane :
           List.of(Scheduler.Lane.FLUSH, Scheduler.Lane.LEVEL_0, Scheduler.Lane.COMPACTION)) {
         Dispatcher<?> jobs = lane == Scheduler.Lane.FLUSH ? flushes : compactions;
-        e.start(
+        engine.start(
             lane,
             teardown.add(
-                new JobWorker<>(jobs, lane, e.scheduler, meter, files.trash(), e.lifecycle)));
+                new JobWorker<>(
+                    jobs, lane, engine.scheduler, meter, files.trash(), engine.lifecycle)));
       }
     }
-    e.start(
+    engine.start(
         Scheduler.Lane.FLUSH,
-        new Leftovers(files.directory(), e.views, e.lifecycle, flushes, compactions));
+        new Leftovers(files.directory(), engine.views, engine.lifecycle, flushes, compactions));
 
     WriteStalls stalls =
         new WriteStalls(
-            e.views,
+            engine.views,
             logManager,
-            e.health,
-            e.lifecycle,
-            e.memory,
-            e.pacer,
-            e.scheduler,
+            engine.health,
+            engine.lifecycle,
+            engine.memory,
+            engine.pacer,
+            engine.scheduler,
             clock,
             files.counters(),
-            e.events,
+            engine.events,
             options.writeTimeout());
     CompactionRequests requests =
         new CompactionRequests(
             files,
-            e.views,
-            e.health,
-            e.lifecycle,
-            e.scheduler,
+            engine.views,
+            engine.health,
+            engine.lifecycle,
+            engine.scheduler,
             clock,
             logManager,
             flushes,
             compactions,
             threads);
     MemtableGarbage garbage =
-        new MemtableGarbage(e.views, e.time, files.damage(), e.jobs.sizes().bufferBytes());
+        new MemtableGarbage(
+            engine.views, engine.time, files.damage(), engine.jobs.sizes().bufferBytes());
     return new WriteSide(
         logManager,
         new CommitPipeline(
             options,
-            e.writeLock,
-            e.views,
+            engine.writeLock,
+            engine.views,
             logManager,
             stalls,
             fullDisk,
-            e.health,
-            e.lifecycle,
-            e.memory,
-            e.pacer,
-            e.scheduler,
+            engine.health,
+            engine.lifecycle,
+            engine.memory,
+            engine.pacer,
+            engine.scheduler,
             files.counters()),
         fullDisk,
         requests,
         meter,
         new WriteChores(
             logManager,
-            e.views,
-            e.health,
-            e.installer,
-            e.time,
-            e.events,
-            e.memory,
+            engine.views,
+            engine.health,
+            engine.installer,
+            engine.time,
+            engine.events,
+            engine.memory,
             garbage,
             requests::hasNothingDue,
             clock.nanoTime()));
