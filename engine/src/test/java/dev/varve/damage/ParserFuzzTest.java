@@ -51,6 +51,18 @@ class ParserFuzzTest {
     }
   }
 
+  /**
+   * In one table, these patches make a bad frame and a pointer into a blob file that does not
+   * exist.
+   */
+  @Test
+  void aRepairTrustsNoForgedPointer() {
+    try (Parsers parsers = new Parsers()) {
+      byte[] patches = HexFormat.of().parseHex("a2e7ca76cdfb4c2a77a20475");
+      assertThat(parsers.targets().stream().filter(target -> !feed(target, patches))).isNotEmpty();
+    }
+  }
+
   /** The corpus grows from one run to the next. After a failure it stays, with the input. */
   @Test
   @EnabledIf(value = "dev.varve.testing.Seeds#isLongForm", disabledReason = "Long form only")

@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.sun.management.ThreadMXBean;
+import dev.varve.Store;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
@@ -24,6 +28,14 @@ class ParserFuzzer {
   void loadClasses() throws Exception {
     for (Parsers.Target target : parsers.targets()) {
       target.parser().parse(target.sample().clone());
+    }
+    // No sound sample reaches the classes that deal with damage.
+    Path classes = Path.of(Store.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    try (Stream<Path> files = Files.walk(classes.resolve("dev/varve/internal"))) {
+      for (Path file : files.filter(it -> it.toString().endsWith(".class")).toList()) {
+        String name = classes.relativize(file).toString().replace(".class", "").replace('/', '.');
+        Class.forName(name, false, Store.class.getClassLoader());
+      }
     }
   }
 

@@ -7,9 +7,11 @@ import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.table.BlobPointer;
 import dev.varve.internal.table.Damage;
 import dev.varve.internal.table.LostRows;
 import dev.varve.internal.table.SalvageFile;
@@ -22,7 +24,9 @@ import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +45,17 @@ final class Repair implements Pass {
   /** The keys whose long values cannot be read. */
   private final List<KeyRange> lostValues = new ArrayList<>();
 
+  /**
+   * What the manifest says that the table uses of each blob file, less what its rows have so far.
+   */
+  private final Map<Long, Long> unusedBlobBytes = new HashMap<>();
+
   private SalvageFile.@Nullable Description description;
   private @Nullable SalvageScan rows;
   private @Nullable RunWriter output;
   private boolean isGivenUp;
+  private boolean isForged;
+  private long sequence;
   private @Nullable Key key;
   private long soundKeysDigest;
 
@@ -64,6 +75,11 @@ final class Repair implements Pass {
         bytes < MAX_STEP_BYTES;
         bytes += Long.BYTES + rows.key().length() + rows.valueLength()) {
       boolean hasRow = rows.next();
+      isForged = hasRow && !isPossible(rows);
+      if (isForged) {
+        return false;
+      }
+      sequence = rows.sequence();
       if (!hasRow || !rows.key().equals(key)) {
         endKey(rows);
         if (!hasRow) {
@@ -92,7 +108,7 @@ final class Repair implements Pass {
     if (isGivenUp) {
       return null;
     }
-    if (rows == null || output == null) {
+    if (rows == null || output == null || isForged) {
       return areHidden(LostRows.allOf(table.info())) ? Output.Files.NONE : null;
     }
     return areHidden(lostOf(rows)) ? new Output.Files(output.finish(), List.of()) : null;
@@ -139,8 +155,25 @@ final class Repair implements Pass {
                 .forLevel(format.compression(), format.filterBitsPerKey(), format.tableBytes()),
             List.of(),
             description == null ? Fragments.NONE : description.rangeDeletes());
+    table.info().properties().blobs().addTo(unusedBlobBytes, 1);
     rows = new SalvageScan(files, file, table.info().sequenceShift(), _ -> file);
     return true;
+  }
+
+  /**
+   * A row with a sound checksum may still say what cannot be. No row of the table is trusted then.
+   */
+  private boolean isPossible(SalvageScan row) {
+    int order = key == null ? 1 : row.key().compareTo(key);
+    BlobPointer blob = row.blobPointer();
+    return Kind.isRow(row.kind())
+        && table.info().range().contains(row.key())
+        && (order > 0 || (order == 0 && row.sequence() < sequence))
+        && row.sequence() <= table.info().maxSequence()
+        && row.valueLength() <= table.info().properties().valueBytes()
+        && (blob == null
+            || (blob.storedBytes() > 0
+                && unusedBlobBytes.merge(blob.file(), (long) -blob.storedBytes(), Long::sum) >= 0));
   }
 
   private void copyRow(SalvageScan row, RunWriter to) throws IOException {

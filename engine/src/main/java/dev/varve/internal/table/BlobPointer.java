@@ -19,6 +19,10 @@ public final class BlobPointer {
   long offset;
   int storedBytes;
 
+  public int storedBytes() {
+    return storedBytes;
+  }
+
   public long file() {
     return file;
   }

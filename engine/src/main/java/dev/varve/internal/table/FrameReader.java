@@ -219,7 +219,7 @@ final class FrameReader implements AutoCloseable {
       page.isScratchInUse = false;
       context.pool().releaseScratch(page);
     }
-    if (!mayHoldChunks(offset, length)) {
+    if (offset < 0 || length < 0 || length > fileBytes - offset) { // A summary is never compressed.
       throw damaged(footerOffset, "the footer is malformed");
     }
     byte[] bytes = new byte[length];
