@@ -200,8 +200,10 @@ public final class Engine implements AutoCloseable {
   }
 
   private void reportDamage(CorruptionException damage) {
-    scheduler.signal();
-    events.failed("A file is damaged", damage);
+    if (!options.isReadOnly()) { // There only a call can meet damage, and its caller is told.
+      scheduler.signal();
+      events.failed("A file is damaged", damage);
+    }
   }
 
   private Worker.Progress finishAbandonedClose() {
