@@ -88,9 +88,10 @@ class ScaleBenchmark {
   }
 
   private List<String> command(List<String> jvm, Class<?> program, String step) {
-    // The child must have the optimising compiler, as a service does.
+    // The child gets the compiler and the collector that a service has.
     List<String> options =
-        new ArrayList<>(List.of(ChildJvm.NATIVE_ACCESS, "-XX:TieredStopAtLevel=4"));
+        new ArrayList<>(
+            List.of(ChildJvm.NATIVE_ACCESS, "-XX:TieredStopAtLevel=4", "-XX:-UseSerialGC"));
     options.addAll(jvm);
     return ChildJvm.command(options, program, step, folder.resolve("store"));
   }
