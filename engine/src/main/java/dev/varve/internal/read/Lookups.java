@@ -1,12 +1,10 @@
 package dev.varve.internal.read;
 
 import dev.varve.internal.state.ReaderSlots;
-import org.jspecify.annotations.Nullable;
 
 /** One {@link Lookup} for each reader slot of a store, made when the slot is first used. */
 public final class Lookups implements AutoCloseable {
   private final ReadContext context;
-  private final @Nullable Lookup[] bySlot = new Lookup[ReaderSlots.COUNT];
 
   public Lookups(ReadContext context) {
     this.context = context;
@@ -15,18 +13,20 @@ public final class Lookups implements AutoCloseable {
   /** Gives back what failed calls have left behind. No read may be in progress. */
   @Override
   public void close() {
-    for (Lookup lookup : bySlot) {
-      if (lookup != null) {
-        lookup.lookahead.close();
-      }
-    }
+    context
+        .views()
+        .forEachSlot(slot -> {
+          if (slot.attachment instanceof Lookup lookup) {
+            lookup.lookahead.close();
+          }
+        });
   }
 
   Lookup of(ReaderSlots.Slot slot) {
-    Lookup lookup = bySlot[slot.index];
+    Lookup lookup = (Lookup) slot.attachment;
     if (lookup == null) {
       lookup = new Lookup(context);
-      bySlot[slot.index] = lookup;
+      slot.attachment = lookup;
     } else if (lookup.lookahead.isOpen) {
       lookup.lookahead.close();
     }

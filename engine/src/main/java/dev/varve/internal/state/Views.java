@@ -10,6 +10,7 @@ import dev.varve.internal.scheduler.Waiting;
 import dev.varve.internal.table.LiveFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -112,6 +113,11 @@ public final class Views implements AutoCloseable {
     } catch (Throwable leftToTheNextTick) {
       // Another read may have the slot by now.
     }
+  }
+
+  /** Visits the reader slots, whether in use or not. */
+  public void forEachSlot(Consumer<ReaderSlots.Slot> action) {
+    readers.forEach(action);
   }
 
   /** The current view. Outside a read, only its figures and what the caller owns may be used. */
