@@ -41,17 +41,20 @@ public final class Waiting {
 
   /** A thread does not wait for itself. */
   @SuppressWarnings("ReferenceEquality")
-  static void join(Thread thread) {
+  public static void join(Thread thread) {
     for (int attempt = 0; thread.isAlive() && thread != Thread.currentThread(); attempt++) {
       backOff(attempt);
     }
   }
 
-  static void park(long nanos) {
+  /** Parks once, for that long at most. */
+  public static void park(long nanos) {
     boolean interrupted = Thread.interrupted();
     LockSupport.parkNanos(nanos);
     if (interrupted) {
       Thread.currentThread().interrupt();
+      // That left a permit, which would end the next park at once, and so on for ever.
+      LockSupport.parkNanos(1);
     }
   }
 }
