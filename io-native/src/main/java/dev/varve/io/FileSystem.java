@@ -45,6 +45,9 @@ public interface FileSystem {
    */
   @Nullable ReadRing openRing() throws IOException;
 
+  /** The same for a queue, which takes two descriptors. */
+  @Nullable ReadQueue openQueue() throws IOException;
+
   /** Opens a directory, following symbolic links. It takes a descriptor. */
   Directory openDirectory(Path directory) throws IOException;
 

@@ -24,10 +24,10 @@ final class Libc {
 
   private Libc() {}
 
-  /** Passes zero as the last two arguments, and returns -1 for every failure. */
-  static long syscall(long number, long a, long b, long c, long d) {
+  /** Returns -1 for every failure. */
+  static long syscall(long number, long a, long b, long c, long d, long e, long f) {
     try {
-      return (long) Plain.SYSCALL.invokeExact(number, a, b, c, d, 0L, 0L);
+      return (long) Plain.SYSCALL.invokeExact(number, a, b, c, d, e, f);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }

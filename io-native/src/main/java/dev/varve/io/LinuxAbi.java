@@ -41,6 +41,11 @@ final class LinuxAbi {
 
   static final long TMPFS_MAGIC = 0x01021994;
 
+  /** The size of {@code struct iovec}: an address and a length. */
+  static final int IOVEC_BYTES = 16;
+
+  static final int RWF_NOWAIT = 8;
+
   static final int SYNC_FILE_RANGE_WRITE = 2;
 
   static final int POSIX_FADV_DONTNEED = 4;

@@ -1,6 +1,8 @@
 package dev.varve.io;
 
+import static dev.varve.io.LinuxAbi.IOVEC_BYTES;
 import static dev.varve.io.LinuxAbi.POSIX_FADV_DONTNEED;
+import static dev.varve.io.LinuxAbi.RWF_NOWAIT;
 import static dev.varve.io.LinuxAbi.SEEK_END;
 import static dev.varve.io.LinuxAbi.SYNC_FILE_RANGE_WRITE;
 
@@ -12,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class LinuxFile implements OpenFile {
   private final Descriptor descriptor;
   private final int alignment;
+
+  /** Some file systems refuse {@code RWF_NOWAIT}. */
+  private volatile boolean mustWait;
 
   private LinuxFile(Descriptor descriptor, int alignment) {
     this.descriptor = descriptor;
@@ -29,6 +34,25 @@ final class LinuxFile implements OpenFile {
   @Override
   public int read(long position, long address, int length) throws IOException {
     return transfer(Syscall.PREAD, position, address, length);
+  }
+
+  @Override
+  public int readCached(long position, long address, int length) throws IOException {
+    if (isDirect() || mustWait || length < IOVEC_BYTES) {
+      return OpenFile.super.readCached(position, address, length);
+    }
+    Ranges.checkTransfer(position, length);
+    // The kernel copies the vector before it reads, so the buffer can hold it.
+    Memory.putLong(address, address);
+    Memory.putLong(address + Long.BYTES, length);
+    long result =
+        Syscall.PREADV2.callIdempotent(descriptor.number(), address, 1, position, 0, RWF_NOWAIT);
+    if (result >= 0 || result == -Errno.EAGAIN) {
+      return (int) Math.max(0, result);
+    }
+    int count = read(position, address, length); // It throws if the flag was not the cause.
+    mustWait = true;
+    return count;
   }
 
   @Override

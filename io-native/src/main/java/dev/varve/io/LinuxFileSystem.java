@@ -37,6 +37,11 @@ final class LinuxFileSystem extends LocalFileSystem {
   }
 
   @Override
+  public @Nullable ReadQueue openQueue() throws IOException {
+    return LinuxReadQueue.tryOpen();
+  }
+
+  @Override
   public void createDirectory(Path directory) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       long name = Location.of(directory).nativeName(arena);

@@ -20,6 +20,14 @@ public interface OpenFile extends Closeable {
   /** Reads up to {@code length} bytes and returns how many; 0 only at the end of the file. */
   int read(long position, long address, int length) throws IOException;
 
+  /**
+   * The same, but only as far as that needs no wait for the device, which may be not at all. The
+   * rest of the memory is then undefined. Where a buffered file cannot tell, this waits too.
+   */
+  default int readCached(long position, long address, int length) throws IOException {
+    return isDirect() ? 0 : read(position, address, length);
+  }
+
   /** Writes up to {@code length} bytes and returns how many, at least one. */
   int write(long position, long address, int length) throws IOException;
 

@@ -40,6 +40,11 @@ final class PortableFileSystem extends LocalFileSystem {
   }
 
   @Override
+  public @Nullable ReadQueue openQueue() {
+    return null;
+  }
+
+  @Override
   public void createDirectory(Path directory) throws IOException {
     try {
       Files.createDirectory(directory);

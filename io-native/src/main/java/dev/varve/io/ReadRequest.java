@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
 
-/** The arguments of {@link OpenFile#read} and its result, for a {@link ReadRing}. Reusable. */
-public final class ReadRequest {
+/**
+ * The arguments of {@link OpenFile#read} and its result, for a {@link ReadRing} or a {@link
+ * ReadQueue}. Reusable.
+ */
+public class ReadRequest {
   private @Nullable OpenFile file;
   private long position;
   private long address;

@@ -7,14 +7,21 @@ import static dev.varve.io.LinuxAbi.PROT_WRITE;
 import dev.varve.io.RingParameters.Field;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
-import java.util.List;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two queues that an io_uring shares with the kernel. Each has a head and a tail that only
- * count up, and may wrap. Every submission that the kernel takes yields one completion.
+ * An io_uring, as the two queues that it shares with the kernel. Each has a head and a tail that
+ * only count up, and may wrap. Every submission that the kernel takes yields one completion.
+ *
+ * <p>The ring has none of the flags that tie it to a thread or give it one. So the kernel takes
+ * submissions only during {@code io_uring_enter}, and those that it has left can be withdrawn.
  */
 final class RingQueues {
+  /** What errors call a ring. */
+  static final Path NAME = Path.of("io_uring");
+
+  private static final int ENTER_GETEVENTS = 1;
   private static final long RINGS_MAP_OFFSET = 0;
   private static final long SUBMISSIONS_MAP_OFFSET = 0x10000000;
 
@@ -33,6 +40,7 @@ final class RingQueues {
   private static final int COMPLETED_TAG = 0;
   private static final int RESULT = 8;
 
+  private final Descriptor descriptor;
   private final long rings;
   private final long ringsBytes;
   private final long submissions;
@@ -44,7 +52,8 @@ final class RingQueues {
   private final long completionHead;
   private final long completionTail;
 
-  private RingQueues(RingParameters layout, long rings, long submissions) {
+  private RingQueues(Descriptor descriptor, RingParameters layout, long rings, long submissions) {
+    this.descriptor = descriptor;
     this.rings = rings;
     this.submissions = submissions;
     ringsBytes = ringsBytes(layout);
@@ -62,8 +71,27 @@ final class RingQueues {
     }
   }
 
-  /** Returns null if the kernel refuses. */
-  static @Nullable RingQueues tryMap(Descriptor ring, RingParameters layout) throws IOException {
+  /** Returns null if the kernel lacks io_uring, forbids it, or has no memory for it. */
+  static @Nullable RingQueues tryOpen(int entries) throws IOException {
+    RingParameters parameters = new RingParameters();
+    long result = parameters.setUp(entries);
+    if (result < 0 && result != -Errno.EMFILE && result != -Errno.ENFILE) {
+      return null;
+    }
+    Descriptor descriptor = new Descriptor(NAME, result);
+    RingQueues queues = null;
+    try {
+      queues = parameters.canRead() ? tryMap(descriptor, parameters) : null;
+    } finally {
+      if (queues == null) {
+        descriptor.close();
+      }
+    }
+    return queues;
+  }
+
+  private static @Nullable RingQueues tryMap(Descriptor ring, RingParameters layout)
+      throws IOException {
     long rings = map(ring, RINGS_MAP_OFFSET, ringsBytes(layout));
     if (rings < 0) {
       return null;
@@ -74,18 +102,28 @@ final class RingQueues {
       ring.check(Syscall.MUNMAP.call(rings, ringsBytes(layout)));
       return null;
     }
-    return new RingQueues(layout, rings, submissions);
+    return new RingQueues(ring, layout, rings, submissions);
   }
 
-  /** Queues a read, whose tag is its place in the list that {@link #collect} will be given. */
-  void offer(int descriptor, ReadRequest request, int tag) {
+  /** The queues are unmapped once the ring is closed. */
+  void requireOpen() throws IOException {
+    descriptor.number();
+  }
+
+  /** Queues a read, whose completion will have the same tag. If it throws, nothing is queued. */
+  void offer(ReadRequest request, int tag) throws IOException {
+    int file = ((LinuxFile) request.file()).descriptorNumber();
+    offer(file, request.position(), request.address(), request.length(), tag);
+  }
+
+  void offer(int file, long position, long address, int length, int tag) {
     int tail = load(submissionTail);
     long entry = submissions + (long) (tail & (submissionEntries - 1)) * SUBMISSION_BYTES;
     Memory.putByte(entry + OPCODE, OP_READ);
-    Memory.putInt(entry + DESCRIPTOR, descriptor);
-    Memory.putLong(entry + POSITION, request.position());
-    Memory.putLong(entry + ADDRESS, request.address());
-    Memory.putInt(entry + LENGTH, request.length());
+    Memory.putInt(entry + DESCRIPTOR, file);
+    Memory.putLong(entry + POSITION, position);
+    Memory.putLong(entry + ADDRESS, address);
+    Memory.putInt(entry + LENGTH, length);
     Memory.putLong(entry + SUBMITTED_TAG, tag);
     store(submissionTail, tail + 1);
   }
@@ -95,41 +133,70 @@ final class RingQueues {
     return load(submissionTail) - load(submissionHead);
   }
 
-  /** The reads that it has taken and not finished. */
-  int inFlight() {
-    return load(submissionHead) - load(completionTail);
-  }
-
-  /** The reads that it has finished since the last {@link #collect}. */
+  /** The reads that it has finished, and that have not been removed. */
   int completed() {
     return load(completionTail) - load(completionHead);
   }
 
-  /** The reads that have been offered since the last {@link #collect}. */
+  /** The reads that have been offered, and not removed. */
   int outstanding() {
     return load(submissionTail) - load(completionHead);
   }
 
-  void withdrawWaiting() {
+  void trySubmit() throws IOException {
+    Syscall.IO_URING_ENTER.callIdempotent(descriptor.number(), waiting(), 0, 0);
+  }
+
+  /**
+   * Submits what is waiting, and waits until so many reads are completed, or less long. Returns
+   * false if the kernel is short of memory just now.
+   */
+  boolean submitAndWait(int count) throws IOException {
+    long result =
+        Syscall.IO_URING_ENTER.callIdempotent(
+            descriptor.number(), waiting(), count, ENTER_GETEVENTS);
+    return result != -Errno.EAGAIN && descriptor.check(result) >= 0;
+  }
+
+  /**
+   * Withdraws what is waiting, and leaves nothing in flight. Closing the ring would not wait for
+   * the device, but completions arrive without any further system call.
+   */
+  @SuppressWarnings("ThreadPriorityCheck")
+  void settle() {
     store(submissionTail, load(submissionHead));
-  }
-
-  /** Takes all completions off their queue, and gives each request its result. */
-  void collect(List<ReadRequest> requests) {
-    int tail = load(completionTail);
-    for (int head = load(completionHead); head != tail; head++) {
-      long entry = completions + (long) (head & (completionEntries - 1)) * COMPLETION_BYTES;
-      requests
-          .get((int) Memory.getLong(entry + COMPLETED_TAG))
-          .complete(Math.max(0, Memory.getInt(entry + RESULT)));
+    while (load(submissionHead) != load(completionTail)) {
+      Thread.yield();
     }
-    store(completionHead, tail);
   }
 
-  void unmap() throws IOException {
-    long first = Syscall.MUNMAP.call(submissions, (long) submissionEntries * SUBMISSION_BYTES);
-    long second = Syscall.MUNMAP.call(rings, ringsBytes);
-    Errno.check(Math.min(first, second), LinuxRing.NAME);
+  /** The tag of the first completed read. */
+  int firstTag() {
+    return (int) Memory.getLong(firstCompletion() + COMPLETED_TAG);
+  }
+
+  /** What it has read, which is 0 if it failed. */
+  int firstBytesRead() {
+    return Math.max(0, Memory.getInt(firstCompletion() + RESULT));
+  }
+
+  void removeFirst() {
+    store(completionHead, load(completionHead) + 1);
+  }
+
+  void close() throws IOException {
+    if (descriptor.isOpen()) {
+      try (descriptor) {
+        settle();
+        long first = Syscall.MUNMAP.call(submissions, (long) submissionEntries * SUBMISSION_BYTES);
+        long second = Syscall.MUNMAP.call(rings, ringsBytes);
+        descriptor.check(Math.min(first, second));
+      }
+    }
+  }
+
+  private long firstCompletion() {
+    return completions + (long) (load(completionHead) & (completionEntries - 1)) * COMPLETION_BYTES;
   }
 
   private static long map(Descriptor ring, long offset, long bytes) throws IOException {

@@ -6,6 +6,7 @@ package dev.varve.io;
  */
 enum Syscall {
   CLOSE(3, 57),
+  EVENTFD(290, 19),
   FADVISE(221, 223),
   FALLOCATE(285, 47),
   FCNTL(72, 25),
@@ -26,11 +27,13 @@ enum Syscall {
   MUNMAP(11, 215),
   OPENAT(257, 56),
   PREAD(17, 67),
+  PREADV2(327, 286),
   PWRITE(18, 68),
   RENAMEAT(264, 38),
   STATX(332, 291),
   SYNC_FILE_RANGE(277, 84),
-  UNLINKAT(263, 35);
+  UNLINKAT(263, 35),
+  WRITE(1, 64);
 
   private final long number;
 
@@ -65,7 +68,7 @@ enum Syscall {
 
   /** Makes a call once, allocates nothing, and ignores the result. */
   void callUnchecked(long a, long b) {
-    Libc.syscall(number, a, b, 0, 0);
+    Libc.syscall(number, a, b, 0, 0, 0, 0);
   }
 
   /**
@@ -76,7 +79,11 @@ enum Syscall {
    * learn the cause.
    */
   long callIdempotent(long a, long b, long c, long d) {
-    long result = Libc.syscall(number, a, b, c, d);
-    return result >= 0 ? result : call(a, b, c, d);
+    return callIdempotent(a, b, c, d, 0, 0);
+  }
+
+  long callIdempotent(long a, long b, long c, long d, long e, long f) {
+    long result = Libc.syscall(number, a, b, c, d, e, f);
+    return result >= 0 ? result : call(a, b, c, d, e, f);
   }
 }

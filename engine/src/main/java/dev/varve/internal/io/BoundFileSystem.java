@@ -4,6 +4,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.io.Directory;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
+import dev.varve.io.ReadQueue;
 import dev.varve.io.ReadRing;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,6 +36,11 @@ record BoundFileSystem(FileSystem unbound, Path path, Directory directory, Direc
   @Override
   public @Nullable ReadRing openRing() throws IOException {
     return unbound.openRing();
+  }
+
+  @Override
+  public @Nullable ReadQueue openQueue() throws IOException {
+    return unbound.openQueue();
   }
 
   @Override

@@ -35,6 +35,7 @@ final class Machine {
   volatile Settings settings;
   volatile Interceptor interceptor = Interceptor.NONE;
   volatile boolean halted;
+  volatile boolean isPageCacheCold;
   volatile boolean locksDirectories = true;
   private long operationCount;
   private long traceDigest;

@@ -41,6 +41,11 @@ final class SimulatedFile extends Handle implements OpenFile {
   }
 
   @Override
+  public int readCached(long position, long address, int length) throws IOException {
+    return machine.isPageCacheCold ? 0 : OpenFile.super.readCached(position, address, length);
+  }
+
+  @Override
   public int write(long position, long address, int length) throws IOException {
     requireWritable();
     return call(

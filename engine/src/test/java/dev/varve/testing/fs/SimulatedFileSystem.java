@@ -17,6 +17,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.io.Directory;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
+import dev.varve.io.ReadQueue;
 import dev.varve.io.ReadRing;
 import java.io.Closeable;
 import java.io.IOException;
@@ -86,6 +87,19 @@ public final class SimulatedFileSystem implements FileSystem {
       machine.requireDescriptor(SimulatedRing.NAME);
       return machine.settings.hasRings() ? new SimulatedRing(machine) : null;
     }
+  }
+
+  @Override
+  public ReadQueue openQueue() throws IOException {
+    synchronized (machine) {
+      machine.requireDescriptor(SimulatedRing.NAME);
+      return machine.settings.hasRings() ? new SimulatedQueue(machine) : null;
+    }
+  }
+
+  /** While it is cold, every read needs the device. Copies and crash images start warm. */
+  public void setPageCacheCold(boolean isCold) {
+    machine.isPageCacheCold = isCold;
   }
 
   @Override

@@ -45,13 +45,15 @@ final class SimulatedRing extends Handle implements ReadRing {
     if (!requests.isEmpty()) {
       call(Operation.Kind.RING, 0, requests.size(), () -> null);
     }
-    for (ReadRequest request : requests.reversed()) {
-      try {
-        request.complete(
-            request.file().read(request.position(), request.address(), request.length()));
-      } catch (IOException e) {
-        Memory.fill(request.address(), request.length(), (byte) -1);
-      }
+    requests.reversed().forEach(SimulatedRing::read);
+  }
+
+  static void read(ReadRequest request) {
+    try {
+      request.complete(
+          request.file().read(request.position(), request.address(), request.length()));
+    } catch (IOException e) {
+      Memory.fill(request.address(), request.length(), (byte) -1);
     }
   }
 }
