@@ -77,6 +77,7 @@ final class TreeInvariants {
             new DescriptorCache(64),
             new IndexCache(64 << 10),
             engine.tables.readGroups(),
+            engine.tables.parkedReads(),
             DECOMPRESSOR,
             new Counters(),
             engine.tables.trash(),

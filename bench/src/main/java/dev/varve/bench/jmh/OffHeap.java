@@ -30,6 +30,10 @@ public final class OffHeap implements AutoCloseable {
   private final PageArena arena = new PageArena(pool);
   private final List<Runnable> releases = new ArrayList<>();
 
+  PagePool pool() {
+    return pool;
+  }
+
   public Page page() {
     Page page = pool.take();
     releases.add(() -> pool.release(page));

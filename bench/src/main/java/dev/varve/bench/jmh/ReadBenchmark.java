@@ -3,6 +3,7 @@ package dev.varve.bench.jmh;
 import dev.varve.internal.block.Block;
 import dev.varve.internal.io.CachedFile;
 import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.io.ParkedReads;
 import dev.varve.internal.io.Transfers;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.FileSystem;
@@ -69,7 +70,16 @@ public class ReadBenchmark extends Microbenchmark {
       output.sync(); // Or write-back would compete with the reads.
     }
     DescriptorCache descriptors = new DescriptorCache(Platform.descriptorLimit());
-    file = new CachedFile(Platform.fileSystem(), descriptors, path, mode, this::refuseFallback);
+    ParkedReads parked = new ParkedReads(Platform.fileSystem());
+    file =
+        new CachedFile(
+            Platform.fileSystem(),
+            descriptors,
+            memory.pool(),
+            parked,
+            path,
+            mode,
+            this::refuseFallback);
   }
 
   @TearDown

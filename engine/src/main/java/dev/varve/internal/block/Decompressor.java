@@ -2,20 +2,25 @@ package dev.varve.internal.block;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.scheduler.Probes;
 import dev.varve.io.Memory;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import net.jpountz.lz4.LZ4Exception;
+import org.jspecify.annotations.Nullable;
 
 /** Decompresses blocks of any codec. Thread-safe. */
 public final class Decompressor implements AutoCloseable {
-  private static final int MAX_IDLE_CONTEXTS = 16;
+  private static final int MAX_IDLE_CONTEXTS =
+      Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
 
-  // Making a zstd context costs more than decompressing a block.
-  @GuardedBy("this")
-  private final ArrayDeque<ZstdDecompressCtx> idle = new ArrayDeque<>();
+  /** So many references fill a pair of cache lines. */
+  private static final int SPACING = 32;
+
+  /** Making a zstd context costs more than decompressing a block. A thread starts at its own. */
+  private final AtomicReferenceArray<@Nullable ZstdDecompressCtx> idle =
+      new AtomicReferenceArray<>(MAX_IDLE_CONTEXTS * SPACING);
 
   /** Returns whether the input was valid and gave exactly {@code rawLength} bytes. */
   public boolean decompress(
@@ -29,9 +34,12 @@ public final class Decompressor implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    while (!idle.isEmpty()) {
-      idle.pop().close();
+  public void close() {
+    for (int place = 0; place < idle.length(); place += SPACING) {
+      ZstdDecompressCtx context = idle.getAndSet(place, null);
+      if (context != null) {
+        context.close();
+      }
     }
   }
 
@@ -65,15 +73,28 @@ public final class Decompressor implements AutoCloseable {
     }
   }
 
-  private synchronized ZstdDecompressCtx takeContext() {
-    return idle.isEmpty() ? new ZstdDecompressCtx() : idle.pop();
+  private ZstdDecompressCtx takeContext() {
+    for (int step = 0; step < MAX_IDLE_CONTEXTS; step++) {
+      int place = place(step);
+      ZstdDecompressCtx context = idle.get(place);
+      if (context != null && idle.compareAndSet(place, context, null)) {
+        return context;
+      }
+    }
+    return new ZstdDecompressCtx();
   }
 
-  private synchronized void releaseContext(ZstdDecompressCtx context) {
-    if (idle.size() < MAX_IDLE_CONTEXTS) {
-      idle.push(context);
-    } else {
-      context.close();
+  private void releaseContext(ZstdDecompressCtx context) {
+    for (int step = 0; step < MAX_IDLE_CONTEXTS; step++) {
+      int place = place(step);
+      if (idle.get(place) == null && idle.compareAndSet(place, null, context)) {
+        return;
+      }
     }
+    context.close();
+  }
+
+  private static int place(int step) {
+    return (Probes.place(0, MAX_IDLE_CONTEXTS) + step) % MAX_IDLE_CONTEXTS * SPACING;
   }
 }

@@ -3,6 +3,8 @@ package dev.varve.internal.io;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.memory.Scratch;
 import dev.varve.internal.scheduler.Waiting;
 import dev.varve.io.Allocator;
 import dev.varve.io.FileSystem;
@@ -15,36 +17,51 @@ import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable file that is opened when read, and closed when its descriptor is needed. */
+/**
+ * An immutable file that is opened when read, and closed when its descriptor is needed.
+ *
+ * <p>A read into a scratch buffer keeps the file open with that buffer's pin, and takes no lock.
+ * Other reads, and one that finds the file closed, are counted under the file's lock.
+ */
 public final class CachedFile implements AutoCloseable {
   /** A mapping is set up for random reads, and would fetch more than this a page at a time. */
   private static final int MAX_MAPPED_BYTES = 128 << 10;
 
   private final FileSystem fileSystem;
   private final DescriptorCache cache;
+  private final PagePool pool;
+  private final ParkedReads parkedReads;
   private final Path path;
   private final ReadMode mode;
   private final Runnable onFallback;
 
-  @GuardedBy("this")
-  private @Nullable OpenFile file;
+  /** Written under the lock. It is also null while the pins are searched for this file. */
+  private volatile @Nullable OpenFile file;
 
   private @Nullable Mapping mapping;
 
   @GuardedBy("this")
   private int readers;
 
-  @GuardedBy("this")
-  private boolean recentlyUsed;
+  private volatile boolean recentlyUsed;
+  private volatile boolean isReopening;
 
   @GuardedBy("this")
   private boolean closed;
 
   /** {@code onFallback} runs when the file turns out to allow only buffered reads. */
   public CachedFile(
-      FileSystem fileSystem, DescriptorCache cache, Path path, ReadMode mode, Runnable onFallback) {
+      FileSystem fileSystem,
+      DescriptorCache cache,
+      PagePool pool,
+      ParkedReads parkedReads,
+      Path path,
+      ReadMode mode,
+      Runnable onFallback) {
     this.fileSystem = fileSystem;
     this.cache = cache;
+    this.pool = pool;
+    this.parkedReads = parkedReads;
     this.path = path;
     this.mode = mode;
     this.onFallback = onFallback;
@@ -62,20 +79,23 @@ public final class CachedFile implements AutoCloseable {
    */
   public int read(long position, int length, Page page) {
     try {
+      if (page instanceof Scratch scratch) {
+        scratch.pin.file = this;
+        try {
+          OpenFile open = file;
+          if (open != null) {
+            if (!recentlyUsed) {
+              recentlyUsed = true;
+            }
+            return read(open, position, length, page);
+          }
+        } finally {
+          scratch.pin.file = null;
+        }
+      }
       OpenFile open = acquire();
       try {
-        int lead = (int) position & (open.alignment() - 1);
-        int span = (lead + length + open.alignment() - 1) & -open.alignment();
-        Objects.checkIndex(span, Page.BYTES + 1);
-        // The mapping cannot change while this thread counts as a reader.
-        int read =
-            mapping != null && length <= MAX_MAPPED_BYTES
-                ? copy(mapping, position, page.address(), length)
-                : Transfers.readFully(open, position - lead, page.address(), span);
-        if (read < lead + length) {
-          throw new CorruptionException(path, position, "the file ends too soon");
-        }
-        return lead;
+        return read(open, position, length, page);
       } finally {
         synchronized (this) {
           readers--; // Not by a call, which could fail.
@@ -106,8 +126,10 @@ public final class CachedFile implements AutoCloseable {
   /** Has the next read open the path again, once those in progress have ended. */
   public void reopen() {
     for (int attempt = 0; !closeIfIdle(); attempt++) {
+      isReopening = true;
       Waiting.backOff(attempt);
     }
+    isReopening = false;
   }
 
   /** Closes the descriptor unless it is in use, or was used since the last call. */
@@ -116,8 +138,18 @@ public final class CachedFile implements AutoCloseable {
       recentlyUsed = false;
       return false;
     }
-    closeDescriptor();
-    return true;
+    OpenFile open = file;
+    file = null;
+    try {
+      if (open != null && pool.isPinned(this)) {
+        return false;
+      }
+      close(open);
+      open = null;
+      return true;
+    } finally {
+      file = open;
+    }
   }
 
   /** Opens the file if need be, and keeps it open until {@link #release}. */
@@ -140,6 +172,35 @@ public final class CachedFile implements AutoCloseable {
     readers--;
   }
 
+  /** The caller keeps the file open, so the mapping cannot change. */
+  private int read(OpenFile open, long position, int length, Page page) throws IOException {
+    int lead = (int) position & (open.alignment() - 1);
+    int span = (lead + length + open.alignment() - 1) & -open.alignment();
+    Objects.checkIndex(span, page.bytes() + 1);
+    int read = 0;
+    if (mapping != null && length <= MAX_MAPPED_BYTES) {
+      read = copy(mapping, position, page.address(), length);
+    } else {
+      if (mayPark()) {
+        read = parkedReads.tryRead(open, position - lead, page.address(), span);
+      }
+      if (read < lead + length) {
+        read = Transfers.readFully(open, position - lead, page.address(), span);
+      }
+    }
+    if (read < lead + length) {
+      throw new CorruptionException(path, position, "the file ends too soon");
+    }
+    return lead;
+  }
+
+  /**
+   * Parked reads are so many that they could use up the descriptors, or never leave a file idle.
+   */
+  private boolean mayPark() {
+    return Thread.currentThread().isVirtual() && !isReopening && cache.isWithinLimit();
+  }
+
   private synchronized boolean closeIfIdle() {
     recentlyUsed = false;
     return closeIfCold();
@@ -149,8 +210,9 @@ public final class CachedFile implements AutoCloseable {
     OpenFile open;
     boolean opened;
     synchronized (this) {
-      opened = file == null;
-      open = file != null ? file : open();
+      OpenFile known = file;
+      opened = known == null;
+      open = known != null ? known : open();
       readers++;
       recentlyUsed = true;
     }
@@ -187,13 +249,18 @@ public final class CachedFile implements AutoCloseable {
 
   @GuardedBy("this")
   private void closeDescriptor() {
+    close(file);
+    file = null;
+  }
+
+  @GuardedBy("this")
+  private void close(@Nullable OpenFile open) {
     if (mapping != null) {
       Failures.closeQuietly(mapping);
       mapping = null;
     }
-    if (file != null) {
-      Failures.closeQuietly(file);
-      file = null;
+    if (open != null) {
+      Failures.closeQuietly(open);
     }
   }
 

@@ -12,6 +12,8 @@ public final class DescriptorCache {
   @GuardedBy("this")
   private final LinkedHashSet<CachedFile> open = new LinkedHashSet<>();
 
+  private volatile boolean isOverLimit;
+
   /** Uses a quarter of what the process may open, leaving the rest to logs and the application. */
   public DescriptorCache(long processLimit) {
     limit = Math.clamp(processLimit / 4, 1, MAX_OPEN);
@@ -23,6 +25,16 @@ public final class DescriptorCache {
 
   int limit() {
     return limit;
+  }
+
+  /** False while so many files are being read that the limit cannot be kept. */
+  boolean isWithinLimit() {
+    if (isOverLimit) {
+      synchronized (this) {
+        shrinkTo(limit);
+      }
+    }
+    return !isOverLimit;
   }
 
   /** Notes a file that has just opened, and closes others to stay within the limit. */
@@ -50,5 +62,6 @@ public final class DescriptorCache {
         open.add(oldest);
       }
     }
+    isOverLimit = open.size() > limit;
   }
 }

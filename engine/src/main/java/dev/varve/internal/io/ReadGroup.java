@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.memory.Scratch;
 import dev.varve.io.OpenFile;
 import dev.varve.io.ReadRequest;
 import dev.varve.io.ReadRing;
@@ -27,7 +28,7 @@ public final class ReadGroup {
   /** The file of each request. The first {@link #pinned} of them are being kept open. */
   private final List<CachedFile> files;
 
-  private @Nullable Page page;
+  private @Nullable Scratch page;
   private int pinned;
   private int usedBytes;
   private boolean failed;
@@ -42,7 +43,7 @@ public final class ReadGroup {
     files = new ArrayList<>(depth);
   }
 
-  public Page page() {
+  public Scratch page() {
     return requireNonNull(page);
   }
 
@@ -119,15 +120,19 @@ public final class ReadGroup {
   }
 
   void attach(PagePool pool) {
-    page = pool.takeScratch();
+    page = pool.takeScratch(Page.BYTES);
   }
 
   /** Returns the page once nothing is being read into it; null if it has been detached. */
-  @Nullable Page detach() {
+  @Nullable Scratch detach() {
     clear();
-    Page scratch = page;
+    Scratch scratch = page;
     page = null;
     return scratch;
+  }
+
+  boolean isAttached() {
+    return page != null;
   }
 
   boolean hasFailed() {

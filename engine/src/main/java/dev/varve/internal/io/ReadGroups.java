@@ -1,12 +1,14 @@
 package dev.varve.internal.io;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.memory.Scratch;
 import dev.varve.io.FileSystem;
 import dev.varve.io.ReadRing;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +29,7 @@ public final class ReadGroups implements AutoCloseable {
   private int maxRings;
 
   @GuardedBy("this")
-  private int rings;
+  private final List<ReadGroup> opened = new ArrayList<>(MAX_RINGS);
 
   private volatile boolean refused;
 
@@ -38,7 +40,7 @@ public final class ReadGroups implements AutoCloseable {
     int pinnable = Math.max(1, descriptors.limit() / 2);
     depth = Math.min(ReadRing.DEPTH, pinnable);
     // The holder of a group may wait for a second page, so groups must never hold all of them.
-    maxRings = Math.min(MAX_RINGS, Math.min(pinnable / depth, pool.scratchPages() / 2));
+    maxRings = Math.min(MAX_RINGS, Math.min(pinnable / depth, pool.scratchPages() * 3 / 4));
   }
 
   /** Whether the system has refused the first ring, or one has failed. No more are then lent. */
@@ -62,24 +64,33 @@ public final class ReadGroups implements AutoCloseable {
 
   /** If it throws, the group is still the caller's. */
   public void release(ReadGroup group) {
-    Page page = group.detach();
+    Scratch page = group.detach();
     if (page != null) {
-      page.isScratchInUse = false;
+      page.isInUse = false;
       pool.releaseScratch(page);
     }
     putBack(group);
   }
 
-  /** Closes the rings. All groups have been released. */
+  /** Closes the rings, those too that an {@code Error} has kept from being released. */
   @Override
   public synchronized void close() {
+    for (ReadGroup group : opened) {
+      if (group.isAttached()) {
+        release(group);
+      }
+    }
+    closeIdle();
+  }
+
+  private synchronized void closeIdle() {
     while (!idle.isEmpty()) {
       idle.pop().closeRing();
     }
   }
 
   private synchronized @Nullable ReadGroup reuseOrOpen() {
-    if (!idle.isEmpty() || rings == maxRings) {
+    if (!idle.isEmpty() || opened.size() == maxRings) {
       return idle.poll();
     }
     ReadRing ring;
@@ -89,21 +100,22 @@ public final class ReadGroups implements AutoCloseable {
       return null; // A later call may have more luck.
     }
     if (ring == null) {
-      maxRings = rings;
-      if (rings == 0) {
+      maxRings = opened.size();
+      if (opened.isEmpty()) {
         refused = true;
       }
       return null;
     }
-    rings++;
-    return new ReadGroup(ring, depth);
+    ReadGroup group = new ReadGroup(ring, depth);
+    opened.add(group);
+    return group;
   }
 
   private synchronized void putBack(ReadGroup group) {
     if (refused || group.hasFailed()) {
       refused = true;
       group.closeRing();
-      close();
+      closeIdle();
     } else {
       idle.push(group);
     }

@@ -3,11 +3,14 @@ package dev.varve.internal.memory;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.scheduler.Probes;
 import dev.varve.internal.scheduler.Waiting;
 import dev.varve.io.Memory;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +21,14 @@ import org.jspecify.annotations.Nullable;
  * on eviction. Readers take no lock and write nothing: they read the block, then ask {@link #holds}
  * and start again if it has gone. Pages stay mapped, so reading an evicted one is harmless.
  *
+ * <p>Writers take no lock either, except to open a page. They get room with a compare-and-set, and
+ * hold a {@link Pin} on the page that they write to.
+ *
  * <p>Eviction follows S3-FIFO. New blocks go on probation. A block that is used while its page is
  * {@linkplain #isAging aging}, or missed soon after eviction, moves to the protected queue, so a
  * scan displaces little.
  */
+@SuppressWarnings({"EnumOrdinal", "ReferenceEquality"})
 public final class BlockCache {
   /** The reference of a block that was never cached. */
   public static final long NONE = 0;
@@ -39,6 +46,9 @@ public final class BlockCache {
   private static final int TICKET_PERIOD_BITS = 40;
 
   private static final long AGING = 1;
+
+  /** These pins are held for a copy at most, so few are in use beyond one for each core. */
+  private static final int PINS = Math.max(64, 4 * Runtime.getRuntime().availableProcessors());
 
   /** The queue that a block joins. */
   public enum Queue {
@@ -69,9 +79,12 @@ public final class BlockCache {
 
   private final long stampMask;
 
-  /** The page that a block is being copied from, which making room must not evict. */
-  @GuardedBy("this")
-  private @Nullable CachePage promoting;
+  /** By the ordinal of a queue, the page that takes its next block. */
+  private final AtomicReferenceArray<@Nullable CachePage> filling =
+      new AtomicReferenceArray<>(Queue.values().length);
+
+  /** For links and promotions, which have no scratch buffer to bring a pin. */
+  private final Pin[] pins = new Pin[PINS];
 
   public BlockCache(PagePool pool) {
     this(pool, 0);
@@ -90,6 +103,7 @@ public final class BlockCache {
     for (int i = 0; i < directory.length(); i += 2) {
       directory.setPlain(i, ~((opened >>> stampShift & stampMask) << indexBits));
     }
+    Arrays.setAll(pins, _ -> new Pin());
     pool.setEvictor(this::evict);
   }
 
@@ -117,19 +131,15 @@ public final class BlockCache {
   }
 
   /**
-   * Sets aside room for a block. It cannot be evicted until the caller clears {@link
-   * Page#decodesInto} of the scratch page that it comes from, if there is one.
+   * Sets aside room for a block. It cannot be evicted until the caller clears the pin of the buffer
+   * that it comes from, if there is one. The caller does so even if this throws.
    */
-  public long reserve(int length, Queue queue, @Nullable Page source) {
+  public long reserve(int length, Queue queue, @Nullable Scratch source) {
+    Pin pin = source != null ? source.pin : new Pin();
     for (int attempt = 0; ; attempt++) {
-      synchronized (this) {
-        long reference = tryReserve(length, queue);
-        if (reference != NONE) {
-          if (source != null) {
-            source.decodesInto = reference;
-          }
-          return reference;
-        }
+      long reference = tryReserve(length, queue, pin);
+      if (reference != NONE) {
+        return reference;
       }
       Waiting.backOff(attempt);
     }
@@ -146,30 +156,46 @@ public final class BlockCache {
   }
 
   /** Copies an aging block to a new page. Returns its reference, which may already be stale. */
-  public synchronized long promote(long reference, Queue queue) {
-    if (!holds(reference)) {
+  public long promote(long reference, Queue queue) {
+    Pin pin = tryPin(reference); // Making room should not evict the block.
+    if (pin == null) {
       return reference;
     }
-    CachePage source = cachePage(reference);
-    int length = Memory.getInt(address(reference) - LENGTH_BYTES);
-    promoting = source;
     try {
-      long copy = tryReserve(length, queue);
+      long from = address(reference);
+      int length = Memory.getInt(from - LENGTH_BYTES);
+      long copy = holds(reference) ? tryReserve(length, queue, pin) : NONE;
       if (copy == NONE) {
         return reference;
       }
-      Memory.copy(address(reference), address(copy), length);
-      return copy;
+      // By words, since a link may be stored meanwhile and half of one could name another block.
+      long to = address(copy);
+      for (int at = 0; at < length; at += Long.BYTES) {
+        Memory.putLong(to + at, Memory.getLong(from + at));
+      }
+      return holds(reference) ? copy : reference;
     } finally {
-      promoting = null;
+      pin.block = NONE;
     }
   }
 
-  /** Stores a reference inside a cached block, as an index does for its data blocks. */
-  public synchronized void link(long parent, int offsetInParent, long child) {
-    if (holds(parent)) {
-      VarHandle.releaseFence();
-      Memory.putLong(address(parent) + offsetInParent, child);
+  /**
+   * Stores a reference inside a cached block, as an index does for its data blocks. It may do
+   * nothing, which costs a later miss.
+   */
+  public void link(long parent, int offsetInParent, long child) {
+    Pin pin = tryPin(parent);
+    if (pin == null) {
+      return;
+    }
+    try {
+      CachePage page = pages[pageIndex(parent)];
+      if (page != null && page.ticket == parent >>> OFFSET_BITS && !page.isLeaving) {
+        VarHandle.releaseFence();
+        Memory.putLong(page.page.address() + offset(parent) + offsetInParent, child);
+      }
+    } finally {
+      pin.block = NONE;
     }
   }
 
@@ -178,20 +204,49 @@ public final class BlockCache {
     queues.expectMetadata(bytes);
   }
 
-  private synchronized long tryReserve(int length, Queue queue) {
-    CachePage page = queues.newest(queue);
-    if (page == null || startAfter(page.usedBytes) + length > Page.USABLE_BYTES) {
-      Page memory = pool.takeSpare();
-      memory = memory != null ? memory : evict();
-      if (memory == null) {
+  /** Returns null if the block has gone, or all pins are taken. */
+  private @Nullable Pin tryPin(long reference) {
+    for (int probe = 0; probe < PINS && holds(reference); probe++) {
+      Pin pin = pins[Probes.place(probe, PINS)];
+      if (pin.tryClaim(reference)) {
+        return pin;
+      }
+    }
+    return null;
+  }
+
+  /** Moves the pin to the new block. Returns {@link #NONE} if no page can be had just now. */
+  private long tryReserve(int length, Queue queue, Pin pin) {
+    long pinned = pin.block;
+    while (true) {
+      CachePage page = filling.get(queue.ordinal());
+      int usedBytes = page == null ? Page.BYTES : page.usedBytes;
+      int offset = startAfter(usedBytes);
+      if (page != null && offset + length <= Page.USABLE_BYTES) {
+        long reference = page.ticket << OFFSET_BITS | offset >>> ALIGNMENT_BITS;
+        pin.block = reference; // First, since an eviction seals the page and then looks for pins.
+        if (page.tryUse(usedBytes, offset + length)) {
+          Memory.putInt(page.page.address() + offset - LENGTH_BYTES, length);
+          return reference;
+        }
+        pin.block = pinned;
+      } else if (!tryReplace(page, queue)) {
         return NONE;
       }
-      page = open(memory, queue);
     }
-    int offset = startAfter(page.usedBytes);
-    page.usedBytes = offset + length;
-    Memory.putInt(page.page.address() + offset - LENGTH_BYTES, length);
-    return page.ticket << OFFSET_BITS | offset >>> ALIGNMENT_BITS;
+  }
+
+  /** Gives a queue a new page to fill, unless another thread has. */
+  private synchronized boolean tryReplace(@Nullable CachePage full, Queue queue) {
+    if (filling.get(queue.ordinal()) != full) {
+      return true;
+    }
+    Page memory = pool.takeSpare();
+    memory = memory != null ? memory : evict();
+    if (memory != null) {
+      filling.set(queue.ordinal(), open(memory, queue));
+    }
+    return memory != null;
   }
 
   @GuardedBy("this")
@@ -203,10 +258,10 @@ public final class BlockCache {
     // A stamp of 0 would make NONE a reference that holds.
     long stamp = Math.max(1, (isLater ? now : last + 1) & stampMask);
     CachePage page = new CachePage(memory, stamp << indexBits | index);
-    directory.set(2 * index + 1, memory.address());
-    directory.set(2 * index, page.ticket);
     queues.add(queue, page);
     pages[index] = page;
+    directory.set(2 * index + 1, memory.address());
+    directory.set(2 * index, page.ticket);
     return page;
   }
 
@@ -219,19 +274,46 @@ public final class BlockCache {
     return victim.page;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private synchronized boolean tryEvict(CachePage page) {
-    long first = page.ticket << OFFSET_BITS;
-    if (page == promoting || pool.isDecodingInto(first, first | ((1 << OFFSET_BITS) - 1))) {
-      return false;
+  private boolean tryEvict(CachePage page) {
+    seal(page);
+    boolean isEvicted = false;
+    page.isLeaving = true;
+    try {
+      if (!isPinned(page)) {
+        directory.set(2 * page.index, ~page.ticket);
+        isEvicted = true;
+        VarHandle.storeStoreFence(); // Whoever sees the page's next content also sees it evicted.
+      }
+      return isEvicted;
+    } finally {
+      page.isLeaving = isEvicted;
     }
-    directory.set(2 * page.index, ~page.ticket);
-    VarHandle.storeStoreFence(); // Whoever sees the page's next content also sees it evicted.
-    return true;
+  }
+
+  private boolean isPinned(CachePage page) {
+    long first = page.ticket << OFFSET_BITS;
+    long last = first | ((1 << OFFSET_BITS) - 1);
+    for (Pin pin : pins) {
+      if (pin.isWithin(first, last)) {
+        return true;
+      }
+    }
+    return pool.isPinned(first, last);
   }
 
   private void markAging(CachePage page) {
+    seal(page);
     directory.set(2 * page.index + 1, page.page.address() | AGING);
+  }
+
+  /** Keeps further blocks out of a page. */
+  private void seal(CachePage page) {
+    page.usedBytes = Page.BYTES;
+    for (int queue = 0; queue < filling.length(); queue++) {
+      if (filling.get(queue) == page) {
+        filling.set(queue, null);
+      }
+    }
   }
 
   private CachePage cachePage(long reference) {

@@ -29,12 +29,6 @@ final class EvictionQueues {
     liveMetadataBytes += bytes;
   }
 
-  /** The page that takes a queue's next block, if it has room. */
-  @Nullable CachePage newest(BlockCache.Queue queue) {
-    Fifo pages = fifo(queue);
-    return pages.young == null ? null : pages.last;
-  }
-
   void add(BlockCache.Queue queue, CachePage page) {
     fifo(queue).add(page);
   }

@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** 256 KiB of off-heap memory with one owner at a time. */
-public final class Page {
+/** 256 KiB of off-heap memory with one owner at a time. Only a {@link Scratch} may be smaller. */
+public sealed class Page permits Scratch {
   public static final int BYTES = 256 << 10;
 
   /** What may hold data. Keys and columns are read eight bytes at a time, past their end. */
@@ -22,19 +22,9 @@ public final class Page {
   private final ByteBuffer checksumWindow;
   private final CRC32C crc = new CRC32C();
 
-  /**
-   * Whoever has the page as scratch clears this before releasing it. If that call then fails on a
-   * full stack, the pool takes the page back all the same.
-   */
-  public volatile boolean isScratchInUse;
-
-  /** The reference of the cached block that is being decoded from this scratch page, or 0. */
-  public volatile long decodesInto;
-
   // Guarded by the pool.
   final PagePool.Lease lease;
   @Nullable Page nextFree;
-  int scratchSlot = -1;
 
   Page(long address, int index, ReferenceQueue<Page> lost) {
     this.address = address;
@@ -42,6 +32,19 @@ public final class Page {
     this.lease = new PagePool.Lease(this, address, index, lost);
     this.buffer = Memory.asBuffer(address, BYTES);
     this.checksumWindow = buffer.duplicate();
+  }
+
+  /** A part of another page. */
+  Page(Page whole, int offset, int bytes) {
+    this.address = whole.address + offset;
+    this.index = whole.index;
+    this.lease = whole.lease;
+    this.buffer = Memory.asBuffer(address, bytes);
+    this.checksumWindow = buffer.duplicate();
+  }
+
+  public int bytes() {
+    return buffer.capacity();
   }
 
   public long address() {

@@ -1,7 +1,5 @@
 package dev.varve.internal.memory;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.StoreException;
 import dev.varve.internal.scheduler.Waiting;
@@ -9,7 +7,6 @@ import dev.varve.io.Allocator;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class PagePool implements AutoCloseable {
   private static final int PAGES_PER_HUGE_PAGE = (2 << 20) / Page.BYTES;
   private static final int MAX_PAGES_PER_SLAB = 16 * PAGES_PER_HUGE_PAGE;
+
+  /** Holds a block of twice the default size, with what a direct read adds at its ends. */
+  private static final int SMALL_SCRATCH_BYTES = 32 << 10;
 
   /** Gives up a cached page, or returns null if none can go at this instant. */
   @FunctionalInterface
@@ -58,6 +58,8 @@ public final class PagePool implements AutoCloseable {
   private final int capacity;
   private final int maxTaken;
   private final ReferenceQueue<Page> lost = new ReferenceQueue<>();
+  private final ScratchBuffers smallScratch;
+  private final ScratchBuffers largeScratch;
 
   @GuardedBy("this")
   private final Set<Lease> leases = new HashSet<>();
@@ -85,20 +87,12 @@ public final class PagePool implements AutoCloseable {
   @GuardedBy("this")
   private int freePages;
 
-  /** The first {@link #scratchOut} are out. */
-  @GuardedBy("this")
-  private @Nullable Page[] scratch = new Page[8];
-
-  @GuardedBy("this")
-  private int scratchOut;
-
-  @GuardedBy("this")
-  private int scratchPromised;
-
   public PagePool(Allocator allocator, long budgetBytes) {
     this.allocator = allocator;
     this.capacity = (int) (budgetBytes / Page.BYTES);
     this.maxTaken = capacity - capacity / 8;
+    smallScratch = new ScratchBuffers(this, SMALL_SCRATCH_BYTES, capacity / 16);
+    largeScratch = new ScratchBuffers(this, Page.BYTES, capacity / 16);
   }
 
   public void setEvictor(Evictor evictor) {
@@ -110,9 +104,9 @@ public final class PagePool implements AutoCloseable {
     return capacity;
   }
 
-  /** How many pages can be out through {@link #takeScratch}. */
+  /** How many whole pages can be out through {@link #takeScratch}. */
   public int scratchPages() {
-    return capacity / 8;
+    return largeScratch.limit();
   }
 
   /** The memory that has been touched and not returned to the system. */
@@ -135,6 +129,9 @@ public final class PagePool implements AutoCloseable {
     for (int attempt = 0; ; attempt++) {
       synchronized (this) {
         recoverLost();
+        if (taken >= maxTaken) {
+          trimAllScratch();
+        }
         if (taken >= maxTaken) {
           return overdraw();
         }
@@ -175,74 +172,57 @@ public final class PagePool implements AutoCloseable {
   }
 
   /**
-   * Takes a page for one read, waiting while an eighth of the budget is out for such reads. See
-   * {@link Page#isScratchInUse} for giving it back.
+   * Takes a buffer of at least that size, up to a page, for one read. Small buffers and whole pages
+   * each have a sixteenth of the budget, and further reads wait. See {@link Scratch#isInUse} for
+   * giving it back.
    */
-  public Page takeScratch() {
-    synchronized (this) {
-      while (scratchPromised >= scratchPages() && !collectScratch()) {
-        Waiting.on(this);
-      }
-      if (scratchPromised == scratch.length) {
-        scratch = Arrays.copyOf(scratch, 2 * scratch.length);
-      }
-      scratchPromised++;
-    }
-    Page page = null;
+  public Scratch takeScratch(int bytes) {
+    Scratch scratch = scratchOf(bytes).take();
     try {
-      page = take();
-      return page;
-    } finally {
-      synchronized (this) {
-        if (page == null) {
-          scratchPromised--;
-        } else {
-          page.isScratchInUse = true;
-          page.scratchSlot = scratchOut;
-          scratch[scratchOut++] = page;
-        }
-      }
+      allocator.recycle(scratch.address(), scratch.bytes());
+      return scratch;
+    } catch (Throwable e) {
+      scratch.isInUse = false;
+      throw e;
     }
   }
 
-  /** Takes back a scratch page that is no longer in use, unless that has been done. */
-  public synchronized void releaseScratch(Page page) {
-    if (page.scratchSlot >= 0 && !page.isScratchInUse) {
-      Page moved = requireNonNull(scratch[scratchOut - 1]);
-      release(page);
-      moved.scratchSlot = page.scratchSlot;
-      scratch[page.scratchSlot] = moved;
-      scratch[--scratchOut] = null;
-      page.scratchSlot = -1;
-      scratchPromised--;
-      notify();
+  /** Lets a waiting read have a buffer that is no longer in use. */
+  public void releaseScratch(Scratch scratch) {
+    scratchOf(scratch.bytes()).wakeFirstInLine();
+    if (scratch.index() == Page.OVERDRAFT) {
+      trimAllScratch();
     }
   }
 
-  /** Lends a scratch page for one read, to callers that may allocate. */
-  public void withScratch(Consumer<Page> read) {
-    Page page = takeScratch();
+  /** Lends a buffer for one read, to callers that may allocate. */
+  public void withScratch(int bytes, Consumer<Scratch> read) {
+    Scratch scratch = takeScratch(bytes);
     try {
-      read.accept(page);
+      read.accept(scratch);
     } finally {
-      page.isScratchInUse = false;
-      releaseScratch(page);
+      scratch.isInUse = false;
+      releaseScratch(scratch);
     }
   }
 
-  /** Whether a scratch page is being decoded into a cached block with a reference in a range. */
-  public synchronized boolean isDecodingInto(long firstReference, long lastReference) {
-    for (int slot = 0; slot < scratchOut; slot++) {
-      long reference = requireNonNull(scratch[slot]).decodesInto;
-      if (firstReference <= reference && reference <= lastReference) {
-        return true;
-      }
-    }
-    return false;
+  /** Whether a read has pinned a file. It costs a load for each scratch buffer. */
+  public boolean isPinned(Object file) {
+    return smallScratch.pinsFile(file) || largeScratch.pinsFile(file);
+  }
+
+  /** The same for a cached block with a reference in a range. */
+  boolean isPinned(long firstReference, long lastReference) {
+    return smallScratch.pinsBlock(firstReference, lastReference)
+        || largeScratch.pinsBlock(firstReference, lastReference);
   }
 
   /** Gives the cache a page that nobody uses, or returns null if the budget is spent. */
   public synchronized @Nullable Page takeSpare() {
+    // One page of small buffers stays, or a lone reader would add it again and again.
+    if (free == null && pooled == capacity && !largeScratch.trim(0)) {
+      smallScratch.trim(1);
+    }
     Page spare = free;
     if (spare != null) {
       free = spare.nextFree;
@@ -270,7 +250,7 @@ public final class PagePool implements AutoCloseable {
   /** Returns all memory to the system, that of pages which were never released too. */
   @Override
   public synchronized void close() {
-    collectScratch();
+    trimAllScratch();
     for (Lease lease : leases.stream().filter(it -> it.index == Page.OVERDRAFT).toList()) {
       leases.remove(lease);
       allocator.free(lease.address, Page.BYTES);
@@ -321,14 +301,14 @@ public final class PagePool implements AutoCloseable {
     }
   }
 
-  /** Takes back the scratch pages whose release failed, and returns whether there were any. */
-  @GuardedBy("this")
-  private boolean collectScratch() {
-    int before = scratchOut;
-    for (int slot = before - 1; slot >= 0; slot--) {
-      releaseScratch(requireNonNull(scratch[slot]));
+  private ScratchBuffers scratchOf(int bytes) {
+    return bytes <= SMALL_SCRATCH_BYTES ? smallScratch : largeScratch;
+  }
+
+  private synchronized void trimAllScratch() {
+    while (largeScratch.trim(0) || smallScratch.trim(0)) {
+      // A page at a time.
     }
-    return scratchOut < before;
   }
 
   private long allocate(long bytes) {

@@ -13,8 +13,9 @@ public final class Probes {
 
   /** The index of the current thread's probe with that number, counted from 0. */
   public static int place(int probe, int size) {
-    long start = Thread.currentThread().threadId() * GOLDEN;
-    long hash = probe == 0 ? start : ((start >>> 29 ^ start) + probe) * GOLDEN;
-    return (int) ((hash >>> 32) * size >>> 32);
+    long spread = (Thread.currentThread().threadId() + ((long) probe << 32)) * GOLDEN;
+    // Threads with consecutive ids start far apart. After that, they must not follow each other.
+    long hash = probe == 0 ? spread : ((spread >>> 32) ^ spread) * GOLDEN;
+    return (int) (((hash >>> 32) * size) >>> 32);
   }
 }

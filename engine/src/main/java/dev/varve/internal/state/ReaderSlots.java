@@ -3,6 +3,7 @@ package dev.varve.internal.state;
 import dev.varve.internal.scheduler.Probes;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -81,17 +82,19 @@ public final class ReaderSlots {
   }
 
   private Slot claimAnother(long viewNumber) {
-    Slot slot = tryClaim(fixed, FIXED_PROBES, viewNumber);
+    Slot slot = tryClaim(fixed, 0, FIXED_PROBES, viewNumber);
     for (Slot[] slots = overflowSlots(); slot == null; ) {
-      slot = tryClaim(slots, Math.min(OVERFLOW_PROBES, slots.length), viewNumber);
+      // At random, since a thread whose reads nest would find its usual places taken by itself.
+      int first = ThreadLocalRandom.current().nextInt();
+      slot = tryClaim(slots, first, Math.min(OVERFLOW_PROBES, slots.length), viewNumber);
       slots = slot == null ? grow(slots) : slots;
     }
     return slot;
   }
 
-  private static @Nullable Slot tryClaim(Slot[] slots, int probes, long viewNumber) {
+  private static @Nullable Slot tryClaim(Slot[] slots, int first, int probes, long viewNumber) {
     for (int probe = 0; probe < probes; probe++) {
-      Slot slot = slots[Probes.place(probe, slots.length)];
+      Slot slot = slots[Probes.place(first + probe, slots.length)];
       if (slot.view == FREE && VIEW.compareAndSet(slot, FREE, viewNumber)) {
         return slot;
       }

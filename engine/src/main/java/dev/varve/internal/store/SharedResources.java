@@ -3,6 +3,7 @@ package dev.varve.internal.store;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.io.ParkedReads;
 import dev.varve.internal.io.ReadGroups;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
@@ -28,6 +29,7 @@ public final class SharedResources implements AutoCloseable {
   final DescriptorCache descriptors;
   final IndexCache indexes = new IndexCache(Runtime.getRuntime().maxMemory());
   final ReadGroups readGroups;
+  final ParkedReads parkedReads;
   final Decompressor decompressor = new Decompressor();
   final Scheduler scheduler;
   final MemtableShare memtables;
@@ -43,6 +45,7 @@ public final class SharedResources implements AutoCloseable {
     cache = new BlockCache(pool);
     descriptors = new DescriptorCache(environment.descriptorLimit());
     readGroups = new ReadGroups(environment.fileSystem(), pool, descriptors);
+    parkedReads = new ParkedReads(environment.fileSystem());
     scheduler = environment.schedulers().apply(budget.threads());
     memtables = new MemtableShare(budget.bytes());
   }
@@ -65,6 +68,7 @@ public final class SharedResources implements AutoCloseable {
         descriptors,
         indexes,
         readGroups,
+        parkedReads,
         decompressor,
         counters,
         trash,
@@ -84,6 +88,7 @@ public final class SharedResources implements AutoCloseable {
     }
     scheduler.close();
     readGroups.close();
+    parkedReads.close();
     decompressor.close();
     pool.close();
     // Only an Error in a release excuses this.

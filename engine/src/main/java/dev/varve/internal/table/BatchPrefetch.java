@@ -7,7 +7,7 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.BlockCache;
-import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.Scratch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +81,7 @@ public final class BatchPrefetch {
     return group == null ? ReadGroup.MISSING : frames.findIn(group, offset, length);
   }
 
-  Page page() {
+  Scratch page() {
     return requireNonNull(group).page();
   }
 

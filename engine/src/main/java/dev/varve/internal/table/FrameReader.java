@@ -11,6 +11,7 @@ import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.Scratch;
 import dev.varve.internal.version.BlobInfo;
 import dev.varve.internal.version.TableInfo;
 import dev.varve.io.Allocator;
@@ -24,7 +25,6 @@ final class FrameReader implements AutoCloseable {
   /** Stands for the codec of a table that has not been described yet. */
   static final int ANY_CODEC = -1;
 
-  private static final int DECODED_OFFSET = Page.BYTES / 2;
   private static final int FOOTER_BYTES = Frame.HEADER_BYTES + Frame.POINTER_BYTES;
 
   /**
@@ -78,9 +78,16 @@ final class FrameReader implements AutoCloseable {
         new CachedFile(
             context.directory().fileSystem(),
             context.descriptors(),
+            context.pool(),
+            context.parkedReads(),
             path,
             mode,
             () -> context.readsFellBack().set(true));
+  }
+
+  /** The room that a read of that length may need, however it is aligned. */
+  static int bufferBytes(int length) {
+    return Math.min(length, Page.BYTES - 2 * Allocator.ALIGNMENT) + 2 * Allocator.ALIGNMENT;
   }
 
   Path path() {
@@ -176,7 +183,9 @@ final class FrameReader implements AutoCloseable {
 
   /** The same for chunks that are known to end by {@code end}, so that no more is read. */
   void readChunks(long firstOffset, long end, int length, ChunkSink sink) {
-    Page page = context.pool().takeScratch();
+    // Chunks are read into the first half, and decoded into the second.
+    int halfBytes = bufferBytes(Frame.HEADER_BYTES + Math.min(Limits.CHUNK_BYTES, length));
+    Scratch page = context.pool().takeScratch(2 * halfBytes);
     try {
       long offset = firstOffset;
       for (int done = 0; done < length; done += Limits.CHUNK_BYTES) {
@@ -188,19 +197,19 @@ final class FrameReader implements AutoCloseable {
         if (Frame.rawLength(page.address() + at) != raw) {
           throw damaged(offset, "a chunk has the wrong length");
         }
-        decode(page, at, offset, page, DECODED_OFFSET);
-        sink.write(done, page.address() + DECODED_OFFSET, raw);
+        decode(page, at, offset, page, halfBytes);
+        sink.write(done, page.address() + halfBytes, raw);
         offset += Frame.length(page.address() + at);
       }
     } finally {
-      page.isScratchInUse = false;
+      page.isInUse = false;
       context.pool().releaseScratch(page);
     }
   }
 
   /** Reads the header, the footer and the summary, and checks them against the manifest. */
   Summary readSummary() {
-    context.pool().withScratch(this::readHeader);
+    context.pool().withScratch(bufferBytes(FileType.HEADER_BYTES), this::readHeader);
     return readSummaryAlone();
   }
 
@@ -209,14 +218,14 @@ final class FrameReader implements AutoCloseable {
     long footerOffset = fileBytes - FOOTER_BYTES;
     long offset;
     int length;
-    Page page = context.pool().takeScratch();
+    Scratch page = context.pool().takeScratch(bufferBytes(FOOTER_BYTES));
     try {
       long footer =
           page.address() + readFrame(footerOffset, FOOTER_BYTES, Frame.FOOTER, page, true);
       offset = Frame.pointerOffset(footer + Frame.HEADER_BYTES);
       length = Frame.pointerLength(footer + Frame.HEADER_BYTES);
     } finally {
-      page.isScratchInUse = false;
+      page.isInUse = false;
       context.pool().releaseScratch(page);
     }
     if (offset < 0 || length < 0 || length > fileBytes - offset) { // A summary is never compressed.

@@ -4,6 +4,7 @@ import dev.varve.error.StoreException;
 import dev.varve.internal.block.Block;
 import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.Scratch;
 import dev.varve.io.Allocator;
 
 /**
@@ -57,7 +58,8 @@ final class ScanReadahead {
     if (endRow == row) {
       return;
     }
-    Page page = context.pool().takeScratch();
+    TableIndex blocks = table.index(); // First, since loading it takes a buffer too.
+    Scratch page = context.pool().takeScratch(FrameReader.bufferBytes((int) (end - start)));
     try {
       long pageStart = start - table.frames().read(start, (int) (end - start), page);
       for (int next = row; next != endRow; next += step) {
@@ -68,15 +70,13 @@ final class ScanReadahead {
           return;
         }
         long reference =
-            table
-                .index()
-                .admitData(page, (int) (offset - pageStart), offset, length, evicted, data);
+            blocks.admitData(page, (int) (offset - pageStart), offset, length, evicted, data);
         cache.link(indexReference, TableIndex.slotOffset(index.length(), next), reference);
       }
     } catch (StoreException leftToTheBlocksOwnRead) {
       // The blocks before it are cached.
     } finally {
-      page.isScratchInUse = false;
+      page.isInUse = false;
       context.pool().releaseScratch(page);
     }
   }

@@ -2,6 +2,7 @@ package dev.varve.internal.table;
 
 import dev.varve.internal.block.Decompressor;
 import dev.varve.internal.io.DescriptorCache;
+import dev.varve.internal.io.ParkedReads;
 import dev.varve.internal.io.ReadGroups;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
@@ -22,6 +23,7 @@ public record TableContext(
     DescriptorCache descriptors,
     IndexCache indexes,
     ReadGroups readGroups,
+    ParkedReads parkedReads,
     Decompressor decompressor,
     Counters counters,
     Trash trash,
@@ -36,6 +38,7 @@ public record TableContext(
         descriptors,
         indexes,
         readGroups,
+        parkedReads,
         decompressor,
         counters,
         trash,

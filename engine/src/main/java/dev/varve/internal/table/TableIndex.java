@@ -7,7 +7,7 @@ import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.BlockCache;
-import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.Scratch;
 import dev.varve.io.Memory;
 import dev.varve.options.Tuning;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -156,7 +156,7 @@ final class TableIndex implements AutoCloseable {
   }
 
   /** The same for a frame that has been read into a page, and is not checked yet. */
-  long admitData(Page page, int at, long offset, int length, long evicted, Block block) {
+  long admitData(Scratch page, int at, long offset, int length, long evicted, Block block) {
     context.counters().cacheMisses.increment();
     frames.check(page, at, length, offset, Frame.DATA, verifiesData);
     return admit(page, at, offset, length, 0, cache.queueAfter(evicted), block);
@@ -204,19 +204,19 @@ final class TableIndex implements AutoCloseable {
 
   private long load(
       long offset, int length, int type, int slots, BlockCache.Queue queue, @Nullable Block block) {
-    Page scratch = context.pool().takeScratch();
+    Scratch scratch = context.pool().takeScratch(FrameReader.bufferBytes(length));
     try {
       int at = frames.readFrame(offset, length, type, scratch, verifiesData || type != Frame.DATA);
       return admit(scratch, at, offset, length, slots, queue, block);
     } finally {
-      scratch.isScratchInUse = false;
+      scratch.isInUse = false;
       context.pool().releaseScratch(scratch);
     }
   }
 
   /** Decodes a checked frame into the cache. A filter has no {@code block} to check it with. */
   private long admit(
-      Page page,
+      Scratch page,
       int at,
       long offset,
       int length,
@@ -224,8 +224,8 @@ final class TableIndex implements AutoCloseable {
       BlockCache.Queue queue,
       @Nullable Block block) {
     int rawLength = Frame.rawLength(page.address() + at);
-    long reference = cache.reserve(slotOffset(rawLength, slots), queue, page);
     try {
+      long reference = cache.reserve(slotOffset(rawLength, slots), queue, page);
       frames.decode(page, at, offset, cache.page(reference), BlockCache.offset(reference));
       long address = cache.address(reference);
       if (block != null) {
@@ -243,7 +243,7 @@ final class TableIndex implements AutoCloseable {
       }
       return reference;
     } finally {
-      page.decodesInto = BlockCache.NONE;
+      page.pin.block = BlockCache.NONE;
     }
   }
 }

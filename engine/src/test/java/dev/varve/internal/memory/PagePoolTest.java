@@ -16,7 +16,7 @@ class PagePoolTest {
   void scratchPagesWhoseReleaseFailedKeepNoReaderWaiting() {
     try (PagePool pool = new PagePool(allocator, BUDGET_BYTES)) {
       for (int read = 0; read < 10 * pool.scratchPages(); read++) {
-        pool.takeScratch().isScratchInUse = false;
+        pool.takeScratch(Page.BYTES).isInUse = false;
       }
       assertThat(pool.pagesInUse()).isLessThanOrEqualTo(pool.scratchPages());
     }

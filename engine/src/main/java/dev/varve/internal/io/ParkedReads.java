@@ -1,0 +1,99 @@
+package dev.varve.internal.io;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.scheduler.Probes;
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
+import dev.varve.io.ReadQueue;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the virtual threads of one budget park while the device reads for them, since a system call
+ * would hold their carrier. Its {@link ReadPoller}s start when a read first needs them.
+ */
+public final class ParkedReads implements AutoCloseable {
+  /** A poller's work for a read is a part of its reader's, so a few cores can share one. */
+  private static final int CORES_PER_POLLER = 4;
+
+  private final FileSystem fileSystem;
+  private final AtomicReferenceArray<@Nullable ReadPoller> pollers =
+      new AtomicReferenceArray<>(
+          Math.ceilDiv(Runtime.getRuntime().availableProcessors(), CORES_PER_POLLER));
+
+  /** A poller whose thread has yet to start. */
+  @GuardedBy("this")
+  private @Nullable ReadPoller unstarted;
+
+  private volatile boolean isRefused;
+
+  public ParkedReads(FileSystem fileSystem) {
+    this.fileSystem = fileSystem;
+  }
+
+  /**
+   * Reads from the page cache, or else parks for the device. It returns too few bytes, or none,
+   * where there is no io_uring or the read fails. A plain read then gets them or says why not.
+   */
+  int tryRead(OpenFile file, long position, long address, int length) throws IOException {
+    int place = Probes.place(0, pollers.length());
+    ReadPoller poller = pollers.get(place);
+    if (poller == null ? isRefused : poller.hasEnded()) {
+      return 0;
+    }
+    if (file.readCached(position, address, length) == length) {
+      return length;
+    }
+    poller = poller != null ? poller : start(place);
+    return poller == null ? 0 : poller.read(file, position, address, length);
+  }
+
+  /** Ends the threads. No read may be in progress. */
+  @Override
+  public synchronized void close() {
+    if (unstarted != null) {
+      unstarted.close();
+    }
+    for (int place = 0; place < pollers.length(); place++) {
+      ReadPoller poller = pollers.get(place);
+      if (poller != null) {
+        poller.close();
+      }
+    }
+  }
+
+  private synchronized @Nullable ReadPoller start(int place) {
+    ReadPoller poller = pollers.get(place);
+    if (poller != null || isRefused) {
+      return poller;
+    }
+    poller = unstarted != null ? unstarted : open();
+    if (poller != null) {
+      unstarted = poller;
+      poller.start();
+      pollers.set(place, poller);
+      unstarted = null;
+    }
+    return poller;
+  }
+
+  private @Nullable ReadPoller open() {
+    ReadQueue queue;
+    try {
+      queue = fileSystem.openQueue();
+    } catch (IOException outOfDescriptors) {
+      return null; // A later read may have more luck.
+    }
+    if (queue == null) {
+      isRefused = true;
+      return null;
+    }
+    try {
+      return new ReadPoller(queue);
+    } catch (Throwable e) {
+      Failures.closeQuietly(queue);
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,273 @@
+package dev.varve.internal.io;
+
+import dev.varve.internal.scheduler.Waiting;
+import dev.varve.io.OpenFile;
+import dev.varve.io.ReadQueue;
+import dev.varve.io.ReadRequest;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread that makes the reads of parked threads through one {@link ReadQueue}.
+ *
+ * <p>A reader pushes its read on the inbox, wakes the poller if that sleeps, and parks. The poller
+ * takes the whole inbox, submits it with one system call, and unparks each reader as its read ends.
+ * Nobody takes a lock or has a timeout.
+ *
+ * <p>Waking two threads can take as long as a fast device does. So a read that has no company is
+ * made in place, and holds its carrier.
+ *
+ * <p>A reader never leaves while the kernel may write to its memory, whether it is interrupted or
+ * meets an {@code Error}. The poller keeps its state in fields, and repeats a step that has failed.
+ */
+@SuppressWarnings("ReferenceEquality")
+final class ReadPoller implements AutoCloseable {
+  /** The pause after an {@code Error}, which is likely to recur at once. */
+  private static final long RETRY_NANOS = 1_000_000;
+
+  /** One in so many lone reads parks all the same, since others may be waiting for its carrier. */
+  private static final int LONE_READS_PER_PARK = 64;
+
+  private static final AtomicIntegerFieldUpdater<ReadPoller> IN_PLACE =
+      AtomicIntegerFieldUpdater.newUpdater(ReadPoller.class, "readsInPlace");
+
+  private static final class Read extends ReadRequest {
+    final @Nullable Thread reader;
+    @Nullable Read next;
+
+    // The poller sets the first and then checks the second. A reader that fails does the reverse.
+    volatile boolean isTaken;
+    volatile boolean isAbandoned;
+
+    volatile boolean isDone;
+
+    Read(@Nullable Thread reader) {
+      this.reader = reader;
+    }
+  }
+
+  /** In the inbox once the poller takes no more reads. */
+  private static final Read ENDED = new Read(null);
+
+  private final ReadQueue queue;
+  private final Thread thread;
+
+  /** The newest read that the poller has not seen, which leads to the older ones. */
+  private final AtomicReference<@Nullable Read> inbox = new AtomicReference<>();
+
+  /** Goes up as the poller starts and stops waiting, so it is odd in between. */
+  private volatile long naps;
+
+  /** A value of {@link #naps} that somebody has ended. Set afterwards, since a wake-up may fail. */
+  private volatile long endedNap;
+
+  private volatile boolean isEnding;
+
+  /** Whether some reader is parked. A hint: the poller corrects it in each turn. */
+  private volatile boolean isBusy;
+
+  /** 0 or 1. */
+  private volatile int readsInPlace;
+
+  /** Counted by the thread that reads in place. */
+  private int loneReads;
+
+  // The rest is the poller's own.
+  private @Nullable Read firstWaiting;
+  private @Nullable Read lastWaiting;
+  private @Nullable Read toUnpark;
+  private int inQueue;
+
+  ReadPoller(ReadQueue queue) {
+    this.queue = queue;
+    thread =
+        Thread.ofPlatform()
+            .daemon()
+            .inheritInheritableThreadLocals(false)
+            .name("varve-reads")
+            .unstarted(this::run);
+  }
+
+  void start() {
+    if (thread.getState() == Thread.State.NEW) {
+      thread.start();
+    }
+  }
+
+  /** Whether its queue has failed, or it is closed. */
+  boolean hasEnded() {
+    return isEnding;
+  }
+
+  /** As {@link OpenFile#read}, but it may also return 0 for a failure. */
+  int read(OpenFile file, long position, long address, int length) throws IOException {
+    if (!isBusy && IN_PLACE.compareAndSet(this, 0, 1)) {
+      try {
+        if (++loneReads % LONE_READS_PER_PARK != 0) {
+          return file.read(position, address, length);
+        }
+      } finally {
+        readsInPlace = 0;
+      }
+    }
+    return readParked(file, position, address, length);
+  }
+
+  /** Keeps the interrupt flag. */
+  int readParked(OpenFile file, long position, long address, int length) {
+    if (!isBusy) {
+      isBusy = true;
+    }
+    Read read = new Read(Thread.currentThread());
+    read.set(file, position, address, length);
+    boolean isInterrupted = false;
+    try {
+      do {
+        read.next = inbox.get();
+        if (read.next == ENDED) {
+          return 0;
+        }
+      } while (!inbox.compareAndSet(read.next, read));
+      wake();
+      while (!read.isDone) {
+        isInterrupted |= Thread.interrupted();
+        LockSupport.park(this);
+      }
+      return read.bytesRead();
+    } catch (Throwable e) {
+      read.isAbandoned = true;
+      while (read.isTaken && !read.isDone) {
+        // Any call could fail again. The poller has a thread of its own, so this ends.
+      }
+      throw e;
+    } finally {
+      if (isInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** No read may be in progress. If it throws, it can be repeated. */
+  @Override
+  public void close() {
+    isEnding = true;
+    if (thread.isAlive()) {
+      queue.wake();
+      Waiting.join(thread);
+    }
+    Failures.closeQuietly(queue);
+  }
+
+  private void wake() {
+    long nap = naps;
+    if ((nap & 1) != 0 && endedNap != nap) {
+      queue.wake();
+      endedNap = nap;
+    }
+  }
+
+  private void run() {
+    for (boolean hasFailed = false; ; hasFailed = true) {
+      try {
+        if (hasFailed) {
+          Waiting.park(RETRY_NANOS);
+        }
+        while (!isEnding) {
+          serve();
+        }
+        end();
+        return;
+      } catch (Throwable triedAgain) {
+        // Readers depend on this thread.
+      }
+    }
+  }
+
+  private void serve() {
+    unparkEnded();
+    takeInbox(null);
+    addWaiting();
+    isBusy = inQueue > 0;
+    long awake = naps;
+    naps = awake + 1;
+    try {
+      // A wake-up that came before the last poll is spent.
+      if (inbox.get() == null && !isEnding) {
+        queue.await();
+      }
+    } catch (IOException broken) {
+      isEnding = true;
+    } finally {
+      naps = awake + 2;
+    }
+  }
+
+  /** Sends all readers back with what they have got. */
+  private void end() {
+    takeInbox(ENDED);
+    queue.stop();
+    unparkEnded();
+    addWaiting();
+  }
+
+  private void takeInbox(@Nullable Read replacement) {
+    Read newest = inbox.getAndSet(replacement);
+    if (newest == null || newest == ENDED) {
+      return;
+    }
+    Read oldest = null;
+    for (Read read = newest; read != null; ) {
+      Read older = read.next;
+      read.next = oldest;
+      oldest = read;
+      read = older;
+    }
+    if (lastWaiting == null) {
+      firstWaiting = oldest;
+    } else {
+      lastWaiting.next = oldest;
+    }
+    lastWaiting = newest;
+  }
+
+  private void addWaiting() {
+    for (Read read = firstWaiting; read != null && inQueue < ReadQueue.DEPTH; read = firstWaiting) {
+      read.isTaken = true;
+      if (!read.isDone && !read.isAbandoned && !isEnding && tryAdd(read)) {
+        inQueue++;
+      } else {
+        read.isDone = true;
+        LockSupport.unpark(read.reader);
+      }
+      firstWaiting = read.next;
+      lastWaiting = firstWaiting == null ? null : lastWaiting;
+      read.next = null;
+    }
+  }
+
+  private boolean tryAdd(Read read) {
+    try {
+      queue.add(read);
+      return true;
+    } catch (IOException leftToAPlainRead) {
+      return false;
+    }
+  }
+
+  private void unparkEnded() {
+    while (true) {
+      Read read = toUnpark != null ? toUnpark : (Read) queue.poll();
+      if (read == null) {
+        return;
+      }
+      inQueue -= toUnpark == null ? 1 : 0;
+      toUnpark = read;
+      read.isDone = true;
+      LockSupport.unpark(read.reader);
+      toUnpark = null;
+    }
+  }
+}
