@@ -66,8 +66,10 @@ class PacingTest {
     assertSmooth(putsPerSecond(6 * keys), 0.15);
   }
 
-  @Test
-  void theRewritingOfBlobFilesPacesWritersAndBoundsGarbage() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void theRewritingOfBlobFilesPacesWritersAndBoundsGarbage(int seed) {
+    random.setSeed(seed);
     open(16 * MEGABYTE, MEGABYTE / 2, KeyspaceOptions.defaults().withValueSeparation(100, 0.2));
     overwrite(keys);
 

@@ -8,8 +8,11 @@ final class Throttle {
   /** Across the band, writers go from this much above the drain rate to this much below it. */
   private static final double SWING = 0.1;
 
-  /** The measurement forgets over this many allowances, so that one odd job hardly moves it. */
-  private static final double MEMORY = 12;
+  /**
+   * The measurement forgets over this many allowances, so that one odd job hardly moves it. With
+   * more it lags when blob files begin to be rewritten, and writers overshoot.
+   */
+  private static final double MEMORY = 6;
 
   private final double bandPerAllowance;
   private double paidBytes;
@@ -37,7 +40,7 @@ final class Throttle {
     boolean jumped = debtBytes - lastDebtBytes - writtenBytes > allowanceBytes / 2;
     if (isBusy && wasBusy && elapsedNanos >= 0 && !jumped) {
       // Beyond the band the measurement has proved wrong, and is forgotten faster.
-      double kept = Math.exp(-writtenBytes / (allowanceBytes * (depth > 1 ? 1 : MEMORY)));
+      double kept = Math.exp(-writtenBytes / (allowanceBytes * (depth > 1 ? MEMORY / 2 : MEMORY)));
       // What was written and is not owed has been paid, whatever the jobs were.
       paidBytes = kept * paidBytes + writtenBytes - (debtBytes - lastDebtBytes);
       busyNanos = kept * busyNanos + elapsedNanos;
