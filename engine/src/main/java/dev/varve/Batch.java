@@ -8,6 +8,7 @@ import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.WriteBatch;
+import dev.varve.internal.state.Precondition;
 import dev.varve.options.Durability;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -108,10 +109,13 @@ public final class Batch {
     return touched(keyspace);
   }
 
-  /** Applies the writes, all of which must be for live keyspaces of the store. */
-  synchronized void writeTo(Store store, Durability durability, Runnable precondition) {
+  /**
+   * Applies the writes, all of which must be for live keyspaces of the store. Returns false if the
+   * precondition has refused them.
+   */
+  synchronized boolean writeTo(Store store, Durability durability, Precondition precondition) {
     checkKeyspaces(store);
-    store.engine().writeSide().commits().write(writes, durability, precondition);
+    return store.engine().writeSide().commits().write(writes, durability, precondition);
   }
 
   /** Adds the writes to a transaction of the store, one by one. */
@@ -119,9 +123,7 @@ public final class Batch {
     checkKeyspaces(store);
     Map<Integer, Keyspace> byId = new HashMap<>();
     keyspaces.forEach(keyspace -> byId.put(keyspace.id(), keyspace));
-    writes.setFirstSequence(1); // The reader accepts only numbered writes.
-    BatchReader write = new BatchReader();
-    write.open(writes);
+    BatchReader write = writes.reader();
     while (write.next()) {
       Keyspace keyspace = requireNonNull(byId.get(write.keyspace()));
       if (write.kind() == Kind.DELETE_RANGE) {

@@ -11,13 +11,13 @@ import dev.varve.error.WriteTimeoutException;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.Precondition;
 import dev.varve.internal.store.CheckpointWriter;
 import dev.varve.internal.store.Engine;
 import dev.varve.internal.store.Environment;
 import dev.varve.internal.store.Ingestion;
 import dev.varve.internal.store.StatsCollector;
 import dev.varve.internal.store.Verifier;
-import dev.varve.internal.write.CommitPipeline;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
@@ -166,7 +166,7 @@ public final class Store implements AutoCloseable {
     requireNonNull(durability, "durability");
     Transaction joined = joined();
     if (joined == null) {
-      batch.writeTo(this, durability, CommitPipeline.ALWAYS);
+      var _ = batch.writeTo(this, durability, Precondition.NONE);
     } else {
       engine.writeSide(); // Fails if the store is read-only.
       joined.write(batch, durability);
@@ -210,6 +210,10 @@ public final class Store implements AutoCloseable {
    * function runs again, so it should have no other effects. To write nothing it throws, and the
    * exception reaches the caller.
    *
+   * <p>After two conflicts it takes a <em>turn</em> at the keys that it lost. Other threads' writes
+   * to those keys then wait until it has committed, for a second at most. After ten conflicts the
+   * turn is at all that it read.
+   *
    * <p>On this thread, until the function returns or commits, the store's handles join the
    * transaction:
    *
@@ -245,13 +249,7 @@ public final class Store implements AutoCloseable {
     if (!hasTransacted) {
       hasTransacted = true;
     }
-    return engine.reruns.run(() -> {
-      try (Transaction transaction = begin()) {
-        R result = engine.callbacks.callIn(transaction, () -> function.apply(transaction));
-        transaction.commitUnlessCommitted();
-        return result;
-      }
-    });
+    return Transaction.runUntilCommitted(this, function);
   }
 
   /**

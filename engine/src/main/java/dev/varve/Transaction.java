@@ -7,6 +7,8 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.OpenTransaction;
 import dev.varve.internal.read.Workspace;
+import dev.varve.internal.state.Precondition;
+import dev.varve.internal.write.Reruns;
 import dev.varve.options.Durability;
 import java.time.Instant;
 import java.util.function.Function;
@@ -124,9 +126,12 @@ public final class Transaction implements AutoCloseable {
     try (open) {
       checkWhole();
       store.engine().lifecycle.checkOpen();
-      // An empty batch that was given a higher durability syncs.
-      if (!batch.isEmpty() || durability != store.engine().options.durability()) {
-        batch.writeTo(store, durability, open::validate);
+
+      if (!batch.isEmpty()) {
+        store.engine().writeSide(); // Fails if the store is read-only.
+        open.commit(precondition -> batch.writeTo(store, durability, precondition));
+      } else if (durability != store.engine().options.durability()) {
+        var _ = batch.writeTo(store, durability, Precondition.NONE); // It only syncs.
       }
       committed = true;
     }
@@ -141,10 +146,30 @@ public final class Transaction implements AutoCloseable {
     open.close();
   }
 
-  /** For {@link Store#transact}, whose function may have committed by itself. */
-  void commitUnlessCommitted() {
-    if (!committed) {
-      commit();
+  /** Does the work of an outermost {@link Store#transact}. */
+  static <R extends @Nullable Object> R runUntilCommitted(
+      Store store, Function<Transaction, R> function) {
+    Reruns reruns = new Reruns(store.engine().turns);
+    try {
+      while (true) {
+        Transaction attempt = store.begin();
+        try (attempt) {
+          R result = store.engine().callbacks.callIn(attempt, () -> function.apply(attempt));
+          if (!attempt.committed) {
+            attempt.commit();
+          }
+          return result;
+        } catch (ConflictException conflict) {
+          if (!reruns.prepare(attempt.open.conflicts(), attempt.open.reads())) {
+            throw conflict;
+          }
+        }
+      }
+    } finally {
+      if (reruns.turn != null) {
+        reruns.turn.isOver = true;
+        reruns.end();
+      }
     }
   }
 

@@ -18,6 +18,9 @@ public interface Stats {
   /** The bytes appended to the log. */
   long logBytesWritten();
 
+  /** How often commits were written to the log. Concurrent ones share one write. */
+  long logWrites();
+
   /** How often the log was synced. Concurrent durable writes share one sync. */
   long logSyncs();
 
@@ -56,6 +59,14 @@ public interface Stats {
 
   /** The time that writes were held back, summed over threads. */
   Duration stallTime();
+
+  /**
+   * How many of the {@link #stalls} were waits for the turn of a transaction that kept conflicting.
+   */
+  long turnWaits();
+
+  /** The part of {@link #stallTime} that those took. */
+  Duration turnWaitTime();
 
   /** The bytes of live tables and blob files, and of log records not yet flushed. */
   long diskBytes();

@@ -7,7 +7,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Folds the operands given to {@code Keyspace.merge} into a value, during reads and compactions.
+ * Folds the operands given to {@code Keyspace.merge} into a value, during reads and in the
+ * background.
  *
  * <p>It must be pure and thread-safe, and merging in stages must equal merging at once. If it
  * throws, or returns more than 256 MiB, compaction keeps the operands, and a read that called it

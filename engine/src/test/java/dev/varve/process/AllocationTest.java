@@ -137,7 +137,7 @@ class AllocationTest {
             "long record",
             _ -> {
               try {
-                log.preallocate(payload.length);
+                log.preallocate(1, payload.length);
                 log.append(1, payload, payload.length);
               } catch (IOException e) {
                 throw new UncheckedIOException(e);

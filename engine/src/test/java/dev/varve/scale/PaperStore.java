@@ -19,7 +19,9 @@ import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.TableProperties;
 import dev.varve.io.Platform;
 import dev.varve.options.Budget;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
+import dev.varve.spi.Merger;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.ByteBuffer;
@@ -94,7 +96,9 @@ final class PaperStore implements AutoCloseable {
   }
 
   private static Options options() {
-    return Options.defaults().withBudget(Budget.ofBytes(64 << 20));
+    return Options.defaults()
+        .withBudget(Budget.ofBytes(64 << 20))
+        .withKeyspace("sums", KeyspaceOptions.defaults().withMerger(Merger.longSum()));
   }
 
   private Environment environment() {

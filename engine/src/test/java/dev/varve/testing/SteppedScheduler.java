@@ -32,6 +32,7 @@ public final class SteppedScheduler implements Scheduler, Clock {
   private final Set<Lane> paused = EnumSet.noneOf(Lane.class);
   private Runnable afterStep = () -> {};
   private volatile long nowNanos;
+  private volatile boolean isSignalled;
   private LongSupplier wallClock = System::currentTimeMillis;
 
   public SteppedScheduler(long seed) {
@@ -99,7 +100,12 @@ public final class SteppedScheduler implements Scheduler, Clock {
 
   /** Steps until no worker has anything to do at the present time. */
   public void runUntilIdle() {
-    await(() -> !stepAny(), FOREVER);
+    await(
+        () -> {
+          isSignalled = false;
+          return !stepAny() && !isSignalled; // An idle step may still give another work.
+        },
+        FOREVER);
   }
 
   public int workerCount() {
@@ -170,6 +176,7 @@ public final class SteppedScheduler implements Scheduler, Clock {
 
     @Override
     public void signal() {
+      isSignalled = true;
       hasBegunRest = false;
     }
 
@@ -183,7 +190,7 @@ public final class SteppedScheduler implements Scheduler, Clock {
 
     @Override
     public void wake() {
-      signal();
+      hasBegunRest = false;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
@@ -45,6 +46,9 @@ public final class MemtableGarbage {
   boolean isWorthFlushing(boolean idle) {
     return views.read(view -> {
       Memtable active = view.active();
+      if (active.isFullOfRangeDeletes()) {
+        return true; // The next write would flush it, and they may be too many to weigh.
+      }
       long garbage = idle && active.hasGarbage(time::now) ? active.usedBytes() : 0;
       boolean countsDeletes = garbage > 0;
       for (long id : active.keyspaces()) {
@@ -85,7 +89,8 @@ public final class MemtableGarbage {
   private static long rangeDeletedBytes(ReadView view, LiveKeyspace keyspace, EntryTree tree) {
     RangeDeleteLog deletes = tree.rangeDeletes();
     long bytes = 0;
-    for (KeyRange range : deletes == null ? List.<KeyRange>of() : deletes.coveredRanges()) {
+    List<RangeDelete> pieces = deletes == null ? List.of() : deletes.pieces();
+    for (KeyRange range : KeyRange.union(pieces.stream().map(RangeDelete::range).toList())) {
       for (TableRun run : view.tables().runs(keyspace)) {
         bytes += run.estimateBytes(range);
       }

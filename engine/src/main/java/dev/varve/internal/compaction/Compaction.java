@@ -3,19 +3,18 @@ package dev.varve.internal.compaction;
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.NumberMap;
-import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.policy.OutputFormat;
 import dev.varve.internal.policy.Parts;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.TreeShape;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.table.CompactionReadahead;
 import dev.varve.internal.table.Damage;
 import dev.varve.internal.table.DamagedFiles;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.TableCheck;
+import dev.varve.internal.table.TableRun;
 import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.KeyspaceInfo;
 import dev.varve.internal.version.Run;
@@ -156,16 +155,21 @@ public final class Compaction extends Job {
   }
 
   private Rewrite startMerge(KeyRange range, List<CompactionReadahead> buffers) {
-    LiveVersion live = inputs.live();
-    List<RunCursor> sources = new ArrayList<>();
-    List<RangeDelete> rangeDeletes = new ArrayList<>();
-    for (Run input : plan.inputs()) {
-      List<TableInfo> tables = input.overlapping(range);
+    List<TableRun> runs =
+        plan.inputs().stream().map(it -> inputs.live().resolve(it.overlapping(range))).toList();
+    List<RunCursor> cursors = new ArrayList<>();
+    for (TableRun run : runs) {
       buffers.add(
           new CompactionReadahead(context.tables().pool(), shape.tuning().compactionReadBytes()));
-      sources.add(new RunCursor(context.tables(), buffers.getLast()).open(live.resolve(tables)));
-      tables.forEach(table -> rangeDeletes.addAll(live.table(table).rangeDeletes().all()));
+      cursors.add(new RunCursor(context.tables(), buffers.getLast()).open(run));
     }
+    Rewrite.Sources sources =
+        new Rewrite.Sources(
+            cursors,
+            () ->
+                runs.stream().map(run -> new RunCursor(context.tables(), null).open(run)).toList(),
+            window -> runs.forEach(run -> run.offerRangeDeletesTo(window)));
+
     KeyRange keys = range.intersection(plan.range());
     OutputFormat format = OutputFormat.of(shape, plan.outputLevel(), keys);
     return new Rewrite(
@@ -173,10 +177,9 @@ public final class Compaction extends Job {
         keyspace,
         sources,
         range,
-        rangeDeletes,
         Retention.forCompaction(
             context.snapshots().horizon(), plan.runsBeneath(shape.tree()), keys),
-        kept -> new Output(context.tables(), keyspace, format, copiedBlobs, kept));
+        () -> new Output(context.tables(), keyspace, format, copiedBlobs));
   }
 
   private void observeOverwrites(Output.Files outputs) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.compaction;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Fragments;
@@ -7,11 +8,13 @@ import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.MergingCursor;
+import dev.varve.internal.entry.Operands;
 import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.state.Horizon;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.io.UncheckedIOException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on, of the versions of each key, only what some reader can tell from its absence. */
@@ -19,19 +22,30 @@ final class CompactionIterator {
   private static final int NO_STRIPE = -1;
 
   private final Retention retention;
-  private final Fragments rangeDeletes;
+  private final Supplier<MergingCursor> inputAgain;
   private final OperandFolder folder;
   private final Output output;
-  private final List<HeapEntry> operands = new ArrayList<>();
+  private final Operands operands = new Operands();
+  private Fragments rangeDeletes = Fragments.NONE;
+  private @Nullable MergingCursor secondInput;
   private int stripe;
   private long entriesRead;
 
+  /** {@code inputAgain} makes a second cursor on the input, for a key with many operands. */
   CompactionIterator(
-      Retention retention, Fragments rangeDeletes, OperandFolder folder, Output output) {
+      Retention retention,
+      Supplier<MergingCursor> inputAgain,
+      OperandFolder folder,
+      Output output) {
     this.retention = retention;
-    this.rangeDeletes = rangeDeletes;
+    this.inputAgain = inputAgain;
     this.folder = folder;
     this.output = output;
+  }
+
+  /** Gives the range deletes over the keys that follow. */
+  void setRangeDeletes(Fragments fragments) {
+    rangeDeletes = fragments;
   }
 
   long entriesRead() {
@@ -70,7 +84,7 @@ final class CompactionIterator {
     boolean expired = retention.hasExpired(entry);
     if (entry.kind() == Kind.MERGE) {
       if (!expired) {
-        operands.add(HeapEntry.copyOf(entry));
+        operands.add(entry);
       }
       return false;
     }
@@ -94,11 +108,47 @@ final class CompactionIterator {
 
   private void writeOperands(Key key, @Nullable Entry base, boolean baseIsKnown)
       throws IOException {
-    if (!operands.isEmpty()) {
-      for (Entry entry : folder.fold(key, operands, base, baseIsKnown)) {
-        write(key, entry);
-      }
-      operands.clear();
+    if (operands.isEmpty()) {
+      return;
+    }
+    try {
+      folder.fold(
+          key,
+          operands,
+          (ceiling, visitor) -> readOperands(key, ceiling, visitor),
+          base,
+          baseIsKnown,
+          entry -> writeUnchecked(key, entry));
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+    operands.clear();
+  }
+
+  private void readOperands(Key key, long ceiling, Predicate<Entry> visitor) {
+    if (secondInput == null) {
+      secondInput = inputAgain.get();
+    }
+    MergingCursor versions = secondInput;
+    if (!versions.seek(key) || !versions.current().key().equals(key)) {
+      throw new StoreException("The operands of key " + key + " could not be read again");
+    }
+    for (boolean more = true; more; ) {
+      Entry entry = versions.current();
+      more =
+          entry.sequence() > ceiling
+              ? versions.skipNewer(ceiling)
+              : entry.kind() == Kind.MERGE
+                  && (retention.hasExpired(entry) || visitor.test(entry))
+                  && versions.older();
+    }
+  }
+
+  private void writeUnchecked(Key key, Entry entry) {
+    try {
+      write(key, entry);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -2,8 +2,8 @@ package dev.varve.internal.compaction;
 
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.entry.RangeDeleteLog;
+import dev.varve.internal.entry.RangeDeleteWindow;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,24 +109,25 @@ public final class Flush extends Job {
       return null;
     }
     LiveKeyspace keyspace = shares.get(part).keyspace();
-    List<MemtableCursor> cursors = new ArrayList<>();
-    List<RangeDelete> rangeDeletes = new ArrayList<>();
-    for (EntryTree tree : trees(keyspace)) {
-      cursors.add(new MemtableCursor().open(tree));
-      RangeDeleteLog log = tree.rangeDeletes();
-      rangeDeletes.addAll(log == null ? List.of() : log.upTo(lastSequence));
-    }
+    List<EntryTree> trees = trees(keyspace);
+    List<MemtableCursor> cursors = cursorsOn(trees);
+    List<RangeDeleteLog> logs =
+        trees.stream().flatMap(tree -> Stream.ofNullable(tree.rangeDeletes())).toList();
+    Consumer<RangeDeleteWindow> rangeDeletes =
+        window ->
+            logs.forEach(log ->
+                log.offerTo(window, lastSequence, it -> horizon.endOf(horizon.stripeOf(it))));
+
     TreeShape shape = tables.shape(keyspace);
     OutputFormat format =
-        OutputFormat.ofFlush(shape, rangeDeletes.isEmpty() ? span(cursors) : KeyRange.ALL);
+        OutputFormat.ofFlush(shape, logs.isEmpty() ? span(cursors) : KeyRange.ALL);
     return new Rewrite(
         context,
         keyspace,
-        cursors,
+        new Rewrite.Sources(cursors, () -> cursorsOn(trees), rangeDeletes),
         shares.get(part).range(),
-        rangeDeletes,
         Retention.forFlush(horizon, lastSequence, olderAreInTables ? shape.tree().runs() : null),
-        kept -> new Output(context.tables(), keyspace, format, Set.of(), kept));
+        () -> new Output(context.tables(), keyspace, format, Set.of()));
   }
 
   @Override
@@ -160,6 +162,10 @@ public final class Flush extends Job {
       }
     }
     shares.add(new Share(keyspace, new KeyRange(start, Key.END)));
+  }
+
+  private static List<MemtableCursor> cursorsOn(List<EntryTree> trees) {
+    return trees.stream().map(tree -> new MemtableCursor().open(tree)).toList();
   }
 
   private static KeyRange span(List<MemtableCursor> cursors) {

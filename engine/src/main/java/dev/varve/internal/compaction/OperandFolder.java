@@ -1,26 +1,43 @@
 package dev.varve.internal.compaction;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Limits;
+import dev.varve.internal.entry.Operands;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.stats.Events;
 import dev.varve.internal.table.RunCursor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shortens the operands of one key in one stripe. Only entries of equal expiry fold together, since
- * they vanish together. Without a merger, or if it throws, the operands stay as they are.
+ * Shortens the operands of one key in one stripe, in bounded memory. Only entries of equal expiry
+ * fold together, since they vanish together. Without a merger, or if it throws, the operands stay
+ * as they are.
  */
 final class OperandFolder {
+  /**
+   * A longer value takes no more operands here, and is left to the reads of its key. A merge holds
+   * about five times this, and two such values still make less than the limit of one.
+   */
+  private static final long MAX_VALUE_BYTES =
+      Math.min(Limits.MAX_VALUE_BYTES / 4, Runtime.getRuntime().maxMemory() / 32);
+
   private final LiveKeyspace keyspace;
   private final Events events;
+
+  /** Operands of one expiry that wait to be combined, newest first. */
+  private final List<HeapEntry> group = new ArrayList<>();
+
+  private long groupWeight;
+  private boolean usesMerger;
   private boolean reported;
 
   OperandFolder(LiveKeyspace keyspace, Events events) {
@@ -29,77 +46,121 @@ final class OperandFolder {
   }
 
   /**
-   * Returns entries with the same effect, newest first.
+   * Passes on entries with the same effect, newest first.
    *
    * @param base the put or tombstone beneath the operands; null if there is none. Unless it is
-   *     folded it is returned itself, so that a separated value stays where it is
+   *     folded it is passed on itself, so that a separated value stays where it is
    * @param baseIsKnown false if the value beneath lies outside this stripe or job
    */
-  List<Entry> fold(
-      Key key, List<HeapEntry> newestFirst, @Nullable Entry base, boolean baseIsKnown) {
-    if (keyspace.hasMerger()) {
-      Entry put = base != null && base.kind() == Kind.PUT ? base : null;
-      boolean foldsBase =
-          baseIsKnown
-              && (put == null || put.expiresAt() == newestFirst.getLast().expiresAt())
-              && !(put instanceof RunCursor row && row.isInDamagedFile());
-      // A failure to read is the job's, and must not pass for one of the merger.
-      byte[] value = foldsBase && put != null ? put.copyValue() : null;
+  void fold(
+      Key key,
+      Operands operands,
+      Operands.Source source,
+      @Nullable Entry base,
+      boolean baseIsKnown,
+      Consumer<Entry> output) {
+    usesMerger = keyspace.hasMerger();
+    Entry folded = usesMerger && baseIsKnown ? foldInto(key, base, operands, source) : null;
+    operands.forEachAbove(
+        folded == null ? -1 : folded.sequence(), source, it -> combine(key, it, output));
+    endGroup(key, output);
+    if (folded != null || base != null) {
+      output.accept(folded != null ? folded : requireNonNull(base));
+    }
+  }
+
+  /** Merges the oldest operands into the base. Returns null if that cannot be done. */
+  private @Nullable Entry foldInto(
+      Key key, @Nullable Entry base, Operands operands, Operands.Source source) {
+    Entry put = base != null && base.kind() == Kind.PUT ? base : null;
+    long expiresAt = operands.oldestExpiry();
+    if (put != null
+        && (put.expiresAt() != expiresAt
+            || put.valueLength() > MAX_VALUE_BYTES
+            || (put instanceof RunCursor row && row.isInDamagedFile()))) {
+      return null;
+    }
+    byte[] value = put == null ? null : put.copyValue();
+    long sequence = -1;
+    Operands.Walk walk = operands.oldestFirst(source);
+    boolean goesOn = true;
+    while (goesOn && walk.hasNext() && !walk.nextExceeds(MAX_VALUE_BYTES)) {
+      // Read outside the try: a failure to read is the job's, and not the merger's.
+      List<HeapEntry> stage = walk.next(value == null ? 0 : value.length);
+      if (stage.getFirst().expiresAt() != expiresAt) {
+        break;
+      }
+      List<HeapEntry> alike = stage.subList(0, HeapEntry.countExpiringTogether(stage));
       try {
-        List<HeapEntry> operands = newestFirst.reversed();
-        return (foldsBase ? foldInto(key, value, operands) : combineAbove(key, base, operands))
-            .reversed();
+        value = keyspace.merge(key, value, HeapEntry.valuesOf(alike));
       } catch (StoreException mergerFailure) {
-        if (!reported) {
-          events.failed("Compaction keeps some operands", mergerFailure);
-          reported = true;
-        }
+        giveUp(mergerFailure);
+        return null;
+      }
+      sequence = alike.getLast().sequence();
+      goesOn = alike.size() == stage.size() && (value == null || value.length <= MAX_VALUE_BYTES);
+    }
+    if (sequence < 0) {
+      return null;
+    }
+    return value == null
+        ? HeapEntry.tombstone(sequence)
+        : new HeapEntry(sequence, Kind.PUT, expiresAt, value);
+  }
+
+  private void combine(Key key, Entry operand, Consumer<Entry> output) {
+    boolean isCombined = usesMerger && operand.valueLength() < Operands.STAGE_BYTES / 2;
+    if (!isCombined || (!group.isEmpty() && group.getFirst().expiresAt() != operand.expiresAt())) {
+      endGroup(key, output);
+    }
+    if (!isCombined) {
+      output.accept(operand);
+      return;
+    }
+    group.add(HeapEntry.copyOf(operand));
+    groupWeight += Operands.weightOf(operand);
+    if (groupWeight >= Operands.STAGE_BYTES) {
+      shrinkGroup(key);
+      if (groupWeight >= Operands.STAGE_BYTES / 2) {
+        writeGroup(output);
       }
     }
-    return Stream.<Entry>concat(newestFirst.stream(), Stream.ofNullable(base)).toList();
   }
 
-  private List<Entry> foldInto(Key key, byte @Nullable [] base, List<HeapEntry> oldestFirst) {
-    List<HeapEntry> group = groupAt(oldestFirst, 0);
-    HeapEntry newest = group.getLast();
-    byte[] value = keyspace.merge(key, base, values(group));
-    Entry result =
-        value == null
-            ? HeapEntry.tombstone(newest.sequence())
-            : new HeapEntry(newest.sequence(), Kind.PUT, newest.expiresAt(), value);
-    return combineAbove(key, result, oldestFirst.subList(group.size(), oldestFirst.size()));
+  private void endGroup(Key key, Consumer<Entry> output) {
+    shrinkGroup(key);
+    writeGroup(output);
   }
 
-  private List<Entry> combineAbove(Key key, @Nullable Entry base, List<HeapEntry> oldestFirst) {
-    List<Entry> folded = new ArrayList<>();
-    if (base != null) {
-      folded.add(base);
+  private void writeGroup(Consumer<Entry> output) {
+    group.forEach(output);
+    group.clear();
+    groupWeight = 0;
+  }
+
+  private void shrinkGroup(Key key) {
+    if (group.size() < 2 || !usesMerger) {
+      return;
     }
-    for (int from = 0; from < oldestFirst.size(); ) {
-      List<HeapEntry> group = groupAt(oldestFirst, from);
-      HeapEntry newest = group.getLast();
-      byte[] operand = group.size() == 1 ? null : keyspace.combine(key, values(group));
-      folded.addAll(
-          operand == null
-              ? group
-              : List.of(new HeapEntry(newest.sequence(), Kind.MERGE, newest.expiresAt(), operand)));
-      from += group.size();
+    byte[] combined = null;
+    try {
+      combined = keyspace.combine(key, HeapEntry.valuesOf(group.reversed()));
+    } catch (StoreException mergerFailure) {
+      giveUp(mergerFailure);
     }
-    return folded;
+    if (combined != null) {
+      HeapEntry newest = group.getFirst();
+      group.clear();
+      group.add(new HeapEntry(newest.sequence(), Kind.MERGE, newest.expiresAt(), combined));
+      groupWeight = Operands.weightOf(group.getFirst());
+    }
   }
 
-  private static List<HeapEntry> groupAt(List<HeapEntry> operands, int from) {
-    int to = from + 1;
-    while (to < operands.size() && operands.get(to).expiresAt() == operands.get(from).expiresAt()) {
-      to++;
+  private void giveUp(StoreException mergerFailure) {
+    usesMerger = false;
+    if (!reported) {
+      events.failed("Compaction keeps some operands", mergerFailure);
+      reported = true;
     }
-    return operands.subList(from, to);
-  }
-
-  /** Copies, so that a merger that changes its arguments and then throws does no harm. */
-  private static List<byte[]> values(List<HeapEntry> operands) {
-    return operands.stream()
-        .map(HeapEntry::copyValue)
-        .collect(Collectors.toCollection(ArrayList::new));
   }
 }

@@ -69,12 +69,7 @@ final class Output implements AutoCloseable {
   /**
    * Values in the blob files {@code copiedBlobs} are copied; those in others stay where they are.
    */
-  Output(
-      TableContext context,
-      LiveKeyspace keyspace,
-      OutputFormat format,
-      Set<Long> copiedBlobs,
-      Fragments rangeDeletes) {
+  Output(TableContext context, LiveKeyspace keyspace, OutputFormat format, Set<Long> copiedBlobs) {
     this.context = context;
     TableSettings own = keyspace.settings();
     this.blobSettings = own.forLevel(own.compression(), 0, format.tableBytes());
@@ -85,8 +80,11 @@ final class Output implements AutoCloseable {
             context.directory(),
             context.pool(),
             own.forLevel(format.compression(), format.filterBitsPerKey(), format.tableBytes()),
-            format.cuts(),
-            rangeDeletes);
+            format.cuts());
+  }
+
+  void addRangeDeletes(Key from, Fragments more) throws IOException {
+    run.addRangeDeletes(from, more);
   }
 
   void beginKey(Key key) throws IOException {

@@ -153,8 +153,9 @@ final class Repair implements Pass {
             keyspace
                 .settings()
                 .forLevel(format.compression(), format.filterBitsPerKey(), format.tableBytes()),
-            List.of(),
-            description == null ? Fragments.NONE : description.rangeDeletes());
+            List.of());
+    output.addRangeDeletes(
+        Key.START, description == null ? Fragments.NONE : description.rangeDeletes());
     table.info().properties().blobs().addTo(unusedBlobBytes, 1);
     rows = new SalvageScan(files, file, table.info().sequenceShift(), _ -> file);
     return true;

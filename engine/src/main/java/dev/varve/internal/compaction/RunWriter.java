@@ -26,16 +26,19 @@ public final class RunWriter implements AutoCloseable {
    */
   private static final int BLOB_BYTES_PER_TABLE_BYTE = 32;
 
-  /** A table's summary is loaded whole. Only keys of many kilobytes make it so large. */
+  /**
+   * A table's summary is loaded whole. Only keys of many kilobytes, or thousands of range deletes,
+   * make it so large.
+   */
   private static final long MAX_SUMMARY_HEAP_BYTES = 4 << 20;
 
   private final StoreDirectory directory;
   private final TableCutter cutter;
   private final TableSettings settings;
-  private final Fragments rangeDeletes;
   private final TableBuffers buffers;
   private final List<Path> files = new ArrayList<>();
   private final List<TableInfo> finished = new ArrayList<>();
+  private Fragments rangeDeletes = Fragments.NONE;
   private @Nullable TableWriter table;
   private long finishedBytes;
 
@@ -46,12 +49,10 @@ public final class RunWriter implements AutoCloseable {
       StoreDirectory directory,
       PagePool pool,
       TableSettings settings,
-      List<OutputFormat.Cut> cuts,
-      Fragments rangeDeletes) {
+      List<OutputFormat.Cut> cuts) {
     this.directory = directory;
     this.cutter = new TableCutter(cuts, settings.tuning().tableBytes());
     this.settings = settings;
-    this.rangeDeletes = rangeDeletes;
     this.buffers = new TableBuffers(pool, settings.compression());
   }
 
@@ -64,6 +65,21 @@ public final class RunWriter implements AutoCloseable {
     if (cutter.endsBefore(key, bytes)
         || (table != null && table.summaryHeapBytes() >= MAX_SUMMARY_HEAP_BYTES)) {
       endTable(key.copy());
+    }
+  }
+
+  /**
+   * Takes the range deletes that lie from a key on, and beyond all earlier ones. That key is above
+   * all so far.
+   */
+  void addRangeDeletes(Key from, Fragments more) throws IOException {
+    if (!more.isEmpty()) {
+      Fragments unwritten = rangeDeletes.clip(new KeyRange(tableStart, Key.END));
+      if (unwritten.heapBytes() >= MAX_SUMMARY_HEAP_BYTES / 2) {
+        endTable(from);
+        unwritten = Fragments.NONE;
+      }
+      rangeDeletes = unwritten.and(more);
     }
   }
 

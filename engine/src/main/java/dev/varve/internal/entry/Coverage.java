@@ -5,11 +5,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The range deletes of one source of rows. They hide all of any older source in their range. */
 public interface Coverage {
+  /** Below every sequence number. */
+  long NOT_DELETED = -1;
+
   /**
    * The newest range delete up to a sequence number that covers a key, or a part of it that does.
-   * Allocates nothing.
    */
   @Nullable RangeDelete covering(Key key, long sequence);
+
+  /** The sequence number of that delete, or {@link #NOT_DELETED}. Allocates nothing. */
+  default long deletedAt(Key key, long sequence) {
+    RangeDelete delete = covering(key, sequence);
+    return delete == null ? NOT_DELETED : delete.sequence();
+  }
 
   /** Whether a range delete after a sequence number overlaps a range. */
   boolean hasNewer(KeyRange range, long sequence);

@@ -23,6 +23,21 @@ public abstract class EntryCursor extends Entry {
   /** Moves to the next older version of this key, or stays and returns false. */
   public abstract boolean older();
 
+  /**
+   * Moves on from a version above {@code ceiling} to the newest one that is not. If there is none
+   * it returns false, and stays on the key.
+   *
+   * @param current the key that it is on, since a search for one key does not set {@link #key()}
+   */
+  public boolean skipNewer(Key current, long ceiling) {
+    while (sequence > ceiling) {
+      if (!older()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** The exception for something that cannot be, at the current row. */
   public StoreException damaged(String problem) {
     return new StoreException("At key " + key + ", " + problem);

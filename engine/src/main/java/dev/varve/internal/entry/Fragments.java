@@ -10,6 +10,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Range deletes cut so that any two have the same range or none in common. Immutable. */
@@ -82,6 +83,22 @@ public final class Fragments implements Coverage {
 
   public Fragments retain(Predicate<RangeDelete> wanted) {
     return new Fragments(deletes.stream().filter(wanted).toList());
+  }
+
+  public long heapBytes() {
+    return deletes.stream().mapToLong(RangeDelete::heapBytes).sum();
+  }
+
+  /** These, and others that all lie beyond them. */
+  public Fragments and(Fragments later) {
+    return new Fragments(Stream.concat(deletes.stream(), later.deletes.stream()).toList());
+  }
+
+  public void offerTo(RangeDeleteWindow window) {
+    int next = limits.firstAbove(window.range().start());
+    while (next < deletes.size() && window.offer(deletes.get(next))) {
+      next++;
+    }
   }
 
   /** The parts that lie within a range. */

@@ -27,7 +27,9 @@ public record KeyRange(Key start, Key limit) {
   /** The same keys as ranges in order, none of which touches the next. */
   public static List<KeyRange> union(List<KeyRange> ranges) {
     List<KeyRange> joined = new ArrayList<>();
-    for (KeyRange range : ranges.stream().sorted(Comparator.comparing(KeyRange::start)).toList()) {
+    List<KeyRange> sorted = new ArrayList<>(ranges);
+    sorted.sort(Comparator.comparing(KeyRange::start));
+    for (KeyRange range : sorted) {
       boolean touches = !joined.isEmpty() && !joined.getLast().limit.isBefore(range.start);
       joined.add(touches ? joined.removeLast().span(range) : range);
     }
@@ -44,6 +46,14 @@ public record KeyRange(Key start, Key limit) {
 
   public boolean hasLimit() {
     return !limit.equals(Key.END);
+  }
+
+  /** Whether its start is its only key. */
+  public boolean isOneKey() {
+    int length = start.length();
+    return limit.length() == length + 1
+        && limit.array()[length] == 0
+        && start.sharedPrefix(limit) == length;
   }
 
   public boolean contains(Key key) {

@@ -62,19 +62,25 @@ public final class MergingCursor {
 
   /** Moves to the next older version of this key, or stays and returns false. */
   public boolean older() {
-    if (current().older()) {
-      return true;
-    }
-    if (tiedWithNext[order[place]]) {
-      place++;
-      return true;
-    }
-    return false;
+    return current().older() || enterOlderSource();
+  }
+
+  /**
+   * Moves on from a version above {@code ceiling} to the newest one of its source that is not, or
+   * else to the newest of the next source. Returns false if there is neither.
+   */
+  public boolean skipNewer(long ceiling) {
+    return current().skipNewer(current().key(), ceiling) || enterOlderSource();
   }
 
   /** The index of the {@linkplain #current current} source: 0 is the newest. */
   public int currentAge() {
     return order[place];
+  }
+
+  /** The index of the newest source that has the current key. */
+  public int newestAge() {
+    return order[0];
   }
 
   /**
@@ -98,6 +104,12 @@ public final class MergingCursor {
     }
     place = 0;
     return size > 0;
+  }
+
+  private boolean enterOlderSource() {
+    boolean exists = tiedWithNext[order[place]];
+    place += exists ? 1 : 0;
+    return exists;
   }
 
   /** Moves the sources that are on the leader's key, but not the leader. */

@@ -1,162 +1,129 @@
 package dev.varve.internal.entry;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.varve.internal.io.Checksums;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The range deletes of a memtable, for one writer and any number of readers.
- *
- * <p>Each delete makes a new version of a persistent treap of disjoint ranges, which shares all but
- * a few nodes with the last. Adding and searching thus take logarithmic time however the ranges
- * overlap, and a reader searches the version that its sequence number selects.
+ * The range deletes of a memtable or a transaction, for one writer and any number of readers. Each
+ * {@link #publish} leaves a version of a {@link RangeTreap}, and a reader searches the version that
+ * its sequence number selects. That number must not lie within one publication.
  */
 public final class RangeDeleteLog implements Coverage {
-  private record Node(RangeDelete piece, long priority, @Nullable Node left, @Nullable Node right) {
-    Node withChildren(@Nullable Node newLeft, @Nullable Node newRight) {
-      return new Node(piece, priority, newLeft, newRight);
-    }
-  }
+  /** What a delete of a large batch takes beside its keys, if it also cuts another in two. */
+  public static final int BYTES_PER_DELETE = 2 * RangeTreap.NODE_BYTES + 4 * Long.BYTES;
 
-  private record Step(RangeDelete delete, Node root) {}
+  private final RangeTreap treap;
 
-  private volatile Step[] steps = new Step[4];
+  /** For each version, the sequence number of its last delete and then its root. */
+  private volatile long[] versions = new long[4];
+
   private volatile int size;
-  private long nodes;
+  private long root = RangeTreap.NONE;
+
+  /** That of the last delete, until it is published; else 0. */
+  private long unpublished;
+
+  public RangeDeleteLog(Words memory) {
+    treap = new RangeTreap(memory);
+  }
 
   /** Adds a delete that is newer than all others, and not empty. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
   public void add(RangeDelete delete) {
-    Node old = size == 0 ? null : steps[size - 1].root();
-    Key start = delete.range().start();
-    Key limit = delete.range().limit();
-    Node root = leaf(delete);
-    RangeDelete cutAtStart = find(old, start);
-    if (cutAtStart != null && cutAtStart.range().start().isBefore(start)) {
-      root =
-          join(
-              leaf(
-                  new RangeDelete(
-                      new KeyRange(cutAtStart.range().start(), start), cutAtStart.sequence())),
-              root);
-    }
-    RangeDelete cutAtLimit = find(old, limit);
-    if (cutAtLimit != null && cutAtLimit.range().start().isBefore(limit)) {
-      root =
-          join(
-              root,
-              leaf(
-                  new RangeDelete(
-                      new KeyRange(limit, cutAtLimit.range().limit()), cutAtLimit.sequence())));
-    }
-    root = join(join(endingBy(old, start), root), startingFrom(old, limit));
-    if (size == steps.length) {
-      steps = Arrays.copyOf(steps, 2 * size);
-    }
-    steps[size] = new Step(delete, requireNonNull(root));
-    size++;
+    root = treap.add(root, delete.range(), delete.sequence());
+    unpublished = delete.sequence();
   }
 
-  /** The deletes up to a sequence number, oldest first. */
-  public List<RangeDelete> upTo(long sequence) {
-    int count = countUpTo(sequence);
-    return Arrays.stream(steps, 0, count).map(Step::delete).toList();
+  public boolean hasUnpublished() {
+    return unpublished != 0;
   }
 
-  /** Disjoint ranges, in order, that together hold all that the deletes cover. */
-  public List<KeyRange> coveredRanges() {
-    List<KeyRange> ranges = new ArrayList<>();
-    int count = size;
-    collect(count == 0 ? null : steps[count - 1].root(), ranges);
-    return ranges;
+  /** Shows readers the deletes so far. */
+  public void publish() {
+    if (unpublished != 0) {
+      int count = size;
+      long[] room = 2 * count < versions.length ? versions : Arrays.copyOf(versions, 4 * count);
+      treap.freeze();
+      room[2 * count] = unpublished;
+      room[2 * count + 1] = root;
+      versions = room;
+      size = count + 1;
+      unpublished = 0;
+    }
+  }
+
+  /** Forgets the deletes after a sequence number. No other thread may be reading. */
+  public void forgetAfter(long sequence) {
+    root = rootAt(sequence);
+    size = countUpTo(sequence);
+    unpublished = 0;
+  }
+
+  /** What no newer one covers of each delete, in key order. */
+  public List<RangeDelete> pieces() {
+    List<RangeDelete> pieces = new ArrayList<>();
+    var _ = treap.forEach(rootAt(Long.MAX_VALUE), Key.START, 0, pieces::add);
+    return pieces;
+  }
+
+  /**
+   * Offers the deletes up to a sequence number, less what no reader sees of them.
+   *
+   * @param reader gives the least sequence number from its argument on that some reader has
+   */
+  public void offerTo(RangeDeleteWindow window, long ceiling, LongUnaryOperator reader) {
+    long since = 0;
+    for (int next = 0; next < countUpTo(ceiling); next = countUpTo(since)) {
+      long until = Math.min(ceiling, reader.applyAsLong(versions[2 * next]));
+      var _ = treap.forEach(rootAt(until), window.range().start(), since, window::offer);
+      since = until;
+    }
+  }
+
+  /** The first range that ends after a key and was deleted after a sequence number, or null. */
+  public @Nullable KeyRange firstNewer(Key from, long sequence) {
+    List<RangeDelete> first = new ArrayList<>(1);
+    var _ = treap.forEach(rootAt(Long.MAX_VALUE), from, sequence, it -> !first.add(it));
+    return first.isEmpty() ? null : first.getFirst().range();
+  }
+
+  @Override
+  public long deletedAt(Key key, long sequence) {
+    long piece = treap.find(rootAt(sequence), key);
+    return piece == RangeTreap.NONE ? NOT_DELETED : treap.sequence(piece);
   }
 
   @Override
   public @Nullable RangeDelete covering(Key key, long sequence) {
-    int count = countUpTo(sequence);
-    return count == 0 ? null : find(steps[count - 1].root(), key);
+    long piece = treap.find(rootAt(sequence), key);
+    return piece == RangeTreap.NONE ? null : treap.read(piece);
   }
 
   @Override
   public boolean hasNewer(KeyRange range, long sequence) {
-    for (int i = countUpTo(sequence); i < size; i++) {
-      if (steps[i].delete().range().overlaps(range)) {
-        return true;
-      }
-    }
-    return false;
+    KeyRange first = firstNewer(range.start(), sequence);
+    return first != null && first.overlaps(range);
+  }
+
+  private long rootAt(long sequence) {
+    int count = countUpTo(sequence);
+    return count == 0 ? RangeTreap.NONE : versions[2 * count - 1];
   }
 
   private int countUpTo(long sequence) {
     int low = 0;
     int high = size;
-    Step[] known = steps;
+    long[] known = versions;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (known[middle].delete().sequence() <= sequence) {
+      if (known[2 * middle] <= sequence) {
         low = middle + 1;
       } else {
         high = middle;
       }
     }
     return low;
-  }
-
-  private Node leaf(RangeDelete piece) {
-    return new Node(piece, Checksums.mix(++nodes), null, null);
-  }
-
-  private static void collect(@Nullable Node node, List<KeyRange> ranges) {
-    if (node != null) {
-      collect(node.left(), ranges);
-      KeyRange range = node.piece().range();
-      boolean touches = !ranges.isEmpty() && ranges.getLast().limit().equals(range.start());
-      ranges.add(touches ? ranges.removeLast().span(range) : range);
-      collect(node.right(), ranges);
-    }
-  }
-
-  private static @Nullable RangeDelete find(@Nullable Node root, Key key) {
-    for (Node node = root; node != null; ) {
-      if (key.isBefore(node.piece().range().start())) {
-        node = node.left();
-      } else if (key.isBefore(node.piece().range().limit())) {
-        return node.piece();
-      } else {
-        node = node.right();
-      }
-    }
-    return null;
-  }
-
-  private static @Nullable Node endingBy(@Nullable Node node, Key key) {
-    if (node == null) {
-      return null;
-    }
-    return key.isBefore(node.piece().range().limit())
-        ? endingBy(node.left(), key)
-        : node.withChildren(node.left(), endingBy(node.right(), key));
-  }
-
-  private static @Nullable Node startingFrom(@Nullable Node node, Key key) {
-    if (node == null) {
-      return null;
-    }
-    return node.piece().range().start().isBefore(key)
-        ? startingFrom(node.right(), key)
-        : node.withChildren(startingFrom(node.left(), key), node.right());
-  }
-
-  private static @Nullable Node join(@Nullable Node left, @Nullable Node right) {
-    if (left == null || right == null) {
-      return left == null ? right : left;
-    }
-    return left.priority() > right.priority()
-        ? left.withChildren(left.left(), join(left.right(), right))
-        : right.withChildren(join(left, right.left()), right.right());
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.entry;
 
 import dev.varve.internal.io.Encoder;
+import dev.varve.internal.io.RecordWriter;
 
 /**
  * Writes in the form that the log stores.
@@ -12,7 +13,7 @@ import dev.varve.internal.io.Encoder;
  *
  * <p>A range delete has its start for a key and its limit for a value.
  */
-public final class WriteBatch {
+public final class WriteBatch implements RecordWriter.Payload {
   /** The flag in a tag that says an expiry follows. */
   static final int EXPIRES = 1 << 3;
 
@@ -20,6 +21,7 @@ public final class WriteBatch {
 
   private final Encoder encoded = new Encoder().putLong(0);
   private int count;
+  private int rangeDeletes;
   private long userBytes;
 
   /** Adds a put, an operand, or a delete, whose value is empty. */
@@ -33,12 +35,14 @@ public final class WriteBatch {
     if (!range.isEmpty()) {
       encode(
           Kind.DELETE_RANGE, keyspace, range.start().toBytes(), range.storedLimit(), Expiry.NEVER);
+      rangeDeletes++;
     }
   }
 
   public void clear() {
     encoded.truncate(Long.BYTES);
     count = 0;
+    rangeDeletes = 0;
     userBytes = 0;
   }
 
@@ -46,10 +50,12 @@ public final class WriteBatch {
   public Runnable savepoint() {
     int oldLength = encoded.length();
     int oldCount = count;
+    int oldRangeDeletes = rangeDeletes;
     long oldUserBytes = userBytes;
     return () -> {
       encoded.truncate(oldLength);
       count = oldCount;
+      rangeDeletes = oldRangeDeletes;
       userBytes = oldUserBytes;
     };
   }
@@ -63,16 +69,41 @@ public final class WriteBatch {
     return count;
   }
 
+  /** How many of the writes are range deletes. */
+  public int rangeDeletes() {
+    return rangeDeletes;
+  }
+
+  public WriteBatch copy() {
+    WriteBatch copy = new WriteBatch();
+    copy.encoded.truncate(0);
+    copy.encoded.append(encoded);
+    copy.count = count;
+    copy.rangeDeletes = rangeDeletes;
+    copy.userBytes = userBytes;
+    return copy;
+  }
+
+  /** A reader of its writes. That takes only numbered ones, so this numbers them from 1. */
+  public BatchReader reader() {
+    setFirstSequence(1);
+    BatchReader reader = new BatchReader();
+    reader.open(this);
+    return reader;
+  }
+
   /** The bytes of the keys and values alone. */
   public long userBytes() {
     return userBytes;
   }
 
   /** The backing array, whose first {@link #length()} bytes are the batch. */
+  @Override
   public byte[] array() {
     return encoded.array();
   }
 
+  @Override
   public int length() {
     return encoded.length();
   }

@@ -82,6 +82,12 @@ public final class Encoder {
     return putBytes(source, source.length);
   }
 
+  public void append(Encoder other) {
+    reserve(other.length);
+    System.arraycopy(other.bytes, 0, bytes, length, other.length);
+    length += other.length;
+  }
+
   public Encoder putRange(byte[] start, byte[] limit) {
     return putBytes(start).putBytes(limit);
   }

@@ -8,6 +8,7 @@ import dev.varve.io.Memory;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,17 @@ import org.jspecify.annotations.Nullable;
  * failure the owner must not repeat the kind of call that failed.
  */
 public final class RecordWriter implements AutoCloseable {
-  private static final int PAYLOAD_BYTES_PER_WRITE = Page.BYTES - RecordFormat.OVERHEAD_BYTES;
+  /** The content of a record. */
+  public interface Payload {
+    /** Its first {@link #length()} bytes count. */
+    byte[] array();
+
+    int length();
+  }
+
+  /** How full the buffer may get before a record's checksum. */
+  private static final int BUFFER_BYTES = Page.BYTES - Integer.BYTES;
+
   private static final long MIN_GROWTH_BYTES = 4 << 10;
   private static final long MAX_GROWTH_BYTES = 4 << 20;
 
@@ -46,6 +57,10 @@ public final class RecordWriter implements AutoCloseable {
 
   /** The buffer of an append. It is kept only if an {@code Error} has stopped its release. */
   private @Nullable Page borrowed;
+
+  // Where in the file the buffer of an append belongs, and how much it holds.
+  private long bufferPosition;
+  private int buffered;
 
   private long allocatedBytes;
   private volatile long end = FileType.HEADER_BYTES;
@@ -106,11 +121,11 @@ public final class RecordWriter implements AutoCloseable {
   }
 
   /**
-   * Reserves disk space for a record, and for two empty ones after it. A sync is cheaper when the
-   * file's size has not changed.
+   * Reserves disk space for some records, and for two empty ones after them. A sync is cheaper when
+   * the file's size has not changed.
    */
-  public void preallocate(int payloadBytes) throws IOException {
-    long needed = end + RecordFormat.OVERHEAD_BYTES + payloadBytes;
+  public void preallocate(int records, long payloadBytes) throws IOException {
+    long needed = end + (long) records * RecordFormat.OVERHEAD_BYTES + payloadBytes;
     long lastFolio = (needed - 1) & -FOLIO_BYTES;
     if (lastFolio >= end && needed - end <= MAX_SHORT_RECORD_BYTES) {
       growTo(Math.max(lastFolio + FOLIO_BYTES, needed + SPARE_BYTES));
@@ -122,36 +137,23 @@ public final class RecordWriter implements AutoCloseable {
 
   /** Appends a record. Only an {@link IOException} may leave a part of it in the file. */
   public void append(int type, byte[] payload, int length) throws IOException {
-    Page page = takePage();
+    Page page = beginAppend();
     try {
-      long start = end;
-      long typeAndSynced = type | synced << Byte.SIZE;
-      long buffer = page.address();
-      Memory.putInt(buffer, length);
-      Memory.putLong(buffer + RecordFormat.TYPE_AND_SYNCED_OFFSET, typeAndSynced);
-      Memory.putInt(
-          buffer + RecordFormat.CHECK_OFFSET,
-          RecordFormat.headerCheck(salt, start, length, typeAndSynced));
-      crc.reset();
-      long position = start;
-      int buffered = RecordFormat.HEADER_BYTES;
-      int done = 0;
-      do {
-        int piece = Math.min(length - done, PAYLOAD_BYTES_PER_WRITE);
-        Memory.copy(payload, done, buffer + buffered, piece);
-        page.update(crc, buffered, piece);
-        buffered += piece;
-        done += piece;
-        if (done == length) {
-          Memory.putInt(buffer + buffered, Checksums.bind((int) crc.getValue(), salt, start));
-          buffered += Integer.BYTES;
-        }
-        Transfers.writeFully(file, position, buffer, buffered);
-        position += buffered;
-        buffered = 0;
-      } while (done < length);
-      lastRecord = start;
-      end = position;
+      endAppend(page, buffer(page, type, payload, length));
+    } finally {
+      releasePage();
+    }
+  }
+
+  /** The same for one record or more, with one write for each page of them. */
+  public void append(int type, List<? extends Payload> payloads) throws IOException {
+    Page page = beginAppend();
+    try {
+      long last = 0;
+      for (int i = 0; i < payloads.size(); i++) {
+        last = buffer(page, type, payloads.get(i).array(), payloads.get(i).length());
+      }
+      endAppend(page, last);
     } finally {
       releasePage();
     }
@@ -194,6 +196,54 @@ public final class RecordWriter implements AutoCloseable {
   public void close() {
     releasePage();
     Failures.closeQuietly(file);
+  }
+
+  private Page beginAppend() {
+    bufferPosition = end;
+    buffered = 0;
+    return takePage();
+  }
+
+  /** Adds a record to the buffer, which is written whenever it is full. Returns where it starts. */
+  private long buffer(Page page, int type, byte[] payload, int length) throws IOException {
+    if (buffered + RecordFormat.HEADER_BYTES > BUFFER_BYTES) {
+      writeBuffer(page);
+    }
+    long start = bufferPosition + buffered;
+    long typeAndSynced = type | synced << Byte.SIZE;
+    long header = page.address() + buffered;
+    Memory.putInt(header, length);
+    Memory.putLong(header + RecordFormat.TYPE_AND_SYNCED_OFFSET, typeAndSynced);
+    Memory.putInt(
+        header + RecordFormat.CHECK_OFFSET,
+        RecordFormat.headerCheck(salt, start, length, typeAndSynced));
+    buffered += RecordFormat.HEADER_BYTES;
+    crc.reset();
+    for (int done = 0; done < length; ) {
+      if (buffered == BUFFER_BYTES) {
+        writeBuffer(page);
+      }
+      int piece = Math.min(length - done, BUFFER_BYTES - buffered);
+      Memory.copy(payload, done, page.address() + buffered, piece);
+      page.update(crc, buffered, piece);
+      buffered += piece;
+      done += piece;
+    }
+    Memory.putInt(page.address() + buffered, Checksums.bind((int) crc.getValue(), salt, start));
+    buffered += Integer.BYTES;
+    return start;
+  }
+
+  private void endAppend(Page page, long last) throws IOException {
+    writeBuffer(page);
+    lastRecord = last;
+    end = bufferPosition;
+  }
+
+  private void writeBuffer(Page page) throws IOException {
+    Transfers.writeFully(file, bufferPosition, page.address(), buffered);
+    bufferPosition += buffered;
+    buffered = 0;
   }
 
   private Page takePage() {

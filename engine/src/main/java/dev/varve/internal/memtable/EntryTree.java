@@ -3,8 +3,8 @@ package dev.varve.internal.memtable;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
-import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.entry.RangeDeleteLog;
+import dev.varve.internal.entry.Words;
 import dev.varve.internal.memory.PageArena;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -86,39 +86,45 @@ public final class EntryTree {
     }
   }
 
-  void deleteRange(RangeDelete delete) {
-    RangeDeleteLog log = Objects.requireNonNullElseGet(rangeDeletes, RangeDeleteLog::new);
-    log.add(delete);
+  /** Its range deletes, for the writer. */
+  RangeDeleteLog openRangeDeletes() {
+    RangeDeleteLog log =
+        Objects.requireNonNullElseGet(rangeDeletes, () -> new RangeDeleteLog(Words.in(arena)));
     rangeDeletes = log;
+    return log;
   }
 
-  /** Makes an entry the newest version of its key. If it throws, the older entries stay. */
-  void insert(Key key, long entry) {
+  /**
+   * Makes an entry the newest version of its key, and returns what {@link VersionChain#prepend}
+   * does. If it throws, the older entries stay.
+   */
+  long insert(Key key, long entry) {
     try {
-      link(key, entry);
+      return link(key, entry);
     } catch (Throwable e) {
       undo.isDue = true;
       throw e;
     }
   }
 
-  private void link(Key key, long entry) {
+  private long link(Key key, long entry) {
     entries++;
     deletes += MemtableEntry.kind(entry) == Kind.DELETE ? 1 : 0;
     bytes += key.length() + MemtableEntry.valueLength(entry);
     if (growingLeaf != 0 && Node.hasRoomAtEnd(growingLeaf, key)) {
       insert(growingLeaf, Node.count(growingLeaf), key, entry);
-      return;
+      return 0;
     }
-    long leaf = descend(key);
+    long leaf = descend(key, MemtableEntry.sequence(entry));
     int found = search(leaf, 0, key);
     growingLeaf = found == ~Node.count(leaf) && Node.nextLeaf(leaf) == 0 ? leaf : 0;
-    if (found >= 0) {
-      MemtableEntry.setOlder(entry, Node.entry(leaf, 0, found));
-      Node.replace(leaf, found, entry);
-    } else {
+    if (found < 0) {
       insert(leaf, ~found, key, entry);
+      return 0;
     }
+    long beneath = VersionChain.prepend(arena, entry, Node.entry(leaf, 0, found));
+    Node.replace(leaf, found, entry);
+    return beneath;
   }
 
   private void insert(long leaf, int index, Key key, long entry) {
@@ -127,8 +133,8 @@ public final class EntryTree {
     undo.commit();
   }
 
-  /** Returns the leaf for a key, with room for it. */
-  private long descend(Key key) {
+  /** Returns the leaf for a key, with room for it, and stamps the nodes on the way. */
+  private long descend(Key key, long sequence) {
     growingLeaf = 0; // It may be split, and memory may run out afterwards.
     if (Node.count(root) == Node.CAPACITY) {
       long newRoot = Node.create(arena, Node.height(root) + 1);
@@ -142,8 +148,9 @@ public final class EntryTree {
       int index = found >= 0 ? found : ~found - 1;
       long child = Node.child(node, index);
       fetched = Node.fetch(child, height - 1);
+      Node.stamp(child, height - 1, sequence);
       if (Node.count(child) == Node.CAPACITY) {
-        split(node, index, child, height - 1, key);
+        split(node, index, child, height - 1, key, sequence);
       } else {
         node = child;
         height--;
@@ -152,12 +159,13 @@ public final class EntryTree {
     return node;
   }
 
-  private void split(long parent, int index, long child, int height, Key inserted) {
+  private void split(long parent, int index, long child, int height, Key inserted, long sequence) {
     // Keys that arrive in order leave full nodes behind them, not half-full ones.
     boolean appending = search(child, height, inserted) == ~Node.CAPACITY;
     int at = appending ? Node.CAPACITY - 1 : Node.CAPACITY / 2;
     long separator = Node.entry(child, height, at);
     long right = Node.create(arena, height);
+    Node.stamp(right, height, sequence);
     undo.begin(parent);
     undo.begin(child);
     Node.split(child, at, right, scratch, otherScratch);

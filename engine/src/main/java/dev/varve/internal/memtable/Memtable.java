@@ -4,13 +4,15 @@ import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
-import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.entry.RangeDeleteLog;
+import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.version.Edit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +25,13 @@ public final class Memtable implements AutoCloseable {
   /** An entry's header and alignment, and its slot in a half-full leaf. */
   private static final int BYTES_PER_WRITE = MemtableEntry.HEADER_BYTES + 40;
 
-  /** Range deletes are kept on the heap, so a memtable takes only so many. */
-  private static final int RANGE_DELETE_HEAP_BYTES = 1024;
-
-  private static final long MAX_HEAP_BYTES = 8 << 20;
+  /** The background weighs all of them now and then, so a memtable takes only so many. */
+  private static final int MAX_RANGE_DELETES = 8192;
 
   private final PageArena arena;
   private final PagePool pool;
   private final NodeUndo undo = new NodeUndo();
+  private final List<RangeDeleteLog> unpublishedDeletes = new ArrayList<>(0);
   private final long bufferBytes;
   private final long logNumber;
   private final long precedingSequence;
@@ -38,7 +39,7 @@ public final class Memtable implements AutoCloseable {
   private volatile @Nullable MemtableFilter filter;
   private volatile long lastSequence;
   private long lastAdded;
-  private long rangeDeleteBytes;
+  private long rangeDeletes;
 
   private long earliestExpiry = Expiry.NEVER;
 
@@ -57,28 +58,32 @@ public final class Memtable implements AutoCloseable {
     return new Memtable(pool, bufferBytes, start.firstLog(), start.lastSequence());
   }
 
-  /** Adds the current write of a batch. Readers ignore it until it is published. */
-  public void add(BatchReader write) {
+  /**
+   * Adds the current write of a batch. Readers ignore it until it is published. Returns how many
+   * versions of its key lie beneath it for every eighth of a long chain, and else 0.
+   */
+  public long add(BatchReader write) {
     if (write.kind() == Kind.DELETE_RANGE) {
       deleteRange(write.keyspace(), new RangeDelete(write.range(), write.sequence()));
-      return;
+      return 0;
     }
     lastAdded = write.sequence();
     EntryTree tree = treeFor(write.keyspace());
     MemtableFilter keys = filter;
     (keys == null || keys.isOutgrown() ? growFilter() : keys).add(KeyHash.of(write.key()));
-    tree.insert(write.key(), MemtableEntry.create(arena, write));
-
     earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
+    return tree.insert(write.key(), MemtableEntry.create(arena, write));
   }
 
   /** As {@link #add}. */
   public void deleteRange(int keyspace, RangeDelete delete) {
     lastAdded = delete.sequence();
-    treeFor(keyspace).deleteRange(delete);
-    KeyRange range = delete.range();
-    rangeDeleteBytes +=
-        RANGE_DELETE_HEAP_BYTES + range.start().length() + range.storedLimit().length;
+    RangeDeleteLog log = treeFor(keyspace).openRangeDeletes();
+    if (!log.hasUnpublished()) {
+      unpublishedDeletes.add(log);
+    }
+    log.add(delete);
+    rangeDeletes++;
   }
 
   /** Whether a batch has failed half way. Publishing a later write would then show its remains. */
@@ -88,6 +93,9 @@ public final class Memtable implements AutoCloseable {
 
   /** Makes the writes up to a sequence number visible, all at once. */
   public void publish(long sequence) {
+    while (!unpublishedDeletes.isEmpty()) {
+      unpublishedDeletes.removeLast().publish();
+    }
     lastSequence = sequence;
   }
 
@@ -124,18 +132,22 @@ public final class Memtable implements AutoCloseable {
   }
 
   public boolean isFull() {
-    return usedBytes() >= bufferBytes || rangeDeleteBytes >= MAX_HEAP_BYTES;
+    return usedBytes() >= bufferBytes || isFullOfRangeDeletes();
+  }
+
+  public boolean isFullOfRangeDeletes() {
+    return rangeDeletes >= MAX_RANGE_DELETES;
   }
 
   /** Whether a flush could free any space. The clock is read only if some entry expires. */
   public boolean hasGarbage(LongSupplier now) {
-    return rangeDeleteBytes > 0
+    return rangeDeletes > 0
         || trees.values().stream().anyMatch(tree -> tree.deletes() > 0)
         || (earliestExpiry != Expiry.NEVER && earliestExpiry <= now.getAsLong());
   }
 
   public long usedBytes() {
-    return arena.usedBytes() + rangeDeleteBytes;
+    return arena.usedBytes();
   }
 
   /** The memory that it has taken from the budget. */
@@ -143,9 +155,16 @@ public final class Memtable implements AutoCloseable {
     return arena.heldBytes();
   }
 
-  /** About how much more memory a batch will take. */
-  public long growthFor(long userBytes, int writes) {
-    return arena.growthFor(userBytes + (long) writes * BYTES_PER_WRITE);
+  /** About how many bytes a batch will use. */
+  public static long bytesFor(WriteBatch batch) {
+    return batch.userBytes()
+        + (long) (batch.count() - batch.rangeDeletes()) * BYTES_PER_WRITE
+        + (long) batch.rangeDeletes() * RangeDeleteLog.BYTES_PER_DELETE;
+  }
+
+  /** About how much more memory it will hold once it uses so many more bytes. */
+  public long growthFor(long bytes) {
+    return arena.growthFor(bytes);
   }
 
   /** Frees the memory. No reader may be left. */

@@ -89,12 +89,18 @@ public final class MemtableCursor extends EntryCursor {
 
   @Override
   public boolean older() {
-    long older = MemtableEntry.older(entry);
+    long older = VersionChain.older(entry);
     if (older == MemtableEntry.NONE) {
       return false;
     }
     loadVersion(older);
     return true;
+  }
+
+  @Override
+  public boolean skipNewer(Key current, long ceiling) {
+    loadVersion(VersionChain.floor(entry, ceiling));
+    return sequence <= ceiling;
   }
 
   @Override

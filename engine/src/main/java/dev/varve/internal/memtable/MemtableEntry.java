@@ -13,10 +13,11 @@ import dev.varve.io.Memory;
  * The layout of one version of a key. It never changes once it is in the tree.
  *
  * <pre>
- * | older version: address | sequence: u56, tag: u8 | key length: u32 | value length: u32 | key | expiry, if flagged | value |
+ * | link | sequence: u56, tag: u8 | key length: u24, depth: u8 | value length: u32 | key | expiry, if flagged | value |
  * </pre>
  *
- * <p>In place of a long value stand the addresses of its chunks.
+ * <p>The link and the depth are those of {@link VersionChain}. In place of a long value stand the
+ * addresses of its chunks.
  */
 final class MemtableEntry {
   static final long NONE = 0;
@@ -25,6 +26,8 @@ final class MemtableEntry {
   private static final int EXPIRES = 1 << 3;
   private static final int TRAILER = 8;
   private static final int KEY_LENGTH = 16;
+  private static final int DEPTH = 19;
+  private static final int KEY_LENGTH_MASK = (1 << 24) - 1;
   private static final int VALUE_LENGTH = 20;
 
   private MemtableEntry() {}
@@ -40,7 +43,7 @@ final class MemtableEntry {
     long entry =
         arena.allocate(
             HEADER_BYTES + keyLength + (expires ? Long.BYTES : 0) + valueBytes, Long.BYTES);
-    setOlder(entry, NONE);
+    Memory.putLong(entry, NONE);
     Memory.putLong(
         entry + TRAILER, write.sequence() << Byte.SIZE | write.kind() | (expires ? EXPIRES : 0));
     Memory.putInt(entry + KEY_LENGTH, keyLength);
@@ -85,12 +88,17 @@ final class MemtableEntry {
     return true;
   }
 
-  static long older(long entry) {
+  static long link(long entry) {
     return Memory.getLong(entry);
   }
 
-  static void setOlder(long entry, long older) {
-    Memory.putLong(entry, older);
+  static int depth(long entry) {
+    return Memory.getByte(entry + DEPTH);
+  }
+
+  static void setLink(long entry, long link, int depth) {
+    Memory.putLong(entry, link);
+    Memory.putByte(entry + DEPTH, (byte) depth);
   }
 
   static long sequence(long entry) {
@@ -102,7 +110,7 @@ final class MemtableEntry {
   }
 
   static int keyLength(long entry) {
-    return Memory.getInt(entry + KEY_LENGTH);
+    return Memory.getInt(entry + KEY_LENGTH) & KEY_LENGTH_MASK;
   }
 
   static int valueLength(long entry) {

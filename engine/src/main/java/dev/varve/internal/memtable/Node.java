@@ -9,13 +9,16 @@ import java.lang.invoke.VarHandle;
  * The layout of a B+tree node.
  *
  * <pre>
- * node: | version | count: u32 | prefix length: u32 | low fence | high fence | next leaf | height | slots |
+ * node: | version | count: u32 | prefix length: u32 | low fence | high fence | next leaf | height | slots | stamp |
  * slot: | head | entry | child, unless in a leaf |
  * </pre>
  *
  * <p>A leaf's slot holds the newest entry of a key; an inner one, the first entry under its child.
  * All keys between the fences share a prefix, and a head is the eight bytes after it, so a search
  * seldom leaves the node.
+ *
+ * <p>No entry beneath a node is newer than its stamp, unless the node is the last of its height.
+ * The stamp comes last, where a search seldom reads, since each write beneath changes it.
  *
  * <p>The version is odd while the writer changes the node. A reader confirms that it has not moved
  * before following any address.
@@ -46,7 +49,7 @@ final class Node {
 
   /** An empty node with no fences. Leaves have height 0. */
   static long create(PageArena arena, int height) {
-    long node = arena.allocate(SLOTS + CAPACITY * slotBytes(height), CACHE_LINE_BYTES);
+    long node = arena.allocate(stampOffset(height) + Long.BYTES, CACHE_LINE_BYTES);
     for (int offset = 0; offset < HEIGHT; offset += Long.BYTES) {
       Memory.putLong(node + offset, 0);
     }
@@ -189,6 +192,20 @@ final class Node {
     Memory.putLong(slot(leaf, 0, index) + SLOT_ENTRY, entry);
   }
 
+  static void stamp(long node, int height, long sequence) {
+    Memory.putLong(node + stampOffset(height), sequence);
+  }
+
+  static boolean mayHoldNewer(long node, int height, long sequence) {
+    return highFence(node) == MemtableEntry.NONE
+        || Memory.getLong(node + stampOffset(height)) > sequence;
+  }
+
+  /** An entry with the least key that belongs to the right of the node, if any does. */
+  static long highFence(long node) {
+    return Memory.getLong(node + HIGH_FENCE);
+  }
+
   static int count(long node) {
     return Memory.getInt(node + COUNT);
   }
@@ -235,6 +252,10 @@ final class Node {
 
   private static long slot(long node, int height, int index) {
     return node + SLOTS + (long) index * slotBytes(height);
+  }
+
+  private static int stampOffset(int height) {
+    return SLOTS + CAPACITY * slotBytes(height);
   }
 
   private static int slotBytes(int height) {

@@ -1,108 +1,114 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.entry.Coverage;
-import dev.varve.internal.entry.EntryCursor;
-import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.KeyRanges;
+import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
+import dev.varve.internal.memtable.NewerKeys;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.table.RunCursor;
 import dev.varve.internal.table.Table;
+import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableRun;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks for writes to what a transaction has read, made since it began. The evidence is in the
- * store itself: the transaction's read point makes compaction keep it, so no flush can hide a
- * conflict or cause a false one. Tables that hold nothing so new are not read.
+ * Finds which of some ranges were written after a sequence number. The evidence is in the store
+ * itself: a transaction's read point makes compaction keep it, so no flush can hide a conflict or
+ * cause a false one.
+ *
+ * <p>In memtables it goes by turns to the next newer write and to the next range, so it costs a
+ * search for each of whichever are fewer. Tables and blocks that hold nothing so new are not read.
  */
 final class ConflictCheck {
-  private final ReadContext context;
+  /** Up to so many keys, looking each up is cheaper than looking for newer writes. */
+  private static final int FEW_KEYS = 8;
+
+  private final TableContext tables;
   private final ReadView view;
-  private final long began;
-  private final long beganAtMillis;
-  private final MemtableCursor inMemory = new MemtableCursor();
-  private final RunCursor onDisk;
+  private final long since;
 
-  /** The caller is inside a read, and holds the write lock. */
-  ConflictCheck(ReadContext context, ReadView view, ReadPoint point) {
-    this.context = context;
+  /** The caller is inside a read. */
+  ConflictCheck(TableContext tables, ReadView view, long since) {
+    this.tables = tables;
     this.view = view;
-    began = point.sequence();
-    beganAtMillis = point.time();
-    onDisk = new RunCursor(context.tables(), null);
+    this.since = since;
   }
 
-  /** Says what has changed, if anything has. */
-  Optional<String> conflictIn(Workspace workspace) {
-    LiveKeyspace keyspace = workspace.keyspace();
-    keyspace.checkLive();
-    if (workspace.earliestExpiry() != Expiry.NEVER
-        || (keyspace.mayExpire() && workspace.hasRead())) {
-      long now = context.time().now();
-      if (workspace.earliestExpiry() <= now) {
-        context.time().witness(workspace.earliestExpiry());
-        return Optional.of("a row that it read in " + keyspace.name() + " has expired");
-      }
-      if (now < beganAtMillis) {
-        return Optional.of("the clock was set back, so rows of " + keyspace.name() + " may return");
-      }
-    }
-    if (view.sequence() == began) {
-      return Optional.empty();
-    }
-    return Stream.concat(
-            workspace.keysRead().stream().map(key -> new KeyRange(key, key.successor())),
-            workspace.rangesRead().stream())
-        .filter(range -> changedInMemory(keyspace, range) || changedOnDisk(keyspace, range))
-        .findFirst()
-        .map(range ->
-            "what it read in "
-                + keyspace.name()
-                + " from key "
-                + range.start()
-                + " on has changed");
+  /** Whether it would have to read files. */
+  boolean needsTables() {
+    return view.version().flushed().lastSequence() > since;
   }
 
-  private boolean changedInMemory(LiveKeyspace keyspace, KeyRange range) {
-    for (Memtable memtable : view.memtables()) {
-      EntryTree tree = memtable.tree(keyspace.id());
-      if (tree != null
-          && memtable.lastSequence() > began
-          && changed(inMemory.open(tree), tree.rangeDeletes(), range)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private boolean changedOnDisk(LiveKeyspace keyspace, KeyRange range) {
-    for (TableRun run : view.tables().runs(keyspace)) {
-      for (Table table : run.overlapping(range)) {
-        if (table.info().maxSequence() > began
-            && changed(onDisk.open(new TableRun(List.of(table))), table.rangeDeletes(), range)) {
-          return true;
+  /** The ranges that have changed, some perhaps more than once. */
+  List<KeyRange> changed(LiveKeyspace keyspace, KeyRanges read) {
+    List<KeyRange> changed = new ArrayList<>(0);
+    for (int age = 0; age < view.memtableCount(); age++) {
+      Memtable memtable = view.memtable(age);
+      EntryTree tree = memtable.lastSequence() > since ? memtable.tree(keyspace.id()) : null;
+      if (tree != null) {
+        addChanged(read, range -> firstNewerRow(tree, range, read.size() <= FEW_KEYS), changed);
+        RangeDeleteLog deletes = tree.rangeDeletes();
+        if (deletes != null) {
+          addChanged(read, range -> deletes.firstNewer(range.start(), since), changed);
         }
       }
     }
-    return false;
+    if (needsTables()) {
+      for (TableRun run : view.tables().runs(keyspace)) {
+        read.inOrder().stream().filter(range -> hasChanged(run, range)).forEach(changed::add);
+      }
+    }
+    return changed;
   }
 
-  private boolean changed(EntryCursor rows, @Nullable Coverage deletes, KeyRange range) {
-    for (boolean onKey = rows.seek(range.start());
-        onKey && rows.key().isBefore(range.limit());
-        onKey = rows.next()) {
-      if (rows.sequence() > began) {
+  /**
+   * {@code firstNewer} gives a range from the start of its argument on, before which nothing is
+   * newer and which is newer itself unless it is empty; or null if nothing more is.
+   */
+  private static void addChanged(
+      KeyRanges read, Function<KeyRange, @Nullable KeyRange> firstNewer, List<KeyRange> changed) {
+    for (int next = 0; next < read.size(); ) {
+      KeyRange range = read.get(next);
+      KeyRange newer = firstNewer.apply(range);
+      if (newer == null) {
+        return;
+      }
+      if (newer.overlaps(range)) {
+        changed.add(range);
+        next++;
+      } else {
+        next = newer.isEmpty() ? next + 1 : read.firstEndingAfter(newer.start());
+      }
+    }
+  }
+
+  private @Nullable KeyRange firstNewerRow(EntryTree tree, KeyRange range, boolean isOneOfFew) {
+    if (isOneOfFew && range.isOneKey()) {
+      MemtableCursor row = new MemtableCursor().open(tree);
+      return row.find(range.start()) && row.sequence() > since
+          ? range
+          : new KeyRange(range.limit(), range.limit());
+    }
+    Key key = NewerKeys.first(tree, range.start(), since);
+    return key == null ? null : new KeyRange(key, key.successor());
+  }
+
+  private boolean hasChanged(TableRun run, KeyRange range) {
+    for (Table table : run.overlapping(range)) {
+      if (table.info().maxSequence() > since
+          && (new RunCursor(tables, null).open(new TableRun(List.of(table))).hasNewer(range, since)
+              || table.rangeDeletes().hasNewer(range, since))) {
         return true;
       }
     }
-    return deletes != null && deletes.hasNewer(range, began);
+    return false;
   }
 }

@@ -1,33 +1,19 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
-import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.KeyHash;
-import dev.varve.internal.entry.RangeDelete;
-import dev.varve.internal.memtable.EntryTree;
-import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.memtable.MemtableCursor;
+import dev.varve.internal.entry.Limits;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.RunCursor;
-import dev.varve.internal.table.TableRun;
 import org.jspecify.annotations.Nullable;
 
 /** The search for one key at a time, with all the objects it needs, for one call at a time. */
 final class Lookup {
-  /** What one source had to say. */
-  private enum Outcome {
-    /** The cursor is on a put or a delete. */
-    FOUND,
-    RANGE_DELETED,
-    LOOK_FURTHER
-  }
 
   final Key key = new Key();
   final Destination destination = new Destination();
@@ -35,16 +21,21 @@ final class Lookup {
 
   private final Views views;
   private final StoreTime time;
-  private final Resolver resolver = new Resolver();
-  private final MemtableCursor inMemory = new MemtableCursor();
-  private final RunCursor onDisk;
+  private final Resolver resolver;
+  private final KeySearch search;
   private long sequence;
 
   Lookup(ReadContext context) {
+    this(context, Limits.MAX_VALUE_BYTES);
+  }
+
+  /** One that gives up on a merged value above a length. */
+  Lookup(ReadContext context, int maxValueBytes) {
     views = context.views();
     time = context.time();
     lookahead = new BatchLookahead(context);
-    onDisk = RunCursor.prefetching(context.tables(), lookahead.prefetch);
+    resolver = new Resolver(context, maxValueBytes);
+    search = new KeySearch(RunCursor.prefetching(context.tables(), lookahead.prefetch));
   }
 
   /** Fixes the point in time for the searches of one call, and returns the view to search. */
@@ -79,65 +70,22 @@ final class Lookup {
   /** Returns the row of {@link #key}, readable until the next search, or null. */
   @Nullable Entry find(ReadView view, LiveKeyspace keyspace, @Nullable Workspace workspace) {
     resolver.beginKey();
-    TableRun[] runs = view.tables().runs(keyspace);
-    if (workspace == null) {
-      return resolve(keyspace, searchStore(view, keyspace, runs));
+    Entry last = null;
+    if (workspace != null) {
+      keyspace.checkLive();
+      last = KeySearch.inWorkspace(workspace, key, workspace.mark(), resolver);
+      if (last == null) {
+        workspace.noteRead(key);
+      }
     }
-    PendingCursor own = workspace.cursor();
-    Outcome outcome = consult(own, own.find(key), workspace.coverage(), workspace.lastSequence());
-    Entry last = outcome == Outcome.FOUND ? own : null;
-    if (outcome == Outcome.LOOK_FURTHER) {
-      workspace.noteRead(key);
-      last = searchStore(view, keyspace, runs);
-    }
-    Entry row = resolve(keyspace, last);
-    workspace.noteExpiry(resolver.earliestExpiry());
-    return row;
-  }
-
-  private @Nullable Entry resolve(LiveKeyspace keyspace, @Nullable Entry last) {
-    Entry row = resolver.resolve(keyspace, key, last);
+    last = last != null ? last : search.inStore(view, keyspace, key, sequence, resolver);
+    Entry row = resolver.resolve(view, keyspace, workspace, key, last);
     if (resolver.latestExpired() != Long.MIN_VALUE) {
       time.witness(resolver.latestExpired());
     }
+    if (workspace != null) {
+      workspace.noteExpiry(resolver.earliestExpiry());
+    }
     return row;
-  }
-
-  /** Gathers operands, and returns the put or delete beneath them if there is one. */
-  private @Nullable Entry searchStore(ReadView view, LiveKeyspace keyspace, TableRun[] runs) {
-    long hash = KeyHash.of(key);
-    for (int age = 0; age < view.memtableCount(); age++) {
-      Memtable memtable = view.memtable(age);
-      EntryTree tree = memtable.tree(keyspace.id());
-      if (tree != null) {
-        boolean hasKey = memtable.mayContain(hash) && inMemory.open(tree).find(key);
-        Outcome outcome = consult(inMemory, hasKey, tree.rangeDeletes(), sequence);
-        if (outcome != Outcome.LOOK_FURTHER) {
-          return outcome == Outcome.FOUND ? inMemory : null;
-        }
-      }
-    }
-    for (TableRun run : runs) {
-      Outcome outcome = consult(onDisk, onDisk.open(run).find(key, hash), run.coverage(), sequence);
-      if (outcome != Outcome.LOOK_FURTHER) {
-        return outcome == Outcome.FOUND ? onDisk : null;
-      }
-    }
-    return null;
-  }
-
-  /** Range deletes count even where the source lacks the key: a filter speaks only of rows. */
-  private Outcome consult(
-      EntryCursor versions, boolean hasKey, @Nullable Coverage coverage, long ceiling) {
-    RangeDelete delete = coverage == null ? null : coverage.covering(key, ceiling);
-    for (boolean more = hasKey; more; more = versions.older()) {
-      if (delete != null && versions.sequence() < delete.sequence()) {
-        break;
-      }
-      if (versions.sequence() <= ceiling && !resolver.absorb(versions)) {
-        return Outcome.FOUND;
-      }
-    }
-    return delete == null ? Outcome.LOOK_FURTHER : Outcome.RANGE_DELETED;
   }
 }

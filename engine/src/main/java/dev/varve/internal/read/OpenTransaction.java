@@ -1,19 +1,34 @@
 package dev.varve.internal.read;
 
 import dev.varve.error.ConflictException;
+import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Footprint;
+import dev.varve.internal.entry.KeyRanges;
+import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.Precondition;
 import dev.varve.internal.state.ReadPoint;
-import dev.varve.internal.state.ReadView;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The reads of a transaction in progress, and the check that lets it commit. */
 public final class OpenTransaction implements AutoCloseable {
+  /** How often a commit lets go of the write lock, rather than check much under it. */
+  private static final int MAX_DEFERRALS = 3;
+
+  /** Up to so many searches are made under the lock at once: a fraction of a millisecond. */
+  private static final int MAX_SEARCHES_UNDER_LOCK = 256;
+
   private final ReadContext context;
   private final ReadPoint point;
   private final Map<LiveKeyspace, Workspace> workspaces = new LinkedHashMap<>();
+
+  private Footprint reads = Footprint.NONE;
+  private Footprint conflicts = Footprint.NONE;
 
   public OpenTransaction(ReadContext context) {
     this.context = context;
@@ -32,21 +47,39 @@ public final class OpenTransaction implements AutoCloseable {
   /** Returns what forgets the writes that are made from now on. Reads stay noted. */
   public Runnable savepoint() {
     Map<Workspace, Long> marks = new HashMap<>();
-    workspaces.values().forEach(workspace -> marks.put(workspace, workspace.lastSequence()));
+    workspaces.values().forEach(workspace -> marks.put(workspace, workspace.mark()));
     return () -> workspaces.values().forEach(it -> it.forgetAfter(marks.getOrDefault(it, 0L)));
   }
 
   /**
-   * Runs between two writes, just before the transaction's own.
+   * Checks its reads against all writes so far, with no lock. Then has {@code write} apply its
+   * writes, on the condition that none of the few that came meanwhile has changed a read either.
    *
    * @throws ConflictException if a read would now give another result
    */
-  public void validate() {
-    Optional<String> conflict = context.views().read(this::conflictIn);
-    if (conflict.isPresent()) {
-      context.tables().counters().conflicts.increment();
-      throw new ConflictException("The transaction was not applied: " + conflict.get());
+  public void commit(Predicate<Precondition> write) {
+    for (Workspace workspace : workspaces.values()) {
+      reads = reads.with(workspace.keyspace().id(), workspace.rangesRead());
     }
+    long checked = point.sequence();
+    for (int round = 0; ; round++) {
+      long since = checkFrom(checked);
+      boolean mayDefer = round < MAX_DEFERRALS;
+      if (write.test(ahead -> isStillValid(since, ahead, mayDefer))) {
+        return;
+      }
+      checked = since;
+    }
+  }
+
+  /** All that it has read, once it has tried to commit. */
+  public Footprint reads() {
+    return reads;
+  }
+
+  /** The reads that others' writes have changed, once its commit has failed. */
+  public Footprint conflicts() {
+    return conflicts;
   }
 
   @Override
@@ -54,15 +87,95 @@ public final class OpenTransaction implements AutoCloseable {
     point.close();
   }
 
-  private Optional<String> conflictIn(ReadView view) {
-    ConflictCheck check = new ConflictCheck(context, view, point);
-    point.checkOpen();
-    for (Workspace workspace : workspaces.values()) {
-      Optional<String> conflict = check.conflictIn(workspace);
-      if (conflict.isPresent()) {
-        return conflict;
+  /** Returns the last write that it has checked against. */
+  private long checkFrom(long since) {
+    String problem = findExpiry();
+    if (problem != null) {
+      throw conflict(problem);
+    }
+    long last = context.views().current().sequence();
+    if (last > since && !reads.isEmpty()) {
+      conflicts =
+          context.views().read(view -> changes(new ConflictCheck(context.tables(), view, since)));
+    }
+    for (LiveKeyspace keyspace : workspaces.keySet()) {
+      KeyRanges changed = conflicts.byKeyspace().get(keyspace.id());
+      if (changed != null) {
+        throw conflict(
+            "what it read in "
+                + keyspace.name()
+                + " from key "
+                + changed.get(0).start()
+                + " on has changed");
       }
     }
-    return Optional.empty();
+    return last;
+  }
+
+  /** A no may only mean that it is better found out without the lock. */
+  private boolean isStillValid(long since, List<WriteBatch> ahead, boolean mayDefer) {
+    point.checkOpen();
+    if (findExpiry() != null) {
+      return false;
+    }
+    if (reads.isEmpty()) {
+      return true;
+    }
+    for (WriteBatch batch : ahead) {
+      if (reads.isWrittenBy(batch)) {
+        return false;
+      }
+    }
+    long writes = context.views().current().sequence() - since;
+    return writes == 0
+        || context
+            .views()
+            .read(view -> {
+              ConflictCheck check = new ConflictCheck(context.tables(), view, since);
+              boolean isCostly =
+                  check.needsTables()
+                      || (writes > MAX_SEARCHES_UNDER_LOCK
+                          && countReads() > MAX_SEARCHES_UNDER_LOCK);
+              return !(mayDefer && isCostly) && changes(check).isEmpty();
+            });
+  }
+
+  private Footprint changes(ConflictCheck check) {
+    point.checkOpen();
+    Footprint changed = Footprint.NONE;
+    for (LiveKeyspace keyspace : workspaces.keySet()) {
+      KeyRanges read = reads.byKeyspace().get(keyspace.id());
+      changed = read == null ? changed : changed.with(keyspace.id(), check.changed(keyspace, read));
+    }
+    return changed;
+  }
+
+  private long countReads() {
+    return reads.byKeyspace().values().stream().mapToLong(KeyRanges::size).sum();
+  }
+
+  /** Says how the time has changed what it read, if it has. */
+  private @Nullable String findExpiry() {
+    for (Workspace workspace : workspaces.values()) {
+      LiveKeyspace keyspace = workspace.keyspace();
+      keyspace.checkLive();
+      if (workspace.earliestExpiry() != Expiry.NEVER
+          || (keyspace.mayExpire() && workspace.hasRead())) {
+        long now = context.time().now();
+        if (workspace.earliestExpiry() <= now) {
+          context.time().witness(workspace.earliestExpiry());
+          return "a row that it read in " + keyspace.name() + " has expired";
+        }
+        if (now < point.time()) {
+          return "the clock was set back, so rows of " + keyspace.name() + " may return";
+        }
+      }
+    }
+    return null;
+  }
+
+  private ConflictException conflict(String problem) {
+    context.tables().counters().conflicts.increment();
+    return new ConflictException("The transaction was not applied: " + problem);
   }
 }

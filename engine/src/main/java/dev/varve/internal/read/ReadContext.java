@@ -1,6 +1,7 @@
 package dev.varve.internal.read;
 
 import dev.varve.internal.scheduler.Mutex;
+import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.StoreTime;
@@ -20,4 +21,5 @@ public record ReadContext(
     StoreTime time,
     Lifecycle lifecycle,
     Mutex writeLock,
+    FoldCache folds,
     ReadMode readMode) {}

@@ -1,24 +1,35 @@
 package dev.varve.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Operands;
+import dev.varve.internal.state.Fold;
 import dev.varve.internal.state.LiveKeyspace;
-import java.util.ArrayList;
-import java.util.List;
+import dev.varve.internal.state.ReadView;
+import dev.varve.internal.table.RunCursor;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the versions of a key that a reader can see, newest first, into its row. Reusable. */
-final class Resolver {
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Operand(byte[] value, long expiresAt) {}
+final class Resolver implements KeySearch.Visitor {
+  private final ReadContext context;
+  private final int maxValueBytes;
 
-  private @Nullable List<Operand> operands;
+  /** The last that was begun. Those of a transaction come before those of the store. */
+  private @Nullable Pile pile;
+
   private long now;
   private long earliestExpiry;
   private long latestExpired;
+
+  Resolver(ReadContext context, int maxValueBytes) {
+    this.context = context;
+    this.maxValueBytes = maxValueBytes;
+  }
 
   /** Sets the time for the keys that follow. */
   void setTime(long millis) {
@@ -26,38 +37,32 @@ final class Resolver {
   }
 
   void beginKey() {
-    operands = null;
+    pile = null;
     earliestExpiry = Expiry.NEVER;
     latestExpired = Long.MIN_VALUE;
   }
 
-  /** Takes an entry if it is an operand. Otherwise returns false: older ones do not matter. */
-  boolean absorb(Entry entry) {
-    if (entry.kind() != Kind.MERGE) {
-      return false;
+  @Override
+  public boolean absorb(long history, Key key, Entry operand) {
+    if (pile == null || pile.history != history) {
+      pile = new Pile(context, history, now, maxValueBytes, pile);
     }
-    if (isLive(entry)) {
-      if (operands == null) {
-        operands = new ArrayList<>();
-      }
-      operands.add(new Operand(entry.copyValue(), entry.expiresAt()));
-    }
-    return true;
+    return pile.add(key, operand);
   }
 
   /**
    * The row, or null if the key is absent.
    *
-   * @param last the entry that {@link #absorb} refused, if the search ended on one
+   * @param last the entry at which the search has ended, if it has at one
    */
-  @Nullable Entry resolve(LiveKeyspace keyspace, Key key, @Nullable Entry last) {
+  @Nullable Entry resolve(
+      ReadView view,
+      LiveKeyspace keyspace,
+      @Nullable Workspace workspace,
+      Key key,
+      @Nullable Entry last) {
     Entry base = last != null && last.kind() == Kind.PUT && isLive(last) ? last : null;
-    List<Operand> newestFirst = operands;
-    if (newestFirst == null) {
-      return base;
-    }
-    operands = null;
-    return merge(keyspace, key, base, newestFirst.reversed());
+    return pile == null ? base : merge(pile, view, keyspace, workspace, key, base);
   }
 
   /** When the first of the entries expires that made the last result, even an absent one. */
@@ -70,28 +75,35 @@ final class Resolver {
     return latestExpired;
   }
 
-  /**
-   * Merges in the stages that compaction would. It forgets leading entries that expire together and
-   * merge to nothing, so they must not count towards the row's expiry here either.
-   */
-  private static @Nullable Entry merge(
-      LiveKeyspace keyspace, Key key, @Nullable Entry base, List<Operand> oldestFirst) {
-    byte[] value = base == null ? null : base.copyValue();
-    long expiresAt = base == null ? Long.MIN_VALUE : base.expiresAt();
-    for (int next = 0; next < oldestFirst.size(); ) {
-      long first = oldestFirst.get(next).expiresAt();
-      boolean isLeading = value == null || (next == 0 && expiresAt == first);
-      expiresAt = isLeading ? first : expiresAt;
-      List<byte[]> stage = new ArrayList<>();
-      while (next < oldestFirst.size()
-          && (!isLeading || oldestFirst.get(next).expiresAt() == first)) {
-        Operand operand = oldestFirst.get(next++);
-        stage.add(operand.value());
-        expiresAt = Math.max(expiresAt, operand.expiresAt());
-      }
-      value = keyspace.merge(key, value, stage);
+  private @Nullable Entry merge(
+      Pile oldest,
+      ReadView view,
+      LiveKeyspace keyspace,
+      @Nullable Workspace workspace,
+      Key key,
+      @Nullable Entry base) {
+    pile = null;
+    for (Pile next = oldest; next != null; next = next.newer) {
+      // Known even if the merge fails, since a transaction may act on that.
+      earliestExpiry = Math.min(earliestExpiry, next.earliestExpiry());
     }
-    return value == null ? null : new HeapEntry(0, Kind.PUT, expiresAt, value);
+    Fold fold = oldest.beneath(keyspace, key, base, latestExpired);
+    for (Pile next = oldest; next != null; next = next.newer) {
+      boolean isStored = next.history == keyspace.history();
+      Operands.Source source =
+          (ceiling, visitor) -> {
+            KeySearch.Visitor live = (_, _, it) -> it.expiresAt() <= now || visitor.test(it);
+            var _ =
+                isStored
+                    ? new KeySearch(new RunCursor(context.tables(), null))
+                        .inStore(view, keyspace, key, ceiling, live)
+                    : KeySearch.inWorkspace(requireNonNull(workspace), key, ceiling, live);
+          };
+      fold = next.foldInto(fold, keyspace, key, source);
+    }
+    latestExpired = fold.latestExpired();
+    byte[] value = fold.value();
+    return value == null ? null : new HeapEntry(0, Kind.PUT, fold.expiresAt(), value);
   }
 
   private boolean isLive(Entry entry) {

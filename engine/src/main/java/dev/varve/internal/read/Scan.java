@@ -24,13 +24,7 @@ record Scan(
       KeyRange range,
       ReadPoint point,
       @Nullable Workspace workspace) {
-    this(
-        context,
-        keyspace,
-        range,
-        point,
-        workspace,
-        workspace == null ? 0 : workspace.lastSequence());
+    this(context, keyspace, range, point, workspace, workspace == null ? 0 : workspace.mark());
     if (keyspace.mayExpire()) {
       context.time().witness(point.time()); // Once for the scan, so that its rows cost nothing.
     }

@@ -1,11 +1,11 @@
 package dev.varve.internal.read;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.MergingCursor;
 import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.memtable.EntryTree;
@@ -30,17 +30,31 @@ final class Sources {
 
   private final List<Deletes> deletes = new ArrayList<>(0);
   private final long sequence;
-  private final long firstCeiling;
+  private final long history;
+
+  /** That of a transaction whose writes are the first source. */
+  private final @Nullable Workspace own;
+
+  private final long ownCeiling;
+
+  /** The source of the newest range delete over the current key, if there is one. */
   private @Nullable Deletes covering;
-  private @Nullable RangeDelete delete;
+
+  private long deletedAt;
+
+  /** The range that was last jumped, and its source. Reading it again would allocate. */
+  private KeyRange jumped = KeyRange.ALL;
+
+  private @Nullable Deletes jumpedIn;
 
   Sources(Scan scan, ReadView view) {
     sequence = scan.point().sequence();
     List<EntryCursor> cursors = new ArrayList<>();
-    Workspace workspace = scan.pendingSequence() > 0 ? scan.workspace() : null;
-    firstCeiling = workspace != null ? scan.pendingSequence() : sequence;
-    if (workspace != null) {
-      add(cursors, workspace.cursor(), workspace.coverage(), firstCeiling);
+    history = scan.keyspace().history();
+    ownCeiling = scan.pendingSequence();
+    own = ownCeiling > 0 ? scan.workspace() : null;
+    if (own != null) {
+      add(cursors, own.cursor(), own.coverage(), ownCeiling);
     }
     for (int age = 0; age < view.memtableCount(); age++) {
       EntryTree tree = view.memtable(age).tree(scan.keyspace().id());
@@ -67,26 +81,51 @@ final class Sources {
     if (!deletes.isEmpty()) {
       findDelete(merged.current().key());
     }
-    do {
+    for (boolean more = true; more; ) {
       EntryCursor entry = merged.current();
-      if (delete != null && isDeleted(entry, delete)) {
+      Workspace writer = merged.currentAge() == 0 ? own : null;
+      long ceiling = writer != null ? ownCeiling : sequence;
+      if (covering != null && isDeleted(entry, covering)) {
         return null;
-      }
-      if (entry.sequence() <= (merged.currentAge() == 0 ? firstCeiling : sequence)
-          && !resolver.absorb(entry)) {
+      } else if (entry.sequence() > ceiling) {
+        more = merged.skipNewer(ceiling);
+      } else if (entry.kind() == Kind.MERGE
+          && resolver.absorb(writer != null ? writer.history() : history, entry.key(), entry)) {
+        more = merged.older();
+      } else {
         return entry;
       }
-    } while (merged.older());
+    }
     return null;
   }
 
+  /** Whether a transaction's own writes have had a say in the key that was last offered. */
+  boolean hasOwnWrite() {
+    return own != null && (merged.newestAge() == 0 || (covering != null && covering.age() == 0));
+  }
+
   /** Moves to the following key. What a range delete hides in older sources is jumped, not read. */
+  @SuppressWarnings("ReferenceEquality")
   boolean advance() {
     Deletes source = covering;
-    if (delete == null || source == null) {
+    if (source == null) {
       return merged.advance();
     }
-    return merged.advancePast(delete.range(), source.hasCursor() ? source.age() + 1 : source.age());
+    Key key = merged.current().key();
+    if (source != jumpedIn || !jumped.contains(key)) {
+      RangeDelete delete = source.coverage().covering(key, source.ceiling());
+      if (delete == null) {
+        return merged.advance(); // A transaction has taken it back.
+      }
+      jumped = delete.range();
+      jumpedIn = source;
+    }
+    return merged.advancePast(jumped, source.hasCursor() ? source.age() + 1 : source.age());
+  }
+
+  /** The same, but jumps a range in which the store has no row. A transaction may have one. */
+  boolean advancePastStored(KeyRange gap) {
+    return merged.advancePast(gap, own == null ? 0 : 1);
   }
 
   private void add(
@@ -103,17 +142,16 @@ final class Sources {
   }
 
   private void findDelete(Key key) {
-    delete = null;
-    for (int i = 0; i < deletes.size() && delete == null; i++) {
+    covering = null;
+    for (int i = 0; i < deletes.size() && covering == null; i++) {
       Deletes source = deletes.get(i);
-      covering = source;
-      delete = source.coverage().covering(key, source.ceiling());
+      deletedAt = source.coverage().deletedAt(key, source.ceiling());
+      covering = deletedAt == Coverage.NOT_DELETED ? null : source;
     }
   }
 
-  private boolean isDeleted(Entry entry, RangeDelete by) {
-    Deletes source = requireNonNull(covering);
+  private boolean isDeleted(Entry entry, Deletes source) {
     boolean sameSource = source.hasCursor() && merged.currentAge() == source.age();
-    return sameSource ? entry.sequence() < by.sequence() : merged.currentAge() >= source.age();
+    return sameSource ? entry.sequence() < deletedAt : merged.currentAge() >= source.age();
   }
 }

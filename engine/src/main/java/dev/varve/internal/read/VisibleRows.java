@@ -8,25 +8,21 @@ import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.MergingCursor;
-import dev.varve.internal.scheduler.Patience;
 import dev.varve.internal.state.ReadView;
+import dev.varve.internal.state.ValueTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a scan as one view shows them. Used only inside a read. */
 final class VisibleRows {
-  /** After this many keys in a row without a value, a known gap is looked for. */
-  private static final int KEYS_BEFORE_JUMP = 4;
-
-  /** After this many, the stretch is worth remembering. */
-  private static final int KEYS_WORTH_A_GAP = 24;
 
   private final Scan scan;
   private final KeyRange range;
   private final Sources sources;
   private final MergingCursor merged;
-  private final Resolver resolver = new Resolver();
-  private final long viewNumber;
+  private final Resolver resolver;
+  private final ReadView view;
   private final long sequence;
   private final long time;
   private final boolean hasStart;
@@ -37,7 +33,11 @@ final class VisibleRows {
 
   private Workspace.@Nullable Extent extent;
   private @Nullable Entry row;
-  private @Nullable Key firstSkipped;
+  private @Nullable DeadStretch dead;
+
+  /** Why the current row has no value that can be read, if {@link #row} is null. */
+  private @Nullable ValueTooLargeException tooLarge;
+
   private boolean forward;
 
   VisibleRows(Scan scan, ReadView view) {
@@ -45,19 +45,20 @@ final class VisibleRows {
     this.range = scan.range();
     this.sources = new Sources(scan, view);
     this.merged = sources.merged;
-    this.viewNumber = view.number();
+    this.view = view;
 
     sequence = scan.point().sequence();
     time = scan.point().time();
     hasStart = range.hasStart();
     hasLimit = range.hasLimit();
     isPlain = scan.workspace() == null && !sources.hasRangeDeletes();
+    resolver = new Resolver(scan.context(), Limits.MAX_VALUE_BYTES);
     resolver.setTime(time);
   }
 
   /** Whether the memory and files behind these rows may still be touched. */
-  boolean belongTo(ReadView view) {
-    return viewNumber == view.number();
+  boolean belongTo(ReadView current) {
+    return view.number() == current.number();
   }
 
   boolean isForward() {
@@ -86,7 +87,10 @@ final class VisibleRows {
   }
 
   Entry row() {
-    return requireNonNull(row);
+    if (row == null) {
+      throw requireNonNull(tooLarge);
+    }
+    return row;
   }
 
   /**
@@ -129,55 +133,33 @@ final class VisibleRows {
   private boolean resolve() {
     resolver.beginKey();
     Entry last = sources.offerVersions(resolver);
-    row = resolver.resolve(scan.keyspace(), key(), last);
+    boolean hasRow = true;
+    try {
+
+      row = resolver.resolve(view, scan.keyspace(), scan.workspace(), key(), last);
+      hasRow = row != null;
+    } catch (ValueTooLargeException e) {
+      row = null; // Only a read of its value fails, and the scan can go on.
+      tooLarge = e;
+    }
     if (extent != null) {
       requireNonNull(scan.workspace()).noteExpiry(resolver.earliestExpiry());
     }
-    return row != null;
+    return hasRow;
   }
 
   /** Goes on from a key that has no value, to the next one that has. */
   private boolean skipToRow() {
-    // A gap must stay empty unless it is written to. A transaction's own writes are not seen by
-    // others, and a merger's null may turn into a value when an operand expires.
-    boolean usesGaps = scan.pendingSequence() == 0;
-    boolean lasting = true;
-    long skipped = 0;
+    if (dead == null) {
+      dead = new DeadStretch(scan, sources);
+    }
+    dead.begin();
     boolean onKey;
     do {
-      lasting &= resolver.earliestExpiry() == Expiry.NEVER;
-      boolean jumps = ++skipped == KEYS_BEFORE_JUMP && usesGaps;
-      onKey = (jumps ? jump() : sources.advance()) && isInRange();
+      onKey = dead.pass(resolver.earliestExpiry() == Expiry.NEVER) && isInRange();
     } while (onKey && !resolve());
-    scan.context().tables().counters().skippedKeys.add(skipped);
-    if (skipped >= KEYS_WORTH_A_GAP && usesGaps && lasting) {
-      rememberGap(onKey);
-    }
+    dead.end(onKey ? key() : null, forward);
     return onKey;
-  }
-
-  private boolean jump() {
-    firstSkipped = firstSkipped == null ? key().copy() : firstSkipped.set(key());
-    KeyRange gap = scan.keyspace().gaps().around(key(), sequence, time);
-    return gap == null ? sources.advance() : merged.advancePast(gap, 0);
-  }
-
-  /** A gap is only a hint, so it is not worth waiting for the lock. */
-  private void rememberGap(boolean onRow) {
-    Key first = requireNonNull(firstSkipped);
-    KeyRange empty =
-        forward
-            ? new KeyRange(first.copy(), onRow ? key().copy() : range.limit())
-            : new KeyRange(onRow ? key().successor() : range.start(), first.successor());
-    ReadContext context = scan.context();
-    context
-        .writeLock()
-        .run(
-            Patience.uninterruptible(0),
-            () ->
-                scan.keyspace()
-                    .gaps()
-                    .found(empty, sequence, time, context.views().current().sequence()));
   }
 
   private boolean isInRange() {

@@ -2,11 +2,15 @@ package dev.varve.internal.read;
 
 import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.Gaps;
 import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.entry.RangeDeleteLog;
+import dev.varve.internal.entry.Words;
+import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
 import java.util.ArrayList;
@@ -25,7 +29,7 @@ public final class Workspace {
   /** One write to a key, and the one before it. */
   record Write(HeapEntry entry, @Nullable Write older) {}
 
-  /** The keys that a cursor has passed since a seek. It grows in one direction. */
+  /** The keys that cursors have passed since a seek to one place. It grows in one direction. */
   static final class Extent {
     private final Key origin;
     private final Key reach;
@@ -38,14 +42,16 @@ public final class Workspace {
     }
 
     void reachRow(Key key) {
-      reach.set(key);
-      if (forward) {
-        reach.increment();
+      if (forward ? !key.isBefore(reach) : key.isBefore(reach)) {
+        reach.set(key);
+        if (forward) {
+          reach.increment();
+        }
       }
     }
 
     void reachEnd(KeyRange range) {
-      reach.set(forward ? range.limit() : range.start());
+      reach.set(forward ? Key.max(reach, range.limit()) : Key.min(reach, range.start()));
     }
   }
 
@@ -54,7 +60,9 @@ public final class Workspace {
   private final NavigableMap<Key, Write> writes = new TreeMap<>();
   private final Set<Key> keysRead = new LinkedHashSet<>();
   private final List<Extent> extents = new ArrayList<>();
-  private RangeDeleteLog rangeDeletes = new RangeDeleteLog();
+  private final Gaps gaps = new Gaps();
+  private @Nullable RangeDeleteLog rangeDeletes;
+  private long history;
   private long lastSequence;
   private long earliestExpiry = Expiry.NEVER;
 
@@ -69,16 +77,36 @@ public final class Workspace {
 
   public void add(int kind, byte[] key, byte[] value, long expiresAt) {
     HeapEntry entry = new HeapEntry(++lastSequence, kind, expiresAt, value.clone());
-    writes.compute(Key.of(key), (_, older) -> new Write(entry, older));
+    Key written = Key.of(key);
+    writes.compute(written, (_, older) -> new Write(entry, older));
+    if (kind != Kind.DELETE) {
+      gaps.written(written);
+    }
+    if (kind == Kind.MERGE && history == 0) {
+      history = LiveKeyspace.newHistory();
+    }
   }
 
   public void deleteRange(KeyRange range) {
     if (!range.isEmpty()) {
+      if (rangeDeletes == null) {
+        rangeDeletes = new RangeDeleteLog(Words.onHeap());
+      }
       rangeDeletes.add(new RangeDelete(range, ++lastSequence));
     }
   }
 
-  /** Forgets the writes after a sequence number. It walks all keys that were written. */
+  /**
+   * The sequence number of its last write, which a cursor can then read at or an undo return to.
+   */
+  long mark() {
+    if (rangeDeletes != null) {
+      rangeDeletes.publish();
+    }
+    return lastSequence;
+  }
+
+  /** Forgets the writes after a {@link #mark}. It walks all keys that were written. */
   public void forgetAfter(long sequence) {
     writes.replaceAll((_, newest) -> {
       Write write = newest;
@@ -88,27 +116,28 @@ public final class Workspace {
       return write;
     });
     writes.values().removeIf(write -> write.entry().sequence() > sequence);
-    RangeDeleteLog kept = new RangeDeleteLog();
-    rangeDeletes.upTo(sequence).forEach(kept::add);
-    rangeDeletes = kept;
+    if (rangeDeletes != null) {
+      rangeDeletes.forgetAfter(sequence);
+    }
+    gaps.clear();
+    lastSequence++; // What the cursors of the undone part find is no longer so.
   }
 
   public boolean hasRead() {
     return !keysRead.isEmpty() || !extents.isEmpty();
   }
 
-  /** The keys that were looked up in the store. */
-  public Set<Key> keysRead() {
-    return keysRead;
-  }
-
-  /** The ranges that cursors have passed. */
-  public List<KeyRange> rangesRead() {
-    return extents.stream()
-        .map(it ->
-            it.forward ? new KeyRange(it.origin, it.reach) : new KeyRange(it.reach, it.origin))
-        .filter(range -> !range.isEmpty())
-        .toList();
+  /** The keys that were looked up in the store, and the ranges that cursors have passed. */
+  List<KeyRange> rangesRead() {
+    List<KeyRange> ranges = new ArrayList<>(keysRead.size() + extents.size());
+    keysRead.forEach(key -> ranges.add(new KeyRange(key, key.successor())));
+    for (Extent it : extents) {
+      if (!it.origin.equals(it.reach)) {
+        ranges.add(
+            it.forward ? new KeyRange(it.origin, it.reach) : new KeyRange(it.reach, it.origin));
+      }
+    }
+    return ranges;
   }
 
   /** When the first thing that was read expires. */
@@ -128,8 +157,19 @@ public final class Workspace {
     return new PendingCursor(writes);
   }
 
-  Coverage coverage() {
+  /** Its range deletes up to the last {@link #mark}, or null if it has none. */
+  @Nullable Coverage coverage() {
     return rangeDeletes;
+  }
+
+  /** The stretches that hold no row as the transaction sees them, by its own sequence numbers. */
+  Gaps gaps() {
+    return gaps;
+  }
+
+  /** Names its operands in the {@link FoldCache}. */
+  long history() {
+    return history;
   }
 
   void noteRead(Key key) {
@@ -137,7 +177,12 @@ public final class Workspace {
   }
 
   Extent noteSeek(Key origin, boolean forward) {
-    extents.add(new Extent(origin, forward));
+    // Taking the head of a queue again and again must not add an extent each time.
+    if (extents.isEmpty()
+        || extents.getLast().forward != forward
+        || !extents.getLast().origin.equals(origin)) {
+      extents.add(new Extent(origin, forward));
+    }
     return extents.getLast();
   }
 

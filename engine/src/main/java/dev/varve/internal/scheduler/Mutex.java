@@ -6,6 +6,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,11 @@ public final class Mutex {
 
   /** Returns false if the time runs out. The caller does not hold the lock. */
   public boolean acquire(Patience patience) {
+    return acquire(patience, () -> false);
+  }
+
+  /** The same, but also returns false if it is woken and finds the lock no longer needed. */
+  public boolean acquire(Patience patience, BooleanSupplier isNeedless) {
     if (tryAcquire()) {
       return true;
     }
@@ -98,7 +104,7 @@ public final class Mutex {
           return true;
         }
         long left = patience.nanosLeft();
-        if (left <= 0) {
+        if (left <= 0 || isNeedless.getAsBoolean()) {
           return false;
         }
         Waiting.park(Math.min(left, isFirst ? FIRST_WAITER_POLL_NANOS : POLL_NANOS));

@@ -26,8 +26,9 @@ public final class Waiting {
     }
   }
 
+  /** As {@link #on}, for so long at most. */
   @SuppressWarnings("WaitNotInLoop") // Its callers have the loops.
-  static void upTo(Object monitor, long nanos) {
+  public static void upTo(Object monitor, long nanos) {
     boolean interrupted = Thread.interrupted();
     try {
       monitor.wait(Math.ceilDiv(Math.max(nanos, 1), 1_000_000));

@@ -19,11 +19,15 @@ import dev.varve.options.Options;
 import dev.varve.options.Tuning;
 import dev.varve.spi.Merger;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A keyspace of an open store: what stays the same as its tables change. */
 public final class LiveKeyspace {
+  private static final AtomicLong HISTORIES = new AtomicLong();
+
+  private final long history = newHistory();
   private final int id;
   private final String name;
   private final String recordedMerger;
@@ -50,6 +54,16 @@ public final class LiveKeyspace {
     this.flushSize = new FlushSize(sizes.bufferBytes());
     this.merger = Mergers.resolve(options, info);
     this.callbacks = callbacks;
+  }
+
+  /** A number that no other keyspace, and no transaction's writes to one, has in this JVM. */
+  public static long newHistory() {
+    return HISTORIES.incrementAndGet();
+  }
+
+  /** Names its writes in the {@link FoldCache}. */
+  public long history() {
+    return history;
   }
 
   public int id() {
@@ -92,6 +106,7 @@ public final class LiveKeyspace {
 
   /** Must be told of each write before it becomes visible. */
   public void noteWrite(BatchReader write) {
+    gaps.takeOffer(write.sequence() - 1);
     if (write.kind() == Kind.PUT || write.kind() == Kind.MERGE) {
       gaps.written(write.key());
       noteExpiry(write.expiresAt());
@@ -126,15 +141,20 @@ public final class LiveKeyspace {
     return merger;
   }
 
+  /** Whether a merged value is known to be as long as its parts together, or longer. */
+  public boolean concatenates() {
+    return merger != null && merger.name().startsWith("varve.append");
+  }
+
   /** Calls the merger. Whatever it throws becomes the cause of a {@link StoreException}. */
   public byte @Nullable [] merge(Key key, byte @Nullable [] base, List<byte[]> oldestFirst) {
     Merger present = merger();
-    return guarded(() -> present.merge(key.toBytes(), base, oldestFirst));
+    return guarded(key, () -> present.merge(key.toBytes(), base, oldestFirst));
   }
 
   public byte @Nullable [] combine(Key key, List<byte[]> oldestFirst) {
     Merger present = merger();
-    return guarded(() -> present.combine(key.toBytes(), oldestFirst));
+    return guarded(key, () -> present.combine(key.toBytes(), oldestFirst));
   }
 
   TreeShape shape(Tree tree) {
@@ -148,13 +168,16 @@ public final class LiveKeyspace {
     return new IllegalStateException("The keyspace " + name + " has been dropped");
   }
 
-  private byte @Nullable [] guarded(Supplier<byte @Nullable []> call) {
+  private byte @Nullable [] guarded(Key key, Supplier<byte @Nullable []> call) {
+    byte[] result;
     try {
-      byte[] result = callbacks.call(call);
-      Limits.check("A merged value", result == null ? 0 : result.length, Limits.MAX_VALUE_BYTES);
-      return result;
+      result = callbacks.call(call);
     } catch (Throwable e) {
       throw new StoreException("The merger of the keyspace " + name + " failed: " + e, e);
     }
+    if (result != null && result.length > Limits.MAX_VALUE_BYTES) {
+      throw new ValueTooLargeException(this, key, Limits.MAX_VALUE_BYTES);
+    }
+    return result;
   }
 }

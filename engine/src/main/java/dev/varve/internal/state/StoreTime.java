@@ -47,6 +47,9 @@ public final class StoreTime {
 
   private volatile long held = NONE;
 
+  /** As {@link #latestReclaimed}, but no correction lowers it. */
+  private volatile long everReclaimed = NONE;
+
   /** The latest expiry that a reader may have seen pass. Only the next open needs it. */
   private volatile long witnessed = NONE;
 
@@ -129,6 +132,11 @@ public final class StoreTime {
   public long latest() {
     long time = shown.get(); // First: a correction raises the hold before it lowers this.
     return Math.max(time, held);
+  }
+
+  /** Whether a job may have left out an entry with this expiry, whatever the clock now says. */
+  public boolean mayHaveReclaimed(long expiresAt) {
+    return expiresAt <= everReclaimed;
   }
 
   /** Where the time stands still, if it does. */
@@ -216,6 +224,8 @@ public final class StoreTime {
       return false;
     }
     latestReclaimed = Math.max(latestReclaimed, expiresAt);
+    long highest = Math.max(everReclaimed, expiresAt);
+    everReclaimed = highest;
     return true;
   }
 

@@ -11,6 +11,7 @@ public final class Counters {
 
   public final LongAdder userBytes = counter();
   public final LongAdder logBytes = counter();
+  public final LongAdder logWrites = counter();
   public final LongAdder logSyncs = counter();
   public final LongAdder flushBytes = counter();
   public final LongAdder compactionBytesRead = counter();
@@ -20,6 +21,8 @@ public final class Counters {
   public final LongAdder compactionNanos = counter();
   public final LongAdder stalls = counter();
   public final LongAdder stallNanos = counter();
+  public final LongAdder turnWaits = counter();
+  public final LongAdder turnWaitNanos = counter();
   public final LongAdder cacheHits = counter();
   public final LongAdder cacheMisses = counter();
   public final LongAdder concurrentReads = counter();

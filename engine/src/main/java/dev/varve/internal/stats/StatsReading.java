@@ -62,6 +62,11 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   }
 
   @Override
+  public long logWrites() {
+    return totals.logWrites.sum();
+  }
+
+  @Override
   public long logSyncs() {
     return totals.logSyncs.sum();
   }
@@ -99,6 +104,16 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   @Override
   public long stalls() {
     return totals.stalls.sum();
+  }
+
+  @Override
+  public long turnWaits() {
+    return totals.turnWaits.sum();
+  }
+
+  @Override
+  public Duration turnWaitTime() {
+    return Duration.ofNanos(totals.turnWaitNanos.sum());
   }
 
   @Override

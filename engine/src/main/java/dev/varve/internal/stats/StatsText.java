@@ -32,9 +32,14 @@ final class StatsText {
     text.add(
         "writes      %,d bytes, %,d conflicts, %,d stalls for %,d ms",
         stats.userBytesWritten(), stats.conflicts(), stats.stalls(), stats.stallTime().toMillis());
+    if (stats.turnWaits() > 0) {
+      text.add(
+          "turns       %,d of those stalls, for %,d ms",
+          stats.turnWaits(), stats.turnWaitTime().toMillis());
+    }
     text.add(
-        "log         %,d bytes, %,d syncs, %,d torn bytes dropped",
-        stats.logBytesWritten(), stats.logSyncs(), stats.droppedTailBytes());
+        "log         %,d bytes in %,d writes, %,d syncs, %,d torn bytes dropped",
+        stats.logBytesWritten(), stats.logWrites(), stats.logSyncs(), stats.droppedTailBytes());
     text.add("flush       %,d bytes", stats.flushBytesWritten());
     text.add(
         "compaction  %,d bytes read, %,d written, %,d ms, %,d bytes of debt",

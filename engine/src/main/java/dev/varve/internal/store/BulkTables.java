@@ -1,7 +1,6 @@
 package dev.varve.internal.store;
 
 import dev.varve.internal.compaction.RunWriter;
-import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Limits;
@@ -27,7 +26,7 @@ public final class BulkTables implements AutoCloseable {
       throws IOException {
     this.directory = directory;
     directory.createEmpty();
-    run = new RunWriter(directory, pool, settings, List.of(), Fragments.NONE);
+    run = new RunWriter(directory, pool, settings, List.of());
   }
 
   public void add(int kind, byte[] keyBytes, byte[] value, long expiresAt) {

@@ -13,7 +13,6 @@ import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.policy.Sizes;
 import dev.varve.internal.read.Lookups;
 import dev.varve.internal.read.ReadContext;
-import dev.varve.internal.read.Reruns;
 import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.scheduler.Mutex;
@@ -36,6 +35,7 @@ import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.Version;
 import dev.varve.internal.write.LogManager;
 import dev.varve.internal.write.Pacer;
+import dev.varve.internal.write.Turns;
 import dev.varve.options.Compression;
 import dev.varve.options.Options;
 import java.io.IOException;
@@ -63,7 +63,7 @@ public final class Engine implements AutoCloseable {
   public final JobContext jobs;
   public final ReadContext reads;
   public final Lookups lookups;
-  public final Reruns reruns = new Reruns();
+  public final Turns turns;
 
   final Events events;
   final MemtableShare.Account memory;
@@ -110,7 +110,9 @@ public final class Engine implements AutoCloseable {
     installer = teardown.add(new Installer(tables, options, views, health, time));
     jobs = new JobContext(tables, views, snapshots, lifecycle, events, clock, sizes);
     reads =
-        new ReadContext(tables, views, snapshots, time, lifecycle, writeLock, options.readMode());
+        new ReadContext(
+            tables, views, snapshots, time, lifecycle, writeLock, shared.folds, options.readMode());
+    turns = new Turns(counters);
     lookups = new Lookups(reads);
     memory.watch(this::isStuck);
     tables.damage().watch(file -> views.current().tables().contains(file), this::reportDamage);

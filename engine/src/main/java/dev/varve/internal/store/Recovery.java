@@ -220,12 +220,13 @@ final class Recovery {
     writes.open(batch);
     List<Edit.DeleteRange> unlogged = version.unloggedDeletes();
     long end = unlogged.isEmpty() ? Long.MAX_VALUE : unlogged.getFirst().sequence();
+    long last = memtable.lastSequence();
     while (writes.next() && writes.sequence() < end) {
-      if (writes.sequence() <= memtable.lastSequence()
-          || writes.keyspace() >= version.identity().nextKeyspaceId()) {
+      if (writes.sequence() <= last || writes.keyspace() >= version.identity().nextKeyspaceId()) {
         throw batch.damaged("a write does not fit the manifest or the writes before it");
       }
       if (memtable.isFull() && !staysInMemory) {
+        memtable.publish(last);
         flush();
       }
       LiveKeyspace keyspace = views.current().tables().keyspace(writes.keyspace());
@@ -233,8 +234,9 @@ final class Recovery {
         keyspace.noteWrite(writes);
         memtable.add(writes);
       }
-      memtable.publish(writes.sequence());
+      last = writes.sequence();
     }
+    memtable.publish(last);
   }
 
   private void flush() throws IOException {

@@ -11,6 +11,7 @@ import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.table.DamagedFiles;
 import dev.varve.internal.table.IndexCache;
@@ -28,6 +29,7 @@ public final class SharedResources implements AutoCloseable {
   final BlockCache cache;
   final DescriptorCache descriptors;
   final IndexCache indexes = new IndexCache(Runtime.getRuntime().maxMemory());
+  final FoldCache folds = new FoldCache(Runtime.getRuntime().maxMemory());
   final ReadGroups readGroups;
   final ParkedReads parkedReads;
   final Decompressor decompressor = new Decompressor();

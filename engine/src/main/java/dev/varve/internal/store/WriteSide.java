@@ -10,8 +10,10 @@ import dev.varve.internal.background.JobsUnderWay;
 import dev.varve.internal.background.Leftovers;
 import dev.varve.internal.background.MemtableGarbage;
 import dev.varve.internal.background.WriteChores;
+import dev.varve.internal.read.PileFolder;
 import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.state.PiledKeys;
 import dev.varve.internal.table.LiveFile;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.version.ListedFiles;
@@ -102,6 +104,8 @@ public record WriteSide(
         Scheduler.Lane.FLUSH,
         new Leftovers(files.directory(), engine.views, engine.lifecycle, flushes, compactions));
 
+    PiledKeys piled = new PiledKeys(engine.reads.folds(), engine.scheduler);
+    engine.start(Scheduler.Lane.FLUSH, new PileFolder(engine.reads, piled));
     WriteStalls stalls =
         new WriteStalls(
             engine.views,
@@ -138,6 +142,8 @@ public record WriteSide(
             engine.views,
             logManager,
             stalls,
+            engine.turns,
+            piled,
             fullDisk,
             engine.health,
             engine.lifecycle,

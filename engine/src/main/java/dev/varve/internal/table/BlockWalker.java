@@ -8,6 +8,8 @@ import dev.varve.internal.stats.Counters;
 import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.TableList;
 import dev.varve.io.Memory;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,10 +121,7 @@ final class BlockWalker {
     if (sample < 0 || partition >= table().index().partitions()) {
       return -1;
     }
-    stride = 0;
-    openIndex();
-    indexRow = Math.min(RowSamples.block(sample), index.rows() - 1);
-    openData();
+    moveTo(partition, RowSamples.block(sample));
     return Math.min(RowSamples.row(sample), data.rows() - 1);
   }
 
@@ -158,6 +157,66 @@ final class BlockWalker {
     indexRow--;
     openData();
     return true;
+  }
+
+  /**
+   * Moves to the next block of this table that may hold something after a sequence number, as its
+   * index says. Returns false if there is none up to the partition of a key.
+   */
+  boolean nextNewer(long sequence, Key limit) {
+    int last = Math.min(table().index().partitionOf(limit), table().index().partitions() - 1);
+    for (int row = indexRow + 1; partition <= last; partition++, row = 0) {
+      int found;
+      do {
+        openIndex();
+        found = row;
+        while (found < index.rows() && isAtMost(index.sequence(found), sequence)) {
+          found++;
+        }
+      } while (!cache.holds(indexReference));
+      if (found < index.rows()) {
+        moveTo(partition, found);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Moves over the blocks of this table, forward or back, for as long as they pass a test of {@link
+   * #data}. It opens a logarithm of their number, so none may pass beyond one that fails. Returns
+   * whether it has moved.
+   */
+  boolean skipWhile(boolean forward, BooleanSupplier passes) {
+    int sign = forward ? 1 : -1;
+    int firstPartition = partition;
+    int firstRow = indexRow;
+    // A partition is judged by its nearest block.
+    int partitions =
+        gallop(
+            forward ? table().index().partitions() - 1 - partition : partition,
+            steps -> {
+              moveTo(firstPartition + sign * steps, forward ? 0 : Integer.MAX_VALUE);
+              return passes.getAsBoolean();
+            });
+    moveTo(
+        firstPartition + sign * partitions,
+        partitions == 0 ? firstRow : forward ? 0 : Integer.MAX_VALUE);
+    int from = indexRow;
+    int rows =
+        gallop(
+            forward ? index.rows() - 1 - from : from,
+            steps -> {
+              moveTo(partition, from + sign * steps);
+              return passes.getAsBoolean();
+            });
+    moveTo(partition, from + sign * rows);
+    return partitions + rows > 0;
+  }
+
+  /** Whether blocks can be read in any order. */
+  boolean canSkip() {
+    return readahead == null;
   }
 
   /** Whether what was read from {@link #data} since it was opened is right. */
@@ -196,6 +255,34 @@ final class BlockWalker {
       }
     }
     return false;
+  }
+
+  /** An index has one more than a block's newest sequence number, or 0 if it does not say. */
+  private boolean isAtMost(long indexed, long sequence) {
+    return indexed != 0 && indexed - 1 + sequenceShift <= sequence;
+  }
+
+  private void moveTo(int newPartition, int row) {
+    stride = 0;
+    partition = newPartition;
+    openIndex();
+    indexRow = Math.min(row, index.rows() - 1);
+    openData();
+  }
+
+  /** The most steps that pass, by doubling and then halving. No steps always do. */
+  private static int gallop(int maxSteps, IntPredicate passes) {
+    int good = 0;
+    int bad = maxSteps + 1;
+    while (bad - good > 1) {
+      int steps = Math.min(2 * good + 1, (good + bad) >>> 1);
+      if (passes.test(steps)) {
+        good = steps;
+      } else {
+        bad = steps;
+      }
+    }
+    return good;
   }
 
   private boolean previousPartition() {

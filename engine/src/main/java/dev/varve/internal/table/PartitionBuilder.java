@@ -21,6 +21,7 @@ final class PartitionBuilder {
   private final Key[] separators = new Key[Summary.MAX_BLOCKS_PER_PARTITION];
   private final long[] offsets = new long[separators.length];
   private final int[] lengths = new int[separators.length];
+  private final long[] newestSequences = new long[separators.length];
   private long[] hashes = new long[1024];
   private int keys;
   private boolean hasPrefix;
@@ -54,7 +55,7 @@ final class PartitionBuilder {
   }
 
   /** Indexes a block under a key that is at least its last and below {@code following}, if any. */
-  void addBlock(Key last, Key following, long offset, int length) {
+  void addBlock(Key last, Key following, long offset, int length, long newestSequence) {
     Key separator = separators[blocks].set(last);
     int shared = last.sharedPrefix(following);
     if (last.length() - shared > WORTHWHILE_SAVING_BYTES && shared + 1 < following.length()) {
@@ -62,6 +63,7 @@ final class PartitionBuilder {
     }
     separatorBytes += separator.length();
     offsets[blocks] = offset;
+    newestSequences[blocks] = newestSequence;
     lengths[blocks++] = length;
   }
 
@@ -87,8 +89,9 @@ final class PartitionBuilder {
       frames.append(Frame.FILTER, page, 0, lines * BloomFilter.LINE_BYTES);
     }
     for (int i = 0; i < blocks; i++) {
-      Frame.putPointer(
-          builder.add(separators[i], 0, 0, 0, Frame.POINTER_BYTES), offsets[i], lengths[i]);
+      // One more than the newest, since the 0 of format 1 must say nothing.
+      long pointer = builder.add(separators[i], 0, newestSequences[i] + 1, 0, Frame.POINTER_BYTES);
+      Frame.putPointer(pointer, offsets[i], lengths[i]);
     }
     long indexOffset = frames.offset();
     int indexLength = frames.append(Frame.INDEX, page, builder.finish(), builder.finishedLength());

@@ -7,6 +7,7 @@ import dev.varve.internal.block.Block;
 import dev.varve.internal.entry.ChunkSink;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
@@ -20,6 +21,9 @@ public final class RunCursor extends EntryCursor {
   private static final int BACKWARD_FETCH_BYTES = 2048;
 
   private static final int CACHE_LINE_BYTES = 64;
+
+  /** After so many versions of one key, the rest are searched and not walked. */
+  private static final int MAX_VERSIONS_WALKED = 8;
 
   private final BlockWalker blocks;
   private final Block data;
@@ -99,8 +103,8 @@ public final class RunCursor extends EntryCursor {
   @Override
   public boolean next() {
     goesBack = false;
-    while (older()) {
-      // Passes over the older versions.
+    if ((tag & RowTag.HAS_OLDER) != 0) {
+      var _ = skipNewer(key, Long.MIN_VALUE);
     }
     return stepForward() && load(true);
   }
@@ -118,6 +122,41 @@ public final class RunCursor extends EntryCursor {
     }
     requireLink(stepForward() && load(false), RowTag.HAS_NEWER);
     return true;
+  }
+
+  @Override
+  public boolean skipNewer(Key current, long ceiling) {
+    for (int walked = 0; sequence > ceiling; walked++) {
+      if (walked == MAX_VERSIONS_WALKED && (tag & RowTag.HAS_OLDER) != 0 && blocks.canSkip()) {
+        int from = blocks.skipWhile(true, () -> startsAbove(current, ceiling)) ? 0 : row;
+        row = Math.max(from, lastRowAbove(current, ceiling)); // Only on, whatever the rows say.
+        load(false);
+      }
+      if (!older()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Whether a run of one table has a row in a range after a sequence number. Only a seek is legal
+   * afterwards.
+   */
+  public boolean hasNewer(KeyRange range, long since) {
+    boolean onRow = seek(range.start());
+    while (onRow && key.isBefore(range.limit())) {
+      if (sequence > since) {
+        return true;
+      }
+      if (++row == data.rows()) {
+        row = 0;
+        hasPrefix = false;
+        onRow = blocks.nextNewer(since, range.limit());
+      }
+      onRow = onRow && load(true);
+    }
+    return false;
   }
 
   @Override
@@ -219,10 +258,58 @@ public final class RunCursor extends EntryCursor {
 
   /** Goes back to the newest version of the current key. */
   private boolean rewind() {
-    while ((tag & RowTag.HAS_NEWER) != 0) {
+    for (int walked = 0; (tag & RowTag.HAS_NEWER) != 0; walked++) {
+      if (walked % MAX_VERSIONS_WALKED == MAX_VERSIONS_WALKED - 1 && skipToFirstRow()) {
+        break;
+      }
       requireLink(stepBackward() && load(false), RowTag.HAS_OLDER);
     }
     return true;
+  }
+
+  /**
+   * Moves back to the first row of the current key in the earliest block that starts with it, or
+   * else in this block. Returns whether that is its newest version.
+   */
+  private boolean skipToFirstRow() {
+    int from = row;
+    if (startsAbove(key, -1)) {
+      var _ = blocks.skipWhile(false, () -> startsAbove(key, -1));
+    }
+    row = Math.clamp(search(key), 0, from); // Only back, even if the rows are out of order.
+    load(false);
+    return (tag & RowTag.HAS_NEWER) == 0;
+  }
+
+  /** Whether the open block starts with a version of a key above a sequence number. */
+  private boolean startsAbove(Key current, long ceiling) {
+    while (true) {
+      boolean starts = search(current) == 0 && data.sequence(0) + blocks.sequenceShift > ceiling;
+      if (blocks.isIntact()) {
+        return starts;
+      }
+    }
+  }
+
+  /** The last version of a key above a sequence number, in a block that has one. */
+  private int lastRowAbove(Key current, long ceiling) {
+    Key following = current.successor();
+    while (true) {
+      int end = search(following);
+      int high = end >= 0 ? end : ~end;
+      int low = Math.max(0, search(current));
+      while (high - low > 1) {
+        int middle = (low + high) >>> 1;
+        if (data.sequence(middle) + blocks.sequenceShift > ceiling) {
+          low = middle;
+        } else {
+          high = middle;
+        }
+      }
+      if (blocks.isIntact()) {
+        return low;
+      }
+    }
   }
 
   /** Versions point at each other. A one-way link could send a backward scan round for ever. */

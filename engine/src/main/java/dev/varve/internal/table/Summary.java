@@ -59,16 +59,10 @@ record Summary(
   }
 
   long heapBytes() {
-    long deleteBytes =
-        rangeDeletes.all().stream()
-            .mapToLong(it ->
-                2 * PartitionLimits.OVERHEAD_BYTES
-                    + it.range().start().length()
-                    + it.range().storedLimit().length)
-            .sum();
+
     return BASE_HEAP_BYTES
         + limits.heapBytes()
-        + deleteBytes
+        + rangeDeletes.heapBytes()
         + info.range().start().length()
         + info.range().storedLimit().length
         + 2L * Long.BYTES * info.properties().blobs().size();

@@ -4,6 +4,7 @@ import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.RangeDelete;
+import dev.varve.internal.entry.RangeDeleteWindow;
 import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.TableList;
 import dev.varve.internal.version.Totals;
@@ -71,6 +72,14 @@ public final class TableRun implements Coverage {
       }
     }
     return false;
+  }
+
+  public void offerRangeDeletesTo(RangeDeleteWindow window) {
+    for (int i = coverage() == null ? size() : tableOf(window.range().start());
+        i < size() && table(i).info().range().start().isBefore(window.range().limit());
+        i++) {
+      table(i).rangeDeletes().offerTo(window);
+    }
   }
 
   /** The run's range deletes, or null if it has none. */

@@ -54,6 +54,7 @@ public final class TableWriter implements AutoCloseable {
   private long keyDigest;
   private int rowsInBlock;
   private long lastSequence;
+  private long newestInBlock;
   private long valueAddress;
   private int maxBlockBytes;
 
@@ -106,6 +107,7 @@ public final class TableWriter implements AutoCloseable {
     int place = blob != null ? RowTag.SEPARATED : isLong ? RowTag.LONG_VALUE : 0;
     int tag = entry.kind() | place | (hasNewer ? RowTag.HAS_NEWER : 0);
     valueAddress = block.add(key, tag, sequence, entry.expiresAt(), inlineLength);
+    newestInBlock = Math.max(newestInBlock, sequence);
     if (blob != null) {
       blob.write(valueAddress, entry.valueLength());
     } else if (isLong) {
@@ -206,7 +208,8 @@ public final class TableWriter implements AutoCloseable {
             ? frames.appendAligned(buffers.work(), at, block.finishedLength())
             : frames.append(Frame.DATA, buffers.work(), at, block.finishedLength());
     maxBlockBytes = Math.max(maxBlockBytes, block.finishedLength());
-    partition.addBlock(block.lastKey(), following, frames.offset() - length, length);
+    partition.addBlock(block.lastKey(), following, frames.offset() - length, length, newestInBlock);
+    newestInBlock = 0;
   }
 
   private void finishPartition() throws IOException {

@@ -116,7 +116,7 @@ final class KeyspaceSalvage implements AutoCloseable {
   private void add(@Nullable EntryTree logged, LongUnaryOperator place) {
     if (logged != null) {
       RangeDeleteLog deletes = logged.rangeDeletes();
-      addRangeDeletes(deletes == null ? List.of() : deletes.upTo(Long.MAX_VALUE), place);
+      addRangeDeletes(deletes == null ? List.of() : deletes.pieces(), place);
       advance(new Input(new Source.Logged(logged), Integer.MAX_VALUE, place));
     }
   }

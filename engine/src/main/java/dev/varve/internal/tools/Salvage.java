@@ -3,7 +3,6 @@ package dev.varve.internal.tools;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.compaction.RunWriter;
-import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.policy.Ladder;
@@ -78,8 +77,7 @@ final class Salvage {
       changes.add(new Edit.SetMerger(id, keyspace.merger()));
     }
     TableSettings settings = TableSettings.of(Options.defaults(), new Origin(keyspace.name(), id));
-    try (RunWriter run =
-            new RunWriter(target, context.pool(), settings, List.of(), Fragments.NONE);
+    try (RunWriter run = new RunWriter(target, context.pool(), settings, List.of());
         KeyspaceSalvage rows =
             new KeyspaceSalvage(context, inventory, findings, keyspace, dropped)) {
       keysByKeyspace.put(keyspace.name(), rows.writeTo(run, logs));

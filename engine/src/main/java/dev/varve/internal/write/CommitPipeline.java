@@ -20,43 +20,58 @@ import dev.varve.internal.state.Health;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.PiledKeys;
+import dev.varve.internal.state.Precondition;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.write.CommitQueue.Request;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits a write on the caller's thread, in these stages:
+ * Commits a write in these stages:
  *
  * <ol>
- *   <li><b>Pace.</b> Sit out the pacer's pause, if there is one, and take the write lock.
- *   <li><b>Admit.</b> Start a new memtable if the active one is full, and reserve memory. If the
- *       background is too far behind, let go of the lock, wait, and try again.
- *   <li><b>Log.</b> Check the precondition, number the writes, and append them to the log.
+ *   <li><b>Pace.</b> Sit out the pacer's pause, if there is one.
+ *   <li><b>Lock.</b> A lone writer takes the write lock. One that meets others joins the {@link
+ *       CommitQueue}, and one of their threads does the next three stages for a whole group.
+ *   <li><b>Admit.</b> Check the precondition, start a new memtable if the active one is full, and
+ *       reserve memory. A write that must wait, for a turn or for the background, leaves its group
+ *       and waits alone without the lock.
+ *   <li><b>Log.</b> Number the writes, and append them to the log with one write.
  *   <li><b>Apply.</b> Insert them into the memtable, publish the last number, and let go of the
  *       lock.
  *   <li><b>Sync.</b> A durable write waits outside the lock, so that concurrent ones share a sync.
  * </ol>
  *
- * <p>A write that does not wait allocates nothing.
+ * <p>A lone write that does not wait allocates nothing.
  */
-@SuppressWarnings("GuardedBy") // The checker knows only the JDK's locks.
+@SuppressWarnings({"GuardedBy", "ReferenceEquality"}) // The checker knows only the JDK's locks.
 public final class CommitPipeline {
-  /** The precondition of a write that has none. */
-  public static final Runnable ALWAYS = () -> {};
-
   /** A longer value gets a batch of its own, so that the reused one stays small. */
   private static final int MAX_REUSED_VALUE_BYTES = 64 << 10;
 
-  private static final byte[] NO_BYTES = {};
+  /** A larger batch would gain less from a shared write than its copy costs. */
+  private static final int MAX_GROUPED_BYTES = 16 << 10;
+
+  /** Each transaction of a group is checked against all the batches before it. */
+  private static final int MAX_GROUP_SIZE = 32;
+
+  // What an attempt returns in place of the last sequence number.
+  private static final long REFUSED = -1;
+  private static final long NOT_TRIED = 0;
 
   private final Options options;
   private final Mutex lock;
   private final Views views;
   private final LogManager logManager;
   private final WriteStalls stalls;
+  private final Turns turns;
+  private final PiledKeys piled;
   private final FullDisk fullDisk;
   private final Health health;
   private final Lifecycle lifecycle;
@@ -64,6 +79,8 @@ public final class CommitPipeline {
   private final Pacer pacer;
   private final StoreScheduler scheduler;
   private final Counters counters;
+  private final CommitQueue queue = new CommitQueue();
+  private final Gathering gathering;
 
   @GuardedBy("lock")
   private final WriteBatch reused = new WriteBatch();
@@ -71,9 +88,25 @@ public final class CommitPipeline {
   @GuardedBy("lock")
   private final BatchReader writes = new BatchReader();
 
-  /** The memory that the last write asked for. */
+  /** The batches that are being committed together. */
+  @GuardedBy("lock")
+  private final List<WriteBatch> group = new ArrayList<>();
+
+  /** The requests that those batches came with, if they were queued. */
+  @GuardedBy("lock")
+  private final List<Request> members = new ArrayList<>();
+
+  /** The memory that the last group asked for. */
   @GuardedBy("lock")
   private long bytesWanted;
+
+  /** The last write of the last group that was applied. */
+  @GuardedBy("lock")
+  private long published;
+
+  /** What has ended the last group, if its batches may be in the log all the same. */
+  @GuardedBy("lock")
+  private @Nullable Throwable doubt;
 
   public CommitPipeline(
       Options options,
@@ -81,6 +114,8 @@ public final class CommitPipeline {
       Views views,
       LogManager logManager,
       WriteStalls stalls,
+      Turns turns,
+      PiledKeys piled,
       FullDisk fullDisk,
       Health health,
       Lifecycle lifecycle,
@@ -93,6 +128,8 @@ public final class CommitPipeline {
     this.views = views;
     this.logManager = logManager;
     this.stalls = stalls;
+    this.turns = turns;
+    this.piled = piled;
     this.fullDisk = fullDisk;
     this.health = health;
     this.lifecycle = lifecycle;
@@ -100,61 +137,196 @@ public final class CommitPipeline {
     this.pacer = pacer;
     this.scheduler = scheduler;
     this.counters = counters;
+    gathering = new Gathering(lock, views);
   }
 
   /** Writes one put, operand or delete. */
   public void write(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
     Limits.checkKey(key.length);
-    if (value.length > MAX_REUSED_VALUE_BYTES) {
-      WriteBatch own = new WriteBatch();
-      own.add(kind, keyspace, key, value, expiresAt);
-      write(own, options.durability(), ALWAYS);
+    Thread self = begin();
+    WriteAheadLog log = null;
+    long last = NOT_TRIED;
+    try {
+      if (value.length <= MAX_REUSED_VALUE_BYTES && tryLockAlone()) {
+        reused.clear();
+        reused.add(kind, keyspace, key, value, expiresAt);
+        log = logManager.log();
+        last = commitAtOnce(reused, Precondition.NONE);
+      }
+    } finally {
+      if (lock.owner == self) {
+        lock.owner = null;
+        lock.wakeNext();
+      }
+    }
+    if (last != NOT_TRIED) {
+      var _ = finish(options.durability(), log, last);
       return;
     }
-    commit(null, kind, keyspace, key, value, expiresAt, options.durability(), ALWAYS);
+    WriteBatch own = new WriteBatch();
+    own.add(kind, keyspace, key, value, expiresAt);
+    var _ = commitAfterWaiting(own, /* isOwn= */ true, options.durability(), Precondition.NONE);
   }
 
-  /** Writes a batch. {@code precondition} runs just before it in the order, and may throw. */
-  public void write(WriteBatch batch, Durability durability, Runnable precondition) {
-    if (batch.count() > 0) {
-      commit(batch, 0, 0, NO_BYTES, NO_BYTES, 0, durability, precondition);
-    } else if (durability == Durability.POWER_LOSS) {
-      lifecycle.run(logManager::sync);
+  /** Writes a batch and returns true, unless its precondition does not hold. */
+  public boolean write(WriteBatch batch, Durability durability, Precondition precondition) {
+    if (batch.count() == 0) {
+      if (durability == Durability.POWER_LOSS) {
+        lifecycle.run(logManager::sync);
+      }
+      return true;
     }
+    Thread self = begin();
+    WriteAheadLog log = null;
+    long last = NOT_TRIED;
+    try {
+      if (!onlyDeletesRanges(batch) && tryLockAlone()) {
+        log = logManager.log();
+        last = commitAtOnce(batch, precondition);
+      }
+    } finally {
+      if (lock.owner == self) {
+        lock.owner = null;
+        lock.wakeNext();
+      }
+    }
+    return last != NOT_TRIED
+        ? finish(durability, log, last)
+        : commitAfterWaiting(batch, /* isOwn= */ false, durability, precondition);
   }
 
-  /** Commits the given batch, or else the one write. */
-  @SuppressWarnings("ReferenceEquality")
-  private void commit(
-      @Nullable WriteBatch given,
-      int kind,
-      int keyspace,
-      byte[] key,
-      byte[] value,
-      long expiresAt,
-      Durability durability,
-      Runnable precondition) {
+  private Thread begin() {
     Headroom.require();
     Thread self = Thread.currentThread();
     if (lock.owner == self) {
       throw new IllegalStateException("A store cannot be written to while it commits a write");
     }
+    return self;
+  }
+
+  private boolean tryLockAlone() {
+    return pacer.pauseNanos() == 0 && gathering.tryLockAlone(queue);
+  }
+
+  /** Commits one batch under the lock, unless it would have to wait. */
+  private long commitAtOnce(WriteBatch batch, Precondition precondition) {
+    if (turns.holdBack(batch, Thread.currentThread()) || !admitAlone(batch, null)) {
+      return NOT_TRIED;
+    }
+    return commitAdmitted(precondition);
+  }
+
+  /** {@code isOwn} says that nobody else has the batch, and so that it need not be copied. */
+  private boolean commitAfterWaiting(
+      WriteBatch batch, boolean isOwn, Durability durability, Precondition precondition) {
+    Patience patience = stalls.patience();
+    if (pacer.pauseNanos() > 0) {
+      stalls.pause(patience);
+    }
+    if (options.hasLog() && batch.length() <= MAX_GROUPED_BYTES && !onlyDeletesRanges(batch)) {
+      Request request = new Request(isOwn ? batch : batch.copy(), precondition);
+      commitInGroup(request, patience);
+      if (request.state == Request.COMMITTED) {
+        return finish(durability, request.log, request.lastSequence);
+      }
+      if (request.state == Request.IN_DOUBT) {
+        throw Failures.outcomeUnknown(requireNonNull(request.failure));
+      }
+    }
+    return commitAlone(batch, durability, precondition, patience);
+  }
+
+  /** Returns once the request has an outcome, or no leader will take it. */
+  private void commitInGroup(Request own, Patience patience) {
+    Thread self = own.writer;
+    Request taken = null;
+    try {
+      if (gathering.awaitLead(own, queue.add(own), patience)) {
+        taken = queue.takeAll();
+        lead(taken);
+      }
+    } finally {
+      own.isAbandoned = true;
+      if (lock.owner == self) {
+        // By stores alone, since no writer may be left waiting.
+        for (Request request = taken; request != null; request = request.next) {
+          boolean isNumbered = request.lastSequence != 0;
+          request.failure = doubt;
+          request.state =
+              isNumbered && request.lastSequence <= published
+                  ? Request.COMMITTED
+                  : isNumbered && doubt != null ? Request.IN_DOUBT : Request.RETURNED;
+        }
+        lock.owner = null;
+      }
+      lock.wakeNext();
+      CommitQueue.wake(taken);
+    }
+  }
+
+  /** Commits the requests that can go at once. It stops at a failure, which each then meets too. */
+  private void lead(@Nullable Request oldest) {
+    published = 0;
+    doubt = null;
+    int count = 0;
+    try {
+      for (Request next = oldest; next != null; ) {
+        group.clear();
+        members.clear();
+        for (; next != null && group.size() < MAX_GROUP_SIZE; next = next.next) {
+          if (next.take() && mayJoin(next)) {
+            group.add(next.batch);
+            members.add(next);
+          }
+        }
+        if (!group.isEmpty()) {
+          if (!admit(null)) {
+            return;
+          }
+          long sequence = views.current().sequence();
+          for (int i = 0; i < members.size(); i++) {
+            sequence += group.get(i).count();
+            members.get(i).log = logManager.log();
+            members.get(i).lastSequence = sequence;
+          }
+          count += group.size();
+          var _ = commitAdmitted(Precondition.NONE);
+        }
+      }
+    } catch (RuntimeException leftToEachWriter) {
+      // The outcome of each request follows from what was published, and from the doubt.
+    } finally {
+      gathering.led(count);
+      group.clear();
+      members.clear();
+    }
+  }
+
+  private boolean mayJoin(Request request) {
+    return !turns.holdBack(request.batch, request.writer)
+        && withFullLevel0(views.current(), request.batch) == null
+        && request.precondition.holdsAfter(group);
+  }
+
+  /** Commits one batch on its own thread, whatever it has to wait for. */
+  private boolean commitAlone(
+      WriteBatch batch, Durability durability, Precondition precondition, Patience patience) {
+    Thread self = Thread.currentThread();
+    if (turns.holdBack(batch, self)) {
+      turns.await(batch, patience.nanosLeft());
+    }
     WriteAheadLog log = null;
-    long lastSequence = 0;
+    long last = REFUSED;
     DiskFullException refusal = null;
     try {
-      lockAndAdmit(
-          given, keyspace, given != null ? given.userBytes() : (long) key.length + value.length);
-      WriteBatch batch = given;
-      if (batch == null) {
-        batch = reused;
-        batch.clear();
-        batch.add(kind, keyspace, key, value, expiresAt);
+      stalls.require(lock.acquire(patience));
+      if (!admitAlone(batch, null)) {
+        stall(batch, patience);
       }
       log = logManager.log();
-      lastSequence = commitAdmitted(batch, log, precondition);
+      last = commitAdmitted(precondition);
     } catch (DiskFullException e) {
-      if (given == null || !onlyDeletesRanges(given)) {
+      if (!onlyDeletesRanges(batch)) {
         throw e;
       }
       refusal = e;
@@ -164,34 +336,35 @@ public final class CommitPipeline {
       }
       lock.wakeNext();
     }
-    if (refusal != null) {
-      fullDisk.deleteRanges(requireNonNull(given), precondition, refusal);
-    } else if (durability == Durability.POWER_LOSS) {
-      awaitDurable(requireNonNull(log), lastSequence);
-    }
+    return refusal != null
+        ? fullDisk.deleteRanges(batch, precondition, refusal)
+        : finish(durability, log, last);
   }
 
-  /** Returns, holding the lock, once the active memtable can take the write. */
-  private void lockAndAdmit(@Nullable WriteBatch batch, int keyspace, long userBytes) {
-    Patience patience = null;
-    if (pacer.pauseNanos() > 0) {
-      patience = stalls.patience();
-      stalls.pause(patience);
+  /** Makes a group of one batch, and returns whether the active memtable can take it. */
+  private boolean admitAlone(WriteBatch batch, MemtableShare.@Nullable Ticket ticket) {
+    stalls.checkWritable();
+    long bytes = views.current().active().growthFor(Memtable.bytesFor(batch));
+    if (bytes > memory.limitBytes() && batch.userBytes() > options.budget().bytes() / 4) {
+      throw new IllegalArgumentException(
+          "The write was not applied: "
+              + batch.userBytes()
+              + " bytes at once are too many for a budget of "
+              + options.budget().bytes()
+              + ". Up to a quarter of the budget is always accepted");
     }
-    if (!lock.tryAcquire()) {
-      patience = patience == null ? stalls.patience() : patience;
-      stalls.require(lock.acquire(patience));
+    bytesWanted = bytes;
+    group.clear();
+    group.add(batch);
+    if (withFullLevel0(views.current(), batch) == null && admit(ticket)) {
+      return true;
     }
-    if (!admit(batch, keyspace, userBytes, null)) {
-      stall(batch, keyspace, userBytes, patience == null ? stalls.patience() : patience);
-    }
+    group.clear();
+    return false;
   }
 
-  private boolean admit(
-      @Nullable WriteBatch batch,
-      int keyspace,
-      long userBytes,
-      MemtableShare.@Nullable Ticket ticket) {
+  /** Whether the active memtable can take the group. If so, its memory has been reserved. */
+  private boolean admit(MemtableShare.@Nullable Ticket ticket) {
     stalls.checkWritable();
     scheduler.wake(); // Under the lock, since a store does not begin to rest while that is held.
     ReadView view = views.current();
@@ -199,30 +372,25 @@ public final class CommitPipeline {
       logManager.rotate();
       view = views.current();
     }
-    bytesWanted = view.active().growthFor(userBytes, batch == null ? 1 : batch.count());
-    if (bytesWanted > memory.limitBytes() && userBytes > options.budget().bytes() / 4) {
-      throw new IllegalArgumentException(
-          "The write was not applied: "
-              + userBytes
-              + " bytes at once are too many for a budget of "
-              + options.budget().bytes()
-              + ". Up to a quarter of the budget is always accepted");
+    long bytes = 0;
+    for (int i = 0; i < group.size(); i++) {
+      bytes += Memtable.bytesFor(group.get(i));
     }
+    bytesWanted = view.active().growthFor(bytes);
     return !view.active().isFull()
-        && withFullLevel0(view, batch, keyspace) == null
         && !logManager.isPaused()
         && (bytesWanted == 0 || memory.tryReserve(bytesWanted, ticket));
   }
 
   /** Lets go of the lock, since making room may need it, and returns holding it again. */
-  private void stall(@Nullable WriteBatch batch, int keyspace, long userBytes, Patience patience) {
+  private void stall(WriteBatch batch, Patience patience) {
     WriteStalls.Writer writer =
         new WriteStalls.Writer() {
           private long ownBytesWanted = bytesWanted;
 
           @Override
           public @Nullable LiveKeyspace fullKeyspace(ReadView view) {
-            return withFullLevel0(view, batch, keyspace);
+            return withFullLevel0(view, batch);
           }
 
           @Override
@@ -233,7 +401,7 @@ public final class CommitPipeline {
           @Override
           public boolean retry(MemtableShare.Ticket ticket) {
             stalls.require(lock.acquire(patience));
-            if (admit(batch, keyspace, userBytes, ticket)) {
+            if (admitAlone(batch, ticket)) {
               return true;
             }
             ownBytesWanted = bytesWanted;
@@ -245,52 +413,68 @@ public final class CommitPipeline {
     stalls.stop(writer, patience);
   }
 
-  /** Returns the batch's last sequence number. */
-  private long commitAdmitted(WriteBatch batch, WriteAheadLog log, Runnable precondition) {
+  /** Returns the group's last sequence number, or {@link #REFUSED}. */
+  private long commitAdmitted(Precondition precondition) {
     ReadView view = views.current();
     Memtable memtable = view.active();
     long heldBefore = memtable.heldBytes();
-    long lastSequence = memtable.lastSequence() + batch.count();
     try {
       stalls.checkWritable();
-      precondition.run();
-      batch.setFirstSequence(memtable.lastSequence() + 1);
+      if (!precondition.holdsAfter(List.of())) {
+        return REFUSED;
+      }
+      long last = memtable.lastSequence();
+      long logBytes = 0;
+      long userBytes = 0;
+      for (int i = 0; i < group.size(); i++) {
+        WriteBatch batch = group.get(i);
+        batch.setFirstSequence(last + 1);
+        last += batch.count();
+        logBytes += batch.length();
+        userBytes += batch.userBytes();
+      }
       long usedBefore = memtable.usedBytes();
-      logAndApply(batch, log, view, lastSequence);
-      counters.userBytes.add(batch.userBytes());
+      logAndApply(view, logBytes, last);
+      counters.userBytes.add(userBytes);
       chargePacer(view, memtable.usedBytes() - usedBefore);
-      return lastSequence;
+      return last;
     } finally {
       if (bytesWanted != 0 || memtable.heldBytes() != heldBefore) {
         memory.setActive(memtable.heldBytes()); // In place of the reservation.
       }
+      group.clear(); // A batch may be large.
     }
   }
 
-  private void logAndApply(WriteBatch batch, WriteAheadLog log, ReadView view, long lastSequence) {
+  private void logAndApply(ReadView view, long logBytes, long lastSequence) {
     boolean begun = false;
     boolean isLogged = false;
     try {
       if (options.hasLog()) {
-        log.prepare(batch);
+        WriteAheadLog log = logManager.log();
+        log.prepare(group.size(), logBytes);
         begun = true;
-        log.append(batch, lastSequence);
+        log.append(group, lastSequence);
       } else {
-        logManager.flushSpace.hold(view, batch.length());
+        logManager.flushSpace.hold(view, logBytes);
       }
       begun = true;
       isLogged = true;
-      apply(batch, view);
+      for (int i = 0; i < group.size(); i++) {
+        apply(group.get(i), view);
+      }
       view.active().publish(lastSequence);
+      published = lastSequence;
     } catch (Throwable e) {
       boolean leftNoTrace = e instanceof StoreException ? !isLogged : e instanceof Error && !begun;
+      doubt = begun && !leftNoTrace ? e : null;
       if (!leftNoTrace) {
         // The batch may be in the log but will never be visible here: only a new log ends the
         // doubt.
         health.outage = health.outage == null ? e : health.outage;
         health.beginOutage(e);
       }
-      throw begun && !leftNoTrace ? Failures.outcomeUnknown(e) : Failures.notApplied(e);
+      throw doubt != null ? Failures.outcomeUnknown(e) : Failures.notApplied(e);
     } finally {
       writes.release();
     }
@@ -299,10 +483,13 @@ public final class CommitPipeline {
   private void apply(WriteBatch batch, ReadView view) {
     writes.open(batch);
     while (writes.next()) {
-      view.active().add(writes);
+      long versions = view.active().add(writes);
       LiveKeyspace keyspace = view.tables().keyspace(writes.keyspace());
       if (keyspace != null) {
         keyspace.noteWrite(writes);
+        if (writes.kind() == Kind.MERGE) {
+          piled.note(keyspace, writes.key(), versions);
+        }
       }
     }
   }
@@ -317,13 +504,18 @@ public final class CommitPipeline {
     }
   }
 
-  private void awaitDurable(WriteAheadLog log, long sequence) {
+  /** Waits for the sync that a committed write may need. Returns whether it was committed. */
+  private boolean finish(Durability durability, @Nullable WriteAheadLog log, long last) {
+    if (last == REFUSED || durability != Durability.POWER_LOSS) {
+      return last != REFUSED;
+    }
     if (options.hasLog()) {
-      logManager.awaitDurable(log, sequence);
-      return;
+      logManager.awaitDurable(requireNonNull(log), last);
+      return true;
     }
     try {
       lifecycle.run(logManager::flush);
+      return true;
     } catch (RuntimeException e) {
       throw Failures.outcomeUnknown(e);
     }
@@ -333,37 +525,20 @@ public final class CommitPipeline {
    * A full level 0 stops only the writes to its own keyspace. While one is full, this reads the
    * batch.
    */
-  private static @Nullable LiveKeyspace withFullLevel0(
-      ReadView view, @Nullable WriteBatch batch, int keyspace) {
+  private static @Nullable LiveKeyspace withFullLevel0(ReadView view, WriteBatch batch) {
     LiveVersion tables = view.tables();
-    if (!tables.hasFullLevel0()) {
-      return null;
-    }
-    int id = keyspace;
-    if (batch != null) {
-      for (BatchReader write = read(batch); write.next(); ) {
-        id = write.keyspace();
-        if (tables.hasFullLevel0(id)) {
-          break;
+    if (tables.hasFullLevel0()) {
+      for (BatchReader write = batch.reader(); write.next(); ) {
+        if (tables.hasFullLevel0(write.keyspace())) {
+          return tables.keyspace(write.keyspace());
         }
       }
     }
-    return tables.hasFullLevel0(id) ? tables.keyspace(id) : null;
+    return null;
   }
 
+  /** Such a batch goes alone, since it has another way in if the disk is full. */
   private static boolean onlyDeletesRanges(WriteBatch batch) {
-    for (BatchReader write = read(batch); write.next(); ) {
-      if (write.kind() != Kind.DELETE_RANGE) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static BatchReader read(WriteBatch batch) {
-    batch.setFirstSequence(1); // The reader takes only numbered writes.
-    BatchReader reader = new BatchReader();
-    reader.open(batch);
-    return reader;
+    return batch.rangeDeletes() == batch.count();
   }
 }

@@ -19,6 +19,7 @@ import dev.varve.internal.state.Horizon;
 import dev.varve.internal.state.Installer;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.Precondition;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.Views;
@@ -102,14 +103,19 @@ public final class FullDisk {
     return gained;
   }
 
-  /** Commits a batch of range deletes that has just been refused for want of space. */
-  void deleteRanges(WriteBatch batch, Runnable precondition, DiskFullException refusal) {
-    lifecycle.run(() -> {
+  /**
+   * Commits a batch of range deletes that has just been refused for want of space. Returns false if
+   * its precondition does not hold.
+   */
+  boolean deleteRanges(WriteBatch batch, Precondition precondition, DiskFullException refusal) {
+    return lifecycle.call(() -> {
       try {
         if (!hasLog) {
           logManager.sync();
         }
-        logManager.betweenWrites(() -> commitToManifest(batch, precondition, refusal));
+        if (!logManager.callBetweenWrites(() -> commitToManifest(batch, precondition, refusal))) {
+          return false;
+        }
       } catch (StoreException e) {
         // The first attempt may have reached the log.
         throw refusal.isOutcomeUnknown() ? refusal : e;
@@ -121,6 +127,7 @@ public final class FullDisk {
       } catch (StoreException leftToTheNextFlush) {
         // The deletes stand.
       }
+      return true;
     });
   }
 
@@ -134,8 +141,8 @@ public final class FullDisk {
     }
   }
 
-  private void commitToManifest(
-      WriteBatch batch, Runnable precondition, DiskFullException refusal) {
+  private boolean commitToManifest(
+      WriteBatch batch, Precondition precondition, DiskFullException refusal) {
 
     health.beginOutage(refusal); // No later write may go into the same log.
     ReadView view = views.current();
@@ -148,7 +155,9 @@ public final class FullDisk {
     if (!health.isDiskFull() || !followsAllWrites) {
       throw refusal;
     }
-    precondition.run();
+    if (!precondition.holdsAfter(List.of())) {
+      return false;
+    }
     List<Edit.DeleteRange> deletes = new ArrayList<>();
     batch.setFirstSequence(view.sequence() + 1);
     BatchReader writes = new BatchReader();
@@ -172,6 +181,7 @@ public final class FullDisk {
     } catch (RuntimeException | Error e) {
       throw Failures.outcomeUnknown(e);
     }
+    return true;
   }
 
   /** So the caller's next write finds the store ready, if the space is enough. */

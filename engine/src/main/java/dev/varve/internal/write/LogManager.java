@@ -25,6 +25,7 @@ import dev.varve.internal.version.Version;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Owns the active log, and moves on from one log to the next. */
@@ -169,6 +170,10 @@ public final class LogManager implements AutoCloseable {
   /** Runs an action between two writes. */
   public void betweenWrites(Runnable action) {
     lock.run(action);
+  }
+
+  <R> R callBetweenWrites(Supplier<R> action) {
+    return lock.call(action);
   }
 
   /** The memtables, once no write is in progress. During a close they stay so. */

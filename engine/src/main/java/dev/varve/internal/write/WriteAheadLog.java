@@ -8,7 +8,6 @@ import dev.varve.internal.io.RecordWriter;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.scheduler.Clock;
-import dev.varve.internal.scheduler.Waiting;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.version.Edit;
 import java.io.IOException;
@@ -31,10 +30,6 @@ public final class WriteAheadLog implements AutoCloseable {
 
   private record Log(long number, RecordWriter file, long startNanos) {}
 
-  private interface Turn<E extends Exception> {
-    void use() throws E;
-  }
-
   private final StoreDirectory directory;
   private final PagePool pool;
   private final Counters counters;
@@ -55,10 +50,7 @@ public final class WriteAheadLog implements AutoCloseable {
 
   private volatile long appendedSequence;
 
-  private final Object syncGate = new Object();
-
-  @GuardedBy("syncGate")
-  private boolean syncing;
+  private final SyncTurns syncs = new SyncTurns(this::isDurable);
 
   // Only the thread that has the turn to sync uses these two.
   private long lastListedLog;
@@ -102,19 +94,23 @@ public final class WriteAheadLog implements AutoCloseable {
     return new WriteAheadLog(directory, pool, counters, clock, 0, lastSequence);
   }
 
-  /** Makes room on disk for a batch. A failure leaves no trace of it. */
-  public synchronized void prepare(WriteBatch batch) throws IOException {
-    open.getLast().file().preallocate(batch.length());
+  /** Makes room on disk for batches of so many bytes. A failure leaves no trace of them. */
+  public synchronized void prepare(int batches, long bytes) throws IOException {
+    open.getLast().file().preallocate(batches, bytes);
   }
 
   /** Says that the writes up to a sequence number are durable, though not in a log. */
   public void noteDurable(long sequence) {
-    inTurn(sequence, () -> durableSequence = sequence);
+    syncs.run(sequence, () -> durableSequence = sequence);
   }
 
-  /** Appends a batch. After an {@link IOException} it may be in the log all the same. */
-  public synchronized void append(WriteBatch batch, long lastSequence) throws IOException {
-    append(open.getLast(), LogFormat.BATCH, batch.array(), batch.length());
+  /**
+   * Appends a record for each batch, in one write. After an {@link IOException} some may be in the
+   * log all the same.
+   */
+  public synchronized void append(List<WriteBatch> batches, long lastSequence) throws IOException {
+    append(open.getLast(), batches);
+    counters.logWrites.increment();
     appendedSequence = lastSequence;
   }
 
@@ -151,7 +147,7 @@ public final class WriteAheadLog implements AutoCloseable {
   /** Returns once the batches up to a sequence number are durable, syncing if nobody else is. */
   public void awaitDurable(long sequence) throws IOException {
     if (!isDurable(sequence)) {
-      inTurn(sequence, this::sync);
+      syncs.run(sequence, this::sync);
     }
   }
 
@@ -163,14 +159,14 @@ public final class WriteAheadLog implements AutoCloseable {
   /** Leaves proof of the last sync, unless a later record already gives it. */
   public synchronized void markSynced() throws IOException {
     if (!appendFailed && markedSequence < appendedSequence && isDurable(appendedSequence)) {
-      append(open.getLast(), LogFormat.MARK, EMPTY, 0);
+      append(open.getLast(), List.of());
       markedSequence = appendedSequence;
     }
   }
 
   /** Syncs the whole chain for a clean close, and returns its end. */
   public Edit.Seal finish() throws IOException {
-    inTurn(
+    syncs.run(
         Long.MAX_VALUE,
         () -> {
           synchronized (this) {
@@ -183,7 +179,7 @@ public final class WriteAheadLog implements AutoCloseable {
 
   /** Closes the logs that a flush has made needless. Their batches now count as durable. */
   public void release(Edit.Flushed flushed) {
-    inTurn(
+    syncs.run(
         Long.MAX_VALUE,
         () -> {
           durableSequence = Math.max(durableSequence, flushed.lastSequence());
@@ -246,14 +242,19 @@ public final class WriteAheadLog implements AutoCloseable {
     newest.file().sync();
   }
 
+  /** Appends some batches, or with none a mark. */
   @GuardedBy("this")
-  private void append(Log log, int type, byte[] payload, int length) throws IOException {
+  private void append(Log log, List<WriteBatch> batches) throws IOException {
     if (appendFailed) {
       throw new IOException("An earlier write to the log failed");
     }
     long start = log.file().end();
     try {
-      log.file().append(type, payload, length);
+      if (batches.isEmpty()) {
+        log.file().append(LogFormat.MARK, EMPTY, 0);
+      } else {
+        log.file().append(LogFormat.BATCH, batches);
+      }
     } catch (IOException e) {
       appendFailed = true;
       throw e;
@@ -273,27 +274,6 @@ public final class WriteAheadLog implements AutoCloseable {
     } catch (Throwable e) {
       file.close();
       throw e;
-    }
-  }
-
-  /** Waits for the turn to sync and uses it, unless a sequence number becomes durable first. */
-  private <E extends Exception> void inTurn(long unlessDurable, Turn<E> turn) throws E {
-    synchronized (syncGate) {
-      while (syncing && !isDurable(unlessDurable)) {
-        Waiting.on(syncGate);
-      }
-      if (isDurable(unlessDurable)) {
-        return;
-      }
-      syncing = true;
-    }
-    try {
-      turn.use();
-    } finally {
-      synchronized (syncGate) {
-        syncing = false;
-        syncGate.notifyAll();
-      }
     }
   }
 }

@@ -23,7 +23,7 @@ class RecordWriterTest {
     files.setCapacity(20 << 20);
     try (RecordWriter log = RecordWriter.create(files, LOG, FileType.LOG, 1, pool)) {
       for (int i = 0; i < 15; i++) {
-        log.preallocate(payload.length);
+        log.preallocate(1, payload.length);
         log.append(1, payload, payload.length);
       }
       assertThat(log.end()).isGreaterThan(15 << 20);
@@ -34,7 +34,7 @@ class RecordWriterTest {
   void twoEmptyRecordsFitAfterAnyThatWasPreallocated() throws IOException {
     try (RecordWriter log = RecordWriter.create(files, LOG, FileType.LOG, 1, pool)) {
       for (int i = 0; i < 5000; i++) {
-        log.preallocate(1);
+        log.preallocate(1, 1);
         log.append(1, new byte[1], 1);
         assertThat(files.disk().usedBytes() - log.end())
             .isGreaterThanOrEqualTo(2 * RecordFormat.OVERHEAD_BYTES);

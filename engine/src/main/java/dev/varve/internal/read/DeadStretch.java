@@ -1,0 +1,127 @@
+package dev.varve.internal.read;
+
+import dev.varve.internal.entry.Gaps;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.scheduler.Patience;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a scan over consecutive keys that have no value. It jumps the {@link Gaps} that are known,
+ * and remembers a stretch that was long. Reusable.
+ *
+ * <p>A transaction that has written has two kinds of gap. The store's say nothing of its writes,
+ * and its own hold for it alone.
+ */
+final class DeadStretch {
+  /** After each so many keys, a known gap is looked for. */
+  private static final int KEYS_BETWEEN_JUMPS = 4;
+
+  /** After this many, the stretch is worth remembering. */
+  private static final int KEYS_WORTH_A_GAP = 24;
+
+  private final Scan scan;
+  private final Sources sources;
+  private final long sequence;
+  private final long time;
+  private final @Nullable Workspace own;
+
+  /** The key at which a gap was first looked for. */
+  private final Key first = new Key();
+
+  /** The key from which on the stretch is empty only for the transaction, once there is one. */
+  private @Nullable Key endInStore;
+
+  // What has been jumped, which may reach back before the first key.
+  private @Nullable KeyRange jumpedInStore;
+  private @Nullable KeyRange jumpedOwn;
+
+  private long keys;
+  private long keysInStore;
+  private boolean isLasting;
+
+  DeadStretch(Scan scan, Sources sources) {
+    this.scan = scan;
+    this.sources = sources;
+    sequence = scan.point().sequence();
+    time = scan.point().time();
+    own = scan.pendingSequence() > 0 ? scan.workspace() : null;
+  }
+
+  void begin() {
+    keys = 0;
+    keysInStore = 0;
+    isLasting = true;
+    endInStore = null;
+    jumpedInStore = null;
+    jumpedOwn = null;
+  }
+
+  /**
+   * Moves on from a key without a value, and returns whether there is another.
+   *
+   * @param staysDead false if a merger's null may turn into a value when an operand expires
+   */
+  boolean pass(boolean staysDead) {
+    isLasting &= staysDead;
+    if (++keys < KEYS_BETWEEN_JUMPS) {
+      return sources.advance();
+    }
+    Key key = sources.merged.current().key();
+    if (keys == KEYS_BETWEEN_JUMPS) {
+      first.set(key);
+    }
+    boolean looks = keys % KEYS_BETWEEN_JUMPS == 0;
+    KeyRange ownGap =
+        looks && own != null ? own.gaps().around(key, scan.pendingSequence(), time) : null;
+    if (endInStore == null) {
+      keysInStore = keys;
+      endInStore = ownGap != null || sources.hasOwnWrite() ? key.copy() : null;
+    }
+    if (ownGap != null) {
+      jumpedOwn = span(jumpedOwn, ownGap);
+      return sources.merged.advancePast(ownGap, 0);
+    }
+    KeyRange gap = looks ? scan.keyspace().gaps().around(key, sequence, time) : null;
+    if (gap == null) {
+      return sources.advance();
+    }
+    jumpedInStore = endInStore == null ? span(jumpedInStore, gap) : jumpedInStore;
+    return sources.advancePastStored(gap);
+  }
+
+  /** Ends at the key of a row, or with null at the end of the scan's range. */
+  void end(@Nullable Key row, boolean forward) {
+    scan.context().tables().counters().skippedKeys.add(keys);
+    if (keys < KEYS_WORTH_A_GAP || !isLasting) {
+      return;
+    }
+    if (keysInStore >= KEYS_WORTH_A_GAP) {
+      remember(span(jumpedInStore, upTo(endInStore != null ? endInStore : row, forward)));
+    }
+    if (own != null) {
+      KeyRange empty = span(jumpedOwn, upTo(row, forward));
+      own.gaps().found(empty, scan.pendingSequence(), time, own.lastSequence());
+    }
+  }
+
+  private KeyRange upTo(@Nullable Key end, boolean forward) {
+    return forward
+        ? new KeyRange(first.copy(), end != null ? end.copy() : scan.range().limit())
+        : new KeyRange(end != null ? end.successor() : scan.range().start(), first.successor());
+  }
+
+  /** A gap is only a hint, so it is not worth waiting for the lock. */
+  private void remember(KeyRange empty) {
+    ReadContext context = scan.context();
+    Gaps gaps = scan.keyspace().gaps();
+    Runnable note = () -> gaps.found(empty, sequence, time, context.views().current().sequence());
+    if (!context.writeLock().run(Patience.uninterruptible(0), note)) {
+      gaps.offer(empty, sequence, time);
+    }
+  }
+
+  private static KeyRange span(@Nullable KeyRange known, KeyRange more) {
+    return known == null ? more : known.span(more);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.varve.internal.state;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the entries of a key come to, up to one of its operands. Compaction changes no such fact, so
+ * a fold stays right for every reader at a time between its two bounds.
+ *
+ * @param value null if the key is absent; nobody changes the array
+ * @param expiresAt when the last of the parts that count expires
+ * @param isUniform whether all parts that count expire together
+ * @param latestExpired the latest expiry of what was left out; the least long for none
+ * @param earliestExpiry the first expiry of what was merged
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record Fold(
+    byte @Nullable [] value,
+    long expiresAt,
+    boolean isUniform,
+    long latestExpired,
+    long earliestExpiry) {
+  public int length() {
+    return value == null ? 0 : value.length;
+  }
+}

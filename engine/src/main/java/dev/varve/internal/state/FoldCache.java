@@ -1,0 +1,174 @@
+package dev.varve.internal.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.entry.Key;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the folds that reads have made of many operands, so that the next read merges only those
+ * that came later. One serves all stores of a budget, on a bounded share of the heap.
+ *
+ * <p>A key has several, since its readers are at different points. A new fold replaces the one that
+ * it grew from, unless that stands for {@link #MILESTONE_OPERANDS} operands. So a reader that is
+ * somewhat behind finds one near its own point. Nothing here takes a lock, and a lost update costs
+ * only time.
+ */
+public final class FoldCache {
+  /** A fold that has cost so many operands is worth keeping for older readers. */
+  public static final int MILESTONE_OPERANDS = 1024;
+
+  private static final int MAX_FOLDS_PER_KEY = 32;
+  private static final long MAX_BYTES = 64 << 20;
+  private static final int HEAP_DIVISOR = 32;
+
+  /** About what the objects of a key, and those of a fold, take. */
+  private static final int OVERHEAD_BYTES = 160;
+
+  /** A fold, and the operand that it ends with. */
+  public static final class Kept {
+    public final Fold fold;
+    public final long sequence;
+
+    /** How many operands lie between it and the next fold beneath. */
+    private final long operands;
+
+    /**
+     * The count of its key's folded operands until which it has earned its place. So the work of
+     * making it again is never more than was done for the key since its last use.
+     */
+    private long keptUntil;
+
+    private Kept(Fold fold, long sequence, long operands) {
+      this.fold = fold;
+      this.sequence = sequence;
+      this.operands = operands;
+    }
+  }
+
+  private record Name(long history, Key key) {}
+
+  private static final class Folds {
+    final List<Kept> newestFirst;
+    final long operandsFolded;
+    final long lastCost;
+    final long bytes;
+    boolean isUsed = true;
+
+    Folds(List<Kept> newestFirst, long operandsFolded, long lastCost, long bytes) {
+      this.newestFirst = newestFirst;
+      this.operandsFolded = operandsFolded;
+      this.lastCost = lastCost;
+      this.bytes = bytes;
+    }
+  }
+
+  private final ConcurrentHashMap<Name, Folds> byKey = new ConcurrentHashMap<>();
+  private final AtomicLong bytes = new AtomicLong();
+  private final long limitBytes;
+
+  public FoldCache(long heapBytes) {
+    limitBytes = Math.min(MAX_BYTES, heapBytes / HEAP_DIVISOR);
+  }
+
+  /** A longer value is not kept. */
+  public int maxValueBytes() {
+    return (int) (limitBytes / 8);
+  }
+
+  /**
+   * The newest fold of a key up to a sequence number, or null.
+   *
+   * @param history names the writes that the sequence numbers count
+   */
+  public @Nullable Kept floor(long history, Key key, long sequence, Predicate<Fold> applies) {
+    Folds folds = byKey.get(new Name(history, key));
+    for (Kept kept : folds == null ? List.<Kept>of() : folds.newestFirst) {
+      if (kept.sequence <= sequence && applies.test(kept.fold)) {
+        long until = requireNonNull(folds).operandsFolded + kept.operands;
+        if (kept.keptUntil != until || !folds.isUsed) { // Readers share these cache lines.
+          kept.keptUntil = until;
+          folds.isUsed = true;
+        }
+        return kept;
+      }
+    }
+    return null;
+  }
+
+  /** Keeps a fold that was made of so many operands, on top of {@code base} if that is given. */
+  @SuppressWarnings("ReferenceEquality")
+  public void add(
+      long history, Key key, long sequence, Fold fold, long operands, @Nullable Kept base) {
+    if (fold.length() > maxValueBytes()) {
+      return;
+    }
+    Name name = new Name(history, key.copy());
+    Folds old = byKey.get(name);
+    boolean replacesBase = base != null && base.operands < MILESTONE_OPERANDS;
+    Kept added =
+        new Kept(fold, sequence, operands + (replacesBase ? requireNonNull(base).operands : 0));
+    long operandsFolded = operands + (old == null ? 0 : old.operandsFolded);
+    added.keptUntil = operandsFolded + added.operands;
+    List<Kept> folds = new ArrayList<>(old == null ? List.of() : old.newestFirst);
+    folds.removeIf(it -> it.sequence == sequence || (replacesBase && it == base));
+    long others = folds.stream().mapToLong(it -> OVERHEAD_BYTES + it.fold.length()).sum();
+    while (folds.size() >= MAX_FOLDS_PER_KEY || others > maxValueBytes()) {
+      Kept cheapest = Collections.min(folds, Comparator.comparingLong(it -> it.keptUntil));
+      folds.remove(cheapest);
+      others -= OVERHEAD_BYTES + cheapest.fold.length();
+    }
+    folds.add(added);
+    folds.sort(Comparator.comparingLong(it -> -it.sequence));
+    long size = others + 2 * OVERHEAD_BYTES + key.length() + fold.length();
+    Folds replaced = byKey.put(name, new Folds(folds, operandsFolded, operands, size));
+    if (bytes.addAndGet(size - (replaced == null ? 0 : replaced.bytes)) > limitBytes) {
+      shrink();
+    }
+  }
+
+  public void forget(long history, Key key) {
+    remove(new Name(history, key));
+  }
+
+  /**
+   * After how many further operands another fold of a key costs no more than a few steps for each;
+   * 0 if it has none.
+   */
+  public long operandsWorthAFold(long history, Key key) {
+    Folds folds = byKey.get(new Name(history, key));
+    return folds == null
+        ? 0
+        : Math.max(folds.lastCost / 4, folds.newestFirst.getFirst().fold.length() / 32) + 1;
+  }
+
+  /** Frees a quarter at least: first what has not been used of late, then what has cost least. */
+  private void shrink() {
+    for (Map.Entry<Name, Folds> entry : byKey.entrySet()) {
+      if (!entry.getValue().isUsed) {
+        remove(entry.getKey());
+      }
+      entry.getValue().isUsed = false;
+    }
+    for (long cost = 64; cost > 0 && bytes.get() > limitBytes / 4 * 3; cost *= 16) {
+      for (Map.Entry<Name, Folds> entry : byKey.entrySet()) {
+        if (entry.getValue().operandsFolded <= cost && bytes.get() > limitBytes / 4 * 3) {
+          remove(entry.getKey());
+        }
+      }
+    }
+  }
+
+  private void remove(Name name) {
+    Folds gone = byKey.remove(name);
+    bytes.addAndGet(gone == null ? 0 : -gone.bytes);
+  }
+}

@@ -1,0 +1,171 @@
+package dev.varve.internal.write;
+
+import dev.varve.internal.scheduler.Mutex;
+import dev.varve.internal.scheduler.Patience;
+import dev.varve.internal.scheduler.Waiting;
+import dev.varve.internal.state.Views;
+
+/**
+ * How a queued writer spends its wait: it yields, then spins, then parks.
+ *
+ * <p>With more writers than cores, only those that run can join a group. So in a <em>crowd</em>
+ * each writer queues and yields its core to the next, which costs a fifth of a park and its
+ * wake-up. But a yield to a thread that is no writer loses a whole time slice. When that happens,
+ * nobody yields for a while.
+ *
+ * <p>Its fields are hints that threads share without a lock.
+ */
+final class Gathering {
+  /** Two writers that take turns are no crowd. */
+  private static final int CROWD_SIZE = 3;
+
+  /** A crowd is over after so many smaller groups in a row. */
+  private static final int CREDIT = 8;
+
+  /** Writers that wait for a core can only be found by yielding. One wait in so many tries it. */
+  private static final int WAITS_PER_PROBE = 256;
+
+  private static final int MAX_YIELDS = 16;
+
+  /** A few microseconds. */
+  private static final int SPINS_ALONE = 128;
+
+  /** A few commits' worth. */
+  private static final long SPIN_NANOS = 10_000;
+
+  /** While yields go to writers, the store commits far more often than this. */
+  private static final long SLOW_NANOS_PER_WRITE = 20_000;
+
+  private static final long MIN_SLOW_NANOS = 500_000;
+
+  /** Yields that keep being slow then cost a thirty-second of the time. */
+  private static final int MAX_PAUSE_FACTOR = 32;
+
+  private static final long MAX_PAUSE_NANOS = 1_000_000_000;
+
+  /** After this a writer goes on alone, since the one that was to lead may have left. */
+  private static final long MAX_PARK_NANOS = 100_000_000;
+
+  private final Mutex lock;
+  private final Views views;
+  private int credit;
+  private int waits;
+  private int pauseFactor = 1;
+  private long pauseEndNanos = System.nanoTime();
+
+  Gathering(Mutex lock, Views views) {
+    this.lock = lock;
+    this.views = views;
+  }
+
+  /**
+   * Takes the lock for a writer that need not queue, or returns false. Outside a crowd it waits out
+   * a commit or two, which is cheaper than to hand a batch over.
+   */
+  boolean tryLockAlone(CommitQueue queue) {
+    if (isCrowded() || !queue.isEmpty()) {
+      return false;
+    }
+    if (lock.tryAcquire()) {
+      return true;
+    }
+    if (++waits % WAITS_PER_PROBE == 0 && System.nanoTime() - pauseEndNanos > 0) {
+      credit = CREDIT;
+      return false;
+    }
+    for (int spins = 0; spins < SPINS_ALONE && queue.isEmpty(); spins++) {
+      Thread.onSpinWait();
+      if (!lock.isLocked() && lock.tryAcquire()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Says how many requests a leader has committed. */
+  void led(int requests) {
+    int left = credit > 0 && requests >= CROWD_SIZE ? CREDIT : Math.max(0, credit - 1);
+    if (left != credit) {
+      credit = left;
+    }
+  }
+
+  /**
+   * Returns true holding the lock, or false once the request has an outcome or is abandoned.
+   *
+   * @param isFirst whether it is first in the queue. That one waits for the lock, and the others
+   *     for whoever gets it
+   */
+  boolean awaitLead(CommitQueue.Request own, boolean isFirst, Patience patience) {
+    if ((isCrowded() && yieldToOthers(own)) || spin(own)) {
+      return true;
+    }
+    return !own.hasOutcome() && park(own, isFirst, patience);
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  private boolean yieldToOthers(CommitQueue.Request own) {
+    long startNanos = System.nanoTime();
+    long sequence = views.current().sequence();
+    for (int i = 0; i < MAX_YIELDS && isCrowded() && !own.hasOutcome(); i++) {
+      Thread.yield();
+      long nanos = System.nanoTime() - startNanos;
+      if (nanos > MIN_SLOW_NANOS
+          && nanos > SLOW_NANOS_PER_WRITE * (views.current().sequence() - sequence)) {
+        pause(startNanos, nanos);
+      }
+      if (tryLead(own)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void pause(long startNanos, long nanos) {
+    credit = 0;
+    long sinceLast = startNanos - pauseEndNanos;
+    if (sinceLast > 0) { // Otherwise another writer has met the same delay.
+      pauseFactor = sinceLast < nanos ? Math.min(2 * pauseFactor, MAX_PAUSE_FACTOR) : 1;
+      pauseEndNanos = startNanos + nanos + Math.min(pauseFactor * nanos, MAX_PAUSE_NANOS);
+    }
+  }
+
+  private boolean spin(CommitQueue.Request own) {
+    for (long start = System.nanoTime();
+        !own.hasOutcome() && System.nanoTime() - start < SPIN_NANOS; ) {
+      if (tryLead(own)) {
+        return true;
+      }
+      Thread.onSpinWait();
+    }
+    return false;
+  }
+
+  private boolean isCrowded() {
+    return credit > 0;
+  }
+
+  private boolean tryLead(CommitQueue.Request own) {
+    return own.isWaiting() && !lock.isLocked() && lock.tryAcquire();
+  }
+
+  private boolean park(CommitQueue.Request own, boolean isFirst, Patience patience) {
+    own.isParked = true;
+    if (isFirst) {
+      if (lock.acquire(patience, () -> !own.isWaiting())) {
+        return true;
+      }
+      lock.wakeNext(); // It may have been woken in another's place.
+    }
+    Patience brief = Patience.uninterruptible(MAX_PARK_NANOS);
+    while (!own.hasOutcome()) {
+      // Once a leader has it, it is the write itself that takes so long.
+      long left = own.isWaiting() ? Math.min(brief.nanosLeft(), patience.nanosLeft()) : 0;
+      if (left <= 0 && own.abandon()) {
+        break;
+      }
+      Waiting.park(left > 0 ? left : MAX_PARK_NANOS);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,73 @@
+package dev.varve.internal.write;
+
+import dev.varve.internal.entry.Footprint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides how one transaction that has conflicted runs again: at once, in a turn, or not at all.
+ */
+public final class Reruns {
+  private static final int MAX_ATTEMPTS = 100;
+  private static final int ATTEMPTS_BEFORE_TURN = 2;
+
+  /** One that loses other keys each time would never win by holding those that it has lost. */
+  private static final int ATTEMPTS_BEFORE_ALL_READS = 10;
+
+  /** A function that waits for a write which its own turn holds back gains nothing by more. */
+  private static final int MAX_TURNS_RUN_OUT = 3;
+
+  /** A turn lasts this many times as long as the last attempt did. */
+  private static final int SLACK = 4;
+
+  /**
+   * The turn that it has or waits for. Its caller ends that by a store first, which cannot fail.
+   */
+  public Turns.@Nullable Turn turn;
+
+  private final Turns turns;
+  private Footprint lost = Footprint.NONE;
+  private int attempts;
+  private int turnsRunOut;
+  private long attemptStartNanos;
+
+  public Reruns(Turns turns) {
+    this.turns = turns;
+  }
+
+  /** Takes note of a conflict. Returns, perhaps after a wait, whether to try again. */
+  public boolean prepare(Footprint conflicts, Footprint reads) {
+    if (++attempts == MAX_ATTEMPTS) {
+      return false;
+    }
+    long attemptNanos = System.nanoTime() - attemptStartNanos;
+    if (!conflicts.isEmpty()) {
+      lost = lost.and(attempts < ATTEMPTS_BEFORE_ALL_READS ? conflicts : reads);
+    }
+    if (turn != null && turn.hasRunOut()) {
+      turnsRunOut++;
+      end();
+    }
+    if (attempts >= ATTEMPTS_BEFORE_TURN
+        && !lost.isEmpty()
+        && turnsRunOut < MAX_TURNS_RUN_OUT
+        && attemptNanos < Turns.MAX_NANOS) {
+      long nanos = Math.clamp(SLACK * attemptNanos, Turns.MIN_NANOS, Turns.MAX_NANOS);
+      if (turn != null) {
+        turn.renew(lost, nanos);
+      } else {
+        turn = turns.create(lost);
+        turns.start(turn, lost, nanos);
+      }
+    }
+    attemptStartNanos = System.nanoTime();
+    return true;
+  }
+
+  /** Gives up its turn, if it has one. */
+  public void end() {
+    if (turn != null) {
+      turns.end(turn);
+      turn = null;
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package dev.varve.internal.write;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.scheduler.Waiting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongPredicate;
+
+/**
+ * Lets one thread at a time sync the log, and has the others share that sync.
+ *
+ * <p>Writers that one sync has released are mostly back within microseconds. If the next began
+ * without them, two halves would take turns, each waiting out the other's sync. So it begins when
+ * as many wait as did at the end of the last, or else after a fraction of a sync's time. A lone
+ * writer is that many by itself.
+ */
+final class SyncTurns {
+  private static final int SYNC_NANOS_PER_LINGER_NANO = 2;
+
+  /** An {@code Error} can keep a thread from waking others, so they also look for themselves. */
+  private static final long POLL_NANOS = 250_000_000;
+
+  /** What is done in a turn. */
+  interface Turn<E extends Exception> {
+    void use() throws E;
+  }
+
+  private static final class Waiter {
+    final Thread thread = Thread.currentThread();
+    final long sequence;
+    volatile boolean isGone;
+
+    Waiter(long sequence) {
+      this.sequence = sequence;
+    }
+  }
+
+  private final LongPredicate isDurable;
+
+  @GuardedBy("this")
+  private final List<Waiter> waiters = new ArrayList<>();
+
+  @GuardedBy("this")
+  private boolean isTaken;
+
+  @GuardedBy("this")
+  private int expected;
+
+  @GuardedBy("this")
+  private long lingerEndNanos;
+
+  SyncTurns(LongPredicate isDurable) {
+    this.isDurable = isDurable;
+  }
+
+  /** Waits for the turn and uses it, unless a sequence number becomes durable first. */
+  <E extends Exception> void run(long unlessDurable, Turn<E> turn) throws E {
+    Waiter self = new Waiter(unlessDurable);
+    boolean hasTurn = false;
+    long startNanos = 0;
+    try {
+      synchronized (this) {
+        waiters.add(self);
+      }
+      while (!hasTurn && !isDurable.test(unlessDurable)) {
+        long nanos;
+        synchronized (this) {
+          startNanos = System.nanoTime();
+          nanos =
+              isTaken ? POLL_NANOS : waiters.size() < expected ? lingerEndNanos - startNanos : 0;
+          if (nanos <= 0 && !isDurable.test(unlessDurable)) {
+            hasTurn = true;
+            isTaken = true;
+          }
+          // One timer is enough, and each costs a microsecond or more.
+          nanos =
+              nanos > 0 && !waiters.isEmpty() && waiters.getFirst() != self ? POLL_NANOS : nanos;
+        }
+        if (nanos > 0) {
+          Waiting.park(nanos);
+        }
+      }
+      if (hasTurn) {
+        turn.use();
+      }
+    } finally {
+      self.isGone = true;
+      if (hasTurn) {
+        synchronized (this) {
+          isTaken = false;
+        }
+        handOver(startNanos);
+      }
+    }
+  }
+
+  /** Wakes the waiters whose writes are durable now, and the first of the others. */
+  private void handOver(long startNanos) {
+    List<Waiter> woken = new ArrayList<>();
+    synchronized (this) {
+      long now = System.nanoTime();
+      expected = waiters.size();
+      lingerEndNanos = now + (now - startNanos) / SYNC_NANOS_PER_LINGER_NANO;
+      waiters.removeIf(it -> it.isGone || (isDurable.test(it.sequence) && woken.add(it)));
+      if (!waiters.isEmpty()) {
+        woken.add(waiters.getFirst());
+      }
+    }
+    woken.forEach(it -> LockSupport.unpark(it.thread));
+  }
+}

@@ -1,0 +1,165 @@
+package dev.varve.scenarios;
+
+import static dev.varve.testing.Rows.key;
+import static dev.varve.testing.Rows.numberOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Keyspace;
+import dev.varve.Range;
+import dev.varve.error.ConflictException;
+import dev.varve.testing.Crowd;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The turn of a transaction that keeps conflicting. */
+class TurnTest extends Scenario {
+  private static final byte[] HOT = key(1);
+
+  private final ExecutorService others = Executors.newCachedThreadPool();
+  private final AtomicInteger attempts = new AtomicInteger();
+
+  @BeforeEach
+  void openStore() {
+    open(options);
+  }
+
+  @AfterEach
+  void endThreads() {
+    others.close();
+  }
+
+  @Test
+  void itHoldsBackWritesToTheLostKeyUntilItHasCommitted() {
+    List<Future<?>> held = new ArrayList<>();
+
+    store.transact(transaction -> {
+      loseTwice();
+      if (attempts.get() == 3) {
+        held.add(startHeldBack(() -> rows.put(HOT, key(9))));
+        held.add(startHeldBack(() -> rows.deleteRange(Range.between(HOT, key(2)))));
+      }
+      return transaction.put(rows, key(5), HOT);
+    });
+
+    assertThat(held).allSatisfy(it -> assertThat(it).succeedsWithin(Duration.ofMinutes(1)));
+    assertThat(attempts).hasValue(3);
+    assertThat(store.stats().turnWaits()).isEqualTo(2).isEqualTo(store.stats().stalls());
+    assertThat(store.stats().turnWaitTime()).isPositive();
+    assertThat(store.stats().toString()).contains("turns");
+  }
+
+  @Test
+  void itHoldsBackNothingElseAndEndsWithItsTransaction() {
+    Keyspace other = store.keyspace("other");
+
+    assertThatIllegalStateException()
+        .isThrownBy(() ->
+            store.transact(transaction -> {
+              rows.get(key(2));
+              loseTwice();
+              if (attempts.get() == 3) {
+                elsewhere(() -> rows.put(key(2), HOT));
+                elsewhere(() -> other.put(HOT, HOT));
+                elsewhere(() -> store.transact(it -> it.put(rows, key(3), it.view(rows).get(HOT))));
+                throw new IllegalStateException("It gives up");
+              }
+              return transaction.put(rows, key(5), HOT);
+            }));
+    elsewhere(() -> rows.put(HOT, HOT));
+
+    assertThat(store.stats().stalls()).isZero();
+  }
+
+  /** Its function waits for a write that its own turn holds back. */
+  @Test
+  void oneThatRunsOutLetsTheWriteThroughAndIsSoonGivenUp() {
+    assertThatThrownBy(() ->
+            store.transact(transaction -> {
+              rows.get(HOT);
+              elsewhere(() -> rows.put(HOT, HOT));
+              return transaction.put(rows, key(5), HOT);
+            }))
+        .isInstanceOf(ConflictException.class);
+
+    assertThat(store.stats().conflicts()).isEqualTo(100);
+    assertThat(store.stats().turnWaits()).isBetween(1L, 3L);
+  }
+
+  @Test
+  void oneThatLosesOtherKeysEachTimeGetsAllThatItRead() {
+    store.transact(transaction -> {
+      IntStream.range(0, 200).forEach(i -> rows.get(key(i)));
+      byte[] next = key(attempts.incrementAndGet());
+      if (attempts.get() <= 10) {
+        elsewhere(() -> rows.put(next, HOT));
+      } else {
+        var _ = startHeldBack(() -> rows.put(next, HOT));
+      }
+      return transaction.put(rows, key(500), HOT);
+    });
+
+    assertThat(attempts).hasValue(11);
+  }
+
+  @Test
+  void manyOnOneKeyBesideAPlainWriterAllCommit() throws InterruptedException {
+    rows.put(key(0), key(0));
+
+    new Crowd(1)
+        .repeatVirtually(
+            200,
+            3,
+            _ ->
+                store.transact(transaction -> {
+                  rows.get(HOT);
+                  long count = numberOf(rows.get(key(0)));
+                  LockSupport.parkNanos(500_000);
+                  return transaction.put(rows, key(0), key(count + 1));
+                }))
+        .meanwhile(
+            1,
+            _ -> {
+              rows.put(HOT, HOT);
+              LockSupport.parkNanos(100_000);
+            })
+        .run();
+
+    assertThat(rows.get(key(0))).isEqualTo(key(600));
+  }
+
+  /** Reads the hot key, which another thread then changes in the first two attempts. */
+  private void loseTwice() {
+    rows.get(HOT);
+    if (attempts.incrementAndGet() <= 2) {
+      elsewhere(() -> rows.put(HOT, HOT));
+    }
+  }
+
+  private void elsewhere(Runnable write) {
+    CompletableFuture.runAsync(write, others).join();
+  }
+
+  /** Returns once the write waits for a turn, or has ended. */
+  private Future<?> startHeldBack(Runnable write) {
+    FutureTask<?> task = new FutureTask<>(write, null);
+    Thread writer = Thread.ofPlatform().start(task);
+    while (writer.isAlive() && writer.getState() != Thread.State.TIMED_WAITING) {
+      Thread.onSpinWait();
+    }
+    return task;
+  }
+}
