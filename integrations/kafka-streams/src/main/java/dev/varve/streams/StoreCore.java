@@ -125,8 +125,9 @@ final class StoreCore {
     return open().lastCommit().offsets().get(partition);
   }
 
+  /** Kafka asks at each logged write. Like its own segmented stores, this gives no copy. */
   synchronized Position position() {
-    return position.copy();
+    return position;
   }
 
   synchronized <R> QueryResult<R> query(

@@ -3,9 +3,11 @@ package dev.varve.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -264,21 +266,29 @@ class AggregationBenchmark {
     return next.put(old, Integer.BYTES, next.remaining()).array();
   }
 
-  /** Times the events after the warm-up. */
+  /**
+   * Times the events after the warm-up. It reads the clocks at even steps: a branch that was first
+   * taken at the end of the warm-up would make the JIT throw away the code that is to be timed.
+   */
   private static final class Meter {
-    private long events;
+    private static final int STEP = 1000;
+
+    private final OperatingSystemMXBean system =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    private final long[] nanos = new long[EVENTS / STEP + 1];
+    private final long[] cpuNanos = new long[nanos.length];
+    private int events;
     private long emitted;
     private long checksum;
     private String figures = "";
-    private long startNanos;
-    private long startCpuNanos;
 
     void count() {
-      if (++events == WARM_UP_EVENTS) {
-        startNanos = System.nanoTime();
-        startCpuNanos = cpuNanos();
-      } else if (events == EVENTS) {
-        figures = figures();
+      if (++events % STEP == 0) {
+        nanos[events / STEP] = System.nanoTime();
+        cpuNanos[events / STEP] = system.getProcessCpuTime();
+      }
+      if (events == EVENTS) {
+        figures = figures(WARM_UP_EVENTS / STEP, EVENTS / STEP);
         System.out.println("timed");
       }
     }
@@ -289,18 +299,14 @@ class AggregationBenchmark {
       }
     }
 
-    private String figures() {
-      double measured = EVENTS - WARM_UP_EVENTS;
+    private String figures(int from, int to) {
+      double measured = (double) (to - from) * STEP;
       return String.format(
           Locale.ROOT,
           "%.0f %.2f %d",
-          measured * 1e9 / (System.nanoTime() - startNanos),
-          (cpuNanos() - startCpuNanos) / 1e3 / measured,
+          measured * 1e9 / (nanos[to] - nanos[from]),
+          (cpuNanos[to] - cpuNanos[from]) / 1e3 / measured,
           peakResidentKib() >> 10);
-    }
-
-    private static long cpuNanos() {
-      return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
     }
 
     private static long peakResidentKib() {
