@@ -18,9 +18,9 @@ public final class ParkedReads implements AutoCloseable {
   private static final int CORES_PER_POLLER = 4;
 
   private final FileSystem fileSystem;
+  private final int cores = Runtime.getRuntime().availableProcessors();
   private final AtomicReferenceArray<@Nullable ReadPoller> pollers =
-      new AtomicReferenceArray<>(
-          Math.ceilDiv(Runtime.getRuntime().availableProcessors(), CORES_PER_POLLER));
+      new AtomicReferenceArray<>(Math.ceilDiv(cores, CORES_PER_POLLER));
 
   /** A poller whose thread has yet to start. */
   @GuardedBy("this")
@@ -90,7 +90,7 @@ public final class ParkedReads implements AutoCloseable {
       return null;
     }
     try {
-      return new ReadPoller(queue);
+      return new ReadPoller(queue, Math.ceilDiv(cores, pollers.length()));
     } catch (Throwable e) {
       Failures.closeQuietly(queue);
       throw e;

@@ -5,6 +5,7 @@ import dev.varve.io.OpenFile;
 import dev.varve.io.ReadQueue;
 import dev.varve.io.ReadRequest;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
@@ -17,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * takes the whole inbox, submits it with one system call, and unparks each reader as its read ends.
  * Nobody takes a lock or has a timeout.
  *
- * <p>Waking two threads can take as long as a fast device does. So a read that has no company is
- * made in place, and holds its carrier.
+ * <p>Waking two threads can take as long as a fast device does. So while the device is fast and
+ * there are no more reads than carriers, one read at a time is made in place, and holds its
+ * carrier.
  *
  * <p>A reader never leaves while the kernel may write to its memory, whether it is interrupted or
  * meets an {@code Error}. The poller keeps its state in fields, and repeats a step that has failed.
@@ -28,8 +30,11 @@ final class ReadPoller implements AutoCloseable {
   /** The pause after an {@code Error}, which is likely to recur at once. */
   private static final long RETRY_NANOS = 1_000_000;
 
-  /** One in so many lone reads parks all the same, since others may be waiting for its carrier. */
-  private static final int LONE_READS_PER_PARK = 64;
+  /** One in so many reads parks all the same, since others may be waiting for its carrier. */
+  private static final int READS_PER_PARK = 64;
+
+  /** Beside a slower read, the wake-ups cost little and a held carrier much. */
+  private static final long MAX_FAST_NANOS = 250_000;
 
   private static final AtomicIntegerFieldUpdater<ReadPoller> IN_PLACE =
       AtomicIntegerFieldUpdater.newUpdater(ReadPoller.class, "readsInPlace");
@@ -53,6 +58,7 @@ final class ReadPoller implements AutoCloseable {
   private static final Read ENDED = new Read(null);
 
   private final ReadQueue queue;
+  private final int carriers;
   private final Thread thread;
 
   /** The newest read that the poller has not seen, which leads to the older ones. */
@@ -66,14 +72,15 @@ final class ReadPoller implements AutoCloseable {
 
   private volatile boolean isEnding;
 
-  /** Whether some reader is parked. A hint: the poller corrects it in each turn. */
-  private volatile boolean isBusy;
+  /** Those under way. An {@code Error} may leave it too high, and then more reads park. */
+  private final AtomicInteger reads = new AtomicInteger();
 
   /** 0 or 1. */
   private volatile int readsInPlace;
 
-  /** Counted by the thread that reads in place. */
-  private int loneReads;
+  // Hints that readers share without a lock.
+  private boolean wasFast = true;
+  private int turnsInPlace;
 
   // The rest is the poller's own.
   private @Nullable Read firstWaiting;
@@ -81,7 +88,8 @@ final class ReadPoller implements AutoCloseable {
   private @Nullable Read toUnpark;
   private int inQueue;
 
-  ReadPoller(ReadQueue queue) {
+  ReadPoller(ReadQueue queue, int carriers) {
+    this.carriers = carriers;
     this.queue = queue;
     thread =
         Thread.ofPlatform()
@@ -104,23 +112,27 @@ final class ReadPoller implements AutoCloseable {
 
   /** As {@link OpenFile#read}, but it may also return 0 for a failure. */
   int read(OpenFile file, long position, long address, int length) throws IOException {
-    if (!isBusy && IN_PLACE.compareAndSet(this, 0, 1)) {
-      try {
-        if (++loneReads % LONE_READS_PER_PARK != 0) {
-          return file.read(position, address, length);
+    long startNanos = System.nanoTime();
+    boolean hasCarrier = reads.incrementAndGet() <= carriers;
+    try {
+      if (hasCarrier && wasFast && IN_PLACE.compareAndSet(this, 0, 1)) {
+        try {
+          if (++turnsInPlace % READS_PER_PARK != 0) {
+            return file.read(position, address, length);
+          }
+        } finally {
+          readsInPlace = 0;
         }
-      } finally {
-        readsInPlace = 0;
       }
+      return readParked(file, position, address, length);
+    } finally {
+      reads.decrementAndGet();
+      wasFast = System.nanoTime() - startNanos < MAX_FAST_NANOS;
     }
-    return readParked(file, position, address, length);
   }
 
   /** Keeps the interrupt flag. */
   int readParked(OpenFile file, long position, long address, int length) {
-    if (!isBusy) {
-      isBusy = true;
-    }
     Read read = new Read(Thread.currentThread());
     read.set(file, position, address, length);
     boolean isInterrupted = false;
@@ -190,7 +202,6 @@ final class ReadPoller implements AutoCloseable {
     unparkEnded();
     takeInbox(null);
     addWaiting();
-    isBusy = inQueue > 0;
     long awake = naps;
     naps = awake + 1;
     try {

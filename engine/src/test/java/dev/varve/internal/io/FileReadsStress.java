@@ -96,7 +96,7 @@ public final class FileReadsStress {
       try {
         SimulatedFileSystem disk = diskWithFile();
         FILE = disk.open(PATH, FileSystem.Mode.READ);
-        POLLER = new ReadPoller(disk.openQueue());
+        POLLER = new ReadPoller(disk.openQueue(), 1);
         POLLER.start();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
