@@ -81,12 +81,17 @@ public final class Snapshots {
 
   /** Reads the last sequence number and registers it in one step, so no job can miss it. */
   public ReadPoint now(String handle) {
+    return now(handle, /* isTransaction= */ false);
+  }
+
+  private ReadPoint now(String handle, boolean isTransaction) {
     Origin origin = originOf(handle);
     time.now(); // The application's clock is not called under the lock.
     ReadPoint point;
     synchronized (this) {
       long millis = time.latest(); // First, so that no write in time to renew a row is missed.
       point = insertAfter(ring.previous, origin, views.current().sequence(), millis, null);
+      point.pin().transaction = isTransaction ? point.pin() : null;
     }
     wakeBackground();
     return point;
@@ -94,11 +99,7 @@ public final class Snapshots {
 
   /** The point of a transaction. Closing it also closes those that were shared from it. */
   public ReadPoint begin() {
-    ReadPoint point = now("transaction");
-    synchronized (this) {
-      point.pin().transaction = point.pin();
-    }
-    return point;
+    return now("transaction", /* isTransaction= */ true);
   }
 
   /** The readers that exist now. */

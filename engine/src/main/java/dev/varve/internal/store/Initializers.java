@@ -29,7 +29,7 @@ final class Initializers {
       internal.store.SharedResources internal.table.BatchPrefetch$Guess internal.table.Origin
       internal.table.RowSamples internal.table.TableRun internal.version.BlobFiles
       internal.version.BlobUses internal.version.Reserve internal.version.Totals
-      internal.version.Tree internal.write.CommitQueue internal.write.Pacer
+      internal.version.Tree internal.write.CommitQueue internal.write.SyncTurns internal.write.Pacer
       internal.write.WriteAheadLog io.Channels io.FileSystem$Kind io.FileSystem$Mode io.LinuxAbi
       io.Memory io.NioErrors io.OpenFile$Advice io.Platform io.PortableFileSystem$1 io.PortableLock
       io.SlabTable options.Budget options.Compression options.Durability options.KeyspaceOptions

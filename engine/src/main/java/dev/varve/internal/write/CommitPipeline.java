@@ -223,7 +223,10 @@ public final class CommitPipeline {
     if (pacer.pauseNanos() > 0) {
       stalls.pause(patience);
     }
-    if (options.hasLog() && batch.length() <= MAX_GROUPED_BYTES && !onlyDeletesRanges(batch)) {
+    if (options.hasLog()
+        && batch.length() <= MAX_GROUPED_BYTES
+        && !onlyDeletesRanges(batch)
+        && gathering.isWorthQueueing()) {
       Request request = new Request(isOwn ? batch : batch.copy(), precondition);
       commitInGroup(request, patience);
       if (request.state == Request.COMMITTED) {

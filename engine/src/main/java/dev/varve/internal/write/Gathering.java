@@ -9,9 +9,7 @@ import dev.varve.internal.state.Views;
  * How a queued writer spends its wait: it yields, then spins, then parks.
  *
  * <p>With more writers than cores, only those that run can join a group. So in a <em>crowd</em>
- * each writer queues and yields its core to the next, which costs a fifth of a park and its
- * wake-up. But a yield to a thread that is no writer loses a whole time slice. When that happens,
- * nobody yields for a while.
+ * each writer queues and yields its core to the next, as far as {@link Yielding} allows.
  *
  * <p>Its fields are hints that threads share without a lock.
  */
@@ -36,22 +34,14 @@ final class Gathering {
   /** While yields go to writers, the store commits far more often than this. */
   private static final long SLOW_NANOS_PER_WRITE = 20_000;
 
-  private static final long MIN_SLOW_NANOS = 500_000;
-
-  /** Yields that keep being slow then cost a thirty-second of the time. */
-  private static final int MAX_PAUSE_FACTOR = 32;
-
-  private static final long MAX_PAUSE_NANOS = 1_000_000_000;
-
   /** After this a writer goes on alone, since the one that was to lead may have left. */
   private static final long MAX_PARK_NANOS = 100_000_000;
 
   private final Mutex lock;
   private final Views views;
+  private final Yielding yielding = new Yielding();
   private int credit;
   private int waits;
-  private int pauseFactor = 1;
-  private long pauseEndNanos = System.nanoTime();
 
   Gathering(Mutex lock, Views views) {
     this.lock = lock;
@@ -69,7 +59,7 @@ final class Gathering {
     if (lock.tryAcquire()) {
       return true;
     }
-    if (++waits % WAITS_PER_PROBE == 0 && System.nanoTime() - pauseEndNanos > 0) {
+    if (++waits % WAITS_PER_PROBE == 0 && yielding.isAllowed(System.nanoTime())) {
       credit = CREDIT;
       return false;
     }
@@ -80,6 +70,14 @@ final class Gathering {
       }
     }
     return false;
+  }
+
+  /**
+   * False while other threads want the cores. Queued writers would then sleep, and each write cost
+   * a wake-up. Waiting for the lock costs none while its holder goes on writing.
+   */
+  boolean isWorthQueueing() {
+    return yielding.isAllowed(System.nanoTime());
   }
 
   /** Says how many requests a leader has committed. */
@@ -110,24 +108,16 @@ final class Gathering {
     for (int i = 0; i < MAX_YIELDS && isCrowded() && !own.hasOutcome(); i++) {
       Thread.yield();
       long nanos = System.nanoTime() - startNanos;
-      if (nanos > MIN_SLOW_NANOS
+      if (nanos > Yielding.MIN_SLOW_NANOS
           && nanos > SLOW_NANOS_PER_WRITE * (views.current().sequence() - sequence)) {
-        pause(startNanos, nanos);
+        credit = 0;
+        yielding.noteSlow(startNanos, nanos);
       }
       if (tryLead(own)) {
         return true;
       }
     }
     return false;
-  }
-
-  private void pause(long startNanos, long nanos) {
-    credit = 0;
-    long sinceLast = startNanos - pauseEndNanos;
-    if (sinceLast > 0) { // Otherwise another writer has met the same delay.
-      pauseFactor = sinceLast < nanos ? Math.min(2 * pauseFactor, MAX_PAUSE_FACTOR) : 1;
-      pauseEndNanos = startNanos + nanos + Math.min(pauseFactor * nanos, MAX_PAUSE_NANOS);
-    }
   }
 
   private boolean spin(CommitQueue.Request own) {

@@ -14,12 +14,21 @@ import java.util.function.LongPredicate;
  * without them, two halves would take turns, each waiting out the other's sync. So it begins when
  * as many wait as did at the end of the last, or else after a fraction of a sync's time. A lone
  * writer is that many by itself.
+ *
+ * <p>Waking a dozen threads takes half as long as a fast device's sync. So writers that far
+ * outnumber the cores wait out a short sync by yielding, a bounded number of times.
  */
 final class SyncTurns {
   private static final int SYNC_NANOS_PER_LINGER_NANO = 2;
 
   /** An {@code Error} can keep a thread from waking others, so they also look for themselves. */
   private static final long POLL_NANOS = 250_000_000;
+
+  /** They cost as much processor time as four parks with their wake-ups. */
+  private static final int MAX_YIELDS = 40;
+
+  private static final long NANOS_PER_YIELD = 1000;
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   /** What is done in a turn. */
   interface Turn<E extends Exception> {
@@ -30,6 +39,7 @@ final class SyncTurns {
     final Thread thread = Thread.currentThread();
     final long sequence;
     volatile boolean isGone;
+    volatile boolean isWoken;
 
     Waiter(long sequence) {
       this.sequence = sequence;
@@ -37,6 +47,10 @@ final class SyncTurns {
   }
 
   private final LongPredicate isDurable;
+  private final Yielding yielding = new Yielding();
+
+  /** Whether the yields of as many writers as last waited would have outlasted that sync. */
+  private volatile boolean isWorthYielding;
 
   @GuardedBy("this")
   private final List<Waiter> waiters = new ArrayList<>();
@@ -78,7 +92,7 @@ final class SyncTurns {
               nanos > 0 && !waiters.isEmpty() && waiters.getFirst() != self ? POLL_NANOS : nanos;
         }
         if (nanos > 0) {
-          Waiting.park(nanos);
+          await(self, nanos);
         }
       }
       if (hasTurn) {
@@ -95,18 +109,46 @@ final class SyncTurns {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void await(Waiter self, long nanos) {
+    long startNanos = System.nanoTime();
+    long waited = 0;
+    if (isWorthYielding && !self.thread.isVirtual() && yielding.isAllowed(startNanos)) {
+      for (int i = 0; i < MAX_YIELDS && waited < nanos && !self.isWoken; i++) {
+        long before = waited;
+        Thread.yield();
+        waited = System.nanoTime() - startNanos;
+        if (waited - before > Yielding.MIN_SLOW_NANOS) {
+          yielding.noteSlow(startNanos + before, waited - before);
+          break;
+        }
+      }
+    }
+    if (!self.isWoken && waited < nanos) {
+      Waiting.park(nanos - waited);
+    }
+    self.isWoken = false;
+  }
+
   /** Wakes the waiters whose writes are durable now, and the first of the others. */
   private void handOver(long startNanos) {
     List<Waiter> woken = new ArrayList<>();
     synchronized (this) {
       long now = System.nanoTime();
       expected = waiters.size();
-      lingerEndNanos = now + (now - startNanos) / SYNC_NANOS_PER_LINGER_NANO;
+      long syncNanos = now - startNanos;
+      lingerEndNanos = now + syncNanos / SYNC_NANOS_PER_LINGER_NANO;
+      isWorthYielding =
+          syncNanos < Yielding.MIN_SLOW_NANOS
+              && expected * NANOS_PER_YIELD * MAX_YIELDS > CORES * syncNanos;
       waiters.removeIf(it -> it.isGone || (isDurable.test(it.sequence) && woken.add(it)));
       if (!waiters.isEmpty()) {
         woken.add(waiters.getFirst());
       }
     }
-    woken.forEach(it -> LockSupport.unpark(it.thread));
+    for (Waiter waiter : woken) {
+      waiter.isWoken = true;
+      LockSupport.unpark(waiter.thread); // It costs no system call unless the thread sleeps.
+    }
   }
 }
