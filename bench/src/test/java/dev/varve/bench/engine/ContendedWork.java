@@ -4,6 +4,7 @@ import dev.varve.options.Durability;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -14,34 +15,37 @@ import java.util.concurrent.Future;
 
 /** The workloads of {@link ContentionBenchmark}. Each run has a JVM of its own. */
 enum ContendedWork {
-  UNIFORM_PUTS(16, 3_000_000),
+  UNIFORM_PUTS(16, 300_000),
   /** A tenth of the keys get nearly half of the puts, and the first key 1 in 100. */
-  SKEWED_PUTS(16, 3_000_000),
-  SYNCED_PUTS(16, 200_000),
-  TRANSFERS(2, 2_000_000),
+  SKEWED_PUTS(16, 300_000),
+  SYNCED_PUTS(16, 20_000),
+  TRANSFERS(2, 200_000),
   /** On a counter that has been incremented 5M times. */
-  INCREMENT_AND_GET(1, 1_000_000),
-  PUT_AND_GET(1, 1_000_000),
-  ONE_WRITER(1, 3_000_000),
+  INCREMENT_AND_GET(1, 100_000),
+  PUT_AND_GET(1, 100_000),
+  ONE_WRITER(1, 300_000),
   /** Of cached rows, most of them in tables. */
-  ONE_READER(1, 5_000_000);
+  ONE_READER(1, 500_000);
 
+  private static final Duration WARM_UP = Duration.ofSeconds(8);
+  private static final Duration TIMED = Duration.ofSeconds(6);
+  private static final SplittableRandom SEEDS = new SplittableRandom(1);
   private static final int KEYS = 1_000_000;
   private static final int ACCOUNTS = 50_000;
   private static final int KEY_BYTES = 16;
   private static final int VALUE_BYTES = 100;
 
   private final int threads;
-  private final int operations;
+  private final int operationsPerRound;
 
-  ContendedWork(int threads, int operations) {
+  ContendedWork(int threads, int operationsPerRound) {
     this.threads = threads;
-    this.operations = operations;
+    this.operationsPerRound = operationsPerRound;
   }
 
   /**
    * Takes the work, {@code varve} or {@code rocksdb}, and a folder. Prints the operations a second,
-   * and the process's write calls for each. A third as many come first, to warm up.
+   * and the process's write calls for each. The JIT's warm-up is left out.
    */
   public static void main(String[] arguments) throws Exception {
     ContendedWork work = valueOf(arguments[0]);
@@ -52,13 +56,13 @@ enum ContendedWork {
             ? new ContendedStore.Rocks(folder, durability, work == TRANSFERS)
             : new ContendedStore.Varve(folder, durability)) {
       work.prepare(store);
-      work.run(store, work.operations / 3);
+      long warmUp = work.runFor(store, WARM_UP);
       long writeCalls = writeCalls();
       long start = System.nanoTime();
-      work.run(store, work.operations);
-      double rate = work.operations * 1e9 / (System.nanoTime() - start);
-      double calls = (double) (writeCalls() - writeCalls) / work.operations;
-      work.check(store);
+      long timed = work.runFor(store, TIMED);
+      double rate = timed * 1e9 / (System.nanoTime() - start);
+      double calls = (double) (writeCalls() - writeCalls) / timed;
+      work.check(store, warmUp + timed);
       System.out.printf(Locale.ROOT, "%.0f %.3f%n", rate, calls);
     }
   }
@@ -76,13 +80,22 @@ enum ContendedWork {
     }
   }
 
-  private void run(ContendedStore store, int count) throws Exception {
+  /** Returns the number of operations. */
+  private long runFor(ContendedStore store, Duration time) throws Exception {
+    long count = 0;
+    for (long start = System.nanoTime(); System.nanoTime() - start < time.toNanos(); ) {
+      runRound(store);
+      count += operationsPerRound;
+    }
+    return count;
+  }
+
+  private void runRound(ContendedStore store) throws Exception {
     try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
-      SplittableRandom seeds = new SplittableRandom(count);
       List<Future<?>> results = new ArrayList<>();
       for (int thread = 0; thread < threads; thread++) {
-        SplittableRandom random = seeds.split();
-        results.add(pool.submit(() -> repeat(store, random, count / threads)));
+        SplittableRandom random = SEEDS.split();
+        results.add(pool.submit(() -> repeat(store, random, operationsPerRound / threads)));
       }
       for (Future<?> result : results) {
         result.get();
@@ -122,14 +135,14 @@ enum ContendedWork {
     return null;
   }
 
-  private void check(ContendedStore store) throws Exception {
+  private void check(ContendedStore store, long operations) throws Exception {
     long sum = 0;
     byte[] value = new byte[Long.BYTES];
     for (int i = 0; i < (this == TRANSFERS ? ACCOUNTS : this == INCREMENT_AND_GET ? 1 : 0); i++) {
       require(store.get(key(i), value) == Long.BYTES);
       sum += ByteBuffer.wrap(value).getLong();
     }
-    require(sum == (this == INCREMENT_AND_GET ? 5_000_000 + operations / 3 + operations : 0));
+    require(sum == (this == INCREMENT_AND_GET ? 5_000_000 + operations : 0));
   }
 
   /** Hashed, so that neighbours in number are not neighbours in the store. */
