@@ -21,6 +21,7 @@
   <modules>
     <module>io-native</module>
     <module>engine</module>
+    <module>planner</module>
     <module>bench</module>
     <module>cli</module>
     <module>integrations/kafka-streams</module>

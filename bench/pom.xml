@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>
-      <artifactId>varve-engine</artifactId>
+      <artifactId>varve-planner</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

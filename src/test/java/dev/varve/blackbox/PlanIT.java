@@ -32,7 +32,7 @@ class PlanIT {
   void itSaysWhenNoLayoutFits() throws Exception {
     Cli.Result run = plan("--data-size 1TB --max-space-amp 1.05 --max-write-amp 3");
 
-    assertThat(run.out()).contains("No layout fits");
+    assertThat(run.out()).contains("No layout fits", "the limit is 1.05");
     assertThat(run.exitCode()).isEqualTo(1);
   }
 

@@ -2,14 +2,13 @@ package dev.varve.cli;
 
 import static dev.varve.cli.UsageException.require;
 
-import dev.varve.bench.model.Advice;
-import dev.varve.bench.model.AdviceText;
-import dev.varve.bench.model.Cost;
-import dev.varve.bench.model.Planner;
-import dev.varve.bench.model.Profile;
-import dev.varve.bench.model.ValueLog;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
+import dev.varve.planner.Advice;
+import dev.varve.planner.Cost;
+import dev.varve.planner.Planner;
+import dev.varve.planner.Profile;
+import dev.varve.planner.ValueLog;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;
@@ -102,7 +101,7 @@ final class PlanCommand implements Callable<Integer> {
         layout == null
             ? planner.search(valueLogs(profile))
             : planner.assess(Layout.parse(layout), valueLogs(profile));
-    StandardOutput.print(json.isOn ? advice.toJson() : AdviceText.render(advice));
+    StandardOutput.print(json.isOn ? AdviceText.toJson(advice) : AdviceText.render(advice));
     return advice.best() == null ? ExitCode.NO_LAYOUT_FITS : ExitCode.OK;
   }
 

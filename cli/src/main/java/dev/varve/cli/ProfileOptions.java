@@ -3,8 +3,8 @@ package dev.varve.cli;
 import static dev.varve.cli.UsageException.require;
 import static dev.varve.cli.text.Row.MAX_KEY_BYTES;
 
-import dev.varve.bench.model.Profile;
 import dev.varve.options.Tuning;
+import dev.varve.planner.Profile;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -2,9 +2,9 @@ package dev.varve.cli;
 
 import static dev.varve.cli.UsageException.require;
 
-import dev.varve.bench.model.IoLatency;
-import dev.varve.bench.model.Machine;
-import dev.varve.bench.model.Mix;
+import dev.varve.planner.IoLatency;
+import dev.varve.planner.Machine;
+import dev.varve.planner.Mix;
 import java.util.Map;
 import java.util.Set;
 import picocli.CommandLine.Option;

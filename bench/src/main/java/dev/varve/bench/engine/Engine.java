@@ -3,8 +3,8 @@ package dev.varve.bench.engine;
 import dev.varve.bench.count.SearchCounts;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
-import dev.varve.bench.model.SearchCost;
 import dev.varve.options.Durability;
+import dev.varve.planner.SearchCost;
 import java.util.Map;
 import java.util.function.Consumer;
 

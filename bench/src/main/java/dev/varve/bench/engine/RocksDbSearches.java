@@ -1,7 +1,7 @@
 package dev.varve.bench.engine;
 
 import dev.varve.bench.count.SearchCounts;
-import dev.varve.bench.model.SearchCost;
+import dev.varve.planner.SearchCost;
 import java.util.List;
 import java.util.stream.Stream;
 import org.rocksdb.PerfContext;

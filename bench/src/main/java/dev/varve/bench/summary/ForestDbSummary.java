@@ -2,10 +2,10 @@ package dev.varve.bench.summary;
 
 import dev.varve.bench.engine.Separation;
 import dev.varve.bench.meter.Counter;
-import dev.varve.bench.model.ValueLog;
 import dev.varve.bench.report.Figures;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.Configuration;
+import dev.varve.planner.ValueLog;
 import java.util.List;
 
 /** What an update writes, and what separated values trade for writing less. */

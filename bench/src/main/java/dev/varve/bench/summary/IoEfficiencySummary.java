@@ -1,11 +1,11 @@
 package dev.varve.bench.summary;
 
 import dev.varve.bench.meter.Counter;
-import dev.varve.bench.model.IoLatency;
 import dev.varve.bench.report.Finding.Figure;
 import dev.varve.bench.report.Ratio;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.Configuration;
+import dev.varve.planner.IoLatency;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

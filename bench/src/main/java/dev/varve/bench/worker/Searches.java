@@ -2,10 +2,10 @@ package dev.varve.bench.worker;
 
 import dev.varve.bench.count.SearchCounts;
 import dev.varve.bench.engine.Engine;
-import dev.varve.bench.model.SearchCost;
 import dev.varve.bench.workload.CountedRead;
 import dev.varve.bench.workload.Dataset;
 import dev.varve.bench.workload.Workload;
+import dev.varve.planner.SearchCost;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.varve.bench.workload;
 
 import dev.varve.bench.engine.Client;
-import dev.varve.bench.model.MergeCost;
-import dev.varve.bench.model.SearchCost;
+import dev.varve.planner.MergeCost;
+import dev.varve.planner.SearchCost;
 import java.util.SplittableRandom;
 
 /** The reads whose comparisons and probes are counted after they have been timed. */

@@ -3,13 +3,13 @@ package dev.varve.bench.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.bench.count.SearchCounts;
-import dev.varve.bench.model.SearchCost;
 import dev.varve.bench.workload.Dataset;
 import dev.varve.bench.workload.Workload;
 import dev.varve.bench.workload.Writes;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.ReadMode;
+import dev.varve.planner.SearchCost;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;

@@ -1,5 +1,0 @@
-/** Cost models: what a tree of some shape should cost, worked out without running it. */
-@NullMarked
-package dev.varve.bench.model;
-
-import org.jspecify.annotations.NullMarked;
