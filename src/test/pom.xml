@@ -38,6 +38,13 @@
       <version>1.28.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- An engine that the lab does not know. -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.4.240</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -49,7 +49,8 @@ class BenchIT {
   void theSequenceRunsOnBothEnginesAndLeavesOnlyItsResults() throws Exception {
     Path mine = Files.writeString(Files.createDirectory(folder.resolve("d")).resolve("mine"), "x");
 
-    BenchRun run = bench("--keys 3k --duration 30ms --threads 2 --dir d --label <b>\"1\"");
+    BenchRun run =
+        bench("--keys 3k --duration 30ms --pairs 2 --threads 2 --dir d --label <b>\"1\"");
 
     assertThat(run.out()).containsSubsequence(SEQUENCE).contains("ops/s", "p99", "ratio");
     assertThat(run.err()).contains("[10/10] overwriteandwait").doesNotContain("WARNING");
@@ -62,7 +63,7 @@ class BenchIT {
     for (String engine : List.of("varve", "rocksdb")) {
       assertThat(run.stepNames(engine, CONFIG)).isEqualTo(SEQUENCE);
       assertThat(run.steps(engine, CONFIG)).allSatisfy(BenchIT::holdsConsistentFigures);
-      assertThat(number(run.step(engine, CONFIG, "fillseq"), "ops")).isEqualTo(3000);
+      assertThat(number(run.step(engine, CONFIG, "fillseq"), "ops")).isEqualTo(2 * 3000);
       assertThat(number(run.step(engine, CONFIG, "fillseq"), "write_amplification"))
           .isBetween(0.45, 0.7);
       assertThat(number(run.step(engine, CONFIG, "overwritesome"), "ops")).isEqualTo(300);
@@ -118,14 +119,22 @@ class BenchIT {
           """
           --keys 900000G                       | 4 | not enough disk space
           --keys many                          | 2 | --keys
-          --engines lmdb                       | 2 | lmdb
+          --engines leveldb                    | 2 | there are varve, rocksdb
+          --engines varve@nowhere              | 2 | no distribution
+          --engines lmdb@1                     | 2 | take a version
+          --engines rocksdb@-X                 | 2 | no version of RocksDB
+          --engine-path absent.jar             | 2 | absent.jar
+          --option block_size=4                | 2 | must be like
+          --option lmdb:a=1                    | 2 | the run has varve, rocksdb
+          --keys 9 --option varve:blok_bytes=1 | 2 | block_bytes
+          --threads 1,2 --memory 1GiB,2GiB     | 2 | only one of
+          --memory 1MiB                        | 2 | --memory
           --steps readall                      | 2 | readrandom
           compaction --configs tiered          | 2 | lazy-leveling
           read-modes --read-mode mapped        | 2 | does not apply
           --setup io-direct --read-mode mapped | 2 | contradicts
           --layout L10,T4                      | 2 | L10,T4
           --threads 0                          | 2 | --threads
-          compaction --layout universal        | 2 | keeps RocksDB leveled
           forestdb --value-size 16             | 2 | at least 32
           speed --cache-size 1MiB              | 2 | do not fit
           --keys-from file                     | 2 | line 2

@@ -13,8 +13,14 @@ record BenchRun(String out, String err, JsonObject results) {
   static final String COMMAND =
       "bench --jvm-option=" + String.join(" --jvm-option=", QuickStart.OPTIONS) + " --out out ";
 
+  /** Tiny runs decide nothing, so more pairs would only take time. */
+  private static final String ONCE = " --extend 1";
+
   static BenchRun of(Cli varve, Path folder, String arguments) throws Exception {
-    Cli.Result run = varve.run((COMMAND + arguments).split(" "));
+    Cli.Result run =
+        varve.run(
+            (COMMAND + arguments + ONCE + (arguments.contains("--pairs") ? "" : " --pairs 1"))
+                .split(" "));
     return new BenchRun(run.succeeds(), run.err(), resultsIn(folder));
   }
 

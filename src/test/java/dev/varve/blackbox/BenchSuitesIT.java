@@ -3,12 +3,16 @@ package dev.varve.blackbox;
 import static dev.varve.blackbox.BenchRun.number;
 import static dev.varve.blackbox.BenchRun.text;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.google.gson.JsonObject;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs each suite at a tiny size. BenchIT has {@code sequence}. */
 class BenchSuitesIT {
@@ -132,7 +136,7 @@ class BenchSuitesIT {
     }
   }
 
-  /** SpeedSummaryTest has the other engines and columns, which would each start further JVMs. */
+  /** SpeedTargetsTest has the other engines and columns, which would each start further JVMs. */
   @Test
   void speedPrintsALineForEachTarget() throws Exception {
     BenchRun run =
@@ -151,6 +155,67 @@ class BenchSuitesIT {
     // Each range opens a cursor.
     JsonObject ranges = run.step("varve", "text.cached", "fwdrange");
     assertThat(number(ranges, "per_op.client_allocated_bytes")).isGreaterThan(400);
+  }
+
+  @Test
+  void ycsbWritesTheShareThatEachWorkloadHas() throws Exception {
+    BenchRun run = bench("ycsb --keys 500 --duration 200ms");
+
+    for (String engine : ENGINES) {
+      String config = "cached-buffered-lz4";
+      assertThat(run.stepNames(engine, config))
+          .containsExactly("load", "a", "b", "c", "f", "d", "reload", "e");
+      Map.of("a", 0.5, "b", 0.05, "c", 0.0, "d", 0.05, "e", 0.05, "f", 0.5)
+          .forEach((name, share) -> {
+            JsonObject step = run.step(engine, config, name);
+            double chance = 6 * Math.sqrt(share / number(step, "ops"));
+            assertThat(number(step, "per_op.user_write_bytes") / 1023)
+                .as(name)
+                .isCloseTo(share, within(chance));
+          });
+    }
+  }
+
+  @Test
+  void serviceRunsEachStepThatAnEngineCan() throws Exception {
+    BenchRun run =
+        bench("service --keys 2k --duration 20ms --configs device --engines varve,rocksdb,lmdb");
+
+    for (String engine : ENGINES) {
+      assertThat(String.join(" ", run.stepNames(engine, "device")))
+          .isEqualTo(
+              "fillseq overwrite get.uniform get.zipfian range halfwrites rangesandputs writers batches transfers");
+      assertThat(number(run.step(engine, "device", "transfers"), "per_op.user_write_bytes"))
+          .isEqualTo(2 * 420);
+      assertThat(number(run.step(engine, "device", "writers"), "threads")).isEqualTo(16);
+    }
+    assertThat(run.stepNames("lmdb", "device")).endsWith("batches");
+    assertThat(run.err()).contains("transfers: lmdb cannot run it");
+    assertThat(run.out())
+        .contains("binding: JNI", "CRC32C in software", "layout: leveled, compaction threads: ");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"--threads, 1, 3, threads, 3", "--offered-load, 1k, 2k, offered_ops_per_sec, 2000"})
+  void aListMakesASweep(String option, String first, String last, String field, int value)
+      throws Exception {
+    BenchRun run =
+        bench(
+            "--engines varve --steps readrandom --keys 300 --duration 30ms %s %s,%s"
+                .formatted(option, last, first));
+
+    assertThat(run.list("configs")).hasSize(2);
+    assertThat(number(run.step("varve", "cached-buffered-lz4@" + value, "readrandom"), field))
+        .isEqualTo(value);
+  }
+
+  @Test
+  void aSweepOfMemoryGivesEachStoreThatMuch() throws Exception {
+    BenchRun run = bench("--engines varve --steps fillseq --keys 300 --memory 16MiB,1GiB");
+
+    assertThat(run.list("stores"))
+        .map(it -> number(it, "set_up.options.budget"))
+        .containsExactly(0x1p24, 0x1p30);
   }
 
   private BenchRun bench(String arguments) throws Exception {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "bench",
     description = {
-      "Measures Varve beside a tuned RocksDB. A suite takes about three minutes; speed and compaction take up to 45.",
+      "Measures Varve beside a tuned RocksDB. Most suites take 3 to 10 minutes; speed and compaction take an hour.",
       "Sizes, times and threads default to what suits each suite on two cores."
     },
     footer = {
@@ -31,6 +31,8 @@ import picocli.CommandLine.Spec;
       "  varve bench --out results --label 'before the upgrade'",
       "  varve bench --setup io-direct --layout universal",
       "  varve bench --keys-from keys.txt --key-choice zipfian --steps readrandom,fwdrange",
+      "  varve bench service --engines rocksdb@9.7.3,rocksdb,varve",
+      "  varve bench ycsb --steps a,c --threads 1,2,4 --option rocksdb:block_size=4096",
       "  varve bench compaction --configs hybrid,leveled",
       "  varve bench speed --configs hashed --steps fwdrange,fillrandom"
     })

@@ -3,16 +3,20 @@ package dev.varve.cli;
 import static dev.varve.cli.UsageException.require;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineSettings;
+import dev.varve.bench.engine.VarveLimits;
 import dev.varve.bench.suite.Defaults;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Setup;
 import dev.varve.bench.suite.Suite;
+import dev.varve.bench.suite.Sweep;
 import dev.varve.bench.workload.DataSpec;
 import dev.varve.bench.workload.KeyList;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,6 +26,7 @@ import picocli.CommandLine.Parameters;
 final class BenchOptions {
   private static final int MAX_THREADS = 256;
   private static final int MAX_PAIRS = 100;
+  private static final long MAX_LOAD = 1_000_000_000;
 
   @Parameters(
       arity = "0..1",
@@ -39,12 +44,7 @@ final class BenchOptions {
       description = "Run only these configurations of the suite.")
   private List<String> configs = List.of();
 
-  @Option(
-      names = "--engines",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Run only these engines, such as varve or rocksdb.")
-  private List<EngineKind> engines = List.of();
+  @Mixin private final BenchEngines engines = new BenchEngines();
 
   @Option(
       names = "--steps",
@@ -58,8 +58,27 @@ final class BenchOptions {
   @Option(
       names = "--threads",
       paramLabel = "N",
-      description = "Client threads in all steps but the load and those named *.1.")
-  private @Nullable Integer threads;
+      split = ",",
+      description =
+          "Client threads in all steps but the load and those named *.1. A list makes a sweep.")
+  private List<Long> threads = List.of();
+
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      split = ",",
+      converter = Units.Bytes.class,
+      description = "Each store's cache and write buffers together. A list makes a sweep.")
+  private List<Long> memory = List.of();
+
+  @Option(
+      names = "--offered-load",
+      paramLabel = "COUNT",
+      split = ",",
+      converter = Units.Count.class,
+      description =
+          "Requests a second in the steps that run for a time (default: flat out). A list makes a sweep.")
+  private List<Long> offeredLoad = List.of();
 
   @Option(
       names = "--duration",
@@ -71,8 +90,14 @@ final class BenchOptions {
   @Option(
       names = "--pairs",
       paramLabel = "N",
-      description = "How often speed runs each load and overwrite on each store (default: 3).")
+      description = "How often each store runs a step that writes (default: 3, and 1 if quick).")
   private @Nullable Integer pairs;
+
+  @Option(
+      names = "--extend",
+      paramLabel = "N",
+      description = "Run up to N times as many pairs while a step is undecided (default: 3).")
+  private int extension = 3;
 
   @Option(
       names = "--interval",
@@ -107,13 +132,18 @@ final class BenchOptions {
   RunOptions resolve(@Nullable KeyList ownKeys) {
     Defaults defaults = suite.defaults(quick);
     DataSpec rows = data.resolve(defaults, ownKeys);
-    int clients = requireNonNullElse(threads, defaults.threads());
     double duration = requireNonNullElse(durationSeconds, defaults.durationSeconds());
-    UsageException.requireBetween("--threads", clients, 1, MAX_THREADS);
-    require(
-        pairs == null || suite.pairs(quick).isPresent(),
-        "--pairs does not apply to the suite " + suite);
-    int rounds = requireNonNullElse(pairs, suite.pairs(quick).orElse(1));
+    threads.forEach(it -> UsageException.requireBetween("--threads", it, 1, MAX_THREADS));
+    memory.forEach(it ->
+        require(
+            it >= VarveLimits.MIN_BUDGET_BYTES && it <= VarveLimits.MAX_BUDGET_BYTES,
+            "--memory must be from 16MiB to 1TiB"));
+    offeredLoad.forEach(it -> UsageException.requireBetween("--offered-load", it, 1, MAX_LOAD));
+    UsageException.requireBetween("--extend", extension, 1, MAX_PAIRS);
+    require(memory.isEmpty() || !stores.hasCacheSize(), "give --memory or --cache-size, not both");
+    long memoryBytes = memory.isEmpty() ? suite.memoryBytes(rows.bytes()) : Collections.max(memory);
+    EngineSettings settings = stores.settings(defaults, rows, memoryBytes);
+    int rounds = requireNonNullElse(pairs, quick ? 1 : 3);
     UsageException.requireBetween("--pairs", rounds, 1, MAX_PAIRS);
     require(duration >= 0.001, "--duration must be at least 1ms");
     require(
@@ -127,7 +157,7 @@ final class BenchOptions {
         suite,
         quick,
         configs,
-        engines.stream().distinct().toList(),
+        engines.names(),
         steps,
         rows.keys(),
         rows.keyBytes(),
@@ -135,15 +165,37 @@ final class BenchOptions {
         rows.keyShape(),
         data.keysFrom(),
         rows.keyChoice(),
-        clients,
+        threads.isEmpty() ? defaults.threads() : threads.getFirst().intValue(),
         duration,
         rounds,
         intervalSeconds,
         setup,
-        stores.settings(defaults, rows),
+        settings,
         stores.garbageThreshold(),
         stores.blobAgeCutoff(),
         seed,
-        jvmOptions);
+        jvmOptions,
+        extension,
+        offeredLoad.isEmpty() ? 0 : offeredLoad.getFirst(),
+        sweep(),
+        engines.path(),
+        engines.options());
+  }
+
+  private @Nullable Sweep sweep() {
+    List<Sweep> sweeps =
+        Stream.of(
+                new Sweep(Sweep.Parameter.THREADS, threads),
+                new Sweep(Sweep.Parameter.MEMORY, memory),
+                new Sweep(Sweep.Parameter.OFFERED_LOAD, offeredLoad))
+            .map(it -> new Sweep(it.parameter(), it.values().stream().distinct().sorted().toList()))
+            .filter(it -> it.values().size() > 1)
+            .toList();
+    require(sweeps.size() <= 1, "only one of --threads, --memory and --offered-load can be a list");
+    require(
+        memory.stream().map(it -> Math.round(it / 0x1p20)).distinct().count()
+            == memory.stream().distinct().count(),
+        "the sizes of --memory must be at least 1MiB apart");
+    return sweeps.isEmpty() ? null : sweeps.getFirst();
   }
 }

@@ -15,6 +15,7 @@ import dev.varve.options.Durability;
 import dev.varve.options.Layout;
 import dev.varve.options.ReadMode;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -91,7 +92,12 @@ final class BenchStores {
     return direct ? Setup.IO_DIRECT : chosen.isIoBound() ? Setup.IO_BUFFERED : chosen;
   }
 
-  EngineSettings settings(Defaults defaults, DataSpec data) {
+  boolean hasCacheSize() {
+    return cacheBytes != null;
+  }
+
+  /** {@code memoryBytes} replaces the size of the cache, unless it is 0. */
+  EngineSettings settings(Defaults defaults, DataSpec data, long memoryBytes) {
     Setup chosen = setup(defaults);
     boolean cached = chosen == Setup.CACHED;
     long cache =
@@ -101,25 +107,28 @@ final class BenchStores {
         Math.min(defaults.writeBufferBytes(), Setup.smallWriteBufferBytes(data.bytes()));
     long writeBuffer =
         requireNonNullElse(writeBufferBytes, cached ? defaults.writeBufferBytes() : smallBuffer);
-    require(cache >= 1 << 20, "--cache-size must be at least 1MiB");
+    require(memoryBytes > 0 || cache >= 1 << 20, "--cache-size must be at least 1MiB");
     requireBetween("--write-buffer-size", writeBuffer, 64 << 10, 4L << 30);
     if (compactionReadBytes != null) {
       requireBetween("--compaction-read-size", compactionReadBytes, 4 << 10, 256 << 10);
     }
     var _ = Layout.parse(layout); // Fails now, and not in an engine's JVM.
-    return new EngineSettings(
-        cache,
-        writeBuffer,
-        requireNonNullElse(
-            readMode, chosen == Setup.IO_DIRECT ? ReadMode.DIRECT : ReadMode.BUFFERED),
-        requireNonNullElse(compression, defaults.compression()),
-        sync ? Durability.POWER_LOSS : Durability.PROCESS_CRASH,
-        layout,
-        compactionReadBytes == null ? null : compactionReadBytes.intValue(),
-        0,
-        null,
-        List.of(),
-        Knobs.USUAL);
+    EngineSettings settings =
+        new EngineSettings(
+            cache,
+            writeBuffer,
+            requireNonNullElse(
+                readMode, chosen == Setup.IO_DIRECT ? ReadMode.DIRECT : ReadMode.BUFFERED),
+            requireNonNullElse(compression, defaults.compression()),
+            sync ? Durability.POWER_LOSS : Durability.PROCESS_CRASH,
+            layout,
+            compactionReadBytes == null ? null : compactionReadBytes.intValue(),
+            0,
+            null,
+            List.of(),
+            Knobs.USUAL,
+            Map.of());
+    return memoryBytes == 0 ? settings : settings.withTotalMemory(memoryBytes);
   }
 
   double garbageThreshold() {

@@ -5,7 +5,6 @@ import static dev.varve.cli.UsageException.require;
 import dev.varve.bench.compare.Comparison;
 import dev.varve.bench.compare.ComparisonText;
 import dev.varve.bench.compare.Version;
-import dev.varve.bench.engine.EngineKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,7 +46,7 @@ final class CompareCommand implements Callable<Integer> {
       paramLabel = "NAME",
       split = ",",
       description = "Compare only these engines (default: all).")
-  private List<EngineKind> engines = List.of(EngineKind.values());
+  private List<String> engines = List.of();
 
   @Mixin private JsonOption json = new JsonOption();
 
@@ -56,10 +55,9 @@ final class CompareCommand implements Callable<Integer> {
     require(
         thresholdPercent >= 0 && thresholdPercent < 100, "--threshold must be from 0 to below 100");
     Version base = read(baseFolder);
-    List<String> labels = engines.stream().map(EngineKind::label).toList();
     List<Comparison> comparisons = new ArrayList<>();
     for (Path folder : newFolders) {
-      comparisons.add(new Comparison(base, read(folder), labels, thresholdPercent / 100));
+      comparisons.add(new Comparison(base, read(folder), engines, thresholdPercent / 100));
     }
     json.print(
         comparisons.stream().map(Comparison::toJson).toList(),

@@ -2,6 +2,7 @@ package dev.varve.bench.compare;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import dev.varve.bench.engine.EngineName;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.text.Json;
 import java.util.LinkedHashMap;
@@ -12,10 +13,11 @@ import java.util.Optional;
 /** A version against the base, in every step that both have. */
 public final class Comparison {
   private final Version next;
+  private final boolean isQuick;
   private final Map<StepName, Change> changes = new LinkedHashMap<>();
 
   /**
-   * Compares the steps of these engines.
+   * Compares the steps of these engines, or of all if none is named.
    *
    * @param threshold the share of its rate that a step may lose
    * @throws IllegalArgumentException if the two have no step in common
@@ -26,14 +28,17 @@ public final class Comparison {
       throw new IllegalArgumentException(
           base.name() + " and " + next.name() + " are runs of different suites");
     }
+    isQuick = base.first().options().quick() || next.first().options().quick();
     for (StepName key : base.keys()) {
       List<StepResult> before = base.results(key);
       List<StepResult> after = next.results(counterpart(key, base));
-      if (engines.contains(key.engine()) && !after.isEmpty()) {
+      if ((engines.isEmpty()
+              || engines.stream().anyMatch(EngineName.parse(key.engine())::answersTo))
+          && !after.isEmpty()) {
         Optional<Double> margin =
             Noise.of(before, base.first())
                 .flatMap(noise -> Noise.of(after, next.first()).map(noise::marginBeside));
-        changes.put(key, Change.of(before, after, margin.orElse(null), threshold));
+        changes.put(key, Change.of(before, after, isQuick ? null : margin.orElse(null), threshold));
       }
     }
     if (changes.isEmpty()) {
@@ -49,7 +54,7 @@ public final class Comparison {
 
   public long regressions() {
     return changes.values().stream()
-        .filter(it -> it.verdict() == Change.Verdict.REGRESSION)
+        .filter(it -> it.verdict() == Change.Outcome.REGRESSION)
         .count();
   }
 
@@ -65,6 +70,11 @@ public final class Comparison {
     result.addProperty("unfinished", isUnfinished());
     result.add("steps", steps);
     return result;
+  }
+
+  /** A quick run is too short to know its own noise, so all of it is undecided. */
+  boolean isQuick() {
+    return isQuick;
   }
 
   Version next() {

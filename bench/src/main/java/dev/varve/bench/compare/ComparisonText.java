@@ -3,8 +3,7 @@ package dev.varve.bench.compare;
 import static dev.varve.bench.text.TextTable.plain;
 
 import dev.varve.bench.Labels;
-import dev.varve.bench.compare.Change.Verdict;
-import dev.varve.bench.compare.Efficiency.Move;
+import dev.varve.bench.report.Efficiency;
 import dev.varve.bench.report.Figures;
 import dev.varve.bench.report.Results;
 import dev.varve.bench.text.TextTable;
@@ -24,7 +23,7 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
       comparison
           .changes()
           .forEach((key, change) -> {
-            if (change.verdict() == Verdict.REGRESSION || !change.moves().isEmpty()) {
+            if (change.verdict() == Change.Outcome.REGRESSION || !change.moves().isEmpty()) {
               text.add(explanation(comparison.next(), key, change));
             }
           });
@@ -49,7 +48,10 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
     String label = version.first().label();
     return plain(version.name() + (label == null ? "" : " (" + label + ")"))
         + (version.runs().size() > 1 ? ", " + version.runs().size() + " runs" : "")
-        + (version.runs().stream().allMatch(Results::complete) ? "" : ", unfinished");
+        + (version.runs().stream().allMatch(Results::complete) ? "" : ", unfinished")
+        + (version.runs().stream().anyMatch(run -> run.busy() != null)
+            ? ", on a busy machine"
+            : "");
   }
 
   private String rates() {
@@ -91,34 +93,33 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
         "%.2f %-7s %s",
         change.relativeQps(),
         margin == null ? "+-?" : "+-" + Math.round(100 * (margin - 1)) + "%",
-        change.verdict() == Verdict.REGRESSION ? verdict.toUpperCase(Locale.ROOT) : verdict);
+        change.verdict() == Change.Outcome.REGRESSION ? verdict.toUpperCase(Locale.ROOT) : verdict);
   }
 
   private String explanation(Version version, StepName key, Change change) {
-    TextTable table = new TextTable(column -> column == 0);
-    for (Move move : change.moves()) {
-      double ratio = move.after() / move.before();
-      table.add(
-          "  " + move.name(),
-          Figures.format(move.before()),
-          "->",
-          Figures.format(move.after()),
-          Double.isFinite(ratio) ? Figures.format(ratio) + "x" : "");
-    }
     return String.format(
         Locale.ROOT,
         "%s in %s, at %.2f of the base's rate:\n%s",
         name(key),
         plain(version.name()),
         change.relativeQps(),
-        change.moves().isEmpty() ? "  no efficiency figure moved\n" : table);
+        Efficiency.inWords(change.moves()));
   }
 
   private String conclusion() {
     long regressions = comparisons.stream().mapToLong(Comparison::regressions).sum();
     boolean repeated =
         base.runs().size() > 1 && comparisons.stream().allMatch(it -> it.next().runs().size() > 1);
+    long undecided =
+        comparisons.stream()
+            .flatMap(it -> it.changes().values().stream())
+            .filter(it -> it.verdict() == Change.Outcome.UNDECIDED)
+            .count();
     return (regressions == 0 ? "No regression." : "Regressions: " + regressions + ".")
+        + (undecided == 0 ? "" : " Undecided: " + undecided + ".")
+        + (comparisons.stream().anyMatch(Comparison::isQuick)
+            ? " A quick run gives no verdicts."
+            : "")
         + (comparisons.stream().anyMatch(Comparison::isUnfinished)
             ? " But a new run is unfinished."
             : "")

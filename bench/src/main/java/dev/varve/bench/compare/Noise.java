@@ -2,6 +2,7 @@ package dev.varve.bench.compare;
 
 import dev.varve.bench.report.Results;
 import dev.varve.bench.report.StepResult;
+import dev.varve.bench.report.Verdict;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -10,7 +11,6 @@ import org.apache.commons.math3.stat.StatUtils;
 
 /** The uncertainty of a step's rate: the variance of its logarithm, and how well that is known. */
 record Noise(double variance, double degreesOfFreedom) {
-  static final double CONFIDENCE = 0.99;
 
   private static final int MIN_INTERVALS = 4;
   private static final int MAX_STRETCHES = 8;
@@ -34,7 +34,8 @@ record Noise(double variance, double degreesOfFreedom) {
       return 1;
     }
     double freedom = sum * sum / (uncertainty() + other.uncertainty());
-    double t = new TDistribution(freedom).inverseCumulativeProbability((1 + CONFIDENCE) / 2);
+    double t =
+        new TDistribution(freedom).inverseCumulativeProbability((1 + Verdict.CONFIDENCE) / 2);
     return Math.exp(t * Math.sqrt(sum));
   }
 

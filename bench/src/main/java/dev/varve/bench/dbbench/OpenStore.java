@@ -63,7 +63,8 @@ final class OpenStore implements AutoCloseable {
             traffic.valueBytes(),
             KeyShape.INTEGER,
             KeyChoice.UNIFORM);
-    Configuration config = new Configuration("db_bench", List.of(kind), data, settings, false);
+    Configuration config =
+        new Configuration("db_bench", List.of(kind.label()), data, settings, false);
     runner = new StepRunner(kind, folder, config, new Dataset(data, null, 0));
     meter = new Meter(folder, engine().threadCounters());
     cpuAtOpen = meter.threadCpu();

@@ -14,6 +14,7 @@ import dev.varve.options.ReadMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,8 @@ final class StoreFlags {
         (int) nearest("prefix_size", 0, 0, VarveLimits.MAX_FILTER_PREFIX_BYTES),
         separation(valueBytes),
         tweaks,
-        knobs);
+        knobs,
+        Map.of());
   }
 
   private Knobs knobs(long writeBufferBytes) {

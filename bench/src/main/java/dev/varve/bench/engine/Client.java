@@ -4,14 +4,30 @@ package dev.varve.bench.engine;
 public interface Client extends AutoCloseable {
   void put(byte[] key, byte[] value);
 
-  /** Puts all rows in one atomic write. */
-  void putAll(byte[][] keys, byte[][] values);
+  /** Puts all rows, in one atomic write where the engine has that. */
+  default void putAll(byte[][] keys, byte[][] values) {
+    for (int i = 0; i < keys.length; i++) {
+      put(keys[i], values[i]);
+    }
+  }
 
   /** Copies the value out and returns its length, or -1 when the key is absent. */
   int get(byte[] key, byte[] into);
 
   /** Gets all keys as {@link #get} does, as one batch where that is the engine's faster way. */
-  void getAll(byte[][] keys, byte[][] into, int[] lengths);
+  default void getAll(byte[][] keys, byte[][] into, int[] lengths) {
+    for (int i = 0; i < keys.length; i++) {
+      lengths[i] = get(keys[i], into[i]);
+    }
+  }
+
+  /**
+   * In one transaction gets some keys as {@link #getAll} does, lets {@code change} alter their
+   * values, and puts those. It starts again after a conflict.
+   */
+  default void transact(byte[][] keys, byte[][] values, int[] lengths, Runnable change) {
+    throw new UnsupportedOperationException();
+  }
 
   /**
    * Reads up to {@code limit} rows of the store as it is now, from the nearest key at or beyond
@@ -20,10 +36,12 @@ public interface Client extends AutoCloseable {
   long scan(byte[] start, Direction direction, long limit, RowSink sink);
 
   /** Reads all rows whose keys start with the prefix, in order, and returns how many. */
-  long scanPrefix(byte[] prefix, RowSink sink);
+  default long scanPrefix(byte[] prefix, RowSink sink) {
+    throw new UnsupportedOperationException();
+  }
 
   @Override
-  void close();
+  default void close() {}
 
   /** The way a scan goes. */
   enum Direction {

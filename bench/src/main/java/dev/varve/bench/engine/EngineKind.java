@@ -4,15 +4,15 @@ import dev.varve.bench.Labels;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The engines that the lab can run. */
-public enum EngineKind {
+/** The engines that are built in. */
+public enum EngineKind implements EngineProvider {
   VARVE,
   ROCKSDB,
-  /** RocksDB with a cache of rows as large as its cache of blocks, and so twice the memory. */
+  /** RocksDB with a cache of rows on top of its memory. */
   ROCKSDB_ROW_CACHE,
   LMDB;
 
-  /** Opens or creates this engine's store in the folder. */
+  @Override
   public Engine open(Path directory, EngineSettings settings) {
     return switch (this) {
       case VARVE -> new VarveEngine(directory, settings);
@@ -21,22 +21,22 @@ public enum EngineKind {
     };
   }
 
-  /** Whether the engine calls malloc on its hot paths, and so gains from a better allocator. */
+  @Override
   public boolean wantsJemalloc() {
     return this == ROCKSDB || this == ROCKSDB_ROW_CACHE;
   }
 
-  /** Whether a get caches its row, so that reading a block once does not warm all of it. */
+  @Override
   public boolean cachesRows() {
     return this == ROCKSDB_ROW_CACHE;
   }
 
-  /** What the engine's binding needs of its JVM. */
+  @Override
   public List<String> jvmOptions() {
     return this == LMDB ? LmdbEngine.JVM_OPTIONS : List.of();
   }
 
-  /** The name in options and results. */
+  @Override
   public String label() {
     return Labels.of(this);
   }

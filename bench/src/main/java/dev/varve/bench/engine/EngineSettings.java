@@ -10,6 +10,7 @@ import dev.varve.options.ReadMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param layout a preset's name, or Varve's text form. RocksDB is leveled unless it is universal
  * @param compactionReadBytes the size of compaction's reads, or null for each engine's default
  * @param filterPrefixBytes the length of the key prefixes that filters also hold, or 0
+ * @param options the engine's own, by name. They override the rest
  */
 public record EngineSettings(
     long cacheBytes,
@@ -33,7 +35,8 @@ public record EngineSettings(
     int filterPrefixBytes,
     @Nullable Separation separation,
     List<Tweak> tweaks,
-    Knobs knobs) {
+    Knobs knobs,
+    Map<String, String> options) {
   public static final long DEFAULT_WRITE_BUFFER_BYTES = 64L << 20;
   public static final String DEFAULT_LAYOUT = "hybrid";
 
@@ -51,7 +54,8 @@ public record EngineSettings(
         0,
         null,
         List.of(),
-        Knobs.USUAL);
+        Knobs.USUAL,
+        Map.of());
   }
 
   /** Grows a cache that would leave the engines less memory than all of them can work with. */
@@ -104,6 +108,16 @@ public record EngineSettings(
     });
   }
 
+  /** Divides so much memory between the cache and write buffers, which get at most half. */
+  public EngineSettings withTotalMemory(long bytes) {
+    long buffer = Math.min(writeBufferBytes, bytes / (2L * knobs.writeBuffers()));
+    return withMemory(bytes - knobs.writeBuffers() * buffer, buffer);
+  }
+
+  public EngineSettings withOptions(Map<String, String> options) {
+    return changed(it -> it.options = options);
+  }
+
   public EngineSettings withReadMode(ReadMode readMode) {
     return changed(it -> it.readMode = readMode);
   }
@@ -138,7 +152,8 @@ public record EngineSettings(
         it.filterPrefixBytes,
         it.separation,
         it.tweaks,
-        knobs);
+        knobs,
+        it.options);
   }
 
   private static final class Draft {
@@ -150,6 +165,7 @@ public record EngineSettings(
     int filterPrefixBytes;
     @Nullable Separation separation;
     List<Tweak> tweaks;
+    Map<String, String> options;
 
     Draft(EngineSettings from) {
       cacheBytes = from.cacheBytes;
@@ -160,6 +176,7 @@ public record EngineSettings(
       filterPrefixBytes = from.filterPrefixBytes;
       separation = from.separation;
       tweaks = from.tweaks;
+      options = from.options;
     }
   }
 }

@@ -1,8 +1,6 @@
 package dev.varve.bench.engine;
 
 import dev.varve.bench.count.SearchCounts;
-import dev.varve.bench.meter.Counter;
-import dev.varve.bench.meter.Counts;
 import dev.varve.options.Durability;
 import dev.varve.planner.SearchCost;
 import java.io.IOException;
@@ -33,6 +31,8 @@ final class LmdbEngine implements Engine {
           "--sun-misc-unsafe-memory-access=allow",
           "-Dlmdbjava.disable.checks=true");
 
+  private static final List<EnvFlags> FLAGS =
+      List.of(EnvFlags.MDB_NOTLS, EnvFlags.MDB_NOSYNC, EnvFlags.MDB_WRITEMAP);
   private static final int MAX_READERS = 4096;
 
   private final Path directory;
@@ -49,8 +49,7 @@ final class LmdbEngine implements Engine {
         Env.create()
             .setMapSize(LmdbFile.GROWTH_BYTES)
             .setMaxReaders(MAX_READERS)
-            .open(
-                directory.toFile(), EnvFlags.MDB_NOTLS, EnvFlags.MDB_NOSYNC, EnvFlags.MDB_WRITEMAP);
+            .open(directory.toFile(), FLAGS.toArray(EnvFlags[]::new));
     file = new LmdbFile(env, env.openDbi((byte[]) null));
   }
 
@@ -60,36 +59,19 @@ final class LmdbEngine implements Engine {
   }
 
   @Override
-  public void flush() {}
-
-  @Override
-  public void compactRecent() {}
-
-  @Override
-  public void compactAll() {}
-
-  @Override
-  public void awaitCompaction() {}
-
-  @Override
   public void syncLog() {
     file.sync();
   }
 
   @Override
-  public Counts counts() {
-    return Counts.NONE;
-  }
-
-  @Override
-  public Map<String, Counter> threadCounters() {
-    return Map.of();
+  public StoreSetUp setUp() {
+    return new StoreSetUp("B+tree", 0, Map.of(), List.of("memory", "compression", "read mode"));
   }
 
   @Override
   public Shape shape() {
     long bytes = (file.env.info().lastPageNumber + 1) * file.env.stat().pageSize;
-    return new Shape(List.of(new Shape.Level(0, 1, 1, bytes)), 0);
+    return new Shape(List.of(new Shape.Level(0, 1, 1, bytes)), 0, null);
   }
 
   /** To the model, a B-tree is one run in one file with nothing above it. */

@@ -8,14 +8,20 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.OptimisticTransactionDB;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.Status;
+import org.rocksdb.Transaction;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-/** Calls RocksDB the fastest way that its Java binding offers, with reused arrays and options. */
+/**
+ * Calls RocksDB the fastest way that its Java binding offers, with reused arrays and options. It
+ * gets a batch key by key, since the binding's batched get allocates each value and is slower.
+ */
 final class RocksDbClient implements LsmClient {
   /** A prefix this short names a whole index, and its scan gains from reading far ahead. */
   private static final int MAX_LONG_SCAN_PREFIX_BYTES = Integer.BYTES;
@@ -30,6 +36,7 @@ final class RocksDbClient implements LsmClient {
   private final ReusedIterator ranges = new ReusedIterator(readOptions);
   private final ReusedIterator prefixes = new ReusedIterator(prefixOptions);
   private final List<RocksIterator> walks = new ArrayList<>();
+  private @Nullable Transaction transaction;
 
   RocksDbClient(RocksDB db, EngineSettings settings, Durability durability) {
     this.db = db;
@@ -102,11 +109,33 @@ final class RocksDbClient implements LsmClient {
     }
   }
 
-  /** The binding's own batched get allocates each value, and is slower than this. */
   @Override
-  public void getAll(byte[][] keys, byte[][] into, int[] lengths) {
-    for (int i = 0; i < keys.length; i++) {
-      lengths[i] = get(keys[i], into[i]);
+  public void transact(byte[][] keys, byte[][] values, int[] lengths, Runnable change) {
+    OptimisticTransactionDB transactions = (OptimisticTransactionDB) db;
+    while (true) {
+      Transaction open =
+          transaction == null
+              ? transactions.beginTransaction(writeOptions)
+              : transactions.beginTransaction(writeOptions, transaction);
+      transaction = open;
+      try {
+        for (int i = 0; i < keys.length; i++) {
+          lengths[i] =
+              open.getForUpdate(readOptions, keys[i], values[i], /* exclusive= */ true)
+                  .requiredSize;
+        }
+        change.run();
+        for (int i = 0; i < keys.length; i++) {
+          open.put(keys[i], values[i]);
+        }
+        open.commit();
+        return;
+      } catch (RocksDBException e) {
+        Status.Code code = e.getStatus() == null ? Status.Code.Undefined : e.getStatus().getCode();
+        if (code != Status.Code.Busy && code != Status.Code.TryAgain) {
+          throw failure(e);
+        }
+      }
     }
   }
 
@@ -197,6 +226,9 @@ final class RocksDbClient implements LsmClient {
   @Override
   public void close() {
     walks.forEach(RocksIterator::close);
+    if (transaction != null) {
+      transaction.close();
+    }
     ranges.close();
     prefixes.close();
     readOptions.close();

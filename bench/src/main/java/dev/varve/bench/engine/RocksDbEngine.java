@@ -17,6 +17,8 @@ import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
 import org.rocksdb.CompactionOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.LevelMetaData;
+import org.rocksdb.MutableDBOptions;
+import org.rocksdb.OptimisticTransactionDB;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.SstFileMetaData;
@@ -25,19 +27,23 @@ import org.rocksdb.SstFileMetaData;
 final class RocksDbEngine implements LsmEngine {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
-  private final RocksDbTuning tuning;
+  private final Path directory;
+  private final RocksDbOptions tuning;
   private final RocksDB db;
   private final EngineSettings settings;
 
   RocksDbEngine(Path directory, EngineSettings settings, boolean cachesRows) {
     RocksDB.loadLibrary();
-    tuning = new RocksDbTuning(settings, cachesRows);
+    this.directory = directory;
+    tuning = new RocksDbOptions(settings, cachesRows);
     this.settings = settings;
     try {
       db =
           settings.has(Tweak.READ_ONLY)
               ? RocksDB.openReadOnly(tuning.options(), directory.toString())
-              : RocksDB.open(tuning.options(), directory.toString());
+              : settings.has(Tweak.TRANSACTIONS)
+                  ? OptimisticTransactionDB.open(tuning.options(), directory.toString())
+                  : RocksDB.open(tuning.options(), directory.toString());
     } catch (RocksDBException e) {
       tuning.close();
       throw failure(e);
@@ -47,6 +53,11 @@ final class RocksDbEngine implements LsmEngine {
   @Override
   public Client newClient(Durability durability) {
     return new RocksDbClient(db, settings, durability);
+  }
+
+  @Override
+  public StoreSetUp setUp() {
+    return tuning.describe(directory);
   }
 
   @Override
@@ -88,7 +99,8 @@ final class RocksDbEngine implements LsmEngine {
   public void compactAll() {
     try (CompactRangeOptions options = new CompactRangeOptions()) {
       options.setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized);
-      db.compactRange(db.getDefaultColumnFamily(), null, null, options);
+      options.setMaxSubcompactions(2 * tuning.options().maxSubcompactions());
+      withMoreThreads(() -> db.compactRange(db.getDefaultColumnFamily(), null, null, options));
     } catch (RocksDBException e) {
       throw failure(e);
     }
@@ -97,6 +109,31 @@ final class RocksDbEngine implements LsmEngine {
   /** Polls, because the Java binding has no call that waits. */
   @Override
   public void awaitCompaction() {
+    try {
+      if (isBusy()) {
+        withMoreThreads(this::pollUntilIdle);
+      } else {
+        pollUntilIdle();
+      }
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  private interface Wait {
+    void run() throws RocksDBException;
+  }
+
+  /** Varve doubles its threads of compaction while a caller waits for it. */
+  @SuppressWarnings("deprecation") // The option is, but nothing else limits compactions alone.
+  private void withMoreThreads(Wait wait) throws RocksDBException {
+    int usual = tuning.options().maxBackgroundCompactions();
+    db.setDBOptions(MutableDBOptions.builder().setMaxBackgroundCompactions(2 * usual).build());
+    wait.run();
+    db.setDBOptions(MutableDBOptions.builder().setMaxBackgroundCompactions(usual).build());
+  }
+
+  private void pollUntilIdle() {
     // One pass can miss a compaction that ends, and makes another due, between two properties.
     for (int idlePasses = 0; idlePasses < 2; ) {
       if (isBusy()) {
@@ -179,7 +216,11 @@ final class RocksDbEngine implements LsmEngine {
             .filter(level -> !level.files().isEmpty())
             .map(RocksDbEngine::shapeOf)
             .toList();
-    return new Shape(levels, property("rocksdb.live-blob-file-size"));
+    long blocks = Math.max(0, tuning.cache().getUsage() - property("rocksdb.size-all-mem-tables"));
+    return new Shape(
+        levels,
+        property("rocksdb.live-blob-file-size"),
+        blocks + property("rocksdb.estimate-table-readers-mem"));
   }
 
   private static Shape.Level shapeOf(LevelMetaData level) {
@@ -202,7 +243,13 @@ final class RocksDbEngine implements LsmEngine {
 
   @Override
   public Map<String, String> describe() {
-    return Map.of("version", RocksDB.rocksdbVersion().toString());
+    return Map.of(
+        "version",
+        RocksDB.rocksdbVersion().toString(),
+        "binding",
+        "JNI",
+        "build",
+        "Maven's, with CRC32C in software and no io_uring, so batched direct gets are serial");
   }
 
   @Override

@@ -1,32 +1,20 @@
 package dev.varve.bench.engine;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
 import dev.varve.options.Layout;
 import dev.varve.options.ReadMode;
-import org.jspecify.annotations.Nullable;
-import org.rocksdb.BlockBasedTableConfig;
-import org.rocksdb.BloomFilter;
-import org.rocksdb.Cache;
-import org.rocksdb.CompactionOptionsUniversal;
-import org.rocksdb.CompactionStyle;
-import org.rocksdb.CompressionOptions;
-import org.rocksdb.CompressionType;
-import org.rocksdb.DataBlockIndexType;
-import org.rocksdb.Filter;
-import org.rocksdb.HyperClockCache;
-import org.rocksdb.IndexSearchType;
-import org.rocksdb.LRUCache;
-import org.rocksdb.Options;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
-/** The set-up of RocksDB that every ratio is measured against, and the native objects behind it. */
-final class RocksDbTuning implements AutoCloseable {
+/** The set-up of RocksDB that every ratio is measured against, under its options' own names. */
+final class RocksDbTuning {
   /** For long scans. It is RocksDB's default for compaction. */
   static final int READAHEAD_BYTES = 2 << 20;
 
-  private static final int AUTOMATIC_SHARDS = -1;
   private static final int RECYCLED_LOGS = 4;
-  private static final int ZSTD_LEVEL = 1;
 
   /** The defaults have this proportion, at which level 1 is as large as a full level 0. */
   private static final int FILES_IN_BASE_LEVEL = 4;
@@ -39,141 +27,124 @@ final class RocksDbTuning implements AutoCloseable {
   private static final int UNIVERSAL_LEVELS = 40;
 
   private final EngineSettings settings;
-  private final Cache cache;
-  private final @Nullable Cache rowCache;
-  private final Filter filter;
-  private final CompressionOptions codec = new CompressionOptions();
-  private final CompactionOptionsUniversal universal = new CompactionOptionsUniversal();
-  private final Options options = new Options();
+  private final Map<String, String> options = new LinkedHashMap<>();
 
-  RocksDbTuning(EngineSettings settings, boolean cachesRows) {
+  private RocksDbTuning(EngineSettings settings) {
     this.settings = settings;
-    filter = new BloomFilter(settings.knobs().filterBitsPerKey());
-    cache =
-        settings.has(Tweak.STOCK_READS)
-            ? new LRUCache(settings.cacheBytes())
-            : new HyperClockCache(
-                settings.cacheBytes(),
-                settings.knobs().blockBytes(),
-                AUTOMATIC_SHARDS,
-                /* strictCapacityLimit= */ false);
-    // The clock cache takes only keys of 16 bytes.
-    rowCache = cachesRows ? new LRUCache(settings.cacheBytes()) : null;
-    if (rowCache != null) {
-      options.setRowCache(rowCache);
-    }
-    options.setCreateIfMissing(true);
-    tuneTables();
-    tuneCompression();
-    tuneWrites();
-    tuneLevels();
-    tuneIo();
-    Separation separation = settings.separation();
-    if (separation != null) {
-      tuneBlobs(separation);
-    }
   }
 
-  Options options() {
-    return options;
+  /** The user's own options come last, and so override the rest. */
+  static Map<String, String> of(EngineSettings settings) {
+    RocksDbTuning tuning = new RocksDbTuning(settings);
+    tuning.set("create_if_missing", true);
+    tuning.tuneTables();
+    tuning.tuneCompression();
+    tuning.tuneWrites();
+    tuning.tuneLevels();
+    tuning.tuneIo();
+    if (settings.separation() != null) {
+      tuning.tuneBlobs(settings.separation());
+    }
+    tuning.options.putAll(settings.options());
+    return tuning.options;
   }
 
   private void tuneTables() {
-    BlockBasedTableConfig tables =
-        new BlockBasedTableConfig()
-            .setBlockSize(settings.knobs().blockBytes())
-            .setBlockCache(cache)
-            .setBlockAlign(settings.has(Tweak.ALIGNED_BLOCKS))
-            .setCacheIndexAndFilterBlocks(settings.has(Tweak.CACHED_METADATA))
-            .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
-            .setBlockRestartInterval(4)
-            .setIndexSearchType(IndexSearchType.kAuto)
-            .setUniformCvThreshold(0.2);
-    options.setTableFormatConfig(
-        settings.has(Tweak.NO_FILTERS) ? tables : tables.setFilterPolicy(filter));
-    options.setOptimizeFiltersForHits(settings.has(Tweak.NO_LAST_LEVEL_FILTERS));
+    set("block_size", settings.knobs().blockBytes());
+    set("block_align", settings.has(Tweak.ALIGNED_BLOCKS));
+    set("cache_index_and_filter_blocks", settings.has(Tweak.CACHED_METADATA));
+    set("data_block_index_type", "kDataBlockBinaryAndHash");
+    set("block_restart_interval", 4);
+    set("index_block_search_type", "kAuto");
+    set("uniform_cv_threshold", 0.2);
+    set(
+        "filter_policy",
+        settings.has(Tweak.NO_FILTERS)
+            ? "nullptr"
+            : "bloomfilter:" + settings.knobs().filterBitsPerKey());
+    set("optimize_filters_for_hits", settings.has(Tweak.NO_LAST_LEVEL_FILTERS));
     if (settings.filterPrefixBytes() > 0) {
-      options.useFixedLengthPrefixExtractor(settings.filterPrefixBytes());
+      set("prefix_extractor", "fixed:" + settings.filterPrefixBytes());
     }
   }
 
   private void tuneCompression() {
-    options.setCompressionType(typeOf(settings.compression()));
+    set("compression", nameOf(settings.compression()));
     if (settings.knobs().uncompressedLevels() > 0) {
-      options.setCompressionPerLevel(
-          settings.compressionPerLevel().stream().map(RocksDbTuning::typeOf).toList());
+      set(
+          "compression_per_level",
+          settings.compressionPerLevel().stream().map(RocksDbTuning::nameOf).collect(joining(":")));
     }
     if (settings.compression() == Compression.ZSTD) {
-      // Its default level is slower than the one Varve uses.
-      options.setCompressionOptions(codec.setLevel(ZSTD_LEVEL));
+      set("compression_opts.level", 1); // Its default level is slower than the one Varve uses.
     }
   }
 
-  private static CompressionType typeOf(Compression compression) {
+  private static String nameOf(Compression compression) {
     return switch (compression) {
-      case NONE -> CompressionType.NO_COMPRESSION;
-      case LZ4 -> CompressionType.LZ4_COMPRESSION;
-      case ZSTD -> CompressionType.ZSTD_COMPRESSION;
+      case NONE -> "kNoCompression";
+      case LZ4 -> "kLZ4Compression";
+      case ZSTD -> "kZSTD";
     };
   }
 
   private void tuneWrites() {
     MergeOperator merger = settings.knobs().mergeOperator();
     if (merger != null) {
-      options.setMergeOperatorName(merger.label());
+      set("merge_operator", merger.label());
     }
+    set("write_buffer_size", settings.writeBufferBytes());
+    set("max_write_buffer_number", settings.knobs().writeBuffers());
+    // As many threads of each kind as Varve has. Jobs alone would be split one to three.
+    int threads = settings.budget().threads();
+    set("max_background_jobs", 2 * threads);
+    set("max_background_flushes", threads);
+    set("max_background_compactions", threads);
+    set("max_subcompactions", threads);
+    set("memtable_whole_key_filtering", true);
+    set("memtable_prefix_bloom_size_ratio", 0.02);
+    // These two cost more than they gain on few cores.
+    set("allow_concurrent_memtable_write", threads > 1);
+    set("enable_write_thread_adaptive_yield", threads > 1);
     boolean syncs =
         settings.durability() == Durability.POWER_LOSS || settings.has(Tweak.SOME_SYNCED_WRITES);
-    // As many background threads as Varve has. The switches for few cores hold only while that is
-    // one.
-    int threads = settings.budget().threads();
-    options
-        .setWriteBufferSize(settings.writeBufferBytes())
-        .setMaxWriteBufferNumber(settings.knobs().writeBuffers())
-        .setMaxBackgroundJobs(2 * threads)
-        .setMaxSubcompactions(threads)
-        .setMemtableWholeKeyFiltering(true)
-        .setMemtablePrefixBloomSizeRatio(0.02)
-        .setAllowConcurrentMemtableWrite(threads > 1)
-        .setEnableWriteThreadAdaptiveYield(threads > 1)
-        .setRecycleLogFileNum(syncs ? RECYCLED_LOGS : 0);
+    set("recycle_log_file_num", syncs ? RECYCLED_LOGS : 0);
   }
 
   private void tuneLevels() {
-    options.setLevelCompactionDynamicLevelBytes(true);
+    set("level_compaction_dynamic_level_bytes", true);
     if (!settings.has(Tweak.DEFAULT_SIZES)) {
-      options
-          .setTargetFileSizeBase(settings.tableBytes())
-          .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL * settings.writeBufferBytes());
+      set("target_file_size_base", settings.tableBytes());
+      set("max_bytes_for_level_base", FILES_IN_BASE_LEVEL * settings.writeBufferBytes());
     }
     Knobs.Levels levels = settings.knobs().levels();
     if (levels != null) {
-      options
-          .setLevel0FileNumCompactionTrigger(levels.level0Runs())
-          .setMaxBytesForLevelMultiplier(levels.fanout());
-      universal.setMaxSizeAmplificationPercent(levels.extraSpacePercent());
+      set("level0_file_num_compaction_trigger", levels.level0Runs());
+      set("max_bytes_for_level_multiplier", levels.fanout());
     }
     if (levels != null
         ? levels.universal()
         : Layout.parse(settings.layout()).equals(Layout.universal())) {
-      options
-          .setCompactionStyle(CompactionStyle.UNIVERSAL)
-          .setNumLevels(UNIVERSAL_LEVELS)
-          .setCompactionOptionsUniversal(universal.setAllowTrivialMove(true));
+      set("compaction_style", "kCompactionStyleUniversal");
+      set("num_levels", UNIVERSAL_LEVELS);
+      set("compaction_options_universal.allow_trivial_move", true);
+      if (levels != null) {
+        set(
+            "compaction_options_universal.max_size_amplification_percent",
+            levels.extraSpacePercent());
+      }
     }
   }
 
   private void tuneIo() {
     boolean direct = settings.readMode() == ReadMode.DIRECT;
-    options
-        .setBytesPerSync(1 << 20)
-        .setAvoidUnnecessaryBlockingIO(true)
-        .setAllowMmapReads(settings.readMode() == ReadMode.MAPPED)
-        .setUseDirectReads(direct)
-        .setUseDirectIoForFlushAndCompaction(direct);
-    Integer readBytes = settings.compactionReadBytes();
-    if (readBytes != null) {
-      options.setCompactionReadaheadSize(readBytes);
+    set("bytes_per_sync", 1 << 20);
+    set("avoid_unnecessary_blocking_io", true);
+    set("allow_mmap_reads", settings.readMode() == ReadMode.MAPPED);
+    set("use_direct_reads", direct);
+    set("use_direct_io_for_flush_and_compaction", direct);
+    if (settings.compactionReadBytes() != null) {
+      set("compaction_readahead_size", settings.compactionReadBytes());
     }
   }
 
@@ -184,26 +155,17 @@ final class RocksDbTuning implements AutoCloseable {
   private void tuneBlobs(Separation separation) {
     long tableBytes =
         Math.ceilDiv(settings.writeBufferBytes() * BLOB_REFERENCE_BYTES, separation.valueBytes());
-    options
-        .setEnableBlobFiles(true)
-        .setMinBlobSize(VarveLimits.MIN_SEPARATED_BYTES)
-        .setBlobFileSize(settings.writeBufferBytes())
-        .setBlobCompressionType(options.compressionType())
-        .setEnableBlobGarbageCollection(true)
-        .setBlobGarbageCollectionAgeCutoff(separation.ageCutoff())
-        .setTargetFileSizeBase(tableBytes)
-        .setMaxBytesForLevelBase(FILES_IN_BASE_LEVEL_WITH_BLOBS * tableBytes);
+    set("enable_blob_files", true);
+    set("min_blob_size", VarveLimits.MIN_SEPARATED_BYTES);
+    set("blob_file_size", settings.writeBufferBytes());
+    set("blob_compression_type", nameOf(settings.compression()));
+    set("enable_blob_garbage_collection", true);
+    set("blob_garbage_collection_age_cutoff", separation.ageCutoff());
+    set("target_file_size_base", tableBytes);
+    set("max_bytes_for_level_base", FILES_IN_BASE_LEVEL_WITH_BLOBS * tableBytes);
   }
 
-  @Override
-  public void close() {
-    options.close();
-    codec.close();
-    universal.close();
-    filter.close();
-    cache.close();
-    if (rowCache != null) {
-      rowCache.close();
-    }
+  private void set(String name, Object value) {
+    options.put(name, value.toString());
   }
 }

@@ -16,5 +16,7 @@ public enum Tweak {
   /** Some steps sync their writes, so an engine prepares for that though its default does not. */
   SOME_SYNCED_WRITES,
   /** RocksDB keeps its LRU cache, and only its automatic readahead. */
-  STOCK_READS
+  STOCK_READS,
+  /** RocksDB opens as an {@code OptimisticTransactionDB}, which keeps flushed memtables. */
+  TRANSACTIONS
 }

@@ -5,6 +5,7 @@ import dev.varve.Cursor;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.View;
 import dev.varve.bench.engine.Client.Direction;
 import dev.varve.options.Durability;
 import java.util.ArrayList;
@@ -66,6 +67,21 @@ final class VarveClient implements LsmClient {
   @Override
   public void getAll(byte[][] keys, byte[][] into, int[] lengths) {
     keyspace.getAll(keys, into, lengths);
+  }
+
+  @Override
+  public void transact(byte[][] keys, byte[][] values, int[] lengths, Runnable change) {
+    store.transact(transaction -> {
+      View rows = transaction.view(keyspace);
+      for (int i = 0; i < keys.length; i++) {
+        lengths[i] = rows.get(keys[i], values[i]);
+      }
+      change.run();
+      for (int i = 0; i < keys.length; i++) {
+        transaction.put(keyspace, keys[i], values[i]);
+      }
+      return transaction;
+    });
   }
 
   @Override

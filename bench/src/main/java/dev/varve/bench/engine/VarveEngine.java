@@ -1,7 +1,5 @@
 package dev.varve.bench.engine;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
@@ -21,16 +19,21 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Varve through its public API, set up by {@link VarveOptions}. */
 final class VarveEngine implements LsmEngine {
   /** About what a memtable adds to each row. */
   private static final int ENTRY_OVERHEAD_BYTES = 56;
 
+  private static final Pattern JAR = Pattern.compile("varve-engine-([^/]+)\\.jar$");
+
   private final Path directory;
   private final Store store;
   private final Keyspace keyspace;
   private final EngineSettings settings;
+  private final Options options;
 
   VarveEngine(Path directory, EngineSettings settings) {
     this(directory, settings, VarveOptions.of(settings));
@@ -41,11 +44,17 @@ final class VarveEngine implements LsmEngine {
     keyspace = store.keyspace(VarveOptions.KEYSPACE);
     this.directory = directory;
     this.settings = settings;
+    this.options = options;
   }
 
   @Override
   public Client newClient(Durability durability) {
-    return new VarveClient(store, keyspace, durability, durability == settings.durability());
+    return new VarveClient(store, keyspace, durability, durability == options.durability());
+  }
+
+  @Override
+  public StoreSetUp setUp() {
+    return VarveOptions.describe(options, settings);
   }
 
   @Override
@@ -76,10 +85,10 @@ final class VarveEngine implements LsmEngine {
   @Override
   public Counts counts() {
     Stats stats = store.stats();
-    if (stats.readMode() != settings.readMode()) {
+    if (stats.readMode() != options.readMode()) {
       // The engine carries on with buffered reads, whose figures would go under a wrong name.
       throw new BenchException(
-          Labels.of(settings.readMode()) + " reads are not possible here; choose another folder");
+          Labels.of(options.readMode()) + " reads are not possible here; choose another folder");
     }
     return Counts.NONE
         .with(
@@ -116,7 +125,7 @@ final class VarveEngine implements LsmEngine {
             .map(level ->
                 new Shape.Level(level.level(), level.runs(), level.tables(), level.bytes()))
             .toList();
-    return new Shape(levels, stats.blobFileBytes());
+    return new Shape(levels, stats.blobFileBytes(), stats.cacheBytes());
   }
 
   /** The runs of a level are taken to be alike. */
@@ -140,11 +149,14 @@ final class VarveEngine implements LsmEngine {
 
   @Override
   public Map<String, String> describe() {
-    // The lab and the engine are released together, and only a jar carries a version.
-    String version = VarveEngine.class.getPackage().getImplementationVersion();
+    // Any distribution has its version in the name of this jar.
+    Matcher jar =
+        JAR.matcher(Store.class.getProtectionDomain().getCodeSource().getLocation().getPath());
     return Map.of(
-        "version", requireNonNullElse(version, "unpackaged"),
-        "file_system", store.stats().fileSystem());
+        "version",
+        jar.find() ? jar.group(1) : "unpackaged",
+        "file_system",
+        store.stats().fileSystem());
   }
 
   @Override

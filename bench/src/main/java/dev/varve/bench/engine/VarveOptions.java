@@ -4,6 +4,9 @@ import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The set-up of Varve: its defaults, apart from the settings that all engines share. */
 public final class VarveOptions {
@@ -20,7 +23,27 @@ public final class VarveOptions {
             .withTuning(tuning(settings))
             .withKeyspace(KEYSPACE, keyspaceOptions(settings));
     options = settings.has(Tweak.READ_ONLY) ? options.readOnly() : options;
-    return settings.knobs().hasLog() ? options : options.withoutLog();
+    options = settings.knobs().hasLog() ? options : options.withoutLog();
+    for (Map.Entry<String, String> own : settings.options().entrySet()) {
+      options = VarveOption.apply(options, own.getKey(), own.getValue());
+    }
+    return options;
+  }
+
+  static StoreSetUp describe(Options options, EngineSettings settings) {
+    Map<String, String> values = VarveOption.valuesIn(options);
+    for (String size : List.of("write_buffer_bytes", "table_bytes")) {
+      if (settings.has(Tweak.DEFAULT_SIZES) && !settings.options().containsKey(size)) {
+        values.put(size, "by default");
+      }
+    }
+    String layout = values.getOrDefault("layout", "");
+    String preset =
+        Stream.of("hybrid", "leveled", "universal", "lazy-leveling")
+            .filter(name -> Layout.parse(name).toString().equals(layout))
+            .findFirst()
+            .orElse(layout);
+    return new StoreSetUp(preset, options.budget().threads(), values, List.of());
   }
 
   public static Tuning tuning(EngineSettings settings) {
@@ -43,7 +66,7 @@ public final class VarveOptions {
             case CACHED_METADATA -> tuning.withPinnedMetadata(false);
             case NO_FILTERS -> tuning.withFilterBitsPerKey(0);
             case NO_LAST_LEVEL_FILTERS -> tuning.withLastLevelFilters(false);
-            case DEFAULT_SIZES, READ_ONLY, SOME_SYNCED_WRITES, STOCK_READS -> tuning;
+            case DEFAULT_SIZES, READ_ONLY, SOME_SYNCED_WRITES, STOCK_READS, TRANSACTIONS -> tuning;
           };
     }
     Integer readBytes = settings.compactionReadBytes();

@@ -9,43 +9,29 @@ import org.jspecify.annotations.Nullable;
  * @param figures by engine. One that could not be measured is absent
  * @param ratio Varve's figure over the one that it is compared with, where the measure has one
  * @param reference the published figure, the model's or the target, in words
- * @param met whether the target was reached, or null if there is none or it could not be told
+ * @param met the verdict as a boolean, and null unless it is one of those two
+ * @param verdict null if there is no target or no figure, or the run is a quick one
  */
 public record Finding(
     String measure,
     String config,
+    String step,
+    Kind kind,
     Map<String, Figure> figures,
     @Nullable Figure ratio,
     String reference,
-    @Nullable Boolean met) {
-
-  public boolean isMissed() {
-    return met != null && !met;
+    @Nullable Boolean met,
+    @Nullable Verdict verdict) {
+  /** What it is set beside. */
+  public enum Kind {
+    PUBLISHED,
+    /** One of Varve's own. */
+    TARGET,
+    /** A condition for the step to be what it claims to be. */
+    CHECK
   }
 
-  /** A value, with the least and the greatest where it is a median over pairs of slices. */
-  public record Figure(double value, @Nullable Double min, @Nullable Double max) {
-    public static Figure of(double value) {
-      return new Figure(value, null, null);
-    }
-
-    public static Figure of(Ratio ratio) {
-      return ratio.pairs() == 1
-          ? of(ratio.median())
-          : new Figure(ratio.median(), ratio.min(), ratio.max());
-    }
-
-    /** As in {@code 2.10x (1.90-2.40)}. */
-    String format(String suffix) {
-      String text = Figures.format(value) + suffix;
-      return min == null || max == null
-          ? text
-          : "%s (%s-%s)".formatted(text, Figures.format(min), Figures.format(max));
-    }
-
-    public Figure times(double factor) {
-      return new Figure(
-          value * factor, min == null ? null : min * factor, max == null ? null : max * factor);
-    }
+  public boolean isMissed() {
+    return verdict == Verdict.MISSED;
   }
 }

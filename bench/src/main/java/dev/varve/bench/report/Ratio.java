@@ -1,57 +1,107 @@
 package dev.varve.bench.report;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.bench.Labels;
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineName;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Varve's rate over a peer's in one step, across the pairs of slices that ran side by side. */
+/**
+ * One engine's rate over a peer's in one step, across the pairs of turns that ran side by side.
+ *
+ * @param low where the confidence interval starts, or null for a single pair; so for {@code high}
+ * @param verdict null in a quick run, and where the run set the rate
+ * @param moves between two versions of one engine, the costs that changed. Otherwise null
+ */
 public record Ratio(
-    String config, String step, String peer, double median, double min, double max, int pairs) {
-  /** One for each result of another engine that has one of Varve beside it. */
-  public static List<Ratio> allOf(List<StepResult> steps) {
+    String config,
+    String step,
+    String engine,
+    String peer,
+    double median,
+    double min,
+    double max,
+    int pairs,
+    @Nullable Double low,
+    @Nullable Double high,
+    @Nullable Verdict verdict,
+    @Nullable List<Efficiency.Move> moves) {
+  /**
+   * Each version of an engine over its first, and the subject over every other engine. The subject
+   * is Varve, or without it the first engine.
+   */
+  public static List<Ratio> allOf(List<StepResult> steps, boolean givesVerdicts) {
+    List<String> engines =
+        steps.stream().filter(it -> !it.isBaseline()).map(StepResult::engine).distinct().toList();
     String varve = EngineKind.VARVE.label();
-    return steps.stream()
-        .filter(ours -> ours.engine().equals(varve))
-        .flatMap(ours ->
-            steps.stream()
-                .filter(peer ->
-                    !peer.engine().equals(varve)
-                        && peer.config().equals(ours.config())
-                        && peer.step().equals(ours.step()))
-                .filter(peer -> !didNothing(peer))
-                .map(peer -> of(ours, peer)))
-        .toList();
-  }
-
-  /** A step of one operation flushes or compacts, and LMDB does neither. */
-  private static boolean didNothing(StepResult peer) {
-    return peer.engine().equals(EngineKind.LMDB.label()) && peer.ops() == 1;
+    Optional<String> subject =
+        engines.contains(varve)
+            ? Optional.of(varve)
+            : firstOfKind(engines, varve).or(() -> engines.stream().findFirst());
+    List<Ratio> ratios = new ArrayList<>();
+    for (StepResult ours : steps) {
+      for (StepResult peer : steps) {
+        boolean isPair =
+            areVersions(ours, peer)
+                ? !ours.engine().equals(peer.engine())
+                    && firstOfKind(engines, kindOf(ours.engine()))
+                        .equals(Optional.of(peer.engine()))
+                : subject.equals(Optional.of(ours.engine()));
+        if (isPair && peer.config().equals(ours.config()) && peer.step().equals(ours.step())) {
+          ratios.add(of(ours, peer, givesVerdicts && ours.offeredOpsPerSec() == null));
+        }
+      }
+    }
+    return ratios;
   }
 
   /** The first result's rate over the second's. They must be of the same step and trial. */
-  public static Ratio of(StepResult ours, StepResult peer) {
-    return of(
-        ours.config(), ours.step(), peer.engine(), ours.sliceOpsPerSec(), peer.sliceOpsPerSec());
+  public static Figure ofRates(StepResult ours, StepResult peer) {
+    return Figure.ofSamples(Figure.quotients(ours.sliceOpsPerSec(), peer.sliceOpsPerSec()));
   }
 
-  /** The same for CPU per operation, or null where that is missing. */
-  public static @Nullable Ratio ofCpu(StepResult ours, StepResult peer) {
-    List<Double> above = ours.sliceCpuUsPerOp();
-    List<Double> below = peer.sliceCpuUsPerOp();
-    return above == null || below == null
-        ? null
-        : of(ours.config(), ours.step(), peer.engine(), above, below);
+  public boolean isOfVersions() {
+    return moves != null;
   }
 
-  static Ratio of(String config, String step, String peer, List<Double> above, List<Double> below) {
-    double[] ratios =
-        IntStream.range(0, above.size())
-            .mapToDouble(i -> above.get(i) / below.get(i))
-            .sorted()
-            .toArray();
-    int pairs = ratios.length;
-    double median = (ratios[(pairs - 1) / 2] + ratios[pairs / 2]) / 2;
-    return new Ratio(config, step, peer, median, ratios[0], ratios[pairs - 1], pairs);
+  /** As in {@code 2.10x (1.90-2.40) faster}. */
+  String format() {
+    Figure figure = new Figure(median, pairs > 1 ? min : null, max, low, high);
+    return figure.format("x") + (verdict == null ? "" : " " + Labels.of(verdict));
+  }
+
+  private static Ratio of(StepResult ours, StepResult peer, boolean givesVerdict) {
+    Figure ratio = ofRates(ours, peer);
+    Verdict verdict = givesVerdict ? Verdict.ofRatio(ratio, Verdict.THRESHOLD) : null;
+    boolean hasMoved = verdict == Verdict.FASTER || verdict == Verdict.SLOWER;
+    return new Ratio(
+        ours.config(),
+        ours.step(),
+        ours.engine(),
+        peer.engine(),
+        ratio.value(),
+        requireNonNullElse(ratio.min(), ratio.value()),
+        requireNonNullElse(ratio.max(), ratio.value()),
+        ours.sliceOpsPerSec().size(),
+        ratio.low(),
+        ratio.high(),
+        verdict,
+        areVersions(ours, peer) ? Efficiency.moves(List.of(peer), List.of(ours), hasMoved) : null);
+  }
+
+  private static boolean areVersions(StepResult one, StepResult other) {
+    return kindOf(one.engine()).equals(kindOf(other.engine()));
+  }
+
+  private static Optional<String> firstOfKind(List<String> engines, String kind) {
+    return engines.stream().filter(engine -> kindOf(engine).equals(kind)).findFirst();
+  }
+
+  private static String kindOf(String engine) {
+    return EngineName.parse(engine).kind();
   }
 }

@@ -30,7 +30,8 @@ public final class ResultTable {
           new Metric("reads/op", step -> step.perOp(Counter.DEVICE_READ_REQUESTS), 1),
           new Metric("write amp", StepResult::writeAmplification, 1),
           new Metric("disk MiB", StepResult::diskBytes, MIB),
-          new Metric("RSS MiB", StepResult::peakRssBytes, MIB));
+          new Metric("RSS MiB", StepResult::peakRssBytes, MIB),
+          new Metric("cached", StepResult::cachedShare, 1));
 
   /** A line of the tables of steps. */
   private record Row(String config, String step) {}
@@ -57,15 +58,19 @@ public final class ResultTable {
 
   public static String render(Results results) {
     if (results.options().suite() == Suite.SPEED) {
-      return SetUpTable.render(results) + "\n" + TargetTable.render(results);
+      return SetUpTable.render(results)
+          + "\n"
+          + TargetTable.render(results)
+          + VersionTable.render(results);
     }
     ResultTable table = new ResultTable(results);
     return String.join(
-        "\n",
-        SetUpTable.render(results),
-        table.steps(SPEEDS, !results.ratios().isEmpty()),
-        table.steps(COSTS, false),
-        table.findings());
+            "\n",
+            SetUpTable.render(results),
+            table.steps(SPEEDS, results.ratios().stream().anyMatch(ratio -> !ratio.isOfVersions())),
+            table.steps(COSTS, false),
+            table.findings())
+        + VersionTable.render(results);
   }
 
   private String steps(List<Metric> metrics, boolean withRatios) {
@@ -111,8 +116,8 @@ public final class ResultTable {
   private String ratio(Row row) {
     return results.ratios().stream()
         .filter(ratio -> row.equals(new Row(ratio.config(), ratio.step())))
-        .map(ratio ->
-            format(Finding.Figure.of(ratio), "x") + (engines.size() > 2 ? " " + ratio.peer() : ""))
+        .filter(ratio -> !ratio.isOfVersions())
+        .map(ratio -> (engines.size() > 2 ? ratio.peer() + " " : "") + ratio.format())
         .collect(joining(", "));
   }
 
@@ -139,14 +144,17 @@ public final class ResultTable {
         cells.set(names, Figures.MISSING);
       }
       cells.add(format(finding.ratio(), "x"));
-      cells.add(finding.met() == null ? "" : finding.met() ? "yes" : "NO");
+      cells.add(
+          finding.met() != null
+              ? (finding.met() ? "yes" : "NO")
+              : finding.verdict() == null ? "" : "undecided");
       cells.add(finding.reference());
       table.add(cells);
     }
     return table.toString();
   }
 
-  private static String format(Finding.@Nullable Figure figure, String suffix) {
+  private static String format(@Nullable Figure figure, String suffix) {
     return figure == null ? "" : figure.format(suffix);
   }
 }

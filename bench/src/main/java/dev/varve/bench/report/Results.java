@@ -1,6 +1,8 @@
 package dev.varve.bench.report;
 
 import com.google.gson.JsonParseException;
+import dev.varve.bench.engine.StoreSetUp;
+import dev.varve.bench.meter.MachineLoad;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.text.Json;
@@ -13,17 +15,23 @@ import org.jspecify.annotations.Nullable;
  * results.json}.
  *
  * @param label the user's own words for the run
+ * @param load what else the machine did meanwhile
  * @param complete false while steps are to come, and so after an interrupt or a failure
  */
 public record Results(
     @Nullable String label,
     boolean complete,
     Environment environment,
+    @Nullable MachineLoad load,
     RunOptions options,
     List<Configuration> configs,
+    List<Store> stores,
     List<StepResult> steps,
     List<Ratio> ratios,
     List<Finding> findings) {
+  /** One engine in one configuration. */
+  public record Store(String engine, String config, StoreSetUp setUp) {}
+
   /** Reads what {@link #toJson} wrote, or throws {@link JsonParseException}. */
   public static Results fromJson(String json) {
     return Json.GSON.fromJson(json, Results.class);
@@ -34,7 +42,27 @@ public record Results(
   }
 
   public Results withFindings(List<Finding> findings) {
-    return new Results(label, complete, environment, options, configs, steps, ratios, findings);
+    return new Results(
+        label, complete, environment, load, options, configs, stores, steps, ratios, findings);
+  }
+
+  /** Why the machine was too busy for the figures to be trusted, or null. */
+  public @Nullable String busy() {
+    return load == null ? null : load.busy();
+  }
+
+  /** Whether more pairs of a step could still decide something. */
+  public boolean isUndecided(String config, String step) {
+    return ratios.stream()
+            .anyMatch(it ->
+                it.verdict() == Verdict.UNDECIDED
+                    && it.config().equals(config)
+                    && it.step().equals(step))
+        || findings.stream()
+            .anyMatch(it ->
+                it.verdict() == Verdict.UNDECIDED
+                    && it.config().equals(config)
+                    && it.step().equals(step));
   }
 
   public Optional<StepResult> find(String engine, String config, String step) {

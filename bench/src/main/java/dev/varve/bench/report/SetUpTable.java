@@ -2,10 +2,13 @@ package dev.varve.bench.report;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.bench.engine.StoreSetUp;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.text.TextTable;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -44,10 +47,45 @@ final class SetUpTable {
                 machine.os(),
                 machine.fileSystem(),
                 machine.java()));
-    machine.engines().forEach((engine, facts) -> lines.put(engine, inWords(facts)));
     TextTable table = new TextTable(_ -> true);
     lines.forEach(table::add);
+    machine
+        .engines()
+        .forEach((engine, facts) -> {
+          table.add(TextTable.plain(engine), TextTable.plain(inWords(facts)));
+          storesOf(results, engine).forEach(line -> table.add("", TextTable.plain(line)));
+        });
+    if (options.quick()) {
+      table.add("quick", "This run shows that the suite works. It is too short for verdicts");
+    }
+    if (results.busy() != null) {
+      table.add("BUSY", "Do not trust these figures: " + results.busy());
+    }
     return table.toString();
+  }
+
+  /** A line for each way in which an engine's stores run. */
+  private static List<String> storesOf(Results results, String engine) {
+    Map<String, List<String>> configs = new LinkedHashMap<>();
+    for (Results.Store store : results.stores()) {
+      StoreSetUp setUp = store.setUp();
+      if (store.engine().equals(engine)) {
+        String words =
+            "layout: %s, compaction threads: %d%s"
+                .formatted(
+                    setUp.layout(),
+                    setUp.compactionThreads(),
+                    setUp.leftOut().isEmpty()
+                        ? ""
+                        : ", left out: " + String.join(", ", setUp.leftOut()));
+        configs.computeIfAbsent(words, _ -> new ArrayList<>()).add(store.config());
+      }
+    }
+    return configs.entrySet().stream()
+        .map(it ->
+            it.getKey()
+                + (configs.size() == 1 ? "" : " (" + String.join(", ", it.getValue()) + ")"))
+        .toList();
   }
 
   private static String inWords(Map<String, String> facts) {

@@ -1,6 +1,7 @@
 package dev.varve.bench.report;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.bench.Labels;
 import dev.varve.bench.engine.Shape;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One store's figures for one step. A figure that does not apply, or that the platform cannot give,
- * is null. docs/results.md defines them all.
+ * is null. docs/lab/output.md defines them all.
  *
  * @param totals every {@link Counter} by its label
  * @param perOp the same, over the operations
@@ -49,12 +50,14 @@ public record StepResult(
     @Nullable Long peakRssBytes,
     @Nullable Long diskBytes,
     @Nullable Long peakDiskBytes,
+    @Nullable Double cachedShare,
     Map<String, @Nullable Double> totals,
     Map<String, @Nullable Double> perOp,
     @Nullable Shape shape,
     @Nullable Searches searches,
     List<Double> sliceOpsPerSec,
     @Nullable List<Double> sliceCpuUsPerOp,
+    @Nullable List<Double> sliceP999Us,
     double intervalSeconds,
     List<Double> intervalOpsPerSec,
     List<List<Long>> seeds) {
@@ -64,7 +67,9 @@ public record StepResult(
 
   /** Where configurations come in groups, each group has a baseline of its own. */
   public static String baselineBeside(String config) {
-    String group = Labels.groupOf(config);
+    // Each point of a sweep has one too.
+    String group =
+        config.contains("@") ? config.substring(config.indexOf('@')) : Labels.groupOf(config);
     return group.equals(config) ? BASELINE : BASELINE + "." + group;
   }
 
@@ -82,7 +87,10 @@ public record StepResult(
     Turn turn = turns.getFirst();
     double seconds = total.wallNanos() / 1e9;
     Double cpuUsPerOp = total.cpuMicrosPerOperation();
-    boolean isSliced = step instanceof Step.Sliced;
+    // A turn that is shorter than an interval would have no rate over time.
+    boolean byTurn =
+        step instanceof Step.Sliced
+            || slices.stream().anyMatch(slice -> slice.intervalOperations().isEmpty());
     double writerTarget = step instanceof Step.Sliced sliced ? sliced.writerPutsPerSecond() : 0;
     List<Double> sliceRates = slices.stream().map(Sample::operationsPerSecond).toList();
     return new StepResult(
@@ -99,7 +107,7 @@ public record StepResult(
         latencies.micros(99.9),
         latencies.micros(99.99),
         latencies.micros(100),
-        step instanceof Step.Paced ? turn.requestsPerSecond() : null,
+        turn.requestsPerSecond() > 0 ? turn.requestsPerSecond() : null,
         total.pacerLags().micros(99.9),
         writerTarget > 0 ? total.backgroundWrites() / (turn.seconds() * turns.size()) : null,
         writerTarget > 0 ? writerTarget : null,
@@ -110,6 +118,9 @@ public record StepResult(
         total.peakRssBytes(),
         disk == null ? null : disk.diskBytes(),
         disk == null ? null : disk.peakDiskBytes(),
+        disk == null || disk.shape().cachedBytes() == null
+            ? null
+            : disk.shape().cachedBytes() / disk.dataBytes(),
         byLabel(counts, 1),
         byLabel(counts, total.operations()),
         disk == null ? null : disk.shape(),
@@ -118,8 +129,13 @@ public record StepResult(
         cpuUsPerOp == null
             ? null
             : slices.stream().map(slice -> requireNonNull(slice.cpuMicrosPerOperation())).toList(),
-        isSliced ? turn.seconds() : turn.intervalSeconds(),
-        isSliced
+        latencies.micros(99.9) == null
+            ? null
+            : slices.stream()
+                .map(slice -> requireNonNullElse(slice.latencies().micros(99.9), 0.0))
+                .toList(),
+        byTurn ? seconds / slices.size() : turn.intervalSeconds(),
+        byTurn
             ? sliceRates
             : total.intervalOperations().stream().map(n -> n / turn.intervalSeconds()).toList(),
         turns.stream().map(Turn::seeds).toList());

@@ -7,16 +7,18 @@ import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.text.TextTable;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Findings as one grid: a line for each measure, and a column for each group of configurations. */
 final class TargetTable {
   private static final String LEGEND =
       """
       A figure with an x is Varve's over RocksDB's, or over the peer named. With a range it is the median
-      of pairs. Any other figure is Varve's own. * marks a missed target. With other values than
-      those of 400 bytes, the target for rates and CPU is to be ahead.
+      of pairs. Any other figure is Varve's own. * marks a missed target, and ? an undecided one.
+      With other values than those of 400 bytes, the target for rates and CPU is to be ahead.
       """;
 
   private TargetTable() {}
@@ -49,7 +51,9 @@ final class TargetTable {
     return line.stream()
         .filter(finding -> isIn(column, finding))
         .findFirst()
-        .map(finding -> figure(finding) + (finding.isMissed() ? " *" : ""))
+        .map(finding ->
+            figure(finding)
+                + (finding.isMissed() ? " *" : finding.verdict() == Verdict.UNDECIDED ? " ?" : ""))
         .orElse("");
   }
 
@@ -57,15 +61,19 @@ final class TargetTable {
     if (finding.ratio() != null) {
       return finding.ratio().format("x");
     }
-    Finding.Figure own = finding.figures().get(EngineKind.VARVE.label());
+    Figure own = finding.figures().get(EngineKind.VARVE.label());
     return own == null ? Figures.MISSING : own.format("");
   }
 
   private static String tally(List<Finding> findings) {
-    long missed = findings.stream().filter(Finding::isMissed).count();
-    long unknown = findings.stream().filter(finding -> finding.met() == null).count();
-    return "Targets: %s met, %s missed, %s not judged.\n"
-        .formatted(findings.size() - missed - unknown, missed, unknown);
+    Function<@Nullable Verdict, Long> count =
+        verdict -> findings.stream().filter(it -> it.verdict() == verdict).count();
+    return "Targets: %s met, %s missed, %s undecided, %s not judged.\n"
+        .formatted(
+            count.apply(Verdict.MET),
+            count.apply(Verdict.MISSED),
+            count.apply(Verdict.UNDECIDED),
+            count.apply(null));
   }
 
   private static boolean isIn(String column, Finding finding) {

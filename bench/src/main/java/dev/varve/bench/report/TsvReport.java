@@ -28,7 +28,7 @@ final class TsvReport {
 
   /** Fields that have no column, even where they are null. */
   private static final Set<String> OPTIONAL_LISTS_AND_OBJECTS =
-      Set.of("shape", "searches", "slice_cpu_us_per_op");
+      Set.of("shape", "searches", "slice_cpu_us_per_op", "slice_p999_us");
 
   private TsvReport() {}
 
@@ -44,7 +44,8 @@ final class TsvReport {
   static String renderFindings(Results results) {
     JsonObject run = Json.objectOf(results);
     return lines(
-        List.of("config", "measure", "ratio", "ratio_min", "ratio_max", "reference", "met"),
+        List.of(
+            "config", "measure", "ratio", "ratio_min", "ratio_max", "reference", "met", "verdict"),
         run.getAsJsonArray("findings").asList().stream()
             .map(finding -> rowOfFinding(finding.getAsJsonObject()))
             .toList());
@@ -52,7 +53,7 @@ final class TsvReport {
 
   private static Map<String, JsonElement> rowOfFinding(JsonObject finding) {
     Map<String, JsonElement> row = new LinkedHashMap<>(finding.asMap());
-    row.remove("figures");
+    row.keySet().removeAll(Set.of("figures", "step", "kind"));
     if (finding.get("ratio") instanceof JsonObject ratio) {
       row.put("ratio", ratio.get("value"));
       row.put("ratio_min", ratio.get("min"));
@@ -87,27 +88,35 @@ final class TsvReport {
     row.keySet().removeAll(OPTIONAL_LISTS_AND_OBJECTS);
     row.values().removeIf(value -> value.isJsonArray() || value.isJsonObject());
 
-    JsonObject ratio = ratioTo(run, step);
+    Map<String, JsonElement> ratio = ratioOf(run, step, /* ofVersions= */ false);
     for (String figure : List.of("median", "min", "max")) {
-      row.put("varve_ratio_" + figure, ratio.has(figure) ? ratio.get(figure) : JsonNull.INSTANCE);
+      row.put("varve_ratio_" + figure, ratio.getOrDefault(figure, JsonNull.INSTANCE));
     }
     row.putAll(step.getAsJsonObject("totals").asMap());
     step.getAsJsonObject("per_op").asMap().forEach((name, n) -> row.put(name + "_per_op", n));
     if (step.get("searches") instanceof JsonObject searches) {
       row.putAll(searches.asMap());
     }
+    row.put("varve_verdict", ratio.getOrDefault("verdict", JsonNull.INSTANCE));
+    Map<String, JsonElement> version = ratioOf(run, step, /* ofVersions= */ true);
+    row.put("relative_qps", version.getOrDefault("median", JsonNull.INSTANCE));
+    row.put("relative_verdict", version.getOrDefault("verdict", JsonNull.INSTANCE));
     return row;
   }
 
-  /** Varve's rate over that of a peer's step; empty for any other step. */
-  private static JsonObject ratioTo(JsonObject run, JsonObject step) {
+  /** A version's rate over the first version's, or Varve's over a peer's. It may be empty. */
+  private static Map<String, JsonElement> ratioOf(
+      JsonObject run, JsonObject step, boolean ofVersions) {
     return run.getAsJsonArray("ratios").asList().stream()
         .map(JsonElement::getAsJsonObject)
-        .filter(ratio -> ratio.get("peer").equals(step.get("engine")))
+        .filter(ratio -> ratio.get("moves").isJsonArray() == ofVersions)
+        .filter(ratio -> ofVersions || ratio.get("engine").getAsString().startsWith("varve"))
+        .filter(ratio -> ratio.get(ofVersions ? "engine" : "peer").equals(step.get("engine")))
         .filter(ratio -> ratio.get("config").equals(step.get("config")))
         .filter(ratio -> ratio.get("step").equals(step.get("step")))
         .findFirst()
-        .orElseGet(JsonObject::new);
+        .map(JsonObject::asMap)
+        .orElse(Map.of());
   }
 
   private static String cell(JsonElement value) {

@@ -21,7 +21,8 @@ interface Contender {
   /** Reads all data into the cache where it is meant to be. */
   default void warmCache() throws IOException {}
 
-  Sample measure(Step step, Turn turn) throws IOException;
+  /** Returns null if the engine cannot run the step. */
+  @Nullable Sample measure(Step step, Turn turn) throws IOException;
 
   /** Fails unless a store holds exactly the rows of its data. */
   default void checkRows() throws IOException {}

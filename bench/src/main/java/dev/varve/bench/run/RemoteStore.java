@@ -2,6 +2,8 @@ package dev.varve.bench.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineName;
 import dev.varve.bench.engine.Shape;
 import dev.varve.bench.meter.StoreFolder;
 import dev.varve.bench.report.Footprint;
@@ -35,6 +37,7 @@ final class RemoteStore implements Contender {
   private final Configuration config;
   private final StoreFolder folder;
   private final AtomicLong peakBytes = new AtomicLong();
+  private String watchedStep = "";
 
   RemoteStore(WorkerProcess worker, Configuration config) {
     this.worker = worker;
@@ -44,7 +47,7 @@ final class RemoteStore implements Contender {
 
   @Override
   public String engine() {
-    return worker.engine().label();
+    return worker.engine();
   }
 
   @Override
@@ -71,19 +74,27 @@ final class RemoteStore implements Contender {
   }
 
   @Override
-  public Sample measure(Step step, Turn turn) throws IOException {
+  public @Nullable Sample measure(Step step, Turn turn) throws IOException {
+    if (!step.name().equals(watchedStep)) {
+      watchedStep = step.name();
+      peakBytes.set(0);
+    }
     Request request = new Request(Action.MEASURE, config.name(), step.name(), turn);
     try (ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor()) {
       if (!(step instanceof Step.Sliced sliced) || sliced.writes()) {
         long period = WATCH_PERIOD.toMillis();
         var _ = watch.scheduleWithFixedDelay(this::look, period, period, TimeUnit.MILLISECONDS);
       }
-      return requireNonNull(worker.call("running " + step.name(), request).sample());
+      return worker.call("running " + step.name(), request).sample();
     }
   }
 
   @Override
   public @Nullable Searches count(Step step, Turn turn) throws IOException {
+    if (EngineName.parse(engine()).version() != null
+        && engine().startsWith(EngineKind.VARVE.label())) {
+      return null; // The lab knows where to count only in its own version.
+    }
     Request request = new Request(Action.COUNT, config.name(), step.name(), turn);
     return worker.call("counting " + step.name(), request).searches();
   }
@@ -101,7 +112,6 @@ final class RemoteStore implements Contender {
         requireNonNull(
             worker.call("listing its files", Request.of(Action.SHAPE, config.name())).shape());
     long bytes = folder.bytes();
-    return new Footprint(
-        bytes, Math.max(bytes, peakBytes.getAndSet(0)), config.data().bytes(), shape);
+    return new Footprint(bytes, Math.max(bytes, peakBytes.get()), config.data().bytes(), shape);
   }
 }

@@ -1,23 +1,21 @@
 package dev.varve.bench.run;
 
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineName;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Trial;
-import dev.varve.bench.worker.Sample;
 import dev.varve.bench.worker.Turn;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.function.DoubleFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Takes the stores of one trial through its steps, with only one of them at work at any time.
  *
  * <p>A machine's speed drifts within seconds. In a sliced step the stores therefore take short
- * turns with the same keys, and a ratio is the median over those rounds.
+ * turns with the same keys, and a ratio is the median over those rounds. While a verdict is
+ * undecided a step gets more rounds, up to a limit.
  */
 final class TrialRunner {
   private static final double SLICE_SECONDS = 0.25;
@@ -41,9 +40,6 @@ final class TrialRunner {
   /** Reads from a device are so few that the JIT needs this much more to be done with them. */
   private static final double IO_BOUND_WARM_UP_SHARE = 4;
 
-  /** The JIT needs about 100,000 turns of the pacing loop before it is done with it. */
-  private static final double PACED_WARM_UP_SHARE = 1.0 / 3;
-
   /** Any JSON reader keeps this many bits of a number. */
   private static final long SEED_BOUND = 1L << 53;
 
@@ -52,6 +48,7 @@ final class TrialRunner {
   private final List<? extends Contender> stores;
   private final @Nullable Baseline baseline;
   private final Progress progress;
+  private final Predicate<List<StepResult>> isUndecided;
   private final List<StepResult> finished = new ArrayList<>();
   private final Set<Contender> warm = new HashSet<>();
   private final Set<Contender> loaded = new HashSet<>();
@@ -63,7 +60,9 @@ final class TrialRunner {
       Trial trial,
       List<? extends Contender> stores,
       @Nullable Baseline baseline,
-      Progress progress) {
+      Progress progress,
+      Predicate<List<StepResult>> isUndecided) {
+    this.isUndecided = isUndecided;
     this.options = options;
     this.trial = trial;
     this.stores = stores;
@@ -71,7 +70,7 @@ final class TrialRunner {
     this.progress = progress;
   }
 
-  /** Returns a result for each contender. */
+  /** Returns a result for each contender that can run the step. */
   List<StepResult> run(Step step) throws IOException {
     if (step instanceof Step.Load) {
       checkRows(); // It is about to replace them.
@@ -103,34 +102,50 @@ final class TrialRunner {
 
   private List<StepResult> runWhole(Step step, SplittableRandom seeds) throws IOException {
     warm.clear();
-    Supplier<Turn> nextTurn =
-        () ->
-            switch (step) {
-              case Step.TimedWrite write -> turn(step, seeds, write.seconds(), 0);
-              case Step.Paced paced -> turn(step, seeds, paced.seconds(), offeredRate(paced));
-              default -> turn(step, seeds, 0, 0);
-            };
-    List<Turn> turns = Stream.generate(nextTurn).limit(step.rounds()).toList();
-    Turn first = turns.getFirst();
-    Turn warmUp =
-        turn(step, seeds, first.seconds() * PACED_WARM_UP_SHARE, first.requestsPerSecond());
-    Measurement whole =
+    double seconds =
+        switch (step) {
+          case Step.TimedWrite write -> write.seconds();
+          case Step.Paced paced -> paced.seconds();
+          default -> 0;
+        };
+    double load =
+        step instanceof Step.Paced paced
+            ? offeredRate(paced)
+            : seconds > 0 ? (double) options.offeredLoad(trial) : 0;
+    Rounds.Measurement whole =
         (store, turn) -> {
           progress.note("running on " + progress.nameOf(store.engine(), store.config()));
           if (step instanceof Step.Load && !loaded.add(store)) {
             store.empty();
-          } else if (step instanceof Step.Paced) {
-            store.measure(step, warmUp);
           }
           return store.measure(step, turn);
         };
-    return results(step, turns, takeTurns(stores, turns, whole));
+    Rounds rounds = new Rounds(step, stores, whole);
+    if (seconds > 0) {
+      rounds.warmUp(1, () -> turn(step, seeds, seconds, load));
+    }
+    return measure(step, rounds, step.rounds(), () -> turn(step, seeds, seconds, load));
+  }
+
+  private List<StepResult> measure(Step step, Rounds rounds, int planned, Supplier<Turn> nextTurn)
+      throws IOException {
+    rounds.run(planned, nextTurn);
+    int most = step.canGoOn() ? planned * options.extension() : planned;
+    while (rounds.count() < most && isUndecided.test(rounds.results(/* countsSearches= */ false))) {
+      progress.note("undecided after " + rounds.count() + " pairs");
+      rounds.run(Math.min(Math.ceilDiv(planned, 2), most - rounds.count()), nextTurn);
+    }
+    for (Contender absent : rounds.unable()) {
+      progress.note(absent.engine() + " cannot run it");
+    }
+    return rounds.results(/* countsSearches= */ true);
   }
 
   /** A share of RocksDB's rate, or of the slowest engine's in a run without it. */
   private double offeredRate(Step.Paced step) {
     Comparator<StepResult> peerFirst =
-        Comparator.comparing(result -> !result.engine().equals(EngineKind.ROCKSDB.label()));
+        Comparator.comparing(
+            result -> !EngineName.parse(result.engine()).answersTo(EngineKind.ROCKSDB.label()));
     StepResult sustained =
         finished.stream()
             .filter(result -> result.step().equals(step.rateStep()))
@@ -153,19 +168,17 @@ final class TrialRunner {
     int slices = (int) Math.max(MIN_SLICES, Math.round(options.durationSeconds() / SLICE_SECONDS));
     double seconds = options.durationSeconds() / slices;
     progress.note("running in " + slices + " slices of " + Math.round(seconds * 1e3) + " ms each");
-    Supplier<Turn> nextTurn = () -> turn(step, seeds, seconds, 0);
-    Measurement slice = (contender, turn) -> contender.measure(step, turn);
-    DoubleFunction<List<Turn>> turnsFor =
-        share -> Stream.generate(nextTurn).limit((long) Math.ceil(slices * share)).toList();
+    Supplier<Turn> nextTurn = () -> turn(step, seeds, seconds, (double) options.offeredLoad(trial));
+    Rounds.Measurement slice = (contender, turn) -> contender.measure(step, turn);
     boolean isFirstRead = !hasRead && !step.syncs();
     hasRead |= isFirstRead;
     if (isFirstRead && isIoBound()) {
       List<Contender> engines = contenders.stream().filter(stores::contains).toList();
-      takeTurns(engines, turnsFor.apply(IO_BOUND_WARM_UP_SHARE), slice);
+      new Rounds(step, engines, slice).warmUp(slices * IO_BOUND_WARM_UP_SHARE, nextTurn);
     }
-    takeTurns(contenders, turnsFor.apply(isFirstRead ? FIRST_WARM_UP_SHARE : WARM_UP_SHARE), slice);
-    List<Turn> turns = turnsFor.apply(1);
-    return results(step, turns, takeTurns(contenders, turns, slice));
+    Rounds rounds = new Rounds(step, contenders, slice);
+    rounds.warmUp(slices * (isFirstRead ? FIRST_WARM_UP_SHARE : WARM_UP_SHARE), nextTurn);
+    return measure(step, rounds, slices, nextTurn);
   }
 
   private boolean isIoBound() {
@@ -183,49 +196,10 @@ final class TrialRunner {
     }
   }
 
-  private static Map<Contender, List<Sample>> takeTurns(
-      List<? extends Contender> contenders, List<Turn> turns, Measurement measurement)
-      throws IOException {
-    Map<Contender, List<Sample>> samples = new LinkedHashMap<>();
-    List<? extends Contender> order = contenders;
-    for (Turn turn : turns) {
-      for (Contender contender : order) {
-        samples
-            .computeIfAbsent(contender, _ -> new ArrayList<>())
-            .add(measurement.of(contender, turn));
-      }
-      order = order.reversed(); // So that a steady drift favours nobody.
-    }
-    return samples;
-  }
-
   private Turn turn(Step step, SplittableRandom seeds, double seconds, double requestsPerSecond) {
     boolean hasWriter = step instanceof Step.Sliced sliced && sliced.writerPutsPerSecond() > 0;
     List<Long> threadSeeds =
         seeds.longs(step.threads() + (hasWriter ? 1 : 0), 0, SEED_BOUND).boxed().toList();
     return new Turn(threadSeeds, seconds, requestsPerSecond, options.intervalSeconds());
-  }
-
-  private static List<StepResult> results(
-      Step step, List<Turn> turns, Map<Contender, List<Sample>> samples) throws IOException {
-    List<StepResult> results = new ArrayList<>();
-    for (Map.Entry<Contender, List<Sample>> own : samples.entrySet()) {
-      Contender contender = own.getKey();
-      results.add(
-          StepResult.of(
-              contender.engine(),
-              contender.config(),
-              step,
-              turns,
-              own.getValue(),
-              contender.footprint(),
-              contender.count(step, turns.getFirst())));
-    }
-    return results;
-  }
-
-  /** One contender's part in a round. */
-  private interface Measurement {
-    Sample of(Contender contender, Turn turn) throws IOException;
   }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.JavaProcess;
-import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineProvider;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.worker.Jemalloc;
 import dev.varve.bench.worker.Protocol;
@@ -20,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The coordinator's handle on one engine's JVM. Each call waits for the worker's reply. */
@@ -36,7 +35,7 @@ final class WorkerProcess {
           "-Xlog:disable",
           "-Xlog:all=warning:stderr");
 
-  private final EngineKind engine;
+  private final String engine;
 
   private final Path folder;
   private final Path errorLog;
@@ -45,19 +44,26 @@ final class WorkerProcess {
   private final BufferedReader replies;
 
   /** Starts a JVM that keeps all its files, unpacked native libraries included, in the folder. */
-  WorkerProcess(EngineKind engine, List<String> jvmOptions, Path folder, Workspace workspace)
+  WorkerProcess(
+      String engine,
+      EngineProvider provider,
+      List<String> classPath,
+      List<String> jvmOptions,
+      Path folder,
+      Workspace workspace)
       throws IOException {
     this.engine = engine;
     this.folder = folder;
     this.errorLog = folder.resolve("stderr");
 
     List<String> options = new ArrayList<>(JVM_OPTIONS);
-    options.addAll(engine.jvmOptions());
+    options.addAll(provider.jvmOptions());
     options.add("-Djava.io.tmpdir=" + folder);
     options.addAll(jvmOptions);
     ProcessBuilder builder =
-        JavaProcess.builder(options, Worker.class, List.of()).redirectError(errorLog.toFile());
-    if (engine.wantsJemalloc()) {
+        JavaProcess.builder(classPath, options, Worker.class, List.of())
+            .redirectError(errorLog.toFile());
+    if (provider.wantsJemalloc()) {
       builder.environment().putAll(Jemalloc.environment());
     }
     process = workspace.start(builder);
@@ -65,7 +71,7 @@ final class WorkerProcess {
     replies = process.inputReader(UTF_8);
   }
 
-  EngineKind engine() {
+  String engine() {
     return engine;
   }
 
@@ -81,8 +87,8 @@ final class WorkerProcess {
   }
 
   /** Waits until they are open, and returns what the worker says about its engine. */
-  Map<String, String> awaitOpening() throws IOException {
-    return receive("opening").facts();
+  Reply awaitOpening() throws IOException {
+    return receive("opening");
   }
 
   /** Closes the stores and lets the JVM end by itself, so that a profiler can write its file. */
@@ -125,6 +131,6 @@ final class WorkerProcess {
   }
 
   private BenchException failure(String activity, String cause) {
-    return new BenchException(engine.label() + " failed while " + activity + ": " + cause);
+    return new BenchException(engine + " failed while " + activity + ": " + cause);
   }
 }

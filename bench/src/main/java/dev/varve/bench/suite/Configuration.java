@@ -6,18 +6,16 @@ import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.workload.DataSpec;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One store for each of some engines, all set up alike.
  *
+ * @param engines their names, as {@code --engines} has them
  * @param ioBound whether the run keeps the stores' files out of the page cache
  */
 public record Configuration(
-    String name,
-    List<EngineKind> engines,
-    DataSpec data,
-    EngineSettings settings,
-    boolean ioBound) {
+    String name, List<String> engines, DataSpec data, EngineSettings settings, boolean ioBound) {
   /** Caches hold blocks, which are larger than their rows, and some overwritten rows too. */
   private static final double CACHED_BYTES_PER_DATA_BYTE = 1.25;
 
@@ -31,14 +29,18 @@ public record Configuration(
   }
 
   Configuration on(EngineKind... engines) {
-    return new Configuration(name, List.of(engines), data, settings, ioBound);
+    return on(Stream.of(engines).map(EngineKind::label).toList());
+  }
+
+  Configuration on(List<String> engines) {
+    return new Configuration(name, engines, data, settings, ioBound);
   }
 
   Configuration withData(DataSpec data) {
     return new Configuration(name, engines, data, settings, ioBound);
   }
 
-  Configuration with(UnaryOperator<EngineSettings> change) {
+  public Configuration with(UnaryOperator<EngineSettings> change) {
     return new Configuration(name, engines, data, change.apply(settings), ioBound);
   }
 

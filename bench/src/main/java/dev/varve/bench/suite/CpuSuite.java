@@ -3,13 +3,18 @@ package dev.varve.bench.suite;
 import static dev.varve.bench.suite.Defaults.MIB;
 
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.report.StepResult;
+import dev.varve.bench.worker.Searches;
 import dev.varve.bench.workload.CountedRead;
 import dev.varve.bench.workload.Writes;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Why a cached read of an LSM tree takes more CPU than one of a B-tree. */
 final class CpuSuite implements Experiment {
+
   /** Three runs in level 0, one short of a compaction, and a memtable that is partly full. */
   private static final double RECENT_MEMTABLES = 3.5;
 
@@ -44,16 +49,78 @@ final class CpuSuite implements Experiment {
         new Trial(
             List.of(config),
             steps.fillseq(),
-            steps.overwrite("overwrite", OVERWRITTEN_SHARE),
+            steps.shaping("overwrite", OVERWRITTEN_SHARE, /* flushes= */ true),
             steps.flushMtL0(),
             new Step.Write(
                 "fill_mt_l0",
                 Writes::random,
                 1,
-                recentRows / config.data().keys(),
-                /* flushes= */ false),
+                recentRows / config.data().keys() / options.pairs(),
+                /* flushes= */ false,
+                options.pairs(),
+                /* canGoOn= */ false),
             steps.read("get", CountedRead.GET),
             steps.read("seek", CountedRead.SEEK),
             steps.read("next", CountedRead.NEXT)));
+  }
+
+  @Override
+  public void addFindings(Sheet sheet) {
+    Findings.fill(sheet);
+  }
+
+  /** For each kind of read: its CPU, what it compared and probed, and what the model expects. */
+  private static final class Findings {
+    private static final String LMDB = EngineKind.LMDB.label();
+
+    private final Sheet sheet;
+    private final String step;
+    private final List<StepResult> results;
+
+    private Findings(Sheet sheet, String step) {
+      this.sheet = sheet;
+      this.step = step;
+      results = sheet.steps(sheet.results().configs().getFirst().name(), step);
+    }
+
+    static void fill(Sheet sheet) {
+      Findings get = new Findings(sheet, "get");
+      get.row(
+              "sorted runs",
+              result -> result.shape() == null ? null : (double) result.shape().runs())
+          .beside("published: 9, and 1 for a B-tree");
+      get.cpuAndComparisons("published for 8 billion rows: 83, and 33 in a B-tree");
+      get.count("table probes", Searches::tableProbes).beside("");
+      get.count("table probes, model", Searches::modelTableProbes).beside("published: 8");
+      get.count("memtable probes", Searches::memtableProbes).beside("");
+      new Findings(sheet, "seek").cpuAndComparisons("published for 8 billion rows: 235, and 33");
+      new Findings(sheet, "next")
+          .cpuAndComparisons("published for the merge alone: 1.55, at best 1.38");
+    }
+
+    private void cpuAndComparisons(String published) {
+      Double bTreeCpu =
+          results.stream()
+              .filter(result -> result.engine().equals(LMDB))
+              .findFirst()
+              .map(StepResult::cpuUsPerOp)
+              .orElse(null);
+      row("CPU us", StepResult::cpuUsPerOp)
+          .over(bTreeCpu)
+          .beside("Varve over the B-tree; published: up to 2");
+      count("comparisons", Searches::comparisons).beside("");
+      count("comparisons of heads", Searches::headComparisons)
+          .beside("those of 8 bytes as one integer");
+      count("comparisons, model", Searches::modelComparisons).beside(published);
+    }
+
+    private Sheet.Row count(String measure, Function<Searches, @Nullable Double> count) {
+      return row(
+          measure, result -> result.searches() == null ? null : count.apply(result.searches()));
+    }
+
+    private Sheet.Row row(String measure, Sheet.Metric metric) {
+      return sheet.row(step + ": " + measure, results, metric);
+    }
   }
 }

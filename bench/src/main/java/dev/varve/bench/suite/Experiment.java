@@ -1,16 +1,15 @@
 package dev.varve.bench.suite;
 
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.Set;
 
-/** The declaration of a suite. */
+/** A suite: what it runs, and what it finds. {@link Suite} gives it a name. */
 interface Experiment {
   Defaults defaults(boolean quick);
 
-  /** How often its writes run by default, or empty if they run once whatever the user asks. */
-  default OptionalInt pairs(boolean quick) {
-    return OptionalInt.empty();
+  /** How much memory stores get for so much data, or 0 to take the sizes of {@link #defaults}. */
+  default long memoryBytes(double dataBytes) {
+    return 0;
   }
 
   /** Must depend on nothing but the options, since each engine's JVM derives its steps anew. */
@@ -20,4 +19,7 @@ interface Experiment {
   default Set<String> refusedOptions() {
     return Set.of("--garbage-threshold", "--blob-age-cutoff");
   }
+
+  /** Draws what the suite exists to show from the steps that have run. */
+  default void addFindings(Sheet sheet) {}
 }

@@ -7,14 +7,20 @@ import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Separation;
 import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.engine.VarveLimits;
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.report.Figures;
+import dev.varve.bench.report.StepResult;
 import dev.varve.bench.workload.Reads;
 import dev.varve.bench.workload.Writes;
 import dev.varve.options.Compression;
+import dev.varve.planner.ValueLog;
 import java.util.List;
 import java.util.Set;
 
 /** The steps that compared RocksDB with ForestDB, whose design value separation stands in for. */
 final class ForestDbSuite implements Experiment {
+  private static final String INLINE = "inline";
+
   private static final int WRITER_PUTS_PER_SECOND = 1000;
   private static final int RANGE_ROWS = 20;
 
@@ -57,14 +63,14 @@ final class ForestDbSuite implements Experiment {
     Step.Sliced rq = steps.read("rq", Reads.ranges(Direction.FORWARD, RANGE_ROWS));
     Step.Sliced pqw = pq.named("pqw").besideWriter(WRITER_PUTS_PER_SECOND);
     Step.Sliced rqw = rq.named("rqw").besideWriter(WRITER_PUTS_PER_SECOND);
-    double overwriteSeconds = OVERWRITE_DURATIONS * options.durationSeconds();
+    double overwriteSeconds = OVERWRITE_DURATIONS * options.durationSeconds() / options.pairs();
     return List.of(
         new Trial(
             List.of(
                 base.named("inline"),
                 separated(base, 50, options),
                 separated(base, 25, options).on(EngineKind.VARVE)),
-            new Step.Load("load", Writes::shuffled),
+            new Step.Load("load", Writes::shuffled, options.pairs()),
             ows.alone(),
             ows.together(),
             pqw.alone(),
@@ -75,8 +81,22 @@ final class ForestDbSuite implements Experiment {
             pq.together(),
             rq.alone(),
             rq.together(),
-            new Step.TimedWrite("owa.1", Writes::random, 1, overwriteSeconds),
-            new Step.TimedWrite("owa.n", Writes::random, options.threads(), overwriteSeconds)));
+            new Step.TimedWrite(
+                "owa.1",
+                Writes::random,
+                1,
+                overwriteSeconds,
+                /* flushes= */ true,
+                options.pairs(),
+                null),
+            new Step.TimedWrite(
+                "owa.n",
+                Writes::random,
+                options.threads(),
+                overwriteSeconds,
+                /* flushes= */ true,
+                options.pairs(),
+                null)));
   }
 
   private static Configuration separated(
@@ -84,5 +104,44 @@ final class ForestDbSuite implements Experiment {
     Separation separation =
         new Separation(options.valueBytes(), garbagePercent / 100.0, options.blobAgeCutoff());
     return base.named("separated-" + garbagePercent).with(s -> s.withSeparation(separation));
+  }
+
+  /** What an update writes, and what separated values trade for writing less. */
+  @Override
+  public void addFindings(Sheet sheet) {
+    for (Configuration config : sheet.results().configs()) {
+      String name = config.name();
+      for (String step : List.of("ows.1", "ows.n", "owa.1", "owa.n")) {
+        sheet
+            .row(
+                step + ": KB written per update",
+                sheet.steps(name, step),
+                result -> Sheet.scaled(result.perOp(Counter.DEVICE_WRITE_BYTES), 1e3))
+            .beside("");
+      }
+      Separation separation = config.settings().separation();
+      if (separation != null) {
+        tradeOff(sheet, config, new ValueLog(separation.garbageThreshold()));
+        sheet
+            .speedUp("rq.1: rate over " + INLINE, name, INLINE, "rq.1")
+            .beside("published: ForestDB's was 0.015 to 0.38 of RocksDB's");
+      }
+    }
+  }
+
+  private static void tradeOff(Sheet sheet, Configuration config, ValueLog model) {
+    List<StepResult> last = sheet.steps(config.name(), "owa.n");
+    sheet
+        .row("owa.n: write amplification", last, StepResult::writeAmplification)
+        .beside("ForestDB's model: " + Figures.format(model.writeAmplification()));
+    sheet
+        .row("owa.n: space amplification", last, StepResult::spaceAmplification)
+        .beside("ForestDB's model: " + Figures.format(model.spaceAmplification()));
+    sheet
+        .row(
+            "owa.n: the same at its peak",
+            last,
+            step -> Sheet.scaled(step.peakDiskBytes(), config.data().bytes()))
+        .beside("published: ForestDB's space grew past its bound");
   }
 }

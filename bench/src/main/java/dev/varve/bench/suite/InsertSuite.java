@@ -4,17 +4,24 @@ import static dev.varve.bench.suite.Defaults.MIB;
 
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.meter.Counter;
+import dev.varve.bench.report.StepResult;
 import dev.varve.bench.workload.DataSpec;
 import dev.varve.bench.workload.IndexedTables;
 import dev.varve.bench.workload.Inserts;
 import dev.varve.bench.workload.KeyShape;
 import dev.varve.bench.workload.Queries;
 import dev.varve.options.Compression;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The insert benchmark on MyRocks' keys, and three reads from sysbench. */
 final class InsertSuite implements Experiment {
+  private static final String TUNED = "prefix-filter";
+  private static final String STOCK = "stock-reads";
+
   @Override
   public Defaults defaults(boolean quick) {
     Defaults full =
@@ -55,10 +62,41 @@ final class InsertSuite implements Experiment {
                     filtered.named("prefix-filter"),
                     unfiltered.named("no-prefix-filter"),
                     filtered.named("stock-reads").with(Tweak.STOCK_READS).on(EngineKind.ROCKSDB)),
-                new Step.Load("insert", Inserts::new),
+                new Step.Load("insert", Inserts::new, options.pairs()),
                 steps.read("lookup", Queries::lookups),
                 steps.read("hotrows", Queries::hotRows),
                 steps.read("scan", Queries::fullScans).on(1))
-            .warmedBy(Queries::warmCache));
+            .readWith(Queries::warmCache));
+  }
+
+  /** How steady inserts are, and what each of three read features gains. */
+  @Override
+  public void addFindings(Sheet sheet) {
+    List<StepResult> inserts = sheet.steps(TUNED, "insert");
+    sheet.row("insert: rows a second", inserts, StepResult::opsPerSec).overPeerInPairs().beside("");
+    sheet
+        .row("insert: slowest interval over the mean", inserts, InsertSuite::slowestOverMean)
+        .beside("published: MyRocks varied most, from stalls");
+    sheet
+        .row("insert: seconds stalled", inserts, step -> step.total(Counter.STALL_SECONDS))
+        .beside("");
+    sheet
+        .speedUp("lookup: rate over no-prefix-filter", TUNED, "no-prefix-filter", "lookup")
+        .beside("published: only a prefix filter helps");
+    sheet
+        .speedUp("hotrows: rate over an LRU cache", TUNED, STOCK, "hotrows")
+        .beside("published: about 3");
+    // From the cache, this would only compare the two caches again.
+    if (sheet.results().configs().getFirst().ioBound()) {
+      sheet
+          .speedUp("scan: rate over automatic readahead", TUNED, STOCK, "scan")
+          .beside("published: up to 2");
+    }
+  }
+
+  private static @Nullable Double slowestOverMean(StepResult step) {
+    DoubleSummaryStatistics rates =
+        step.intervalOpsPerSec().stream().mapToDouble(rate -> rate).summaryStatistics();
+    return Sheet.quotient(rates.getMin(), rates.getAverage());
   }
 }

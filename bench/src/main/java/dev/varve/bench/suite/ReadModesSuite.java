@@ -3,6 +3,7 @@ package dev.varve.bench.suite;
 import static dev.varve.bench.suite.Defaults.MIB;
 
 import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.meter.Counter;
 import dev.varve.options.Compression;
 import dev.varve.options.ReadMode;
 import java.util.List;
@@ -11,6 +12,8 @@ import java.util.stream.Stream;
 
 /** pread or mmap, with checksums or without, with indexes and filters cached or pinned. */
 final class ReadModesSuite implements Experiment {
+  private static final String STEP = "readrandom";
+
   /** RocksDB reads from a mapping in place of its cache only where blocks are not compressed. */
   @Override
   public Defaults defaults(boolean quick) {
@@ -58,5 +61,35 @@ final class ReadModesSuite implements Experiment {
       Configuration config, String without, String with, Tweak tweak) {
     return Stream.of(
         config.named(config.name() + without), config.named(config.name() + with).with(tweak));
+  }
+
+  /** What each of the three choices gains in gets, with the other two held fixed. */
+  @Override
+  public void addFindings(Sheet sheet) {
+    gain(sheet, "pread-ver1-cm0", "pread-ver1-cm1", "pinned metadata matters most");
+    gain(sheet, "mmap-ver1-cm0", "mmap-ver1-cm1", "pinned metadata matters most");
+    gain(sheet, "mmap-ver1-cm0", "pread-ver1-cm0", "mmap helps with pinned metadata");
+    gain(sheet, "mmap-ver1-cm1", "pread-ver1-cm1", "and not without");
+    gain(sheet, "mmap-ver0-cm0", "mmap-ver1-cm0", "skipping checksums helps mmap");
+    gain(sheet, "pread-ver0-cm0", "pread-ver1-cm0", "and not pread");
+    if (sheet.results().options().setup().isIoBound()) {
+      fetched(sheet, "pread-ver1-cm0", "");
+      fetched(sheet, "mmap-ver1-cm0", "published: 100 times pread's, without madvise");
+    }
+  }
+
+  private static void gain(Sheet sheet, String config, String over, String published) {
+    sheet
+        .speedUp(STEP + ": rate over " + over, config, over, STEP)
+        .beside("published: " + published);
+  }
+
+  private static void fetched(Sheet sheet, String config, String reference) {
+    sheet
+        .row(
+            STEP + ": KiB fetched per query",
+            sheet.steps(config, STEP),
+            step -> Sheet.scaled(step.perOp(Counter.PROCESS_READ_BYTES), 1024))
+        .beside(reference);
   }
 }

@@ -1,12 +1,12 @@
 package dev.varve.bench.suite;
 
 import dev.varve.bench.Labels;
-import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineName;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Narrows a suite's trials to the configurations, engines and steps that the user named. */
-record Selection(List<String> configs, List<EngineKind> engines, List<String> steps) {
+record Selection(List<String> configs, List<String> engines, List<String> steps) {
   /** Throws {@link IllegalArgumentException} for an unknown name, or if nothing is left. */
   List<Trial> apply(List<Trial> trials) {
     checkKnown(
@@ -16,10 +16,6 @@ record Selection(List<String> configs, List<EngineKind> engines, List<String> st
             .flatMap(trial -> trial.configs().stream())
             .flatMap(config -> namesOf(config.name())));
     checkKnown(
-        "engine",
-        engines.stream().map(EngineKind::label).toList(),
-        trials.stream().flatMap(trial -> trial.engines().stream()).map(EngineKind::label));
-    checkKnown(
         "step",
         steps,
         trials.stream()
@@ -28,7 +24,7 @@ record Selection(List<String> configs, List<EngineKind> engines, List<String> st
     List<Trial> chosen =
         trials.stream()
             .filter(trial -> trial.steps().stream().anyMatch(this::isChosen))
-            .map(this::narrow)
+            .map(trial -> narrow(engines.isEmpty() ? trial : trial.withoutGuests()))
             .filter(trial -> !trial.configs().isEmpty())
             .toList();
     if (chosen.isEmpty()) {
@@ -45,24 +41,31 @@ record Selection(List<String> configs, List<EngineKind> engines, List<String> st
             .map(config -> narrow(config, trial))
             .filter(config -> !config.engines().isEmpty())
             .toList();
-    List<EngineKind> present = kept.stream().flatMap(config -> config.engines().stream()).toList();
+    List<String> present = kept.stream().flatMap(config -> config.engines().stream()).toList();
     return trial.narrowedTo(
         kept,
         trial.steps().stream()
             .filter(step -> isChosen(step) || isNeeded(step, trial))
-            .filter(step -> present.stream().anyMatch(it -> trial.takesPart(it.label(), step)))
+            .filter(step -> present.stream().anyMatch(it -> trial.takesPart(it, step)))
             .map(this::onceUnlessChosen)
             .toList());
   }
 
+  /** An engine that is named joins all configurations but those that are about another alone. */
   private Configuration narrow(Configuration config, Trial trial) {
+    List<String> usual = config.engines();
+    if (!engines.isEmpty()) {
+      return config.on(
+          engines.stream()
+              .filter(engine -> usual.size() > 1 || usual.contains(EngineName.parse(engine).kind()))
+              .toList());
+    }
     Trial.Guests guests = trial.guests();
     boolean needsGuests = trial.steps().stream().filter(this::isChosen).anyMatch(guests::join);
     return config.on(
-        config.engines().stream()
-            .filter(engine -> engines.isEmpty() || engines.contains(engine))
+        usual.stream()
             .filter(engine -> needsGuests || !guests.engines().contains(engine))
-            .toArray(EngineKind[]::new));
+            .toList());
   }
 
   private boolean isChosen(Step step) {
@@ -75,7 +78,9 @@ record Selection(List<String> configs, List<EngineKind> engines, List<String> st
    */
   private boolean isNeeded(Step step, Trial trial) {
     boolean shapesTree =
-        step instanceof Step.Load || (trial.isStaged() && !(step instanceof Step.Sliced));
+        step instanceof Step.Load
+            || (trial.isStaged()
+                && !(step instanceof Step.Sliced || step instanceof Step.TimedWrite));
     return trial.steps().stream()
         .skip(trial.steps().indexOf(step) + 1L)
         .takeWhile(later -> !(later instanceof Step.Load))

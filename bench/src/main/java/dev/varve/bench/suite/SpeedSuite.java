@@ -16,13 +16,11 @@ import dev.varve.bench.workload.Reads;
 import dev.varve.options.Compression;
 import dev.varve.options.ReadMode;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Every step in which Varve has a target against tuned RocksDB, on each kind of row. */
 final class SpeedSuite implements Experiment {
-  private static final int PAIRS = 3;
   private static final int SMALL_VALUE_BYTES = 16;
   private static final int LARGE_VALUE_BYTES = 4096;
   private static final int DIRECT_BATCH_KEYS = 32;
@@ -42,16 +40,13 @@ final class SpeedSuite implements Experiment {
         : usual.sized(usual.keys(), 2);
   }
 
-  @Override
-  public OptionalInt pairs(boolean quick) {
-    return OptionalInt.of(quick ? 1 : PAIRS);
-  }
-
   /** The targets hold for one set-up, in which Varve is on its defaults apart from its budget. */
   @Override
   public Set<String> refusedOptions() {
     return Set.of(
         "--threads",
+        "--memory",
+        "--offered-load",
         "--keys-from",
         "--key-shape",
         "--key-size",
@@ -127,7 +122,7 @@ final class SpeedSuite implements Experiment {
             steps.revrangewhilewriting(),
             steps.readwhilewriting())
         .staged()
-        .withGuests(List.of(ROCKSDB_ROW_CACHE, LMDB), compacted, overwritten);
+        .withGuests(List.of(ROCKSDB_ROW_CACHE.label(), LMDB.label()), compacted, overwritten);
   }
 
   private static Trial writes(Steps steps, Configuration column) {
@@ -190,10 +185,10 @@ final class SpeedSuite implements Experiment {
     Configuration config =
         column.with(s -> s.withMemory(cacheBytes, Setup.smallWriteBufferBytes(small.bytes())));
     Step[] sequence = {
-      new Step.Load("growth.load", BatchedLoad::new),
+      new Step.Load("growth.load", BatchedLoad::new, steps.options().pairs()),
       steps.readrandom().named("growth.get"),
       steps.fwdrange().named("growth.range"),
-      new Step.Reopen("growth.open")
+      new Step.Reopen("growth.open", steps.options().pairs())
     };
     return List.of(
         new Trial(part(config, "small"), sequence),
@@ -211,5 +206,10 @@ final class SpeedSuite implements Experiment {
 
   private static List<Configuration> part(Configuration column, String name) {
     return List.of(column.named(column.name() + "." + name));
+  }
+
+  @Override
+  public void addFindings(Sheet sheet) {
+    SpeedTargets.fill(sheet);
   }
 }

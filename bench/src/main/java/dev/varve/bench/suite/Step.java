@@ -20,6 +20,16 @@ public sealed interface Step {
     return 1;
   }
 
+  /** Whether it may run more rounds than planned, while a verdict is undecided. */
+  default boolean canGoOn() {
+    return rounds() > 1 || this instanceof Sliced;
+  }
+
+  /** A change for which the store is first reopened, unmeasured, and which then stays. */
+  default @Nullable Tweak reopensWith() {
+    return null;
+  }
+
   /** Writes every row to a new store, on one thread, then flushes and waits for compaction. */
   record Load(String name, Workload workload, int rounds) implements Step {
     Load(String name, Workload workload) {
@@ -28,20 +38,42 @@ public sealed interface Step {
   }
 
   /**
-   * Writes a share of the rows as fast as it can, then waits for compaction.
+   * Writes a share of the rows in each round as fast as it can, then waits for compaction.
    *
    * @param flushes whether the step also pays for what it left in the memtables
    */
   record Write(
-      String name, Workload workload, int threads, double shareOfRows, boolean flushes, int rounds)
+      String name,
+      Workload workload,
+      int threads,
+      double shareOfRows,
+      boolean flushes,
+      int rounds,
+      boolean canGoOn)
+      implements Step {}
+
+  /**
+   * Makes requests that write, for a time in each round, then waits for compaction.
+   *
+   * @param flushes as in {@link Write}
+   */
+  record TimedWrite(
+      String name,
+      Workload workload,
+      int threads,
+      double seconds,
+      boolean flushes,
+      int rounds,
+      @Nullable Tweak reopensWith)
       implements Step {
-    public Write(String name, Workload workload, int threads, double shareOfRows, boolean flushes) {
-      this(name, workload, threads, shareOfRows, flushes, 1);
+    TimedWrite on(int threads) {
+      return new TimedWrite(name, workload, threads, seconds, flushes, rounds, reopensWith);
+    }
+
+    TimedWrite reopenedWith(Tweak tweak) {
+      return new TimedWrite(name, workload, threads, seconds, flushes, rounds, tweak);
     }
   }
-
-  /** Writes for a time as fast as it can, then flushes and waits for compaction. */
-  record TimedWrite(String name, Workload workload, int threads, double seconds) implements Step {}
 
   /**
    * Sends requests on a fixed schedule, and times each from when it was due.
@@ -49,7 +81,13 @@ public sealed interface Step {
    * @param rateStep the earlier step in which RocksDB showed what rate it sustains
    * @param shareOfRate the part of that rate that every engine is offered
    */
-  record Paced(String name, Workload workload, double seconds, String rateStep, double shareOfRate)
+  record Paced(
+      String name,
+      Workload workload,
+      double seconds,
+      int rounds,
+      String rateStep,
+      double shareOfRate)
       implements Step {}
 
   /**
@@ -93,11 +131,7 @@ public sealed interface Step {
     }
   }
 
-  /**
-   * Reshapes the store and waits for compaction, which counts as one operation.
-   *
-   * @param reopensWith a change for which the store is first reopened, unmeasured
-   */
+  /** Reshapes the store and waits for compaction, which counts as one operation. */
   record Maintain(String name, Consumer<Engine> action, @Nullable Tweak reopensWith)
       implements Step {}
 
@@ -118,5 +152,5 @@ public sealed interface Step {
       implements Step {}
 
   /** Closes the store, unmeasured, then opens it and gets a row, which counts as one operation. */
-  record Reopen(String name) implements Step {}
+  record Reopen(String name, int rounds) implements Step {}
 }

@@ -34,14 +34,49 @@ record Steps(RunOptions options, DataSpec data) {
   }
 
   Step overwritesome() {
-    return new Step.Write(
-        "overwritesome", Writes::random, options.threads(), 0.1, /* flushes= */ false);
+    return shaping("overwritesome", 0.1, /* flushes= */ false);
   }
 
-  /** Overwrites as many rows as the store holds, times a factor, and pays for all of it. */
+  /**
+   * Overwrites as many rows as the store holds, times a factor, in each round, and pays for all of
+   * it.
+   */
   Step overwrite(String name, double shareOfRows) {
     return new Step.Write(
-        name, Writes::random, options.threads(), shareOfRows, /* flushes= */ true, options.pairs());
+        name,
+        Writes::random,
+        options.threads(),
+        shareOfRows,
+        /* flushes= */ true,
+        options.pairs(),
+        /* canGoOn= */ options.pairs() > 1);
+  }
+
+  /** Overwrites on whose amount later steps depend. Its rounds divide them, and it runs no more. */
+  Step shaping(String name, double shareOfRows, boolean flushes) {
+    return new Step.Write(
+        name,
+        Writes::random,
+        options.threads(),
+        shareOfRows / options.pairs(),
+        flushes,
+        options.pairs(),
+        /* canGoOn= */ false);
+  }
+
+  /**
+   * Requests of which some write. Slices would be too short to hold their share of compaction, so
+   * it has rounds of half the duration.
+   */
+  Step.TimedWrite mixed(String name, Workload workload) {
+    return new Step.TimedWrite(
+        name,
+        workload,
+        options.threads(),
+        options.durationSeconds() / 2,
+        /* flushes= */ false,
+        options.pairs(),
+        null);
   }
 
   Step flushMtL0() {

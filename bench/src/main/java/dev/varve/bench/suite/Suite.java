@@ -1,45 +1,44 @@
 package dev.varve.bench.suite;
 
 import dev.varve.bench.Labels;
-import java.util.OptionalInt;
 import java.util.Set;
 
 /** The experiments that the lab can run. */
 public enum Suite {
-  SEQUENCE,
-  IO_EFFICIENCY,
-  READ_MODES,
-  FORESTDB,
-  INSERT,
-  CPU,
-  COMPACTION,
-  SPEED;
+  SEQUENCE(new SequenceSuite()),
+  YCSB(new YcsbSuite()),
+  SERVICE(new ServiceSuite()),
+  IO_EFFICIENCY(new IoEfficiencySuite()),
+  READ_MODES(new ReadModesSuite()),
+  FORESTDB(new ForestDbSuite()),
+  INSERT(new InsertSuite()),
+  CPU(new CpuSuite()),
+  COMPACTION(new CompactionSuite()),
+  SPEED(new SpeedSuite());
 
-  public Defaults defaults(boolean quick) {
-    return experiment().defaults(quick);
+  @SuppressWarnings("ImmutableEnumChecker") // None has any state.
+  private final Experiment experiment;
+
+  Suite(Experiment experiment) {
+    this.experiment = experiment;
   }
 
-  /** How often its writes run by default, or empty if it cannot repeat them. */
-  public OptionalInt pairs(boolean quick) {
-    return experiment().pairs(quick);
+  public Defaults defaults(boolean quick) {
+    return experiment.defaults(quick);
+  }
+
+  /** See {@link Experiment#memoryBytes}. */
+  public long memoryBytes(double dataBytes) {
+    return experiment.memoryBytes(dataBytes);
   }
 
   /** The options that the suite sets itself or has no use for. */
   public Set<String> refusedOptions() {
-    return experiment().refusedOptions();
+    return experiment.refusedOptions();
   }
 
   Experiment experiment() {
-    return switch (this) {
-      case SEQUENCE -> new SequenceSuite();
-      case IO_EFFICIENCY -> new IoEfficiencySuite();
-      case READ_MODES -> new ReadModesSuite();
-      case FORESTDB -> new ForestDbSuite();
-      case INSERT -> new InsertSuite();
-      case CPU -> new CpuSuite();
-      case COMPACTION -> new CompactionSuite();
-      case SPEED -> new SpeedSuite();
-    };
+    return experiment;
   }
 
   @Override

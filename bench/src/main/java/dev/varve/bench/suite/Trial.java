@@ -2,7 +2,6 @@ package dev.varve.bench.suite;
 
 import dev.varve.bench.Labels;
 import dev.varve.bench.engine.Client;
-import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.workload.Dataset;
 import dev.varve.bench.workload.Reads;
 import java.util.List;
@@ -14,6 +13,7 @@ import java.util.stream.Stream;
  * figures can be compared in spite of a machine's drift. A suite is one trial or several.
  *
  * @param cacheWarmer reads all data, in configurations that are cached
+ * @param rowCheck fails unless a store has the right rows
  * @param hasBaseline whether reads of the bare device take turns too
  * @param isStaged whether its reads are named for the tree that the steps before them leave
  */
@@ -21,6 +21,7 @@ public record Trial(
     List<Configuration> configs,
     List<Step> steps,
     BiConsumer<Client, Dataset> cacheWarmer,
+    BiConsumer<Client, Dataset> rowCheck,
     boolean hasBaseline,
     boolean isStaged,
     Guests guests) {
@@ -30,39 +31,51 @@ public record Trial(
    *
    * @param steps their names, without the part after a dot
    */
-  public record Guests(List<EngineKind> engines, List<String> steps) {
+  public record Guests(List<String> engines, List<String> steps) {
     boolean join(Step step) {
       return steps.contains(Labels.groupOf(step.name()));
     }
   }
 
   Trial(List<Configuration> configs, Step... steps) {
-    this(configs, List.of(steps), Reads::warmCache, false, false, new Guests(List.of(), List.of()));
+    this(
+        configs,
+        List.of(steps),
+        Reads::warmCache,
+        Reads::checkAll,
+        false,
+        false,
+        new Guests(List.of(), List.of()));
   }
 
-  Trial warmedBy(BiConsumer<Client, Dataset> cacheWarmer) {
-    return new Trial(configs, steps, cacheWarmer, hasBaseline, isStaged, guests);
+  /** For rows that are not stored as the dataset has them. */
+  Trial readWith(BiConsumer<Client, Dataset> readAll) {
+    return new Trial(configs, steps, readAll, readAll, hasBaseline, isStaged, guests);
   }
 
   Trial besideBaseline() {
-    return new Trial(configs, steps, cacheWarmer, true, true, guests);
+    return new Trial(configs, steps, cacheWarmer, rowCheck, true, true, guests);
   }
 
   Trial staged() {
-    return new Trial(configs, steps, cacheWarmer, hasBaseline, true, guests);
+    return new Trial(configs, steps, cacheWarmer, rowCheck, hasBaseline, true, guests);
   }
 
-  Trial withGuests(List<EngineKind> engines, Step... theirSteps) {
+  Trial withGuests(List<String> engines, Step... theirSteps) {
     Guests invited = new Guests(engines, Stream.of(theirSteps).map(Step::name).toList());
-    return new Trial(configs, steps, cacheWarmer, hasBaseline, isStaged, invited);
+    return new Trial(configs, steps, cacheWarmer, rowCheck, hasBaseline, isStaged, invited);
+  }
+
+  Trial withoutGuests() {
+    return withGuests(List.of());
   }
 
   Trial narrowedTo(List<Configuration> configs, List<Step> steps) {
-    return new Trial(configs, steps, cacheWarmer, hasBaseline, isStaged, guests);
+    return new Trial(configs, steps, cacheWarmer, rowCheck, hasBaseline, isStaged, guests);
   }
 
   /** Those that any configuration has. */
-  public List<EngineKind> engines() {
+  public List<String> engines() {
     return configs.stream().flatMap(config -> config.engines().stream()).distinct().toList();
   }
 
@@ -70,7 +83,7 @@ public record Trial(
   public boolean takesPart(String engine, Step step) {
     return !(step instanceof Step.Sliced)
         || guests.join(step)
-        || guests.engines().stream().noneMatch(guest -> guest.label().equals(engine));
+        || guests.engines().stream().noneMatch(engine::equals);
   }
 
   public Step step(String name) {

@@ -1,8 +1,8 @@
 package dev.varve.bench.worker;
 
 import com.google.gson.Gson;
-import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Shape;
+import dev.varve.bench.engine.StoreSetUp;
 import dev.varve.bench.suite.RunOptions;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +24,7 @@ public final class Protocol {
    * @param trial an index into the trials of the options
    */
   public record Open(
-      EngineKind engine,
-      String directory,
-      @Nullable String keyFile,
-      RunOptions options,
-      int trial) {}
+      String engine, String directory, @Nullable String keyFile, RunOptions options, int trial) {}
 
   /** What a request asks for. */
   public enum Action {
@@ -51,14 +47,22 @@ public final class Protocol {
     }
   }
 
-  /** Holds what was asked for, or an error. {@link Open} asks for facts. */
+  /**
+   * Holds what was asked for, or an error. {@link Open} asks for facts, and for the set-up of each
+   * configuration. An engine that cannot run a step gives no sample.
+   */
   public record Reply(
       Map<String, String> facts,
+      Map<String, StoreSetUp> setUps,
       @Nullable Sample sample,
       @Nullable Searches searches,
       @Nullable Shape shape,
       @Nullable String error) {
-    static final Reply DONE = new Reply(Map.of(), null, null, null, null);
+    static final Reply DONE = of(null, null, null);
+
+    static Reply of(@Nullable Sample sample, @Nullable Searches searches, @Nullable Shape shape) {
+      return new Reply(Map.of(), Map.of(), sample, searches, shape, null);
+    }
   }
 
   public static String encode(Record message) {

@@ -4,7 +4,7 @@ import static dev.varve.bench.worker.Tally.UNLIMITED;
 
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.Engine;
-import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineProvider;
 import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.meter.Meter;
 import dev.varve.bench.meter.StoreFolder;
@@ -32,16 +32,17 @@ import org.jspecify.annotations.Nullable;
  * Owns one store, and measures steps on it. The engine is then idle, unless the step is unsettled.
  */
 public final class StepRunner implements AutoCloseable {
-  private final EngineKind kind;
+  private final EngineProvider kind;
   private final StoreFolder folder;
   private final Configuration config;
   private final Dataset dataset;
   private final Clients clients;
   private final Meter meter;
   private Engine engine;
+  private @Nullable Tweak reopenedWith;
 
   /** Opens or creates the store. */
-  public StepRunner(EngineKind kind, Path directory, Configuration config, Dataset dataset) {
+  public StepRunner(EngineProvider kind, Path directory, Configuration config, Dataset dataset) {
     this.kind = kind;
     this.folder = new StoreFolder(directory);
     this.config = config;
@@ -59,6 +60,8 @@ public final class StepRunner implements AutoCloseable {
   public void empty() throws IOException {
     engine.close();
     PathUtils.deleteDirectory(folder.path());
+    dataset.forgetInserts();
+    reopenedWith = null;
     engine = kind.open(folder.path(), config.settings());
   }
 
@@ -76,21 +79,24 @@ public final class StepRunner implements AutoCloseable {
     engine.awaitCompaction();
   }
 
-  public void checkRows() {
+  public void checkRows(BiConsumer<Client, Dataset> check) {
     try (Client client = newClient()) {
-      Reads.checkAll(client, dataset);
+      check.accept(client, dataset);
     }
   }
 
   /** Runs the whole of a step, or one slice of a sliced one. */
   public Sample measure(Step step, Turn turn) {
-    if (step instanceof Step.Maintain(_, _, Tweak tweak) && tweak != null) {
+    Tweak tweak = step.reopensWith();
+    if (tweak != null && tweak != reopenedWith) {
+      reopenedWith = tweak;
       engine.close();
       engine = kind.open(folder.path(), config.settings().with(tweak));
     }
     if (config.ioBound()) {
       folder.evict();
-    } else if (!config.cached() && step instanceof Step.Sliced) {
+    } else if (!config.cached()
+        && (step instanceof Step.Sliced || step instanceof Step.TimedWrite)) {
       folder.prefetch(); // Some kernels reclaim idle pages within seconds, with memory to spare.
     }
     Sample sample =
@@ -100,8 +106,8 @@ public final class StepRunner implements AutoCloseable {
             long puts = Math.max(1, Math.round(dataset.rows() * write.shareOfRows()));
             yield write(write.workload(), turn, puts, write.flushes());
           }
-          case Step.TimedWrite write -> write(write.workload(), turn, UNLIMITED, true);
-          case Step.Paced paced -> pace(paced, turn);
+          case Step.TimedWrite write -> write(write.workload(), turn, UNLIMITED, write.flushes());
+          case Step.Paced paced -> write(paced.workload(), turn, UNLIMITED, false);
           case Step.Sliced sliced -> slice(sliced, turn);
           case Step.Maintain maintain -> maintain(maintain, turn);
           case Step.Unsettled unsettled -> leaveUnsettled(unsettled, turn);
@@ -121,32 +127,33 @@ public final class StepRunner implements AutoCloseable {
         : null;
   }
 
-  /** The wait for compaction is part of the time, or its debt would pass for speed. */
+  /** Flat out, the wait for compaction is part of the time, or its debt would pass for speed. */
   private Sample write(Workload workload, Turn turn, long puts, boolean flushes) {
     int threads = (int) Math.min(turn.seeds().size(), puts);
-    long nanos = puts == UNLIMITED ? turn.nanos() : UNLIMITED;
     Stopwatch watch = startWatch(turn, threads);
     watch.drive(
         this::newClient,
         workload,
-        (tally, operation, thread) ->
-            tally.repeat(operation, puts / threads + (thread < puts % threads ? 1 : 0), nanos));
+        puts == UNLIMITED
+            ? forTime(turn, threads)
+            : (tally, operation, thread) ->
+                tally.repeat(
+                    operation, puts / threads + (thread < puts % threads ? 1 : 0), UNLIMITED));
+    long drivenNanos = watch.wallNanos();
     if (flushes) {
       engine.flush();
     }
     engine.awaitCompaction();
-    return watch.stop(watch.wallNanos(), Written.NOTHING);
+    return watch.stop(
+        turn.requestsPerSecond() > 0 ? drivenNanos : watch.wallNanos(), Written.NOTHING);
   }
 
-  private Sample pace(Step.Paced step, Turn turn) {
-    Stopwatch watch = startWatch(turn, 1);
-    watch.drive(
-        this::newClient,
-        step.workload(),
-        (tally, operation, _) -> tally.pace(operation, turn.requestsPerSecond(), turn.nanos()));
-    long wallNanos = watch.wallNanos();
-    engine.awaitCompaction();
-    return watch.stop(wallNanos, Written.NOTHING);
+  /** Flat out, or each thread on the schedule of its share of the offered load. */
+  private static Stopwatch.Loop forTime(Turn turn, int threads) {
+    return turn.requestsPerSecond() > 0
+        ? (tally, operation, _) ->
+            tally.pace(operation, turn.requestsPerSecond() / threads, turn.nanos())
+        : (tally, operation, _) -> tally.repeat(operation, UNLIMITED, turn.nanos());
   }
 
   private Sample slice(Step.Sliced step, Turn turn) {
@@ -162,7 +169,7 @@ public final class StepRunner implements AutoCloseable {
     watch.drive(
         step.syncs() ? () -> engine.newClient(Durability.POWER_LOSS) : this::newClient,
         step.workload(),
-        (tally, operation, _) -> tally.repeat(operation, UNLIMITED, turn.nanos()));
+        forTime(turn, step.threads()));
     long wallNanos = watch.wallNanos();
     Written written = Clients.join(writer);
     // Work that the slice set off is charged to it as a cost, and ends before the next turn.

@@ -58,7 +58,8 @@ final class Stopwatch {
                 return tally;
               }));
     }
-    running.forEach(Clients::join);
+    // All end before one's failure is thrown, since the store may go on to another step.
+    Clients.join(CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)));
   }
 
   /** Runs one operation on this thread, and counts the thread's CPU as compaction's. */

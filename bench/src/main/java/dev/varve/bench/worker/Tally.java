@@ -22,6 +22,11 @@ public final class Tally {
   /** A sleep takes longer than this to end, so the last of a wait is spun. */
   private static final long SPIN_NANOS = 20_000;
 
+  /** A store that cannot keep to a schedule is stopped after so many times its length. */
+  private static final int MAX_OVERRUN = 4;
+
+  private static final long MIN_PACED_NANOS = 250_000_000;
+
   private static final ThreadMXBean THREADS =
       ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
@@ -71,7 +76,11 @@ public final class Tally {
       long due = start + Math.round(request * 1e9 / requestsPerSecond);
       awaitTime(due);
       int done = operation.run();
-      record(done, due, System.nanoTime());
+      long now = System.nanoTime();
+      record(done, due, now);
+      if (now - start > MAX_OVERRUN * Math.max(nanos, MIN_PACED_NANOS)) {
+        break;
+      }
     }
     end(operation);
   }

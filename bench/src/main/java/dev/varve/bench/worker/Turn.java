@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param seeds one for each client thread, and then one for the background writer, if any
  * @param seconds how long to go on, in a step that is not a number of requests
- * @param requestsPerSecond the schedule of a paced step
+ * @param requestsPerSecond the schedule of all clients together, or 0 for flat out
  * @param intervalSeconds how often to note the throughput
  */
 public record Turn(

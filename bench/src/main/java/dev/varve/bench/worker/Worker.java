@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.engine.EngineName;
+import dev.varve.bench.engine.EngineProvider;
+import dev.varve.bench.engine.StoreSetUp;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Trial;
@@ -37,7 +40,7 @@ public final class Worker {
       worker.serve();
     } catch (Throwable e) {
       String error = e instanceof BenchException ? e.getMessage() : e.toString();
-      send(new Reply(Map.of(), null, null, null, error));
+      send(new Reply(Map.of(), Map.of(), null, null, null, error));
       // Other threads may still be inside the engine, so closing it is not safe.
       Runtime.getRuntime().halt(1);
     }
@@ -55,12 +58,19 @@ public final class Worker {
   private void serve() throws IOException, InterruptedException {
     Open open = Protocol.decode(inbox.take(), Open.class);
     Trial trial = open.options().trials().get(open.trial());
-    send(new Reply(openStores(open, trial), null, null, null, null));
+    send(openStores(open, trial));
 
     for (Request request = nextRequest();
         request.action() != Action.CLOSE;
         request = nextRequest()) {
-      send(answer(request, trial, requireNonNull(stores.get(request.config()))));
+      try {
+        send(answer(request, trial, requireNonNull(stores.get(request.config()))));
+      } catch (UnsupportedOperationException e) {
+        if (request.turn() == null || trial.step(request.step()) instanceof Step.Load) {
+          throw e; // No step can do without it.
+        }
+        send(Reply.DONE);
+      }
     }
     stores.values().forEach(StepRunner::close);
     send(Reply.DONE);
@@ -70,31 +80,31 @@ public final class Worker {
     return Protocol.decode(inbox.take(), Request.class);
   }
 
-  /** Returns the facts about the engine. */
-  private Map<String, String> openStores(Open open, Trial trial) throws IOException {
+  private Reply openStores(Open open, Trial trial) throws IOException {
     Path directory = Path.of(open.directory());
     KeyList keys = open.keyFile() == null ? null : KeyList.readFrom(Path.of(open.keyFile()));
     Map<String, String> facts = new TreeMap<>();
-    for (Configuration config : trial.configs()) {
-      if (config.engines().contains(open.engine())) {
+    Map<String, StoreSetUp> setUps = new TreeMap<>();
+    EngineProvider engine =
+        EngineProvider.named(EngineName.parse(open.engine()).kind(), Worker.class.getClassLoader());
+    Map<String, String> own = open.options().optionsOf(open.engine());
+    for (Configuration shared : trial.configs()) {
+      if (shared.engines().contains(open.engine())) {
+        Configuration config = shared.with(settings -> settings.withOptions(own));
         Dataset dataset = new Dataset(config.data(), keys, open.options().seed());
         if (stores.isEmpty() && trial.steps().getFirst() instanceof Step.Load load) {
           WriteWarmUp.run(
-              open.engine(),
-              directory.resolve("warm-up"),
-              config,
-              load,
-              dataset,
-              open.options().quick());
+              engine, directory.resolve("warm-up"), config, load, dataset, open.options().quick());
         }
         StepRunner store =
-            new StepRunner(open.engine(), directory.resolve(config.name()), config, dataset);
+            new StepRunner(engine, directory.resolve(config.name()), config, dataset);
         stores.put(config.name(), store);
         facts.putAll(store.engine().describe());
+        setUps.put(config.name(), store.engine().setUp().checking(own.keySet()));
       }
     }
     facts.put("allocator", Jemalloc.isLoaded() ? "jemalloc" : "system");
-    return facts;
+    return new Reply(facts, setUps, null, null, null, null);
   }
 
   private static Reply answer(Request request, Trial trial, StepRunner store) throws IOException {
@@ -108,18 +118,18 @@ public final class Worker {
         yield Reply.DONE;
       }
       case CHECK_ROWS -> {
-        store.checkRows();
+        store.checkRows(trial.rowCheck());
         yield Reply.DONE;
       }
       case MEASURE -> {
         Sample sample = store.measure(trial.step(request.step()), requireNonNull(request.turn()));
-        yield new Reply(Map.of(), sample, null, null, null);
+        yield Reply.of(sample, null, null);
       }
       case COUNT -> {
         Searches searches = store.count(trial.step(request.step()), requireNonNull(request.turn()));
-        yield new Reply(Map.of(), null, searches, null, null);
+        yield Reply.of(null, searches, null);
       }
-      case SHAPE -> new Reply(Map.of(), null, null, store.engine().shape(), null);
+      case SHAPE -> Reply.of(null, null, store.engine().shape());
       case CLOSE -> throw new IllegalArgumentException("closing is not a matter for one store");
     };
   }

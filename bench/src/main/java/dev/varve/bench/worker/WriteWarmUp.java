@@ -2,7 +2,7 @@ package dev.varve.bench.worker;
 
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.Engine;
-import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.EngineProvider;
 import dev.varve.bench.engine.EngineSettings;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Step;
@@ -26,7 +26,7 @@ final class WriteWarmUp {
   private WriteWarmUp() {}
 
   static void run(
-      EngineKind kind,
+      EngineProvider kind,
       Path directory,
       Configuration config,
       Step.Load load,

@@ -16,6 +16,7 @@ final class CheckedScan implements Client.RowSink {
   private final byte[] key;
   private final byte[] value;
   private long expectedRow;
+  private long insertsMet;
 
   CheckedScan(Client client, Dataset dataset, Direction direction) {
     this.client = client;
@@ -24,15 +25,22 @@ final class CheckedScan implements Client.RowSink {
     this.stride = direction == Direction.FORWARD ? 1 : -1;
     this.start = dataset.newKey();
     this.expectedKey = dataset.newKey();
-    this.key = dataset.newKey();
+    this.key = new byte[expectedKey.length + Ycsb.SUFFIX_BYTES];
     this.value = dataset.newValue();
   }
 
   void read(long firstRow, long limit) {
     expectedRow = firstRow;
+    insertsMet = 0;
     long found = client.scan(dataset.key(firstRow, start), direction, limit, this);
-    long expected = Math.min(limit, stride > 0 ? dataset.rows() - firstRow : firstRow + 1);
+    long expected =
+        Math.min(limit, insertsMet + (stride > 0 ? dataset.rows() - firstRow : firstRow + 1));
     checkCount(firstRow, found, expected);
+  }
+
+  /** How many rows of the last scan were inserted between those of the dataset. */
+  long insertsMet() {
+    return insertsMet;
   }
 
   static void checkCount(long firstRow, long found, long expected) {
@@ -60,6 +68,13 @@ final class CheckedScan implements Client.RowSink {
 
   @Override
   public void accept(int keyLength, int valueLength) {
+    if (keyLength == key.length && expectedRow > 0) {
+      // An inserted row follows the one whose key it extends.
+      checkKey(expectedRow - 1, key, expectedKey.length, dataset.key(expectedRow - 1, expectedKey));
+      dataset.checkValue(expectedRow - 1, value, valueLength);
+      insertsMet++;
+      return;
+    }
     if (expectedRow < 0 || expectedRow >= dataset.rows()) {
       throw new BenchException("a scan gave a row that was never written");
     }

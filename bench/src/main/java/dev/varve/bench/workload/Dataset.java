@@ -30,6 +30,10 @@ public final class Dataset {
   private final Shuffle byPopularity;
   private final int valueBytes;
   private final ValuePool pool;
+  private final KeyChoice choice;
+
+  /** The rows that {@link Ycsb} has put between these. */
+  final InsertCounter inserts;
 
   /** Rows with db_bench's keys, chosen uniformly. */
   public Dataset(long rows, int keyBytes, int valueBytes, long seed) {
@@ -44,6 +48,24 @@ public final class Dataset {
     this.byPopularity = new Shuffle(spec.keys(), seed);
     this.valueBytes = spec.valueBytes();
     this.pool = new ValuePool(valueBytes, 0.5, new SplittableRandom(seed));
+    this.choice = spec.keyChoice();
+    this.inserts = new InsertCounter();
+  }
+
+  /** The same rows, chosen in another way. */
+  Dataset(Dataset rows, KeyChoice choice) {
+    this.spec = rows.spec;
+    this.keys = rows.keys;
+    this.byPopularity = rows.byPopularity;
+    this.valueBytes = rows.valueBytes;
+    this.pool = rows.pool;
+    this.choice = choice;
+    this.inserts = rows.inserts;
+  }
+
+  /** For a store that starts anew. */
+  public void forgetInserts() {
+    inserts.reset();
   }
 
   public long rows() {
@@ -56,7 +78,7 @@ public final class Dataset {
 
   /** Returns one thread's source of rows to read or overwrite. */
   public LongSupplier chooser(SplittableRandom random) {
-    return spec.keyChoice().chooser(rows(), byPopularity, random);
+    return choice.chooser(rows(), byPopularity, random);
   }
 
   /** The rows that a skewed choice favours most. */

@@ -38,7 +38,7 @@ public enum KeyChoice {
   }
 
   /** Draws from the area under the weight's curve, and rejects what exceeds a rank's weight. */
-  private static final class Zipf {
+  static final class Zipf {
     private static final double SKEW = 0.99;
 
     private final long ranks;

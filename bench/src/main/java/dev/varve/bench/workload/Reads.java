@@ -86,6 +86,18 @@ public final class Reads {
     };
   }
 
+  /** Forward scans of any length from 1 to {@code maxRows}, each as likely as another. */
+  public static Workload rangesUpTo(int maxRows) {
+    return (client, dataset, random) -> {
+      CheckedScan scan = new CheckedScan(client, dataset, Direction.FORWARD);
+      LongSupplier firstRows = dataset.chooser(random);
+      return () -> {
+        scan.read(firstRows.getAsLong(), 1 + random.nextInt(maxRows));
+        return 1;
+      };
+    };
+  }
+
   /** Scans from the first row to the last. Each row counts as an operation. */
   public static Operation fullScans(Client client, Dataset dataset, SplittableRandom random) {
     CheckedScan scan = new CheckedScan(client, dataset, Direction.FORWARD);
@@ -120,6 +132,9 @@ public final class Reads {
 
   /** Fails the run unless a scan gives exactly the dataset's rows. */
   public static void checkAll(Client client, Dataset dataset) {
-    new CheckedScan(client, dataset, Direction.FORWARD).read(0, Long.MAX_VALUE);
+    CheckedScan scan = new CheckedScan(client, dataset, Direction.FORWARD);
+    scan.read(0, Long.MAX_VALUE);
+    CheckedScan.checkCount(
+        0, dataset.rows() + scan.insertsMet(), dataset.rows() + dataset.inserts.acknowledged());
   }
 }

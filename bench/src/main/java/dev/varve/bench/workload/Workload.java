@@ -9,6 +9,30 @@ public interface Workload {
   /** Sets up one thread's buffers. */
   Operation bind(Client client, Dataset dataset, SplittableRandom random);
 
+  /** The same requests, whatever choice of keys the run has. */
+  default Workload choosing(KeyChoice choice) {
+    return (client, dataset, random) -> bind(client, new Dataset(dataset, choice), random);
+  }
+
+  /** A share of the requests, drawn one by one, are those of another workload. */
+  default Workload mixedWith(double share, Workload other) {
+    return (client, dataset, random) -> {
+      Operation usual = bind(client, dataset, random);
+      Operation mixedIn = other.bind(client, dataset, random);
+      return new Operation() {
+        @Override
+        public int run() {
+          return random.nextDouble() < share ? mixedIn.run() : usual.run();
+        }
+
+        @Override
+        public long bytesWritten() {
+          return usual.bytesWritten() + mixedIn.bytesWritten();
+        }
+      };
+    };
+  }
+
   /** One thread's requests. They allocate nothing, and throw on a wrong answer. */
   @FunctionalInterface
   interface Operation {
@@ -18,6 +42,25 @@ public interface Workload {
     /** The size of the keys and values that it has put so far. */
     default long bytesWritten() {
       return 0;
+    }
+
+    /** Requests that each put so many bytes, and count for so many operations. */
+    static Operation writing(long bytes, int operations, Runnable request) {
+      return new Operation() {
+        private long requests;
+
+        @Override
+        public int run() {
+          request.run();
+          requests++;
+          return operations;
+        }
+
+        @Override
+        public long bytesWritten() {
+          return requests * bytes;
+        }
+      };
     }
   }
 }

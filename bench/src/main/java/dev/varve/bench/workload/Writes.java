@@ -5,8 +5,9 @@ import dev.varve.bench.workload.Workload.Operation;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 
-/** Single puts. */
+/** Puts of the dataset's rows. */
 public final class Writes implements Operation {
   private final Client client;
   private final Dataset dataset;
@@ -33,8 +34,59 @@ public final class Writes implements Operation {
 
   /** Puts each row once, in an order that has nothing to do with their keys. */
   public static Operation shuffled(Client client, Dataset dataset, SplittableRandom random) {
-    Shuffle order = new Shuffle(dataset.rows(), random.nextLong());
+    return inOrder(client, dataset, random, new Shuffle(dataset.rows(), random.nextLong()));
+  }
+
+  static Operation inOrder(Client client, Dataset dataset, SplittableRandom random, Shuffle order) {
     return new Writes(client, dataset, random.nextInt(), order::at);
+  }
+
+  /** Atomic writes of rows that the dataset chooses. Each row counts as an operation. */
+  public static Workload batches(int size) {
+    return (client, dataset, random) -> {
+      LongSupplier rows = dataset.chooser(random);
+      byte[][] buffers = Stream.generate(dataset::newKey).limit(size).toArray(byte[][]::new);
+      byte[][] keys = new byte[size][];
+      byte[][] values = Stream.generate(dataset::newValue).limit(size).toArray(byte[][]::new);
+      return Operation.writing(
+          (long) size * dataset.rowBytes(),
+          size,
+          () -> {
+            for (int i = 0; i < size; i++) {
+              long row = rows.getAsLong();
+              keys[i] = dataset.key(row, buffers[i]);
+              dataset.writeValue(row, random.nextInt(), values[i]);
+            }
+            client.putAll(keys, values);
+          });
+    };
+  }
+
+  /** Transactions that each read two rows, check them, and write both anew. */
+  public static Operation transfers(Client client, Dataset dataset, SplittableRandom random) {
+    LongSupplier chooser = dataset.chooser(random);
+    long[] rows = new long[2];
+    int[] lengths = new int[2];
+    byte[][] buffers = {dataset.newKey(), dataset.newKey()};
+    byte[][] keys = new byte[2][];
+    byte[][] values = {dataset.newValue(), dataset.newValue()};
+    Runnable change =
+        () -> {
+          for (int i = 0; i < rows.length; i++) {
+            dataset.checkValue(rows[i], values[i], lengths[i]);
+            dataset.writeValue(rows[i], random.nextInt(), values[i]);
+          }
+        };
+    return Operation.writing(
+        2L * dataset.rowBytes(),
+        1,
+        () -> {
+          for (int i = 0; i < rows.length; i++) {
+            rows[i] = chooser.getAsLong();
+            keys[i] = dataset.key(rows[i], buffers[i]);
+          }
+          client.transact(keys, values, lengths, change);
+        });
   }
 
   /** Puts rows as the dataset chooses them. */

@@ -8,8 +8,21 @@ const ENGINES = new Map([
   ["lmdb", { name: "LMDB", colour: "#8a5fbf" }],
 ]);
 
-const engineName = (engine) => ENGINES.get(engine)?.name ?? engine;
-const engineColour = (engine) => ENGINES.get(engine)?.colour ?? "#7d8894";
+const MORE_COLOURS = ["#3f9b5b", "#c2455f", "#6b5b3e", "#52b6d6", "#5a5fd0", "#9aa52a", "#7d8894"];
+const colours = new Map([...ENGINES].map(([engine, { colour }]) => [engine, colour]));
+
+/** A path is cut to its end, which tells two distributions apart. */
+function engineName(engine) {
+  const [, kind, version] = engine.match(/^([^@]*)@?(.*)$/s);
+  const name = ENGINES.get(kind)?.name ?? kind;
+  return version ? `${name} ${version.length > 28 ? `…${version.slice(-27)}` : version}` : name;
+}
+
+function engineColour(engine) {
+  if (!colours.has(engine)) colours.set(engine, MORE_COLOURS[(colours.size - ENGINES.size) % MORE_COLOURS.length]);
+  return colours.get(engine);
+}
+
 const distinct = (values) => [...new Set(values)];
 
 const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
@@ -34,6 +47,7 @@ const bytes = inUnits(1024, "B", "KiB", "MiB", "GiB", "TiB");
 const micros = inUnits(1000, "µs", "ms", "s");
 const seconds = (value) => (value == null ? MISSING : `${number(value)} s`);
 const times = (value) => (value == null ? MISSING : `${value >= 0.1 && value < 10 ? value.toFixed(2) : number(value)}×`);
+const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** An element from a selector like "p.note". Children that are null or false are left out. */

@@ -2,30 +2,32 @@
 
 const SECTIONS = [
   ["Relative QPS", relativeRates],
-  ["Beside the published figures", findings],
+  ["Versions", versions],
+  ["Curves", curves],
+  ["Beside the published figures", () => findings("published", "The published figures are from Mark Callaghan's Small Datum posts, on other hardware and with far more data.")],
+  ["Targets", () => findings("target", "Varve's own aims. One is met or missed only if its whole confidence interval is on that side.")],
+  ["Checks", () => findings("check", "Whether each step was what it claims to be.")],
   ["Rates", rates],
   ["Throughput over time", throughputOverTime],
   ["Latency", latency],
   ["CPU and IO", costs],
   ["Amplification", amplification],
   ["Shape of the tree", treeShape],
+  ["Stores", stores],
   ["Table", allFigures],
 ];
 
-const CLOSE = 1.05;
-
-/** One sentence for each peer. A step is too close to call within 5%, or if its pairs of slices disagree. */
+/** One sentence for each two engines that were compared. */
 function verdicts() {
-  return distinct(run.ratios.map((ratio) => ratio.peer)).map((peer) => {
-    const ratios = run.ratios.filter((ratio) => ratio.peer === peer).sort((a, b) => a.median - b.median);
-    const ahead = ratios.filter((ratio) => ratio.min > 1 && ratio.median > CLOSE).length;
-    const behind = ratios.filter((ratio) => ratio.max < 1 && ratio.median < 1 / CLOSE).length;
-    const close = ratios.length - ahead - behind;
+  const judged = run.ratios.filter((ratio) => ratio.verdict).sort((a, b) => a.median - b.median);
+  return [...Map.groupBy(judged, ({ engine, peer }) => JSON.stringify([engine, peer])).values()].map((ratios) => {
+    const count = (verdict) => ratios.filter((ratio) => ratio.verdict === verdict).length;
     const at = ({ median, step, config }) =>
       `${times(median)} (${step}${configs.length > 1 ? `, ${config}` : ""})`;
     return element("p.verdict",
-      `Varve was ahead of ${engineName(peer)} in ${ahead} of ${counted(ratios.length, "step")} and behind in ${behind}`,
-      close > 0 && `, with ${close} too close to call`,
+      `${engineName(ratios[0].engine)} was ahead of ${engineName(ratios[0].peer)} in ${count("faster")} of ${counted(ratios.length, "step")} and behind in ${count("slower")}`,
+      count("same") > 0 && `, the same in ${count("same")}`,
+      count("undecided") > 0 && `, with ${count("undecided")} undecided`,
       ratios.length > 1 ? `. Its relative rate ran from ${at(ratios[0])} to ${at(ratios.at(-1))}.` : ".");
   });
 }
@@ -37,10 +39,11 @@ function setUp() {
     Object.entries(facts).map(([name, fact]) => `${name.replaceAll("_", " ")}: ${fact}`).join(", ");
   const facts = [
     ["Data", `${number(data.keys)} rows of ${number(data.key_bytes)} + ${number(data.value_bytes)} bytes, ${options.key_choice} choice of keys${options.keys_from ? ` from ${options.keys_from}` : ""}`],
-    ["Set-up", `${options.setup}, ${counted(options.threads, "thread")}, ${bytes(settings.cache_bytes)} of cache, write buffers of ${bytes(settings.write_buffer_bytes)}, compression ${settings.compression}, layout ${settings.layout}`],
+    ["Set-up", `${options.setup}, ${counted(options.threads, "thread")}, ${bytes(settings.cache_bytes)} of cache, write buffers of ${bytes(settings.write_buffer_bytes)}, compression ${settings.compression}`],
     ...(run.configs.length > 1 ? [["Variants", `${run.configs.map((config) => config.name).join(", ")}. The lines above describe the first.`]] : []),
     ["Machine", `${machine.cpu}, ${counted(machine.cores, "core")}, ${bytes(machine.memory_bytes)}, ${machine.os}, ${machine.file_system}, Java ${machine.java}`],
     ...Object.entries(machine.engines).map(([engine, about]) => [engineName(engine), inWords(about)]),
+    ...(run.load?.steal_share == null ? [] : [["Load", `${number(run.load.load_at_start)} at the start; then ${percent(run.load.others_share)} of the processors went to other processes, and ${percent(run.load.steal_share)} to other machines`]]),
     ["Started", `${machine.started_at}, with seed ${options.seed}`],
   ];
   return element("dl", facts.flatMap(([name, text]) => [element("dt", name), element("dd", text)]));
@@ -60,6 +63,7 @@ function showPage() {
       run.label && element("p.label", run.label),
       !run.complete && element("p.warning", "This run did not finish. These are the steps that did."),
       run.options.quick && element("p.warning", "A quick run shows that the suite works. It is too short to judge an engine by."),
+      run.load?.busy && element("p.warning", `The machine was busy, so do not trust these figures: ${run.load.busy}.`),
       verdicts(),
       setUp()),
     element("nav", sections.map(({ heading, id }) => Object.assign(element("a", heading), { href: `#${id}` }))),

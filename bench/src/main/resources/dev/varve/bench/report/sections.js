@@ -21,7 +21,9 @@ const ofChanges = (figure) => ofStores((result) => (result.totals.table_write_by
 /** Rows in which no engine exceeds `negligible` are left out of its charts. */
 const metric = (title, of, format, negligible = 0) => ({ title, of, format, negligible });
 
-const RATE = metric("Operations a second", perOperation((result) => result.ops_per_sec), number);
+const perSecond = (rate) => (rate == null ? MISSING : `${number(rate)}/s`);
+const compactRate = (rate) => `${COMPACT.format(rate)}/s`;
+const RATE = metric("Operations a second", perOperation((result) => result.ops_per_sec), perSecond);
 const COSTS = [
   metric("CPU per operation", perOperation((result) => result.cpu_us_per_op), micros),
   metric("System CPU per operation", perOperation(({ per_op }) => per_op.system_cpu_seconds && per_op.system_cpu_seconds * 1e6), micros),
@@ -32,6 +34,7 @@ const COSTS = [
   metric("Mean device read", meanRequest("read"), bytes),
   metric("Mean device write", meanRequest("write"), bytes),
   metric("Peak resident memory", (result) => result.peak_rss_bytes, bytes),
+  metric("Cached, over the size of the data", ofStores((result) => result.cached_share), times),
 ];
 const AMPLIFICATION = [
   metric("Write amplification", ofWrites((result) => result.write_amplification), times),
@@ -60,7 +63,7 @@ function metricCharts(metrics) {
   const acrossSteps = (it) =>
     chart(it.title, it, stepNames, (step, engine) => resultOf(configs[0], step, engine));
   const acrossConfigs = (title) => panels(stepNames.map((step) =>
-    chart(step, shown.find((it) => it.title === title), configs,
+    chart(`${step}: ${title}`, shown.find((it) => it.title === title), configs,
       (config, engine) => resultOf(config, step, engine))));
   return [
     shown.length > 0 && legend(engines),
@@ -92,47 +95,111 @@ function findingsTable(rows) {
     ...distinct(rows.flatMap((it) => Object.keys(it.figures))).map((engine) => (
       { heading: engineName(engine), kind: "figure", of: (it) => withSpread(it.figures[engine], number) })),
     anyHas("ratio") && { heading: "Ratio", kind: "figure", of: (it) => withSpread(it.ratio, times) },
-    { heading: "Published, modelled or aimed for", of: (it) => it.reference },
-    anyHas("met") && { heading: "Met", of: (it) => it.met != null && (it.met ? element("span.good", "yes") : element("span.bad", "no")) },
+    { heading: "Set beside", of: (it) => it.reference },
+    anyHas("verdict") && { heading: "Verdict", of: (it) => element(it.met == null ? "span" : it.met ? "span.good" : "span.bad", it.verdict) },
   ];
   return table(columns.filter(Boolean), rows);
 }
 
 /** A long list gets a tab for each step, which a measure names before its colon, or in speed for each kind of row. */
-function findings() {
-  if (run.findings.length === 0) return null;
+function findings(kind, explanation) {
+  const rows = run.findings.filter((finding) => finding.kind === kind);
+  if (rows.length === 0) return null;
   const groupOf = ({ measure, config }) => (run.options.suite === "speed" && config.split(".")[0]) ||
-    (run.findings.length > FINDINGS_AT_ONCE && stepNames.find((step) => measure.startsWith(`${step}:`))) || "whole run";
+    (rows.length > FINDINGS_AT_ONCE && stepNames.find((step) => measure.startsWith(`${step}:`))) || "whole run";
   return [
-    note("What this suite exists to show. The published figures are from Mark Callaghan's Small Datum posts, on other hardware and with far more data."),
-    tabs(distinct(run.findings.map(groupOf)), (group) => findingsTable(run.findings.filter((it) => groupOf(it) === group))),
+    note(explanation),
+    tabs(distinct(rows.map(groupOf)), (group) => findingsTable(rows.filter((it) => groupOf(it) === group))),
   ];
 }
 
-function relativeRates() {
-  if (run.ratios.length === 0) return null;
+function ratioCharts(ratios) {
+  // A wide interval is cut at the edge, or it would shrink every bar.
   const range = {
-    min: Math.min(0.99, ...run.ratios.map((ratio) => ratio.min)),
-    max: Math.max(1.01, ...run.ratios.map((ratio) => ratio.max)),
+    min: Math.min(0.99, ...ratios.map((ratio) => ratio.min)),
+    max: Math.max(1.01, ...ratios.map((ratio) => ratio.max)),
   };
-  const chart = (peer, config) => {
-    const ratios = run.ratios.filter((ratio) => ratio.peer === peer && ratio.config === config);
-    const title = `Varve over ${engineName(peer)}${configs.length > 1 ? `: ${config}` : ""}`;
-    return ratioChart(title, ratios.map((ratio) => ratio.step), ratios, range);
-  };
+  const titleOf = ({ engine, peer, config }) =>
+    `${engineName(engine)} over ${engineName(peer)}${configs.length > 1 ? `: ${config}` : ""}`;
+  const groups = Map.groupBy(ratios, ({ engine, peer, config }) => JSON.stringify([engine, peer, config]));
+  return element("div.wide", panels([...groups.values()].map((own) =>
+    ratioChart(titleOf(own[0]), own.map((ratio) => ratio.step), own, range))));
+}
+
+function relativeRates() {
+  const ratios = run.ratios.filter((ratio) => !ratio.moves);
+  return ratios.length === 0 ? null : [
+    note("Right of 1× the first engine is faster. A bar is the median over pairs of turns, and its line the 99% confidence interval. A bar without a line is a single pair."),
+    ratioCharts(ratios),
+  ];
+}
+
+function versions() {
+  const ratios = run.ratios.filter((ratio) => ratio.moves);
+  const moves = ratios.flatMap((ratio) => ratio.moves.map((move) => ({ ...ratio, ...move })));
+  return ratios.length === 0 ? null : [
+    note("The rate of each version over that of the first one named, with its 99% confidence interval. Then the costs that moved."),
+    ratioCharts(ratios),
+    moves.length === 0 ? note("No cost moved.") : table([
+      { heading: "Version", kind: "name", of: (it) => engineName(it.engine) },
+      { heading: "Step", kind: "name", of: (it) => (configs.length > 1 ? `${it.config} ${it.step}` : it.step) },
+      { heading: "Rate", of: (it) => `${times(it.median)} ${it.verdict ?? ""}` },
+      { heading: "What moved", of: (it) => it.name },
+      { heading: "From", kind: "figure", of: (it) => number(it.before) },
+      { heading: "To", kind: "figure", of: (it) => number(it.after) },
+    ], moves),
+  ];
+}
+
+/** Each configuration of a sweep is named for its point, after an @. */
+function curves() {
+  const sweep = run.options.sweep;
+  if (!sweep) return null;
+  const swept = run.steps.filter((result) => !result.config.startsWith("baseline") && result.ops > 1);
+  const familyOf = (result) => result.config.split("@")[0];
+  const pointOf = (result) => result.config.split("@")[1];
+  const chart = (results, step, title, point, xAxis, yAxis) => lineChart(`${step}: ${title}`,
+    engines.map((engine) => ({
+      engine, points: results.filter((it) => it.engine === engine && it.step === step).map(point),
+    })), xAxis, yAxis, yAxis.format);
+  const charts = (results) => stepNames.flatMap((step) => (sweep.parameter === "offered-load"
+    ? PERCENTILES.slice(0, 2).map(([name, field]) => chart(results.filter((it) => it.offered_ops_per_sec), step,
+      `${name} latency by throughput`, (it) => [it.ops_per_sec, it[field]], { format: compactRate }, { type: "log", format: micros }))
+    : chart(results, step, `rate by ${sweep.parameter}`, (it) => [pointOf(it), it.ops_per_sec],
+      { type: "category", data: distinct(swept.map(pointOf)) }, { format: compactRate })));
   return [
-    note("Right of 1× Varve is faster. A bar is the median over the pairs of slices that ran in turn, and its line their range. A bar without a line is a single pair."),
-    element("div.wide", panels(engines.flatMap((peer) => configs.map((config) => chart(peer, config))))),
+    note("Each point has stores of its own. Under an offered load, a request is timed from when it was due."),
+    legend(engines),
+    tabs(distinct(swept.map(familyOf)), (family) => panels(charts(swept.filter((it) => familyOf(it) === family)))),
+  ];
+}
+
+function stores() {
+  const optionsOf = ({ set_up }) => element("details", element("summary", counted(Object.keys(set_up.options).length, "option")),
+    element("pre", Object.entries(set_up.options).map(([name, value]) => `${name}=${value}`).join("\n")));
+  const mostCached = ({ engine, config }) => Math.max(0, ...run.steps
+    .filter((it) => it.engine === engine && it.config === config).map((it) => it.cached_share));
+  return run.stores.length === 0 ? null : [
+    note("How each store really ran. Varve and RocksDB have the same memory, of which the cache gets what the memtables leave. RocksDB keeps its indexes and filters on top of that. Both double their threads of compaction while the run waits for it."),
+    table([
+      configs.length > 1 && { heading: "Configuration", kind: "name", of: (it) => it.config },
+      { heading: "Engine", kind: "name", of: (it) => engineName(it.engine) },
+      { heading: "Layout", of: (it) => it.set_up.layout },
+      { heading: "Compaction threads", kind: "figure", of: (it) => number(it.set_up.compaction_threads) },
+      { heading: "Most cached, over the data", kind: "figure", of: (it) => times(mostCached(it) || null) },
+      { heading: "Left out", of: (it) => it.set_up.left_out.join(", ") },
+      { heading: "In effect", of: optionsOf },
+    ].filter(Boolean), run.stores),
   ];
 }
 
 const rates = () => metricCharts([RATE]);
 
 const throughputOverTime = () => [
-  note("Operations a second in each interval of a store's own measured time. Dips are stalls."),
+  note("Operations a second in each interval of a store's own measured time. Dips are stalls. A step of short turns has a point for each turn."),
   ...lineCharts(
     (result) => result.ops > 1 ? result.interval_ops_per_sec.map((rate, i) => [(i + 1) * result.interval_seconds, rate]) : [],
-    { format: seconds }, { format: (rate) => COMPACT.format(rate) }, number),
+    { format: seconds }, { format: compactRate }, perSecond),
 ];
 
 const latency = () => [
@@ -155,21 +222,23 @@ const amplification = () => [
 function treeShape() {
   const shaped = run.steps.filter((result) => result.shape?.levels.length > 0);
   if (shaped.length === 0) return null;
-  const chart = ({ engine, config, shape }) => {
-    const rows = new Map(shape.levels.map((level) => [`L${level.level}`, level]));
+  const sizes = ({ shape }) => [shape.blob_bytes, ...shape.levels.map((level) => level.bytes)];
+  const chart = ({ engine, config, shape }, _, all) => {
+    const rows = new Map(shape.levels.map((level) => [`level ${level.level}`, level]));
+    const scale = { max: Math.max(...all.flatMap(sizes)), margins: { left: 64, right: 200 } };
     if (shape.blob_bytes > 0) rows.set("blobs", { bytes: shape.blob_bytes });
     const label = (size, row) => {
       const { runs, files } = rows.get(row);
       return runs ? `${bytes(size)}, ${counted(runs, "run")}, ${counted(files, "file")}` : bytes(size);
     };
     const title = engineName(engine) + (configs.length > 1 ? `: ${config}` : "");
-    return barChart(title, [...rows.keys()], [engine], (row) => rows.get(row).bytes, label);
+    return barChart(title, [...rows.keys()], [engine], (row) => rows.get(row).bytes, label, scale);
   };
   const after = (step) => shaped.filter((result) => result.step === step);
   const steps = distinct(shaped.map((result) => result.step));
   const lastWithMostStores = steps.reduce((a, b) => (after(b).length >= after(a).length ? b : a));
   return [
-    note("The levels that held data after a step. A read may have to look at every run."),
+    note("The levels that held data after a step, all on one scale. Level 0 takes the flushes. Both engines fill the others from the last upwards, which is 15 in Varve and usually 6 in RocksDB. A read may have to look at every run."),
     tabs(steps, (step) => element("div.wide", panels(after(step).map(chart))), lastWithMostStores),
   ];
 }

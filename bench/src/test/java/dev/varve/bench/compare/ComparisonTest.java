@@ -1,10 +1,10 @@
 package dev.varve.bench.compare;
 
-import static dev.varve.bench.compare.Change.Verdict.FASTER;
-import static dev.varve.bench.compare.Change.Verdict.NOISE;
-import static dev.varve.bench.compare.Change.Verdict.PACED;
-import static dev.varve.bench.compare.Change.Verdict.REGRESSION;
-import static dev.varve.bench.compare.Change.Verdict.SAME;
+import static dev.varve.bench.compare.Change.Outcome.FASTER;
+import static dev.varve.bench.compare.Change.Outcome.PACED;
+import static dev.varve.bench.compare.Change.Outcome.REGRESSION;
+import static dev.varve.bench.compare.Change.Outcome.SAME;
+import static dev.varve.bench.compare.Change.Outcome.UNDECIDED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -33,8 +33,8 @@ class ComparisonTest {
     MadeUpRun steady = get(99, 100, 101, 100);
 
     assertThat(verdict(steady, get(79, 80, 81, 80))).isEqualTo(REGRESSION);
-    assertThat(verdict(steady, get(50, 110, 60, 100))).isEqualTo(NOISE);
-    assertThat(verdict(steady, get(96, 96, 96, 96))).isEqualTo(SAME);
+    assertThat(verdict(steady, get(50, 110, 60, 100))).isEqualTo(UNDECIDED);
+    assertThat(verdict(steady, get(98, 98, 98, 98))).isEqualTo(SAME);
     assertThat(verdict(steady, get(119, 120, 121, 120))).isEqualTo(FASTER);
   }
 
@@ -61,7 +61,9 @@ class ComparisonTest {
     Version next = version(get(85, 85), get(110, 110), get(70, 70));
 
     assertThat(verdict(get(100, 100), get(85, 85))).isEqualTo(REGRESSION);
-    assertThat(compare(base, next).changes().values()).map(Change::verdict).containsExactly(NOISE);
+    assertThat(compare(base, next).changes().values())
+        .map(Change::verdict)
+        .containsExactly(UNDECIDED);
   }
 
   @Test
@@ -80,18 +82,25 @@ class ComparisonTest {
     MadeUpRun base = get(100).with("interval_ops_per_sec", rates);
     rates.set(interval, 0);
 
-    assertThat(verdict(base, get(83).with("interval_ops_per_sec", rates))).isEqualTo(NOISE);
+    assertThat(verdict(base, get(83).with("interval_ops_per_sec", rates))).isEqualTo(UNDECIDED);
   }
 
   @Test
-  void aStepOfOneSampleBorrowsTheNoiseOfTheOthersOrIsTakenAtItsWord() {
+  void aStepOfOneSampleBorrowsTheNoiseOfTheOthersOrIsUndecided() {
     MadeUpRun base = get(100);
     MadeUpRun next = get(80);
-    assertThat(verdict(base, next)).isEqualTo(REGRESSION);
+    assertThat(verdict(base, next)).isEqualTo(UNDECIDED);
 
-    base.step("varve", "scan", 80, 120, 90, 110);
-    next.step("varve", "scan", 80, 120, 90, 110);
-    assertThat(verdict(base, next)).isEqualTo(NOISE);
+    base.step("varve", "scan", 99, 101, 100, 100);
+    next.step("varve", "scan", 99, 101, 100, 100);
+    assertThat(verdict(base, next)).isEqualTo(REGRESSION);
+  }
+
+  @Test
+  void aWideMarginIsNotTheSameAndAQuickRunDecidesNothing() {
+    assertThat(verdict(get(99, 101), get(40, 154))).isEqualTo(UNDECIDED);
+    assertThat(verdict(get(100, 100), get(50, 50).having("options.quick", true)))
+        .isEqualTo(UNDECIDED);
   }
 
   @Test
@@ -181,7 +190,7 @@ class ComparisonTest {
     return new MadeUpRun("plain").step("varve", "get", slices);
   }
 
-  private static Change.Verdict verdict(MadeUpRun base, MadeUpRun next) {
+  private static Change.Outcome verdict(MadeUpRun base, MadeUpRun next) {
     return compare(version(base), version(next)).changes().values().iterator().next().verdict();
   }
 

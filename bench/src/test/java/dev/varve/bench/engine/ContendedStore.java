@@ -89,7 +89,7 @@ interface ContendedStore extends AutoCloseable {
       RocksDB.loadLibrary();
       EngineSettings settings =
           new EngineSettings(CACHE_BYTES, ReadMode.BUFFERED, Compression.LZ4, durability);
-      org.rocksdb.Options options = new RocksDbTuning(settings, false).options();
+      org.rocksdb.Options options = new RocksDbOptions(settings, false).options();
       db =
           transacts
               ? OptimisticTransactionDB.open(options, folder.toString())

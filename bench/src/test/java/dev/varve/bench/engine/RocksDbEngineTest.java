@@ -1,8 +1,10 @@
 package dev.varve.bench.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.varve.bench.BenchException;
 import dev.varve.bench.meter.Counter;
 import dev.varve.options.Compression;
 import dev.varve.options.Durability;
@@ -13,10 +15,13 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Reads back from RocksDB's own files that it runs as documented. */
 class RocksDbEngineTest {
@@ -35,6 +40,7 @@ class RocksDbEngineTest {
             "write_buffer_size=67108864",
             "max_write_buffer_number=4",
             "max_background_jobs=2",
+            "max_background_compactions=1",
             "cache_index_and_filter_blocks=false",
             "data_block_index_type=kDataBlockBinaryAndHash",
             "block_restart_interval=4",
@@ -48,7 +54,7 @@ class RocksDbEngineTest {
             "avoid_unnecessary_blocking_io=true",
             "recycle_log_file_num=4");
     assertThat(newest("LOG"))
-        .contains("block_cache_name: FixedHyperClockCache", "capacity : 67108864");
+        .contains("block_cache_name: FixedHyperClockCache", "capacity : 335544320");
   }
 
   @Test
@@ -85,7 +91,7 @@ class RocksDbEngineTest {
     assertThat(newest("OPTIONS-"))
         .contains("target_file_size_base=67108864", "max_bytes_for_level_base=268435456");
     assertThat(newest("LOG"))
-        .contains("capacity : 1048576")
+        .contains("capacity : 17825792")
         .anyMatch(line -> line.endsWith("Options.row_cache: 1048576"));
   }
 
@@ -136,6 +142,48 @@ class RocksDbEngineTest {
       engine.compactRecent();
     }
     assertThat(newest("LOG")).anyMatch(line -> line.contains("files[0 0 0 0 0 0 1]"));
+  }
+
+  @Test
+  void itsOwnOptionsOverrideTheTuningAndThoseThatItLacksAreLeftOut() {
+    Map<String, String> own =
+        Map.of(
+            "block_size",
+            "4096",
+            "checksum",
+            "kCRC32c",
+            "compaction_style",
+            "kCompactionStyleUniversal",
+            "max_open_files",
+            "77",
+            "no_such_option",
+            "1");
+    try (Engine engine =
+        EngineKind.ROCKSDB.open(folder, settings(Durability.PROCESS_CRASH).withOptions(own))) {
+      StoreSetUp setUp = engine.setUp();
+
+      assertThat(setUp.leftOut()).containsExactly("no_such_option");
+      assertThat(setUp.layout()).isEqualTo("universal");
+      own.forEach((name, value) ->
+          assertThat(setUp.options().get(name))
+              .isEqualTo(setUp.leftOut().contains(name) ? null : value));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ROCKSDB, block_size",
+    "ROCKSDB, max_open_files",
+    "ROCKSDB, compression",
+    "VARVE, block_bytes",
+    "VARVE, aligned_blocks"
+  })
+  void aBadValueIsNamed(EngineKind kind, String name) {
+    EngineSettings settings = settings(Durability.PROCESS_CRASH).withOptions(Map.of(name, "lots"));
+
+    assertThatExceptionOfType(BenchException.class)
+        .isThrownBy(() -> kind.open(folder, settings))
+        .withMessageContaining(name + " cannot be 'lots'");
   }
 
   private Engine open(Durability durability) {

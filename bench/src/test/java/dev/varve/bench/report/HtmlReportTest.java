@@ -28,12 +28,17 @@ class HtmlReportTest {
   private static final String READER =
       """
       <script>
-      const seen = { text: [], drawn: [], blank: 0 };
+      const seen = { text: [], drawn: [], blank: 0, cut: [] };
       const look = () => {
         seen.text.push(document.body.innerText);
         for (const figure of document.querySelectorAll("figure")) {
           const labels = [...figure.querySelectorAll("svg text")].map((it) => it.textContent);
           seen.drawn.push([figure.closest("section").id, figure.firstChild.textContent, ...labels].join("|"));
+          const frame = figure.querySelector("svg").getBoundingClientRect();
+          for (const text of figure.querySelectorAll("svg text")) {
+            const box = text.getBoundingClientRect();
+            if (box.left < frame.left || box.right > frame.right || box.bottom > frame.bottom) seen.cut.push(text.textContent);
+          }
           seen.blank += figure.querySelector("svg path") ? 0 : 1;
         }
       };
@@ -49,7 +54,13 @@ class HtmlReportTest {
       """;
 
   record Seen(
-      String text, List<String> drawn, int blank, String label, String notices, int links) {}
+      String text,
+      List<String> drawn,
+      int blank,
+      List<String> cut,
+      String label,
+      String notices,
+      int links) {}
 
   @TempDir Path folder;
 
@@ -59,16 +70,19 @@ class HtmlReportTest {
         new Finding(
             "efficiency",
             "plain",
-            Map.of("varve", Finding.Figure.of(0.91)),
+            "get",
+            Finding.Kind.PUBLISHED,
+            Map.of("varve", Figure.of(0.91)),
             null,
             "published: 0.84",
-            true);
+            null,
+            null);
     Results results =
         new MadeUpRun("plain")
             .having("label", LABEL)
             .having("options.keys_from", LABEL)
-            .step("varve", "get", 300, 600)
-            .step("rocksdb", "get", 100, 100)
+            .step("varve", "get", 400, 450, 500)
+            .step("rocksdb", "get", 100, 100, 100)
             .results()
             .withFindings(List.of(finding));
 
@@ -80,7 +94,7 @@ class HtmlReportTest {
         .containsPattern("Missing in this run: .*Device reads per operation");
     assertThat(String.join("\n", page.drawn()))
         .containsPattern("relative-qps\\|Varve over RocksDB.*4\\.50×")
-        .containsPattern("throughput-over-time\\|get.*600")
+        .containsPattern("throughput-over-time\\|get.*500/s")
         .containsPattern("latency\\|get.*p99")
         .containsPattern("cpu-and-io\\|CPU per operation.*3\\.14 µs")
         .containsPattern("amplification\\|Write amplification.*4\\.00×")
@@ -94,7 +108,7 @@ class HtmlReportTest {
         new MadeUpRun("first")
             .having("complete", false)
             .step("varve", "get", 300, 600)
-            .step("lmdb", "get", 700, 900)
+            .step("lmdb", "get", 700, 1400)
             .config(LABEL)
             .step("varve", "put", 10, 20)
             .with("shape", null)
@@ -106,6 +120,25 @@ class HtmlReportTest {
     assertThat(page.drawn())
         .anyMatch(chart -> chart.startsWith("throughput-over-time|put"))
         .anyMatch(chart -> chart.startsWith("rates|put") && chart.contains(LABEL));
+  }
+
+  @Test
+  void aSweepOfVersionsOnABusyMachineHasCurvesAndNoLabelIsCut() throws Exception {
+    String step = "revrangewhilewriting-and-then-some";
+    MadeUpRun run =
+        new MadeUpRun("plain@1")
+            .having("options.sweep", Map.of("parameter", "threads"))
+            .having("load", Map.of("busy", "the load was 6.9"));
+    run.step("varve", step, 100, 100).step("varve@" + LABEL, step, 50, 50).config("plain@4");
+    run.step("varve", step, 400, 400).step("varve@" + LABEL, step, 300, 300);
+
+    Seen page = open(run.results());
+
+    assertThat(page.text()).contains("The machine was busy", "the load was 6.9", "behind in 2");
+    assertThat(String.join("\n", page.drawn()))
+        .containsPattern("curves\\|" + step + ": rate by threads.*400/s")
+        .containsPattern("versions\\|.*0\\.50× slower")
+        .containsPattern("rates\\|" + step + ": Operations a second.*300/s");
   }
 
   private Seen open(Results results) throws Exception {
@@ -148,6 +181,7 @@ class HtmlReportTest {
         new Gson()
             .fromJson(new String(Base64.getDecoder().decode(encoded.group(1)), UTF_8), Seen.class);
     assertThat(seen.blank()).as("charts with nothing drawn").isZero();
+    assertThat(seen.cut()).as("labels that reach beyond their chart").isEmpty();
     assertThat(seen.links()).as("elements that load something").isZero();
     return seen;
   }

@@ -3,6 +3,7 @@ package dev.varve.bench.report;
 import com.google.gson.Gson;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.varve.bench.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +14,7 @@ import java.util.List;
 public final class MadeUpRun {
   private static final String RUN =
       """
-      {"complete": true, "configs": [], "steps": [], "ratios": [], "findings": [],
+      {"complete": true, "configs": [], "stores": [], "steps": [], "ratios": [], "findings": [],
        "environment": {"cpu": "some CPU", "cores": 2, "engines": {"varve": {"version": "1"}}},
        "options": {"suite": "sequence", "setup": "cached", "threads": 1, "seed": 7}}
       """;
@@ -67,6 +68,11 @@ public final class MadeUpRun {
     return this;
   }
 
+  /** Gives the latest step the same CPU per operation in two slices. */
+  public MadeUpRun cpu(double micros) {
+    return with("cpu_us_per_op", micros).with("slice_cpu_us_per_op", List.of(micros, micros));
+  }
+
   /** Sets a field of the run, named as in {@code options.threads}. */
   public MadeUpRun having(String field, Object value) {
     set(run, field, value);
@@ -74,7 +80,8 @@ public final class MadeUpRun {
   }
 
   public Results results() {
-    run.add("ratios", new Gson().toJsonTree(Ratio.allOf(Results.fromJson(run.toString()).steps())));
+    Results bare = Results.fromJson(run.toString());
+    run.add("ratios", Json.GSON.toJsonTree(Ratio.allOf(bare.steps(), !bare.options().quick())));
     return Results.fromJson(run.toString());
   }
 

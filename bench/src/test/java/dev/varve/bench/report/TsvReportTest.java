@@ -49,11 +49,21 @@ class TsvReportTest {
 
   @Test
   void eachFindingIsALineOfItsOwnFile() {
-    Map<String, Finding.Figure> figures = Map.of("varve", Finding.Figure.of(450));
+    Map<String, Figure> figures = Map.of("varve", Figure.of(450));
     List<Finding> findings =
         List.of(
-            new Finding("rate", "plain", figures, new Finding.Figure(4.5, 3.0, 6.0), "5x", false),
-            new Finding("size", "plain", Map.of(), null, "", null));
+            new Finding(
+                "rate",
+                "plain",
+                "get",
+                Finding.Kind.TARGET,
+                figures,
+                new Figure(4.5, 3.0, 6.0, 4.0, 4.9),
+                "5x",
+                false,
+                Verdict.MISSED),
+            new Finding(
+                "size", "plain", "get", Finding.Kind.TARGET, Map.of(), null, "", null, null));
 
     assertThat(TsvReport.renderFindings(run.results().withFindings(findings)).lines())
         .containsExactly(

@@ -8,6 +8,7 @@ import dev.varve.bench.worker.Sample;
 import dev.varve.bench.worker.StepRunner;
 import dev.varve.bench.worker.Turn;
 import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.Reads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -49,7 +50,7 @@ final class LocalStore implements Contender, AutoCloseable {
 
   @Override
   public void checkRows() {
-    runner.checkRows();
+    runner.checkRows(Reads::checkAll);
   }
 
   @Override

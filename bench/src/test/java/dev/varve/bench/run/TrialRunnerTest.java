@@ -5,19 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.varve.bench.BenchException;
 import dev.varve.bench.engine.Client;
-import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Suite;
 import dev.varve.bench.suite.Trial;
 import dev.varve.bench.workload.Dataset;
+import dev.varve.bench.workload.Workload;
 import dev.varve.bench.workload.Writes;
+import dev.varve.bench.workload.Ycsb;
 import dev.varve.options.Durability;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TrialRunnerTest {
   private static final int ROWS = 50;
-  private static final List<EngineKind> VARVE = List.of(EngineKind.VARVE);
+  private static final List<String> VARVE = List.of("varve");
 
   private final List<String> turns = new ArrayList<>();
   @TempDir Path folder;
@@ -61,7 +64,9 @@ class TrialRunnerTest {
         new LocalStore(folder, options.trials().getFirst().configs().getFirst(), turns)) {
       TrialRunner runner = runner(options, store);
 
-      runner.run(new Step.Write("all-but-one", Writes::sequential, 1, (ROWS - 1.0) / ROWS, true));
+      runner.run(
+          new Step.Write(
+              "all-but-one", Writes::sequential, 1, (ROWS - 1.0) / ROWS, true, 1, false));
 
       assertThatExceptionOfType(BenchException.class)
           .isThrownBy(runner::checkRows)
@@ -87,10 +92,72 @@ class TrialRunnerTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "fillseq, 0, 3",
+    "fillseq, 4, 5",
+    "fillseq, 99, 9",
+    "readrandom, 99, 9",
+    "overwritesome, 99, 3"
+  })
+  void aStepGoesOnWhileItIsUndecidedUnlessThatWouldChangeTheTree(
+      String step, int pairsNeeded, int pairsRun) throws IOException {
+    RunOptions options = TinyRun.of(Suite.SEQUENCE, ROWS, VARVE, step);
+    Trial trial = options.trials().getFirst();
+    try (LocalStore store = new LocalStore(folder, trial.configs().getFirst(), turns)) {
+      TrialRunner runner =
+          runner(options, soFar -> soFar.getFirst().sliceOpsPerSec().size() < pairsNeeded, store);
+      List<StepResult> last = List.of();
+      for (Step each : trial.steps()) {
+        last = runner.run(each);
+      }
+
+      assertThat(last.getFirst().sliceOpsPerSec()).hasSize(pairsRun);
+    }
+  }
+
+  @Test
+  void ycsbReadsItsInsertsAndMissesOneThatIsLost() throws IOException {
+    RunOptions options = TinyRun.of(Suite.YCSB, ROWS, VARVE);
+    Trial trial = options.trials().getFirst();
+    try (LocalStore store = new LocalStore(folder, trial.configs().getFirst(), turns)) {
+      TrialRunner runner = runner(options, store);
+      for (Step step : trial.steps()) {
+        runner.run(step);
+      }
+      Workload inserts = Ycsb::inserts;
+      runner.run(new Step.Write("inserts", inserts, 4, 3, false, 1, false));
+      runner.checkRows();
+
+      Workload forgetful = (_, dataset, random) -> Ycsb.inserts(mock(), dataset, random);
+      runner.run(new Step.Write("lost", forgetful, 1, 1.0 / ROWS, false, 1, false));
+      assertThatExceptionOfType(BenchException.class)
+          .isThrownBy(runner::checkRows)
+          .withMessageContaining("rows, not");
+    }
+  }
+
+  /** It drops every write. */
+  private static Client mock() {
+    return (Client)
+        Proxy.newProxyInstance(
+            Client.class.getClassLoader(), new Class<?>[] {Client.class}, (_, _, _) -> null);
+  }
+
   private static TrialRunner runner(RunOptions options, Contender... stores) {
+    return runner(options, _ -> false, stores);
+  }
+
+  private static TrialRunner runner(
+      RunOptions options, Predicate<List<StepResult>> isUndecided, Contender... stores) {
     List<Trial> trials = options.trials();
     return new TrialRunner(
-        options, trials.getFirst(), List.of(stores), null, new Progress(_ -> {}, trials));
+        options,
+        trials.getFirst(),
+        List.of(stores),
+        null,
+        new Progress(_ -> {}, trials),
+        isUndecided);
   }
 
   private static void put(LocalStore store, int row, int valueOf) {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.bench.BenchException;
-import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Suite;
@@ -19,11 +18,20 @@ class WrongAnswerTest {
   @Test
   void aRowThatIsNotThereFailsTheStepWithItsEngineAndCause(@TempDir Path folder)
       throws IOException {
-    RunOptions options = TinyRun.of(Suite.SEQUENCE, 1, List.of(EngineKind.VARVE));
+    RunOptions options = TinyRun.of(Suite.SEQUENCE, 1, List.of("varve"));
     Step read = options.trials().getFirst().step("readrandom");
 
     try (Workspace workspace = new Workspace(folder, options.trials())) {
-      RemoteStore unloaded = new Lineup(workspace, options, 0, null).stores().getFirst();
+      RemoteStore unloaded =
+          new Lineup(
+                  workspace,
+                  options,
+                  0,
+                  null,
+                  new EngineJars(List.of(), options.engines()),
+                  _ -> {})
+              .stores()
+              .getFirst();
       assertThatThrownBy(() -> unloaded.measure(read, new Turn(List.of(1L), 1, 0, 1)))
           .isInstanceOf(BenchException.class)
           .hasMessage("varve failed while running readrandom: row 0 is missing");

@@ -1,14 +1,10 @@
-package dev.varve.bench.summary;
+package dev.varve.bench.suite;
 
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.report.Figures;
 import dev.varve.bench.report.Finding;
 import dev.varve.bench.report.Results;
 import dev.varve.bench.report.StepResult;
-import dev.varve.bench.suite.Configuration;
-import dev.varve.bench.suite.Step;
-import dev.varve.bench.suite.Suite;
-import dev.varve.bench.suite.Trial;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +23,7 @@ public final class Summary {
 
   public static List<Finding> of(Results results) {
     Sheet sheet = new Sheet(results);
-    switch (results.options().suite()) {
-      case SEQUENCE -> SequenceSummary.fill(sheet);
-      case IO_EFFICIENCY -> IoEfficiencySummary.fill(sheet);
-      case READ_MODES -> ReadModesSummary.fill(sheet);
-      case FORESTDB -> ForestDbSummary.fill(sheet);
-      case INSERT -> InsertSummary.fill(sheet);
-      case CPU -> CpuSummary.fill(sheet);
-      case COMPACTION -> CompactionSummary.fill(sheet);
-      case SPEED -> SpeedSummary.fill(sheet);
-    }
+    results.options().suite().experiment().addFindings(sheet);
     Sheet checks = new Sheet(results);
     for (Trial trial : results.options().trials()) {
       trial.configs().forEach(config -> trial.steps().forEach(step -> check(checks, config, step)));

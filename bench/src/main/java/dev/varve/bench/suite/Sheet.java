@@ -1,17 +1,19 @@
-package dev.varve.bench.summary;
+package dev.varve.bench.suite;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.report.Figure;
 import dev.varve.bench.report.Finding;
-import dev.varve.bench.report.Finding.Figure;
 import dev.varve.bench.report.Ratio;
 import dev.varve.bench.report.Results;
 import dev.varve.bench.report.StepResult;
+import dev.varve.bench.report.Verdict;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -89,8 +91,7 @@ final class Sheet {
     return rowOfFigures(
         measure,
         paired,
-        ours ->
-            Figure.of(Ratio.of(ours, results.find(ours.engine(), baseConfig, step).orElseThrow())));
+        ours -> Ratio.ofRates(ours, results.find(ours.engine(), baseConfig, step).orElseThrow()));
   }
 
   static @Nullable Double scaled(@Nullable Number value, double unit) {
@@ -131,18 +132,23 @@ final class Sheet {
       return this;
     }
 
-    /** The same for rates, as the median over pairs of slices. */
+    /** The same for rates, as the median over pairs of turns. */
     Row overPeerInPairs() {
-      return inPairs(ROCKSDB, Ratio::of);
+      return inPairs(ROCKSDB, StepResult::sliceOpsPerSec);
     }
 
-    /** Adds a median over the pairs of Varve and any other engine. */
-    Row inPairs(String peer, BiFunction<StepResult, StepResult, @Nullable Ratio> ratioOf) {
+    /**
+     * Adds a median over the pairs of Varve and any other engine. Timings need this for a verdict.
+     */
+    Row inPairs(String peer, Function<StepResult, @Nullable List<Double>> samplesOf) {
+      List<Double> ours = resultOf(VARVE).map(samplesOf).orElse(null);
+      List<Double> theirs = resultOf(peer).map(samplesOf).orElse(null);
+      // A difference can be negative by chance, and a ratio to that would pass for a small one.
+      boolean hasRatio = ours != null && theirs != null && theirs.stream().allMatch(it -> it > 0);
       ratio =
-          resultOf(VARVE)
-              .flatMap(ours -> resultOf(peer).map(theirs -> ratioOf.apply(ours, theirs)))
-              .map(Figure::of)
-              .orElse(null);
+          hasRatio
+              ? Figure.ofSamples(Figure.quotients(requireNonNull(ours), requireNonNull(theirs)))
+              : null;
       isRatio = true;
       return this;
     }
@@ -153,28 +159,49 @@ final class Sheet {
 
     /** Ends the finding with what was published or predicted, if anything. */
     void beside(String reference) {
-      add(reference, null);
+      add(Finding.Kind.PUBLISHED, reference, null);
+    }
+
+    /** Ends a finding that goes with the targets, and has none itself. */
+    void explaining(String remark) {
+      add(Finding.Kind.TARGET, remark, null);
     }
 
     /** Ends the finding with a target for its ratio, or else for Varve's figure. */
     void target(String reference, DoublePredicate isMet) {
       Figure judged = isRatio ? ratio : figures.get(VARVE);
-      add(reference, judged == null ? null : isMet.test(judged.value()));
+      boolean isJudged = judged != null && !results.options().quick();
+      add(
+          Finding.Kind.TARGET,
+          reference,
+          isJudged ? Verdict.ofTarget(requireNonNull(judged), isMet) : null);
     }
 
     /** Ends the finding with a condition that every engine's figure must meet. */
     void check(String reference, DoublePredicate holds) {
+      boolean isMet = figures.values().stream().mapToDouble(Figure::value).allMatch(holds);
       add(
+          Finding.Kind.CHECK,
           reference,
-          figures.isEmpty()
-              ? null
-              : figures.values().stream().mapToDouble(Figure::value).allMatch(holds));
+          figures.isEmpty() ? null : isMet ? Verdict.MET : Verdict.MISSED);
     }
 
-    private void add(String reference, @Nullable Boolean met) {
+    private void add(Finding.Kind kind, String reference, @Nullable Verdict verdict) {
       if (!steps.isEmpty()) {
+        StepResult first = steps.getFirst();
+        Boolean met =
+            (verdict == null || verdict == Verdict.UNDECIDED) ? null : (verdict == Verdict.MET);
         findings.add(
-            new Finding(measure, steps.getFirst().config(), figures, ratio, reference, met));
+            new Finding(
+                measure,
+                first.config(),
+                first.step(),
+                kind,
+                figures,
+                ratio,
+                reference,
+                met,
+                verdict));
       }
     }
   }

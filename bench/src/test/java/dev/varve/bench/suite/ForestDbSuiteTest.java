@@ -1,13 +1,13 @@
-package dev.varve.bench.summary;
+package dev.varve.bench.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.bench.report.Finding;
+import dev.varve.bench.report.Figure;
 import dev.varve.bench.report.MadeUpRun;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class ForestDbSummaryTest {
+class ForestDbSuiteTest {
   /** The kernel charges a process for the whole of a piece of the page cache that it dirties. */
   @Test
   void whatIsWrittenIsWhatTheDeviceSaw() {
@@ -17,9 +17,9 @@ class ForestDbSummaryTest {
     run.step("rocksdb", "ows.1", 1).with("per_op.process_write_bytes", 4000);
     Sheet sheet = new Sheet(run.results());
 
-    ForestDbSummary.fill(sheet);
+    new ForestDbSuite().addFindings(sheet);
 
-    Map<String, Finding.Figure> figures = sheet.findings().getFirst().figures();
+    Map<String, Figure> figures = sheet.findings().getFirst().figures();
     assertThat(figures.get("varve").value()).isEqualTo(5);
     assertThat(figures).doesNotContainKey("rocksdb");
   }

@@ -1,9 +1,9 @@
-package dev.varve.bench.summary;
+package dev.varve.bench.suite;
 
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.Shape;
 import dev.varve.bench.meter.Counter;
-import dev.varve.bench.report.Ratio;
+import dev.varve.bench.report.Figure;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.worker.Searches;
 import dev.varve.bench.workload.DealtRuns;
@@ -13,7 +13,7 @@ import java.util.function.DoublePredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Varve's targets against tuned RocksDB, in the order of the table that shows them. */
-final class SpeedSummary {
+final class SpeedTargets {
   private static final double BLOCK_BYTES = 8192;
 
   /** A bound on a figure, in words and as a test. */
@@ -40,12 +40,12 @@ final class SpeedSummary {
 
   private final Sheet sheet;
 
-  private SpeedSummary(Sheet sheet) {
+  private SpeedTargets(Sheet sheet) {
     this.sheet = sheet;
   }
 
   static void fill(Sheet sheet) {
-    SpeedSummary table = new SpeedSummary(sheet);
+    SpeedTargets table = new SpeedTargets(sheet);
     table.cachedReads();
     table.writes();
     table.coldReads();
@@ -78,7 +78,7 @@ final class SpeedSummary {
         target.judge(
             sheet
                 .row(write + ": CPU us", results, StepResult::cpuUsPerOp)
-                .inPairs(Sheet.ROCKSDB, Ratio::ofCpu));
+                .inPairs(Sheet.ROCKSDB, StepResult::sliceCpuUsPerOp));
       }
     }
     rate("syncwrite.1", 1);
@@ -103,20 +103,20 @@ final class SpeedSummary {
     Target.atLeast(0.9, "")
         .judge(
             sheet.rowOfFigures(
-                get + ": efficiency", results, it -> IoEfficiencySummary.efficiency(it, baseline)));
+                get + ": efficiency", results, it -> IoEfficiencySuite.efficiency(it, baseline)));
     sheet
         .row(
             get + ": CPU us above " + baseline.engine(),
             results,
-            it -> IoEfficiencySummary.addedCpuMicros(it, baseline))
-        .overPeer()
+            it -> IoEfficiencySuite.addedCpuMicros(it, baseline))
+        .inPairs(Sheet.ROCKSDB, it -> IoEfficiencySuite.addedCpuInSlices(it, baseline))
         .target("at most 1/3x", ratio -> ratio <= 1.0 / 3);
     Target.atMost(1.02, "")
-        .judge(sheet.row(get + ": reads per get", results, IoEfficiencySummary::readsPerQuery));
+        .judge(sheet.row(get + ": reads per get", results, IoEfficiencySuite::readsPerQuery));
   }
 
   private void costs() {
-    figure("mergedscan", "comparisons per row", SpeedSummary::comparisons, Target.atMost(1.38, ""));
+    figure("mergedscan", "comparisons per row", SpeedTargets::comparisons, Target.atMost(1.38, ""));
     for (String step : List.of("compact", "overwriteandwait")) {
       for (List<StepResult> results : columns(step)) {
         Target.atMost(1.05, "x")
@@ -139,21 +139,31 @@ final class SpeedSummary {
 
   private void growth() {
     for (String step : List.of("growth.load", "growth.get", "growth.range")) {
-      growthOf(step, "CPU", StepResult::cpuUsPerOp);
+      Target.atMost(1, "x")
+          .judge(
+              growthOf(step, "CPU", StepResult::cpuUsPerOp)
+                  .inPairs(Sheet.ROCKSDB, this::growthOfCpuInSlices));
     }
-    growthOf("growth.get", "resident memory", result -> Sheet.scaled(result.peakRssBytes(), 1));
+    Target.atMost(1, "x")
+        .judge(
+            growthOf(
+                    "growth.get",
+                    "resident memory",
+                    result -> Sheet.scaled(result.peakRssBytes(), 1))
+                .overPeer());
     sheet
-        .row(
+        .rowOfFigures(
             "growth.open: CPU seconds",
             sheet.steps("tenfold.large", "growth.open"),
-            result -> result.total(Counter.CPU_SECONDS))
+            it ->
+                it.sliceCpuUsPerOp() == null
+                    ? null
+                    : Figure.ofSamples(it.sliceCpuUsPerOp()).times(1e-6))
         .target("below 1", seconds -> seconds < 1);
   }
 
-  /**
-   * Each engine's figure at ten times the rows over its figure before, and Varve's over the peer's.
-   */
-  private void growthOf(String step, String name, Sheet.Metric metric) {
+  /** Each engine's figure at ten times the rows over its figure before. */
+  private Sheet.Row growthOf(String step, String name, Sheet.Metric metric) {
     Sheet.Metric factor =
         large ->
             sheet
@@ -162,8 +172,19 @@ final class SpeedSummary {
                 .map(small -> Sheet.quotient(metric.of(large), metric.of(small)))
                 .orElse(null);
     List<StepResult> results = sheet.steps("tenfold.large", step);
-    Target.atMost(1, "x")
-        .judge(sheet.row(step + ": growth of " + name, results, factor).overPeer());
+    return sheet.row(step + ": growth of " + name, results, factor);
+  }
+
+  private @Nullable List<Double> growthOfCpuInSlices(StepResult large) {
+    List<Double> after = large.sliceCpuUsPerOp();
+    return after == null
+        ? null
+        : sheet
+            .results()
+            .find(large.engine(), "tenfold.small", large.step())
+            .map(StepResult::sliceCpuUsPerOp)
+            .map(before -> Figure.quotients(after, before))
+            .orElse(null);
   }
 
   private void rate(String step, double factor) {
@@ -179,7 +200,7 @@ final class SpeedSummary {
         Target.AHEAD.judge(
             sheet
                 .row(step + ": rate over " + name, results, StepResult::opsPerSec)
-                .inPairs(peer.label(), Ratio::of));
+                .inPairs(peer.label(), StepResult::sliceOpsPerSec));
       }
     }
   }

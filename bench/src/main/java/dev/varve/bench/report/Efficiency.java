@@ -1,4 +1,4 @@
-package dev.varve.bench.compare;
+package dev.varve.bench.report;
 
 import static dev.varve.bench.meter.Counter.COMPACTION_CPU_SECONDS;
 import static dev.varve.bench.meter.Counter.COMPACTION_SECONDS;
@@ -11,10 +11,11 @@ import static dev.varve.bench.meter.Counter.PROCESS_READ_CALLS;
 import static dev.varve.bench.meter.Counter.STALL_SECONDS;
 import static dev.varve.bench.meter.Counter.SYSTEM_CPU_SECONDS;
 import static dev.varve.bench.meter.Counter.USER_CPU_SECONDS;
+import static java.util.Comparator.comparingDouble;
 
 import dev.varve.bench.engine.Shape;
 import dev.varve.bench.meter.Counter;
-import dev.varve.bench.report.StepResult;
+import dev.varve.bench.text.TextTable;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
@@ -28,8 +29,13 @@ import org.jspecify.annotations.Nullable;
  * @param unit what the figure is divided by to suit its name
  * @param negligible a difference, in that unit, that explains nothing
  */
-record Efficiency(
+public record Efficiency(
     String name, Function<StepResult, @Nullable Number> figure, double unit, double negligible) {
+  private static final double MOVE_WITH_RATE = 1.05;
+
+  /** Where the rate did not move, a cost is listed only if it stands out. */
+  private static final double MOVE_ALONE = 2;
+
   private static final double KIB = 1 << 10;
   private static final double MIB = 1 << 20;
 
@@ -38,7 +44,7 @@ record Efficiency(
 
   private static final double MIN_COMPACTION_SECONDS = 0.1;
 
-  static final List<Efficiency> ALL =
+  private static final List<Efficiency> ALL =
       List.of(
           perOp("user CPU us/op", USER_CPU_SECONDS, 1e-6, 0.05),
           perOp("system CPU us/op", SYSTEM_CPU_SECONDS, 1e-6, 0.2),
@@ -63,15 +69,40 @@ record Efficiency(
           new Efficiency("peak RSS MiB", StepResult::peakRssBytes, MIB, 32));
 
   /** A figure that changed. */
-  record Move(String name, double before, double after) {
+  public record Move(String name, double before, double after) {
     /** How far it moved, whichever way: 1 or more. */
     double factor() {
       return Math.max(before, after) / Math.min(before, after);
     }
   }
 
+  /** The figures that changed between repeats of a step, the largest change first. */
+  public static List<Move> moves(
+      List<StepResult> base, List<StepResult> next, boolean hasRateMoved) {
+    return ALL.stream()
+        .flatMap(figure -> figure.moveBetween(base, next).stream())
+        .filter(move -> move.factor() >= (hasRateMoved ? MOVE_WITH_RATE : MOVE_ALONE))
+        .sorted(comparingDouble(Move::factor).reversed())
+        .toList();
+  }
+
+  /** Lines like {@code user CPU us/op 1.20 -> 1.50 1.25x}. */
+  public static String inWords(List<Move> moves) {
+    TextTable table = new TextTable(column -> column == 0);
+    for (Move move : moves) {
+      double ratio = move.after() / move.before();
+      table.add(
+          "  " + move.name(),
+          Figures.format(move.before()),
+          "->",
+          Figures.format(move.after()),
+          Double.isFinite(ratio) ? Figures.format(ratio) + "x" : "");
+    }
+    return moves.isEmpty() ? "  no efficiency figure moved\n" : table.toString();
+  }
+
   /** Empty if either side lacks the figure, or the values of their repeats overlap or nearly do. */
-  Optional<Move> moveBetween(List<StepResult> base, List<StepResult> next) {
+  private Optional<Move> moveBetween(List<StepResult> base, List<StepResult> next) {
     DoubleSummaryStatistics before = over(base);
     DoubleSummaryStatistics after = over(next);
     double gap = Math.max(after.getMin() - before.getMax(), before.getMin() - after.getMax());

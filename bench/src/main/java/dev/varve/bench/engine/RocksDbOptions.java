@@ -1,0 +1,193 @@
+package dev.varve.bench.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.bench.BenchException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.Cache;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.ConfigOptions;
+import org.rocksdb.DBOptions;
+import org.rocksdb.Filter;
+import org.rocksdb.HyperClockCache;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.WriteBufferManager;
+
+/**
+ * Turns {@link RocksDbTuning} into the native objects of whichever version is on the class path.
+ * RocksDB parses most options itself. Those of tables go through the binding's setters, since text
+ * cannot name the clock cache.
+ */
+final class RocksDbOptions implements AutoCloseable {
+  private static final int AUTOMATIC_SHARDS = -1;
+
+  /** Where the binding departs from an option's own name. */
+  private static final Map<String, String> SETTERS =
+      Map.of("index_block_search_type", "index_search_type", "checksum", "checksum_type");
+
+  private final List<AbstractNativeReference> natives = new ArrayList<>();
+  private final Set<String> parsed = new LinkedHashSet<>();
+  private final Cache cache;
+  private final Options options;
+
+  RocksDbOptions(EngineSettings settings, boolean cachesRows) {
+    BlockBasedTableConfig tables = new BlockBasedTableConfig();
+    Properties text = new Properties();
+    RocksDbTuning.of(settings)
+        .forEach((name, value) -> {
+          if (!setOn(tables, name, value)) {
+            parse(name, value);
+            text.setProperty(name, value);
+            parsed.add(name);
+          }
+        });
+    options = requireNonNull(parse(text));
+
+    // As in Varve, the cache has whatever the memtables leave of the memory.
+    long memory = settings.memoryBytes();
+    cache =
+        own(
+            settings.has(Tweak.STOCK_READS)
+                ? new LRUCache(memory)
+                : new HyperClockCache(
+                    memory,
+                    tables.blockSize(),
+                    AUTOMATIC_SHARDS,
+                    /* strictCapacityLimit= */ false));
+    // A size of 0 charges the cache, and leaves it to the write buffers when to flush.
+    options.setWriteBufferManager(own(new WriteBufferManager(0, cache)));
+    options.setTableFormatConfig(tables.setBlockCache(cache));
+    if (cachesRows) {
+      // The clock cache takes only keys of 16 bytes.
+      options.setRowCache(own(new LRUCache(settings.cacheBytes())));
+    }
+  }
+
+  Options options() {
+    return options;
+  }
+
+  Cache cache() {
+    return cache;
+  }
+
+  /** Reads back what RocksDB has written about the store that it opened with these. */
+  StoreSetUp describe(Path directory) {
+    Map<String, String> values = new TreeMap<>();
+    Set<String> ofTables = new HashSet<>();
+    try (Stream<Path> files = Files.list(directory)) {
+      Path newest =
+          files
+              .filter(file -> String.valueOf(file.getFileName()).matches("OPTIONS-\\d+"))
+              .max(Comparator.naturalOrder())
+              .orElseThrow();
+      String section = "";
+      for (String line : Files.readAllLines(newest)) {
+        String[] parts = line.strip().split("=", 2);
+        section = line.startsWith("[") ? line : section;
+        if (parts.length == 2
+            && !line.startsWith("#")
+            && values.putIfAbsent(parts[0], parts[1]) == null
+            && section.startsWith("[TableOptions")) {
+          ofTables.add(parts[0]);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    String style = options.compactionStyle().name().toLowerCase(Locale.ROOT);
+    return new StoreSetUp(
+            (style.equals("level") ? "leveled" : style)
+                + (options.enableBlobFiles() ? " with blob files" : ""),
+            Integer.parseInt(requireNonNull(values.get("max_background_compactions"))),
+            values,
+            parsed.stream().filter(ofTables::contains).toList())
+        .checking(parsed);
+  }
+
+  @Override
+  public void close() {
+    natives.reversed().forEach(AbstractNativeReference::close);
+  }
+
+  /** One at a time, since RocksDB does not say which value it refuses. */
+  private void parse(String name, String value) {
+    Properties one = new Properties();
+    one.setProperty(name, value);
+    if (parse(one) == null) {
+      throw refusal(name, value);
+    }
+  }
+
+  private @Nullable Options parse(Properties text) {
+    try (ConfigOptions lenient = new ConfigOptions().setIgnoreUnknownOptions(true);
+        DBOptions ofStore = DBOptions.getDBOptionsFromProps(lenient, text);
+        ColumnFamilyOptions ofFamily =
+            ColumnFamilyOptions.getColumnFamilyOptionsFromProps(lenient, text)) {
+      return ofStore == null || ofFamily == null ? null : own(new Options(ofStore, ofFamily));
+    }
+  }
+
+  /** Returns false if tables have no such option, as far as the binding knows. */
+  private boolean setOn(BlockBasedTableConfig tables, String name, String value) {
+    String setter = "set" + SETTERS.getOrDefault(name, name).replace("_", "");
+    for (Method method : BlockBasedTableConfig.class.getMethods()) {
+      if (method.getName().equalsIgnoreCase(setter) && method.getParameterCount() == 1) {
+        try {
+          method.invoke(tables, convert(value, method.getParameterTypes()[0]));
+          return true;
+        } catch (ReflectiveOperationException | IllegalArgumentException e) {
+          throw refusal(name, value);
+        }
+      }
+    }
+    return false;
+  }
+
+  private @Nullable Object convert(String value, Class<?> type)
+      throws ReflectiveOperationException {
+    if (type == Filter.class) {
+      return value.equals("nullptr")
+          ? null
+          : own(
+              new BloomFilter(
+                  Double.parseDouble(value.replaceFirst("bloomfilter:([\\d.]+)(:false)?", "$1"))));
+    }
+    return switch (type.getName()) {
+      case "boolean" -> VarveOption.isTrue(value);
+      case "int" -> Integer.valueOf(value);
+      case "long" -> Long.valueOf(value);
+      case "double" -> Double.valueOf(value);
+      default -> type.getField(value).get(null);
+    };
+  }
+
+  private static BenchException refusal(String name, String value) {
+    return new BenchException("the option " + name + " cannot be '" + value + "'");
+  }
+
+  private <T extends AbstractNativeReference> T own(T object) {
+    natives.add(object);
+    return object;
+  }
+}

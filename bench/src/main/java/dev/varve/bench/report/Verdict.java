@@ -1,0 +1,35 @@
+package dev.varve.bench.report;
+
+import java.util.function.DoublePredicate;
+
+/**
+ * What the noise allows one to say. One rule gives them all: a statement stands only if it holds
+ * throughout a figure's confidence interval.
+ */
+public enum Verdict {
+  FASTER,
+  SLOWER,
+  SAME,
+  MET,
+  MISSED,
+  UNDECIDED;
+
+  /** A smaller difference of rate counts as none. */
+  public static final double THRESHOLD = 0.05;
+
+  public static final double CONFIDENCE = 0.99;
+
+  /** For a ratio of two rates. */
+  public static Verdict ofRatio(Figure ratio, double threshold) {
+    if (ratio.holds(it -> it > 1 + threshold)) {
+      return FASTER;
+    } else if (ratio.holds(it -> it < 1 - threshold)) {
+      return SLOWER;
+    }
+    return ratio.holds(it -> Math.abs(it - 1) <= threshold) ? SAME : UNDECIDED;
+  }
+
+  public static Verdict ofTarget(Figure figure, DoublePredicate isMet) {
+    return figure.holds(isMet) ? MET : figure.holds(isMet.negate()) ? MISSED : UNDECIDED;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.varve.bench.suite;
+
+import static dev.varve.bench.suite.Defaults.MIB;
+
+import dev.varve.bench.engine.Tweak;
+import dev.varve.bench.engine.VarveLimits;
+import dev.varve.bench.workload.KeyChoice;
+import dev.varve.bench.workload.Reads;
+import dev.varve.bench.workload.Workload;
+import dev.varve.bench.workload.Writes;
+import dev.varve.options.Compression;
+import dev.varve.options.ReadMode;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a service asks of a store that has outgrown its memory, with Varve on its defaults. */
+final class ServiceSuite implements Experiment {
+  private static final int DATA_BYTES_PER_MEMORY_BYTE = 4;
+  private static final int WRITERS = 16;
+  private static final int BATCH_ROWS = 100;
+  private static final int MAX_RANGE_ROWS = 100;
+
+  @Override
+  public Defaults defaults(boolean quick) {
+    Defaults full =
+        new Defaults(
+            1_280_000,
+            /* valueBytes= */ 400,
+            /* threads= */ 2,
+            /* durationSeconds= */ 2,
+            Setup.CACHED,
+            0,
+            64 * MIB,
+            Compression.LZ4);
+    return quick ? full.sized(40_000, 0.15) : full;
+  }
+
+  @Override
+  public long memoryBytes(double dataBytes) {
+    return Math.max(VarveLimits.MIN_BUDGET_BYTES, (long) dataBytes / DATA_BYTES_PER_MEMORY_BYTE);
+  }
+
+  @Override
+  public Set<String> refusedOptions() {
+    return Set.of(
+        "--setup",
+        "--read-mode",
+        "--key-choice",
+        "--cache-size",
+        "--garbage-threshold",
+        "--blob-age-cutoff");
+  }
+
+  @Override
+  public List<Trial> trials(RunOptions options) {
+    Configuration base = options.base().with(Tweak.DEFAULT_SIZES);
+    Configuration device =
+        base.named("device").keptOutOfPageCache().with(it -> it.withReadMode(ReadMode.DIRECT));
+    return Stream.of(base.named("page-cache"), device)
+        .map(config -> trial(config, new Steps(options)))
+        .toList();
+  }
+
+  private static Trial trial(Configuration config, Steps steps) {
+    Workload gets = Reads::point;
+    return new Trial(
+            List.of(config),
+            new Step.Load("fillseq", Writes::sequential, steps.options().pairs()),
+            steps.shaping("overwrite", 1, /* flushes= */ true),
+            steps.read("get.uniform", gets),
+            steps.read("get.zipfian", gets.choosing(KeyChoice.ZIPFIAN)),
+            steps.fwdrange().named("range"),
+            steps.mixed(
+                "halfwrites", gets.mixedWith(0.5, Writes::random).choosing(KeyChoice.ZIPFIAN)),
+            steps.mixed(
+                "rangesandputs",
+                Reads.rangesUpTo(MAX_RANGE_ROWS)
+                    .mixedWith(0.05, Writes::random)
+                    .choosing(KeyChoice.ZIPFIAN)),
+            steps.mixed("writers", Writes::random).on(WRITERS),
+            steps.mixed("batches", Writes.batches(BATCH_ROWS)),
+            steps.mixed("transfers", Writes::transfers).reopenedWith(Tweak.TRANSACTIONS))
+        .staged();
+  }
+}
