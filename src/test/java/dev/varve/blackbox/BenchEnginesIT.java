@@ -21,9 +21,13 @@ class BenchEnginesIT {
   @Test
   void versionsRunSideBySideWithTheOptionsThatEachHas() throws Exception {
     Path lib = Files.createDirectories(folder.resolve("other/lib"));
-    for (File jar : Cli.DISTRIBUTION.resolve("lib").toFile().listFiles()) {
-      Files.createSymbolicLink(
-          lib.resolve(jar.getName().replaceFirst("(?<=varve-engine-).*", "7.7.jar")), jar.toPath());
+    for (File jar :
+        Cli.DISTRIBUTION
+            .resolve("lib")
+            .toFile()
+            .listFiles((_, name) -> name.matches("(varve|lz4|zstd)-.*"))) {
+      Files.copy(
+          jar.toPath(), lib.resolve(jar.getName().replaceFirst("(?<=varve-engine-).*", "7.7.jar")));
     }
 
     BenchRun run =

@@ -34,8 +34,7 @@ record Noise(double variance, double degreesOfFreedom) {
       return 1;
     }
     double freedom = sum * sum / (uncertainty() + other.uncertainty());
-    double t =
-        new TDistribution(freedom).inverseCumulativeProbability((1 + Verdict.CONFIDENCE) / 2);
+    double t = new TDistribution(freedom).inverseCumulativeProbability(Verdict.CONFIDENCE);
     return Math.exp(t * Math.sqrt(sum));
   }
 

@@ -27,14 +27,14 @@ import org.rocksdb.SstFileMetaData;
 final class RocksDbEngine implements LsmEngine {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(2);
 
-  private final Path directory;
+  private final StoreSetUp setUp;
   private final RocksDbOptions tuning;
   private final RocksDB db;
   private final EngineSettings settings;
 
   RocksDbEngine(Path directory, EngineSettings settings, boolean cachesRows) {
     RocksDB.loadLibrary();
-    this.directory = directory;
+
     tuning = new RocksDbOptions(settings, cachesRows);
     this.settings = settings;
     try {
@@ -48,6 +48,12 @@ final class RocksDbEngine implements LsmEngine {
       tuning.close();
       throw failure(e);
     }
+    try {
+      setUp = tuning.describe(directory);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
   }
 
   @Override
@@ -57,7 +63,7 @@ final class RocksDbEngine implements LsmEngine {
 
   @Override
   public StoreSetUp setUp() {
-    return tuning.describe(directory);
+    return setUp;
   }
 
   @Override
@@ -216,7 +222,7 @@ final class RocksDbEngine implements LsmEngine {
             .filter(level -> !level.files().isEmpty())
             .map(RocksDbEngine::shapeOf)
             .toList();
-    long blocks = Math.max(0, tuning.cache().getUsage() - property("rocksdb.size-all-mem-tables"));
+    long blocks = Math.max(0, tuning.cacheBytes() - property("rocksdb.size-all-mem-tables"));
     return new Shape(
         levels,
         property("rocksdb.live-blob-file-size"),

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,22 +46,35 @@ final class RocksDbOptions implements AutoCloseable {
       Map.of("index_block_search_type", "index_search_type", "checksum", "checksum_type");
 
   private final List<AbstractNativeReference> natives = new ArrayList<>();
-  private final Set<String> parsed = new LinkedHashSet<>();
+  private final ConfigOptions strict = own(new ConfigOptions().setIgnoreUnknownOptions(false));
+  private final Map<String, String> refused = new LinkedHashMap<>();
+  private final long emptyCacheBytes;
   private final Cache cache;
   private final Options options;
 
   RocksDbOptions(EngineSettings settings, boolean cachesRows) {
     BlockBasedTableConfig tables = new BlockBasedTableConfig();
-    Properties text = new Properties();
+    Properties ofStore = new Properties();
+    Properties ofFamily = new Properties();
     RocksDbTuning.of(settings)
         .forEach((name, value) -> {
           if (!setOn(tables, name, value)) {
-            parse(name, value);
-            text.setProperty(name, value);
-            parsed.add(name);
+            // One at a time, since RocksDB does not say which option it refuses.
+            Properties one = new Properties();
+            one.setProperty(name, value);
+            if (parseForStore(one) != null) {
+              ofStore.putAll(one);
+            } else if (parseForFamily(one) != null) {
+              ofFamily.putAll(one);
+            } else {
+              refused.put(name, value);
+            }
           }
         });
-    options = requireNonNull(parse(text));
+    options =
+        own(
+            new Options(
+                requireNonNull(parseForStore(ofStore)), requireNonNull(parseForFamily(ofFamily))));
 
     // As in Varve, the cache has whatever the memtables leave of the memory.
     long memory = settings.memoryBytes();
@@ -74,6 +87,7 @@ final class RocksDbOptions implements AutoCloseable {
                     tables.blockSize(),
                     AUTOMATIC_SHARDS,
                     /* strictCapacityLimit= */ false));
+    emptyCacheBytes = cache.getUsage();
     // A size of 0 charges the cache, and leaves it to the write buffers when to flush.
     options.setWriteBufferManager(own(new WriteBufferManager(0, cache)));
     options.setTableFormatConfig(tables.setBlockCache(cache));
@@ -87,11 +101,15 @@ final class RocksDbOptions implements AutoCloseable {
     return options;
   }
 
-  Cache cache() {
-    return cache;
+  /** Blocks, and the charge for memtables. */
+  long cacheBytes() {
+    return cache.getUsage() - emptyCacheBytes;
   }
 
-  /** Reads back what RocksDB has written about the store that it opened with these. */
+  /**
+   * Reads back what RocksDB has written about the store that it opened with these. Only that tells
+   * a bad value, which throws, from an option that this version lacks.
+   */
   StoreSetUp describe(Path directory) {
     Map<String, String> values = new TreeMap<>();
     Set<String> ofTables = new HashSet<>();
@@ -115,14 +133,18 @@ final class RocksDbOptions implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    refused.forEach((name, value) -> {
+      if (values.containsKey(name) && !ofTables.contains(name)) {
+        throw refusal(name, value);
+      }
+    });
     String style = options.compactionStyle().name().toLowerCase(Locale.ROOT);
     return new StoreSetUp(
-            (style.equals("level") ? "leveled" : style)
-                + (options.enableBlobFiles() ? " with blob files" : ""),
-            Integer.parseInt(requireNonNull(values.get("max_background_compactions"))),
-            values,
-            parsed.stream().filter(ofTables::contains).toList())
-        .checking(parsed);
+        (style.equals("level") ? "leveled" : style)
+            + (options.enableBlobFiles() ? " with blob files" : ""),
+        Integer.parseInt(requireNonNull(values.get("max_background_compactions"))),
+        values,
+        List.copyOf(refused.keySet()));
   }
 
   @Override
@@ -130,22 +152,14 @@ final class RocksDbOptions implements AutoCloseable {
     natives.reversed().forEach(AbstractNativeReference::close);
   }
 
-  /** One at a time, since RocksDB does not say which value it refuses. */
-  private void parse(String name, String value) {
-    Properties one = new Properties();
-    one.setProperty(name, value);
-    if (parse(one) == null) {
-      throw refusal(name, value);
-    }
+  private @Nullable DBOptions parseForStore(Properties text) {
+    DBOptions parsed = DBOptions.getDBOptionsFromProps(strict, text);
+    return parsed == null ? null : own(parsed);
   }
 
-  private @Nullable Options parse(Properties text) {
-    try (ConfigOptions lenient = new ConfigOptions().setIgnoreUnknownOptions(true);
-        DBOptions ofStore = DBOptions.getDBOptionsFromProps(lenient, text);
-        ColumnFamilyOptions ofFamily =
-            ColumnFamilyOptions.getColumnFamilyOptionsFromProps(lenient, text)) {
-      return ofStore == null || ofFamily == null ? null : own(new Options(ofStore, ofFamily));
-    }
+  private @Nullable ColumnFamilyOptions parseForFamily(Properties text) {
+    ColumnFamilyOptions parsed = ColumnFamilyOptions.getColumnFamilyOptionsFromProps(strict, text);
+    return parsed == null ? null : own(parsed);
   }
 
   /** Returns false if tables have no such option, as far as the binding knows. */

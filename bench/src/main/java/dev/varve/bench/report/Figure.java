@@ -52,9 +52,7 @@ public record Figure(
     double mean = StatUtils.mean(logs, trimmed, kept);
     double error = Math.sqrt(StatUtils.variance(logs) * (count - 1) / (kept * (kept - 1.0)));
     double margin =
-        error
-            * new TDistribution(kept - 1)
-                .inverseCumulativeProbability((1 + Verdict.CONFIDENCE) / 2);
+        error * new TDistribution(kept - 1).inverseCumulativeProbability(Verdict.CONFIDENCE);
     return new Figure(
         median,
         sorted[0],

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,13 +74,39 @@ public final class ResultTable {
         + VersionTable.render(results);
   }
 
+  /** A column for each engine would be too wide for more than two, so each gets a line. */
+  private String byEngine(List<Metric> metrics, boolean withRatios) {
+    List<String> headings = names("config", "step");
+    headings.add("engine");
+    int names = headings.size();
+    metrics.forEach(metric -> headings.add(metric.heading()));
+    headings.add(withRatios ? "ratio of rates" : "");
+    TextTable table = new TextTable(column -> column < names || column == headings.size() - 1);
+    table.add(headings);
+    for (Row row : rows) {
+      for (String engine : engines) {
+        if (results.find(engine, row.config(), row.step()).isPresent()) {
+          List<String> cells = names(row.config(), row.step());
+          cells.add(TextTable.plain(engine));
+          metrics.forEach(metric -> cells.add(cell(row, engine, metric)));
+          cells.add(withRatios ? ratio(row, engine::equals) : "");
+          table.add(cells);
+        }
+      }
+    }
+    return table.toString();
+  }
+
   private String steps(List<Metric> metrics, boolean withRatios) {
+    if (engines.size() > 2) {
+      return byEngine(metrics, withRatios);
+    }
     List<String> upper = names("", "");
     List<String> lower = names("config", "step");
     int names = upper.size();
     for (Metric metric : metrics) {
       engines.forEach(_ -> upper.add(metric.heading()));
-      lower.addAll(engines);
+      engines.forEach(engine -> lower.add(TextTable.plain(engine)));
     }
     if (withRatios) {
       upper.add("ratio");
@@ -93,7 +120,7 @@ public final class ResultTable {
       List<String> cells = names(row.config(), row.step());
       metrics.forEach(metric -> engines.forEach(engine -> cells.add(cell(row, engine, metric))));
       if (withRatios) {
-        cells.add(ratio(row));
+        cells.add(ratio(row, _ -> true));
       }
       table.add(cells);
     }
@@ -113,11 +140,12 @@ public final class ResultTable {
     return figure == null ? Figures.MISSING : Figures.format(figure.doubleValue() / metric.unit());
   }
 
-  private String ratio(Row row) {
+  private String ratio(Row row, Predicate<String> isPeer) {
     return results.ratios().stream()
         .filter(ratio -> row.equals(new Row(ratio.config(), ratio.step())))
-        .filter(ratio -> !ratio.isOfVersions())
-        .map(ratio -> (engines.size() > 2 ? ratio.peer() + " " : "") + ratio.format())
+        .filter(ratio -> !ratio.isOfVersions() && isPeer.test(ratio.peer()))
+        .map(ratio ->
+            (engines.size() > 2 ? TextTable.plain(ratio.engine()) + " at " : "") + ratio.format())
         .collect(joining(", "));
   }
 

@@ -17,6 +17,7 @@ public enum Verdict {
   /** A smaller difference of rate counts as none. */
   public static final double THRESHOLD = 0.05;
 
+  /** That of each end of an interval, since a statement rests on one end. */
   public static final double CONFIDENCE = 0.99;
 
   /** For a ratio of two rates. */

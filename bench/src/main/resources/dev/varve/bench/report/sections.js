@@ -129,7 +129,7 @@ function ratioCharts(ratios) {
 function relativeRates() {
   const ratios = run.ratios.filter((ratio) => !ratio.moves);
   return ratios.length === 0 ? null : [
-    note("Right of 1× the first engine is faster. A bar is the median over pairs of turns, and its line the 99% confidence interval. A bar without a line is a single pair."),
+    note("Right of 1× the first engine is faster. A bar is the median over pairs of turns, and its line the confidence interval. A bar without a line is a single pair."),
     ratioCharts(ratios),
   ];
 }
@@ -138,7 +138,7 @@ function versions() {
   const ratios = run.ratios.filter((ratio) => ratio.moves);
   const moves = ratios.flatMap((ratio) => ratio.moves.map((move) => ({ ...ratio, ...move })));
   return ratios.length === 0 ? null : [
-    note("The rate of each version over that of the first one named, with its 99% confidence interval. Then the costs that moved."),
+    note("The rate of each version over that of the first one named, with its confidence interval. Then the costs that moved."),
     ratioCharts(ratios),
     moves.length === 0 ? note("No cost moved.") : table([
       { heading: "Version", kind: "name", of: (it) => engineName(it.engine) },

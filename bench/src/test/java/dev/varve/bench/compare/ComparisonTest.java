@@ -125,8 +125,8 @@ class ComparisonTest {
 
   @Test
   void loneConfigurationsMatchWhateverTheirNamesAndAbsentStepsAreShown() {
-    Version base = version(get(100).step("varve", "scan", 5));
-    Version next = version(new MadeUpRun("other").step("varve", "get", 100));
+    Version base = version(get(100, 100).step("varve", "scan", 5));
+    Version next = version(new MadeUpRun("other").step("varve", "get", 100, 100));
 
     assertThat(new ComparisonText(base, List.of(compare(base, next))).toString())
         .containsPattern("varve get .* 1.00 .* same")
@@ -174,7 +174,7 @@ class ComparisonTest {
   private static MadeUpRun noisy(SplittableRandom random, double rate) {
     return get(
         DoubleStream.generate(() -> rate * Math.exp(random.nextGaussian(0, 0.15)))
-            .limit(10)
+            .limit(12) // The slices of a step by default.
             .toArray());
   }
 

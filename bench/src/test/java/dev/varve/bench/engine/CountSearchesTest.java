@@ -54,7 +54,10 @@ class CountSearchesTest {
       assertThat(engine.searchModel(dataset.rowBytes()).runs())
           .extracting(SearchCost.Run::entries)
           .containsExactly((double) ROWS);
-      assertThat(engine.shape()).isEqualTo(before);
+      assertThat(engine.shape())
+          .usingRecursiveComparison()
+          .ignoringFields("cachedBytes")
+          .isEqualTo(before);
       assertThat(folder.toFile().list()).containsExactly("store");
     }
   }

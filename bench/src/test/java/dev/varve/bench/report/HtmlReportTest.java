@@ -88,6 +88,7 @@ class HtmlReportTest {
 
     Seen page = open(results);
 
+    assertThat(page.cut()).isEmpty();
     assertThat(page.label()).isEqualTo(LABEL);
     assertThat(page.text())
         .contains("ahead of RocksDB in 1 of 1 step", "from " + LABEL, "0.91", "published: 0.84")
@@ -134,6 +135,7 @@ class HtmlReportTest {
 
     Seen page = open(run.results());
 
+    assertThat(page.cut()).as("labels that reach beyond their chart").isEmpty();
     assertThat(page.text()).contains("The machine was busy", "the load was 6.9", "behind in 2");
     assertThat(String.join("\n", page.drawn()))
         .containsPattern("curves\\|" + step + ": rate by threads.*400/s")
@@ -181,7 +183,6 @@ class HtmlReportTest {
         new Gson()
             .fromJson(new String(Base64.getDecoder().decode(encoded.group(1)), UTF_8), Seen.class);
     assertThat(seen.blank()).as("charts with nothing drawn").isZero();
-    assertThat(seen.cut()).as("labels that reach beyond their chart").isEmpty();
     assertThat(seen.links()).as("elements that load something").isZero();
     return seen;
   }

@@ -76,7 +76,7 @@ class RatioTest {
               .filter(it -> it.low() > 1 || it.high() < 1)
               .count();
 
-      assertThat(misses).as("%d pairs", pairs).isBetween(5L, 40L);
+      assertThat(misses).as("%d pairs", pairs).isBetween(20L, 60L);
     }
   }
 

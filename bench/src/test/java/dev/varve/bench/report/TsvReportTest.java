@@ -67,9 +67,9 @@ class TsvReportTest {
 
     assertThat(TsvReport.renderFindings(run.results().withFindings(findings)).lines())
         .containsExactly(
-            "config\tmeasure\tratio\tratio_min\tratio_max\treference\tmet\tvarve",
-            "plain\trate\t4.5\t3\t6\t5x\tfalse\t450",
-            "plain\tsize\tNA\tNA\tNA\t\tNA\tNA");
+            "config\tmeasure\tratio\tratio_min\tratio_max\treference\tmet\tverdict\tvarve",
+            "plain\trate\t4.5\t3\t6\t5x\tfalse\tmissed\t450",
+            "plain\tsize\tNA\tNA\tNA\t\tNA\tNA\tNA");
   }
 
   static Stream<Arguments> labels() {
