@@ -103,7 +103,7 @@ function lineChart(title, lines, xAxis, yAxis, yFormat) {
   });
   return figure(title, 170, {
     grid: { left: 8, right: 24, top: 12, bottom: 10, containLabel: true },
-    xAxis: { ...styled(xAxis), splitLine: { show: false } },
+    xAxis: { ...styled({ splitNumber: 3, ...xAxis }), splitLine: { show: false } },
     yAxis: styled({ splitNumber: 4, ...yAxis }),
     tooltip: {
       trigger: "axis",

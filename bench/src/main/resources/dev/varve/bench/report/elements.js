@@ -13,7 +13,9 @@ const colours = new Map([...ENGINES].map(([engine, { colour }]) => [engine, colo
 
 /** A path is cut to its end, which tells two distributions apart. */
 function engineName(engine) {
-  const [, kind, version] = engine.match(/^([^@]*)@?(.*)$/s);
+  const [, kind, named] = engine.match(/^([^@]*)@?(.*)$/s);
+  const hasOthers = engines.some((other) => other.startsWith(`${kind}@`));
+  const version = named || (hasOthers && run.environment.engines[engine]?.version);
   const name = ENGINES.get(kind)?.name ?? kind;
   return version ? `${name} ${version.length > 28 ? `…${version.slice(-27)}` : version}` : name;
 }

@@ -38,7 +38,7 @@ function setUp() {
   const inWords = (facts) =>
     Object.entries(facts).map(([name, fact]) => `${name.replaceAll("_", " ")}: ${fact}`).join(", ");
   const facts = [
-    ["Data", `${number(data.keys)} rows of ${number(data.key_bytes)} + ${number(data.value_bytes)} bytes, ${options.key_choice} choice of keys${options.keys_from ? ` from ${options.keys_from}` : ""}`],
+    ["Data", `${number(data.keys)} rows of ${number(data.key_bytes)} + ${number(data.value_bytes)} bytes, ${data.key_choice ?? options.key_choice} choice of keys${options.keys_from ? ` from ${options.keys_from}` : ""}`],
     ["Set-up", `${options.setup}, ${counted(options.threads, "thread")}, ${bytes(settings.cache_bytes)} of cache, write buffers of ${bytes(settings.write_buffer_bytes)}, compression ${settings.compression}`],
     ...(run.configs.length > 1 ? [["Variants", `${run.configs.map((config) => config.name).join(", ")}. The lines above describe the first.`]] : []),
     ["Machine", `${machine.cpu}, ${counted(machine.cores, "core")}, ${bytes(machine.memory_bytes)}, ${machine.os}, ${machine.file_system}, Java ${machine.java}`],

@@ -127,7 +127,7 @@ function ratioCharts(ratios) {
 }
 
 function relativeRates() {
-  const ratios = run.ratios.filter((ratio) => !ratio.moves);
+  const ratios = run.ratios.filter((ratio) => !ratio.moves && !resultOf(ratio.config, ratio.step, ratio.engine).offered_ops_per_sec);
   return ratios.length === 0 ? null : [
     note("Right of 1× the first engine is faster. A bar is the median over pairs of turns, and its line the confidence interval. A bar without a line is a single pair."),
     ratioCharts(ratios),
