@@ -15,13 +15,14 @@ class JmhIT {
         varve()
             .shell(
                 """
-                "$VARVE" jmh 'Bloom.*(miss|compareKeys)' -wi 0 -i 1 -r 10ms \\
-                  -p placement=ONE_LINE -p filters=1 -rf json -rff results.json
+                "$VARVE" jmh Bloom -f 1 -wi 0 -i 1 -r 10ms \\
+                  -p access=DEPENDENT -p order=ORDERED -p filters=1 -rf json -rff results.json
                 """)
             .succeeds();
     assertThat(report)
-        .containsPattern("BloomBenchmark.miss:falsePositives .* [01]\\.\\d+ +%")
-        .containsPattern("miss +ONE_LINE +1 +10 +\\d+\\.\\d\n");
+        .containsPattern("BloomBenchmark.probe:falsePositives .* [01]\\.\\d+ +%")
+        .containsPattern(
+            "DEPENDENT +ORDERED +1 +10( +-?\\d+\\.\\d){3} +(\\d+\\.\\d|unknown) +undecided\n");
     assertThat(folder.resolve("results.json")).content().contains("falsePositives");
   }
 

@@ -17,8 +17,8 @@ import picocli.CommandLine.Spec;
     name = "jmh",
     customSynopsis = "varve jmh [PATTERN...] [JMH OPTION...]",
     description = {
-      "Runs the microbenchmarks whose names match a regular expression, or all of them in about"
-          + " seven minutes."
+      "Runs the microbenchmarks whose names match a regular expression, or all of them in"
+          + " several minutes."
     },
     preprocessor = JmhCommand.Untouched.class,
     footer = {

@@ -58,6 +58,7 @@ public class KeyBenchmark extends Microbenchmark {
   @Param({"0", "90"})
   public int sharedPercent;
 
+  @Param public KeyPairs.Order order;
   @Param public Comparison comparison;
 
   private KeyPairs pairs;
@@ -65,13 +66,13 @@ public class KeyBenchmark extends Microbenchmark {
   @Setup
   public void draw() {
     int sharedBytes = keyBytes * sharedPercent / 100;
-    pairs = new KeyPairs(keyBytes, sharedBytes);
+    pairs = new KeyPairs(keyBytes, sharedBytes, order);
     for (int pair = 0; pair < KeyPairs.COUNT; pair++) {
-      int order = compare();
+      int found = compare();
       int expected =
           Byte.compareUnsigned(
               pairs.left().array()[sharedBytes], pairs.right().array()[sharedBytes]);
-      check(Integer.signum(order) == Integer.signum(expected), "Two keys are in the wrong order");
+      check(Integer.signum(found) == Integer.signum(expected), "Two keys are in the wrong order");
     }
   }
 

@@ -4,12 +4,17 @@ import dev.varve.internal.entry.Key;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 
-/**
- * Pairs of different keys, in an order that a branch predictor cannot learn. The keys are few
- * enough to stay in the CPU's caches.
- */
+/** Random pairs of different keys, which are few enough to stay in the CPU's caches. */
 public final class KeyPairs {
-  static final int COUNT = 1 << 16;
+  /** Which key of a pair is the greater. A comparison may branch on that. */
+  public enum Order {
+    /** Either, in a sequence too long for a branch predictor to learn. */
+    RANDOM,
+    /** Always the first. */
+    ORDERED
+  }
+
+  static final int COUNT = 1 << 18;
   private static final int KEYS = 64;
 
   private final Key[] keys = new Key[KEYS];
@@ -18,7 +23,7 @@ public final class KeyPairs {
   private int current;
 
   /** Any two keys have exactly {@code sharedBytes} in common. */
-  public KeyPairs(int keyBytes, int sharedBytes) {
+  KeyPairs(int keyBytes, int sharedBytes, Order order) {
     Microbenchmark.check(
         0 <= sharedBytes && sharedBytes < keyBytes, "Keys must share less than their length");
     SplittableRandom random = new SplittableRandom(1);
@@ -30,20 +35,23 @@ public final class KeyPairs {
       keys[i] = Key.of(key);
     }
     for (int pair = 0; pair < COUNT; pair++) {
-      lefts[pair] = (byte) random.nextInt(KEYS);
-      rights[pair] = (byte) ((lefts[pair] + random.nextInt(1, KEYS)) % KEYS);
+      int one = random.nextInt(KEYS);
+      int other = (one + random.nextInt(1, KEYS)) % KEYS;
+      boolean swap = order == Order.ORDERED && one < other;
+      lefts[pair] = (byte) (swap ? other : one);
+      rights[pair] = (byte) (swap ? one : other);
     }
   }
 
-  public void advance() {
+  void advance() {
     current = (current + 1) & (COUNT - 1);
   }
 
-  public Key left() {
+  Key left() {
     return keys[lefts[current]];
   }
 
-  public Key right() {
+  Key right() {
     return keys[rights[current]];
   }
 }

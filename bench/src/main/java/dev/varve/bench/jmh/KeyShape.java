@@ -12,8 +12,6 @@ public enum KeyShape {
   RANDOM(16),
   /** The row's number in 20 digits. */
   DECIMAL(20),
-  /** 48 bytes that all keys share, then a {@link #RANDOM} key. */
-  LONG_PREFIX(64),
   /**
    * A long prefix that changes inside a block: 8 digits that count groups of 50 rows, 48 fixed
    * bytes, and the row's number in 8 digits.
@@ -45,7 +43,6 @@ public enum KeyShape {
     return switch (this) {
       case RANDOM -> putRandom(to, row, rows);
       case DECIMAL -> putDigits(to, row, length);
-      case LONG_PREFIX -> putRandom(to.put(PATH), row, rows);
       case GROUPED ->
           putDigits(putDigits(to, row / GROUP_ROWS, SHORT_DIGITS).put(PATH), row, SHORT_DIGITS);
     };

@@ -7,7 +7,6 @@ import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.WriteBatch;
-import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
@@ -43,11 +42,6 @@ public final class OffHeap implements AutoCloseable {
   /** The address of less than a page, at the start of a cache line. */
   public long allocate(int bytes) {
     return arena.allocate(bytes, CACHE_LINE_BYTES);
-  }
-
-  /** A cache that has room for all that it is given. */
-  public BlockCache cache() {
-    return new BlockCache(pool);
   }
 
   /** A cursor on a new memtable, into which the keys were put in this order, with no values. */

@@ -18,7 +18,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 class SuitesTest {
   /**
    * Every benchmark is called once in this JVM, at a tiny size. The set-ups check the answers of
-   * each variant, and those of merges and blocks have tests of their own.
+   * each variant, and those of merges and probes have tests of their own.
    */
   @Test
   void everyBenchmarkRuns() throws RunnerException {
@@ -35,18 +35,15 @@ class SuitesTest {
     for (String parameter :
         List.of(
             "algorithm=VARVE",
-            "blocks=100",
             "entries=1000",
             "files=100",
             "filters=3",
             "keyBytes=20",
             "keys=GROUPED",
-            "layout=COLUMNAR",
             "mebibytes=1",
             "partitions=3",
             "rows=1000",
-            "runs=3",
-            "valueBytes=400")) {
+            "runs=3")) {
       String[] parts = parameter.split("=", 2);
       options.param(parts[0], parts[1]);
     }

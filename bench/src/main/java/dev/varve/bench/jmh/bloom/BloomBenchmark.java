@@ -2,100 +2,117 @@ package dev.varve.bench.jmh.bloom;
 
 import dev.varve.bench.jmh.Findings;
 import dev.varve.bench.jmh.KeyPairs;
+import dev.varve.bench.jmh.KeyShape;
 import dev.varve.bench.jmh.Microbenchmark;
-import dev.varve.bench.jmh.OffHeap;
+import dev.varve.internal.block.BloomFilter;
+import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
+import dev.varve.io.Memory;
+import java.util.Arrays;
 import java.util.SplittableRandom;
-import java.util.stream.LongStream;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
-/**
- * One probe of a Bloom filter, and one comparison of keys to price it in. Hashing is timed apart,
- * since a get hashes its key once for all filters.
- */
-@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls build() first.
+/** One probe of a Bloom filter, one comparison of keys to price it in, and the harness of both. */
+@Fork(5) // A ratio's error comes from the spread between forks.
+@Warmup(iterations = 3, time = 100, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 3, time = 100, timeUnit = TimeUnit.MILLISECONDS)
+@State(Scope.Thread)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-ups first.
 public class BloomBenchmark extends Microbenchmark {
-  @Benchmark
-  public boolean hit(Filters filters) {
-    return filters.probeNext(filters.present);
-  }
+  private static final int KEY_BYTES = 20;
 
-  @Benchmark
-  public boolean miss(Filters filters) {
-    return filters.probeNext(filters.absent);
-  }
+  private final Key key = KeyShape.DECIMAL.key(0, 1);
 
+  /** Timed apart, since a get hashes its key once for all filters. */
   @Benchmark
-  public long hashKey(Keys keys) {
-    keys.pairs.advance();
-    return KeyHash.of(keys.pairs.left());
+  public long hashKey() {
+    return KeyHash.of(key);
   }
 
   @Benchmark
-  public int compareKeys(Keys keys) {
-    keys.pairs.advance();
-    return keys.pairs.left().compareTo(keys.pairs.right());
+  public boolean probe(Filter filter) {
+    boolean passes = filter.passes(filter.hash());
+    filter.advance();
+    return passes;
   }
 
-  /** Keys of 20 bytes that differ in their second word, in the CPU's caches. */
-  @State(Scope.Thread)
-  public static class Keys {
-    private final KeyPairs pairs = new KeyPairs(20, 10);
+  /** The comparison that a search makes with a key in a block. */
+  @Benchmark
+  public int compareKeys(StoredKeys keys) {
+    int order = keys.sought.compareTo(0, KEY_BYTES, keys.line(), KEY_BYTES);
+    keys.advance();
+    return order;
   }
 
-  /** Copies of one filter. A probe goes to any of them, as it would among the tables of a store. */
-  @State(Scope.Thread)
-  public static class Filters {
-    /** Far more than a branch predictor can learn. */
-    private static final int HASHES = 1 << 16;
+  /** Chooses a line, and does not read it. */
+  @Benchmark
+  public long harness(Copies copies) {
+    long line = copies.line();
+    copies.advanceAfter(line);
+    return line;
+  }
 
-    private static final int GOLDEN_RATIO = 0x9e3779b9;
+  /** A filter, and hashes of keys that it lacks. It has no early exit, so a hit costs the same. */
+  public static class Filter extends Copies {
+    double falsePositiveRate;
+    private int probes;
 
-    @Param public Placement placement;
+    @Override
+    void fill() {
+      probes = BloomFilter.probes(bitsPerKey);
+      long[] held = IntStream.range(0, KEYS).mapToLong(Filter::hashOf).toArray();
+      BloomFilter.build(address(), lines, probes, held, KEYS);
+      check(Arrays.stream(held).allMatch(this::passes), "The filter denies a key that it holds");
+      Arrays.setAll(hashes, i -> hashOf(KEYS + i));
+      long passed = Arrays.stream(hashes).filter(this::passes).count();
+      falsePositiveRate = (double) passed / hashes.length;
+    }
 
-    /** At 10 bits per key one filter has 20 KiB and stays in the CPU's caches; 8192 do not. */
-    @Param({"1", "8192"})
-    public int filters;
+    @Setup(Level.Iteration)
+    public void report(BenchmarkParams benchmark) {
+      Findings.note(benchmark, "falsePositives", 100 * falsePositiveRate, "%");
+    }
 
-    @Param("10")
-    public int bitsPerKey;
+    private boolean passes(long hash) {
+      return BloomFilter.mayContain(address(), lines, probes, hash);
+    }
 
-    private final OffHeap memory = new OffHeap();
-    private Filter filter;
-    private long[] copies;
-    private long[] present;
-    private long[] absent;
-    private int turn;
+    private static long hashOf(int row) {
+      return KeyHash.of(KeyShape.DECIMAL.key(row, KEYS));
+    }
+  }
 
-    @Setup
-    public void build(BenchmarkParams benchmark) {
-      check(filters > 0 && bitsPerKey > 0 && bitsPerKey <= 32, "Needs filters of 1 to 32 bits");
-      filter = new Filter(placement, bitsPerKey, memory);
-      check(filter.hasEveryKey(), "The filter denies a key that it holds");
-      Findings.note(benchmark, "falsePositives", 100 * filter.falsePositiveRate(), "%");
+  /** A key in each cache line, which differs from the sought key in its second word. */
+  public static class StoredKeys extends Copies {
+    private static final int SHARED_BYTES = 10;
 
-      copies = LongStream.generate(() -> filter.copyTo(memory)).limit(filters).toArray();
+    @Param public KeyPairs.Order order;
+
+    private Key sought;
+
+    @Override
+    void fill() {
+      // The stored keys have 0 or 2 in this byte, so 1 lies between them and 3 above.
+      byte[] key = new byte[KEY_BYTES];
+      key[SHARED_BYTES] = (byte) (order == KeyPairs.Order.RANDOM ? 1 : 3);
+      sought = Key.of(key);
+      for (int line = 0; line < lines; line++) {
+        key[SHARED_BYTES] = (byte) (line % 2 * 2);
+        Memory.copy(key, 0, address() + (long) line * BloomFilter.LINE_BYTES, KEY_BYTES);
+      }
       SplittableRandom random = new SplittableRandom(1);
-      present = Filter.hashes(random.ints(HASHES, 0, Filter.KEYS));
-      absent = Filter.hashes(random.ints(HASHES, Filter.KEYS, Integer.MAX_VALUE));
-    }
-
-    @TearDown
-    public void free() {
-      memory.close();
-    }
-
-    /** The copy does not come round with the hash, so a line is cold when it is next probed. */
-    private boolean probeNext(long[] hashes) {
-      turn++;
-      int copy = (int) ((Integer.toUnsignedLong(turn * GOLDEN_RATIO) * copies.length) >>> 32);
-      return filter.mayContain(copies[copy], hashes[turn & (HASHES - 1)]);
+      Arrays.setAll(hashes, _ -> random.nextLong());
     }
   }
 }

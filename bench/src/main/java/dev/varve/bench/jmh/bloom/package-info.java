@@ -1,4 +1,4 @@
-/** Compares the engine's Bloom filter, of one cache line per key, with the classic one. */
+/** Prices a probe of the engine's Bloom filter in comparisons of keys. */
 @NullMarked
 package dev.varve.bench.jmh.bloom;
 

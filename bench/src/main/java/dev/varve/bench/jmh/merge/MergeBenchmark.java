@@ -36,8 +36,7 @@ public class MergeBenchmark extends Microbenchmark {
   /** What both kinds of tree have. */
   @State(Scope.Thread)
   public abstract static class Runs {
-    @Param({"LINEAR", "HEAP", "HEAP_ROOT_MEMO", "VARVE"})
-    public Algorithm algorithm;
+    @Param public Algorithm algorithm;
 
     @Param({"3", "7", "12"})
     public int runs;

@@ -132,7 +132,7 @@ public class SearchBenchmark extends Microbenchmark {
     }
   }
 
-  /** One data block in the CPU's caches. {@code BlockBenchmark} searches blocks that are not. */
+  /** One data block in the CPU's caches. */
   public static class InBlock extends Haystack {
     private static final int VALUE_BYTES = 100;
 

@@ -22,9 +22,10 @@ class SuiteTablesTest {
     System.setProperty("jmh.ignoreLock", "true"); // Nothing is measured.
     Options options =
         new OptionsBuilder()
-            .include("Bloom.*(hashKey|compareKeys)|Search.*(block|file)$")
+            .include("Codec.*crc32c|Bloom.*harness|Search.*(block|file)$")
             .param("keys", "RANDOM")
             .param("files", "10")
+            .param("access", "CACHED")
             .forks(0)
             .mode(Mode.SingleShotTime)
             .warmupIterations(0)
@@ -47,8 +48,10 @@ class SuiteTablesTest {
     assertThat(summary)
         .containsExactly(
             "Benchmark",
-            "BloomBenchmark.compareKeys",
-            "BloomBenchmark.hashKey",
+            "CodecBenchmark.crc32c",
+            "",
+            "Benchmark (access) (bitsPerKey) (filters)",
+            "BloomBenchmark.harness CACHED 10 8192",
             "",
             "Benchmark (keys)",
             "SearchBenchmark.block RANDOM",
