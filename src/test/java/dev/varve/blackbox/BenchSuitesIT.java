@@ -118,7 +118,7 @@ class BenchSuitesIT {
                   .isEqualTo(text(step, "step").endsWith(".n") ? 2 : 1));
     }
     assertThat(run.out())
-        .contains("KB written per update", "holds 1,000", "ForestDB's model: 2.00");
+        .contains("KB written per update", "holds 1,000", "ForestDB in theory: 2.00");
   }
 
   @Test

@@ -124,7 +124,7 @@ final class ForestDbSuite implements Experiment {
         tradeOff(sheet, config, new ValueLog(separation.garbageThreshold()));
         sheet
             .speedUp("rq.1: rate over " + INLINE, name, INLINE, "rq.1")
-            .beside("published: ForestDB's was 0.015 to 0.38 of RocksDB's");
+            .beside("published: cached, ForestDB's was 0.38 of RocksDB's");
       }
     }
   }
@@ -133,15 +133,15 @@ final class ForestDbSuite implements Experiment {
     List<StepResult> last = sheet.steps(config.name(), "owa.n");
     sheet
         .row("owa.n: write amplification", last, StepResult::writeAmplification)
-        .beside("ForestDB's model: " + Figures.format(model.writeAmplification()));
+        .beside("ForestDB in theory: " + Figures.format(model.writeAmplification()));
     sheet
         .row("owa.n: space amplification", last, StepResult::spaceAmplification)
-        .beside("ForestDB's model: " + Figures.format(model.spaceAmplification()));
+        .beside("ForestDB in theory: " + Figures.format(model.spaceAmplification()));
     sheet
         .row(
             "owa.n: the same at its peak",
             last,
             step -> Sheet.scaled(step.peakDiskBytes(), config.data().bytes()))
-        .beside("published: ForestDB's space grew past its bound");
+        .beside("published: ForestDB's space grew past its bound at a threshold of 25%");
   }
 }

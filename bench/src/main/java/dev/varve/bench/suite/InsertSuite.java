@@ -76,13 +76,13 @@ final class InsertSuite implements Experiment {
     sheet.row("insert: rows a second", inserts, StepResult::opsPerSec).overPeerInPairs().beside("");
     sheet
         .row("insert: slowest interval over the mean", inserts, InsertSuite::slowestOverMean)
-        .beside("published: MyRocks varied most, from stalls");
+        .beside("published: MyRocks varied more than InnoDB, from stalls");
     sheet
         .row("insert: seconds stalled", inserts, step -> step.total(Counter.STALL_SECONDS))
         .beside("");
     sheet
         .speedUp("lookup: rate over no-prefix-filter", TUNED, "no-prefix-filter", "lookup")
-        .beside("published: only a prefix filter helps");
+        .beside("no published figure");
     sheet
         .speedUp("hotrows: rate over an LRU cache", TUNED, STOCK, "hotrows")
         .beside("published: about 3");

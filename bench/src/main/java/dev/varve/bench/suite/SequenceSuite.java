@@ -31,7 +31,7 @@ final class SequenceSuite implements Experiment {
             steps.overwrite("overwriteandwait", 1)));
   }
 
-  /** The two figures that explained a loss of 5% in RocksDB 8.7, which only IO-bound runs have. */
+  /** The two figures that came with a loss of 5% in RocksDB 8.7, which only IO-bound runs have. */
   @Override
   public void addFindings(Sheet sheet) {
     Configuration config = sheet.results().configs().getFirst();
@@ -45,7 +45,7 @@ final class SequenceSuite implements Experiment {
             "overwriteandwait: mean device read, KB",
             overwrite,
             step -> Sheet.scaled(step.meanReadRequestBytes(), 1e3))
-        .beside(direct ? "published: about 120" : "published: 28, and 9 in RocksDB 8.7");
+        .beside(direct ? "published: about 120, and 9 in RocksDB 8.6.7" : "published: 28, and 9 in RocksDB 8.7");
     sheet
         .row(
             "overwriteandwait: compaction CPU over wall time",
