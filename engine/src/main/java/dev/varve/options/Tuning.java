@@ -4,7 +4,7 @@ import java.lang.invoke.VarHandle;
 import java.util.function.Consumer;
 
 /**
- * The knobs that experiments turn. None changes a result on undamaged data.
+ * The knobs that experiments and bulk loads turn. None changes a result on undamaged data.
  *
  * <p>Immutable and thread-safe: a method that changes a setting returns a copy. Only those that
  * take a number throw.
@@ -25,6 +25,7 @@ public final class Tuning {
   private boolean alignsBlocks;
   private boolean hasEvenFilters;
   private boolean hasLastLevelFilters = true;
+  private boolean compactsAutomatically = true;
   private int compactionReadBytes = MAX_COMPACTION_READ_BYTES;
 
   private Tuning() {}
@@ -135,6 +136,23 @@ public final class Tuning {
     return with(copy -> copy.compactionReadBytes = bytes);
   }
 
+  /**
+   * Whether compactions start by themselves, as they do by default. Turn that off for a load that
+   * ends with {@code Keyspace.compact}: each flush then adds a run that reads must search, no space
+   * is reclaimed, and writers wait only for flushes. Compactions that are asked for still run, and
+   * a damaged table still goes into quarantine.
+   *
+   * <p>After an open with it on again, writers may wait until compaction has caught up.
+   */
+  public Tuning withAutomaticCompaction(boolean automatic) {
+    return with(copy -> copy.compactsAutomatically = automatic);
+  }
+
+  /** See {@link #withAutomaticCompaction}. */
+  public boolean compactsAutomatically() {
+    return compactsAutomatically;
+  }
+
   /** See {@link #withAlignedBlocks}. */
   public boolean alignsBlocks() {
     return alignsBlocks;
@@ -208,6 +226,7 @@ public final class Tuning {
     copy.alignsBlocks = alignsBlocks;
     copy.hasEvenFilters = hasEvenFilters;
     copy.hasLastLevelFilters = hasLastLevelFilters;
+    copy.compactsAutomatically = compactsAutomatically;
     copy.compactionReadBytes = compactionReadBytes;
     change.accept(copy);
     VarHandle.storeStoreFence(); // As for final fields: no thread sees a half-made copy.

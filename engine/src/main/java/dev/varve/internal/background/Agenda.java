@@ -41,6 +41,10 @@ record Agenda(
 
   /** Asks the policies again, for a keyspace whose files have changed. */
   static Agenda of(PlannerInput input, @Nullable Agenda earlier) {
+    if (!input.isAutomatic()) {
+      // The search for drops is also the one for damage.
+      return new Agenda(input, null, List.of(), Scope.ALL, null, Long.MAX_VALUE);
+    }
     int id = input.keyspace().id();
     List<Due> due = new ArrayList<>();
     Optional<LayoutPolicy.Level0Plan> level0 = input.layout().chooseLevel0();

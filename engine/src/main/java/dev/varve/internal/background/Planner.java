@@ -206,6 +206,18 @@ final class Planner {
     PlannerInput input = agenda.input();
     List<Plan> found = new ArrayList<>();
     Predicate<Plan> isFree = plan -> found.add(plan) && canStart.test(new Choice(input, plan));
+    if (!input.isAutomatic()) {
+      // A request cannot start while a damaged table is in its way.
+      Optional<Plan> repair =
+          isUrgent ? input.planForDamage(horizon.seenByAll()) : Optional.empty();
+      if (repair.isEmpty()) {
+        agendas.replace(
+            isUrgent
+                ? agenda.withNoDrops(input.damageUntilSequence())
+                : agenda.withNoRewrites(Long.MAX_VALUE));
+      }
+      return repair.filter(isFree).map(it -> new Choice(input, it));
+    }
     Scope scope = requireNonNull(isUrgent ? agenda.drops() : agenda.rewrites());
     GarbagePolicy policy = tables.garbagePolicy(input.keyspace(), input.shape(), horizon, scope);
     Optional<Plan> plan =

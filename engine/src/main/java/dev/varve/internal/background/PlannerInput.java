@@ -2,6 +2,7 @@ package dev.varve.internal.background;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.policy.BlobGarbageCollection;
 import dev.varve.internal.policy.Debt;
@@ -63,20 +64,28 @@ record PlannerInput(
     BlobFiles blobs = allBlobs.without(pinned.keySet());
     BlobGarbageCollection blobGc = earlier.next(shape, blobs);
     LayoutPolicy layout = new LayoutPolicy(shape);
+    boolean isAutomatic = shape.tuning().compactsAutomatically();
     return new PlannerInput(
         keyspace,
         shape,
         layout,
         damage,
         allDamage,
-        Math.min(
-            tree.totalsAboveQuarantine().quarterExpiry(),
-            new QuarantinePolicy(tree, damage.keySet()).nextExpiry()),
+        isAutomatic
+            ? Math.min(
+                tree.totalsAboveQuarantine().quarterExpiry(),
+                new QuarantinePolicy(tree, damage.keySet()).nextExpiry())
+            : Expiry.NEVER,
         blobGc,
         new Debt(shape),
-        layout.isDue(),
-        blobGc.files().isEmpty() ? 0 : blobGc.debtBytes(shape, blobs),
+        isAutomatic && layout.isDue(),
+        !isAutomatic || blobGc.files().isEmpty() ? 0 : blobGc.debtBytes(shape, blobs),
         BlobGarbageCollection.allowanceBytes(shape, blobs));
+  }
+
+  /** If not, nothing is due and nothing is owed. Only damage is dealt with unasked. */
+  boolean isAutomatic() {
+    return shape.tuning().compactsAutomatically();
   }
 
   /** Jobs that copy values take longer, and the levels must be able to wait for one. */

@@ -54,12 +54,15 @@ public record RangeSweep(
   }
 
   private Optional<Step> sweepLevel0(TreeShape shape) {
-    boolean due =
-        shape.tree().level(0).stream()
-            .anyMatch(run -> run.id() < firstNewNumber && run.range().overlaps(range));
-    return due
-        ? Optional.of(new Step(new Slices(shape).pushDown(0, range), this))
-        : Optional.empty();
+    List<Run> older =
+        shape.tree().level(0).stream().filter(run -> run.id() < firstNewNumber).toList();
+    if (older.stream().noneMatch(run -> run.range().overlaps(range))) {
+      return Optional.empty();
+    }
+    // Nothing drains the level beneath meanwhile, so each of many pushes would rewrite all of it.
+    boolean gathers = !shape.tuning().compactsAutomatically() && older.size() >= shape.maxInputs();
+    Slices slices = new Slices(shape);
+    return Optional.of(new Step(gathers ? slices.gather(older) : slices.pushDown(0, range), this));
   }
 
   private Optional<Step> sweepLevel(TreeShape shape) {

@@ -7,6 +7,7 @@ import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.Tree;
 import dev.varve.options.Compression;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -42,6 +43,20 @@ final class Slices {
   Plan squash(int level, List<Run> slice) {
     // The oldest run has no other table within the slice's span, so it has room for the output.
     return new Plan(slice, level, level, slice.getLast().id(), Plan.Action.MERGE);
+  }
+
+  /**
+   * Merges some of the runs of level 0, which are more than one slice holds. It takes the smallest
+   * neighbours, so that a row is rewritten about as often as the logarithm of their number.
+   */
+  Plan gather(List<Run> runs) {
+    int count = Math.min(shape.maxInputs(), runs.size() - (shape.maxInputs() - 1) + 1);
+    List<Run> smallest =
+        IntStream.rangeClosed(0, runs.size() - count)
+            .mapToObj(from -> runs.subList(from, from + count))
+            .min(Comparator.comparingLong(some -> some.stream().mapToLong(Run::bytes).sum()))
+            .orElseThrow();
+    return squash(0, smallest);
   }
 
   /**

@@ -58,7 +58,8 @@ public final class LiveVersion {
     }
 
     private boolean hasFullLevel0() {
-      return info.tree().level(0).size() >= LayoutPolicy.maxLevel0Runs(keyspace.options().layout());
+      return keyspace.settings().tuning().compactsAutomatically()
+          && info.tree().level(0).size() >= LayoutPolicy.maxLevel0Runs(keyspace.options().layout());
     }
   }
 
