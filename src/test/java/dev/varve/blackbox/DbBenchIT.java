@@ -18,7 +18,8 @@ class DbBenchIT {
   private static final String SCRIPT_FLAGS =
       " --undefok=use_blob_cache,later --later=1 --db=db --wal_dir=db --num=20000 --key_size=20"
           + " --value_size=400 --compression_type=lz4 --write_buffer_size=1048576 --open_files=-1"
-          + " --open_files=-1 --memtablerep=skip_list --histogram=1 --compaction_style=0 --seed=7";
+          + " --open_files=-1 --memtablerep=skip_list --histogram=1 --compaction_style=0 --seed=7"
+          + " --perf_level=1";
 
   @TempDir Path folder;
 
@@ -31,7 +32,12 @@ class DbBenchIT {
         varve.run((call + " --benchmarks=fillrandom,flush,waitforcompaction,stats").split(" "));
     String out = fill.succeeds();
 
-    assertThat(fill.err()).hasLineCount(1).endsWith("no effect: --open_files --memtablerep\n");
+    assertThat(fill.err())
+        .hasLineCount(1)
+        .endsWith(
+            engine.equals("varve")
+                ? "in Varve, and so no effect: --open_files --memtablerep --perf_level\n"
+                : "to RocksDB, and so no effect: --perf_level\n");
     assertThat(out)
         .containsPattern("(?m)^Date: +\\w{3} \\w{3} [ \\d]\\d \\d\\d:\\d\\d:\\d\\d \\d{4}$");
     assertThat(field(out, "fillrandom", 8)).isEqualTo("seconds");

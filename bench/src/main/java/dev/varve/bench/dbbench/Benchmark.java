@@ -30,7 +30,10 @@ record Benchmark(
     ONE_THREAD,
     SYNCED,
     BESIDE_WRITER,
-    MERGES
+    /** It merges, or its background writer does. */
+    MERGES,
+    /** The sums of its counters are compared afterwards. */
+    VERIFIED
   }
 
   private static final int FILL_BATCH_ROWS = 1000;
@@ -68,9 +71,17 @@ record Benchmark(
             .with(Trait.ALWAYS_COUNTED));
     all.put(
         "mergerandom",
-        of("merge", traffic.mixed(), Requests::merges)
+        of("merge", traffic.mixed(), it -> it.merges(traffic.mergedRows()))
             .saying(it -> "( updates:" + it.writes() + ")")
             .with(Trait.MERGES));
+    Benchmark counts = of("op", traffic.mixed(), Requests::transactions);
+    all.put(
+        "randomtransaction",
+        traffic.hasTransactions()
+            ? counts
+                .saying(it -> "( transactions:" + it.writes() + " aborts:" + it.reruns() + ")")
+                .with(Trait.VERIFIED)
+            : counts.saying(it -> "( batches:" + it.writes() + " )"));
     all.put(
         "updaterandom",
         of("update", traffic.mixed(), Requests::updates)
@@ -89,7 +100,9 @@ record Benchmark(
     Benchmark seeks = of("seek", traffic.reads(), Requests::seeks).saying(found);
     all.put("readrandom", gets);
     all.put("readwhilewriting", gets.with(Trait.BESIDE_WRITER));
+    all.put("readwhilemerging", gets.with(Trait.BESIDE_WRITER, Trait.MERGES));
     all.put("seekrandom", seeks);
+    all.put("seekrandomwhilemerging", seeks.with(Trait.BESIDE_WRITER, Trait.MERGES));
     all.put("seekrandomwhilewriting", seeks.with(Trait.BESIDE_WRITER));
     all.put("readmissing", of("read", traffic.reads(), Requests::missingGets).saying(found));
     Benchmark batches = of("read", traffic.reads(), Requests::batchedGets).saying(found);

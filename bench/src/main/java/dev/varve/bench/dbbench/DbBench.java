@@ -64,8 +64,9 @@ public final class DbBench {
     }
     try (Run run = new Run(engine, flags, lines, notes)) {
       if (!flags.unused().isEmpty()) {
-        notes.accept(
-            "no equivalent in Varve, and so no effect: " + String.join(" ", flags.unused()));
+        String why =
+            engine == EngineKind.VARVE ? "no equivalent in Varve" : "not passed to RocksDB";
+        notes.accept(why + ", and so no effect: " + String.join(" ", flags.unused()));
       }
       run.run();
     }

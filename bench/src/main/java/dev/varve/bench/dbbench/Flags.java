@@ -105,7 +105,8 @@ final class Flags {
     return Stream.concat(flags.map(name -> "--" + name), strays.stream()).toList();
   }
 
-  private Object get(String name, Object usual) {
+  /** The value, whatever its type. */
+  Object get(String name, Object usual) {
     used.add(name);
     return given.getOrDefault(name, usual);
   }
@@ -161,13 +162,18 @@ final class Flags {
     return (unsigned < 0 ? Long.MAX_VALUE : unsigned) * (number.group(1).equals("-") ? -1 : 1);
   }
 
-  private static Map<String, Type> readTypes() {
+  static Properties resource(String name) {
     Properties names = new Properties();
-    try (InputStream file = requireNonNull(Flags.class.getResourceAsStream("flags.properties"))) {
+    try (InputStream file = requireNonNull(Flags.class.getResourceAsStream(name + ".properties"))) {
       names.load(file);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return names;
+  }
+
+  private static Map<String, Type> readTypes() {
+    Properties names = resource("flags");
     Map<String, Type> types = new HashMap<>();
     for (Type type : Type.values()) {
       Pattern.compile("\\s+")

@@ -2,8 +2,6 @@ package dev.varve.bench.dbbench;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.bench.Labels;
-import dev.varve.bench.engine.EngineSettings;
 import dev.varve.bench.engine.LsmEngine;
 import dev.varve.bench.engine.Shape;
 import dev.varve.bench.meter.Counter;
@@ -51,7 +49,7 @@ final class Lines {
     this.out = out;
   }
 
-  void header(String engine, String version, Traffic traffic, EngineSettings settings) {
+  void header(String engine, String version, Traffic traffic, String codec, double memoryBytes) {
     print("%-11s version %s", engine + ":", version);
     print(
         "Date:       %s",
@@ -63,8 +61,8 @@ final class Lines {
     print(
         "RawSize:    %.1f MB (estimated)",
         traffic.rows() / MB * (traffic.keyBytes() + traffic.valueBytes()));
-    print("Compression: %s", Labels.of(settings.compression()));
-    print("Memory:     %.1f MB for the cache and write buffers", settings.memoryBytes() / MB);
+    print("Compression: %s", codec);
+    print("Memory:     %.1f MB for the cache and write buffers", memoryBytes / MB);
     print(RULE);
   }
 

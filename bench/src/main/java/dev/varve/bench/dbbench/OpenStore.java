@@ -46,7 +46,9 @@ final class OpenStore implements AutoCloseable {
   private final StepRunner runner;
   private final Meter meter;
   private final Counts cpuAtOpen;
-  private Outcome total = Outcome.NONE;
+
+  /** Those of all benchmarks so far. A report may read them while they count. */
+  private final Queue<Requests> everyThread = new ConcurrentLinkedQueue<>();
 
   /** RocksDB runs some compactions on the thread that asks for them. */
   private double ownCompactionSeconds;
@@ -76,19 +78,21 @@ final class OpenStore implements AutoCloseable {
 
   Result run(String name, Benchmark benchmark, SplittableRandom seeds, double intervalSeconds) {
     Queue<Requests> clients = new ConcurrentLinkedQueue<>();
-    Queue<Requests> writers = new ConcurrentLinkedQueue<>();
+    Function<Requests, Operation> writer =
+        it ->
+            benchmark.is(Benchmark.Trait.MERGES)
+                ? it.merges(traffic.rows())
+                : it.puts(Requests.Order.RANDOM, 1);
     int threads = benchmark.is(Benchmark.Trait.ONE_THREAD) ? 1 : traffic.threads();
     boolean isTimed = traffic.seconds() > 0 && !benchmark.is(Benchmark.Trait.ALWAYS_COUNTED);
     Step step =
         new Step.Unsettled(
             name,
-            workload(benchmark.operations(), clients),
+            workload(benchmark.operations(), clients::add),
             threads,
             isTimed ? Tally.UNLIMITED : benchmark.count(),
             benchmark.is(Benchmark.Trait.SYNCED),
-            benchmark.is(Benchmark.Trait.BESIDE_WRITER)
-                ? workload(it -> it.puts(Requests.Order.RANDOM, 1), writers)
-                : null,
+            benchmark.is(Benchmark.Trait.BESIDE_WRITER) ? workload(writer, _ -> {}) : null,
             traffic.writerPutsPerSecond());
     Turn turn =
         new Turn(
@@ -96,9 +100,7 @@ final class OpenStore implements AutoCloseable {
             (double) traffic.seconds(),
             0,
             intervalSeconds);
-    Result result = new Result(runner.measure(step, turn), Outcome.of(clients));
-    total = total.plus(result.outcome()).plus(Outcome.of(writers));
-    return result;
+    return new Result(runner.measure(step, turn), Outcome.of(clients));
   }
 
   Sample compact(Consumer<Engine> how) {
@@ -127,7 +129,7 @@ final class OpenStore implements AutoCloseable {
                       Counter.COMPACTION_CPU_SECONDS,
                       ownCompactionSeconds - (before == null ? 0 : before))),
           engine().activity(),
-          total,
+          Outcome.of(everyThread),
           files.filter(file -> file.toString().endsWith(".blob")).count());
     }
   }
@@ -137,10 +139,11 @@ final class OpenStore implements AutoCloseable {
     runner.close();
   }
 
-  private Workload workload(Function<Requests, Operation> operations, Queue<Requests> threads) {
+  private Workload workload(Function<Requests, Operation> operations, Consumer<Requests> started) {
     return (client, keys, random) -> {
       Requests requests = new Requests((LsmClient) client, keys, values, traffic, random);
-      threads.add(requests);
+      everyThread.add(requests);
+      started.accept(requests);
       return operations.apply(requests);
     };
   }

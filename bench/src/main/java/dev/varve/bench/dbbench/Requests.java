@@ -1,5 +1,7 @@
 package dev.varve.bench.dbbench;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.LsmClient;
 import dev.varve.bench.workload.Dataset;
@@ -29,6 +31,7 @@ final class Requests implements Client.RowSink {
   long writes;
   long keysWritten;
   long bytes;
+  long reruns;
 
   private final LsmClient client;
   private final Dataset keys;
@@ -84,11 +87,42 @@ final class Requests implements Client.RowSink {
     };
   }
 
-  Operation merges() {
+  Operation merges(long rows) {
     return () -> {
       values.copy(nextSlice++, newValue);
-      client.merge(keys.key(random.nextLong(traffic.mergedRows()), key), newValue);
+      client.merge(keys.key(random.nextLong(rows), key), newValue);
       return wrote(1, key.length + newValue.length);
+    };
+  }
+
+  /** Takes the sets in order, so that transactions that lock cannot deadlock. */
+  Operation transactions() {
+    byte[][] names = new byte[traffic.counterSets()][];
+    byte[][] counters = buffers(names.length, () -> new byte[Counters.DIGITS]);
+    int[] lengths = new int[names.length];
+    return () -> {
+      for (int set = 0; set < names.length; set++) {
+        names[set] = (Counters.prefix(set) + random.nextLong(traffic.rows())).getBytes(US_ASCII);
+        bytes += names[set].length;
+      }
+      long amount = random.nextLong(1, 101);
+      int[] attempts = {0};
+      Runnable change =
+          () -> {
+            reruns += attempts[0]++ > 0 ? 1 : 0;
+            for (int set = 0; set < names.length; set++) {
+              Counters.add(counters[set], lengths[set], amount);
+            }
+          };
+      if (traffic.hasTransactions()) {
+        client.transact(names, counters, lengths, change);
+      } else {
+        client.getAll(names, counters, lengths);
+        change.run();
+        client.putAll(names, counters);
+      }
+      wrote(names.length, Counters.DIGITS);
+      return 1;
     };
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.engine.Client;
 import dev.varve.bench.engine.Engine;
 import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.EngineSettings;
@@ -18,6 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +38,9 @@ final class Run implements AutoCloseable {
 
   private final EngineKind engine;
   private final Lines lines;
+  private final Consumer<String> notes;
   private final Traffic traffic;
+  private final StoreFlags storeFlags;
   private final EngineSettings settings;
   private final Map<String, Benchmark> benchmarks;
   private final List<String> names;
@@ -44,6 +50,8 @@ final class Run implements AutoCloseable {
   private final boolean showsHistograms;
   private final long reportSeconds;
   private final Path reportFile;
+  private final long statsSeconds;
+  private final boolean showsStats;
   private final SplittableRandom seeds;
   private final ValuePool values;
   private @Nullable OpenStore store;
@@ -53,8 +61,10 @@ final class Run implements AutoCloseable {
   Run(EngineKind engine, Flags flags, Lines lines, Consumer<String> notes) {
     this.engine = engine;
     this.lines = lines;
+    this.notes = notes;
     traffic = Traffic.of(flags);
-    settings = new StoreFlags(flags, notes).settings(traffic.valueBytes());
+    storeFlags = new StoreFlags(engine, flags, notes);
+    settings = storeFlags.settings(traffic.valueBytes());
     benchmarks = Benchmark.all(traffic);
     names =
         Stream.of(flags.text("benchmarks", USUAL_BENCHMARKS).split(",", -1))
@@ -70,10 +80,15 @@ final class Run implements AutoCloseable {
     if (settings.has(Tweak.READ_ONLY) && !keepsStore) {
       throw new BenchException("--readonly needs --use_existing_db");
     }
+    if (settings.has(Tweak.READ_ONLY) && traffic.hasTransactions()) {
+      throw new BenchException("--readonly excludes transactions");
+    }
     needsStore = keepsStore && !db.isEmpty();
     showsHistograms = flags.isOn("histogram", false);
     reportSeconds = flags.integer("report_interval_seconds", 0, 0, Integer.MAX_VALUE);
     reportFile = Path.of(flags.text("report_file", "report.csv"));
+    statsSeconds = flags.integer("stats_interval_seconds", 0, 0, Integer.MAX_VALUE);
+    showsStats = statsSeconds > 0 && flags.integer("stats_per_interval", 0) > 0;
     long seed = flags.integer("seed", 0);
     seeds = seed == 0 ? new SplittableRandom() : new SplittableRandom(seed);
     values = new ValuePool(traffic.valueBytes(), traffic.compressionRatio(), seeds.split());
@@ -88,8 +103,21 @@ final class Run implements AutoCloseable {
       throw new BenchException("--report_file " + reportFile + " cannot be written");
     }
     OpenStore current = open(wiper);
+    List<String> lacking =
+        current.engine().setUp().leftOut().stream()
+            .filter(settings.options()::containsKey)
+            .toList();
+    if (!lacking.isEmpty()) {
+      notes.accept(
+          "options that this version lacks, and so no effect: " + String.join(" ", lacking));
+    }
     String version = requireNonNull(current.engine().describe().get("version"));
-    lines.header(engine == EngineKind.VARVE ? "Varve" : "RocksDB", version, traffic, settings);
+    lines.header(
+        engine == EngineKind.VARVE ? "Varve" : "RocksDB",
+        version,
+        traffic,
+        storeFlags.codec(settings),
+        storeFlags.memoryBytes(settings));
     for (String name : names) {
       Benchmark benchmark = benchmarks.get(name);
       if (benchmark == null) {
@@ -101,6 +129,7 @@ final class Run implements AutoCloseable {
         measure(name, benchmark, current);
       }
     }
+    current.engine().statistics().ifPresent(text -> lines.print("STATISTICS:%n%s", text));
   }
 
   @Override
@@ -148,13 +177,23 @@ final class Run implements AutoCloseable {
   private void measure(String name, Benchmark benchmark, OpenStore current) throws IOException {
     lines.print("DB path: [%s]", folder);
     isUntouched = false;
-    OpenStore.Result result =
-        current.run(name, benchmark, seeds, (double) Math.max(1, reportSeconds));
+    OpenStore.Result result;
+    try (ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor()) {
+      if (statsSeconds > 0) {
+        var _ =
+            timer.scheduleAtFixedRate(
+                () -> showProgress(current), statsSeconds, statsSeconds, TimeUnit.SECONDS);
+      }
+      result = current.run(name, benchmark, seeds, (double) Math.max(1, reportSeconds));
+    }
     Sample sample = result.sample();
     lines.result(
         name, sample, result.outcome().bytes(), benchmark.remark().apply(result.outcome()));
     if (showsHistograms) {
       lines.histogram(benchmark.request(), sample.latencies().histogram());
+    }
+    if (benchmark.is(Benchmark.Trait.VERIFIED)) {
+      verifyCounters(current);
     }
     if (reportSeconds > 0) {
       StringJoiner report = new StringJoiner("\n", "", "\n").add("secs_elapsed,interval_qps");
@@ -164,6 +203,29 @@ final class Run implements AutoCloseable {
       }
       Files.writeString(reportFile, report.toString());
     }
+  }
+
+  private void showProgress(OpenStore current) {
+    try {
+      Lines.Totals totals = current.totals();
+      lines.print(
+          "... %d reads and %d writes in %.1f seconds",
+          totals.requests().reads(), totals.requests().writes(), totals.seconds());
+      if (showsStats) {
+        lines.stats(current.engine().shape(), totals);
+      }
+    } catch (IOException e) {
+      lines.print("... no figures: %s", e);
+    }
+  }
+
+  private void verifyCounters(OpenStore current) {
+    try (Client client = current.engine().newClient(settings.durability())) {
+      if (!Counters.haveEqualSums(client, traffic.counterSets())) {
+        throw new BenchException("RandomTransactionVerify FAILED: the sums of the sets differ");
+      }
+    }
+    lines.print("RandomTransactionVerify Success.");
   }
 
   private void doChore(String name, OpenStore current) throws IOException {

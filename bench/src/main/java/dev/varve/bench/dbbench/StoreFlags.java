@@ -1,6 +1,8 @@
 package dev.varve.bench.dbbench;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.Labels;
+import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.EngineSettings;
 import dev.varve.bench.engine.Knobs;
 import dev.varve.bench.engine.MergeOperator;
@@ -23,15 +25,43 @@ import org.jspecify.annotations.Nullable;
 final class StoreFlags {
   private static final long MIB = 1 << 20;
 
+  private final boolean isVarve;
   private final Flags flags;
   private final Consumer<String> notes;
 
-  StoreFlags(Flags flags, Consumer<String> notes) {
+  StoreFlags(EngineKind engine, Flags flags, Consumer<String> notes) {
+    this.isVarve = engine == EngineKind.VARVE;
     this.flags = flags;
-    this.notes = notes;
+    // RocksDB's own options override whatever is moved into Varve's range here.
+    this.notes = isVarve ? notes : _ -> {};
   }
 
   EngineSettings settings(int valueBytes) {
+    EngineSettings shared = shared(valueBytes);
+    if (!isVarve) {
+      boolean fits = memoryBytes(shared) == (double) shared.memoryBytes();
+      return shared.withOptions(
+          RocksDbFlags.options(flags, flags.integer("cache_size", 8 * MIB), fits));
+    }
+    return flags.isOn("disable_auto_compactions", false)
+        ? shared.withOptions(Map.of("automatic_compaction", "false"))
+        : shared;
+  }
+
+  /** What the engine has for its cache and write buffers. */
+  double memoryBytes(EngineSettings settings) {
+    return isVarve
+        ? (double) settings.memoryBytes()
+        : Math.max(0, flags.integer("cache_size", 8 * MIB))
+            + (double) flags.integer("write_buffer_size", 64 * MIB)
+                * flags.integer("max_write_buffer_number", 2);
+  }
+
+  String codec(EngineSettings settings) {
+    return isVarve ? Labels.of(settings.compression()) : flags.text("compression_type", "lz4");
+  }
+
+  private EngineSettings shared(int valueBytes) {
     long writeBufferBytes = nearest("write_buffer_size", 64 * MIB, 64 << 10, 4096 * MIB);
     Knobs knobs = knobs(writeBufferBytes);
     long roomForCache = VarveLimits.MAX_BUDGET_BYTES - knobs.writeBuffers() * writeBufferBytes;
@@ -43,6 +73,12 @@ final class StoreFlags {
     addIf(knobs.filterBitsPerKey() == 0, Tweak.NO_FILTERS, tweaks);
     addIf(flags.isOn("optimize_filters_for_hits", false), Tweak.NO_LAST_LEVEL_FILTERS, tweaks);
     addIf(flags.isOn("readonly", false), Tweak.READ_ONLY, tweaks);
+    addIf(flags.isOn("multiread_batched", false), Tweak.BATCHED_GETS, tweaks);
+    addIf(flags.isOn("optimistic_transaction_db", false), Tweak.TRANSACTIONS, tweaks);
+    if (flags.isOn("transaction_db", false)) {
+      tweaks.add(Tweak.LOCKING_TRANSACTIONS);
+      notes.accept("Varve takes no locks, so --transaction_db means optimistic transactions");
+    }
     boolean syncs = flags.isOn("sync", false);
     if (syncs && !knobs.hasLog()) {
       throw new BenchException("--sync needs the log, which --disable_wal turns off");
@@ -94,7 +130,9 @@ final class StoreFlags {
     String trigger = "level0_file_num_compaction_trigger";
     String multiplier = "max_bytes_for_level_multiplier";
     double fanout = flags.decimal(multiplier, 10);
-    if (!(fanout > 1 && fanout <= 1000)) {
+    if (!isVarve && fanout > 0) {
+      fanout = Math.clamp(fanout, 2, 1000);
+    } else if (!(fanout > 1 && fanout <= 1000)) {
       throw new BenchException("--" + multiplier + " must be above 1, and at most 1000");
     }
     return Stream.of("compaction_style", trigger, multiplier).anyMatch(flags::has)
@@ -147,7 +185,7 @@ final class StoreFlags {
                         + "'"));
   }
 
-  /** A value that RocksDB would take is moved into Varve's range, for both engines alike. */
+  /** A value that RocksDB would take is moved into Varve's range. */
   private long nearest(String name, long usual, long min, long max) {
     long asked = flags.integer(name, usual);
     long taken = Math.clamp(asked, min, max);

@@ -10,6 +10,7 @@ import dev.varve.bench.engine.Client;
  * @param mixed the count for benchmarks that both read and write
  * @param seconds how long random requests go on instead of their count; 0 to count
  * @param writerBytesPerSecond the pace of a background writer; 0 for flat out
+ * @param hasTransactions without them, counters are read and then written in a batch
  */
 record Traffic(
     long rows,
@@ -27,7 +28,9 @@ record Traffic(
     Client.Direction seekDirection,
     int readPercent,
     long seconds,
-    long writerBytesPerSecond) {
+    long writerBytesPerSecond,
+    int counterSets,
+    boolean hasTransactions) {
 
   static Traffic of(Flags flags) {
     long rows = flags.integer("num", 1_000_000, 1, Long.MAX_VALUE);
@@ -52,7 +55,9 @@ record Traffic(
         flags.isOn("reverse_iterator", false) ? Client.Direction.REVERSE : Client.Direction.FORWARD,
         (int) flags.integer("readwritepercent", 90, 0, 100),
         flags.integer("duration", 0, 0, Integer.MAX_VALUE),
-        flags.integer("benchmark_write_rate_limit", 0, 0, Long.MAX_VALUE));
+        flags.integer("benchmark_write_rate_limit", 0, 0, Long.MAX_VALUE),
+        (int) flags.integer("transaction_sets", 2, 1, 9999),
+        flags.isOn("transaction_db", false) || flags.isOn("optimistic_transaction_db", false));
   }
 
   double writerPutsPerSecond() {

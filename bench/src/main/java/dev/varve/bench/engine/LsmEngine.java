@@ -1,5 +1,7 @@
 package dev.varve.bench.engine;
 
+import java.util.Optional;
+
 /** An engine with flushes and compactions, whose clients are {@link LsmClient}s. */
 public interface LsmEngine extends Engine {
   /** Totals since the store was opened, beyond its {@link #counts}, and its memtables' size now. */
@@ -13,4 +15,9 @@ public interface LsmEngine extends Engine {
       long memtableBytes) {}
 
   Activity activity();
+
+  /** The engine's own report of its counters, if it was asked to keep them. */
+  default Optional<String> statistics() {
+    return Optional.empty();
+  }
 }

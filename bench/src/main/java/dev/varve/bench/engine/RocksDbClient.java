@@ -15,12 +15,14 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Status;
 import org.rocksdb.Transaction;
+import org.rocksdb.TransactionDB;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
 /**
- * Calls RocksDB the fastest way that its Java binding offers, with reused arrays and options. It
- * gets a batch key by key, since the binding's batched get allocates each value and is slower.
+ * Calls RocksDB the fastest way that its Java binding offers, with reused arrays and options.
+ * Unless told otherwise it gets a batch key by key, since the binding's batched get allocates each
+ * value and is slower.
  */
 final class RocksDbClient implements LsmClient {
   /** A prefix this short names a whole index, and its scan gains from reading far ahead. */
@@ -28,6 +30,7 @@ final class RocksDbClient implements LsmClient {
 
   private final RocksDB db;
   private final int filterPrefixBytes;
+  private final boolean batchesGets;
   private final ReadOptions readOptions = new ReadOptions();
   private final ReadOptions prefixOptions = new ReadOptions();
   private final ReadOptions longScanOptions = new ReadOptions();
@@ -41,6 +44,7 @@ final class RocksDbClient implements LsmClient {
   RocksDbClient(RocksDB db, EngineSettings settings, Durability durability) {
     this.db = db;
     filterPrefixBytes = settings.filterPrefixBytes();
+    batchesGets = settings.has(Tweak.BATCHED_GETS);
     writeOptions
         .setSync(durability == Durability.POWER_LOSS)
         .setDisableWAL(!settings.knobs().hasLog());
@@ -110,13 +114,29 @@ final class RocksDbClient implements LsmClient {
   }
 
   @Override
+  public void getAll(byte[][] keys, byte[][] into, int[] lengths) {
+    if (!batchesGets) {
+      LsmClient.super.getAll(keys, into, lengths);
+      return;
+    }
+    try {
+      List<byte[]> values = db.multiGetAsList(readOptions, Arrays.asList(keys));
+      for (int i = 0; i < keys.length; i++) {
+        byte[] value = values.get(i);
+        lengths[i] = value == null ? -1 : value.length;
+        if (value != null) {
+          System.arraycopy(value, 0, into[i], 0, Math.min(value.length, into[i].length));
+        }
+      }
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
   public void transact(byte[][] keys, byte[][] values, int[] lengths, Runnable change) {
-    OptimisticTransactionDB transactions = (OptimisticTransactionDB) db;
     while (true) {
-      Transaction open =
-          transaction == null
-              ? transactions.beginTransaction(writeOptions)
-              : transactions.beginTransaction(writeOptions, transaction);
+      Transaction open = begin();
       transaction = open;
       try {
         for (int i = 0; i < keys.length; i++) {
@@ -132,11 +152,25 @@ final class RocksDbClient implements LsmClient {
         return;
       } catch (RocksDBException e) {
         Status.Code code = e.getStatus() == null ? Status.Code.Undefined : e.getStatus().getCode();
-        if (code != Status.Code.Busy && code != Status.Code.TryAgain) {
+        if (code != Status.Code.Busy
+            && code != Status.Code.TryAgain
+            && code != Status.Code.TimedOut) {
           throw failure(e);
         }
       }
     }
+  }
+
+  private Transaction begin() {
+    if (db instanceof TransactionDB locking) {
+      return transaction == null
+          ? locking.beginTransaction(writeOptions)
+          : locking.beginTransaction(writeOptions, transaction);
+    }
+    OptimisticTransactionDB optimistic = (OptimisticTransactionDB) db;
+    return transaction == null
+        ? optimistic.beginTransaction(writeOptions)
+        : optimistic.beginTransaction(writeOptions, transaction);
   }
 
   @Override

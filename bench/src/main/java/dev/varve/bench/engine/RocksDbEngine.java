@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.rocksdb.CompactRangeOptions;
@@ -22,6 +23,9 @@ import org.rocksdb.OptimisticTransactionDB;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.SstFileMetaData;
+import org.rocksdb.Statistics;
+import org.rocksdb.TransactionDB;
+import org.rocksdb.TransactionDBOptions;
 
 /** RocksDB through its Java binding, set up by {@link RocksDbTuning}. */
 final class RocksDbEngine implements LsmEngine {
@@ -38,12 +42,7 @@ final class RocksDbEngine implements LsmEngine {
     tuning = new RocksDbOptions(settings, cachesRows);
     this.settings = settings;
     try {
-      db =
-          settings.has(Tweak.READ_ONLY)
-              ? RocksDB.openReadOnly(tuning.options(), directory.toString())
-              : settings.has(Tweak.TRANSACTIONS)
-                  ? OptimisticTransactionDB.open(tuning.options(), directory.toString())
-                  : RocksDB.open(tuning.options(), directory.toString());
+      db = open(directory.toString());
     } catch (RocksDBException e) {
       tuning.close();
       throw failure(e);
@@ -53,6 +52,24 @@ final class RocksDbEngine implements LsmEngine {
     } catch (RuntimeException e) {
       close();
       throw e;
+    }
+  }
+
+  private RocksDB open(String path) throws RocksDBException {
+    if (settings.has(Tweak.READ_ONLY)) {
+      return RocksDB.openReadOnly(tuning.options(), path);
+    } else if (settings.has(Tweak.TRANSACTIONS)) {
+      return OptimisticTransactionDB.open(tuning.options(), path);
+    }
+    return settings.has(Tweak.LOCKING_TRANSACTIONS)
+        ? TransactionDB.open(tuning.options(), tuning.own(new TransactionDBOptions()), path)
+        : RocksDB.open(tuning.options(), path);
+  }
+
+  @Override
+  public Optional<String> statistics() {
+    try (Statistics kept = tuning.options().statistics()) {
+      return Optional.ofNullable(kept).map(Statistics::toString);
     }
   }
 
@@ -105,7 +122,9 @@ final class RocksDbEngine implements LsmEngine {
   public void compactAll() {
     try (CompactRangeOptions options = new CompactRangeOptions()) {
       options.setBottommostLevelCompaction(BottommostLevelCompaction.kForceOptimized);
-      options.setMaxSubcompactions(2 * tuning.options().maxSubcompactions());
+      if (!settings.options().containsKey("max_subcompactions")) {
+        options.setMaxSubcompactions(2 * tuning.options().maxSubcompactions());
+      }
       withMoreThreads(() -> db.compactRange(db.getDefaultColumnFamily(), null, null, options));
     } catch (RocksDBException e) {
       throw failure(e);
@@ -133,6 +152,10 @@ final class RocksDbEngine implements LsmEngine {
   /** Varve doubles its threads of compaction while a caller waits for it. */
   @SuppressWarnings("deprecation") // The option is, but nothing else limits compactions alone.
   private void withMoreThreads(Wait wait) throws RocksDBException {
+    if (settings.options().containsKey("max_background_compactions")) {
+      wait.run(); // The user's own number stands.
+      return;
+    }
     int usual = tuning.options().maxBackgroundCompactions();
     db.setDBOptions(MutableDBOptions.builder().setMaxBackgroundCompactions(2 * usual).build());
     wait.run();

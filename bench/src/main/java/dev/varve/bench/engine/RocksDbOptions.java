@@ -31,6 +31,8 @@ import org.rocksdb.Filter;
 import org.rocksdb.HyperClockCache;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
+import org.rocksdb.RateLimiter;
+import org.rocksdb.Statistics;
 import org.rocksdb.WriteBufferManager;
 
 /**
@@ -45,6 +47,13 @@ final class RocksDbOptions implements AutoCloseable {
   private static final Map<String, String> SETTERS =
       Map.of("index_block_search_type", "index_search_type", "checksum", "checksum_type");
 
+  /** Its text reaches options that have no setter. The tables then have a cache of their own. */
+  private static final String TABLES = "block_based_table_factory";
+
+  /** What RocksDB takes as objects, under db_bench's names. */
+  private static final List<String> OBJECTS =
+      List.of("statistics", "row_cache_size", "rate_limiter_bytes_per_sec");
+
   private final List<AbstractNativeReference> natives = new ArrayList<>();
   private final ConfigOptions strict = own(new ConfigOptions().setIgnoreUnknownOptions(false));
   private final Map<String, String> refused = new LinkedHashMap<>();
@@ -56,25 +65,36 @@ final class RocksDbOptions implements AutoCloseable {
     BlockBasedTableConfig tables = new BlockBasedTableConfig();
     Properties ofStore = new Properties();
     Properties ofFamily = new Properties();
-    RocksDbTuning.of(settings)
-        .forEach((name, value) -> {
-          if (!setOn(tables, name, value)) {
-            // One at a time, since RocksDB does not say which option it refuses.
-            Properties one = new Properties();
-            one.setProperty(name, value);
-            if (parseForStore(one) != null) {
-              ofStore.putAll(one);
-            } else if (parseForFamily(one) != null) {
-              ofFamily.putAll(one);
-            } else {
-              refused.put(name, value);
-            }
-          }
-        });
+    Map<String, String> wanted = RocksDbTuning.of(settings);
+    String ownTables = wanted.remove(TABLES);
+    StringBuilder tablesAsText = new StringBuilder();
+    wanted.forEach((name, value) -> {
+      if (setOn(tables, name, value)) {
+        tablesAsText.append(name).append('=').append(value).append(';');
+      } else if (!OBJECTS.contains(name)) {
+        // One at a time, since RocksDB does not say which option it refuses.
+        Properties one = new Properties();
+        one.setProperty(name, value);
+        if (parseForStore(one) != null) {
+          ofStore.putAll(one);
+        } else if (parseForFamily(one) != null) {
+          ofFamily.putAll(one);
+        } else {
+          refused.put(name, value);
+        }
+      }
+    });
+    if (ownTables != null) {
+      ofFamily.setProperty(TABLES, "{" + tablesAsText + ownTables + "}");
+      if (parseForFamily(ofFamily) == null) {
+        throw refusal(TABLES, tablesAsText + ownTables);
+      }
+    }
     options =
         own(
             new Options(
                 requireNonNull(parseForStore(ofStore)), requireNonNull(parseForFamily(ofFamily))));
+    OBJECTS.forEach(name -> attach(name, wanted.getOrDefault(name, "0")));
 
     // As in Varve, the cache has whatever the memtables leave of the memory.
     long memory = settings.memoryBytes();
@@ -88,9 +108,12 @@ final class RocksDbOptions implements AutoCloseable {
                     AUTOMATIC_SHARDS,
                     /* strictCapacityLimit= */ false));
     emptyCacheBytes = cache.getUsage();
-    // A size of 0 charges the cache, and leaves it to the write buffers when to flush.
-    options.setWriteBufferManager(own(new WriteBufferManager(0, cache)));
-    options.setTableFormatConfig(tables.setBlockCache(cache));
+    if (ownTables == null) {
+      // A size of 0 charges the cache, and leaves it to the write buffers when to flush.
+      options.setWriteBufferManager(
+          own(new WriteBufferManager(options.dbWriteBufferSize(), cache)));
+      options.setTableFormatConfig(tables.setBlockCache(cache));
+    }
     if (cachesRows) {
       // The clock cache takes only keys of 16 bytes.
       options.setRowCache(own(new LRUCache(settings.cacheBytes())));
@@ -152,6 +175,22 @@ final class RocksDbOptions implements AutoCloseable {
     natives.reversed().forEach(AbstractNativeReference::close);
   }
 
+  private void attach(String name, String value) {
+    try {
+      if (name.equals("statistics")) {
+        if (VarveOption.isTrue(value)) {
+          options.setStatistics(own(new Statistics()));
+        }
+      } else if (name.equals("row_cache_size") && Long.parseLong(value) > 0) {
+        options.setRowCache(own(new LRUCache(Long.parseLong(value))));
+      } else if (Long.parseLong(value) > 0) {
+        options.setRateLimiter(own(new RateLimiter(Long.parseLong(value))));
+      }
+    } catch (IllegalArgumentException e) {
+      throw refusal(name, value);
+    }
+  }
+
   private @Nullable DBOptions parseForStore(Properties text) {
     DBOptions parsed = DBOptions.getDBOptionsFromProps(strict, text);
     return parsed == null ? null : own(parsed);
@@ -200,7 +239,7 @@ final class RocksDbOptions implements AutoCloseable {
     return new BenchException("the option " + name + " cannot be '" + value + "'");
   }
 
-  private <T extends AbstractNativeReference> T own(T object) {
+  <T extends AbstractNativeReference> T own(T object) {
     natives.add(object);
     return object;
   }

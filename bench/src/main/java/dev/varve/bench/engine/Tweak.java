@@ -18,5 +18,9 @@ public enum Tweak {
   /** RocksDB keeps its LRU cache, and only its automatic readahead. */
   STOCK_READS,
   /** RocksDB opens as an {@code OptimisticTransactionDB}, which keeps flushed memtables. */
-  TRANSACTIONS
+  TRANSACTIONS,
+  /** RocksDB opens as a {@code TransactionDB}, whose transactions lock their keys. */
+  LOCKING_TRANSACTIONS,
+  /** RocksDB gets a batch in one call, as Varve always does. */
+  BATCHED_GETS
 }

@@ -78,6 +78,10 @@ record VarveOption(
               "pinned_metadata", (t, v) -> t.withPinnedMetadata(isTrue(v)), t -> t.pinsMetadata()),
           ofTuning(
               "aligned_blocks", (t, v) -> t.withAlignedBlocks(isTrue(v)), t -> t.alignsBlocks()),
+          ofTuning(
+              "automatic_compaction",
+              (t, v) -> t.withAutomaticCompaction(isTrue(v)),
+              t -> t.compactsAutomatically()),
           ofTuning("even_filters", (t, v) -> t.withEvenFilters(isTrue(v)), t -> t.hasEvenFilters()),
           ofTuning(
               "last_level_filters",

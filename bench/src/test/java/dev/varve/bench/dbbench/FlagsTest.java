@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.bench.BenchException;
+import dev.varve.bench.engine.EngineKind;
 import dev.varve.bench.engine.EngineSettings;
 import dev.varve.bench.engine.VarveOptions;
 import dev.varve.options.Compression;
@@ -74,7 +75,7 @@ class FlagsTest {
                 + " --use_direct_reads --compression_type=zstd --max_bytes_for_level_multiplier=8"
                 + " --compaction_readahead_size=2097152 --target_file_size_base=65536 --enable_blob_files --sync");
 
-    EngineSettings settings = new StoreFlags(flags, notes::add).settings(400);
+    EngineSettings settings = new StoreFlags(EngineKind.VARVE, flags, notes::add).settings(400);
 
     Tuning tuning = VarveOptions.tuning(settings);
     assertThat(flags.unused()).isEmpty();
@@ -109,9 +110,11 @@ class FlagsTest {
       })
   void aSizeBeyondVarvesRangeIsMovedIntoIt(String line) {
     List<String> notes = new ArrayList<>();
-    EngineSettings least = new StoreFlags(parse(line.formatted(1)), _ -> {}).settings(400);
+    EngineSettings least =
+        new StoreFlags(EngineKind.VARVE, parse(line.formatted(1)), _ -> {}).settings(400);
     EngineSettings most =
-        new StoreFlags(parse(line.formatted(Long.MAX_VALUE)), notes::add).settings(400);
+        new StoreFlags(EngineKind.VARVE, parse(line.formatted(Long.MAX_VALUE)), notes::add)
+            .settings(400);
 
     assertThat(notes).singleElement().asString().contains("the nearest to " + Long.MAX_VALUE);
     assertThat(List.of(least, most))

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Store;
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.MergeOperator;
 import dev.varve.error.StoreLockedException;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -20,6 +23,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Both engines, in this JVM. */
@@ -32,7 +36,8 @@ class RunTest {
     String names =
         "fillsync,fillrandom,fillbatch,filluniquerandom,readseq,fillseq,readrandom,readmissing,multireadrandom,"
             + "seekrandom,readwhilewriting,seekrandomwhilewriting,multireadwhilewriting,overwrite,updaterandom,"
-            + "readrandomwriterandom,mergerandom,flush,compact0,compact,deleterandom,deleteseq,readreverse";
+            + "readwhilemerging,seekrandomwhilemerging,"
+            + "readrandomwriterandom,mergerandom,flush,compact0,compact,deleterandom,deleteseq,readreverse,randomtransaction";
 
     Map<String, String> lines =
         run(
@@ -52,6 +57,8 @@ class RunTest {
             "multireadrandom",
             "seekrandom",
             "readwhilewriting",
+            "readwhilemerging",
+            "seekrandomwhilemerging",
             "seekrandomwhilewriting")) {
       assertThat(lines.get(name)).endsWith("(200 of 200 found)");
     }
@@ -60,6 +67,7 @@ class RunTest {
     assertThat(lines.get("updaterandom")).endsWith("( updates:200 found:200)");
     assertThat(lines.get("readrandomwriterandom"))
         .endsWith("( reads:180 writes:20 total:200 found:180)");
+    assertThat(lines.get("randomtransaction")).endsWith("( batches:200 )");
     assertThat(lines.get("readreverse")).as("after all is deleted").endsWith(" 0 operations;");
   }
 
@@ -130,6 +138,70 @@ class RunTest {
     assertThat(lines.get("Flush(GB):")).startsWith("Flush(GB): cumulative 0.011,");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "VARVE, transaction_db",
+    "VARVE, optimistic_transaction_db",
+    "ROCKSDB, transaction_db",
+    "ROCKSDB, optimistic_transaction_db"
+  })
+  void contendedTransactionsLoseNoUpdate(EngineKind engine, String kind) throws IOException {
+    String flags = "--benchmarks=randomtransaction --num=3 --writes=300 --threads=4 --" + kind;
+
+    Map<String, String> lines = run(engine, flags + " --transaction_sets=5");
+
+    assertThat(lines.get("randomtransaction"))
+        .containsPattern("\\( transactions:1200 aborts:\\d+\\)$");
+    assertThat(lines.get("RandomTransactionVerify")).endsWith("Success.");
+    assertThatThrownBy(() -> run(engine, flags + " --transaction_sets=6 --use_existing_db"))
+        .as("the sixth set starts from nothing")
+        .hasMessageContaining("FAILED");
+  }
+
+  @Test
+  void theBackgroundWriterMerges() throws IOException {
+    assertThatThrownBy(() -> run(EngineKind.VARVE, "--benchmarks=readwhilemerging"))
+        .hasMessageContaining("needs --merge_operator");
+
+    run(
+        EngineKind.VARVE,
+        "--num=1 --duration=1 --benchmark_write_rate_limit=11600 --merge_operator=stringappend --benchmarks=fillseq,seekrandomwhilemerging");
+
+    KeyspaceOptions appending = KeyspaceOptions.defaults().withMerger(MergeOperator.STRINGAPPEND);
+    try (Store store = Store.open(folder, Options.defaults().withKeyspace("default", appending))) {
+      assertThat(store.keyspace("default").get("\0\0\0\0\0\0\0\00000000000".getBytes(UTF_8)))
+          .hasSizeGreaterThan(200);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"VARVE", "ROCKSDB"})
+  void compactionWaitsUntilItIsAskedFor(EngineKind engine) throws IOException {
+    String flags = "--num=100 --disable_auto_compactions --benchmarks=";
+
+    Map<String, String> loaded =
+        run(engine, flags + "overwrite,flush,".repeat(40) + "waitforcompaction,stats");
+    Map<String, String> compacted = run(engine, flags + "compact,readseq,stats --use_existing_db");
+
+    assertThat(loaded.get("")).startsWith(" Sum").contains(" 40/0 ");
+    assertThat(compacted.get("")).startsWith(" Sum").contains(" 1/0 ");
+    assertThat(compacted.get("readseq")).contains(" 100 operations");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"VARVE", "ROCKSDB"})
+  void aLongBenchmarkShowsItsProgress(EngineKind engine) throws IOException {
+    Map<String, String> lines =
+        run(
+            engine,
+            "--num=10 --duration=2 --stats_interval_seconds=1 --stats_per_interval=1 --statistics --benchmarks=readrandom");
+
+    assertThat(lines.get("...")).containsPattern("\\d+ reads and 0 writes");
+    assertThat(lines).containsKey("Uptime(secs):");
+    assertThat(lines.containsKey("rocksdb.number.keys.read"))
+        .isEqualTo(engine == EngineKind.ROCKSDB);
+  }
+
   /** The last line that starts with each word. */
   private Map<String, String> run(EngineKind engine, String flags) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -142,6 +214,7 @@ class RunTest {
     }
     return out.toString(UTF_8)
         .lines()
+        .filter(line -> !line.isEmpty())
         .collect(
             Collectors.toMap(
                 line -> line.replaceFirst(" .*", ""), line -> line, (_, last) -> last));
