@@ -207,44 +207,56 @@ public final class CachedFile implements AutoCloseable {
   }
 
   private OpenFile acquireOnce() throws IOException {
-    OpenFile open;
-    boolean opened;
+    OpenFile known;
     synchronized (this) {
-      OpenFile known = file;
-      opened = known == null;
-      open = known != null ? known : open();
+      known = file;
       readers++;
       recentlyUsed = true;
     }
-    if (opened) {
-      try {
-        cache.opened(this); // Outside this file's lock, since the cache takes it under its own.
-      } catch (Throwable e) {
-        synchronized (this) {
-          readers--;
-        }
-        throw e;
-      }
-    }
-    return open;
-  }
-
-  @GuardedBy("this")
-  private OpenFile open() throws IOException {
-    OpenFile opened =
-        fileSystem.open(
-            path, mode == ReadMode.DIRECT ? FileSystem.Mode.READ_DIRECT : FileSystem.Mode.READ);
     try {
-      mapping = mode == ReadMode.MAPPED ? opened.map() : null;
-    } catch (IOException | RuntimeException e) {
-      Failures.closeQuietly(opened);
+      return known != null ? known : open();
+    } catch (Throwable e) {
+      synchronized (this) {
+        readers--;
+      }
       throw e;
     }
-    if (mode != ReadMode.BUFFERED && mapping == null && !opened.isDirect()) {
-      onFallback.run();
+  }
+
+  /**
+   * Makes its system calls outside the lock. Threads that meet here each open the file, and all but
+   * one close it again. The caller counts as a reader, so nobody closes the one that is kept.
+   */
+  private OpenFile open() throws IOException {
+    OpenFile own =
+        fileSystem.open(
+            path, mode == ReadMode.DIRECT ? FileSystem.Mode.READ_DIRECT : FileSystem.Mode.READ);
+    Mapping ownMapping = null;
+    boolean isKept = false;
+    try {
+      ownMapping = mode == ReadMode.MAPPED ? own.map() : null;
+      if (mode != ReadMode.BUFFERED && ownMapping == null && !own.isDirect()) {
+        onFallback.run();
+      }
+      synchronized (this) {
+        OpenFile other = file;
+        if (other != null) {
+          return other;
+        }
+        mapping = ownMapping;
+        file = own;
+        isKept = true;
+      }
+      cache.opened(this); // Outside this file's lock, since the cache takes it under its own.
+      return own;
+    } finally {
+      if (!isKept) {
+        if (ownMapping != null) {
+          Failures.closeQuietly(ownMapping);
+        }
+        Failures.closeQuietly(own);
+      }
     }
-    file = opened;
-    return opened;
   }
 
   @GuardedBy("this")

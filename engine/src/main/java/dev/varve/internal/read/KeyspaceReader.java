@@ -7,6 +7,7 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
@@ -54,7 +55,7 @@ public final class KeyspaceReader {
   }
 
   public byte @Nullable [] get(byte[] key) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
@@ -68,7 +69,7 @@ public final class KeyspaceReader {
   }
 
   public int get(byte[] key, byte[] into) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
@@ -83,7 +84,7 @@ public final class KeyspaceReader {
 
   public int get(MemorySegment key, MemorySegment into) {
     Limits.checkKey(key.byteSize());
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
       lookup.key.set(key);
@@ -98,7 +99,7 @@ public final class KeyspaceReader {
   }
 
   public boolean contains(byte[] key) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
       boolean present = find(lookup, lookup.begin(keyspace, point), key) != null;
@@ -112,7 +113,7 @@ public final class KeyspaceReader {
 
   public List<byte @Nullable []> getAll(byte[][] keys) {
     List<byte @Nullable []> values = new ArrayList<>(keys.length);
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
@@ -132,7 +133,7 @@ public final class KeyspaceReader {
   }
 
   public int getAll(byte[][] keys, byte[][] into, int[] lengths) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
@@ -156,6 +157,7 @@ public final class KeyspaceReader {
 
   public RangeCursor cursor(KeyRange range) {
     Headroom.require();
+    Carriers.share();
     context.lifecycle().checkOpen();
     keyspace.checkLive();
     ReadPoint own = point != null ? point.share("cursor") : context.snapshots().now("cursor");
@@ -164,6 +166,7 @@ public final class KeyspaceReader {
 
   /** About how many bytes a range takes in tables and memtables. */
   public long estimateBytes(KeyRange range) {
+    context.lifecycle().checkOpen();
     return views.read(view -> {
       long bytes = 0;
       for (TableRun run : view.tables().runs(keyspace)) {
@@ -178,6 +181,7 @@ public final class KeyspaceReader {
   }
 
   public long estimateRows() {
+    context.lifecycle().checkOpen();
     return views.read(view -> {
       // A tombstone is no row itself, and hides another.
       long rows = 0;
@@ -190,6 +194,13 @@ public final class KeyspaceReader {
       }
       return Math.max(0, rows);
     });
+  }
+
+  /** The views stay open for the close's own work, so they would refuse a read only at its end. */
+  private ReaderSlots.Slot enter() {
+    Carriers.share();
+    context.lifecycle().checkOpen();
+    return views.enter();
   }
 
   private @Nullable Entry find(Lookup lookup, ReadView view, byte[] key) {

@@ -6,6 +6,8 @@ import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.scheduler.Carriers;
+import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.ReaderSlots;
@@ -32,6 +34,7 @@ public final class RangeCursor implements AutoCloseable {
 
   private final Scan scan;
   private final Views views;
+  private final Lifecycle lifecycle;
   private final Key target = new Key();
   private final Destination destination = new Destination();
 
@@ -47,6 +50,7 @@ public final class RangeCursor implements AutoCloseable {
   RangeCursor(Scan scan) {
     this.scan = scan;
     this.views = scan.context().views();
+    this.lifecycle = scan.context().lifecycle();
   }
 
   /** Moves one row forward or back. */
@@ -229,7 +233,7 @@ public final class RangeCursor implements AutoCloseable {
    * Its key and expiry are on the heap and need no view, but another thread's move changes them.
    */
   private VisibleRows openRow() {
-    scan.context().lifecycle().checkOpen();
+    lifecycle.checkOpen();
     scan.checkOpen();
     return onRow();
   }
@@ -245,6 +249,8 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   private ReaderSlots.Slot enter() {
+    Carriers.share();
+    lifecycle.checkOpen();
     claim();
     try {
       return views.enter();

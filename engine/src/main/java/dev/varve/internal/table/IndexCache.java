@@ -28,7 +28,6 @@ public final class IndexCache {
     limitBytes = Math.min(MAX_BYTES, heapBytes / HEAP_DIVISOR);
   }
 
-  /** The caller does not hold the table's lock, which this takes under its own. */
   synchronized void loaded(Table table, long heapBytes) {
     unloaded(table);
     // Readers may use them again as fast as the hand goes round, so the second round spares none.

@@ -8,10 +8,14 @@ import dev.varve.internal.version.BlobUses;
 import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.TableList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** A live table. */
 public final class Table extends LiveFile implements TableList.Item {
+  private static final AtomicReferenceFieldUpdater<Table, @Nullable TableIndex> INDEX =
+      AtomicReferenceFieldUpdater.newUpdater(Table.class, TableIndex.class, "index");
+
   private final TableInfo info;
   private final TableSettings settings;
 
@@ -101,11 +105,10 @@ public final class Table extends LiveFile implements TableList.Item {
   }
 
   /** A read that has the index goes on using it. */
-  synchronized void dropIndex() {
-    TableIndex loaded = index;
+  void dropIndex() {
+    TableIndex loaded = INDEX.getAndSet(this, null);
     if (loaded != null) {
-      loaded.close();
-      index = null;
+      loaded.withdraw();
     }
   }
 
@@ -124,18 +127,21 @@ public final class Table extends LiveFile implements TableList.Item {
     return loaded != null ? loaded : loadIndex();
   }
 
+  /**
+   * Takes no lock, since the read may park. Threads that meet here each read the summary, and all
+   * but one drop their copy.
+   */
   private TableIndex loadIndex() {
-    TableIndex loaded;
-    synchronized (this) {
-      loaded = index;
-      if (loaded != null) {
-        return loaded;
+    Headroom.require();
+    TableIndex own = new TableIndex(context, settings.tuning(), frames());
+    while (!INDEX.compareAndSet(this, null, own)) {
+      TableIndex other = index;
+      if (other != null) {
+        return other;
       }
-      Headroom.require();
-      loaded = new TableIndex(context, settings.tuning(), frames());
-      index = loaded;
     }
-    context.indexes().loaded(this, loaded.summary().heapBytes());
-    return loaded;
+    own.announce();
+    context.indexes().loaded(this, own.summary().heapBytes());
+    return own;
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It holds the cache references of index blocks and filters. A cached index block is followed by
  * a slot for the reference of each of its data blocks, so the heap holds nothing per data block.
  */
-final class TableIndex implements AutoCloseable {
+final class TableIndex {
   private final TableContext context;
   private final BlockCache cache;
   private final FrameReader frames;
@@ -50,7 +50,6 @@ final class TableIndex implements AutoCloseable {
             .mapToLong(
                 it -> 2L * it.indexLength() + it.filterLength() + (long) it.blocks() * Long.BYTES)
             .sum();
-    cache.expectMetadata(metadataBytes);
   }
 
   Summary summary() {
@@ -162,8 +161,13 @@ final class TableIndex implements AutoCloseable {
     return admit(page, at, offset, length, 0, cache.queueAfter(evicted), block);
   }
 
-  @Override
-  public void close() {
+  /** Has the cache set room aside for its index blocks and filters. */
+  void announce() {
+    cache.expectMetadata(metadataBytes);
+  }
+
+  /** Undoes {@link #announce}. The two may come in either order. */
+  void withdraw() {
     cache.expectMetadata(-metadataBytes);
   }
 

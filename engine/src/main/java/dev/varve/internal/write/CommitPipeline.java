@@ -12,6 +12,7 @@ import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.scheduler.Patience;
@@ -201,6 +202,7 @@ public final class CommitPipeline {
     if (lock.owner == self) {
       throw new IllegalStateException("A store cannot be written to while it commits a write");
     }
+    Carriers.share();
     return self;
   }
 
