@@ -15,6 +15,9 @@ public final class Limits {
   /** The size of every chunk of a long value but the last. */
   public static final int CHUNK_BYTES = 60 << 10;
 
+  /** The most that the heap may grow to. Asking the JVM costs a native call. */
+  public static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
   private Limits() {}
 
   public static void checkKey(long bytes) {

@@ -101,7 +101,7 @@ final class DeadStretch {
     }
     if (own != null) {
       KeyRange empty = span(jumpedOwn, upTo(row, forward));
-      own.gaps().found(empty, scan.pendingSequence(), time, own.lastSequence());
+      own.gaps().found(empty, keys, scan.pendingSequence(), time, own.lastSequence());
     }
   }
 
@@ -115,9 +115,11 @@ final class DeadStretch {
   private void remember(KeyRange empty) {
     ReadContext context = scan.context();
     Gaps gaps = scan.keyspace().gaps();
-    Runnable note = () -> gaps.found(empty, sequence, time, context.views().current().sequence());
+    long passed = keysInStore;
+    Runnable note =
+        () -> gaps.found(empty, passed, sequence, time, context.views().current().sequence());
     if (!context.writeLock().run(Patience.uninterruptible(0), note)) {
-      gaps.offer(empty, sequence, time);
+      gaps.offer(empty, passed, sequence, time);
     }
   }
 

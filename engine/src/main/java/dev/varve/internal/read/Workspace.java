@@ -2,11 +2,13 @@ package dev.varve.internal.read;
 
 import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.GapShare;
 import dev.varve.internal.entry.Gaps;
 import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
+import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.entry.Words;
@@ -60,7 +62,7 @@ public final class Workspace {
   private final NavigableMap<Key, Write> writes = new TreeMap<>();
   private final Set<Key> keysRead = new LinkedHashSet<>();
   private final List<Extent> extents = new ArrayList<>();
-  private final Gaps gaps = new Gaps();
+  private final Gaps gaps = new Gaps(new GapShare(Limits.HEAP_BYTES));
   private @Nullable RangeDeleteLog rangeDeletes;
   private long history;
   private long lastSequence;

@@ -3,6 +3,7 @@ package dev.varve.internal.state;
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.GapShare;
 import dev.varve.internal.entry.Gaps;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
@@ -37,14 +38,15 @@ public final class LiveKeyspace {
   private final FlushSize flushSize;
   private final @Nullable Merger merger;
   private final Callbacks callbacks;
-  private final Gaps gaps = new Gaps();
+  private final Gaps gaps;
   private volatile double overwriteShare;
   private volatile boolean mayExpire;
 
   /** Set by {@link Views#publish}. */
   volatile boolean dropped;
 
-  public LiveKeyspace(KeyspaceInfo info, Options options, Sizes sizes, Callbacks callbacks) {
+  public LiveKeyspace(
+      KeyspaceInfo info, Options options, Sizes sizes, Callbacks callbacks, GapShare gapShare) {
     this.id = info.id();
     this.name = info.name();
     this.recordedMerger = info.merger();
@@ -54,6 +56,7 @@ public final class LiveKeyspace {
     this.flushSize = new FlushSize(sizes.bufferBytes());
     this.merger = Mergers.resolve(options, info);
     this.callbacks = callbacks;
+    this.gaps = new Gaps(gapShare);
   }
 
   /** A number that no other keyspace, and no transaction's writes to one, has in this JVM. */

@@ -6,6 +6,8 @@ import dev.varve.internal.background.Idleness;
 import dev.varve.internal.background.WriteChores;
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.compaction.JobContext;
+import dev.varve.internal.entry.GapShare;
+import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
 import dev.varve.internal.memory.MemtableShare;
@@ -103,8 +105,10 @@ public final class Engine implements AutoCloseable {
     Edit.Flushed flushed = version.flushed();
     Memtable first =
         new Memtable(shared.pool, sizes.bufferBytes(), flushed.firstLog(), flushed.lastSequence());
+    GapShare gaps = new GapShare(Limits.HEAP_BYTES);
     LiveVersion live =
-        new LiveVersion(version, tables, it -> new LiveKeyspace(it, options, sizes, callbacks));
+        new LiveVersion(
+            version, tables, it -> new LiveKeyspace(it, options, sizes, callbacks, gaps));
     views = teardown.add(new Views(scheduler, clock, memory, first, live));
     snapshots = new Snapshots(options, views, time, counters, events, scheduler);
     installer = teardown.add(new Installer(tables, options, views, health, time));

@@ -34,7 +34,7 @@ final class Initializers {
       io.Memory io.NioErrors io.OpenFile$Advice io.Platform io.PortableFileSystem$1 io.PortableLock
       io.SlabTable options.Budget options.Compression options.Durability options.KeyspaceOptions
       options.Layout options.Layout$Kind options.Options options.ReadMode options.Tuning
-      spi.BuiltInMerger internal.scheduler.Carriers internal.table.Table
+      spi.BuiltInMerger internal.scheduler.Carriers internal.table.Table internal.entry.Limits
       """;
 
   /** Those that make system calls. */

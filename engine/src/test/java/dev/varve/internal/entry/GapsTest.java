@@ -23,19 +23,19 @@ class GapsTest {
 
   @Test
   void aStretchFoundDuringWritesIsProvedByTheNextScanLessWhatWasWritten() {
-    Gaps gaps = new Gaps();
+    Gaps gaps = new Gaps(new GapShare(1 << 30));
     Key written = Line.KEYS.get(5);
     KeyRange before = new KeyRange(Key.START, written);
-    gaps.found(KeyRange.ALL, 1, 0, 2);
+    gaps.found(KeyRange.ALL, 0, 1, 0, 2);
     assertThat(gaps.around(Key.START, 2, 0)).isNull();
     gaps.written(written);
-    gaps.found(before, 3, 0, 4);
+    gaps.found(before, 0, 3, 0, 4);
     assertThat(gaps.around(Key.START, 4, 0)).isEqualTo(before);
     assertThat(gaps.around(written, 4, 0)).isNull();
   }
 
   private void play(SplittableRandom random) {
-    Gaps gaps = new Gaps();
+    Gaps gaps = new Gaps(new GapShare(1 << 30));
     // For each sequence number, when each key expires.
     List<Map<Key, Integer>> versions = new ArrayList<>(List.of(Map.of()));
     for (int step = 0; step < 80; step++) {
@@ -56,7 +56,7 @@ class GapsTest {
       }
       KeyRange scanned = Line.range(random);
       if (isEmpty.test(scanned)) {
-        gaps.found(scanned, reader, now, last);
+        gaps.found(scanned, random.nextInt(24), reader, now, last);
       }
       if (random.nextInt(3) == 0) {
         Map<Key, Integer> next = new HashMap<>(versions.getLast());
