@@ -12,7 +12,7 @@ import dev.varve.Range;
 import dev.varve.Snapshot;
 import dev.varve.Store;
 import dev.varve.View;
-import dev.varve.error.StoreException;
+import dev.varve.error.ValueTooLargeException;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.spi.Merger;
@@ -89,8 +89,9 @@ class HotKeyHeapTest {
         rows.compact(Range.all());
         String[] message = {"too large", "rows", "268435456", "0000000000000007"};
         assertThatThrownBy(() -> rows.get(HOT))
-            .isInstanceOf(StoreException.class)
+            .isInstanceOf(ValueTooLargeException.class)
             .hasMessageContainingAll(message);
+        assertThat(rows.contains(HOT)).isTrue();
         try (Cursor cursor = rows.cursor(Range.all())) {
           assertThat(cursor.next()).isTrue();
           assertThat(cursor.key()).isEqualTo(HOT);
@@ -100,6 +101,24 @@ class HotKeyHeapTest {
         }
         rows.put(HOT, key(1));
         assertThat(rows.get(HOT)).isEqualTo(key(1));
+      }
+    },
+    A_VALUE_TOO_LARGE_FOR_THE_HEAP(Merger.append()) {
+      @Override
+      void run(Store store, Keyspace rows) {
+        byte[] operand = new byte[10_000];
+        IntStream.range(0, 2500).forEach(_ -> rows.merge(HOT, operand));
+        rows.put(key(8), key(8));
+        rows.compact(Range.all());
+        assertThat(rows.contains(HOT)).isTrue();
+        assertThat(store.<Boolean>transact(_ -> rows.contains(HOT))).isTrue();
+        try (Cursor cursor = rows.cursor(Range.all())) {
+          assertThat(List.of(cursor.previous(), cursor.previous())).containsOnly(true);
+          assertThat(cursor.key()).isEqualTo(HOT);
+        }
+        assertThatThrownBy(() -> rows.get(HOT))
+            .isInstanceOf(ValueTooLargeException.class)
+            .hasMessageContainingAll("too large", "rows", "heap", "0000000000000007");
       }
     },
     /** The snapshot makes flushes and compactions keep them all. */

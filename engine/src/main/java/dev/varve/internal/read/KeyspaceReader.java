@@ -2,6 +2,7 @@ package dev.varve.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.ValueTooLargeException;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
@@ -102,7 +103,12 @@ public final class KeyspaceReader {
     ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
-      boolean present = find(lookup, lookup.begin(keyspace, point), key) != null;
+      boolean present;
+      try {
+        present = find(lookup, lookup.begin(keyspace, point), key) != null;
+      } catch (ValueTooLargeException onlyItsValueFails) {
+        present = true;
+      }
       views.exit(slot);
       return present;
     } catch (Throwable e) {

@@ -26,7 +26,7 @@ final class Lookup {
   private long sequence;
 
   Lookup(ReadContext context) {
-    this(context, Limits.MAX_VALUE_BYTES);
+    this(context, Limits.MAX_MERGED_BYTES);
   }
 
   /** One that gives up on a merged value above a length. */
@@ -79,13 +79,16 @@ final class Lookup {
       }
     }
     last = last != null ? last : search.inStore(view, keyspace, key, sequence, resolver);
-    Entry row = resolver.resolve(view, keyspace, workspace, key, last);
-    if (resolver.latestExpired() != Long.MIN_VALUE) {
-      time.witness(resolver.latestExpired());
+    try {
+      return resolver.resolve(view, keyspace, workspace, key, last);
+    } finally {
+      // Even a value that is too large says that the key has a row.
+      if (resolver.latestExpired() != Long.MIN_VALUE) {
+        time.witness(resolver.latestExpired());
+      }
+      if (workspace != null) {
+        workspace.noteExpiry(resolver.earliestExpiry());
+      }
     }
-    if (workspace != null) {
-      workspace.noteExpiry(resolver.earliestExpiry());
-    }
-    return row;
   }
 }

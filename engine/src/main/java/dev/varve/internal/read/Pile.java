@@ -1,14 +1,15 @@
 package dev.varve.internal.read;
 
+import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.HeapEntry;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.Operands;
 import dev.varve.internal.state.Fold;
 import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.state.LiveKeyspace;
-import dev.varve.internal.state.ValueTooLargeException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Pile {
   /** Keeping a fold costs about as much as merging this many operands again. */
   private static final int OPERANDS_WORTH_KEEPING = 8;
+
+  /** A value below this part of the heap is not to blame if that is full. */
+  private static final int LARGE_DIVISOR = 64;
 
   final long history;
 
@@ -35,6 +39,9 @@ final class Pile {
 
   private FoldCache.@Nullable Kept reached;
   private long newestSequence;
+
+  /** The length of the value so far, during a merge. */
+  private int held;
 
   /** Expired ones count too, since passing them takes time. */
   private long count;
@@ -87,11 +94,26 @@ final class Pile {
     return new Fold(put.copyValue(), put.expiresAt(), true, Long.MIN_VALUE, put.expiresAt());
   }
 
+  /** A large value that finds the heap too full fails as one above the limit does. */
+  Fold foldInto(Fold base, LiveKeyspace keyspace, Key key, Operands.Source source) {
+    held = base.length();
+    try {
+      return merge(base, keyspace, key, source);
+    } catch (OutOfMemoryError | StoreException e) {
+      long bytes = keyspace.concatenates() ? base.length() + live.valueBytes() : held;
+      Throwable cause = e instanceof StoreException ? e.getCause() : e;
+      if (cause instanceof OutOfMemoryError full && bytes > Limits.HEAP_BYTES / LARGE_DIVISOR) {
+        throw keyspace.tooLarge(key, full);
+      }
+      throw e;
+    }
+  }
+
   /**
    * Merges in the stages that compaction would. It forgets leading entries that expire together and
    * merge to nothing, so they must not count towards the row's expiry here either.
    */
-  Fold foldInto(Fold base, LiveKeyspace keyspace, Key key, Operands.Source source) {
+  private Fold merge(Fold base, LiveKeyspace keyspace, Key key, Operands.Source source) {
     requireFit(
         base.length() + live.valueBytes() <= maxValueBytes || !keyspace.concatenates(),
         keyspace,
@@ -111,6 +133,7 @@ final class Pile {
         expiresAt = isUniform ? first : Math.max(expiresAt, lastExpiry(stage));
         value = keyspace.merge(key, value, HeapEntry.valuesOf(stage));
         requireFit(value == null || value.length <= maxValueBytes, keyspace, key);
+        held = value == null ? 0 : value.length;
         left = left.subList(stage.size(), left.size());
       }
     }
@@ -139,7 +162,7 @@ final class Pile {
 
   private void requireFit(boolean fits, LiveKeyspace keyspace, Key key) {
     if (!fits) {
-      throw new ValueTooLargeException(keyspace, key, maxValueBytes);
+      throw keyspace.tooLarge(key, null);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.varve.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.ValueTooLargeException;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.HeapEntry;
@@ -11,7 +12,6 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.MergingCursor;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.state.ValueTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a scan as one view shows them. Used only inside a read. */
@@ -52,7 +52,7 @@ final class VisibleRows {
     hasStart = range.hasStart();
     hasLimit = range.hasLimit();
     isPlain = scan.workspace() == null && !sources.hasRangeDeletes();
-    resolver = new Resolver(scan.context(), Limits.MAX_VALUE_BYTES);
+    resolver = new Resolver(scan.context(), Limits.MAX_MERGED_BYTES);
     resolver.setTime(time);
   }
 

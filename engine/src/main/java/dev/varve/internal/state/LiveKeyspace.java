@@ -1,6 +1,7 @@
 package dev.varve.internal.state;
 
 import dev.varve.error.StoreException;
+import dev.varve.error.ValueTooLargeException;
 import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.GapShare;
@@ -160,6 +161,26 @@ public final class LiveKeyspace {
     return guarded(key, () -> present.combine(key.toBytes(), oldestFirst));
   }
 
+  /** Says that a key's merged value cannot be read, because of its length or else a full heap. */
+  public ValueTooLargeException tooLarge(Key key, @Nullable OutOfMemoryError cause) {
+    String reason =
+        cause != null
+            ? "the heap has no room for it"
+            : "it may have at most "
+                + Limits.MAX_VALUE_BYTES
+                + " bytes, and at most a quarter of the heap of "
+                + Limits.HEAP_BYTES;
+    return new ValueTooLargeException(
+        "The merged value of key "
+            + key
+            + " in the keyspace "
+            + name
+            + " is too large: "
+            + reason
+            + ". Put or delete the key to read it again",
+        cause);
+  }
+
   TreeShape shape(Tree tree) {
     Tuning tuning =
         settings.tuning().withTableBytes(sizes.tableBytes(settings.tuning(), tree.totals()));
@@ -179,7 +200,7 @@ public final class LiveKeyspace {
       throw new StoreException("The merger of the keyspace " + name + " failed: " + e, e);
     }
     if (result != null && result.length > Limits.MAX_VALUE_BYTES) {
-      throw new ValueTooLargeException(this, key, Limits.MAX_VALUE_BYTES);
+      throw tooLarge(key, null);
     }
     return result;
   }
