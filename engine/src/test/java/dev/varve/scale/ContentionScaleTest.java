@@ -108,6 +108,24 @@ class ContentionScaleTest {
         }
       }
     },
+    /** Each was taken just before a read of the counter. */
+    COUNTER_AT_MANY_SNAPSHOTS {
+      @Override
+      long calls(Store store, int size) {
+        Keyspace sums = store.keyspace("sums");
+        List<Snapshot> snapshots = new ArrayList<>();
+        for (int i = 0; i < size / 200; i++) {
+          times(1100, _ -> sums.merge(HOT, ONE));
+          snapshots.add(store.snapshot());
+          assertThat(sums.get(HOT)).isEqualTo(key(1100L * snapshots.size()));
+        }
+        IntConsumer read =
+            i -> assertThat(snapshots.get(i).view(sums).get(HOT)).isEqualTo(key(1100L * (i + 1)));
+        long calls = Calls.during(() -> times(100, i -> read.accept(i * 37 % snapshots.size())));
+        snapshots.forEach(Snapshot::close);
+        return calls;
+      }
+    },
     OLD_VERSIONS_IN_THE_MEMTABLE {
       @Override
       long calls(Store store, int size) {

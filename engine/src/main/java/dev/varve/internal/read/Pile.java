@@ -148,7 +148,8 @@ final class Pile {
             Math.max(latestExpired, base.latestExpired()),
             Math.min(earliestExpiry, base.earliestExpiry()));
     if (isKept) {
-      context.folds().add(history, key, newestSequence, fold, count, reached);
+      int readers = context.snapshots().size();
+      context.folds().add(history, key, newestSequence, fold, count, reached, readers);
     }
     return fold;
   }

@@ -26,7 +26,11 @@ public final class FoldCache {
   /** A fold that has cost so many operands is worth keeping for older readers. */
   public static final int MILESTONE_OPERANDS = 1024;
 
-  private static final int MAX_FOLDS_PER_KEY = 32;
+  private static final int FOLDS_PER_KEY = 32;
+
+  /** So many more for each open snapshot, transaction and cursor: its own, and one near it. */
+  private static final int FOLDS_PER_READER = 2;
+
   private static final long MAX_BYTES = 64 << 20;
   private static final int HEAP_DIVISOR = 32;
 
@@ -91,9 +95,13 @@ public final class FoldCache {
    */
   public @Nullable Kept floor(long history, Key key, long sequence, Predicate<Fold> applies) {
     Folds folds = byKey.get(new Name(history, key));
-    for (Kept kept : folds == null ? List.<Kept>of() : folds.newestFirst) {
-      if (kept.sequence <= sequence && applies.test(kept.fold)) {
-        long until = requireNonNull(folds).operandsFolded + kept.operands;
+    if (folds == null) {
+      return null;
+    }
+    for (int i = firstUpTo(folds.newestFirst, sequence); i < folds.newestFirst.size(); i++) {
+      Kept kept = folds.newestFirst.get(i);
+      if (applies.test(kept.fold)) {
+        long until = folds.operandsFolded + kept.operands;
         if (kept.keptUntil != until || !folds.isUsed) { // Readers share these cache lines.
           kept.keptUntil = until;
           folds.isUsed = true;
@@ -104,10 +112,19 @@ public final class FoldCache {
     return null;
   }
 
-  /** Keeps a fold that was made of so many operands, on top of {@code base} if that is given. */
-  @SuppressWarnings("ReferenceEquality")
+  /**
+   * Keeps a fold that was made of so many operands, on top of {@code base} if that is given.
+   *
+   * @param readers how many read points are open in its store
+   */
   public void add(
-      long history, Key key, long sequence, Fold fold, long operands, @Nullable Kept base) {
+      long history,
+      Key key,
+      long sequence,
+      Fold fold,
+      long operands,
+      @Nullable Kept base,
+      int readers) {
     if (fold.length() > maxValueBytes()) {
       return;
     }
@@ -119,16 +136,16 @@ public final class FoldCache {
     long operandsFolded = operands + (old == null ? 0 : old.operandsFolded);
     added.keptUntil = operandsFolded + added.operands;
     List<Kept> folds = new ArrayList<>(old == null ? List.of() : old.newestFirst);
-    folds.removeIf(it -> it.sequence == sequence || (replacesBase && it == base));
-    long others = folds.stream().mapToLong(it -> OVERHEAD_BYTES + it.fold.length()).sum();
-    while (folds.size() >= MAX_FOLDS_PER_KEY || others > maxValueBytes()) {
+    long keyBytes = OVERHEAD_BYTES + key.length();
+    long others = (old == null ? 0 : old.bytes - keyBytes) - removeAt(folds, sequence);
+    others -= replacesBase ? removeAt(folds, requireNonNull(base).sequence) : 0;
+    while (folds.size() >= FOLDS_PER_KEY + (long) FOLDS_PER_READER * readers
+        || others > maxValueBytes()) {
       Kept cheapest = Collections.min(folds, Comparator.comparingLong(it -> it.keptUntil));
-      folds.remove(cheapest);
-      others -= OVERHEAD_BYTES + cheapest.fold.length();
+      others -= removeAt(folds, cheapest.sequence);
     }
-    folds.add(added);
-    folds.sort(Comparator.comparingLong(it -> -it.sequence));
-    long size = others + 2 * OVERHEAD_BYTES + key.length() + fold.length();
+    folds.add(firstUpTo(folds, sequence), added);
+    long size = others + keyBytes + OVERHEAD_BYTES + fold.length();
     Folds replaced = byKey.put(name, new Folds(folds, operandsFolded, operands, size));
     if (bytes.addAndGet(size - (replaced == null ? 0 : replaced.bytes)) > limitBytes) {
       shrink();
@@ -165,6 +182,28 @@ public final class FoldCache {
         }
       }
     }
+  }
+
+  /** Returns the bytes that this frees. */
+  private static long removeAt(List<Kept> newestFirst, long sequence) {
+    int index = firstUpTo(newestFirst, sequence);
+    return index < newestFirst.size() && newestFirst.get(index).sequence == sequence
+        ? OVERHEAD_BYTES + newestFirst.remove(index).fold.length()
+        : 0;
+  }
+
+  private static int firstUpTo(List<Kept> newestFirst, long sequence) {
+    int low = 0;
+    int high = newestFirst.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (newestFirst.get(middle).sequence <= sequence) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
   }
 
   private void remove(Name name) {

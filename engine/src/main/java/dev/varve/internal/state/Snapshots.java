@@ -58,8 +58,8 @@ public final class Snapshots {
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
   private final Pin ring = new Pin(null, 0, 0, new Origin("", null), abandoned);
 
-  @GuardedBy("this")
-  private int size;
+  /** Written under the lock. */
+  private volatile int size;
 
   /** Taken from the queue and not yet released. An error in between must not lose it. */
   private @Nullable Pin polled;
@@ -120,7 +120,7 @@ public final class Snapshots {
     }
   }
 
-  public synchronized int size() {
+  public int size() {
     return size;
   }
 
@@ -166,7 +166,7 @@ public final class Snapshots {
       gone.released = true;
       gone.previous = gone;
       gone.next = gone;
-      size--;
+      size = size - 1;
       gone = after;
     } while (gone.transaction == pin);
     before.next = gone;
@@ -197,7 +197,7 @@ public final class Snapshots {
     pin.next = previous.next;
     previous.next.previous = pin;
     previous.next = pin;
-    size++;
+    size = size + 1;
     return point;
   }
 }
