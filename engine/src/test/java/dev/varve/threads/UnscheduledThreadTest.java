@@ -128,11 +128,12 @@ class UnscheduledThreadTest {
                 loop.call.accept(rows);
               }
             };
-        Thread.startVirtualThread(() -> {
-              for (int i = 0; i < loop.threads; i++) {
-                threads.add(Thread.startVirtualThread(calling));
-              }
-            })
+        Thread.startVirtualThread(
+                () -> {
+                  for (int i = 0; i < loop.threads; i++) {
+                    threads.add(Thread.startVirtualThread(calling));
+                  }
+                })
             .join();
         while (calls.get() < 10_000) {
           Thread.sleep(1);
@@ -155,7 +156,8 @@ class UnscheduledThreadTest {
   @ParameterizedTest
   @EnumSource
   void virtualThreadsThatKeepCallingLetOthersRun(Loop loop, @TempDir Path folder) throws Exception {
-    List<String> jvm = List.of(ChildJvm.NATIVE_ACCESS, "-Djdk.virtualThreadScheduler.parallelism=1");
+    List<String> jvm =
+        List.of(ChildJvm.NATIVE_ACCESS, "-Djdk.virtualThreadScheduler.parallelism=1");
 
     assertThat(ChildJvm.run(ChildJvm.command(jvm, Loop.class, loop, folder))).isEqualTo("ran");
   }

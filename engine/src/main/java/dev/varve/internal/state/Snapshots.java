@@ -166,7 +166,7 @@ public final class Snapshots {
       gone.released = true;
       gone.previous = gone;
       gone.next = gone;
-      size = size - 1;
+      size--;
       gone = after;
     } while (gone.transaction == pin);
     before.next = gone;
@@ -188,6 +188,7 @@ public final class Snapshots {
   }
 
   @GuardedBy("this")
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
   private ReadPoint insertAfter(
       Pin previous, Origin origin, long sequence, long millis, @Nullable Pin transaction) {
     ReadPoint point = new ReadPoint(this, it -> new Pin(it, sequence, millis, origin, abandoned));
@@ -197,7 +198,7 @@ public final class Snapshots {
     pin.next = previous.next;
     previous.next.previous = pin;
     previous.next = pin;
-    size = size + 1;
+    size++;
     return point;
   }
 }
