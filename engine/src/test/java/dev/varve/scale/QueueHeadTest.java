@@ -71,7 +71,7 @@ class QueueHeadTest {
   }
 
   private void add(Keyspace rows, int queue, int priorities) {
-    long job = (long) random.nextInt(priorities) << 32 | jobs++;
+    long job = ((long) random.nextInt(priorities) << 32) | jobs++;
     model.get(queue).add(job);
     rows.put(key(queue, job), new byte[0]);
   }

@@ -70,7 +70,7 @@ record Gap(KeyRange watched, long watchedSince, List<Proof> proofs, Worth worth)
   }
 
   long heapBytes() {
-    long bytes = 2 * OVERHEAD_BYTES + lengthOf(watched.start()) + lengthOf(watched.limit());
+    long bytes = 2L * OVERHEAD_BYTES + lengthOf(watched.start()) + lengthOf(watched.limit());
     for (Proof proof : proofs) {
       // Proofs mostly share one bound with the gap.
       KeyRange range = proof.range();
