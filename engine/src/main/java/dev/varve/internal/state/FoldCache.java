@@ -136,7 +136,7 @@ public final class FoldCache {
     long operandsFolded = operands + (old == null ? 0 : old.operandsFolded);
     added.keptUntil = operandsFolded + added.operands;
     List<Kept> folds = new ArrayList<>(old == null ? List.of() : old.newestFirst);
-    long keyBytes = OVERHEAD_BYTES + key.length();
+    long keyBytes = (long) OVERHEAD_BYTES + key.length();
     long others = (old == null ? 0 : old.bytes - keyBytes) - removeAt(folds, sequence);
     others -= replacesBase ? removeAt(folds, requireNonNull(base).sequence) : 0;
     while (folds.size() >= FOLDS_PER_KEY + (long) FOLDS_PER_READER * readers
