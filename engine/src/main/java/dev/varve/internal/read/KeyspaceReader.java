@@ -2,11 +2,13 @@ package dev.varve.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.ValueTooLargeException;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
+import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
@@ -54,7 +56,7 @@ public final class KeyspaceReader {
   }
 
   public byte @Nullable [] get(byte[] key) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
@@ -68,7 +70,7 @@ public final class KeyspaceReader {
   }
 
   public int get(byte[] key, byte[] into) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
@@ -83,7 +85,7 @@ public final class KeyspaceReader {
 
   public int get(MemorySegment key, MemorySegment into) {
     Limits.checkKey(key.byteSize());
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
       lookup.key.set(key);
@@ -98,10 +100,15 @@ public final class KeyspaceReader {
   }
 
   public boolean contains(byte[] key) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = lookups.of(slot);
-      boolean present = find(lookup, lookup.begin(keyspace, point), key) != null;
+      boolean present;
+      try {
+        present = find(lookup, lookup.begin(keyspace, point), key) != null;
+      } catch (ValueTooLargeException onlyItsValueFails) {
+        present = true;
+      }
       views.exit(slot);
       return present;
     } catch (Throwable e) {
@@ -112,7 +119,7 @@ public final class KeyspaceReader {
 
   public List<byte @Nullable []> getAll(byte[][] keys) {
     List<byte @Nullable []> values = new ArrayList<>(keys.length);
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
@@ -132,7 +139,7 @@ public final class KeyspaceReader {
   }
 
   public int getAll(byte[][] keys, byte[][] into, int[] lengths) {
-    ReaderSlots.Slot slot = views.enter();
+    ReaderSlots.Slot slot = enter();
     try {
       keyspace.checkLive();
       Lookup lookup = lookups.of(slot);
@@ -156,6 +163,7 @@ public final class KeyspaceReader {
 
   public RangeCursor cursor(KeyRange range) {
     Headroom.require();
+    Carriers.share();
     context.lifecycle().checkOpen();
     keyspace.checkLive();
     ReadPoint own = point != null ? point.share("cursor") : context.snapshots().now("cursor");
@@ -164,6 +172,7 @@ public final class KeyspaceReader {
 
   /** About how many bytes a range takes in tables and memtables. */
   public long estimateBytes(KeyRange range) {
+    context.lifecycle().checkOpen();
     return views.read(view -> {
       long bytes = 0;
       for (TableRun run : view.tables().runs(keyspace)) {
@@ -178,6 +187,7 @@ public final class KeyspaceReader {
   }
 
   public long estimateRows() {
+    context.lifecycle().checkOpen();
     return views.read(view -> {
       // A tombstone is no row itself, and hides another.
       long rows = 0;
@@ -190,6 +200,13 @@ public final class KeyspaceReader {
       }
       return Math.max(0, rows);
     });
+  }
+
+  /** The views stay open for the close's own work, so they would refuse a read only at its end. */
+  private ReaderSlots.Slot enter() {
+    Carriers.share();
+    context.lifecycle().checkOpen();
+    return views.enter();
   }
 
   private @Nullable Entry find(Lookup lookup, ReadView view, byte[] key) {

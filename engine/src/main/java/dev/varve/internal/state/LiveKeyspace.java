@@ -1,8 +1,10 @@
 package dev.varve.internal.state;
 
 import dev.varve.error.StoreException;
+import dev.varve.error.ValueTooLargeException;
 import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
+import dev.varve.internal.entry.GapShare;
 import dev.varve.internal.entry.Gaps;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
@@ -37,14 +39,15 @@ public final class LiveKeyspace {
   private final FlushSize flushSize;
   private final @Nullable Merger merger;
   private final Callbacks callbacks;
-  private final Gaps gaps = new Gaps();
+  private final Gaps gaps;
   private volatile double overwriteShare;
   private volatile boolean mayExpire;
 
   /** Set by {@link Views#publish}. */
   volatile boolean dropped;
 
-  public LiveKeyspace(KeyspaceInfo info, Options options, Sizes sizes, Callbacks callbacks) {
+  public LiveKeyspace(
+      KeyspaceInfo info, Options options, Sizes sizes, Callbacks callbacks, GapShare gapShare) {
     this.id = info.id();
     this.name = info.name();
     this.recordedMerger = info.merger();
@@ -54,6 +57,7 @@ public final class LiveKeyspace {
     this.flushSize = new FlushSize(sizes.bufferBytes());
     this.merger = Mergers.resolve(options, info);
     this.callbacks = callbacks;
+    this.gaps = new Gaps(gapShare);
   }
 
   /** A number that no other keyspace, and no transaction's writes to one, has in this JVM. */
@@ -157,6 +161,26 @@ public final class LiveKeyspace {
     return guarded(key, () -> present.combine(key.toBytes(), oldestFirst));
   }
 
+  /** Says that a key's merged value cannot be read, because of its length or else a full heap. */
+  public ValueTooLargeException tooLarge(Key key, @Nullable OutOfMemoryError cause) {
+    String reason =
+        cause != null
+            ? "the heap has no room for it"
+            : "it may have at most "
+                + Limits.MAX_VALUE_BYTES
+                + " bytes, and at most a quarter of the heap of "
+                + Limits.HEAP_BYTES;
+    return new ValueTooLargeException(
+        "The merged value of key "
+            + key
+            + " in the keyspace "
+            + name
+            + " is too large: "
+            + reason
+            + ". Put or delete the key to read it again",
+        cause);
+  }
+
   TreeShape shape(Tree tree) {
     Tuning tuning =
         settings.tuning().withTableBytes(sizes.tableBytes(settings.tuning(), tree.totals()));
@@ -176,7 +200,7 @@ public final class LiveKeyspace {
       throw new StoreException("The merger of the keyspace " + name + " failed: " + e, e);
     }
     if (result != null && result.length > Limits.MAX_VALUE_BYTES) {
-      throw new ValueTooLargeException(this, key, Limits.MAX_VALUE_BYTES);
+      throw tooLarge(key, null);
     }
     return result;
   }

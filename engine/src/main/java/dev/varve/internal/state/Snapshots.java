@@ -58,8 +58,8 @@ public final class Snapshots {
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
   private final Pin ring = new Pin(null, 0, 0, new Origin("", null), abandoned);
 
-  @GuardedBy("this")
-  private int size;
+  /** Written under the lock. */
+  private volatile int size;
 
   /** Taken from the queue and not yet released. An error in between must not lose it. */
   private @Nullable Pin polled;
@@ -120,7 +120,7 @@ public final class Snapshots {
     }
   }
 
-  public synchronized int size() {
+  public int size() {
     return size;
   }
 
@@ -188,6 +188,7 @@ public final class Snapshots {
   }
 
   @GuardedBy("this")
+  @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
   private ReadPoint insertAfter(
       Pin previous, Origin origin, long sequence, long millis, @Nullable Pin transaction) {
     ReadPoint point = new ReadPoint(this, it -> new Pin(it, sequence, millis, origin, abandoned));
