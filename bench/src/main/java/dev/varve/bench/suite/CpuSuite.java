@@ -89,13 +89,15 @@ final class CpuSuite implements Experiment {
               "sorted runs",
               result -> result.shape() == null ? null : (double) result.shape().runs())
           .beside("published: 9, and 1 for a B-tree");
-      get.cpuAndComparisons("our sum of the published terms for 8 billion rows: 83, and 33 in a B-tree");
+      get.cpuAndComparisons(
+          "our sum of the published terms for 8 billion rows: 83, and 33 in a B-tree");
       get.count("table probes", Searches::tableProbes).beside("");
       get.count("table probes, model", Searches::modelTableProbes).beside("published: 8");
       get.count("memtable probes", Searches::memtableProbes).beside("");
       new Findings(sheet, "seek").cpuAndComparisons("published for 8 billion rows: 235, and 33");
       new Findings(sheet, "next")
-          .cpuAndComparisons("published for the merge alone: at most 1.55, or 1.38 if the heap remembers every sibling");
+          .cpuAndComparisons(
+              "published for the merge alone: at most 1.55, or 1.38 if the heap remembers every sibling");
     }
 
     private void cpuAndComparisons(String published) {
@@ -107,7 +109,8 @@ final class CpuSuite implements Experiment {
               .orElse(null);
       row("CPU us", StepResult::cpuUsPerOp)
           .over(bTreeCpu)
-          .beside("Varve over the B-tree; published: up to 2 for a whole query, and 7 in a seek's comparisons");
+          .beside(
+              "Varve over the B-tree; published: up to 2 for a whole query, and 7 in a seek's comparisons");
       count("comparisons", Searches::comparisons).beside("");
       count("comparisons of heads", Searches::headComparisons)
           .beside("those of 8 bytes as one integer");

@@ -45,7 +45,10 @@ final class SequenceSuite implements Experiment {
             "overwriteandwait: mean device read, KB",
             overwrite,
             step -> Sheet.scaled(step.meanReadRequestBytes(), 1e3))
-        .beside(direct ? "published: about 120, and 9 in RocksDB 8.6.7" : "published: 28, and 9 in RocksDB 8.7");
+        .beside(
+            direct
+                ? "published: about 120, and 9 in RocksDB 8.6.7"
+                : "published: 28, and 9 in RocksDB 8.7");
     sheet
         .row(
             "overwriteandwait: compaction CPU over wall time",
