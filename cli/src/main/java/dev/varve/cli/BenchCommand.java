@@ -64,7 +64,7 @@ final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    for (String option : options.suite().refusedOptions()) {
+    for (String option : options.suite().experiment().refusedOptions()) {
       boolean given =
           requireNonNull(command).commandLine().getParseResult().hasMatchedOption(option);
       require(!given, option + " does not apply to the suite " + options.suite());

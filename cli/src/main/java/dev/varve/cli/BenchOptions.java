@@ -126,11 +126,11 @@ final class BenchOptions {
 
   /** The user's own keys, or null if they are to be made up. */
   @Nullable KeyList readKeys() throws IOException {
-    return data.readKeys(suite.defaults(quick));
+    return data.readKeys(suite.experiment().defaults(quick));
   }
 
   RunOptions resolve(@Nullable KeyList ownKeys) {
-    Defaults defaults = suite.defaults(quick);
+    Defaults defaults = suite.experiment().defaults(quick);
     DataSpec rows = data.resolve(defaults, ownKeys);
     double duration = requireNonNullElse(durationSeconds, defaults.durationSeconds());
     threads.forEach(it -> UsageException.requireBetween("--threads", it, 1, MAX_THREADS));
@@ -141,7 +141,8 @@ final class BenchOptions {
     offeredLoad.forEach(it -> UsageException.requireBetween("--offered-load", it, 1, MAX_LOAD));
     UsageException.requireBetween("--extend", extension, 1, MAX_PAIRS);
     require(memory.isEmpty() || !stores.hasCacheSize(), "give --memory or --cache-size, not both");
-    long memoryBytes = memory.isEmpty() ? suite.memoryBytes(rows.bytes()) : Collections.max(memory);
+    long memoryBytes =
+        memory.isEmpty() ? suite.experiment().memoryBytes(rows.bytes()) : Collections.max(memory);
     EngineSettings settings = stores.settings(defaults, rows, memoryBytes);
     int rounds = requireNonNullElse(pairs, quick ? 1 : 3);
     UsageException.requireBetween("--pairs", rounds, 1, MAX_PAIRS);

@@ -35,7 +35,7 @@ class WriteModelTest {
 
   @TempDir Path folder;
 
-  /** Prints the table in docs/planner.md. */
+  /** Prints the table in docs/guide/planner.md. */
   @ParameterizedTest
   @CsvSource({"hybrid,", "leveled,", "universal,", "lazy-leveling,", "hybrid, 0.2"})
   void predictsWritingAndSpace(String layout, Double garbageThreshold) {

@@ -36,8 +36,7 @@ public final class Comparison {
               || engines.stream().anyMatch(EngineName.parse(key.engine())::answersTo))
           && !after.isEmpty()) {
         Optional<Double> margin =
-            Noise.of(before, base.first())
-                .flatMap(noise -> Noise.of(after, next.first()).map(noise::marginBeside));
+            Noise.of(before).flatMap(noise -> Noise.of(after).map(noise::marginBeside));
         changes.put(key, Change.of(before, after, isQuick ? null : margin.orElse(null), threshold));
       }
     }
@@ -53,9 +52,11 @@ public final class Comparison {
   }
 
   public long regressions() {
-    return changes.values().stream()
-        .filter(it -> it.verdict() == Change.Outcome.REGRESSION)
-        .count();
+    return count(Change.Outcome.REGRESSION);
+  }
+
+  long count(Change.Outcome verdict) {
+    return changes.values().stream().filter(it -> it.verdict() == verdict).count();
   }
 
   public JsonObject toJson() {

@@ -110,11 +110,7 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
     long regressions = comparisons.stream().mapToLong(Comparison::regressions).sum();
     boolean repeated =
         base.runs().size() > 1 && comparisons.stream().allMatch(it -> it.next().runs().size() > 1);
-    long undecided =
-        comparisons.stream()
-            .flatMap(it -> it.changes().values().stream())
-            .filter(it -> it.verdict() == Change.Outcome.UNDECIDED)
-            .count();
+    long undecided = comparisons.stream().mapToLong(it -> it.count(Change.Outcome.UNDECIDED)).sum();
     return (regressions == 0 ? "No regression." : "Regressions: " + regressions + ".")
         + (undecided == 0 ? "" : " Undecided: " + undecided + ".")
         + (comparisons.stream().anyMatch(Comparison::isQuick)

@@ -1,6 +1,5 @@
 package dev.varve.bench.compare;
 
-import dev.varve.bench.report.Results;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.report.Verdict;
 import java.util.List;
@@ -16,15 +15,14 @@ record Noise(double variance, double degreesOfFreedom) {
   private static final int MAX_STRETCHES = 8;
 
   /**
-   * From the best evidence there is: repeated runs, or else the step's slices, its intervals, or
-   * the slices of the run's other steps. It is empty if there is none of these.
+   * From the best evidence there is: repeated runs, or else the step's slices or its intervals. It
+   * is empty if there is none of these.
    */
-  static Optional<Noise> of(List<StepResult> repeats, Results run) {
+  static Optional<Noise> of(List<StepResult> repeats) {
     StepResult step = repeats.getFirst();
     return ofMean(repeats.stream().map(StepResult::opsPerSec).toList())
         .or(() -> ofMean(step.sliceOpsPerSec()))
-        .or(() -> ofIntervals(step.intervalOpsPerSec()))
-        .or(() -> ofTypicalSlice(run, step.engine()));
+        .or(() -> ofIntervals(step.intervalOpsPerSec()));
   }
 
   /** The factor by which two rates may differ by chance, after Welch. */
@@ -43,14 +41,10 @@ record Noise(double variance, double degreesOfFreedom) {
   }
 
   private static Optional<Noise> ofMean(List<Double> rates) {
-    return ofOne(rates).map(one -> new Noise(one.variance / rates.size(), one.degreesOfFreedom));
-  }
-
-  private static Optional<Noise> ofOne(List<Double> rates) {
     double[] logs = rates.stream().filter(rate -> rate > 0).mapToDouble(Math::log).toArray();
     return logs.length < 2
         ? Optional.empty()
-        : Optional.of(new Noise(StatUtils.variance(logs), logs.length - 1));
+        : Optional.of(new Noise(StatUtils.variance(logs) / logs.length, logs.length - 1));
   }
 
   /**
@@ -72,15 +66,5 @@ record Noise(double variance, double degreesOfFreedom) {
             .toArray();
     double relativeVariance = StatUtils.variance(means) / Math.pow(StatUtils.mean(means), 2);
     return Optional.of(new Noise(relativeVariance / stretches, stretches - 1));
-  }
-
-  private static Optional<Noise> ofTypicalSlice(Results run, String engine) {
-    List<Noise> slices =
-        run.steps().stream()
-            .filter(step -> step.engine().equals(engine))
-            .flatMap(step -> ofOne(step.sliceOpsPerSec()).stream())
-            .sorted((a, b) -> Double.compare(a.variance, b.variance))
-            .toList();
-    return slices.isEmpty() ? Optional.empty() : Optional.of(slices.get(slices.size() / 2));
   }
 }

@@ -10,15 +10,15 @@ import java.util.stream.IntStream;
  * The rows of {@code randomtransaction}: sets of counters in decimal. Each transaction adds one
  * amount to a counter of every set, so all sets have the same sum.
  */
-final class Counters implements Client.RowSink {
+final class Counters extends Client.RowSink {
   /** One width for all, since a transaction reads into the arrays that it then writes. */
   static final int DIGITS = 12;
 
-  private final byte[] key = new byte[32];
-  private final byte[] value = new byte[DIGITS];
   private long sum;
 
-  private Counters() {}
+  private Counters() {
+    super(new byte[32], new byte[DIGITS]);
+  }
 
   /** The number of the set from 1, in four digits. */
   static String prefix(int set) {
@@ -52,16 +52,6 @@ final class Counters implements Client.RowSink {
       number = 10 * number + counter[i] - '0';
     }
     return number;
-  }
-
-  @Override
-  public byte[] keyBuffer() {
-    return key;
-  }
-
-  @Override
-  public byte[] valueBuffer() {
-    return value;
   }
 
   @Override

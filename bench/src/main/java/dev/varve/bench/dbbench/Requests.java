@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * One thread's requests, and what came of them. Unlike the lab's own, they take any store as it is,
  * and count a missing key instead of failing on it.
  */
-final class Requests implements Client.RowSink {
+final class Requests extends Client.RowSink {
   /** The order in which writes take their keys. */
   enum Order {
     SEQUENTIAL,
@@ -38,30 +38,29 @@ final class Requests implements Client.RowSink {
   private final ValuePool values;
   private final Traffic traffic;
   private final SplittableRandom random;
-  private final byte[] key;
+  private final byte[] target;
   private final byte[] newValue;
-  private byte[] rowKey;
-  private byte[] rowValue;
+
   private long rowsOfSeek;
   private long nextSlice;
 
   Requests(
       LsmClient client, Dataset keys, ValuePool values, Traffic traffic, SplittableRandom random) {
+    super(keys.newKey(), keys.newValue());
     this.client = client;
     this.keys = keys;
     this.values = values;
     this.traffic = traffic;
     this.random = random;
-    key = keys.newKey();
-    rowKey = keys.newKey();
+    target = keys.newKey();
+
     newValue = keys.newValue();
-    rowValue = keys.newValue();
   }
 
   Operation puts(Order order, int batchSize) {
     LongSupplier rows = rows(order);
     if (batchSize == 1) {
-      return () -> put(keys.key(rows.getAsLong(), key));
+      return () -> put(keys.key(rows.getAsLong(), target));
     }
     byte[][] batch = buffers(batchSize, keys::newKey);
     byte[][] batchValues = buffers(batchSize, keys::newValue);
@@ -71,7 +70,7 @@ final class Requests implements Client.RowSink {
         values.copy(nextSlice++, batchValues[i]);
       }
       client.putAll(batch, batchValues);
-      return wrote(batchSize, key.length + newValue.length);
+      return wrote(batchSize, target.length + newValue.length);
     };
   }
 
@@ -90,8 +89,8 @@ final class Requests implements Client.RowSink {
   Operation merges(long rows) {
     return () -> {
       values.copy(nextSlice++, newValue);
-      client.merge(keys.key(random.nextLong(rows), key), newValue);
-      return wrote(1, key.length + newValue.length);
+      client.merge(keys.key(random.nextLong(rows), target), newValue);
+      return wrote(1, target.length + newValue.length);
     };
   }
 
@@ -132,8 +131,8 @@ final class Requests implements Client.RowSink {
 
   /** Each key is that of a row with one more byte. */
   Operation missingGets() {
-    byte[] longer = Arrays.copyOf(key, key.length + 1);
-    longer[key.length] = '.';
+    byte[] longer = Arrays.copyOf(target, target.length + 1);
+    longer[target.length] = '.';
     return () -> get(keys.key(random.nextLong(traffic.rows()), longer));
   }
 
@@ -157,7 +156,7 @@ final class Requests implements Client.RowSink {
   Operation updates() {
     return () -> {
       get(randomKey());
-      return put(key);
+      return put(target);
     };
   }
 
@@ -185,32 +184,22 @@ final class Requests implements Client.RowSink {
     };
   }
 
-  @Override
-  public byte[] keyBuffer() {
-    return rowKey;
-  }
-
-  @Override
-  public byte[] valueBuffer() {
-    return rowValue;
-  }
-
   /** db_bench counts the bytes of each row that a seek steps away from. */
   @Override
   public void accept(int keyLength, int valueLength) {
     if (rowsOfSeek == 0
-        && keyLength == key.length
-        && Arrays.equals(key, 0, keyLength, rowKey, 0, keyLength)) {
+        && keyLength == target.length
+        && Arrays.equals(target, 0, keyLength, key, 0, keyLength)) {
       found++;
     }
     bytes += rowsOfSeek++ < traffic.seekNexts() ? keyLength + valueLength : 0;
-    rowKey = keyLength > rowKey.length ? new byte[keyLength] : rowKey;
-    rowValue = valueLength > rowValue.length ? new byte[valueLength] : rowValue;
+    key = keyLength > key.length ? new byte[keyLength] : key;
+    value = valueLength > value.length ? new byte[valueLength] : value;
   }
 
   private int get(byte[] wanted) {
-    int length = client.get(wanted, rowValue);
-    rowValue = length > rowValue.length ? getAgain(wanted, length) : rowValue;
+    int length = client.get(wanted, value);
+    value = length > value.length ? getAgain(wanted, length) : value;
     read(length);
     return 1;
   }
@@ -226,14 +215,14 @@ final class Requests implements Client.RowSink {
     reads++;
     if (valueLength >= 0) {
       found++;
-      bytes += key.length + valueLength;
+      bytes += target.length + valueLength;
     }
   }
 
-  private int put(byte[] target) {
+  private int put(byte[] to) {
     values.copy(nextSlice++, newValue);
-    client.put(target, newValue);
-    return wrote(1, target.length + newValue.length);
+    client.put(to, newValue);
+    return wrote(1, to.length + newValue.length);
   }
 
   private int wrote(int rows, long rowBytes) {
@@ -244,7 +233,7 @@ final class Requests implements Client.RowSink {
   }
 
   private byte[] randomKey() {
-    return keys.key(random.nextLong(traffic.rows()), key);
+    return keys.key(random.nextLong(traffic.rows()), target);
   }
 
   private LongSupplier rows(Order order) {

@@ -50,11 +50,23 @@ public interface Client extends AutoCloseable {
   }
 
   /** Receives each row of a scan, copied into its two buffers. */
-  interface RowSink {
-    byte[] keyBuffer();
+  abstract class RowSink {
+    protected byte[] key;
+    protected byte[] value;
 
-    byte[] valueBuffer();
+    protected RowSink(byte[] key, byte[] value) {
+      this.key = key;
+      this.value = value;
+    }
 
-    void accept(int keyLength, int valueLength);
+    public final byte[] keyBuffer() {
+      return key;
+    }
+
+    public final byte[] valueBuffer() {
+      return value;
+    }
+
+    public abstract void accept(int keyLength, int valueLength);
   }
 }

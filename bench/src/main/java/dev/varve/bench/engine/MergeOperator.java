@@ -2,12 +2,7 @@ package dev.varve.bench.engine;
 
 import dev.varve.bench.Labels;
 import dev.varve.spi.Merger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Merge operators that RocksDB has by these names, as mergers of Varve's. */
@@ -22,36 +17,21 @@ public enum MergeOperator implements Merger {
     return Labels.of(this);
   }
 
+  /** Unlike the built-in sum, it takes operands of any length, which count as 0 as in RocksDB. */
   @Override
-  public byte[] merge(byte[] key, byte @Nullable [] base, List<byte[]> operands) {
-    return combine(key, Stream.concat(Stream.ofNullable(base), operands.stream()).toList());
+  public byte @Nullable [] merge(byte[] key, byte @Nullable [] base, List<byte[]> operands) {
+    Merger builtIn =
+        switch (this) {
+          case PUT -> Merger.replace();
+          case MAX -> Merger.max();
+          case STRINGAPPEND -> Merger.append(new byte[] {','});
+          case UINT64ADD -> Merger.littleEndianSum();
+        };
+    return builtIn.merge(key, base, operands);
   }
 
   @Override
-  public byte[] combine(byte[] key, List<byte[]> operands) {
-    return switch (this) {
-      case PUT -> operands.getLast();
-      case MAX -> Collections.max(operands, Arrays::compareUnsigned);
-      case STRINGAPPEND -> joinWithCommas(operands);
-      case UINT64ADD -> sum(operands);
-    };
-  }
-
-  private static byte[] joinWithCommas(List<byte[]> values) {
-    ByteBuffer joined =
-        ByteBuffer.allocate(values.stream().mapToInt(it -> it.length + 1).sum() - 1);
-    joined.put(values.getFirst());
-    values.stream().skip(1).forEach(value -> joined.put((byte) ',').put(value));
-    return joined.array();
-  }
-
-  /** As in RocksDB, a value of another length counts as 0. */
-  private static byte[] sum(List<byte[]> values) {
-    long sum =
-        values.stream()
-            .filter(value -> value.length == Long.BYTES)
-            .mapToLong(value -> ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong())
-            .sum();
-    return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(sum).array();
+  public byte @Nullable [] combine(byte[] key, List<byte[]> operands) {
+    return merge(key, null, operands);
   }
 }

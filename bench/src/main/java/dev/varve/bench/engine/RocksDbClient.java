@@ -7,12 +7,15 @@ import dev.varve.options.Durability;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.OptimisticTransactionDB;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.RocksObject;
 import org.rocksdb.Status;
 import org.rocksdb.Transaction;
 import org.rocksdb.TransactionDB;
@@ -260,16 +263,11 @@ final class RocksDbClient implements LsmClient {
   @Override
   public void close() {
     walks.forEach(RocksIterator::close);
-    if (transaction != null) {
-      transaction.close();
-    }
-    ranges.close();
-    prefixes.close();
-    readOptions.close();
-    prefixOptions.close();
-    longScanOptions.close();
-    batch.close();
-    writeOptions.close();
+    Stream.of(transaction, ranges.iterator, prefixes.iterator)
+        .filter(Objects::nonNull)
+        .forEach(RocksObject::close);
+    Stream.of(readOptions, prefixOptions, longScanOptions, batch, writeOptions)
+        .forEach(RocksObject::close);
   }
 
   /** A refreshed iterator sees what a new one would, and costs less. */
@@ -288,12 +286,6 @@ final class RocksDbClient implements LsmClient {
         iterator.refresh();
       }
       return iterator;
-    }
-
-    void close() {
-      if (iterator != null) {
-        iterator.close();
-      }
     }
   }
 }

@@ -87,9 +87,7 @@ final class RocksDbEngine implements LsmEngine {
   public void flush() {
     // By default RocksDB delays a flush until it cannot stall writers, and nobody is writing.
     try (FlushOptions options = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
-      db.flush(options);
-    } catch (RocksDBException e) {
-      throw failure(e);
+      run(() -> db.flush(options));
     }
   }
 
@@ -112,9 +110,7 @@ final class RocksDbEngine implements LsmEngine {
     try (CompactionOptions options = new CompactionOptions()) {
       options.setCompression(tuning.options().compressionType());
       options.setOutputFileSizeLimit(tuning.options().targetFileSizeBase());
-      db.compactFiles(options, files, target, /* outputPathId= */ 0, null);
-    } catch (RocksDBException e) {
-      throw failure(e);
+      run(() -> db.compactFiles(options, files, target, /* outputPathId= */ 0, null));
     }
   }
 
@@ -126,40 +122,31 @@ final class RocksDbEngine implements LsmEngine {
         options.setMaxSubcompactions(2 * tuning.options().maxSubcompactions());
       }
       withMoreThreads(() -> db.compactRange(db.getDefaultColumnFamily(), null, null, options));
-    } catch (RocksDBException e) {
-      throw failure(e);
     }
   }
 
   /** Polls, because the Java binding has no call that waits. */
   @Override
   public void awaitCompaction() {
-    try {
-      if (isBusy()) {
-        withMoreThreads(this::pollUntilIdle);
-      } else {
-        pollUntilIdle();
-      }
-    } catch (RocksDBException e) {
-      throw failure(e);
+    if (isBusy()) {
+      withMoreThreads(this::pollUntilIdle);
+    } else {
+      pollUntilIdle();
     }
-  }
-
-  private interface Wait {
-    void run() throws RocksDBException;
   }
 
   /** Varve doubles its threads of compaction while a caller waits for it. */
   @SuppressWarnings("deprecation") // The option is, but nothing else limits compactions alone.
-  private void withMoreThreads(Wait wait) throws RocksDBException {
+  private void withMoreThreads(Action wait) {
     if (settings.options().containsKey("max_background_compactions")) {
-      wait.run(); // The user's own number stands.
+      run(wait); // The user's own number stands.
       return;
     }
     int usual = tuning.options().maxBackgroundCompactions();
-    db.setDBOptions(MutableDBOptions.builder().setMaxBackgroundCompactions(2 * usual).build());
-    wait.run();
-    db.setDBOptions(MutableDBOptions.builder().setMaxBackgroundCompactions(usual).build());
+    var limit = MutableDBOptions.builder();
+    run(() -> db.setDBOptions(limit.setMaxBackgroundCompactions(2 * usual).build()));
+    run(wait);
+    run(() -> db.setDBOptions(limit.setMaxBackgroundCompactions(usual).build()));
   }
 
   private void pollUntilIdle() {
@@ -188,48 +175,28 @@ final class RocksDbEngine implements LsmEngine {
   /** Universal compaction can stay pending for ever, with no runs that it is willing to merge. */
   private boolean scheduledWorkChangesTree() {
     long version = property("rocksdb.current-super-version-number");
-    try {
-      db.pauseBackgroundWork(); // Returns once the jobs that are scheduled have run.
-      db.continueBackgroundWork();
-    } catch (RocksDBException e) {
-      throw failure(e);
-    }
+    run(db::pauseBackgroundWork); // Returns once the jobs that are scheduled have run.
+    run(db::continueBackgroundWork);
     return property("rocksdb.current-super-version-number") != version;
   }
 
   private long property(String name) {
-    try {
-      return db.getLongProperty(name);
-    } catch (RocksDBException e) {
-      throw failure(e);
-    }
+    return ask(() -> db.getLongProperty(name));
   }
 
   @Override
   public void syncLog() {
-    try {
-      db.syncWal();
-    } catch (RocksDBException e) {
-      throw failure(e);
-    }
+    run(db::syncWal);
   }
 
   @Override
   public Counts counts() {
-    try {
-      return RocksDbCounters.read(db);
-    } catch (RocksDBException e) {
-      throw failure(e);
-    }
+    return ask(() -> RocksDbCounters.read(db));
   }
 
   @Override
   public Activity activity() {
-    try {
-      return RocksDbCounters.activity(db);
-    } catch (RocksDBException e) {
-      throw failure(e);
-    }
+    return ask(() -> RocksDbCounters.activity(db));
   }
 
   @Override
@@ -285,6 +252,30 @@ final class RocksDbEngine implements LsmEngine {
   public void close() {
     db.close();
     tuning.close();
+  }
+
+  private interface Action {
+    void run() throws RocksDBException;
+  }
+
+  private static void run(Action action) {
+    try {
+      action.run();
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  private interface Question<T> {
+    T get() throws RocksDBException;
+  }
+
+  private static <T> T ask(Question<T> question) {
+    try {
+      return question.get();
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
   }
 
   static BenchException failure(RocksDBException cause) {

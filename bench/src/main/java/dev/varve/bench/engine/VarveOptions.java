@@ -66,14 +66,7 @@ public final class VarveOptions {
             case CACHED_METADATA -> tuning.withPinnedMetadata(false);
             case NO_FILTERS -> tuning.withFilterBitsPerKey(0);
             case NO_LAST_LEVEL_FILTERS -> tuning.withLastLevelFilters(false);
-            case DEFAULT_SIZES,
-                READ_ONLY,
-                SOME_SYNCED_WRITES,
-                STOCK_READS,
-                TRANSACTIONS,
-                LOCKING_TRANSACTIONS,
-                BATCHED_GETS ->
-                tuning;
+            default -> tuning;
           };
     }
     Integer readBytes = settings.compactionReadBytes();

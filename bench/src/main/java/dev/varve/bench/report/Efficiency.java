@@ -13,7 +13,6 @@ import static dev.varve.bench.meter.Counter.SYSTEM_CPU_SECONDS;
 import static dev.varve.bench.meter.Counter.USER_CPU_SECONDS;
 import static java.util.Comparator.comparingDouble;
 
-import dev.varve.bench.engine.Shape;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.text.TextTable;
 import java.util.DoubleSummaryStatistics;
@@ -57,7 +56,7 @@ public record Efficiency(
           meanRequest("mean device write KiB", DEVICE_WRITE_BYTES, DEVICE_WRITE_REQUESTS),
           new Efficiency("write amplification", StepResult::writeAmplification, 1, 0.05),
           new Efficiency("space amplification", StepResult::spaceAmplification, 1, 0.02),
-          new Efficiency("sorted runs", Efficiency::sortedRuns, 1, 1),
+          new Efficiency("sorted runs", StepResult::sortedRuns, 1, 1),
           new Efficiency("compaction seconds", it -> it.total(COMPACTION_SECONDS), 1, 0.1),
           new Efficiency(
               "compaction CPU/wall",
@@ -117,11 +116,6 @@ public record Efficiency(
         .filter(Objects::nonNull)
         .mapToDouble(value -> value.doubleValue() / unit)
         .summaryStatistics();
-  }
-
-  private static @Nullable Integer sortedRuns(StepResult result) {
-    Shape shape = result.shape();
-    return shape == null ? null : shape.runs();
   }
 
   private static Efficiency perOp(String name, Counter counter, double unit, double negligible) {

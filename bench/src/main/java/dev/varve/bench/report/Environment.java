@@ -44,17 +44,15 @@ public record Environment(
         engines);
   }
 
-  private static String cpuModel(String architecture) throws IOException {
-    Path cpuInfo = Path.of("/proc/cpuinfo");
-    if (!Files.isReadable(cpuInfo)) {
-      return architecture;
-    }
-    try (Stream<String> lines = Files.lines(cpuInfo)) {
+  private static String cpuModel(String architecture) {
+    try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
       return lines
           .filter(line -> line.startsWith("model name"))
           .map(line -> line.substring(line.indexOf(':') + 1).strip())
           .findFirst()
           .orElse(architecture);
+    } catch (IOException notLinux) {
+      return architecture;
     }
   }
 }

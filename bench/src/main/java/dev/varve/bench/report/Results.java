@@ -6,8 +6,10 @@ import dev.varve.bench.meter.MachineLoad;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
 import dev.varve.bench.text.Json;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,16 +55,11 @@ public record Results(
 
   /** Whether more pairs of a step could still decide something. */
   public boolean isUndecided(String config, String step) {
-    return ratios.stream()
-            .anyMatch(it ->
-                it.verdict() == Verdict.UNDECIDED
-                    && it.config().equals(config)
-                    && it.step().equals(step))
-        || findings.stream()
-            .anyMatch(it ->
-                it.verdict() == Verdict.UNDECIDED
-                    && it.config().equals(config)
-                    && it.step().equals(step));
+    List<Object> open = List.of(config, step, Verdict.UNDECIDED);
+    return Stream.concat(
+            ratios.stream().map(it -> Arrays.asList(it.config(), it.step(), it.verdict())),
+            findings.stream().map(it -> Arrays.asList(it.config(), it.step(), it.verdict())))
+        .anyMatch(open::equals);
   }
 
   public Optional<StepResult> find(String engine, String config, String step) {

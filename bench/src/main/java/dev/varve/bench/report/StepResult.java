@@ -141,6 +141,10 @@ public record StepResult(
         turns.stream().map(Turn::seeds).toList());
   }
 
+  public @Nullable Double sortedRuns() {
+    return shape == null ? null : (double) shape.runs();
+  }
+
   public boolean isBaseline() {
     return Labels.groupOf(config).equals(BASELINE);
   }

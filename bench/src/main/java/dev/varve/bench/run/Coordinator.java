@@ -84,15 +84,15 @@ public final class Coordinator {
       Environment machine = Environment.capture(workspace.root(), engineFacts);
       for (int i = 0; i < trials.size(); i++) {
         Lineup lineup = new Lineup(workspace, options, i, keyFile, jars, progressLines);
-        stores.addAll(lineup.setUps());
-        checkOptions(lineup.setUps());
-        engineFacts.putAll(lineup.facts());
+        stores.addAll(lineup.setUps);
+        checkOptions(lineup.setUps);
+        engineFacts.putAll(lineup.facts);
         TrialRunner runner =
             new TrialRunner(
                 options,
                 trials.get(i),
-                lineup.stores(),
-                lineup.baseline(),
+                lineup.stores,
+                lineup.baseline,
                 progress,
                 soFar -> isUndecided(machine, soFar));
         for (Step step : trials.get(i).steps()) {

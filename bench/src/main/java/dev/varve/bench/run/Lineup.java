@@ -21,12 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The JVMs, stores and baseline of one trial, ready for its first step. */
 final class Lineup {
+  final List<RemoteStore> stores = new ArrayList<>();
+  final List<Results.Store> setUps = new ArrayList<>();
+  final @Nullable Baseline baseline;
+
+  /** What each engine, and the baseline, says about itself. */
+  final Map<String, Map<String, String>> facts = new LinkedHashMap<>();
+
   private final Path folder;
   private final Map<String, WorkerProcess> workers = new LinkedHashMap<>();
-  private final Map<String, Map<String, String>> facts = new LinkedHashMap<>();
-  private final List<RemoteStore> stores = new ArrayList<>();
-  private final List<Results.Store> setUps = new ArrayList<>();
-  private final @Nullable Baseline baseline;
 
   Lineup(
       Workspace workspace,
@@ -68,23 +71,6 @@ final class Lineup {
     if (baseline != null) {
       facts.put(baseline.engine(), baseline.describe());
     }
-  }
-
-  /** What each engine, and the baseline, says about itself. */
-  Map<String, Map<String, String>> facts() {
-    return facts;
-  }
-
-  List<Results.Store> setUps() {
-    return setUps;
-  }
-
-  List<RemoteStore> stores() {
-    return stores;
-  }
-
-  @Nullable Baseline baseline() {
-    return baseline;
   }
 
   /** Ends the JVMs in good order, and frees the disk. After a failure the workspace does both. */

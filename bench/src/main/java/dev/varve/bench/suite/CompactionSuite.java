@@ -35,6 +35,9 @@ final class CompactionSuite implements Experiment {
   private static final double PACED_SHARE_OF_RATE = 0.8;
   private static final int LARGE_VALUE_BYTES = 4096;
   private static final double COLD_SHARE_OF_ROWS = 0.1;
+  private static final long LARGE_READ_BYTES = 128 << 10;
+  private static final String OVERWRITE = "overwrite";
+  private static final String SEPARATED = "4k-separated";
 
   /** The data is 500 times a write buffer, which gives four levels. */
   @Override
@@ -120,179 +123,152 @@ final class CompactionSuite implements Experiment {
 
   @Override
   public void addFindings(Sheet sheet) {
-    Findings.fill(sheet);
+    List.of("hybrid", "custom").forEach(config -> besidePeer(sheet, config));
+    List.of("leveled", "universal", "defaults").forEach(config -> likeForLike(sheet, config));
+    separated(sheet);
+    List.of("cold-buffered", "cold-direct").forEach(config -> coldReads(sheet, config));
+    sheet.results().configs().forEach(config -> besideModel(sheet, config));
   }
 
-  /** The targets that Varve's compaction is held to. */
-  private static final class Findings {
-    private static final String OVERWRITE = "overwrite";
-    private static final String SEPARATED = "4k-separated";
+  private static void besidePeer(Sheet sheet, String config) {
+    List<StepResult> overwrite = sheet.steps(config, OVERWRITE);
+    sheet
+        .row("write amplification", overwrite, StepResult::writeAmplification)
+        .overPeer()
+        .target("at most 0.75x of leveled", ratio -> ratio <= 0.75);
+    space(sheet, overwrite, "at most 1.1x", 1.1);
+    sheet
+        .row("gets a second", sheet.steps(config, "readrandom"), StepResult::opsPerSec)
+        .overPeerInPairs()
+        .target("ahead", ratio -> ratio > 1);
+    sheet
+        .row("ranges a second", sheet.steps(config, "fwdrange"), StepResult::opsPerSec)
+        .overPeerInPairs()
+        .target("ahead", ratio -> ratio > 1);
+    sheet
+        .row("puts a second, flat out", overwrite, StepResult::opsPerSec)
+        .overPeerInPairs()
+        .explaining("");
+    sheet
+        .row("the same in the slowest interval", overwrite, CompactionSuite::slowestInterval)
+        .target("above 0", rate -> rate > 0);
 
-    private static final long LARGE_READ_BYTES = 128 << 10;
+    List<StepResult> paced = sheet.steps(config, "pacedwrite");
+    sheet
+        .row("puts a second, offered", paced, StepResult::offeredOpsPerSec)
+        .explaining("80% of what RocksDB sustains");
+    sheet
+        .row("put p99.9 at that rate, us", paced, StepResult::p999Us)
+        .inPairs(Sheet.ROCKSDB, StepResult::sliceP999Us)
+        .target("at most 0.5x", ratio -> ratio <= 0.5);
+    sheet
+        .row("p99.9 of the driver's own lag, us", paced, StepResult::pacerLagP999Us)
+        .explaining("");
+  }
 
-    private final Sheet sheet;
+  private static void likeForLike(Sheet sheet, String config) {
+    List<StepResult> overwrite = sheet.steps(config, OVERWRITE);
+    String remark =
+        config.equals("defaults") ? "each engine's own layout and sizes" : "both " + config;
+    sheet
+        .row("write amplification", overwrite, StepResult::writeAmplification)
+        .overPeer()
+        .explaining(remark);
+    settled(sheet, overwrite).explaining(remark);
+  }
 
-    private Findings(Sheet sheet) {
-      this.sheet = sheet;
-    }
-
-    static void fill(Sheet sheet) {
-      Findings summary = new Findings(sheet);
-      List.of("hybrid", "custom").forEach(summary::besidePeer);
-      List.of("leveled", "universal", "defaults").forEach(summary::likeForLike);
-      summary.separated();
-      List.of("cold-buffered", "cold-direct").forEach(summary::coldReads);
-      sheet.results().configs().forEach(summary::besideModel);
-    }
-
-    private void besidePeer(String config) {
-      List<StepResult> overwrite = sheet.steps(config, OVERWRITE);
-      sheet
-          .row("write amplification", overwrite, StepResult::writeAmplification)
-          .overPeer()
-          .target("at most 0.75x of leveled", ratio -> ratio <= 0.75);
-      space(overwrite, "at most 1.1x", 1.1);
-      sheet
-          .row("gets a second", sheet.steps(config, "readrandom"), StepResult::opsPerSec)
-          .overPeerInPairs()
-          .target("ahead", ratio -> ratio > 1);
-      sheet
-          .row("ranges a second", sheet.steps(config, "fwdrange"), StepResult::opsPerSec)
-          .overPeerInPairs()
-          .target("ahead", ratio -> ratio > 1);
-      sheet
-          .row("puts a second, flat out", overwrite, StepResult::opsPerSec)
-          .overPeerInPairs()
-          .explaining("");
-      sheet
-          .row("the same in the slowest interval", overwrite, Findings::slowestInterval)
-          .target("above 0", rate -> rate > 0);
-
-      List<StepResult> paced = sheet.steps(config, "pacedwrite");
-      sheet
-          .row("puts a second, offered", paced, StepResult::offeredOpsPerSec)
-          .explaining("80% of what RocksDB sustains");
-      sheet
-          .row("put p99.9 at that rate, us", paced, StepResult::p999Us)
-          .inPairs(Sheet.ROCKSDB, StepResult::sliceP999Us)
-          .target("at most 0.5x", ratio -> ratio <= 0.5);
-      sheet
-          .row("p99.9 of the driver's own lag, us", paced, StepResult::pacerLagP999Us)
-          .explaining("");
-    }
-
-    private void likeForLike(String config) {
-      List<StepResult> overwrite = sheet.steps(config, OVERWRITE);
-      String remark =
-          config.equals("defaults") ? "each engine's own layout and sizes" : "both " + config;
-      sheet
-          .row("write amplification", overwrite, StepResult::writeAmplification)
-          .overPeer()
-          .explaining(remark);
+  private static void separated(Sheet sheet) {
+    List<StepResult> separated = sheet.steps(SEPARATED, OVERWRITE);
+    List<StepResult> inline = sheet.steps("4k-inline", OVERWRITE);
+    if (!inline.isEmpty()) {
+      Stream<StepResult> ours =
+          separated.stream().filter(step -> step.engine().equals(Sheet.VARVE));
       sheet
           .row(
-              "tables and blobs once settled, MiB",
-              overwrite,
-              step -> requireNonNull(step.shape()).bytes() / (double) MIB)
+              "write amplification, beside leveled",
+              Stream.concat(ours, inline.stream()).toList(),
+              StepResult::writeAmplification)
           .overPeer()
-          .explaining(remark);
+          .target("at most 0.4x", ratio -> ratio <= 0.4);
     }
+    sheet
+        .row("write amplification, beside BlobDB", separated, StepResult::writeAmplification)
+        .overPeer()
+        .target("at most 1x", ratio -> ratio <= 1);
+    space(sheet, separated, "equal: at most 1.05x", 1.05);
+  }
 
-    private void separated() {
-      List<StepResult> separated = sheet.steps(SEPARATED, OVERWRITE);
-      List<StepResult> inline = sheet.steps("4k-inline", OVERWRITE);
-      if (!inline.isEmpty()) {
-        Stream<StepResult> ours =
-            separated.stream().filter(step -> step.engine().equals(Sheet.VARVE));
-        sheet
-            .row(
-                "write amplification, beside leveled",
-                Stream.concat(ours, inline.stream()).toList(),
-                StepResult::writeAmplification)
-            .overPeer()
-            .target("at most 0.4x", ratio -> ratio <= 0.4);
-      }
-      sheet
-          .row("write amplification, beside BlobDB", separated, StepResult::writeAmplification)
-          .overPeer()
-          .target("at most 1x", ratio -> ratio <= 1);
-      space(separated, "equal: at most 1.05x", 1.05);
-    }
+  private static void space(Sheet sheet, List<StepResult> steps, String target, double maxRatio) {
+    settled(sheet, steps).target(target, ratio -> ratio <= maxRatio);
+    sheet
+        .row(
+            "all files at their peak, MiB",
+            steps,
+            step -> Sheet.scaled(step.peakDiskBytes(), (double) MIB))
+        .overPeer()
+        .explaining("");
+  }
 
-    private void space(List<StepResult> steps, String target, double maxRatio) {
+  private static Sheet.Row settled(Sheet sheet, List<StepResult> steps) {
+    Sheet.Metric size = step -> requireNonNull(step.shape()).bytes() / (double) MIB;
+    return sheet.row("tables and blobs once settled, MiB", steps, size).overPeer();
+  }
+
+  private static void coldReads(Sheet sheet, String config) {
+    BlockDevice.Facts device = sheet.results().environment().device();
+    Long limit = device == null ? null : device.maxRequestBytes();
+    long leastKib = Math.min(LARGE_READ_BYTES, requireNonNullElse(limit, LARGE_READ_BYTES)) >> 10;
+    String limitInWords = limit == null ? "unknown" : String.valueOf(limit >> 10);
+    sheet
+        .row(
+            "mean device read of a compaction, KiB",
+            sheet.steps(config, "compact"),
+            step -> Sheet.scaled(step.meanReadRequestBytes(), 1024))
+        .target(
+            "at least " + leastKib + "; max_sectors_kb is " + limitInWords, kib -> kib >= leastKib);
+  }
+
+  private static void besideModel(Sheet sheet, Configuration config) {
+    Optional<StepResult> load = sheet.results().find(Sheet.VARVE, config.name(), "fillseq");
+    Optional<StepResult> overwrite = sheet.results().find(Sheet.VARVE, config.name(), OVERWRITE);
+    if (load.isPresent() && overwrite.isPresent()) {
+      double predicted = predictedWriteAmplification(config, load.get(), overwrite.get().ops());
       sheet
           .row(
-              "tables and blobs once settled, MiB",
-              steps,
-              step -> requireNonNull(step.shape()).bytes() / (double) MIB)
-          .overPeer()
-          .target(target, ratio -> ratio <= maxRatio);
-      sheet
-          .row(
-              "all files at their peak, MiB",
-              steps,
-              step -> Sheet.scaled(step.peakDiskBytes(), (double) MIB))
-          .overPeer()
-          .explaining("");
-    }
-
-    private void coldReads(String config) {
-      BlockDevice.Facts device = sheet.results().environment().device();
-      Long limit = device == null ? null : device.maxRequestBytes();
-      long leastKib = Math.min(LARGE_READ_BYTES, requireNonNullElse(limit, LARGE_READ_BYTES)) >> 10;
-      String limitInWords = limit == null ? "unknown" : String.valueOf(limit >> 10);
-      sheet
-          .row(
-              "mean device read of a compaction, KiB",
-              sheet.steps(config, "compact"),
-              step -> Sheet.scaled(step.meanReadRequestBytes(), 1024))
+              "write amplification, beside the plan",
+              List.of(overwrite.get()),
+              StepResult::writeAmplification)
+          .over(predicted)
           .target(
-              "at least " + leastKib + "; max_sectors_kb is " + limitInWords,
-              kib -> kib >= leastKib);
+              "the plan's " + Figures.format(predicted) + " is within 25%",
+              ratio -> Math.abs(1 / ratio - 1) <= 0.25);
     }
+  }
 
-    private void besideModel(Configuration config) {
-      Optional<StepResult> load = sheet.results().find(Sheet.VARVE, config.name(), "fillseq");
-      Optional<StepResult> overwrite = sheet.results().find(Sheet.VARVE, config.name(), OVERWRITE);
-      if (load.isPresent() && overwrite.isPresent()) {
-        double predicted = predictedWriteAmplification(config, load.get(), overwrite.get().ops());
-        sheet
-            .row(
-                "write amplification, beside the plan",
-                List.of(overwrite.get()),
-                StepResult::writeAmplification)
-            .over(predicted)
-            .target(
-                "the plan's " + Figures.format(predicted) + " is within 25%",
-                ratio -> Math.abs(1 / ratio - 1) <= 0.25);
-      }
-    }
+  /** Of what was measured the model learns only how well the load compressed. */
+  private static double predictedWriteAmplification(
+      Configuration config, StepResult load, long overwrites) {
+    DataSpec data = config.data();
+    EngineSettings settings = config.settings();
+    Separation separation = settings.separation();
+    Profile profile =
+        new Profile(
+            data.keys(),
+            data.keyBytes(),
+            data.valueBytes(),
+            requireNonNull(load.shape()).bytes() / data.bytes(),
+            settings.memoryBytes(),
+            VarveOptions.tuning(settings),
+            (double) overwrites / data.keys(),
+            /* flatOut= */ true);
+    Design design =
+        new Design(
+            Layout.parse(settings.layout()),
+            separation == null ? null : new ValueLog(separation.garbageThreshold()));
+    return new WriteModel(profile, design).writeAmplification();
+  }
 
-    /** Of what was measured the model learns only how well the load compressed. */
-    private static double predictedWriteAmplification(
-        Configuration config, StepResult load, long overwrites) {
-      DataSpec data = config.data();
-      EngineSettings settings = config.settings();
-      Separation separation = settings.separation();
-      Profile profile =
-          new Profile(
-              data.keys(),
-              data.keyBytes(),
-              data.valueBytes(),
-              requireNonNull(load.shape()).bytes() / data.bytes(),
-              settings.memoryBytes(),
-              VarveOptions.tuning(settings),
-              (double) overwrites / data.keys(),
-              /* flatOut= */ true);
-      Design design =
-          new Design(
-              Layout.parse(settings.layout()),
-              separation == null ? null : new ValueLog(separation.garbageThreshold()));
-      return new WriteModel(profile, design).writeAmplification();
-    }
-
-    private static @Nullable Double slowestInterval(StepResult step) {
-      return step.intervalOpsPerSec().stream().min(Double::compare).orElse(null);
-    }
+  private static @Nullable Double slowestInterval(StepResult step) {
+    return step.intervalOpsPerSec().stream().min(Double::compare).orElse(null);
   }
 }

@@ -70,25 +70,16 @@ final class CpuSuite implements Experiment {
   }
 
   /** For each kind of read: its CPU, what it compared and probed, and what the model expects. */
-  private static final class Findings {
+  private record Findings(Sheet sheet, String step) {
     private static final String LMDB = EngineKind.LMDB.label();
 
-    private final Sheet sheet;
-    private final String step;
-    private final List<StepResult> results;
-
-    private Findings(Sheet sheet, String step) {
-      this.sheet = sheet;
-      this.step = step;
-      results = sheet.steps(sheet.results().configs().getFirst().name(), step);
+    private String config() {
+      return sheet.results().configs().getFirst().name();
     }
 
     static void fill(Sheet sheet) {
       Findings get = new Findings(sheet, "get");
-      get.row(
-              "sorted runs",
-              result -> result.shape() == null ? null : (double) result.shape().runs())
-          .beside("published: 9, and 1 for a B-tree");
+      get.row("sorted runs", StepResult::sortedRuns).beside("published: 9, and 1 for a B-tree");
       get.cpuAndComparisons(
           "our sum of the published terms for 8 billion rows: 83, and 33 in a B-tree");
       get.count("table probes", Searches::tableProbes).beside("");
@@ -102,11 +93,7 @@ final class CpuSuite implements Experiment {
 
     private void cpuAndComparisons(String published) {
       Double bTreeCpu =
-          results.stream()
-              .filter(result -> result.engine().equals(LMDB))
-              .findFirst()
-              .map(StepResult::cpuUsPerOp)
-              .orElse(null);
+          sheet.results().find(LMDB, config(), step).map(StepResult::cpuUsPerOp).orElse(null);
       row("CPU us", StepResult::cpuUsPerOp)
           .over(bTreeCpu)
           .beside(
@@ -123,7 +110,7 @@ final class CpuSuite implements Experiment {
     }
 
     private Sheet.Row row(String measure, Sheet.Metric metric) {
-      return sheet.row(step + ": " + measure, results, metric);
+      return sheet.row(step + ": " + measure, sheet.steps(config(), step), metric);
     }
   }
 }

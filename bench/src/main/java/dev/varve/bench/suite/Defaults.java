@@ -20,8 +20,11 @@ public record Defaults(
   static final long MIB = 1L << 20;
 
   /** Those of the published sequence. */
-  static final Defaults USUAL =
-      new Defaults(2_000_000, 400, 1, 3, Setup.CACHED, 2048 * MIB, 64 * MIB, Compression.LZ4);
+  static final Defaults USUAL = of(400, 1, Setup.CACHED, Compression.LZ4).sized(2_000_000, 3);
+
+  static Defaults of(int valueBytes, int threads, Setup setup, Compression compression) {
+    return new Defaults(0, valueBytes, threads, 0, setup, 2048 * MIB, 64 * MIB, compression);
+  }
 
   Defaults sized(long keys, double durationSeconds) {
     return sized(keys, durationSeconds, cacheBytes, writeBufferBytes);

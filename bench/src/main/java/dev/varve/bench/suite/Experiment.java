@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 
 /** A suite: what it runs, and what it finds. {@link Suite} gives it a name. */
-interface Experiment {
+public interface Experiment {
   Defaults defaults(boolean quick);
 
   /** How much memory stores get for so much data, or 0 to take the sizes of {@link #defaults}. */

@@ -16,6 +16,7 @@ import dev.varve.options.Compression;
 import dev.varve.planner.ValueLog;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** The steps that compared RocksDB with ForestDB, whose design value separation stands in for. */
 final class ForestDbSuite implements Experiment {
@@ -30,17 +31,10 @@ final class ForestDbSuite implements Experiment {
   /** Without compression, amplification reads as the published figures do. */
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults full =
-        new Defaults(
-            200_000,
-            /* valueBytes= */ 400,
-            /* threads= */ 4,
-            /* durationSeconds= */ 1,
-            Setup.CACHED,
-            256 * MIB,
-            4 * MIB,
-            Compression.NONE);
-    return quick ? full.sized(20_000, 0.2, 32 * MIB, MIB) : full;
+    Defaults kind = Defaults.of(400, /* threads= */ 4, Setup.CACHED, Compression.NONE);
+    return quick
+        ? kind.sized(20_000, 0.2, 32 * MIB, MIB)
+        : kind.sized(200_000, 1, 256 * MIB, 4 * MIB);
   }
 
   @Override
@@ -63,7 +57,11 @@ final class ForestDbSuite implements Experiment {
     Step.Sliced rq = steps.read("rq", Reads.ranges(Direction.FORWARD, RANGE_ROWS));
     Step.Sliced pqw = pq.named("pqw").besideWriter(WRITER_PUTS_PER_SECOND);
     Step.Sliced rqw = rq.named("rqw").besideWriter(WRITER_PUTS_PER_SECOND);
-    double overwriteSeconds = OVERWRITE_DURATIONS * options.durationSeconds() / options.pairs();
+    double seconds = OVERWRITE_DURATIONS * options.durationSeconds() / options.pairs();
+    BiFunction<String, Integer, Step> overwrite =
+        (name, threads) ->
+            new Step.TimedWrite(
+                name, Writes::random, threads, seconds, /* flushes= */ true, options.pairs(), null);
     return List.of(
         new Trial(
             List.of(
@@ -81,22 +79,8 @@ final class ForestDbSuite implements Experiment {
             pq.together(),
             rq.alone(),
             rq.together(),
-            new Step.TimedWrite(
-                "owa.1",
-                Writes::random,
-                1,
-                overwriteSeconds,
-                /* flushes= */ true,
-                options.pairs(),
-                null),
-            new Step.TimedWrite(
-                "owa.n",
-                Writes::random,
-                options.threads(),
-                overwriteSeconds,
-                /* flushes= */ true,
-                options.pairs(),
-                null)));
+            overwrite.apply("owa.1", 1),
+            overwrite.apply("owa.n", options.threads())));
   }
 
   private static Configuration separated(

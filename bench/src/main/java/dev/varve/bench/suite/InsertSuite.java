@@ -8,7 +8,6 @@ import dev.varve.bench.meter.Counter;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.workload.DataSpec;
 import dev.varve.bench.workload.IndexedTables;
-import dev.varve.bench.workload.Inserts;
 import dev.varve.bench.workload.KeyShape;
 import dev.varve.bench.workload.Queries;
 import dev.varve.options.Compression;
@@ -24,17 +23,10 @@ final class InsertSuite implements Experiment {
 
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults full =
-        new Defaults(
-            600_000,
-            /* valueBytes= */ 100,
-            /* threads= */ 2,
-            /* durationSeconds= */ 2,
-            Setup.CACHED,
-            256 * MIB,
-            8 * MIB,
-            Compression.LZ4);
-    return quick ? full.sized(50_000, 0.5, 64 * MIB, 2 * MIB) : full;
+    Defaults kind = Defaults.of(100, /* threads= */ 2, Setup.CACHED, Compression.LZ4);
+    return quick
+        ? kind.sized(50_000, 0.5, 64 * MIB, 2 * MIB)
+        : kind.sized(600_000, 2, 256 * MIB, 8 * MIB);
   }
 
   @Override
@@ -62,7 +54,7 @@ final class InsertSuite implements Experiment {
                     filtered.named("prefix-filter"),
                     unfiltered.named("no-prefix-filter"),
                     filtered.named("stock-reads").with(Tweak.STOCK_READS).on(EngineKind.ROCKSDB)),
-                new Step.Load("insert", Inserts::new, options.pairs()),
+                new Step.Load("insert", IndexedTables::inserts, options.pairs()),
                 steps.read("lookup", Queries::lookups),
                 steps.read("hotrows", Queries::hotRows),
                 steps.read("scan", Queries::fullScans).on(1))

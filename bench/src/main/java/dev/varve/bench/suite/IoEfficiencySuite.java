@@ -1,7 +1,5 @@
 package dev.varve.bench.suite;
 
-import static dev.varve.bench.suite.Defaults.MIB;
-
 import dev.varve.bench.engine.Engine;
 import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.meter.Counter;
@@ -32,17 +30,8 @@ final class IoEfficiencySuite implements Experiment {
 
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults full =
-        new Defaults(
-            600_000,
-            /* valueBytes= */ 400,
-            /* threads= */ 6,
-            /* durationSeconds= */ 1.5,
-            Setup.IO_DIRECT,
-            2048 * MIB,
-            64 * MIB,
-            Compression.NONE);
-    return quick ? full.sized(120_000, 0.3) : full;
+    Defaults kind = Defaults.of(400, /* threads= */ 6, Setup.IO_DIRECT, Compression.NONE);
+    return quick ? kind.sized(120_000, 0.3) : kind.sized(600_000, 1.5);
   }
 
   /** RocksDB aligns only uncompressed blocks. */

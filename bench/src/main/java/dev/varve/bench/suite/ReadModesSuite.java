@@ -17,17 +17,10 @@ final class ReadModesSuite implements Experiment {
   /** RocksDB reads from a mapping in place of its cache only where blocks are not compressed. */
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults full =
-        new Defaults(
-            100_000,
-            /* valueBytes= */ 400,
-            /* threads= */ 1,
-            /* durationSeconds= */ 0.75,
-            Setup.CACHED,
-            128 * MIB,
-            8 * MIB,
-            Compression.NONE);
-    return quick ? full.sized(15_000, 0.15, 32 * MIB, 2 * MIB) : full;
+    Defaults kind = Defaults.of(400, /* threads= */ 1, Setup.CACHED, Compression.NONE);
+    return quick
+        ? kind.sized(15_000, 0.15, 32 * MIB, 2 * MIB)
+        : kind.sized(100_000, 0.75, 128 * MIB, 8 * MIB);
   }
 
   @Override

@@ -24,7 +24,7 @@ record Selection(List<String> configs, List<String> engines, List<String> steps)
     List<Trial> chosen =
         trials.stream()
             .filter(trial -> trial.steps().stream().anyMatch(this::isChosen))
-            .map(trial -> narrow(engines.isEmpty() ? trial : trial.withoutGuests()))
+            .map(trial -> narrow(engines.isEmpty() ? trial : trial.withGuests(List.of())))
             .filter(trial -> !trial.configs().isEmpty())
             .toList();
     if (chosen.isEmpty()) {

@@ -1,7 +1,5 @@
 package dev.varve.bench.suite;
 
-import static dev.varve.bench.suite.Defaults.MIB;
-
 import dev.varve.bench.engine.Tweak;
 import dev.varve.bench.engine.VarveLimits;
 import dev.varve.bench.workload.KeyChoice;
@@ -23,17 +21,8 @@ final class ServiceSuite implements Experiment {
 
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults full =
-        new Defaults(
-            1_280_000,
-            /* valueBytes= */ 400,
-            /* threads= */ 2,
-            /* durationSeconds= */ 2,
-            Setup.CACHED,
-            0,
-            64 * MIB,
-            Compression.LZ4);
-    return quick ? full.sized(40_000, 0.15) : full;
+    Defaults kind = Defaults.of(400, /* threads= */ 2, Setup.CACHED, Compression.LZ4);
+    return quick ? kind.sized(40_000, 0.15) : kind.sized(1_280_000, 2);
   }
 
   @Override
@@ -66,7 +55,7 @@ final class ServiceSuite implements Experiment {
     Workload gets = Reads::point;
     return new Trial(
             List.of(config),
-            new Step.Load("fillseq", Writes::sequential, steps.options().pairs()),
+            steps.fillseq(),
             steps.shaping("overwrite", 1, /* flushes= */ true),
             steps.read("get.uniform", gets),
             steps.read("get.zipfian", gets.choosing(KeyChoice.ZIPFIAN)),

@@ -19,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Looks figures up in a run, and collects findings. Steps that have not run yield none. */
-final class Sheet {
+public final class Sheet {
   static final String VARVE = EngineKind.VARVE.label();
   static final String ROCKSDB = EngineKind.ROCKSDB.label();
 
@@ -144,10 +144,10 @@ final class Sheet {
       List<Double> ours = resultOf(VARVE).map(samplesOf).orElse(null);
       List<Double> theirs = resultOf(peer).map(samplesOf).orElse(null);
       // A difference can be negative by chance, and a ratio to that would pass for a small one.
-      boolean hasRatio = ours != null && theirs != null && theirs.stream().allMatch(it -> it > 0);
+
       ratio =
-          hasRatio
-              ? Figure.ofSamples(Figure.quotients(requireNonNull(ours), requireNonNull(theirs)))
+          ours != null && theirs != null && theirs.stream().allMatch(it -> it > 0)
+              ? Figure.ofSamples(Figure.quotients(ours, theirs))
               : null;
       isRatio = true;
       return this;

@@ -13,7 +13,7 @@ import java.util.function.DoublePredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Varve's targets against tuned RocksDB, in the order of the table that shows them. */
-final class SpeedTargets {
+record SpeedTargets(Sheet sheet) {
   private static final double BLOCK_BYTES = 8192;
 
   /** A bound on a figure, in words and as a test. */
@@ -36,12 +36,6 @@ final class SpeedTargets {
     void judge(Sheet.Row row) {
       row.target(words, isMet);
     }
-  }
-
-  private final Sheet sheet;
-
-  private SpeedTargets(Sheet sheet) {
-    this.sheet = sheet;
   }
 
   static void fill(Sheet sheet) {

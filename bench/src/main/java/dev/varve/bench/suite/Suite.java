@@ -1,7 +1,6 @@
 package dev.varve.bench.suite;
 
 import dev.varve.bench.Labels;
-import java.util.Set;
 
 /** The experiments that the lab can run. */
 public enum Suite {
@@ -23,21 +22,7 @@ public enum Suite {
     this.experiment = experiment;
   }
 
-  public Defaults defaults(boolean quick) {
-    return experiment.defaults(quick);
-  }
-
-  /** See {@link Experiment#memoryBytes}. */
-  public long memoryBytes(double dataBytes) {
-    return experiment.memoryBytes(dataBytes);
-  }
-
-  /** The options that the suite sets itself or has no use for. */
-  public Set<String> refusedOptions() {
-    return experiment.refusedOptions();
-  }
-
-  Experiment experiment() {
+  public Experiment experiment() {
     return experiment;
   }
 

@@ -66,10 +66,6 @@ public record Trial(
     return new Trial(configs, steps, cacheWarmer, rowCheck, hasBaseline, isStaged, invited);
   }
 
-  Trial withoutGuests() {
-    return withGuests(List.of());
-  }
-
   Trial narrowedTo(List<Configuration> configs, List<Step> steps) {
     return new Trial(configs, steps, cacheWarmer, rowCheck, hasBaseline, isStaged, guests);
   }

@@ -26,17 +26,10 @@ final class YcsbSuite implements Experiment {
 
   @Override
   public Defaults defaults(boolean quick) {
-    Defaults full =
-        new Defaults(
-            500_000,
-            RECORD_BYTES,
-            /* threads= */ 2,
-            /* durationSeconds= */ 3,
-            Setup.CACHED,
-            1024 * MIB,
-            64 * MIB,
-            Compression.LZ4);
-    return quick ? full.sized(10_000, 0.3, 64 * MIB, 4 * MIB) : full;
+    Defaults kind = Defaults.of(RECORD_BYTES, /* threads= */ 2, Setup.CACHED, Compression.LZ4);
+    return quick
+        ? kind.sized(10_000, 0.3, 64 * MIB, 4 * MIB)
+        : kind.sized(500_000, 3, 1024 * MIB, 64 * MIB);
   }
 
   @Override

@@ -6,27 +6,24 @@ import dev.varve.bench.engine.Client.Direction;
 import java.util.Arrays;
 
 /** Scans, and fails the run unless exactly the expected rows come back, in order. */
-final class CheckedScan implements Client.RowSink {
+final class CheckedScan extends Client.RowSink {
   private final Client client;
   private final Dataset dataset;
   private final Direction direction;
   private final int stride;
   private final byte[] start;
   private final byte[] expectedKey;
-  private final byte[] key;
-  private final byte[] value;
   private long expectedRow;
   private long insertsMet;
 
   CheckedScan(Client client, Dataset dataset, Direction direction) {
+    super(new byte[dataset.newKey().length + Ycsb.SUFFIX_BYTES], dataset.newValue());
     this.client = client;
     this.dataset = dataset;
     this.direction = direction;
     this.stride = direction == Direction.FORWARD ? 1 : -1;
     this.start = dataset.newKey();
     this.expectedKey = dataset.newKey();
-    this.key = new byte[expectedKey.length + Ycsb.SUFFIX_BYTES];
-    this.value = dataset.newValue();
   }
 
   void read(long firstRow, long limit) {
@@ -54,16 +51,6 @@ final class CheckedScan implements Client.RowSink {
     if (length != expected.length || !Arrays.equals(key, 0, length, expected, 0, length)) {
       throw new BenchException("a scan gave another key in place of row " + row);
     }
-  }
-
-  @Override
-  public byte[] keyBuffer() {
-    return key;
-  }
-
-  @Override
-  public byte[] valueBuffer() {
-    return value;
   }
 
   @Override

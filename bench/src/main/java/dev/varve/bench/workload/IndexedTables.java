@@ -1,8 +1,11 @@
 package dev.varve.bench.workload;
 
+import dev.varve.bench.engine.Client;
+import dev.varve.bench.workload.Workload.Operation;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.SplittableRandom;
 
 /**
  * The dataset's rows as MyRocks would store them, in tables with three secondary indexes each.
@@ -36,6 +39,27 @@ public final class IndexedTables {
 
   IndexedTables(long rows) {
     twinDistance = Math.ceilDiv(rows, 2 * TABLES) * TABLES;
+  }
+
+  /** Inserts rows in primary-key order, each in one write and no read. */
+  public static Operation inserts(Client client, Dataset dataset, SplittableRandom random) {
+    IndexedTables tables = new IndexedTables(dataset.rows());
+    long firstVersion = random.nextInt();
+    byte[][] keys = new byte[1 + SECONDARY_INDEXES][SECONDARY_KEY_BYTES];
+    byte[][] values = new byte[keys.length][0];
+    keys[0] = new byte[PRIMARY_KEY_BYTES];
+    values[0] = dataset.newValue();
+    return Operation.writing(
+        KEY_BYTES_PER_ROW + values[0].length,
+        1,
+        row -> {
+          primaryKey(row, keys[0]);
+          dataset.writeValue(row, firstVersion + row, values[0]);
+          for (int index = 1; index < keys.length; index++) {
+            tables.secondaryKey(row, index, keys[index]);
+          }
+          client.putAll(keys, values);
+        });
   }
 
   /** How far apart the two rows are that have the same columns. They are in the same table. */

@@ -12,7 +12,7 @@ import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 
 /** Checked reads of {@link IndexedTables}. */
-public final class Queries implements Client.RowSink {
+public final class Queries extends Client.RowSink {
   private static final int HOT_ROWS = 100;
 
   /** A block holds many more secondary keys than this, so a sample that dense misses none. */
@@ -25,8 +25,6 @@ public final class Queries implements Client.RowSink {
   private final byte[] lookupPrefix = new byte[LOOKUP_PREFIX_BYTES];
   private final byte[] primaryKey = new byte[PRIMARY_KEY_BYTES];
   private final byte[] secondaryKey = new byte[SECONDARY_KEY_BYTES];
-  private final byte[] key = new byte[SECONDARY_KEY_BYTES];
-  private final byte[] value;
 
   // What the scan in progress must give next.
   private int index;
@@ -34,10 +32,10 @@ public final class Queries implements Client.RowSink {
   private long stride;
 
   private Queries(Client client, Dataset dataset) {
+    super(new byte[SECONDARY_KEY_BYTES], dataset.newValue());
     this.client = client;
     this.dataset = dataset;
     this.tables = new IndexedTables(dataset.rows());
-    this.value = dataset.newValue();
   }
 
   /** Finds the rows with one value of a column by a prefix scan, and gets each. */
@@ -100,16 +98,6 @@ public final class Queries implements Client.RowSink {
     long found = client.scanPrefix(prefix, this);
     CheckedScan.checkCount(firstRow, found, Math.ceilDiv(dataset.rows() - firstRow, stride));
     return found;
-  }
-
-  @Override
-  public byte[] keyBuffer() {
-    return key;
-  }
-
-  @Override
-  public byte[] valueBuffer() {
-    return value;
   }
 
   @Override

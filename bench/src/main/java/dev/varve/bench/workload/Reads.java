@@ -7,6 +7,7 @@ import dev.varve.bench.workload.Workload.Operation;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
+import java.util.function.ToIntFunction;
 
 /** Reads of the rows that the dataset chooses, each copied out and checked. */
 public final class Reads {
@@ -76,23 +77,20 @@ public final class Reads {
 
   /** Short scans. Each counts as one operation. */
   public static Workload ranges(Direction direction, int rows) {
-    return (client, dataset, random) -> {
-      CheckedScan scan = new CheckedScan(client, dataset, direction);
-      LongSupplier firstRows = dataset.chooser(random);
-      return () -> {
-        scan.read(firstRows.getAsLong(), rows);
-        return 1;
-      };
-    };
+    return ranges(direction, _ -> rows);
   }
 
   /** Forward scans of any length from 1 to {@code maxRows}, each as likely as another. */
   public static Workload rangesUpTo(int maxRows) {
+    return ranges(Direction.FORWARD, random -> 1 + random.nextInt(maxRows));
+  }
+
+  private static Workload ranges(Direction direction, ToIntFunction<SplittableRandom> rows) {
     return (client, dataset, random) -> {
-      CheckedScan scan = new CheckedScan(client, dataset, Direction.FORWARD);
+      CheckedScan scan = new CheckedScan(client, dataset, direction);
       LongSupplier firstRows = dataset.chooser(random);
       return () -> {
-        scan.read(firstRows.getAsLong(), 1 + random.nextInt(maxRows));
+        scan.read(firstRows.getAsLong(), rows.applyAsInt(random));
         return 1;
       };
     };

@@ -2,6 +2,7 @@ package dev.varve.bench.workload;
 
 import dev.varve.bench.engine.Client;
 import java.util.SplittableRandom;
+import java.util.function.LongConsumer;
 
 /** A kind of request that a step repeats. */
 @FunctionalInterface
@@ -44,15 +45,14 @@ public interface Workload {
       return 0;
     }
 
-    /** Requests that each put so many bytes, and count for so many operations. */
-    static Operation writing(long bytes, int operations, Runnable request) {
+    /** Requests, numbered from 0, that each put so many bytes and count for so many operations. */
+    static Operation writing(long bytes, int operations, LongConsumer request) {
       return new Operation() {
         private long requests;
 
         @Override
         public int run() {
-          request.run();
-          requests++;
+          request.accept(requests++);
           return operations;
         }
 

@@ -51,7 +51,7 @@ public final class Writes implements Operation {
       return Operation.writing(
           (long) size * dataset.rowBytes(),
           size,
-          () -> {
+          _ -> {
             for (int i = 0; i < size; i++) {
               long row = rows.getAsLong();
               keys[i] = dataset.key(row, buffers[i]);
@@ -80,7 +80,7 @@ public final class Writes implements Operation {
     return Operation.writing(
         2L * dataset.rowBytes(),
         1,
-        () -> {
+        _ -> {
           for (int i = 0; i < rows.length; i++) {
             rows[i] = chooser.getAsLong();
             keys[i] = dataset.key(rows[i], buffers[i]);

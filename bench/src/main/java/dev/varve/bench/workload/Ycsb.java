@@ -37,7 +37,7 @@ public final class Ycsb {
     return Operation.writing(
         dataset.rowBytes() + SUFFIX_BYTES,
         1,
-        () -> {
+        _ -> {
           long insert = dataset.inserts.begin();
           try {
             long number = dataset.rows() + insert;
@@ -69,7 +69,7 @@ public final class Ycsb {
     return Operation.writing(
         dataset.rowBytes(),
         1,
-        () -> {
+        _ -> {
           long row = chooser.getAsLong();
           byte[] key = dataset.key(row, rows.key);
           dataset.checkValue(row, rows.value, client.get(key, rows.value));

@@ -86,14 +86,14 @@ class ComparisonTest {
   }
 
   @Test
-  void aStepOfOneSampleBorrowsTheNoiseOfTheOthersOrIsUndecided() {
+  void aStepOfOneSampleIsUndecidedHoweverSteadyTheOthersAre() {
     MadeUpRun base = get(100);
     MadeUpRun next = get(80);
     assertThat(verdict(base, next)).isEqualTo(UNDECIDED);
 
     base.step("varve", "scan", 99, 101, 100, 100);
     next.step("varve", "scan", 99, 101, 100, 100);
-    assertThat(verdict(base, next)).isEqualTo(REGRESSION);
+    assertThat(verdict(base, next)).isEqualTo(UNDECIDED);
   }
 
   @Test

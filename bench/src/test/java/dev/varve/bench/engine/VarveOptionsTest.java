@@ -14,7 +14,7 @@ class VarveOptionsTest {
   /** If a default of the engine changes, the lab's must follow, or speed would not measure it. */
   @Test
   void theCachedStepsOfSpeedChangeNothingButTheBudget() {
-    Defaults speed = Suite.SPEED.defaults(false);
+    Defaults speed = Suite.SPEED.experiment().defaults(false);
     Options given =
         VarveOptions.of(
             new EngineSettings(

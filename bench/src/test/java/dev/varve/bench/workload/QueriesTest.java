@@ -35,7 +35,7 @@ class QueriesTest {
         new EngineSettings(1 << 20, ReadMode.BUFFERED, Compression.LZ4, Durability.PROCESS_CRASH);
     try (Engine engine = kind.open(folder, settings.withPrefixFilter(prefixBytes));
         Client client = engine.newClient(Durability.PROCESS_CRASH)) {
-      Operation insert = new Inserts(client, dataset, new SplittableRandom(1));
+      Operation insert = IndexedTables.inserts(client, dataset, new SplittableRandom(1));
       repeat(insert, ROWS - 1);
       engine.flush();
       for (Workload query : QUERIES) {

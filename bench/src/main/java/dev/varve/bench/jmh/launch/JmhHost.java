@@ -35,7 +35,7 @@ public final class JmhHost {
             .shouldFailOnError(given.shouldFailOnError().orElse(true))
             .build();
     try {
-      new Runner(options, new SuiteTables(output(options))).run();
+      new Runner(options, new SuiteTables(output(options)).asFormat()).run();
     } catch (FileNotFoundException e) {
       exit(BAD_INPUT, "-o cannot be written: " + e.getMessage());
     } catch (ProfilersFailedException e) {

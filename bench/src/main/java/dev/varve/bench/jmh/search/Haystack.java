@@ -10,10 +10,7 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Param;
@@ -61,11 +58,5 @@ public abstract class Haystack {
     long address = memory.allocate(builder.finishedLength());
     Memory.copy(blockPage.address() + offset, address, builder.finishedLength());
     return address;
-  }
-
-  static List<Key> shuffled(List<Key> sorted) {
-    List<Key> shuffled = new ArrayList<>(sorted);
-    Collections.shuffle(shuffled, new SplittableRandom(2));
-    return shuffled;
   }
 }

@@ -5,10 +5,10 @@ import dev.varve.internal.block.Block;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyIndex;
 import dev.varve.internal.memtable.MemtableCursor;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.SplittableRandom;
 import java.util.stream.Gatherers;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.Setup;
 
 /**
  * The four searches of a get, each for a random key that is present: in a memtable, for a file of a
- * run, in a table's index, and in a data block. The first two have their textbook form beside them.
+ * run, in a table's index, and in a data block.
  */
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls build() first.
 public class SearchBenchmark extends Microbenchmark {
@@ -26,18 +26,8 @@ public class SearchBenchmark extends Microbenchmark {
   }
 
   @Benchmark
-  public boolean memtableAsSkipList(InSkipList in) {
-    return in.skipList.contains(in.targets.next());
-  }
-
-  @Benchmark
   public int file(InRun in) {
     return in.index.firstAbove(in.targets.next());
-  }
-
-  @Benchmark
-  public int fileByWholeKeys(InRun in) {
-    return in.firstAboveByWholeKeys(in.targets.next());
   }
 
   @Benchmark
@@ -60,22 +50,10 @@ public class SearchBenchmark extends Microbenchmark {
 
     @Setup
     public void build() {
-      cursor = memory.memtableOf(shuffled(draw(entries)));
+      List<Key> rows = new ArrayList<>(draw(entries));
+      Collections.shuffle(rows, new SplittableRandom(2));
+      cursor = memory.memtableOf(rows);
       checkAll(cursor::find);
-    }
-  }
-
-  /** The JDK's skip list, with the engine's comparison. */
-  public static class InSkipList extends Haystack {
-    @Param("140000")
-    public int entries;
-
-    private final Set<Key> skipList = new ConcurrentSkipListSet<>();
-
-    @Setup
-    public void build() {
-      shuffled(draw(entries)).forEach(key -> skipList.add(key.copy()));
-      checkAll(skipList::contains);
     }
   }
 
@@ -84,20 +62,12 @@ public class SearchBenchmark extends Microbenchmark {
     @Param("4096")
     public int files;
 
-    private Key[] limits;
     private KeyIndex index;
 
     @Setup
     public void build() {
-      limits = draw(files).stream().map(Key::successor).toArray(Key[]::new);
-      index = new KeyIndex(List.of(limits));
+      index = new KeyIndex(draw(files).stream().map(Key::successor).toList());
       checkAll(key -> index.firstAbove(key) == targets.row());
-      checkAll(key -> firstAboveByWholeKeys(key) == targets.row());
-    }
-
-    private int firstAboveByWholeKeys(Key key) {
-      int found = Arrays.binarySearch(limits, key);
-      return found >= 0 ? found + 1 : ~found;
     }
   }
 

@@ -37,7 +37,7 @@ class SuiteTablesTest {
         OutputFormatFactory.createFormatInstance(
             new PrintStream(text, true, UTF_8), VerboseMode.NORMAL);
 
-    new Runner(options, new SuiteTables(jmh)).run();
+    new Runner(options, new SuiteTables(jmh).asFormat()).run();
 
     List<String> summary =
         text.toString(UTF_8)
