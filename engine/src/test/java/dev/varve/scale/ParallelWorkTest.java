@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -60,8 +59,10 @@ class ParallelWorkTest {
     }
   }
 
-  @Test
-  void jobsOnOtherKeysOfOneLevelRunSideBySide() {
+  /** Jobs start only for what a level owes, so it is filled far above its capacity. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void jobsOnOtherKeysOfOneLevelRunSideBySide(int seed) {
     Tuning tuning =
         Tuning.defaults()
             .withWriteBufferBytes(256 << 10)
@@ -69,13 +70,13 @@ class ParallelWorkTest {
             .withBlockBytes(1024);
     try (Store store = open(tuning, "T2,L4+,L4")) {
       Keyspace rows = store.keyspace("rows");
-      Random random = new Random(1);
+      Random random = new Random(seed);
       Map<Long, Long> model = new TreeMap<>();
-      for (long write = 0; write < 50_000; write++) {
-        long number = random.nextInt(40_000);
+      for (long write = 0; write < 35_000; write++) {
+        long number = random.nextInt(25_000);
         rows.put(key(number), value(number, write, 100));
         model.put(number, write);
-        if (write == 40_000) {
+        if (write == 25_000) {
           rows.compact(Range.all());
           scheduler.pause(Lane.COMPACTION);
         }
