@@ -39,7 +39,8 @@ class BenchEnginesIT {
 
     assertThat(run.out())
         .containsPattern("rocksdb@10.1.3 .*version: 10.1.3\n.*left out: .*index_block_search_type")
-        .containsPattern("varve@other .*version: 7.7.*\n +layout: leveled")
+        .containsPattern(
+            "varve@other .*version: 7.7.*\n +layout: leveled.*\n +option: layout=leveled")
         .containsPattern("relative QPS +rocksdb +varve@other\nover +rocksdb@10.1.3 +varve\n");
     assertThat(run.list("stores"))
         .filteredOn(it -> text(it, "engine").startsWith("rocksdb"))
@@ -68,10 +69,37 @@ class BenchEnginesIT {
     assertThat(steps.remove("flush_mt_l0")).isTrue();
     assertThat(run.stepNames("mvstore", CONFIG)).isEqualTo(steps);
     assertThat(run.list("ratios")).hasSameSizeAs(steps);
+    assertThat(run.out()).containsPattern("sat out +mvstore cannot run flush_mt_l0");
     assertThat(run.list("stores"))
         .filteredOn(it -> text(it, "engine").equals("mvstore"))
         .map(it -> text(it, "set_up.options.keys_per_page"))
         .containsExactly("32");
+  }
+
+  @Test
+  void aUsersNumberOfJobsReplacesTheLabsThreads() throws Exception {
+    BenchRun run =
+        BenchRun.of(
+            new Cli(folder),
+            folder,
+            "--engines rocksdb --steps fillseq --keys 300 --dir d --option rocksdb:max_background_jobs=8");
+
+    assertThat(run.out()).contains("compaction threads: 6");
+  }
+
+  @Test
+  void eachPointOfASweepHasItsFindings() throws Exception {
+    BenchRun run =
+        BenchRun.of(
+            new Cli(folder),
+            folder,
+            "forestdb --quick --engines varve --configs inline,separated-50 --steps rq.1 --keys 300 --duration 30ms --dir d --memory 16MiB,32MiB");
+
+    assertThat(run.list("findings"))
+        .map(it -> text(it, "config") + " " + text(it, "measure"))
+        .containsExactly(
+            "separated-50@16MiB rq.1: rate over inline",
+            "separated-50@32MiB rq.1: rate over inline");
   }
 
   private static String block(String page, String language) {

@@ -123,12 +123,18 @@ class BenchIT {
           --engines varve@nowhere              | 2 | no distribution
           --engines lmdb@1                     | 2 | take a version
           --engines rocksdb@-X                 | 2 | no version of RocksDB
+          --engines rocksdb@8.6.7              | 2 | 8.10 or later
           --engine-path absent.jar             | 2 | absent.jar
           --option block_size=4                | 2 | must be like
           --option lmdb:a=1                    | 2 | the run has varve, rocksdb
           --keys 9 --option varve:blok_bytes=1 | 2 | block_bytes
           --threads 1,2 --memory 1GiB,2GiB     | 2 | only one of
           --memory 1MiB                        | 2 | --memory
+          --memory 1GiB --option varve:budget=1 | 2 | not both
+          --engine-path file                   | 2 | not a jar
+          --steps fillseq --offered-load 1k,2k | 2 | runs for a time
+          ycsb --write-buffer-size 1MiB        | 2 | does not apply
+          service --write-buffer-size 1MiB     | 2 | does not apply
           --steps readall                      | 2 | readrandom
           compaction --configs tiered          | 2 | lazy-leveling
           read-modes --read-mode mapped        | 2 | does not apply

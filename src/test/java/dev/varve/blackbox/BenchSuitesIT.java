@@ -190,7 +190,7 @@ class BenchSuitesIT {
       assertThat(number(run.step(engine, "device", "writers"), "threads")).isEqualTo(16);
     }
     assertThat(run.stepNames("lmdb", "device")).endsWith("batches");
-    assertThat(run.err()).contains("transfers: lmdb cannot run it");
+    assertThat(run.out()).containsPattern("sat out +lmdb cannot run transfers");
     assertThat(run.out())
         .contains("binding: JNI", "CRC32C in software", "layout: leveled, compaction threads: ");
   }

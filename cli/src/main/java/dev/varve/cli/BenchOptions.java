@@ -141,6 +141,10 @@ final class BenchOptions {
     offeredLoad.forEach(it -> UsageException.requireBetween("--offered-load", it, 1, MAX_LOAD));
     UsageException.requireBetween("--extend", extension, 1, MAX_PAIRS);
     require(memory.isEmpty() || !stores.hasCacheSize(), "give --memory or --cache-size, not both");
+    require(
+        memory.isEmpty()
+            || engines.options().values().stream().noneMatch(own -> own.containsKey("budget")),
+        "give --memory or the option budget, not both");
     long memoryBytes =
         memory.isEmpty() ? suite.experiment().memoryBytes(rows.bytes()) : Collections.max(memory);
     EngineSettings settings = stores.settings(defaults, rows, memoryBytes);

@@ -28,7 +28,9 @@ final class Differences {
     for (String name : before.keySet()) {
       JsonElement was = before.get(name);
       JsonElement now = after.get(name);
-      if (now == null || was.equals(now) || ALWAYS_DIFFERENT.contains(name)) {
+      // A field that one file lacks is read as null, where the other has an empty list or map.
+      boolean isUnset = was.isJsonNull() && Set.of("[]", "{}").contains(String.valueOf(now));
+      if (now == null || was.equals(now) || isUnset || ALWAYS_DIFFERENT.contains(name)) {
         continue;
       }
       if (was.isJsonObject() && now.isJsonObject()) {

@@ -19,6 +19,7 @@ final class LmdbClient implements Client {
   private final ByteBuffer keyBuffer;
   private @Nullable Txn<ByteBuffer> reader;
   private @Nullable Cursor<ByteBuffer> cursor;
+  private boolean holdsMapping;
 
   LmdbClient(LmdbFile file, Durability durability) {
     this.file = file;
@@ -102,11 +103,20 @@ final class LmdbClient implements Client {
       cursor.close();
     }
     if (reader != null) {
-      file.closeReader(reader);
+      reader.close();
+    }
+    releaseMapping();
+  }
+
+  private void releaseMapping() {
+    if (holdsMapping) {
+      file.releaseMapping();
+      holdsMapping = false;
     }
   }
 
   private void write(Consumer<Txn<ByteBuffer>> puts) {
+    releaseMapping();
     file.write(puts);
     if (syncs) {
       file.sync();
@@ -124,10 +134,16 @@ final class LmdbClient implements Client {
   }
 
   private Txn<ByteBuffer> beginRead() {
-    if (reader == null) {
-      reader = file.openReader();
+    if (!holdsMapping || file.isGrowing) {
+      releaseMapping();
+      file.holdMapping();
+      holdsMapping = true;
     }
-    reader.renew();
+    if (reader == null) {
+      reader = file.env.txnRead();
+    } else {
+      reader.renew();
+    }
     return reader;
   }
 

@@ -1,7 +1,7 @@
 package dev.varve.bench.engine;
 
-import dev.varve.bench.BenchException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.locks.StampedLock;
 import java.util.function.Consumer;
 import org.lmdbjava.Dbi;
 import org.lmdbjava.Env;
@@ -17,7 +17,10 @@ final class LmdbFile {
   final Env<ByteBuffer> env;
   final Dbi<ByteBuffer> rows;
 
-  private int readers;
+  /** Asks readers to let go of the mapping. They hold it between reads, so a read takes no lock. */
+  volatile boolean isGrowing;
+
+  private final StampedLock mapping = new StampedLock();
 
   LmdbFile(Env<ByteBuffer> env, Dbi<ByteBuffer> rows) {
     this.env = env;
@@ -41,24 +44,23 @@ final class LmdbFile {
     env.sync(/* force= */ true);
   }
 
-  /** Returns a transaction to renew for each read, and to give back to {@link #closeReader}. */
-  synchronized Txn<ByteBuffer> openReader() {
-    Txn<ByteBuffer> reader = env.txnRead();
-    reader.reset();
-    readers++;
-    return reader;
+  synchronized void holdMapping() {
+    mapping.asReadLock().lock();
   }
 
-  synchronized void closeReader(Txn<ByteBuffer> reader) {
-    reader.close();
-    readers--;
+  void releaseMapping() {
+    mapping.asReadLock().unlock();
   }
 
   private void grow() {
-    if (readers > 0) {
-      throw new BenchException("LMDB cannot move its mapping while a client reads it");
+    isGrowing = true;
+    long stamp = mapping.writeLock();
+    try {
+      long bytes = env.info().mapSize;
+      env.setMapSize(bytes + GROWTH_BYTES * Math.max(1, bytes / GROWTH_BYTES / 16));
+    } finally {
+      isGrowing = false;
+      mapping.unlockWrite(stamp);
     }
-    long bytes = env.info().mapSize;
-    env.setMapSize(bytes + GROWTH_BYTES * Math.max(1, bytes / GROWTH_BYTES / 16));
   }
 }

@@ -95,11 +95,16 @@ final class RocksDbTuning {
     }
     set("write_buffer_size", settings.writeBufferBytes());
     set("max_write_buffer_number", settings.knobs().writeBuffers());
-    // As many threads of each kind as Varve has. Jobs alone would be split one to three.
+    // As many threads of each kind as Varve has. A user's own jobs are split one to three, as
+    // RocksDB does.
     int threads = settings.budget().threads();
     set("max_background_jobs", 2 * threads);
-    set("max_background_flushes", threads);
-    set("max_background_compactions", threads);
+    String jobs = settings.options().getOrDefault("max_background_jobs", "");
+    int flushes = jobs.matches("\\d{1,4}") ? Math.max(1, Integer.parseInt(jobs) / 4) : 0;
+    set("max_background_flushes", flushes > 0 ? flushes : threads);
+    set(
+        "max_background_compactions",
+        flushes > 0 ? Math.max(1, Integer.parseInt(jobs) - flushes) : threads);
     set("max_subcompactions", threads);
     set("memtable_whole_key_filtering", true);
     set("memtable_prefix_bloom_size_ratio", 0.02);

@@ -13,6 +13,7 @@ import dev.varve.options.Durability;
 import dev.varve.options.ReadMode;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Param;
@@ -60,10 +61,11 @@ public class EngineBenchmark extends Microbenchmark {
     get = Reads.point(client, dataset, random.split());
     put = Writes.random(client, dataset, random.split());
 
-    repeat(Writes.sequential(client, dataset, random.split()), rows);
+    Workload.Operation load = Writes.sequential(client, dataset, random.split());
+    IntStream.range(0, rows).forEach(_ -> load.run());
     store.flush();
     store.compactRecent();
-    repeat(put, rows / 10);
+    IntStream.range(0, rows / 10).forEach(_ -> put.run());
     store.awaitCompaction();
     Reads.warmCache(client, dataset);
   }
@@ -86,11 +88,5 @@ public class EngineBenchmark extends Microbenchmark {
   @Measurement(iterations = 5, time = 800, timeUnit = TimeUnit.MILLISECONDS)
   public int put() {
     return put.run();
-  }
-
-  private static void repeat(Workload.Operation operation, int times) {
-    for (int i = 0; i < times; i++) {
-      operation.run();
-    }
   }
 }

@@ -30,8 +30,4 @@ public record Finding(
     /** A condition for the step to be what it claims to be. */
     CHECK
   }
-
-  public boolean isMissed() {
-    return verdict == Verdict.MISSED;
-  }
 }

@@ -78,6 +78,8 @@ public record Ratio(
     Figure ratio = ofRates(ours, peer);
     Verdict verdict = givesVerdict ? Verdict.ofRatio(ratio, Verdict.THRESHOLD) : null;
     boolean hasMoved = verdict == Verdict.FASTER || verdict == Verdict.SLOWER;
+    List<Efficiency.Move> moves =
+        givesVerdict ? Efficiency.moves(List.of(peer), List.of(ours), hasMoved) : List.of();
     return new Ratio(
         ours.config(),
         ours.step(),
@@ -90,7 +92,7 @@ public record Ratio(
         ratio.low(),
         ratio.high(),
         verdict,
-        areVersions(ours, peer) ? Efficiency.moves(List.of(peer), List.of(ours), hasMoved) : null);
+        areVersions(ours, peer) ? moves : null);
   }
 
   private static boolean areVersions(StepResult one, StepResult other) {

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,55 +73,32 @@ public final class ResultTable {
         + VersionTable.render(results);
   }
 
-  /** A column for each engine would be too wide for more than two, so each gets a line. */
-  private String byEngine(List<Metric> metrics, boolean withRatios) {
-    List<String> headings = names("config", "step");
-    headings.add("engine");
-    int names = headings.size();
-    metrics.forEach(metric -> headings.add(metric.heading()));
-    headings.add(withRatios ? "ratio of rates" : "");
-    TextTable table = new TextTable(column -> column < names || column == headings.size() - 1);
-    table.add(headings);
-    for (Row row : rows) {
-      for (String engine : engines) {
-        if (results.find(engine, row.config(), row.step()).isPresent()) {
-          List<String> cells = names(row.config(), row.step());
-          cells.add(TextTable.plain(engine));
-          metrics.forEach(metric -> cells.add(cell(row, engine, metric)));
-          cells.add(withRatios ? ratio(row, engine::equals) : "");
-          table.add(cells);
-        }
-      }
-    }
-    return table.toString();
-  }
-
+  /** Two engines share a line. More would be too wide for that, so each gets its own. */
   private String steps(List<Metric> metrics, boolean withRatios) {
-    if (engines.size() > 2) {
-      return byEngine(metrics, withRatios);
-    }
-    List<String> upper = names("", "");
-    List<String> lower = names("config", "step");
-    int names = upper.size();
+    boolean isWide = engines.size() <= 2;
+    List<List<String>> lines = isWide ? List.of(engines) : engines.stream().map(List::of).toList();
+    List<String> upper = names("config", "step");
+    List<String> lower = names("", "");
     for (Metric metric : metrics) {
-      engines.forEach(_ -> upper.add(metric.heading()));
-      engines.forEach(engine -> lower.add(TextTable.plain(engine)));
+      lines.getFirst().forEach(_ -> upper.add(metric.heading()));
+      lines.getFirst().forEach(engine -> lower.add(isWide ? TextTable.plain(engine) : ""));
     }
-    if (withRatios) {
-      upper.add("ratio");
-      lower.add("of rates");
-    }
-    TextTable table =
-        new TextTable(column -> column < names || (withRatios && column == lower.size() - 1));
+    upper.add(withRatios ? "ratio of rates" : "");
+    lower.add(withRatios ? "(least-greatest)" : "");
+    int names = names("", "").size();
+    TextTable table = new TextTable(column -> column < names || column == upper.size() - 1);
     table.add(upper);
     table.add(lower);
     for (Row row : rows) {
-      List<String> cells = names(row.config(), row.step());
-      metrics.forEach(metric -> engines.forEach(engine -> cells.add(cell(row, engine, metric))));
-      if (withRatios) {
-        cells.add(ratio(row, _ -> true));
+      for (List<String> line : lines) {
+        String engine = isWide ? "" : " " + TextTable.plain(line.getFirst());
+        List<String> cells = names(row.config(), row.step() + engine);
+        metrics.forEach(metric -> line.forEach(it -> cells.add(cell(row, it, metric))));
+        cells.add(withRatios ? ratio(row, line) : "");
+        if (!cells.get(names).isEmpty() || isWide) {
+          table.add(cells);
+        }
       }
-      table.add(cells);
     }
     return table.toString();
   }
@@ -140,10 +116,10 @@ public final class ResultTable {
     return figure == null ? Figures.MISSING : Figures.format(figure.doubleValue() / metric.unit());
   }
 
-  private String ratio(Row row, Predicate<String> isPeer) {
+  private String ratio(Row row, List<String> peers) {
     return results.ratios().stream()
         .filter(ratio -> row.equals(new Row(ratio.config(), ratio.step())))
-        .filter(ratio -> !ratio.isOfVersions() && isPeer.test(ratio.peer()))
+        .filter(ratio -> !ratio.isOfVersions() && peers.contains(ratio.peer()))
         .map(ratio ->
             (engines.size() > 2 ? TextTable.plain(ratio.engine()) + " at " : "") + ratio.format())
         .collect(joining(", "));

@@ -5,7 +5,10 @@ import dev.varve.bench.engine.StoreSetUp;
 import dev.varve.bench.meter.MachineLoad;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.RunOptions;
+import dev.varve.bench.suite.Step;
+import dev.varve.bench.suite.Trial;
 import dev.varve.bench.text.Json;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -51,6 +54,22 @@ public record Results(
   /** Why the machine was too busy for the figures to be trusted, or null. */
   public @Nullable String busy() {
     return load == null ? null : load.busy();
+  }
+
+  /** Each engine with each step that it could not run, once the run is complete. */
+  List<String> unable() {
+    List<String> lines = new ArrayList<>();
+    for (Trial trial : complete ? options.trials() : List.<Trial>of()) {
+      for (Step step : trial.steps()) {
+        trial.engines().stream()
+            .filter(engine -> trial.takesPart(engine, step))
+            .filter(engine ->
+                trial.configs().stream()
+                    .allMatch(it -> find(engine, it.name(), step.name()).isEmpty()))
+            .forEach(engine -> lines.add(engine + " cannot run " + step.name()));
+      }
+    }
+    return lines.stream().distinct().toList();
   }
 
   /** Whether more pairs of a step could still decide something. */

@@ -20,11 +20,11 @@ final class SetUpTable {
     RunOptions options = results.options();
     Configuration first = results.configs().getFirst();
     Environment machine = results.environment();
-    Map<String, String> lines = new LinkedHashMap<>();
+    TextTable table = new TextTable(_ -> true);
     if (results.label() != null) {
-      lines.put("label", TextTable.plain(results.label()));
+      table.add("label", TextTable.plain(results.label()));
     }
-    lines.put(
+    table.add(
         "run",
         String.format(
             Locale.ROOT,
@@ -38,7 +38,7 @@ final class SetUpTable {
             Figures.mebibytes((double) first.settings().memoryBytes()),
             options.seed(),
             results.complete() ? "" : ", unfinished"));
-    lines.put(
+    table.add(
         "machine",
         "%s, %d cores, %s, %s, Java %s"
             .formatted(
@@ -47,14 +47,21 @@ final class SetUpTable {
                 machine.os(),
                 machine.fileSystem(),
                 machine.java()));
-    TextTable table = new TextTable(_ -> true);
-    lines.forEach(table::add);
+
     machine
         .engines()
         .forEach((engine, facts) -> {
           table.add(TextTable.plain(engine), TextTable.plain(inWords(facts)));
           storesOf(results, engine).forEach(line -> table.add("", TextTable.plain(line)));
+          options
+              .optionsOf(engine)
+              .forEach(
+                  (name, value) -> table.add("", TextTable.plain("option: " + name + "=" + value)));
         });
+    if (options.sweep() != null) {
+      table.add("sweep", "The lines above describe its first point");
+    }
+    results.unable().forEach(line -> table.add("sat out", TextTable.plain(line)));
     if (options.quick()) {
       table.add("quick", "This run shows that the suite works. It is too short for verdicts");
     }
@@ -81,11 +88,10 @@ final class SetUpTable {
         configs.computeIfAbsent(words, _ -> new ArrayList<>()).add(store.config());
       }
     }
-    return configs.entrySet().stream()
-        .map(it ->
-            it.getKey()
-                + (configs.size() == 1 ? "" : " (" + String.join(", ", it.getValue()) + ")"))
-        .toList();
+    List<String> lines = new ArrayList<>();
+    configs.forEach((words, names) ->
+        lines.add(configs.size() == 1 ? words : words + " (" + String.join(", ", names) + ")"));
+    return lines;
   }
 
   private static String inWords(Map<String, String> facts) {

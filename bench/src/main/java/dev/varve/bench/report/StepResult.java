@@ -8,6 +8,7 @@ import dev.varve.bench.engine.Shape;
 import dev.varve.bench.meter.Counter;
 import dev.varve.bench.meter.Counts;
 import dev.varve.bench.suite.Step;
+import dev.varve.bench.suite.Sweep;
 import dev.varve.bench.worker.Latencies;
 import dev.varve.bench.worker.Sample;
 import dev.varve.bench.worker.Searches;
@@ -65,12 +66,10 @@ public record StepResult(
   /** The configuration under which fio, or the loop that stands in for it, is listed. */
   public static final String BASELINE = "baseline";
 
-  /** Where configurations come in groups, each group has a baseline of its own. */
+  /** Each group of configurations, and each point of a sweep, has a baseline of its own. */
   public static String baselineBeside(String config) {
-    // Each point of a sweep has one too.
-    String group =
-        config.contains("@") ? config.substring(config.indexOf('@')) : Labels.groupOf(config);
-    return group.equals(config) ? BASELINE : BASELINE + "." + group;
+    String group = Labels.groupOf(config);
+    return BASELINE + (group.equals(config) ? "" : "." + group) + Sweep.pointOf(config);
   }
 
   public static StepResult of(
@@ -146,7 +145,7 @@ public record StepResult(
   }
 
   public boolean isBaseline() {
-    return Labels.groupOf(config).equals(BASELINE);
+    return config.startsWith(BASELINE);
   }
 
   public @Nullable Double total(Counter counter) {

@@ -53,7 +53,9 @@ final class TargetTable {
         .findFirst()
         .map(finding ->
             figure(finding)
-                + (finding.isMissed() ? " *" : finding.verdict() == Verdict.UNDECIDED ? " ?" : ""))
+                + (finding.verdict() == Verdict.UNDECIDED
+                    ? " ?"
+                    : finding.verdict() == Verdict.MISSED ? " *" : ""))
         .orElse("");
   }
 

@@ -1,7 +1,6 @@
 package dev.varve.bench.run;
 
 import dev.varve.bench.meter.Meter;
-import dev.varve.bench.report.Footprint;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.io.FileSystem;
@@ -13,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.SplittableRandom;
-import org.jspecify.annotations.Nullable;
 
 /** Synchronous direct reads of random 8 KiB blocks of one file: the device without an engine. */
 abstract sealed class Baseline implements Contender permits FioBaseline, PreadBaseline {
@@ -58,10 +56,5 @@ abstract sealed class Baseline implements Contender permits FioBaseline, PreadBa
   @Override
   public final String config() {
     return config;
-  }
-
-  @Override
-  public final @Nullable Footprint footprint() {
-    return null;
   }
 }

@@ -33,5 +33,7 @@ interface Contender {
   }
 
   /** The state that a step has left behind, or null where there is no store. */
-  @Nullable Footprint footprint() throws IOException;
+  default @Nullable Footprint footprint() throws IOException {
+    return null;
+  }
 }

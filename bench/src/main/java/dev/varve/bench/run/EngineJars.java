@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
 
 /** Finds the provider and the class path of each engine that a run names. */
 final class EngineJars {
@@ -45,7 +47,11 @@ final class EngineJars {
       added.addAll(jars);
     }
     for (Path jar : added) {
-      urls.add(jar.toUri().toURL());
+      try (ZipFile _ = new ZipFile(jar.toFile())) {
+        urls.add(jar.toUri().toURL());
+      } catch (ZipException e) {
+        throw new IllegalArgumentException("--engine-path " + jar + " is not a jar", e);
+      }
     }
     // It stays open for the providers.
     ClassLoader loader =
@@ -92,6 +98,8 @@ final class EngineJars {
           "only varve and rocksdb take a version, not " + engine.label());
     } else if (!VERSION.matcher(version).matches()) {
       throw new IllegalArgumentException("'" + version + "' is no version of RocksDB, as 9.7.3 is");
+    } else if (version.matches("([0-7]|8\\.\\d)\\..*")) {
+      throw new IllegalArgumentException("the lab needs the Java binding of RocksDB 8.10 or later");
     }
   }
 

@@ -24,7 +24,7 @@ final class Rounds {
   private final Step step;
   private final Measurement measurement;
   private final Map<Contender, List<Sample>> samples = new LinkedHashMap<>();
-  private final List<Contender> unable = new ArrayList<>();
+
   private final List<Turn> turns = new ArrayList<>();
 
   Rounds(Step step, List<? extends Contender> contenders, Measurement measurement) {
@@ -49,7 +49,7 @@ final class Rounds {
         Sample sample = measurement.of(contender, turn);
         if (sample == null) {
           samples.remove(contender);
-          unable.add(contender);
+
         } else {
           requireNonNull(samples.get(contender)).add(sample);
         }
@@ -60,10 +60,6 @@ final class Rounds {
 
   int count() {
     return turns.size();
-  }
-
-  List<Contender> unable() {
-    return unable;
   }
 
   /** Counting takes a pass of its own, which is slow. */

@@ -135,9 +135,6 @@ final class TrialRunner {
       progress.note("undecided after " + rounds.count() + " pairs");
       rounds.run(Math.min(Math.ceilDiv(planned, 2), most - rounds.count()), nextTurn);
     }
-    for (Contender absent : rounds.unable()) {
-      progress.note(absent.engine() + " cannot run it");
-    }
     return rounds.results(/* countsSearches= */ true);
   }
 
@@ -172,17 +169,13 @@ final class TrialRunner {
     Rounds.Measurement slice = (contender, turn) -> contender.measure(step, turn);
     boolean isFirstRead = !hasRead && !step.syncs();
     hasRead |= isFirstRead;
-    if (isFirstRead && isIoBound()) {
+    if (isFirstRead && trial.configs().stream().anyMatch(Configuration::ioBound)) {
       List<Contender> engines = contenders.stream().filter(stores::contains).toList();
       new Rounds(step, engines, slice).warmUp(slices * IO_BOUND_WARM_UP_SHARE, nextTurn);
     }
     Rounds rounds = new Rounds(step, contenders, slice);
     rounds.warmUp(slices * (isFirstRead ? FIRST_WARM_UP_SHARE : WARM_UP_SHARE), nextTurn);
     return measure(step, rounds, slices, nextTurn);
-  }
-
-  private boolean isIoBound() {
-    return trial.configs().stream().anyMatch(Configuration::ioBound);
   }
 
   private void warmCaches(List<Contender> contenders) throws IOException {

@@ -127,7 +127,7 @@ final class CompactionSuite implements Experiment {
     List.of("leveled", "universal", "defaults").forEach(config -> likeForLike(sheet, config));
     separated(sheet);
     List.of("cold-buffered", "cold-direct").forEach(config -> coldReads(sheet, config));
-    sheet.results().configs().forEach(config -> besideModel(sheet, config));
+    sheet.configs().forEach(config -> besideModel(sheet, config));
   }
 
   private static void besidePeer(Sheet sheet, String config) {
@@ -229,8 +229,8 @@ final class CompactionSuite implements Experiment {
   }
 
   private static void besideModel(Sheet sheet, Configuration config) {
-    Optional<StepResult> load = sheet.results().find(Sheet.VARVE, config.name(), "fillseq");
-    Optional<StepResult> overwrite = sheet.results().find(Sheet.VARVE, config.name(), OVERWRITE);
+    Optional<StepResult> load = sheet.find(Sheet.VARVE, config.name(), "fillseq");
+    Optional<StepResult> overwrite = sheet.find(Sheet.VARVE, config.name(), OVERWRITE);
     if (load.isPresent() && overwrite.isPresent()) {
       double predicted = predictedWriteAmplification(config, load.get(), overwrite.get().ops());
       sheet

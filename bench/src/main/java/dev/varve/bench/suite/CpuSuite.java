@@ -34,7 +34,7 @@ final class CpuSuite implements Experiment {
   /** LMDB reads only through the page cache. */
   @Override
   public Set<String> refusedOptions() {
-    return Set.of("--setup", "--garbage-threshold", "--blob-age-cutoff");
+    return Experiment.refusing("--setup");
   }
 
   @Override
@@ -74,7 +74,7 @@ final class CpuSuite implements Experiment {
     private static final String LMDB = EngineKind.LMDB.label();
 
     private String config() {
-      return sheet.results().configs().getFirst().name();
+      return sheet.configs().getFirst().name();
     }
 
     static void fill(Sheet sheet) {
@@ -92,8 +92,7 @@ final class CpuSuite implements Experiment {
     }
 
     private void cpuAndComparisons(String published) {
-      Double bTreeCpu =
-          sheet.results().find(LMDB, config(), step).map(StepResult::cpuUsPerOp).orElse(null);
+      Double bTreeCpu = sheet.find(LMDB, config(), step).map(StepResult::cpuUsPerOp).orElse(null);
       row("CPU us", StepResult::cpuUsPerOp)
           .over(bTreeCpu)
           .beside(

@@ -20,6 +20,11 @@ public interface Experiment {
     return Set.of("--garbage-threshold", "--blob-age-cutoff");
   }
 
+  /** Some options, between spaces, and those for separated values, which few suites have. */
+  static Set<String> refusing(String options) {
+    return Set.of(("--garbage-threshold --blob-age-cutoff " + options).split(" ", -1));
+  }
+
   /** Draws what the suite exists to show from the steps that have run. */
   default void addFindings(Sheet sheet) {}
 }

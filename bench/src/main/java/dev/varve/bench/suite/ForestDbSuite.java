@@ -93,7 +93,7 @@ final class ForestDbSuite implements Experiment {
   /** What an update writes, and what separated values trade for writing less. */
   @Override
   public void addFindings(Sheet sheet) {
-    for (Configuration config : sheet.results().configs()) {
+    for (Configuration config : sheet.configs()) {
       String name = config.name();
       for (String step : List.of("ows.1", "ows.n", "owa.1", "owa.n")) {
         sheet

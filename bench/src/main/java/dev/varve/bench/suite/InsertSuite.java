@@ -31,8 +31,7 @@ final class InsertSuite implements Experiment {
 
   @Override
   public Set<String> refusedOptions() {
-    return Set.of(
-        "--keys-from", "--key-shape", "--key-size", "--garbage-threshold", "--blob-age-cutoff");
+    return Experiment.refusing("--keys-from --key-shape --key-size");
   }
 
   @Override
@@ -79,7 +78,7 @@ final class InsertSuite implements Experiment {
         .speedUp("hotrows: rate over an LRU cache", TUNED, STOCK, "hotrows")
         .beside("published: about 3");
     // From the cache, this would only compare the two caches again.
-    if (sheet.results().configs().getFirst().ioBound()) {
+    if (sheet.configs().getFirst().ioBound()) {
       sheet
           .speedUp("scan: rate over automatic readahead", TUNED, STOCK, "scan")
           .beside("published: up to 2");

@@ -37,7 +37,7 @@ final class IoEfficiencySuite implements Experiment {
   /** RocksDB aligns only uncompressed blocks. */
   @Override
   public Set<String> refusedOptions() {
-    return Set.of("--setup", "--compression", "--garbage-threshold", "--blob-age-cutoff");
+    return Experiment.refusing("--setup --compression");
   }
 
   @Override
@@ -76,7 +76,7 @@ final class IoEfficiencySuite implements Experiment {
       sheet
           .row(step + ": CPU per read, us", baseline, StepResult::cpuUsPerOp)
           .beside(alone ? "published: 10.9" : "published: 12.0");
-      for (Configuration config : sheet.results().configs()) {
+      for (Configuration config : sheet.configs()) {
         compare(sheet, sheet.steps(config.name(), step), baseline.getFirst());
       }
       sheet

@@ -25,7 +25,7 @@ final class ReadModesSuite implements Experiment {
 
   @Override
   public Set<String> refusedOptions() {
-    return Set.of("--read-mode", "--garbage-threshold", "--blob-age-cutoff");
+    return Experiment.refusing("--read-mode");
   }
 
   @Override

@@ -65,7 +65,15 @@ public record RunOptions(
   public List<Trial> trials() {
     Sweep over = sweep;
     if (over == null) {
-      return new Selection(configs, engines, steps).apply(suite.experiment().trials(this));
+      List<Trial> trials =
+          new Selection(configs, engines, steps).apply(suite.experiment().trials(this));
+      if (offeredLoad > 0
+          && trials.stream()
+              .flatMap(trial -> trial.steps().stream())
+              .noneMatch(step -> step instanceof Step.Sliced || step instanceof Step.TimedWrite)) {
+        throw new IllegalArgumentException("--offered-load needs a step that runs for a time");
+      }
+      return trials;
     }
     return over.values().stream()
         .flatMap(value ->

@@ -92,7 +92,7 @@ record Selection(List<String> configs, List<String> engines, List<String> steps)
 
   private Step onceUnlessChosen(Step step) {
     return step instanceof Step.Load load && !isChosen(load)
-        ? new Step.Load(load.name(), load.workload())
+        ? new Step.Load(load.name(), load.workload(), 1)
         : step;
   }
 

@@ -34,7 +34,7 @@ final class SequenceSuite implements Experiment {
   /** The two figures that came with a loss of 5% in RocksDB 8.7, which only IO-bound runs have. */
   @Override
   public void addFindings(Sheet sheet) {
-    Configuration config = sheet.results().configs().getFirst();
+    Configuration config = sheet.configs().getFirst();
     if (!config.ioBound()) {
       return;
     }

@@ -32,13 +32,7 @@ final class ServiceSuite implements Experiment {
 
   @Override
   public Set<String> refusedOptions() {
-    return Set.of(
-        "--setup",
-        "--read-mode",
-        "--key-choice",
-        "--cache-size",
-        "--garbage-threshold",
-        "--blob-age-cutoff");
+    return Experiment.refusing("--setup --read-mode --key-choice --cache-size --write-buffer-size");
   }
 
   @Override

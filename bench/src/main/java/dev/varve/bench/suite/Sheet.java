@@ -29,10 +29,24 @@ public final class Sheet {
   }
 
   private final Results results;
+  private final String point;
   private final List<Finding> findings = new ArrayList<>();
 
-  Sheet(Results results) {
+  /** A sheet sees one {@linkplain Sweep#pointOf point} of a sweep, under the suite's own names. */
+  Sheet(Results results, String point) {
     this.results = results;
+    this.point = point;
+  }
+
+  List<Configuration> configs() {
+    return results.configs().stream()
+        .filter(config -> Sweep.pointOf(config.name()).equals(point))
+        .map(config -> config.named(config.name().replace(point, "")))
+        .toList();
+  }
+
+  Optional<StepResult> find(String engine, String config, String step) {
+    return results.find(engine, config + point, step);
   }
 
   Results results() {
@@ -46,14 +60,14 @@ public final class Sheet {
   /** The results of all engines in one step. */
   List<StepResult> steps(String config, String step) {
     return results.steps().stream()
-        .filter(result -> result.config().equals(config) && result.step().equals(step))
+        .filter(result -> result.config().equals(config + point) && result.step().equals(step))
         .toList();
   }
 
   /** The names of the steps that have run in a configuration. */
   List<String> stepNames(String config) {
     return results.steps().stream()
-        .filter(result -> result.config().equals(config))
+        .filter(result -> result.config().equals(config + point))
         .map(StepResult::step)
         .distinct()
         .toList();
@@ -86,12 +100,12 @@ public final class Sheet {
   Row speedUp(String measure, String config, String baseConfig, String step) {
     List<StepResult> paired =
         steps(config, step).stream()
-            .filter(ours -> results.find(ours.engine(), baseConfig, step).isPresent())
+            .filter(ours -> find(ours.engine(), baseConfig, step).isPresent())
             .toList();
     return rowOfFigures(
         measure,
         paired,
-        ours -> Ratio.ofRates(ours, results.find(ours.engine(), baseConfig, step).orElseThrow()));
+        ours -> Ratio.ofRates(ours, find(ours.engine(), baseConfig, step).orElseThrow()));
   }
 
   static @Nullable Double scaled(@Nullable Number value, double unit) {
@@ -126,8 +140,7 @@ public final class Sheet {
     Row over(@Nullable Double base) {
       Figure ours = figures.get(VARVE);
       // A difference can be negative by chance, and a ratio to that would pass for a small one.
-      Double quotient = ours == null || base == null || base <= 0 ? null : ours.value() / base;
-      ratio = quotient == null ? null : Figure.of(quotient);
+      ratio = ours == null || base == null || base <= 0 ? null : Figure.of(ours.value() / base);
       isRatio = true;
       return this;
     }

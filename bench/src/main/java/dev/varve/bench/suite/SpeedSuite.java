@@ -30,7 +30,7 @@ final class SpeedSuite implements Experiment {
   /** RocksDB can recycle a log only once it has filled and flushed one. */
   private static final int WRITE_BUFFERS_BEFORE_SYNCS = 3;
 
-  private static final Step LOAD = new Step.Load("load", BatchedLoad::new);
+  private static final Step LOAD = new Step.Load("load", BatchedLoad::new, 1);
 
   @Override
   public Defaults defaults(boolean quick) {
@@ -43,23 +43,10 @@ final class SpeedSuite implements Experiment {
   /** The targets hold for one set-up, in which Varve is on its defaults apart from its budget. */
   @Override
   public Set<String> refusedOptions() {
-    return Set.of(
-        "--threads",
-        "--memory",
-        "--offered-load",
-        "--keys-from",
-        "--key-shape",
-        "--key-size",
-        "--value-size",
-        "--setup",
-        "--write-buffer-size",
-        "--layout",
-        "--compaction-read-size",
-        "--read-mode",
-        "--compression",
-        "--sync",
-        "--garbage-threshold",
-        "--blob-age-cutoff");
+    return Experiment.refusing(
+        "--threads --memory --offered-load --keys-from --key-shape --key-size --value-size "
+            + "--setup --write-buffer-size --layout --compaction-read-size --read-mode "
+            + "--compression --sync");
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.varve.bench.worker.Searches;
 import dev.varve.bench.workload.DealtRuns;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.DoublePredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -113,14 +114,10 @@ record SpeedTargets(Sheet sheet) {
     figure("mergedscan", "comparisons per row", SpeedTargets::comparisons, Target.atMost(1.38, ""));
     for (String step : List.of("compact", "overwriteandwait")) {
       for (List<StepResult> results : columns(step)) {
-        Target.atMost(1.05, "x")
-            .judge(
-                sheet
-                    .row(
-                        step + ": MiB on disk",
-                        results,
-                        it -> Sheet.scaled(it.diskBytes(), 1 << 20))
-                    .overPeer());
+        sheet
+            .row(step + ": MiB on disk", results, it -> Sheet.scaled(it.diskBytes(), 1 << 20))
+            .overPeer()
+            .target("at most 1.05x", ratio -> ratio <= 1.05);
       }
     }
     // The smallest object has 16 bytes. Rare work, such as starting a memtable, leaves a fraction.
@@ -133,18 +130,13 @@ record SpeedTargets(Sheet sheet) {
 
   private void growth() {
     for (String step : List.of("growth.load", "growth.get", "growth.range")) {
-      Target.atMost(1, "x")
-          .judge(
-              growthOf(step, "CPU", StepResult::cpuUsPerOp)
-                  .inPairs(Sheet.ROCKSDB, this::growthOfCpuInSlices));
+      growthOf(step, "CPU", StepResult::cpuUsPerOp)
+          .inPairs(Sheet.ROCKSDB, this::growthOfCpuInSlices)
+          .target("at most 1x", ratio -> ratio <= 1);
     }
-    Target.atMost(1, "x")
-        .judge(
-            growthOf(
-                    "growth.get",
-                    "resident memory",
-                    result -> Sheet.scaled(result.peakRssBytes(), 1))
-                .overPeer());
+    growthOf("growth.get", "resident memory", it -> Sheet.scaled(it.peakRssBytes(), 1))
+        .overPeer()
+        .target("at most 1x", ratio -> ratio <= 1);
     sheet
         .rowOfFigures(
             "growth.open: CPU seconds",
@@ -158,27 +150,23 @@ record SpeedTargets(Sheet sheet) {
 
   /** Each engine's figure at ten times the rows over its figure before. */
   private Sheet.Row growthOf(String step, String name, Sheet.Metric metric) {
-    Sheet.Metric factor =
+    return sheet.row(
+        step + ": growth of " + name,
+        sheet.steps("tenfold.large", step),
         large ->
-            sheet
-                .results()
-                .find(large.engine(), "tenfold.small", step)
+            smallOf(large)
                 .map(small -> Sheet.quotient(metric.of(large), metric.of(small)))
-                .orElse(null);
-    List<StepResult> results = sheet.steps("tenfold.large", step);
-    return sheet.row(step + ": growth of " + name, results, factor);
+                .orElse(null));
+  }
+
+  private Optional<StepResult> smallOf(StepResult large) {
+    return sheet.find(large.engine(), "tenfold.small", large.step());
   }
 
   private @Nullable List<Double> growthOfCpuInSlices(StepResult large) {
     List<Double> after = large.sliceCpuUsPerOp();
-    return after == null
-        ? null
-        : sheet
-            .results()
-            .find(large.engine(), "tenfold.small", large.step())
-            .map(StepResult::sliceCpuUsPerOp)
-            .map(before -> Figure.quotients(after, before))
-            .orElse(null);
+    List<Double> before = smallOf(large).map(StepResult::sliceCpuUsPerOp).orElse(null);
+    return after == null || before == null ? null : Figure.quotients(after, before);
   }
 
   private void rate(String step, double factor) {
@@ -205,7 +193,7 @@ record SpeedTargets(Sheet sheet) {
 
   /** The results of a step in each configuration that has run it. */
   private List<List<StepResult>> columns(String step) {
-    return sheet.results().configs().stream()
+    return sheet.configs().stream()
         .map(config -> sheet.steps(config.name(), step))
         .filter(results -> !results.isEmpty())
         .toList();

@@ -31,11 +31,7 @@ public sealed interface Step {
   }
 
   /** Writes every row to a new store, on one thread, then flushes and waits for compaction. */
-  record Load(String name, Workload workload, int rounds) implements Step {
-    Load(String name, Workload workload) {
-      this(name, workload, 1);
-    }
-  }
+  record Load(String name, Workload workload, int rounds) implements Step {}
 
   /**
    * Writes a share of the rows in each round as fast as it can, then waits for compaction.

@@ -5,6 +5,7 @@ import dev.varve.bench.report.Figures;
 import dev.varve.bench.report.Finding;
 import dev.varve.bench.report.Results;
 import dev.varve.bench.report.StepResult;
+import dev.varve.bench.report.Verdict;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,17 +23,23 @@ public final class Summary {
   private Summary() {}
 
   public static List<Finding> of(Results results) {
-    Sheet sheet = new Sheet(results);
-    results.options().suite().experiment().addFindings(sheet);
-    Sheet checks = new Sheet(results);
+    List<Sheet> sheets =
+        results.configs().stream()
+            .map(config -> Sweep.pointOf(config.name()))
+            .distinct()
+            .map(point -> new Sheet(results, point))
+            .toList();
+    sheets.forEach(results.options().suite().experiment()::addFindings);
+    Sheet checks = new Sheet(results, "");
     for (Trial trial : results.options().trials()) {
       trial.configs().forEach(config -> trial.steps().forEach(step -> check(checks, config, step)));
     }
     // The findings of speed are its targets, and a check joins them only to say that it failed.
     boolean showsAll = results.options().suite() != Suite.SPEED;
     return Stream.concat(
-            sheet.findings().stream(),
-            checks.findings().stream().filter(check -> showsAll || check.isMissed()))
+            sheets.stream().flatMap(sheet -> sheet.findings().stream()),
+            checks.findings().stream()
+                .filter(check -> showsAll || check.verdict() == Verdict.MISSED))
         .toList();
   }
 

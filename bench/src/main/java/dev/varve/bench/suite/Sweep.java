@@ -16,6 +16,11 @@ public record Sweep(Parameter parameter, List<Long> values) {
     OFFERED_LOAD
   }
 
+  /** The end of a configuration's name, from its {@code @}. It is empty outside a sweep. */
+  public static String pointOf(String config) {
+    return config.replaceFirst("[^@]*", "");
+  }
+
   Trial named(Trial trial, long value) {
     String suffix =
         "@" + (parameter == Parameter.MEMORY ? Math.round(value / 0x1p20) + "MiB" : value);

@@ -34,13 +34,8 @@ final class YcsbSuite implements Experiment {
 
   @Override
   public Set<String> refusedOptions() {
-    return Set.of(
-        "--keys-from",
-        "--key-shape",
-        "--key-size",
-        "--key-choice",
-        "--garbage-threshold",
-        "--blob-age-cutoff");
+    return Experiment.refusing(
+        "--keys-from --key-shape --key-size --key-choice --write-buffer-size");
   }
 
   @Override

@@ -108,30 +108,24 @@ public final class Worker {
   }
 
   private static Reply answer(Request request, Trial trial, StepRunner store) throws IOException {
-    return switch (request.action()) {
-      case EMPTY -> {
-        store.empty();
-        yield Reply.DONE;
-      }
-      case WARM_CACHE -> {
-        store.warmCache(trial.cacheWarmer());
-        yield Reply.DONE;
-      }
-      case CHECK_ROWS -> {
-        store.checkRows(trial.rowCheck());
-        yield Reply.DONE;
-      }
+    switch (request.action()) {
+      case EMPTY -> store.empty();
+      case WARM_CACHE -> store.warmCache(trial.cacheWarmer());
+      case CHECK_ROWS -> store.checkRows(trial.rowCheck());
       case MEASURE -> {
-        Sample sample = store.measure(trial.step(request.step()), requireNonNull(request.turn()));
-        yield Reply.of(sample, null, null);
+        return Reply.of(
+            store.measure(trial.step(request.step()), requireNonNull(request.turn())), null, null);
       }
       case COUNT -> {
-        Searches searches = store.count(trial.step(request.step()), requireNonNull(request.turn()));
-        yield Reply.of(null, searches, null);
+        return Reply.of(
+            null, store.count(trial.step(request.step()), requireNonNull(request.turn())), null);
       }
-      case SHAPE -> Reply.of(null, null, store.engine().shape());
+      case SHAPE -> {
+        return Reply.of(null, null, store.engine().shape());
+      }
       case CLOSE -> throw new IllegalArgumentException("closing is not a matter for one store");
-    };
+    }
+    return Reply.DONE;
   }
 
   private static void send(Reply reply) {

@@ -19,7 +19,9 @@ const SECTIONS = [
 
 /** One sentence for each two engines that were compared. */
 function verdicts() {
-  const judged = run.ratios.filter((ratio) => ratio.verdict).sort((a, b) => a.median - b.median);
+  // A load that only prepares the chosen steps runs once.
+  const isAsked = (ratio) => ratio.pairs > 1 || run.options.steps.length === 0;
+  const judged = run.ratios.filter((ratio) => ratio.verdict && isAsked(ratio)).sort((a, b) => a.median - b.median);
   return [...Map.groupBy(judged, ({ engine, peer }) => JSON.stringify([engine, peer])).values()].map((ratios) => {
     const count = (verdict) => ratios.filter((ratio) => ratio.verdict === verdict).length;
     const at = ({ median, step, config }) =>
@@ -43,6 +45,8 @@ function setUp() {
     ...(run.configs.length > 1 ? [["Variants", `${run.configs.map((config) => config.name).join(", ")}. The lines above describe the first.`]] : []),
     ["Machine", `${machine.cpu}, ${counted(machine.cores, "core")}, ${bytes(machine.memory_bytes)}, ${machine.os}, ${machine.file_system}, Java ${machine.java}`],
     ...Object.entries(machine.engines).map(([engine, about]) => [engineName(engine), inWords(about)]),
+    ...Object.entries(options.engine_options ?? {}).map(([engine, own]) =>
+      [`Options of ${engineName(engine)}`, Object.entries(own).map((option) => option.join("=")).join(", ")]),
     ...(run.load?.steal_share == null ? [] : [["Load", `${number(run.load.load_at_start)} at the start; then ${percent(run.load.others_share)} of the processors went to other processes, and ${percent(run.load.steal_share)} to other machines`]]),
     ["Started", `${machine.started_at}, with seed ${options.seed}`],
   ];

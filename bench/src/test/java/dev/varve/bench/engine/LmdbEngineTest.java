@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.bench.BenchException;
 import dev.varve.options.Durability;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,7 +18,7 @@ class LmdbEngineTest {
   @TempDir Path folder;
 
   @Test
-  void theFileGrowsUnlessAClientReadsIt() {
+  void theFileGrowsBesideReads() {
     try (Engine engine = new LmdbEngine(folder);
         Client client = engine.newClient(Durability.PROCESS_CRASH)) {
       putMebibytes(client, 0, 20);
@@ -25,9 +27,25 @@ class LmdbEngineTest {
         assertThat(client.get(new byte[] {key}, new byte[0])).isEqualTo(MEBIBYTE.length);
       }
 
-      assertThatThrownBy(() -> putMebibytes(client, 20, 40))
-          .isInstanceOf(BenchException.class)
-          .hasMessageContaining("while a client reads");
+      // The writer has read too, and another client reads throughout.
+      AtomicBoolean isOver = new AtomicBoolean();
+      CompletableFuture<Void> reader =
+          CompletableFuture.runAsync(
+              () -> {
+                try (Client other = engine.newClient(Durability.PROCESS_CRASH)) {
+                  do {
+                    assertThat(other.get(new byte[] {7}, new byte[9])).isEqualTo(MEBIBYTE.length);
+                  } while (!isOver.get());
+                }
+              },
+              task -> new Thread(task).start());
+      try {
+        putMebibytes(client, 20, 80);
+      } finally {
+        isOver.set(true);
+        reader.join();
+      }
+      assertThat(client.get(new byte[] {79}, new byte[0])).isEqualTo(MEBIBYTE.length);
     }
   }
 

@@ -16,7 +16,8 @@ public final class MadeUpRun {
       """
       {"complete": true, "configs": [], "stores": [], "steps": [], "ratios": [], "findings": [],
        "environment": {"cpu": "some CPU", "cores": 2, "engines": {"varve": {"version": "1"}}},
-       "options": {"suite": "sequence", "setup": "cached", "threads": 1, "seed": 7}}
+       "options": {"suite": "sequence", "setup": "cached", "threads": 1, "seed": 7,
+                   "engine_options": {}}}
       """;
   private static final String CONFIG =
       """

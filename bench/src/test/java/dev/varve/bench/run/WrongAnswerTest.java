@@ -30,8 +30,7 @@ class WrongAnswerTest {
                   null,
                   new EngineJars(List.of(), options.engines()),
                   _ -> {})
-              .stores
-              .getFirst();
+              .stores.getFirst();
       assertThatThrownBy(() -> unloaded.measure(read, new Turn(List.of(1L), 1, 0, 1)))
           .isInstanceOf(BenchException.class)
           .hasMessage("varve failed while running readrandom: row 0 is missing");

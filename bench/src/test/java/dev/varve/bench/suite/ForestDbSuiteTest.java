@@ -15,7 +15,7 @@ class ForestDbSuiteTest {
     run.step("varve", "ows.1", 1).with("per_op.process_write_bytes", 16_000);
     run.with("per_op.device_write_bytes", 5000);
     run.step("rocksdb", "ows.1", 1).with("per_op.process_write_bytes", 4000);
-    Sheet sheet = new Sheet(run.results());
+    Sheet sheet = new Sheet(run.results(), "");
 
     new ForestDbSuite().addFindings(sheet);
 

@@ -78,8 +78,8 @@ class SpeedTargetsTest {
   }
 
   private static List<String> table(MadeUpRun run) {
-    Results results = run.having("options.suite", "speed").results();
-    Sheet sheet = new Sheet(results);
+    Results results = run.having("options.suite", "speed").having("complete", false).results();
+    Sheet sheet = new Sheet(results, "");
     SpeedTargets.fill(sheet);
     return ResultTable.render(results.withFindings(sheet.findings()))
         .lines()

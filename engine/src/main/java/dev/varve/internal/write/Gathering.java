@@ -23,6 +23,14 @@ final class Gathering {
   /** Writers that wait for a core can only be found by yielding. One wait in so many tries it. */
   private static final int WAITS_PER_PROBE = 256;
 
+  /**
+   * While a flush has the other core, one writer of a crowd can run alone and never wait. So after
+   * a crowd, one write in so many looks for it again, {@link #PROBES_AFTER_CROWD} times.
+   */
+  private static final int WRITES_PER_PROBE = 61;
+
+  private static final int PROBES_AFTER_CROWD = 32;
+
   private static final int MAX_YIELDS = 16;
 
   /** A few microseconds. */
@@ -42,6 +50,7 @@ final class Gathering {
   private final Yielding yielding = new Yielding();
   private int credit;
   private int waits;
+  private int probesLeft;
 
   Gathering(Mutex lock, Views views) {
     this.lock = lock;
@@ -54,6 +63,11 @@ final class Gathering {
    */
   boolean tryLockAlone(CommitQueue queue) {
     if (isCrowded() || !queue.isEmpty()) {
+      return false;
+    }
+    if (probesLeft > 0 && ++waits % WRITES_PER_PROBE == 0 && isWorthQueueing()) {
+      probesLeft--;
+      credit = CREDIT;
       return false;
     }
     if (lock.tryAcquire()) {
@@ -83,6 +97,9 @@ final class Gathering {
   /** Says how many requests a leader has committed. */
   void led(int requests) {
     int left = credit > 0 && requests >= CROWD_SIZE ? CREDIT : Math.max(0, credit - 1);
+    if (left == CREDIT && probesLeft != PROBES_AFTER_CROWD) {
+      probesLeft = PROBES_AFTER_CROWD;
+    }
     if (left != credit) {
       credit = left;
     }
