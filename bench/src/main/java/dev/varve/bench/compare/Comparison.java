@@ -12,9 +12,13 @@ import java.util.Optional;
 
 /** A version against the base, in every step that both have. */
 public final class Comparison {
-  private final Version next;
-  private final boolean isQuick;
-  private final Map<StepName, Change> changes = new LinkedHashMap<>();
+  final Version next;
+
+  /** A quick run is too short to know its own noise, so all of it is undecided. */
+  final boolean isQuick;
+
+  /** By the base's names, and in its order. */
+  final Map<StepName, Change> changes = new LinkedHashMap<>();
 
   /**
    * Compares the steps of these engines, or of all if none is named.
@@ -71,20 +75,6 @@ public final class Comparison {
     result.addProperty("unfinished", isUnfinished());
     result.add("steps", steps);
     return result;
-  }
-
-  /** A quick run is too short to know its own noise, so all of it is undecided. */
-  boolean isQuick() {
-    return isQuick;
-  }
-
-  Version next() {
-    return next;
-  }
-
-  /** By the base's names, and in its order. */
-  Map<StepName, Change> changes() {
-    return changes;
   }
 
   /** A lone configuration is named for its set-up, and that may be just what is being compared. */

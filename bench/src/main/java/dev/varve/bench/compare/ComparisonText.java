@@ -20,13 +20,11 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
   public String toString() {
     StringJoiner text = new StringJoiner("\n").add(versions()).add(rates());
     for (Comparison comparison : comparisons) {
-      comparison
-          .changes()
-          .forEach((key, change) -> {
-            if (change.verdict() == Change.Outcome.REGRESSION || !change.moves().isEmpty()) {
-              text.add(explanation(comparison.next(), key, change));
-            }
-          });
+      comparison.changes.forEach((key, change) -> {
+        if (change.verdict() == Change.Outcome.REGRESSION || !change.moves().isEmpty()) {
+          text.add(explanation(comparison.next, key, change));
+        }
+      });
     }
     return text.add(conclusion()).toString();
   }
@@ -35,10 +33,10 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
     TextTable table = new TextTable(_ -> true);
     table.add("base", describe(base));
     for (Comparison comparison : comparisons) {
-      Results run = comparison.next().first();
+      Results run = comparison.next.first();
       List<String> differences = new ArrayList<>(Differences.ofOptions(base.first(), run));
       differences.addAll(Differences.ofEnvironment(base.first(), run));
-      table.add("new", describe(comparison.next()));
+      table.add("new", describe(comparison.next));
       differences.forEach(difference -> table.add("", "  " + plain(difference)));
     }
     return table.toString();
@@ -56,13 +54,13 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
 
   private String rates() {
     List<String> headings = new ArrayList<>(List.of("step", "base ops/s"));
-    comparisons.forEach(comparison -> headings.add(plain(comparison.next().name())));
+    comparisons.forEach(comparison -> headings.add(plain(comparison.next.name())));
     TextTable table = new TextTable(column -> column != 1);
     table.add(headings);
     for (StepName key : comparedKeys()) {
       List<String> cells =
           new ArrayList<>(List.of(name(key), Figures.format(Change.meanRate(base.results(key)))));
-      comparisons.forEach(comparison -> cells.add(cell(comparison.changes().get(key))));
+      comparisons.forEach(comparison -> cells.add(cell(comparison.changes.get(key))));
       table.add(cells);
     }
     return table.toString();
@@ -72,7 +70,7 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
   private List<StepName> comparedKeys() {
     List<String> engines =
         comparisons.stream()
-            .flatMap(comparison -> comparison.changes().keySet().stream())
+            .flatMap(comparison -> comparison.changes.keySet().stream())
             .map(StepName::engine)
             .distinct()
             .toList();
@@ -109,13 +107,11 @@ public record ComparisonText(Version base, List<Comparison> comparisons) {
   private String conclusion() {
     long regressions = comparisons.stream().mapToLong(Comparison::regressions).sum();
     boolean repeated =
-        base.runs().size() > 1 && comparisons.stream().allMatch(it -> it.next().runs().size() > 1);
+        base.runs().size() > 1 && comparisons.stream().allMatch(it -> it.next.runs().size() > 1);
     long undecided = comparisons.stream().mapToLong(it -> it.count(Change.Outcome.UNDECIDED)).sum();
     return (regressions == 0 ? "No regression." : "Regressions: " + regressions + ".")
         + (undecided == 0 ? "" : " Undecided: " + undecided + ".")
-        + (comparisons.stream().anyMatch(Comparison::isQuick)
-            ? " A quick run gives no verdicts."
-            : "")
+        + (comparisons.stream().anyMatch(it -> it.isQuick) ? " A quick run gives no verdicts." : "")
         + (comparisons.stream().anyMatch(Comparison::isUnfinished)
             ? " But a new run is unfinished."
             : "")

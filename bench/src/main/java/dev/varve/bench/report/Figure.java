@@ -2,6 +2,7 @@ package dev.varve.bench.report;
 
 import java.util.List;
 import java.util.function.DoublePredicate;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -79,6 +80,15 @@ public record Figure(
     return min == null || max == null
         ? text
         : "%s (%s-%s)".formatted(text, Figures.format(min), Figures.format(max));
+  }
+
+  /** Adds an independent error to each end. */
+  Figure widenedBy(double error) {
+    DoubleUnaryOperator factor = end -> Math.exp(Math.hypot(Math.log(end / value), error));
+    return low == null || high == null
+        ? this
+        : new Figure(
+            value, min, max, value / factor.applyAsDouble(low), value * factor.applyAsDouble(high));
   }
 
   public Figure times(double factor) {

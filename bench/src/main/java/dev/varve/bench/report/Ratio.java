@@ -76,7 +76,7 @@ public record Ratio(
 
   private static Ratio of(StepResult ours, StepResult peer, boolean givesVerdict) {
     Figure ratio = ofRates(ours, peer);
-    Verdict verdict = givesVerdict ? Verdict.ofRatio(ratio, Verdict.THRESHOLD) : null;
+    Verdict verdict = givesVerdict ? Verdict.ofPairs(ratio) : null;
     boolean hasMoved = verdict == Verdict.FASTER || verdict == Verdict.SLOWER;
     List<Efficiency.Move> moves =
         givesVerdict ? Efficiency.moves(List.of(peer), List.of(ours), hasMoved) : List.of();

@@ -30,7 +30,7 @@ final class SetUpTable {
             Locale.ROOT,
             "%s, %s, %,d keys of %d + %d bytes, %d thread(s), %s per store, seed %d%s",
             options.suite(),
-            results.configs().size() == 1 ? first.name() : options.setup(),
+            results.configs().size() == 1 ? first.name() : "starting with " + first.name(),
             first.data().keys(),
             first.data().keyBytes(),
             first.data().valueBytes(),

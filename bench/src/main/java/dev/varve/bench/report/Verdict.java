@@ -20,6 +20,17 @@ public enum Verdict {
   /** That of each end of an interval, since a statement rests on one end. */
   public static final double CONFIDENCE = 0.99;
 
+  /** Two JVMs of one build differ by up to this much for as long as they live. Pairs hide that. */
+  private static final double JVM_NOISE = 0.06;
+
+  /** For pairs of turns in two JVMs. A difference must stand beyond their own, too. */
+  static Verdict ofPairs(Figure ratio) {
+    Verdict verdict = ofRatio(ratio, THRESHOLD);
+    return verdict == SAME || verdict == ofRatio(ratio.widenedBy(JVM_NOISE), THRESHOLD)
+        ? verdict
+        : UNDECIDED;
+  }
+
   /** For a ratio of two rates. */
   public static Verdict ofRatio(Figure ratio, double threshold) {
     if (ratio.holds(it -> it > 1 + threshold)) {

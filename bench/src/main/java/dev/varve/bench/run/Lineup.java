@@ -54,7 +54,7 @@ final class Lineup {
       worker.startOpening(options, trialIndex, keyFile);
     }
     for (WorkerProcess worker : workers.values()) {
-      Protocol.Reply opened = worker.awaitOpening();
+      Protocol.Reply opened = worker.receive("opening");
       facts.put(worker.engine(), opened.facts());
       opened
           .setUps()

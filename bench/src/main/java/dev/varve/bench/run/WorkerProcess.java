@@ -86,11 +86,6 @@ final class WorkerProcess {
     send("opening", new Protocol.Open(engine, folder.toString(), keys, options, trial));
   }
 
-  /** Waits until they are open, and returns what the worker says about its engine. */
-  Reply awaitOpening() throws IOException {
-    return receive("opening");
-  }
-
   /** Closes the stores and lets the JVM end by itself, so that a profiler can write its file. */
   void finish() throws IOException {
     call("closing", Request.of(Action.CLOSE, ""));
@@ -111,7 +106,7 @@ final class WorkerProcess {
     }
   }
 
-  private Reply receive(String activity) throws IOException {
+  Reply receive(String activity) throws IOException {
     // Agents and crash reports print here too, whatever the JVM's options say.
     String line = replies.lines().filter(text -> text.startsWith("{")).findFirst().orElse("");
     if (line.isEmpty()) {

@@ -59,7 +59,7 @@ public final class Summary {
       sheet
           .row("scan: bytes fetched per row", results, Summary::bytesFetched)
           .check("IO-bound", bytes -> bytes >= IO_BOUND_SHARE_OF_ROW * config.data().valueBytes());
-    } else if (config.ioBound()) {
+    } else if (config.ioBound() && !step.name().equals("get.zipfian")) { // It is meant to hit.
       sheet
           .row(
               step.name() + ": device reads per query",

@@ -61,7 +61,7 @@ class ComparisonTest {
     Version next = version(get(85, 85), get(110, 110), get(70, 70));
 
     assertThat(verdict(get(100, 100), get(85, 85))).isEqualTo(REGRESSION);
-    assertThat(compare(base, next).changes().values())
+    assertThat(compare(base, next).changes.values())
         .map(Change::verdict)
         .containsExactly(UNDECIDED);
   }
@@ -191,7 +191,7 @@ class ComparisonTest {
   }
 
   private static Change.Outcome verdict(MadeUpRun base, MadeUpRun next) {
-    return compare(version(base), version(next)).changes().values().iterator().next().verdict();
+    return compare(version(base), version(next)).changes.values().iterator().next().verdict();
   }
 
   private static Comparison compare(Version base, Version next) {

@@ -44,6 +44,8 @@ class RatioTest {
     assertThat(verdict(97, 30, 310)).isEqualTo(Verdict.UNDECIDED);
     assertThat(verdict(104, 106, 108, 106)).isEqualTo(Verdict.UNDECIDED);
     assertThat(verdict(97, 98, 97, 98)).isEqualTo(Verdict.SAME);
+    assertThat(verdict(109, 109, 109)).as("two JVMs of one build").isEqualTo(Verdict.UNDECIDED);
+    assertThat(verdict(91, 91, 91)).isEqualTo(Verdict.UNDECIDED);
     assertThat(verdict(120, 121, 122)).isEqualTo(Verdict.FASTER);
     assertThat(verdict(84, 85, 86, 85, 85, 84, 400)).as("one disturbed").isEqualTo(Verdict.SLOWER);
   }
