@@ -40,11 +40,16 @@ final class KeySearch {
   private final MemtableCursor inMemory = new MemtableCursor();
   private final RunCursor onDisk;
 
+  /** By the ordinal of an outcome. */
+  private final @Nullable Entry[] endsOnDisk;
+
   KeySearch(RunCursor onDisk) {
     this.onDisk = onDisk;
+    endsOnDisk = new @Nullable Entry[] {onDisk, null, null};
   }
 
   /** Returns the entry at which the search has ended, if it has at one. */
+  @SuppressWarnings("EnumOrdinal")
   @Nullable Entry inStore(
       ReadView view, LiveKeyspace keyspace, Key key, long ceiling, Visitor visitor) {
     TableRun[] runs = view.tables().runs(keyspace);
@@ -62,14 +67,15 @@ final class KeySearch {
         }
       }
     }
-    for (TableRun run : runs) {
-      boolean hasKey = onDisk.open(run).find(key, hash);
-      Outcome outcome = consult(onDisk, hasKey, run.coverage(), history, key, ceiling, visitor);
-      if (outcome != Outcome.LOOK_FURTHER) {
-        return outcome == Outcome.FOUND ? onDisk : null;
-      }
+    // C2 can compile a branch that it has never seen taken into a trap that it never repairs, if
+    // the branch follows as much inlined code as a table's search (JDK-8374307). Once a second run
+    // appeared, each get then took 6 µs. So the tests come first, and an array gives the result.
+    Outcome outcome = Outcome.LOOK_FURTHER;
+    for (int i = 0; outcome == Outcome.LOOK_FURTHER && i < runs.length; i++) {
+      boolean hasKey = onDisk.open(runs[i]).find(key, hash);
+      outcome = consult(onDisk, hasKey, runs[i].coverage(), history, key, ceiling, visitor);
     }
-    return null;
+    return endsOnDisk[outcome.ordinal()];
   }
 
   /**
