@@ -9,10 +9,9 @@ import dev.varve.bench.suite.Step;
 import dev.varve.bench.suite.Trial;
 import dev.varve.bench.text.Json;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,11 +73,13 @@ public record Results(
 
   /** Whether more pairs of a step could still decide something. */
   public boolean isUndecided(String config, String step) {
-    List<Object> open = List.of(config, step, Verdict.UNDECIDED);
-    return Stream.concat(
-            ratios.stream().map(it -> Arrays.asList(it.config(), it.step(), it.verdict())),
-            findings.stream().map(it -> Arrays.asList(it.config(), it.step(), it.verdict())))
-        .anyMatch(open::equals);
+    BiPredicate<String, String> isMeant = (c, s) -> c.equals(config) && s.equals(step);
+    return ratios.stream()
+            .anyMatch(
+                it -> it.verdict() == Verdict.UNDECIDED && isMeant.test(it.config(), it.step()))
+        || findings.stream()
+            .anyMatch(
+                it -> it.verdict() == Verdict.UNDECIDED && isMeant.test(it.config(), it.step()));
   }
 
   public Optional<StepResult> find(String engine, String config, String step) {

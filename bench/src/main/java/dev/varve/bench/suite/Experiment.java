@@ -17,12 +17,12 @@ public interface Experiment {
 
   /** The options that it sets itself or has no use for, and that a user must not give. */
   default Set<String> refusedOptions() {
-    return Set.of("--garbage-threshold", "--blob-age-cutoff");
+    return refusing("");
   }
 
   /** Some options, between spaces, and those for separated values, which few suites have. */
   static Set<String> refusing(String options) {
-    return Set.of(("--garbage-threshold --blob-age-cutoff " + options).split(" ", -1));
+    return Set.of(("--garbage-threshold --blob-age-cutoff " + options).strip().split(" ", -1));
   }
 
   /** Draws what the suite exists to show from the steps that have run. */
