@@ -45,7 +45,7 @@ final class BenchStores {
       names = "--layout",
       paramLabel = "LAYOUT",
       description =
-          "hybrid (the default), leveled, universal, lazy-leveling, or text like T4,L10+,L10. RocksDB is leveled unless this is universal.")
+          "adaptive (the default), hybrid, leveled, universal, lazy-leveling, or text like T4,L10+,L10. RocksDB is leveled unless this is universal.")
   private String layout = EngineSettings.DEFAULT_LAYOUT;
 
   @Option(

@@ -83,10 +83,10 @@ public interface Stats {
    */
   long compactionDebtBytes();
 
-  /** The data blocks found in the cache, among them those that a long scan has read ahead. */
+  /** The data blocks, rows and chunks of long or separated values that were found in the cache, among them the blocks that a long scan has read ahead. */
   long cacheHits();
 
-  /** The data blocks read from files for gets and cursors. */
+  /** The data blocks and chunks of values that were read from files for gets and cursors. */
   long cacheMisses();
 
   /** The data blocks that batched gets asked the system for together with others. */
@@ -113,7 +113,7 @@ public interface Stats {
   /** The memory held by this store's memtables. */
   long memtableBytes();
 
-  /** The memory held by the budget's cache of blocks, indexes and filters. */
+  /** The memory held by the budget's cache of blocks, rows, values, indexes and filters. */
   long cacheBytes();
 
   /** The table and blob files that all stores of the budget have open. */

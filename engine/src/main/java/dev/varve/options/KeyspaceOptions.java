@@ -26,7 +26,7 @@ public final class KeyspaceOptions {
 
   // Set only on a copy, before it is returned.
   private List<Compression> compressionPerLevel = List.of(Compression.LZ4);
-  private Layout layout = Layout.hybrid();
+  private Layout layout = Layout.adaptive();
   private @Nullable Tuning tuning;
   private @Nullable Merger merger;
   private int prefixFilterBytes;
@@ -36,7 +36,7 @@ public final class KeyspaceOptions {
   private KeyspaceOptions() {}
 
   /**
-   * LZ4, the hybrid layout and the store's tuning; no merger, prefix filter or value separation.
+   * LZ4, the adaptive layout and the store's tuning; no merger, prefix filter or value separation.
    */
   public static KeyspaceOptions defaults() {
     return DEFAULTS;

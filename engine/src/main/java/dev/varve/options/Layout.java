@@ -113,12 +113,23 @@ public final class Layout {
   }
 
   private final List<Level> levels;
+private final boolean adapts;
 
-  private Layout(List<Level> levels) {
+  private Layout(List<Level> levels, boolean adapts) {
     this.levels = levels;
+    this.adapts = adapts;
   }
 
-  /** The default: three tiered levels over leveled ones, with about eight runs over any key. */
+  /**
+   * The default: {@link #hybrid}, but where cursors keep seeking through several runs, those are
+   * merged early. That happens once the seeks have spent as much time on them as the merge takes.
+   * From an open on, it rewrites at most twice the keyspace and three times what is flushed.
+   */
+  public static Layout adaptive() {
+    return new Layout(hybrid().levels, true);
+  }
+
+  /** Three tiered levels over leveled ones, with about eight runs over any key. */
   public static Layout hybrid() {
     return parse("T6,T6,T4,L8+,L8");
   }
@@ -156,7 +167,7 @@ public final class Layout {
   }
 
   /**
-   * Reads the text form, or the name of a preset: {@code hybrid}, {@code leveled}, {@code
+   * Reads the text form, or the name of a preset: {@code adaptive}, {@code hybrid}, {@code leveled}, {@code
    * universal} or {@code lazy-leveling}. Letter case and spaces around a level do not matter.
    *
    * @throws IllegalArgumentException with what is wrong
@@ -164,7 +175,8 @@ public final class Layout {
    */
   public static Layout parse(String text) {
     return switch (text.strip().toLowerCase(Locale.ROOT)) {
-      case "hybrid" -> hybrid();
+      case "adaptive" -> adaptive();
+case "hybrid" -> hybrid();
       case "leveled" -> leveled();
       case "universal" -> universal();
       case "lazy-leveling" -> lazyLeveling();
@@ -177,10 +189,15 @@ public final class Layout {
     return levels;
   }
 
-  /** Whether the other is a layout with equal levels. */
+  /** Whether it is {@link #adaptive}. Any other layout stays as it is, whatever the reads. */
+  public boolean adapts() {
+    return adapts;
+  }
+
+  /** Whether the other is a layout with the same text form. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Layout layout && levels.equals(layout.levels);
+    return other instanceof Layout layout && levels.equals(layout.levels) && adapts == layout.adapts;
   }
 
   /** A hash of the levels. */
@@ -192,7 +209,7 @@ public final class Layout {
   /** The text form, which {@link #parse} reads back. */
   @Override
   public String toString() {
-    return levels.stream().map(Level::toString).collect(Collectors.joining(","));
+    return adapts ? "adaptive" : levels.stream().map(Level::toString).collect(Collectors.joining(","));
   }
 
   private static Layout parseLevels(String text) {
@@ -214,7 +231,7 @@ public final class Layout {
         !first.repeats && !last.repeats && levels.stream().filter(Level::repeats).count() <= 1,
         text,
         "only one level can repeat, and neither the first nor the last");
-    return new Layout(levels);
+    return new Layout(levels, false);
   }
 
   private static Level parseLevel(String layout, String text) {
@@ -222,7 +239,7 @@ public final class Layout {
     require(
         parts.matches(),
         layout,
-        "expected hybrid, leveled, universal, lazy-leveling, or levels as in T4,T8x4,L10+,L10");
+        "expected adaptive, hybrid, leveled, universal, lazy-leveling, or levels as in T4,T8x4,L10+,L10");
     boolean tiered = parts.group(1).equalsIgnoreCase("T");
     double fanout = Double.parseDouble(parts.group(2));
     int runs =

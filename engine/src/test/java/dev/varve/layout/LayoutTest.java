@@ -47,11 +47,11 @@ class LayoutTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "''|expected hybrid",
-        "tiered|expected hybrid",
-        "T4,,L10|expected hybrid",
-        "T4,L10,|expected hybrid",
-        "T4,L1e3|expected hybrid",
+        "''|expected adaptive",
+        "tiered|expected adaptive",
+        "T4,,L10|expected adaptive",
+        "T4,L10,|expected adaptive",
+        "T4,L1e3|expected adaptive",
         "L10|first level must be tiered",
         "T8x4,L10|a run for each flush",
         "T4|last level must be leveled",

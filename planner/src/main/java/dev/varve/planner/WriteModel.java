@@ -75,7 +75,7 @@ public final class WriteModel {
   private double asTheEngineSeesIt(double flushBytes) {
     FlushSize size = new FlushSize(profile.writeBufferBytes());
     for (int flush = 0; flush < FLUSHES_TO_SETTLE; flush++) {
-      size.observe(Math.round(flushBytes));
+      size.observe(Math.round(flushBytes), 1);
     }
     return (double) size.bytes();
   }

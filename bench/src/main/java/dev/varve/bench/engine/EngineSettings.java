@@ -38,7 +38,7 @@ public record EngineSettings(
     Knobs knobs,
     Map<String, String> options) {
   public static final long DEFAULT_WRITE_BUFFER_BYTES = 64L << 20;
-  public static final String DEFAULT_LAYOUT = "hybrid";
+  public static final String DEFAULT_LAYOUT = "adaptive";
 
   /** The usual set-up apart from these. */
   public EngineSettings(

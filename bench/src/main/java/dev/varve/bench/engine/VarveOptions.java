@@ -77,8 +77,11 @@ public final class VarveOptions {
     KeyspaceOptions options =
         KeyspaceOptions.defaults()
             .withCompressionPerLevel(settings.compressionPerLevel())
-            .withLayout(Layout.parse(settings.layout()))
+            
             .withPrefixFilter(settings.filterPrefixBytes());
+    if (!settings.layout().equals(EngineSettings.DEFAULT_LAYOUT)) { // Older versions have another.
+      options = options.withLayout(Layout.parse(settings.layout()));
+    }
     MergeOperator merger = settings.knobs().mergeOperator();
     options = merger == null ? options : options.withMerger(merger);
     Separation separation = settings.separation();

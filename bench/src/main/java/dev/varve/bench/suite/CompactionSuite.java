@@ -56,12 +56,12 @@ final class CompactionSuite implements Experiment {
   public List<Trial> trials(RunOptions options) {
     Steps steps = new Steps(options);
     Configuration base = options.base();
-    boolean usual = Layout.parse(options.settings().layout()).equals(Layout.hybrid());
+    boolean usual = Layout.parse(options.settings().layout()).levels().equals(Layout.hybrid().levels());
     Step overwrite = steps.shaping("overwrite", OVERWRITES_PER_ROW, /* flushes= */ true);
     double pacedSeconds = PACED_DURATIONS * options.durationSeconds() / options.pairs();
     return List.of(
         new Trial(
-            List.of(base.named(usual ? "hybrid" : "custom")),
+            List.of(usual ? preset(base, "hybrid") : base.named("custom")),
             steps.fillseq(),
             overwrite,
             steps.readrandom(),

@@ -1,5 +1,7 @@
 package dev.varve.internal.background;
 
+import dev.varve.internal.state.SeekCosts;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -87,8 +89,7 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
       Installer installer,
       FullDisk fullDisk,
       StoreTime time,
-      StoreScheduler scheduler,
-      BacklogMeter meter) {
+      StoreScheduler scheduler, SeekCosts seekCosts, BacklogMeter meter) {
     this.jobs = jobs;
     this.health = health;
     this.installer = installer;
@@ -101,8 +102,7 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
             jobs.snapshots(),
             time,
             scheduler,
-            health.compactions(),
-            meter.plannerInputs,
+            health.compactions(), seekCosts, meter.plannerInputs,
             this::plansUnderWay);
   }
 

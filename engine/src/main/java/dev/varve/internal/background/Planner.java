@@ -1,5 +1,9 @@
 package dev.varve.internal.background;
 
+import dev.varve.internal.state.SeekCosts;
+import dev.varve.internal.policy.SeekPolicy;
+import dev.varve.internal.version.Run;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
@@ -43,6 +47,7 @@ final class Planner {
   private final StoreTime time;
   private final StoreScheduler scheduler;
   private final JobStatus status;
+private final SeekCosts seekCosts;
   private final PlannerInputCache plannerInputs;
   private final Function<LiveKeyspace, List<Plan>> underWay;
   private Agendas agendas = new Agendas();
@@ -53,14 +58,14 @@ final class Planner {
       Snapshots snapshots,
       StoreTime time,
       StoreScheduler scheduler,
-      JobStatus status,
-      PlannerInputCache plannerInputs,
+      JobStatus status, SeekCosts seekCosts, PlannerInputCache plannerInputs,
       Function<LiveKeyspace, List<Plan>> underWay) {
     this.views = views;
     this.snapshots = snapshots;
     this.time = time;
     this.scheduler = scheduler;
     this.status = status;
+this.seekCosts = seekCosts;
     this.plannerInputs = plannerInputs;
     this.underWay = underWay;
   }
@@ -69,8 +74,7 @@ final class Planner {
   @SuppressWarnings("ReferenceEquality")
   boolean hasNothingDue() {
     NothingDue known = nothingDue;
-    if (known == null
-        || known.tables() != views.current().tables()
+    if (known == null || seekCosts.hasSuspects() || known.tables() != views.current().tables()
         || known.damage() != plannerInputs.damage()) {
       return false;
     }
@@ -101,7 +105,7 @@ final class Planner {
 
   /**
    * The first of all other compactions that can start. Damage and drops come first, since they cost
-   * little; then levels and blob files that are over their limits; then garbage in tables.
+   * little; then levels and blob files that are over their limits; then garbage in tables; and last what seeks have paid for.
    */
   Optional<Choice> deep(LiveVersion tables, Predicate<Choice> canStart) {
     // Calls take turns, so an earlier choice is a running job by now, or never will be.
@@ -113,7 +117,8 @@ final class Planner {
     Optional<Choice> choice =
         search(tables, horizon, /* isUrgent= */ true, canStart)
             .or(() -> first(all.lower, canStart))
-            .or(() -> search(tables, horizon, /* isUrgent= */ false, canStart));
+            .or(() -> search(tables, horizon, /* isUrgent= */ false, canStart))
+.or(() -> forSeeks(tables, canStart));
     if (choice.isEmpty() && all.hasNothingDue()) {
       status.forget(keyspace -> keyspace != JobStatus.WHOLE_STORE);
       boolean isNews = !hasNothingDue();
@@ -238,6 +243,32 @@ final class Planner {
               : agenda.withNoRewrites(Math.min(later, policy.firstHeldHider())));
     }
     return plan.map(it -> new Choice(input, it));
+  }
+
+  /** A table whose merge cannot start now comes up again if the seeks go on. */
+  private Optional<Choice> forSeeks(LiveVersion tables, Predicate<Choice> canStart) {
+    for (SeekCosts.Suspect next = seekCosts.poll(); next != null; next = seekCosts.poll()) {
+      LiveKeyspace keyspace = next.keyspace();
+      PlannerInput input =
+          tables.keyspace(keyspace.id()) == null ? null : agendas.of(keyspace.id()).input();
+      if (input == null || input.isDue() || input.hasQuarantine()) {
+        continue;
+      }
+      Optional<Choice> choice =
+          SeekPolicy.choose(
+                  input.shape(),
+                  next.table().number(),
+                  table -> tables.table(table).seekCost.bytes(),
+                  keyspace.flushSize().totalBytes(),
+                  keyspace.seekMergeBytes)
+              .map(plan -> new Choice(input, plan))
+              .filter(canStart);
+      if (choice.isPresent()) {
+        keyspace.seekMergeBytes += Run.bytesOf(choice.get().plan().tables());
+        return choice;
+      }
+    }
+    return Optional.empty();
   }
 
   /** A drop reads no entry, so it asks here for all that it reclaims by expiry. */

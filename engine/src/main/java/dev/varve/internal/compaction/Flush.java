@@ -139,7 +139,7 @@ public final class Flush extends Job {
       changes.addAll(files.get(part).addAll(keyspace.id(), 0, runId).changes());
       tableBytes.merge(keyspace, Run.bytesOf(files.get(part).tables()), Long::sum);
     }
-    tableBytes.forEach((keyspace, bytes) -> keyspace.flushSize().observe(bytes / memtables.size()));
+    tableBytes.forEach((keyspace, bytes) -> keyspace.flushSize().observe(bytes, memtables.size()));
     fileBytes = files.stream().mapToLong(Output.Files::bytes).sum();
     context.tables().counters().flushBytes.add(fileBytes);
     return new Edit(changes);

@@ -53,11 +53,11 @@ public final class Destination implements ValueSink {
   }
 
   @Override
-  public void write(byte[] value) {
+  public void write(byte[] value, int valueLength) {
     if (segment != null) {
-      MemorySegment.copy(value, 0, segment, ValueLayout.JAVA_BYTE, 0, value.length);
+      MemorySegment.copy(value, 0, segment, ValueLayout.JAVA_BYTE, 0, valueLength);
     } else {
-      System.arraycopy(value, 0, array, 0, value.length);
+      System.arraycopy(value, 0, array, 0, valueLength);
     }
   }
 }

@@ -45,6 +45,6 @@ public final class HeapEntry extends Entry {
 
   @Override
   public void readValue(ValueSink sink) {
-    sink.write(value);
+    sink.write(value, value.length);
   }
 }

@@ -14,9 +14,9 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps uncompressed blocks in pages, which are filled in order and evicted whole.
+ * Keeps uncompressed blocks in pages, which are filled in order and evicted whole. To the cache, a single row or the chunk of a value is a block too, so memory goes to whichever gets hits.
  *
- * <p>The cache has no map. Adding a block yields a <em>reference</em>, which the table keeps by
+ * <p>Adding a block yields a <em>reference</em>, which the {@link ReferenceTable} keeps, or the table by
  * block number. A reference names a page, an offset and the page's <em>ticket</em>, which changes
  * on eviction. Readers take no lock and write nothing: they read the block, then ask {@link #holds}
  * and start again if it has gone. Pages stay mapped, so reading an evicted one is harmless.
@@ -49,6 +49,14 @@ public final class BlockCache {
 
   /** These pins are held for a copy at most, so few are in use beyond one for each core. */
   private static final int PINS = Math.max(64, 4 * Runtime.getRuntime().availableProcessors());
+
+  /** The miss that caches a block is the third in quick succession. Two happen by chance. */
+  private static final int MISSES_TO_ADMIT = 3;
+
+  private static final int MISS_COUNT_BITS = 2;
+
+  /** Each queue has a page that is partly filled, and one page is always about to go. */
+  private static final int SLACK_PAGES = 4;
 
   /** The queue that a block joins. */
   public enum Queue {
@@ -86,6 +94,21 @@ public final class BlockCache {
   /** For links and promotions, which have no scratch buffer to bring a pin. */
   private final Pin[] pins = new Pin[PINS];
 
+  private final ReferenceTable references;
+
+  /** The pages of the references, in a list. The pool would take back one that is unreachable. */
+  @GuardedBy("this")
+  private @Nullable Page givenUp;
+
+  /** The uncompressed size of the tables in use. */
+  @GuardedBy("this")
+  private long dataBytes;
+
+  /** How many pages the cache had when it last had to evict one; 0 if it never has. */
+  private volatile int fullPages;
+
+  private volatile boolean isCrowded;
+
   public BlockCache(PagePool pool) {
     this(pool, 0);
   }
@@ -104,7 +127,17 @@ public final class BlockCache {
       directory.setPlain(i, ~((opened >>> stampShift & stampMask) << indexBits));
     }
     Arrays.setAll(pins, _ -> new Pin());
+    references = new ReferenceTable(this, pool.capacity());
     pool.setEvictor(this::evict);
+  }
+
+  public ReferenceTable references() {
+    return references;
+  }
+
+  /** Whether the cache is full, and the tables in use would not fit in it. */
+  public boolean isCrowded() {
+    return isCrowded;
   }
 
   /** Whether the block is still cached, and so whether all that was read from it is right. */
@@ -126,8 +159,33 @@ public final class BlockCache {
   /** Where a data block belongs that is being loaded again, given its earlier reference. */
   public Queue queueAfter(long evicted) {
     long age = (pagesOpened.get() >>> stampShift) - (evicted >>> (OFFSET_BITS + indexBits));
-    boolean recent = evicted != NONE && (age & stampMask) << stampShift < pool.capacity();
+    boolean recent = !isNote(evicted) && (age & stampMask) << stampShift < pool.capacity();
     return recent ? Queue.PROTECTED : Queue.PROBATION;
+  }
+
+  /**
+   * Counts a miss of a block from which one row is wanted. Returns a note to keep in place of its
+   * reference, or {@link #NONE} if the block is worth caching. It is if the misses come so fast that
+   * its rows would take twice as much room before the cache has turned over.
+   */
+  public long missedAgain(long earlier, int rowBytes, int blockBytes) {
+    long timeMask = (1L << (OFFSET_BITS + indexBits - MISS_COUNT_BITS)) - 1;
+    long now = pagesOpened.get() & timeMask;
+    long gap = (now - (earlier >>> MISS_COUNT_BITS)) & timeMask;
+    boolean isQuick = isNote(earlier) && 2 * gap * blockBytes <= (long) fullPages * rowBytes;
+    long misses = isQuick ? (earlier & ((1 << MISS_COUNT_BITS) - 1)) + 1 : 1;
+    return misses >= MISSES_TO_ADMIT ? NONE : now << MISS_COUNT_BITS | misses;
+  }
+
+  /** Caches a copy of a block that lies in a read buffer. Its reference may already be stale. */
+  public long add(long address, int length, Queue queue, Scratch source) {
+    try {
+      long reference = reserve(length, queue, source);
+      Memory.copy(address, address(reference), length);
+      return reference;
+    } finally {
+      source.pin.block = NONE;
+    }
   }
 
   /**
@@ -199,9 +257,35 @@ public final class BlockCache {
     }
   }
 
-  /** Says by how much the indexes and filters of open tables grew or shrank. */
-  public synchronized void expectMetadata(long bytes) {
-    queues.expectMetadata(bytes);
+  /** Says by how much the indexes and filters of the tables in use grew or shrank, and their data. */
+  public synchronized void expect(long moreMetadataBytes, long moreDataBytes) {
+    queues.expectMetadata(moreMetadataBytes);
+    dataBytes += moreDataBytes;
+    updateCrowding();
+  }
+
+  /** A page that the cache does without for good, or null if it cannot spare one just now. */
+  synchronized @Nullable Page giveUpPage() {
+    Page page = pool.takeSpare();
+    page = page == null && queues.pages() > 1 ? evict() : page;
+    if (page != null) {
+      page.nextFree = givenUp;
+      givenUp = page;
+    }
+    return page;
+  }
+
+  @GuardedBy("this")
+  private void updateCrowding() {
+    boolean crowded = fullPages > 0 && dataBytes > (long) (fullPages - SLACK_PAGES) * Page.BYTES;
+    if (isCrowded != crowded) { // Every get reads this cache line.
+      isCrowded = crowded;
+    }
+  }
+
+  /** A note of misses has the stamp 0, which no page has. */
+  private boolean isNote(long reference) {
+    return reference >>> (OFFSET_BITS + indexBits) == 0;
   }
 
   /** Returns null if the block has gone, or all pins are taken. */
@@ -266,6 +350,10 @@ public final class BlockCache {
   }
 
   synchronized @Nullable Page evict() {
+    if (fullPages != queues.pages()) {
+      fullPages = queues.pages();
+      updateCrowding();
+    }
     CachePage victim = queues.removeVictim();
     if (victim == null) {
       return null;

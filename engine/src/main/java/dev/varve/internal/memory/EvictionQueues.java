@@ -33,8 +33,12 @@ final class EvictionQueues {
     fifo(queue).add(page);
   }
 
+  int pages() {
+    return probation.size + protectedPages.size + metadata.size;
+  }
+
   @Nullable CachePage removeVictim() {
-    int pages = probation.size + protectedPages.size + metadata.size;
+    int pages = pages();
     // Twice the live size, since pages also hold the metadata of tables that have gone.
     long metadataShare = Math.min(pages / 2, 2 * liveMetadataBytes / Page.BYTES + 2);
     CachePage victim = metadata.size > metadataShare ? metadata.removeOldest() : null;

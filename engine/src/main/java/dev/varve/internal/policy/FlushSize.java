@@ -18,7 +18,10 @@ public final class FlushSize {
   @GuardedBy("this")
   private double meanBytes;
 
-  private volatile long bytes;
+  @GuardedBy("this")
+private long totalBytes;
+
+private volatile long bytes;
 
   /** Starts from a write buffer that the keyspace has to itself and that compresses to half. */
   public FlushSize(long bufferBytes) {
@@ -31,8 +34,15 @@ public final class FlushSize {
     return bytes;
   }
 
-  public synchronized void observe(long tableBytes) {
-    meanBytes += WEIGHT_OF_LATEST * (Math.max(leastBytes, (double) tableBytes) - meanBytes);
+  /** The size of all flushes so far. */
+  public synchronized long totalBytes() {
+    return totalBytes;
+  }
+
+  /** Counts a flush of some memtables. */
+  public synchronized void observe(long flushBytes, int memtables) {
+    totalBytes += flushBytes;
+    meanBytes += WEIGHT_OF_LATEST * (Math.max(leastBytes, (double) flushBytes / memtables) - meanBytes);
     if (Math.abs(meanBytes - bytes) > TOLERANCE * bytes) {
       bytes = Math.round(meanBytes);
     }

@@ -1,5 +1,7 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.table.CachedRow;
+
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
@@ -28,7 +30,8 @@ final class BatchLookahead implements AutoCloseable {
   private final boolean readsMappings;
   private final Key key = new Key();
   private final MemtableCursor inMemory = new MemtableCursor();
-  private byte[][] keys = NO_KEYS;
+  private final CachedRow cached;
+private byte[][] keys = NO_KEYS;
   private @Nullable ReadView view;
   private @Nullable LiveKeyspace keyspace;
   private int current;
@@ -41,7 +44,8 @@ final class BatchLookahead implements AutoCloseable {
 
   BatchLookahead(ReadContext context) {
     prefetch = new BatchPrefetch(context.tables(), this::onMiss);
-    readsMappings = context.readMode() == ReadMode.MAPPED;
+    cached = new CachedRow(context.tables().cache());
+readsMappings = context.readMode() == ReadMode.MAPPED;
   }
 
   /** Starts a batch, which lasts until {@link #close}. */
@@ -91,7 +95,7 @@ final class BatchLookahead implements AutoCloseable {
     key.set(bytes, 0, bytes.length);
     long hash = KeyHash.of(key);
     try {
-      return endsInMemory(hash, in, of) || guess(hash, in.tables().runs(of)) != Guess.NO_ROOM;
+      return endsInMemory(hash, in, of) || guess(hash, of, in.tables().runs(of)) != Guess.NO_ROOM;
     } catch (StoreException e) {
       return false; // If the key really needs that table, its search fails too.
     }
@@ -108,10 +112,11 @@ final class BatchLookahead implements AutoCloseable {
     return false;
   }
 
-  private Guess guess(long hash, TableRun[] runs) {
+  private Guess guess(long hash, LiveKeyspace of, TableRun[] runs) {
+cached.recall(of.history(), key, hash);
     Guess guess = Guess.LOOK_FURTHER;
     for (int i = 0; i < runs.length && guess == Guess.LOOK_FURTHER; i++) {
-      guess = prefetch.want(runs[i], key, hash);
+      guess = prefetch.want(runs[i], key, hash, cached);
     }
     return guess;
   }

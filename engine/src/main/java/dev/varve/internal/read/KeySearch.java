@@ -1,5 +1,9 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.table.RowFinder;
+import dev.varve.internal.table.CachedRow;
+import dev.varve.internal.state.LiveVersion;
+
 import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.EntryCursor;
@@ -38,21 +42,19 @@ final class KeySearch {
   }
 
   private final MemtableCursor inMemory = new MemtableCursor();
-  private final RunCursor onDisk;
+  private final RowFinder onDisk;
 
-  /** By the ordinal of an outcome. */
-  private final @Nullable Entry[] endsOnDisk;
+  
 
-  KeySearch(RunCursor onDisk) {
+  KeySearch(RowFinder onDisk) {
     this.onDisk = onDisk;
-    endsOnDisk = new @Nullable Entry[] {onDisk, null, null};
   }
 
   /** Returns the entry at which the search has ended, if it has at one. */
-  @SuppressWarnings("EnumOrdinal")
+  
   @Nullable Entry inStore(
       ReadView view, LiveKeyspace keyspace, Key key, long ceiling, Visitor visitor) {
-    TableRun[] runs = view.tables().runs(keyspace);
+    LiveVersion.Member member = view.tables().member(keyspace);
     long hash = KeyHash.of(key);
     long history = keyspace.history();
     for (int age = 0; age < view.memtableCount(); age++) {
@@ -61,21 +63,33 @@ final class KeySearch {
       if (tree != null) {
         boolean hasKey = memtable.mayContain(hash) && inMemory.open(tree).find(key);
         Outcome outcome =
-            consult(inMemory, hasKey, tree.rangeDeletes(), history, key, ceiling, visitor);
+            consult(hasKey ? inMemory : null, tree.rangeDeletes(), history, key, ceiling, visitor);
         if (outcome != Outcome.LOOK_FURTHER) {
           return outcome == Outcome.FOUND ? inMemory : null;
         }
       }
     }
+    Entry cached = onDisk.begin(history, key, hash, member.id, ceiling);
+    return cached != null ? cached : inRuns(member, key, hash, ceiling, visitor);
+  }
+
+  private @Nullable Entry inRuns(
+      LiveVersion.Member member, Key key, long hash, long ceiling, Visitor visitor) {
+    TableRun[] runs = member.runs();
+    long history = member.keyspace().history();
+    long newestIn = member.id;
+    Entry newest = null;
+    Outcome outcome = Outcome.LOOK_FURTHER;
     // C2 can compile a branch that it has never seen taken into a trap that it never repairs, if
     // the branch follows as much inlined code as a table's search (JDK-8374307). Once a second run
-    // appeared, each get then took 6 µs. So the tests come first, and an array gives the result.
-    Outcome outcome = Outcome.LOOK_FURTHER;
+    // appeared, each get then took 6 µs. So the tests that go on to the next run come first.
     for (int i = 0; outcome == Outcome.LOOK_FURTHER && i < runs.length; i++) {
-      boolean hasKey = onDisk.open(runs[i]).find(key, hash);
-      outcome = consult(onDisk, hasKey, runs[i].coverage(), history, key, ceiling, visitor);
+      Coverage coverage = runs[i].coverage();
+      newestIn = newest == null && coverage == null ? newestIn : CachedRow.NO_RUNS;
+      newest = onDisk.find(runs[i], key, hash, newestIn, ceiling);
+      outcome = consult(newest, coverage, history, key, ceiling, visitor);
     }
-    return endsOnDisk[outcome.ordinal()];
+    return outcome == Outcome.FOUND ? newest : null;
   }
 
   /**
@@ -88,8 +102,7 @@ final class KeySearch {
     }
     PendingCursor own = workspace.cursor();
     Outcome outcome =
-        consult(
-            own, own.find(key), workspace.coverage(), workspace.history(), key, ceiling, visitor);
+        consult(own.find(key) ? own : null, workspace.coverage(), workspace.history(), key, ceiling, visitor);
     return outcome == Outcome.FOUND
         ? own
         : outcome == Outcome.RANGE_DELETED ? HeapEntry.tombstone(0) : null;
@@ -97,19 +110,22 @@ final class KeySearch {
 
   /** Range deletes count even where the source lacks the key: a filter speaks only of rows. */
   private static Outcome consult(
-      EntryCursor versions,
-      boolean hasKey,
-      @Nullable Coverage coverage,
+      @Nullable Entry newest,
+@Nullable Coverage coverage,
       long history,
       Key key,
       long ceiling,
       Visitor visitor) {
     long deletedAt = coverage == null ? Coverage.NOT_DELETED : coverage.deletedAt(key, ceiling);
-    boolean more = hasKey && (versions.sequence() <= ceiling || versions.skipNewer(key, ceiling));
-    for (; more && versions.sequence() >= deletedAt; more = versions.older()) {
-      if (versions.kind() != Kind.MERGE || !visitor.absorb(history, key, versions)) {
-        return Outcome.FOUND;
+    if (newest instanceof EntryCursor versions) {
+      boolean more = versions.sequence() <= ceiling || versions.skipNewer(key, ceiling);
+      for (; more && versions.sequence() >= deletedAt; more = versions.older()) {
+        if (versions.kind() != Kind.MERGE || !visitor.absorb(history, key, versions)) {
+          return Outcome.FOUND;
+        }
       }
+    } else if (newest != null && newest.sequence() >= deletedAt) {
+      return Outcome.FOUND; // A cached row, which is visible and no operand.
     }
     return deletedAt == Coverage.NOT_DELETED ? Outcome.LOOK_FURTHER : Outcome.RANGE_DELETED;
   }

@@ -167,7 +167,7 @@ public final class KeyspaceReader {
     context.lifecycle().checkOpen();
     keyspace.checkLive();
     ReadPoint own = point != null ? point.share("cursor") : context.snapshots().now("cursor");
-    return new RangeCursor(new Scan(context, keyspace, range, own, workspace));
+    return new RangeCursor(new Scan(context, keyspace, range, own, workspace), lookups);
   }
 
   /** About how many bytes a range takes in tables and memtables. */

@@ -1,5 +1,7 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.table.RowFinder;
+
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
@@ -18,6 +20,7 @@ final class Lookup {
   final Key key = new Key();
   final Destination destination = new Destination();
   final BatchLookahead lookahead;
+final SeekPrelude seekPrelude;
 
   private final Views views;
   private final StoreTime time;
@@ -34,8 +37,9 @@ final class Lookup {
     views = context.views();
     time = context.time();
     lookahead = new BatchLookahead(context);
-    resolver = new Resolver(context, maxValueBytes);
-    search = new KeySearch(RunCursor.prefetching(context.tables(), lookahead.prefetch));
+    seekPrelude = new SeekPrelude(context, lookahead);
+resolver = new Resolver(context, maxValueBytes);
+    search = new KeySearch(new RowFinder(context.tables(), lookahead.prefetch));
   }
 
   /** Fixes the point in time for the searches of one call, and returns the view to search. */

@@ -1,5 +1,7 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.entry.KeyRange;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
@@ -33,7 +35,8 @@ public final class RangeCursor implements AutoCloseable {
       AtomicIntegerFieldUpdater.newUpdater(RangeCursor.class, "busy");
 
   private final Scan scan;
-  private final Views views;
+  private final Lookups lookups;
+private final Views views;
   private final Lifecycle lifecycle;
   private final Key target = new Key();
   private final Destination destination = new Destination();
@@ -47,8 +50,9 @@ public final class RangeCursor implements AutoCloseable {
   private @Nullable VisibleRows rows;
   private Position position = Position.NEW;
 
-  RangeCursor(Scan scan) {
-    this.scan = scan;
+  RangeCursor(Scan scan, Lookups lookups) {
+this.scan = scan;
+this.lookups = lookups;
     this.views = scan.context().views();
     this.lifecycle = scan.context().lifecycle();
   }
@@ -64,7 +68,7 @@ public final class RangeCursor implements AutoCloseable {
               && current != null
               && current.belongTo(view)
               && current.isForward() == forward;
-      boolean onRow = goesOn ? advance(requireNonNull(current)) : stepBySeeking(view, forward);
+      boolean onRow = goesOn ? advance(requireNonNull(current)) : stepBySeeking(slot, view, forward);
       exit(slot);
       return onRow;
     } catch (Throwable e) {
@@ -80,7 +84,7 @@ public final class RangeCursor implements AutoCloseable {
     ReaderSlots.Slot slot = enter();
     try {
       target.set(key, 0, key.length);
-      boolean onRow = seek(view(), forward ? target : target.increment(), forward);
+      boolean onRow = seekAfresh(slot, view(), forward ? target : target.increment(), forward);
       exit(slot);
       return onRow;
     } catch (Throwable e) {
@@ -172,9 +176,9 @@ public final class RangeCursor implements AutoCloseable {
     }
   }
 
-  private boolean stepBySeeking(ReadView view, boolean forward) {
+  private boolean stepBySeeking(ReaderSlots.Slot slot, ReadView view, boolean forward) {
     return switch (position) {
-      case NEW -> seek(view, forward ? Key.START : Key.END, forward);
+      case NEW -> seekAfresh(slot, view, forward ? Key.START : Key.END, forward);
       case PAST_END -> !forward && seek(view, Key.END, false);
       case BEFORE_START -> forward && seek(view, Key.START, true);
       case ON_ROW -> {
@@ -183,6 +187,15 @@ public final class RangeCursor implements AutoCloseable {
       }
       case LOST -> throw new IllegalStateException("The cursor's last move failed: seek to go on");
     };
+  }
+
+  /** A seek that the caller has asked for, and not one that finds the same place again. */
+  private boolean seekAfresh(ReaderSlots.Slot slot, ReadView view, Key bound, boolean forward) {
+    position = Position.LOST;
+    KeyRange range = scan.range();
+    Key origin = forward ? Key.max(bound, range.start()) : Key.min(bound, range.limit());
+    lookups.of(slot).seekPrelude.run(scan, view, origin, forward);
+    return seek(view, bound, forward);
   }
 
   private boolean seek(ReadView view, Key bound, boolean forward) {

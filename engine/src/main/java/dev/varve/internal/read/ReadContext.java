@@ -1,5 +1,8 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.state.SeekCosts;
+import org.jspecify.annotations.Nullable;
+
 import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.state.Lifecycle;
@@ -13,6 +16,7 @@ import dev.varve.options.ReadMode;
  * All that a read may touch.
  *
  * @param writeLock only ever tried, to remember a gap
+ * @param seekCosts null if the store is read-only
  */
 public record ReadContext(
     TableContext tables,
@@ -22,4 +26,4 @@ public record ReadContext(
     Lifecycle lifecycle,
     Mutex writeLock,
     FoldCache folds,
-    ReadMode readMode) {}
+    ReadMode readMode, @Nullable SeekCosts seekCosts) {}

@@ -1,5 +1,7 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.table.RowFinder;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.Entry;
@@ -95,7 +97,7 @@ final class Resolver implements KeySearch.Visitor {
             KeySearch.Visitor live = (_, _, it) -> it.expiresAt() <= now || visitor.test(it);
             var _ =
                 isStored
-                    ? new KeySearch(new RunCursor(context.tables(), null))
+                    ? new KeySearch(new RowFinder(context.tables(), null))
                         .inStore(view, keyspace, key, ceiling, live)
                     : KeySearch.inWorkspace(requireNonNull(workspace), key, ceiling, live);
           };

@@ -43,6 +43,9 @@ public final class LiveKeyspace {
   private volatile double overwriteShare;
   private volatile boolean mayExpire;
 
+  /** The size of the merges that seeks have brought forward. Only the planner uses it. */
+  public long seekMergeBytes;
+
   /** Set by {@link Views#publish}. */
   volatile boolean dropped;
 
@@ -80,6 +83,11 @@ public final class LiveKeyspace {
 
   public KeyspaceOptions options() {
     return options;
+  }
+
+  /** Whether seeks may bring merges forward. */
+  public boolean adapts() {
+    return options.layout().adapts() && settings.tuning().compactsAutomatically();
   }
 
   public FlushSize flushSize() {

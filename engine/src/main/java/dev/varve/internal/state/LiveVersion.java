@@ -1,5 +1,7 @@
 package dev.varve.internal.state;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,10 +40,14 @@ import org.jspecify.annotations.Nullable;
 public final class LiveVersion {
   /** A keyspace at one version of its files. */
   public static final class Member {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    /** Names these runs in the cache. It is above 0, and no other member in this JVM has it. */
+    public final long id = IDS.incrementAndGet();
+
     private final LiveKeyspace keyspace;
     private final KeyspaceInfo info;
 
-    /** In search order. */
     private final TableRun[] runs;
 
     /** Estimated when first needed. */
@@ -55,6 +61,11 @@ public final class LiveVersion {
 
     public LiveKeyspace keyspace() {
       return keyspace;
+    }
+
+    /** In search order. The array is shared, and must not be changed. */
+    public TableRun[] runs() {
+      return runs;
     }
 
     private boolean hasFullLevel0() {
@@ -119,13 +130,18 @@ public final class LiveVersion {
     return withHashOf(name).stream().filter(keyspace -> keyspace.name().equals(name)).findAny();
   }
 
-  /** A keyspace's runs in search order. The array is shared, and must not be changed. */
-  public TableRun[] runs(LiveKeyspace keyspace) {
+  /** Throws if the keyspace has been dropped. */
+  public Member member(LiveKeyspace keyspace) {
     Member member = members.get(keyspace.id());
     if (member == null) {
       throw keyspace.droppedFailure();
     }
-    return member.runs;
+    return member;
+  }
+
+  /** See {@link Member#runs}. */
+  public TableRun[] runs(LiveKeyspace keyspace) {
+    return member(keyspace).runs;
   }
 
   public List<Table> all() {

@@ -1,5 +1,8 @@
 package dev.varve.internal.store;
 
+import dev.varve.internal.state.SeekCosts;
+import dev.varve.options.ReadMode;
+
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.background.Housekeeper;
 import dev.varve.internal.background.Idleness;
@@ -68,6 +71,7 @@ public final class Engine implements AutoCloseable {
   public final Turns turns;
 
   final Events events;
+final SeekCosts seekCosts;
   final MemtableShare.Account memory;
 
   private final @Nullable WriteSide writeSide;
@@ -112,10 +116,11 @@ public final class Engine implements AutoCloseable {
     views = teardown.add(new Views(scheduler, clock, memory, first, live));
     snapshots = new Snapshots(options, views, time, counters, events, scheduler);
     installer = teardown.add(new Installer(tables, options, views, health, time));
-    jobs = new JobContext(tables, views, snapshots, lifecycle, events, clock, sizes);
+    seekCosts = new SeekCosts(scheduler, options.readMode() == ReadMode.DIRECT);
+jobs = new JobContext(tables, views, snapshots, lifecycle, events, clock, sizes);
     reads =
         new ReadContext(
-            tables, views, snapshots, time, lifecycle, writeLock, shared.folds, options.readMode());
+            tables, views, snapshots, time, lifecycle, writeLock, shared.folds, options.readMode(), options.isReadOnly() ? null : seekCosts);
     turns = new Turns(counters);
     lookups = new Lookups(reads);
     memory.watch(this::isStuck);

@@ -29,6 +29,11 @@ final class BlockWalker {
   /** What the current table adds to the sequence numbers in its blocks. */
   long sequenceShift;
 
+  // The block that isMissing found: where its frame lies, and what the index has kept for it.
+  long missingOffset;
+  int missingLength;
+  long missingReference;
+
   final TableContext context;
   private final BlockCache cache;
   private final Counters counters;
@@ -67,19 +72,68 @@ final class BlockWalker {
     return run.table(tableNumber);
   }
 
-  /** Moves to the only block that can hold the key, unless a range or a filter rules it out. */
-  boolean find(Key key, long hash) {
+  /** Moves to the table whose range has the key, if there is one. */
+  boolean findTable(Key key) {
     tableNumber = run.tableOf(key);
-    if (tableNumber == run.size() || key.isBefore(table().info().range().start())) {
-      return false;
-    }
+    return tableNumber < run.size() && !key.isBefore(table().info().range().start());
+  }
+
+  /** Moves to its only block that can hold the key, unless a filter rules it out. It opens none. */
+  boolean findBlock(Key key, long hash) {
     TableIndex tableIndex = table().index();
     partition = tableIndex.partitionOf(key);
     if (partition == tableIndex.partitions() || !tableIndex.mayContain(partition, hash)) {
       counters.filterRejections.increment();
       return false;
     }
-    return searchIndex(key);
+    locate(key);
+    return true;
+  }
+
+  /** The same whatever the filter says. */
+  boolean findBlock(Key key) {
+    partition = table().index().partitionOf(key);
+    if (partition == table().index().partitions()) {
+      return false;
+    }
+    locate(key);
+    return true;
+  }
+
+  /** Whether a key would be in the current block. An eviction may make this wrong. */
+  boolean spans(Key key) {
+    int found = index.search(key);
+    return (found >= 0 ? found : ~found) == indexRow;
+  }
+
+  /**
+   * Whether the block so many steps on is in this partition, and is known not to be cached. If so,
+   * it says where that lies.
+   */
+  boolean isMissing(int steps) {
+    int row = indexRow + steps;
+    if (row < 0 || row >= index.rows()) {
+      return false;
+    }
+    missingReference = TableIndex.blockReference(index, row);
+    if (cache.holds(missingReference)) {
+      return false;
+    }
+    missingOffset = TableIndex.blockOffset(index, row);
+missingLength = TableIndex.blockLength(index, row);
+    return cache.holds(indexReference);
+  }
+
+  /** Has the index keep a reference for the block so many steps on. */
+  void link(int steps, long reference) {
+    cache.link(indexReference, TableIndex.slotOffset(index.length(), indexRow + steps), reference);
+  }
+
+  /** See {@link ScanReadahead#load}. */
+  void loadAhead(int reach) {
+    if (reach != 0) {
+      ScanReadahead.load(context, table(), index, indexReference, indexRow, reach, data);
+    }
   }
 
   /** Moves to the first block that may hold the key or a later one. */
@@ -214,8 +268,8 @@ final class BlockWalker {
     return partitions + rows > 0;
   }
 
-  /** Whether blocks can be read in any order. */
-  boolean canSkip() {
+  /** Whether it reads through the cache, and so can take blocks in any order. */
+ boolean usesCache() {
     return readahead == null;
   }
 
@@ -300,6 +354,12 @@ final class BlockWalker {
   }
 
   private boolean searchIndex(Key key) {
+    locate(key);
+    openData();
+    return true;
+  }
+
+  private void locate(Key key) {
     stride = 0;
     int found;
     do {
@@ -309,10 +369,8 @@ final class BlockWalker {
     indexRow = found >= 0 ? found : ~found;
     if (indexRow == index.rows()) {
       throw damaged("an index ends before its partition does");
-    }
-    openData();
-    return true;
-  }
+}
+}
 
   private void openIndex() {
     indexReference = table().index().openIndex(partition, index);
@@ -356,7 +414,7 @@ final class BlockWalker {
 
   /** Returns whether the current block was among those loaded, and is now open. */
   private boolean tryScanAhead() {
-    ScanReadahead.load(context, table(), index, indexReference, indexRow, stride, data);
+    loadAhead(stride);
     long reference = TableIndex.blockReference(index, indexRow);
     if (!cache.holds(indexReference) || !cache.holds(reference)) {
       return false;

@@ -36,9 +36,9 @@ final class ChunkWriter implements ValueSink {
   }
 
   @Override
-  public void write(byte[] value) {
-    for (int done = 0; done < value.length; done += Limits.CHUNK_BYTES) {
-      int length = Math.min(Limits.CHUNK_BYTES, value.length - done);
+  public void write(byte[] value, int valueLength) {
+    for (int done = 0; done < valueLength; done += Limits.CHUNK_BYTES) {
+      int length = Math.min(Limits.CHUNK_BYTES, valueLength - done);
       Memory.copy(value, done, staging.address(), length);
       appendChunk(length);
     }

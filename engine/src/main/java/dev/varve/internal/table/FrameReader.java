@@ -190,14 +190,8 @@ final class FrameReader implements AutoCloseable {
       long offset = firstOffset;
       for (int done = 0; done < length; done += Limits.CHUNK_BYTES) {
         int raw = Math.min(Limits.CHUNK_BYTES, length - done);
-        // The stored length is not known yet, but is never above the raw one.
-        int available = Math.clamp(end - offset, 0, Frame.HEADER_BYTES + raw);
-        int at = read(offset, available, page);
-        check(page, at, available, offset, Frame.CHUNK, true);
-        if (Frame.rawLength(page.address() + at) != raw) {
-          throw damaged(offset, "a chunk has the wrong length");
-        }
-        decode(page, at, offset, page, halfBytes);
+        int at = readChunk(offset, end, raw, page);
+decode(page, at, offset, page, halfBytes);
         sink.write(done, page.address() + halfBytes, raw);
         offset += Frame.length(page.address() + at);
       }
@@ -205,6 +199,18 @@ final class FrameReader implements AutoCloseable {
       page.isInUse = false;
       context.pool().releaseScratch(page);
     }
+  }
+
+  /** Reads and checks the frame of one chunk, and returns where in the page it starts. */
+  int readChunk(long offset, long end, int rawLength, Page page) {
+    // The stored length is not known yet, but is never above the raw one.
+    int available = Math.clamp(end - offset, 0, Frame.HEADER_BYTES + rawLength);
+    int at = read(offset, available, page);
+    check(page, at, available, offset, Frame.CHUNK, true);
+    if (Frame.rawLength(page.address() + at) != rawLength) {
+      throw damaged(offset, "a chunk has the wrong length");
+    }
+    return at;
   }
 
   /** Reads the header, the footer and the summary, and checks them against the manifest. */

@@ -1,5 +1,7 @@
 package dev.varve.internal.table;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.file.Path;
 
@@ -10,6 +12,11 @@ import java.nio.file.Path;
  * lasts longer than a view calls {@link #retain}.
  */
 public abstract sealed class LiveFile permits Table, BlobFile {
+  private static final AtomicLong IDS = new AtomicLong();
+
+  /** Names its rows and values in the cache. It is above 0, and no other file in this JVM has it. */
+  final long id = IDS.incrementAndGet();
+
   final TableContext context;
   private final FrameReader frames;
 

@@ -27,7 +27,7 @@ public final class RunCursor extends EntryCursor {
 
   private final BlockWalker blocks;
   private final Block data;
-  private final Counters counters;
+  
   private final BlobPointer blob = new BlobPointer();
   private int row;
   private int tag;
@@ -48,18 +48,12 @@ public final class RunCursor extends EntryCursor {
 
   /** A cursor that reads through the cache, or through {@code readahead} if there is one. */
   public RunCursor(TableContext context, @Nullable CompactionReadahead readahead) {
-    this(new BlockWalker(context, readahead, null), context.counters());
+    this(new BlockWalker(context, readahead, null));
   }
 
-  private RunCursor(BlockWalker blocks, Counters counters) {
+  RunCursor(BlockWalker blocks) {
     this.blocks = blocks;
-    this.counters = counters;
     data = blocks.data;
-  }
-
-  /** A cursor that reads through the cache, and asks {@code prefetch} for what that lacks. */
-  public static RunCursor prefetching(TableContext context, BatchPrefetch prefetch) {
-    return new RunCursor(new BlockWalker(context, null, prefetch), context.counters());
   }
 
   public RunCursor open(TableRun run) {
@@ -69,15 +63,14 @@ public final class RunCursor extends EntryCursor {
 
   /** Moves to exactly this key, for its versions alone: {@link #key()} is not set. */
   public boolean find(Key target, long hash) {
-    if (!blocks.find(target, hash)) {
-      return false;
-    }
+    return blocks.findTable(target) && blocks.findBlock(target, hash) && findInBlock(target);
+  }
+
+  /** The same in the block that has been found for it. */
+  boolean findInBlock(Key target) {
+    blocks.openData();
     row = search(target);
-    if (row < 0) {
-      counters.filterFalsePositives.increment();
-      return false;
-    }
-    return load(false);
+    return row >= 0 && load(false);
   }
 
   @Override
@@ -127,7 +120,7 @@ public final class RunCursor extends EntryCursor {
   @Override
   public boolean skipNewer(Key current, long ceiling) {
     for (int walked = 0; sequence > ceiling; walked++) {
-      if (walked == MAX_VERSIONS_WALKED && (tag & RowTag.HAS_OLDER) != 0 && blocks.canSkip()) {
+      if (walked == MAX_VERSIONS_WALKED && (tag & RowTag.HAS_OLDER) != 0 && blocks.usesCache()) {
         int from = blocks.skipWhile(true, () -> startsAbove(current, ceiling)) ? 0 : row;
         row = Math.max(from, lastRowAbove(current, ceiling)); // Only on, whatever the rows say.
         load(false);
@@ -237,12 +230,13 @@ public final class RunCursor extends EntryCursor {
   }
 
   private void readChunks(ChunkSink sink) {
-    if ((tag & RowTag.SEPARATED) != 0) {
-      requireNonNull(blocks.table().blob(blob.file))
-          .frames()
-          .readChunks(blob.offset, blob.offset + blob.storedBytes, valueLength, sink);
+    boolean separated = (tag & RowTag.SEPARATED) != 0;
+    LiveFile file = separated ? requireNonNull(blocks.table().blob(blob.file)) : blocks.table();
+    long end = separated ? blob.offset + blob.storedBytes : file.frames().fileBytes();
+    if (blocks.usesCache()) {
+      ValueCache.read(file, valueOffset, end, valueLength, sink);
     } else {
-      blocks.table().frames().readChunks(valueOffset, valueLength, sink);
+      file.frames().readChunks(valueOffset, end, valueLength, sink);
     }
   }
 

@@ -16,7 +16,9 @@ public final class Table extends LiveFile implements TableList.Item {
   private static final AtomicReferenceFieldUpdater<Table, @Nullable TableIndex> INDEX =
       AtomicReferenceFieldUpdater.newUpdater(Table.class, TableIndex.class, "index");
 
-  private final TableInfo info;
+  public final SeekCost seekCost;
+
+private final TableInfo info;
   private final TableSettings settings;
 
   /** In the order of the table's {@link BlobUses}. */
@@ -33,6 +35,7 @@ public final class Table extends LiveFile implements TableList.Item {
     this.info = info;
     this.settings = settings;
     this.blobs = blobs;
+seekCost = new SeekCost(info.fileBytes());
   }
 
   @Override

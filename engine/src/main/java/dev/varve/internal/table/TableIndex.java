@@ -1,5 +1,8 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.version.TableProperties;
+import dev.varve.internal.entry.Limits;
+
 import dev.varve.internal.block.Block;
 import dev.varve.internal.block.BloomFilter;
 import dev.varve.internal.entry.Key;
@@ -30,6 +33,7 @@ final class TableIndex {
   private final BlockCache.Queue metadataQueue;
   private final boolean verifiesData;
   private final long metadataBytes;
+  private final long dataBytes;
 
   /** For each partition, its index block and then its filter. */
   private final AtomicLongArray references;
@@ -50,6 +54,13 @@ final class TableIndex {
             .mapToLong(
                 it -> 2L * it.indexLength() + it.filterLength() + (long) it.blocks() * Long.BYTES)
             .sum();
+    // Rows overstate blocks that share long prefixes, and the largest block a table with one long row.
+    TableProperties properties = summary.info().properties();
+    long blocks = Stream.of(partitions).mapToLong(Summary.Partition::blocks).sum();
+    dataBytes =
+        properties.maxRowBytes() > Limits.MAX_INLINE_VALUE_BYTES || properties.blobs().size() > 0
+            ? properties.rowBytes()
+            : Math.min(properties.rowBytes(), blocks * summary.maxBlockBytes());
   }
 
   Summary summary() {
@@ -156,19 +167,28 @@ final class TableIndex {
 
   /** The same for a frame that has been read into a page, and is not checked yet. */
   long admitData(Scratch page, int at, long offset, int length, long evicted, Block block) {
+    checkData(page, at, offset, length);
+    return admitChecked(page, at, offset, evicted, block);
+  }
+
+  /** Counts a miss, and checks the frame that was read for it. */
+  void checkData(Scratch page, int at, long offset, int length) {
     context.counters().cacheMisses.increment();
-    frames.check(page, at, length, offset, Frame.DATA, verifiesData);
-    return admit(page, at, offset, length, 0, cache.queueAfter(evicted), block);
+    frames.check(page, at, Math.min(length, Frame.MAX_BYTES), offset, Frame.DATA, verifiesData);
+  }
+
+  long admitChecked(Scratch page, int at, long offset, long evicted, Block block) {
+    return admit(page, at, offset, 0, 0, cache.queueAfter(evicted), block);
   }
 
   /** Has the cache set room aside for its index blocks and filters. */
   void announce() {
-    cache.expectMetadata(metadataBytes);
+    cache.expect(metadataBytes, dataBytes);
   }
 
   /** Undoes {@link #announce}. The two may come in either order. */
   void withdraw() {
-    cache.expectMetadata(-metadataBytes);
+    cache.expect(-metadataBytes, -dataBytes);
   }
 
   private long metadata(int slot) {

@@ -227,8 +227,8 @@ public final class TableWriter implements AutoCloseable {
     }
 
     @Override
-    public void write(byte[] value) {
-      Memory.copy(value, 0, valueAddress, value.length);
+    public void write(byte[] value, int valueLength) {
+      Memory.copy(value, 0, valueAddress, valueLength);
     }
   }
 }

@@ -1,0 +1,104 @@
+package dev.varve.internal.memory;
+
+import java.lang.invoke.VarHandle;
+
+import dev.varve.io.Memory;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * Finds the cached rows and values, which have no index to keep their references, by a hash.
+ *
+ * <pre>
+ * bucket: | 7 tags: u8 | unused: u8 | 7 references |
+ * </pre>
+ *
+ * <p>It only gives hints: the caller checks that the cache holds the reference, and that the entry
+ * is the one it wants. So nothing is locked or removed, and a race costs a later miss. An evicted
+ * reference stays until its slot is needed, and tells that the entry was missed again soon.
+ */
+public final class ReferenceTable {
+  /** A slot for each 290 bytes of the budget. Rows of 400 bytes then fill six slots in ten. */
+  private static final int BUDGET_DIVISOR = Integer.getInteger("DIV", 32);
+
+  private static final int BUCKET_BYTES = 64;
+  private static final int SLOTS = 7;
+  private static final long ONES = 0x0001010101010101L;
+
+  private final BlockCache cache;
+
+  /** The address of each page, or 0 until its first entry. The cache never gets one back. */
+  private final AtomicLongArray pages;
+
+  ReferenceTable(BlockCache cache, int budgetPages) {
+    this.cache = cache;
+    pages = new AtomicLongArray(Math.ceilDiv(budgetPages, BUDGET_DIVISOR));
+  }
+
+  /** The last reference that was put under a hash like this one, or {@link BlockCache#NONE}. */
+  public long get(long hash) {
+    long page = pages.getAcquire(pageOf(hash));
+    if (page == 0) {
+      return BlockCache.NONE;
+    }
+    long bucket = page + bucketOffset(hash);
+    int slot = slotOf(bucket, hash);
+    return slot < SLOTS ? Memory.getLong(slotAddress(bucket, slot)) : BlockCache.NONE;
+  }
+
+  /** Publishes an entry that has been filled. It may displace another, or do nothing. */
+  public void put(long hash, long reference) {
+    long page = pages.getAcquire(pageOf(hash));
+    page = page != 0 ? page : addPage(pageOf(hash));
+    if (page != 0) {
+      long bucket = page + bucketOffset(hash);
+      int slot = slotOf(bucket, hash);
+      slot = slot < SLOTS ? slot : victimIn(bucket);
+      VarHandle.releaseFence();
+      Memory.putLong(slotAddress(bucket, slot), reference);
+      Memory.putByte(bucket + slot, (byte) hash);
+    }
+  }
+
+  /** The entry that was evicted first, or else the newest, which is most likely on probation. */
+  private int victimIn(long bucket) {
+    int victim = 0;
+    long least = Long.MAX_VALUE;
+    for (int slot = 0; slot < SLOTS; slot++) {
+      long reference = Memory.getLong(slotAddress(bucket, slot));
+      long rank = cache.holds(reference) ? Long.MAX_VALUE - (reference >>> 2) : reference >>> 2;
+      victim = rank < least ? slot : victim;
+      least = Math.min(least, rank);
+    }
+    return victim;
+  }
+
+  private long addPage(int index) {
+    synchronized (cache) {
+      Page page = pages.get(index) == 0 ? cache.giveUpPage() : null;
+      if (page != null) {
+        Memory.fill(page.address(), Page.BYTES, (byte) 0);
+        pages.set(index, page.address());
+      }
+      return pages.get(index);
+    }
+  }
+
+  private int pageOf(long hash) {
+    return (int) (((hash >>> Integer.SIZE) * pages.length()) >>> Integer.SIZE);
+  }
+
+  private static int bucketOffset(long hash) {
+    return ((int) hash >>> Byte.SIZE) * BUCKET_BYTES & (Page.BYTES - 1);
+  }
+
+  /** The first slot with the tag of a hash; at least {@link #SLOTS} if there is none. */
+  private static int slotOf(long bucket, long hash) {
+    long differences = Memory.getLong(bucket) ^ ((hash & 0xff) * ONES);
+    long zeroBytes = (differences - ONES) & ~differences & (ONES << 7);
+    return Long.numberOfTrailingZeros(zeroBytes) / Byte.SIZE;
+  }
+
+  private static long slotAddress(long bucket, int slot) {
+    return bucket + (slot + 1L) * Long.BYTES;
+  }
+}

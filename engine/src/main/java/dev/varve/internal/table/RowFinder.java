@@ -1,0 +1,167 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.block.Block;
+import dev.varve.internal.block.Codecs;
+import dev.varve.internal.entry.Entry;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.io.ReadGroup;
+import dev.varve.internal.memory.BlockCache;
+import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.Scratch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds one key in the runs of a keyspace. Reusable.
+ *
+ * <p>While the data fits in the cache, a miss caches its block. Otherwise most of a block would be
+ * cold neighbours, so it is searched in the read buffer and only the row is cached. A block still
+ * earns its place when gets go through it in order, or {@linkplain BlockCache#missedAgain miss it}
+ * at a rate that would soon cache most of its rows.
+ */
+public final class RowFinder {
+  /** A frame seldom grows more than this. One that does is decoded into the cache. */
+  private static final int USUAL_RATIO = 4;
+
+  private final TableContext context;
+  private final BlockCache cache;
+  private final @Nullable BatchPrefetch prefetch;
+  private final BlockWalker blocks;
+  private final RunCursor cursor;
+  private final CachedRow row;
+  private final Block uncached = new Block();
+
+  // The block that was last missed, and the next one if that was cached.
+  private long lastTable;
+  private long lastOffset;
+  private long nextOffset;
+
+  /** With {@code prefetch}, that is asked first for the blocks that the cache lacks. */
+  public RowFinder(TableContext context, @Nullable BatchPrefetch prefetch) {
+    this.context = context;
+    this.prefetch = prefetch;
+    cache = context.cache();
+    blocks = new BlockWalker(context, null, prefetch);
+    cursor = new RunCursor(blocks);
+    row = new CachedRow(cache);
+  }
+
+  /**
+   * Starts the search for a key. Returns its newest version in a set of runs, if that is cached and
+   * not above {@code ceiling}. Nothing in those runs then hides it.
+   */
+  public @Nullable Entry begin(long keyspace, Key key, long hash, long runs, long ceiling) {
+    return row.recall(keyspace, key, hash) && row.isNewestIn(runs) && row.sequence() <= ceiling
+        ? hit(runs)
+        : null;
+  }
+
+  /**
+   * The newest version of the key in one run: a {@link CachedRow} if that is no operand and not
+   * above {@code ceiling}, or else a {@link RunCursor} that has no key.
+   *
+   * @param runs the set of runs in which nothing lies over it, or {@link CachedRow#NO_RUNS}
+   */
+  public @Nullable Entry find(TableRun run, Key key, long hash, long runs, long ceiling) {
+    blocks.open(run);
+    if (!blocks.findTable(key)) {
+      return null;
+    }
+    if (row.isFrom(blocks.table()) && row.sequence() <= ceiling) {
+      return hit(runs);
+    }
+    if (!blocks.findBlock(key, hash)) {
+      return null;
+    }
+    Entry newest = cache.isCrowded() && blocks.isMissing(0) ? load(key, runs, ceiling) : cursor;
+    if (newest instanceof RunCursor) {
+      
+      newest = cursor.findInBlock(key) ? cursor : null;
+    }
+    if (newest == null) {
+      context.counters().filterFalsePositives.increment();
+    }
+    return newest;
+  }
+
+  private Entry hit(long runs) {
+    context.counters().cacheHits.increment();
+    row.use(runs);
+    return row;
+  }
+
+  /** Reads the current block. Returns the cursor if that is to search it in the cache. */
+  private @Nullable Entry load(Key key, long runs, long ceiling) {
+    Table table = blocks.table();
+    TableIndex index = table.index();
+    long offset = blocks.missingOffset;
+    int length = blocks.missingLength;
+    int at = prefetch == null ? ReadGroup.MISSING : prefetch.find(table.frames(), offset, length);
+    int rawBytes = Math.min(index.summary().maxBlockBytes(), USUAL_RATIO * length);
+    Scratch buffer = context.pool().takeScratch(FrameReader.bufferBytes(length + rawBytes));
+    try {
+      Scratch source = buffer;
+      if (prefetch != null && at != ReadGroup.MISSING) {
+        source = prefetch.page();
+      } else {
+        at = table.frames().read(offset, Math.min(length, Frame.MAX_BYTES), buffer);
+      }
+      index.checkData(source, at, offset, length);
+      if (!openUncached(table.frames(), source, at, offset, buffer)) {
+        blocks.link(0, index.admitChecked(source, at, offset, blocks.missingReference, uncached));
+        return cursor;
+      }
+      return keep(table, key, runs, ceiling, buffer);
+    } finally {
+      buffer.isInUse = false;
+      context.pool().releaseScratch(buffer);
+    }
+  }
+
+  /** Opens a checked frame in place, or at the end of the buffer. False if it does not fit. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean openUncached(FrameReader frames, Page source, int at, long offset, Page buffer) {
+    long frame = source.address() + at;
+    int rawLength = Frame.rawLength(frame);
+    long address = frame + Frame.HEADER_BYTES;
+    if (Frame.codec(frame) != Codecs.NONE || Frame.length(frame) != Frame.HEADER_BYTES + rawLength) {
+      int to = (buffer.bytes() - (Page.BYTES - Page.USABLE_BYTES) - rawLength) & -Long.BYTES;
+      if (to < (source == buffer ? at + Frame.length(frame) : 0)) {
+        return false;
+      }
+      frames.decode(source, at, offset, buffer, to);
+      address = buffer.address() + to;
+    } else if (at + Frame.length(frame) > source.bytes() - (Page.BYTES - Page.USABLE_BYTES)) {
+      return false;
+    }
+    frames.openChecked(uncached, address, rawLength, offset);
+    return true;
+  }
+
+  /** Caches the block that has been opened, or the key's row, or nothing if it has none. */
+  private @Nullable Entry keep(Table table, Key key, long runs, long ceiling, Scratch buffer) {
+    int found = uncached.search(key);
+    int rowBytes =
+        found < 0 ? uncached.length() / uncached.rows() : CachedRow.bytesFor(key, uncached, found);
+    boolean needsBlock =
+        found >= 0
+            && (rowBytes == 0 || uncached.sequence(found) + blocks.sequenceShift > ceiling);
+    long offset = blocks.missingOffset;
+    boolean isInOrder = table.id == lastTable && (offset == lastOffset || offset == nextOffset);
+    lastTable = table.id;
+    lastOffset = offset;
+    nextOffset = isInOrder ? offset + blocks.missingLength : offset;
+    long note = cache.missedAgain(blocks.missingReference, rowBytes, uncached.length());
+    if (needsBlock || isInOrder || note == BlockCache.NONE) {
+      BlockCache.Queue queue =
+          needsBlock ? cache.queueAfter(blocks.missingReference) : BlockCache.Queue.PROBATION;
+      blocks.link(0, cache.add(uncached.address(), uncached.length(), queue, buffer));
+      return cursor;
+    }
+    blocks.link(0, note);
+    if (found < 0) {
+      return null;
+    }
+    row.admit(table, key, uncached, found, runs, buffer);
+    return row;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.varve.internal.table;
+
+import org.jspecify.annotations.Nullable;
+
+import dev.varve.error.StoreException;
+import dev.varve.internal.block.Block;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.ReadGroup;
+import dev.varve.internal.memory.BlockCache;
+
+/**
+ * Caches the blocks that a seek will need from the device, so that it waits once and not for each
+ * run in turn. It reports no failure: the seek's own read says what is wrong. Reusable.
+ *
+ * <p>The last run has most of the rows, so its next block comes in the same read if the range
+ * reaches it. That costs a tenth more than one block, and a second read would cost as much again.
+ */
+public final class SeekPrefetch {
+  private final BatchPrefetch reads;
+  private final BlockWalker blocks;
+  
+
+  /** Where the block after the current one lies, in rows of the index: 0 if it is not wanted. */
+  private int reach;
+
+  /** The caller releases {@code reads} after each call. */
+  public SeekPrefetch(TableContext context, BatchPrefetch reads) {
+    this.reads = reads;
+    blocks = new BlockWalker(context, null, null);
+  }
+
+  /** For a seek to a key of a range, from which the cursor goes on in one direction. */
+  public void load(TableRun[] runs, KeyRange range, Key key, boolean forward) {
+    try {
+      int missing = 0;
+      for (int run = 0; run < runs.length; run++) {
+        missing += isMissing(runs, run, range, key, forward) ? 1 : 0;
+      }
+      // A virtual thread parks for a single read, and would hold its carrier for a round.
+      if (missing > 1 && !Thread.currentThread().isVirtual() && reads.beginRound()) {
+        loadTogether(runs, range, key, forward);
+      } else if (missing > 0 && isMissing(runs, runs.length - 1, range, key, forward)) {
+        blocks.loadAhead(reach);
+      }
+    } catch (StoreException leftToTheSeek) {
+      // It may not need that table at all.
+    }
+  }
+
+  /** The table of a run that a seek searches, or null if the key lies outside all of them. */
+  public @Nullable Table tableOf(TableRun run, KeyRange range, Key key) {
+    blocks.open(run);
+    return blocks.findTable(key) && blocks.table().mayHoldRows(range) ? blocks.table() : null;
+  }
+
+  /** Whether the seek would read a block of the table that was last found. */
+  public boolean misses(Key key) {
+    return blocks.findBlock(key) && blocks.isMissing(0);
+  }
+
+  private void loadTogether(TableRun[] runs, KeyRange range, Key key, boolean forward) {
+    ReadGroup group = reads.group();
+    for (int run = 0; run < runs.length; run++) {
+      if (isMissing(runs, run, range, key, forward)) {
+        long start = blocks.missingOffset;
+        long end = start + blocks.missingLength;
+        if (reach != 0 && blocks.isMissing(reach)) {
+          start = Math.min(start, blocks.missingOffset);
+          end = Math.max(end, blocks.missingOffset + blocks.missingLength);
+        }
+        var _ = blocks.table().frames().addTo(group, start, (int) Math.min(end - start, 1 << 30));
+      }
+    }
+    reads.awaitRound();
+    for (int run = 0; run < runs.length; run++) {
+      if (isMissing(runs, run, range, key, forward)) {
+        admit(group, 0);
+        if (reach != 0 && blocks.isMissing(reach)) {
+          admit(group, reach);
+        }
+      }
+    }
+  }
+
+  private void admit(ReadGroup group, int step) {
+    Table table = blocks.table();
+    long offset = blocks.missingOffset;
+    int length = blocks.missingLength;
+    int at = table.frames().findIn(group, offset, length);
+    if (at != ReadGroup.MISSING) {
+      long evicted = blocks.missingReference;
+      blocks.link(step, table.index().admitData(group.page(), at, offset, length, evicted, blocks.data));
+    }
+  }
+
+  private boolean isMissing(TableRun[] runs, int run, KeyRange range, Key key, boolean forward) {
+    if (tableOf(runs[run], range, key) == null || !misses(key)) {
+return false;
+}
+boolean goesOn = run == runs.length - 1 && !blocks.spans(forward ? range.limit() : range.start());
+    reach = !goesOn ? 0 : forward ? 1 : -1;
+return true;
+  }
+}
