@@ -83,7 +83,10 @@ public interface Stats {
    */
   long compactionDebtBytes();
 
-  /** The data blocks, rows and chunks of long or separated values that were found in the cache, among them the blocks that a long scan has read ahead. */
+  /**
+   * The data blocks, rows and chunks of long or separated values that were found in the cache,
+   * among them the blocks that a long scan has read ahead.
+   */
   long cacheHits();
 
   /** The data blocks and chunks of values that were read from files for gets and cursors. */

@@ -20,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class KeyspaceOptions {
   private static final String BUILT_IN_PREFIX = "varve.";
   private static final int MAX_PREFIX_BYTES = 1024;
+  private static final int MAX_COMPRESSION_LEVEL = 19;
   private static final int MIN_SEPARATED_BYTES = 32;
   private static final double DEFAULT_GARBAGE_THRESHOLD = 0.2;
   private static final KeyspaceOptions DEFAULTS = new KeyspaceOptions();
 
   // Set only on a copy, before it is returned.
   private List<Compression> compressionPerLevel = List.of(Compression.LZ4);
+  private OptionalInt compressionLevel = OptionalInt.empty();
   private Layout layout = Layout.adaptive();
   private @Nullable Tuning tuning;
   private @Nullable Merger merger;
@@ -63,6 +65,21 @@ public final class KeyspaceOptions {
     return with(copy -> copy.compressionPerLevel = codecs);
   }
 
+  /**
+   * How hard the codecs try on files written from now on. A higher level takes less space and slows
+   * flushes and compactions, but not reads. By default zstd has 3 and LZ4 has 1. LZ4 changes to its
+   * high compressor at 3, and gains nothing above 12.
+   *
+   * @throws IllegalArgumentException unless the level is from 1 to 19
+   */
+  public KeyspaceOptions withCompressionLevel(int level) {
+    if (level < 1 || level > MAX_COMPRESSION_LEVEL) {
+      throw new IllegalArgumentException(
+          "The compression level must be from 1 to " + MAX_COMPRESSION_LEVEL + ", not " + level);
+    }
+    return with(copy -> copy.compressionLevel = OptionalInt.of(level));
+  }
+
   /** The shape that compaction keeps the keyspace in. */
   public KeyspaceOptions withLayout(Layout layout) {
     return with(copy -> copy.layout = requireNonNull(layout, "layout"));
@@ -79,7 +96,7 @@ public final class KeyspaceOptions {
 
   /**
    * Keeps values of at least {@code minValueBytes} in blob files, which compaction does not
-   * rewrite. Each read of such a value is a read of its file, past the block cache.
+   * rewrite. Such a value is read apart from its key, and cached by itself.
    *
    * @param garbageThreshold the dead share of the blob files above which the emptiest of them are
    *     rewritten. They then take up to {@code 1 / (1 - threshold)} times their live size, and a
@@ -154,6 +171,11 @@ public final class KeyspaceOptions {
     return compressionPerLevel;
   }
 
+  /** What {@link #withCompressionLevel} has set; empty if each codec has its default. */
+  public OptionalInt compressionLevel() {
+    return compressionLevel;
+  }
+
   /** See {@link #withLayout}. */
   public Layout layout() {
     return layout;
@@ -187,6 +209,7 @@ public final class KeyspaceOptions {
   private KeyspaceOptions with(Consumer<KeyspaceOptions> change) {
     KeyspaceOptions copy = new KeyspaceOptions();
     copy.compressionPerLevel = compressionPerLevel;
+    copy.compressionLevel = compressionLevel;
     copy.layout = layout;
     copy.tuning = tuning;
     copy.merger = merger;

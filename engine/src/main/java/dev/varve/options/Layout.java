@@ -113,7 +113,7 @@ public final class Layout {
   }
 
   private final List<Level> levels;
-private final boolean adapts;
+  private final boolean adapts;
 
   private Layout(List<Level> levels, boolean adapts) {
     this.levels = levels;
@@ -167,8 +167,9 @@ private final boolean adapts;
   }
 
   /**
-   * Reads the text form, or the name of a preset: {@code adaptive}, {@code hybrid}, {@code leveled}, {@code
-   * universal} or {@code lazy-leveling}. Letter case and spaces around a level do not matter.
+   * Reads the text form, or the name of a preset: {@code adaptive}, {@code hybrid}, {@code
+   * leveled}, {@code universal} or {@code lazy-leveling}. Letter case and spaces around a level do
+   * not matter.
    *
    * @throws IllegalArgumentException with what is wrong
    * @throws NullPointerException if the text is null
@@ -176,7 +177,7 @@ private final boolean adapts;
   public static Layout parse(String text) {
     return switch (text.strip().toLowerCase(Locale.ROOT)) {
       case "adaptive" -> adaptive();
-case "hybrid" -> hybrid();
+      case "hybrid" -> hybrid();
       case "leveled" -> leveled();
       case "universal" -> universal();
       case "lazy-leveling" -> lazyLeveling();
@@ -197,7 +198,9 @@ case "hybrid" -> hybrid();
   /** Whether the other is a layout with the same text form. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Layout layout && levels.equals(layout.levels) && adapts == layout.adapts;
+    return other instanceof Layout layout
+        && levels.equals(layout.levels)
+        && adapts == layout.adapts;
   }
 
   /** A hash of the levels. */
@@ -209,7 +212,9 @@ case "hybrid" -> hybrid();
   /** The text form, which {@link #parse} reads back. */
   @Override
   public String toString() {
-    return adapts ? "adaptive" : levels.stream().map(Level::toString).collect(Collectors.joining(","));
+    return adapts
+        ? "adaptive"
+        : levels.stream().map(Level::toString).collect(Collectors.joining(","));
   }
 
   private static Layout parseLevels(String text) {

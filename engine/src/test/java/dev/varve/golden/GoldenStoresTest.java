@@ -179,6 +179,10 @@ class GoldenStoresTest {
     GoldenStores.write(folder.resolve("usual"));
     RareStates.write(folder.resolve("rare"), folder.resolve("scratch"));
 
+    CompressedStore.write(folder.resolve("compressed"));
+
+    assertThat(folder.resolve("compressed/rows.txt"))
+        .hasSameTextualContentAs(GOLDEN.resolve("v2-compressed/rows.txt"));
     assertThat(folder.resolve("usual/rows.txt"))
         .hasSameTextualContentAs(GOLDEN.resolve("v1/rows.txt"));
     assertThat(folder.resolve("rare/rows.txt"))

@@ -167,7 +167,7 @@ class InterleavingTest {
     closed.get();
   }
 
-  /** A long value is read from its file every time, after the index has been loaded here. */
+  /** A value too long for the cache is read every time, after the index has been loaded here. */
   private Path flushLongValue() {
     keyspace.put(KEY, longValue());
     store.flush();
@@ -176,7 +176,7 @@ class InterleavingTest {
   }
 
   private static byte[] longValue() {
-    return Text.bytes("long".repeat(50_000));
+    return Text.bytes("long".repeat(300_000));
   }
 
   private boolean writeDurably(String value) {

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Entry;
 import dev.varve.View;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.table.CachedRow;
 import dev.varve.testing.fs.Operation;
 import java.util.Iterator;
 import java.util.List;
@@ -30,6 +34,12 @@ final class Readers {
     subject.note(
         subject.engine().tables.counters().concurrentReads.sum() > 0, Event.CONCURRENT_READS);
     subject.note(subject.engine().tables.readGroups().isRefused(), Event.CONCURRENT_READS_REFUSED);
+    for (LiveKeyspace keyspace : subject.engine().views.current().tables().keyspaces()) {
+      Key key = Key.of(Text.bytes(keys.getFirst()));
+      CachedRow row = new CachedRow(subject.engine().tables.cache());
+      subject.note(row.recall(keyspace.history(), key, KeyHash.of(key)), Event.ROW_CACHED);
+      subject.note(keyspace.seekMergeBytes > 0, Event.MERGED_FOR_SEEKS);
+    }
     keys.forEach(key -> source.noteRead(Span.only(key), succeeded));
     return source.name() + " " + keys.stream().map(Text::show).toList();
   }

@@ -226,7 +226,7 @@ final class TreeInvariants {
   private Holdings read(TableInfo info) {
     TableSettings settings =
         new TableSettings(
-            Compression.NONE, 0, Tuning.defaults(), 0, ReadMode.BUFFERED, Origin.UNKNOWN);
+            Compression.NONE, 0, 0, Tuning.defaults(), 0, ReadMode.BUFFERED, Origin.UNKNOWN);
     // The store's own blob files are only asked for their sizes.
     List<BlobFile> blobFiles = engine.views.current().tables().table(info).blobs();
     Table table = new Table(context, info, settings, blobFiles);

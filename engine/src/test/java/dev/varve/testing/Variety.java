@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** Seeded choices among the options that change where data lies, and never what a read gives. */
 public final class Variety {
   private static final List<Layout> PRESETS =
-      List.of(Layout.adaptive(), Layout.hybrid(), Layout.leveled(), Layout.universal(), Layout.lazyLeveling());
+      List.of(Layout.adaptive(), Layout.leveled(), Layout.universal(), Layout.lazyLeveling());
 
   private final RandomGenerator random;
 

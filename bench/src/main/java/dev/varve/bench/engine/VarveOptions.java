@@ -77,7 +77,6 @@ public final class VarveOptions {
     KeyspaceOptions options =
         KeyspaceOptions.defaults()
             .withCompressionPerLevel(settings.compressionPerLevel())
-            
             .withPrefixFilter(settings.filterPrefixBytes());
     if (!settings.layout().equals(EngineSettings.DEFAULT_LAYOUT)) { // Older versions have another.
       options = options.withLayout(Layout.parse(settings.layout()));

@@ -94,7 +94,7 @@ public class CodecBenchmark extends Microbenchmark {
 
     @Setup
     public void compressAll(CodecBenchmark blocks, BenchmarkParams benchmark) {
-      compressor = new Compressor(compression);
+      compressor = new Compressor(compression, Compressor.DEFAULT_LEVEL);
       double share = 0;
       for (int block = 0; block < BLOCKS; block++) {
         Span raw = blocks.raw[block];
@@ -118,7 +118,7 @@ public class CodecBenchmark extends Microbenchmark {
     private boolean decompress(int block, Page to, int rawLength) {
       Span from = stored[block];
       return decompressor.decompress(
-          compressor.codec(), from.page(), from.offset(), from.length(), to, 0, rawLength);
+          compressor.codec(), null, from.page(), from.offset(), from.length(), to, 0, rawLength);
     }
   }
 }

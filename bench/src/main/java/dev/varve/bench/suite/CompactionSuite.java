@@ -56,7 +56,8 @@ final class CompactionSuite implements Experiment {
   public List<Trial> trials(RunOptions options) {
     Steps steps = new Steps(options);
     Configuration base = options.base();
-    boolean usual = Layout.parse(options.settings().layout()).levels().equals(Layout.hybrid().levels());
+    boolean usual =
+        Layout.parse(options.settings().layout()).levels().equals(Layout.hybrid().levels());
     Step overwrite = steps.shaping("overwrite", OVERWRITES_PER_ROW, /* flushes= */ true);
     double pacedSeconds = PACED_DURATIONS * options.durationSeconds() / options.pairs();
     return List.of(

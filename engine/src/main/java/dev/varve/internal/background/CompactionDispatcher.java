@@ -1,7 +1,5 @@
 package dev.varve.internal.background;
 
-import dev.varve.internal.state.SeekCosts;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -20,6 +18,7 @@ import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.RetainedTables;
+import dev.varve.internal.state.SeekCosts;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.version.Edit;
 import dev.varve.internal.write.FullDisk;
@@ -89,7 +88,9 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
       Installer installer,
       FullDisk fullDisk,
       StoreTime time,
-      StoreScheduler scheduler, SeekCosts seekCosts, BacklogMeter meter) {
+      StoreScheduler scheduler,
+      SeekCosts seekCosts,
+      BacklogMeter meter) {
     this.jobs = jobs;
     this.health = health;
     this.installer = installer;
@@ -102,7 +103,9 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
             jobs.snapshots(),
             time,
             scheduler,
-            health.compactions(), seekCosts, meter.plannerInputs,
+            health.compactions(),
+            seekCosts,
+            meter.plannerInputs,
             this::plansUnderWay);
   }
 

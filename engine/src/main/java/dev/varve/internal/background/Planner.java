@@ -1,9 +1,5 @@
 package dev.varve.internal.background;
 
-import dev.varve.internal.state.SeekCosts;
-import dev.varve.internal.policy.SeekPolicy;
-import dev.varve.internal.version.Run;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
@@ -14,15 +10,18 @@ import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.policy.Plan;
 import dev.varve.internal.policy.RangeSweep;
 import dev.varve.internal.policy.Scope;
+import dev.varve.internal.policy.SeekPolicy;
 import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.state.Horizon;
 import dev.varve.internal.state.JobStatus;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.SeekCosts;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.Damage;
+import dev.varve.internal.version.Run;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
@@ -47,7 +46,7 @@ final class Planner {
   private final StoreTime time;
   private final StoreScheduler scheduler;
   private final JobStatus status;
-private final SeekCosts seekCosts;
+  private final SeekCosts seekCosts;
   private final PlannerInputCache plannerInputs;
   private final Function<LiveKeyspace, List<Plan>> underWay;
   private Agendas agendas = new Agendas();
@@ -58,14 +57,16 @@ private final SeekCosts seekCosts;
       Snapshots snapshots,
       StoreTime time,
       StoreScheduler scheduler,
-      JobStatus status, SeekCosts seekCosts, PlannerInputCache plannerInputs,
+      JobStatus status,
+      SeekCosts seekCosts,
+      PlannerInputCache plannerInputs,
       Function<LiveKeyspace, List<Plan>> underWay) {
     this.views = views;
     this.snapshots = snapshots;
     this.time = time;
     this.scheduler = scheduler;
     this.status = status;
-this.seekCosts = seekCosts;
+    this.seekCosts = seekCosts;
     this.plannerInputs = plannerInputs;
     this.underWay = underWay;
   }
@@ -74,7 +75,9 @@ this.seekCosts = seekCosts;
   @SuppressWarnings("ReferenceEquality")
   boolean hasNothingDue() {
     NothingDue known = nothingDue;
-    if (known == null || seekCosts.hasSuspects() || known.tables() != views.current().tables()
+    if (known == null
+        || seekCosts.hasSuspects()
+        || known.tables() != views.current().tables()
         || known.damage() != plannerInputs.damage()) {
       return false;
     }
@@ -105,7 +108,8 @@ this.seekCosts = seekCosts;
 
   /**
    * The first of all other compactions that can start. Damage and drops come first, since they cost
-   * little; then levels and blob files that are over their limits; then garbage in tables; and last what seeks have paid for.
+   * little; then levels and blob files that are over their limits; then garbage in tables; and last
+   * what seeks have paid for.
    */
   Optional<Choice> deep(LiveVersion tables, Predicate<Choice> canStart) {
     // Calls take turns, so an earlier choice is a running job by now, or never will be.
@@ -118,7 +122,7 @@ this.seekCosts = seekCosts;
         search(tables, horizon, /* isUrgent= */ true, canStart)
             .or(() -> first(all.lower, canStart))
             .or(() -> search(tables, horizon, /* isUrgent= */ false, canStart))
-.or(() -> forSeeks(tables, canStart));
+            .or(() -> forSeeks(tables, canStart));
     if (choice.isEmpty() && all.hasNothingDue()) {
       status.forget(keyspace -> keyspace != JobStatus.WHOLE_STORE);
       boolean isNews = !hasNothingDue();

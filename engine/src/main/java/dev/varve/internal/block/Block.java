@@ -44,28 +44,28 @@ public final class Block {
   private int length;
   private int rows;
   private int prefixLength;
-  private int headWidth;
+  int headWidth;
   private int tagWidth;
   private int sequenceWidth;
   private int expiryWidth;
-  private int valueStartWidth;
-  private int tailStartWidth;
+  int valueStartWidth;
+  int tailStartWidth;
   private int baseTag;
   private long baseSequence;
   private long baseExpiry;
-  private int valueStride;
-  private int tailStride;
+  int valueStride;
+  int tailStride;
   private int tailBytes;
 
   // Where each column starts, counted from the header.
-  private int heads;
-  private int tags;
+  int heads;
+  int tags;
   private int sequences;
   private int expiries;
-  private int valueStarts;
-  private int tailStarts;
-  private int tails;
-  private int values;
+  int valueStarts;
+  int tailStarts;
+  int tails;
+  int values;
 
   /** Reads the header, and nothing else. */
   public void open(long blockAddress) {
@@ -101,17 +101,8 @@ public final class Block {
 
   /** Whether the open block takes exactly {@code bytes}, and every row lies inside it. */
   public boolean isWellFormed(int bytes) {
-    boolean headerFits =
-        length == bytes
-            && rows > 0
-            && rows <= MAX_ROWS
-            && Math.max(headWidth, Math.max(sequenceWidth, expiryWidth)) <= Long.BYTES
-            && tagWidth <= 1
-            && Math.max(valueStartWidth, tailStartWidth) < Integer.BYTES
-            && tailBytes >= 0
-            && tailBytes <= length - tails;
     int longestTail = Limits.MAX_KEY_BYTES - prefixLength - headWidth;
-    return headerFits
+    return hasSoundHeader(bytes)
         && startsFit(tailStarts, tailStartWidth, tailStride, tailBytes, longestTail)
         && startsFit(
             valueStarts,
@@ -119,6 +110,18 @@ public final class Block {
             valueStride,
             length - values,
             Limits.MAX_INLINE_VALUE_BYTES);
+  }
+
+  /** Whether its columns take exactly {@code bytes}. */
+  boolean hasSoundHeader(int bytes) {
+    return length == bytes
+        && rows > 0
+        && rows <= MAX_ROWS
+        && Math.max(headWidth, Math.max(sequenceWidth, expiryWidth)) <= Long.BYTES
+        && tagWidth <= 1
+        && Math.max(valueStartWidth, tailStartWidth) < Integer.BYTES
+        && tailBytes >= 0
+        && tailBytes <= length - tails;
   }
 
   public long address() {
@@ -199,7 +202,7 @@ public final class Block {
     return key.compareTo(from, key.length(), address + tails + start, tailStart(row + 1) - start);
   }
 
-  private int tailStart(int row) {
+  int tailStart(int row) {
     return Math.min(tailBytes, start(tailStarts, tailStartWidth, tailStride, row));
   }
 

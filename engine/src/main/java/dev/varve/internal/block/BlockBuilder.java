@@ -20,6 +20,9 @@ public final class BlockBuilder {
   private static final int MAX_U16 = 0xffff;
   private static final int TYPICAL_ROW_OVERHEAD_BYTES = 4;
 
+  /** Unpacking slows each miss, so it must save this part of a block. */
+  private static final int PACKING_DIVISOR = 64;
+
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -39,7 +42,11 @@ public final class BlockBuilder {
   /** How many leading bytes it takes to tell all different keys apart. */
   private int distinguishingLength;
 
+  /** What the keys share with the ones before them. */
+  private int sharedBytes;
+
   private int finishedLength;
+  private boolean isWorthPacking;
 
   public BlockBuilder(Page page) {
     this.page = page;
@@ -67,9 +74,11 @@ public final class BlockBuilder {
     if (rows == 0) {
       prefixLength = Math.min(key.length(), MAX_U16);
       distinguishingLength = 0;
+      sharedBytes = 0;
     } else {
       int shared = key.sharedPrefix(lastKey);
       prefixLength = Math.min(prefixLength, shared);
+      sharedBytes += shared;
       if (shared < key.length()) {
         distinguishingLength = Math.max(distinguishingLength, shared + 1);
       }
@@ -113,6 +122,11 @@ public final class BlockBuilder {
             + (rows + 1) * (valueStartWidth + tailStartWidth)
             + tailBytes;
     finishedLength = frontBytes + valueBytes;
+    // A codec wins back about half of what keys share, and the lengths take a byte or two a row.
+    int savedBytes =
+        (sharedBytes - (rows - 1) * prefixLength) / 2
+            + rows * (valueStartWidth + tailStartWidth - 1);
+    isWorthPacking = savedBytes > finishedLength / PACKING_DIVISOR;
 
     long values = page.address() + FREE_BYTES;
     long firstValueWord = Memory.getLong(values); // Columns are written in words, which overrun.
@@ -149,6 +163,11 @@ public final class BlockBuilder {
   /** The length of the block that was finished last. */
   public int finishedLength() {
     return finishedLength;
+  }
+
+  /** Whether that block would take clearly less space as {@link PackedRows}. */
+  public boolean isWorthPacking() {
+    return isWorthPacking;
   }
 
   /** Writes the bytes in {@code [from, to)} of every key, in words, and returns their end. */

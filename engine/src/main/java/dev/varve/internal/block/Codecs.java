@@ -12,6 +12,15 @@ public final class Codecs {
   public static final int LZ4 = 1;
   public static final int ZSTD = 2;
 
+  /** The bits of a frame's encoding that hold its codec. The two flags follow. */
+  public static final int MASK = 0x3f;
+
+  /** The zstd frame needs its file's dictionary. */
+  public static final int WITH_DICTIONARY = 0x40;
+
+  /** What was compressed is a block as {@link PackedRows}. */
+  public static final int PACKED = 0x80;
+
   private Codecs() {}
 
   /** The name of a codec's number, for a person. */

@@ -6,6 +6,7 @@ import dev.varve.internal.memory.Page;
 import dev.varve.internal.scheduler.Probes;
 import dev.varve.io.Memory;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import net.jpountz.lz4.LZ4Exception;
 import org.jspecify.annotations.Nullable;
@@ -13,80 +14,170 @@ import org.jspecify.annotations.Nullable;
 /** Decompresses blocks of any codec. Thread-safe. */
 public final class Decompressor implements AutoCloseable {
   private static final int MAX_IDLE_CONTEXTS =
-      Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
+      Math.max(32, 2 * Runtime.getRuntime().availableProcessors());
 
   /** So many references fill a pair of cache lines. */
   private static final int SPACING = 32;
 
-  /** Making a zstd context costs more than decompressing a block. A thread starts at its own. */
-  private final AtomicReferenceArray<@Nullable ZstdDecompressCtx> idle =
+  private static final int MALFORMED = -1;
+
+  /** Stands for the dictionary of a context whose loading has failed. */
+  private static final byte[] UNKNOWN = {};
+
+  /** What zstd and packed rows need. Making it costs more than decompressing a block. */
+  private static final class Context {
+    final PackedRows rows = new PackedRows();
+    ByteBuffer packed = ByteBuffer.allocate(0);
+    @Nullable ZstdDecompressCtx zstd;
+
+    /**
+     * What {@link #zstd} has loaded. A {@code ZstdDictDecompress} could serve all contexts, but
+     * zstd-jni 1.6 may bind these to RocksDB's zstd and that to its own, which crashes the JVM.
+     */
+    byte @Nullable [] dictionary;
+
+    void close() {
+      if (zstd != null) {
+        zstd.close();
+      }
+    }
+  }
+
+  public final Dictionaries dictionaries = new Dictionaries();
+
+  private final AtomicLong created = new AtomicLong();
+
+  /** A thread starts at its own, and a dictionary too. */
+  private final AtomicReferenceArray<@Nullable Context> idle =
       new AtomicReferenceArray<>(MAX_IDLE_CONTEXTS * SPACING);
 
-  /** Returns whether the input was valid and gave exactly {@code rawLength} bytes. */
+  /**
+   * Returns whether the input was valid and gave exactly {@code rawLength} bytes.
+   *
+   * @param encoding a codec, and maybe {@link Codecs#PACKED}
+   */
   public boolean decompress(
-      int codec, Page from, int offset, int length, Page to, int toOffset, int rawLength) {
-    return switch (codec) {
-      case Codecs.NONE -> copy(from.address() + offset, length, to.address() + toOffset, rawLength);
-      case Codecs.LZ4 -> lz4(from.buffer(), offset, length, to.buffer(), toOffset, rawLength);
-      case Codecs.ZSTD -> zstd(from.buffer(), offset, length, to.buffer(), toOffset, rawLength);
-      default -> false;
-    };
+      int encoding,
+      byte @Nullable [] dictionary,
+      Page from,
+      int offset,
+      int length,
+      Page to,
+      int toOffset,
+      int rawLength) {
+    if (encoding == Codecs.NONE) {
+      Memory.copy(from.address() + offset, to.address() + toOffset, Math.min(length, rawLength));
+      return length == rawLength;
+    } else if (encoding == Codecs.LZ4) {
+      return lz4(from.buffer(), offset, length, to.buffer(), toOffset, rawLength) == rawLength;
+    }
+    int start =
+        dictionary == null
+            ? Probes.place(0, MAX_IDLE_CONTEXTS)
+            : System.identityHashCode(dictionary) % MAX_IDLE_CONTEXTS;
+    Context context = takeContext(start, dictionary);
+    try {
+      boolean isPacked = (encoding & Codecs.PACKED) != 0;
+      if (isPacked && context.rows.buffer(rawLength).length != context.packed.capacity()) {
+        context.packed = ByteBuffer.wrap(context.rows.buffer(rawLength));
+      }
+      ByteBuffer target = isPacked ? context.packed : to.buffer();
+      int at = isPacked ? 0 : toOffset;
+      int count =
+          switch (encoding & ~Codecs.PACKED) {
+            case Codecs.NONE -> copy(from.buffer(), offset, length, target, rawLength);
+            case Codecs.LZ4 -> lz4(from.buffer(), offset, length, target, at, rawLength);
+            case Codecs.ZSTD ->
+                zstd(context, dictionary, from.buffer(), offset, length, target, at, rawLength);
+            default -> MALFORMED;
+          };
+      return isPacked
+          ? context.rows.unpack(count, to.address() + toOffset, rawLength)
+          : count == rawLength;
+    } finally {
+      releaseContext(start, context);
+    }
   }
 
   @Override
   public void close() {
     for (int place = 0; place < idle.length(); place += SPACING) {
-      ZstdDecompressCtx context = idle.getAndSet(place, null);
+      Context context = idle.getAndSet(place, null);
       if (context != null) {
         context.close();
       }
     }
   }
 
-  private static boolean copy(long from, int length, long to, int rawLength) {
-    Memory.copy(from, to, Math.min(length, rawLength));
-    return length == rawLength;
+  private static int copy(ByteBuffer from, int offset, int length, ByteBuffer to, int room) {
+    to.put(0, from, offset, Math.min(length, room));
+    return length <= room ? length : MALFORMED;
   }
 
-  private static boolean lz4(
-      ByteBuffer from, int offset, int length, ByteBuffer to, int toOffset, int rawLength) {
+  private static int lz4(
+      ByteBuffer from, int offset, int length, ByteBuffer to, int toOffset, int room) {
     try {
-      return Codecs.lz4()
-              .safeDecompressor()
-              .decompress(from, offset, length, to, toOffset, rawLength)
-          == rawLength;
+      return Codecs.lz4().safeDecompressor().decompress(from, offset, length, to, toOffset, room);
     } catch (LZ4Exception | IndexOutOfBoundsException malformed) {
-      return false;
+      return MALFORMED;
     }
   }
 
-  private boolean zstd(
-      ByteBuffer from, int offset, int length, ByteBuffer to, int toOffset, int rawLength) {
-    ZstdDecompressCtx context = takeContext();
+  @SuppressWarnings("ReferenceEquality")
+  private static int zstd(
+      Context context,
+      byte @Nullable [] dictionary,
+      ByteBuffer from,
+      int offset,
+      int length,
+      ByteBuffer to,
+      int toOffset,
+      int room) {
+    if (context.zstd == null) {
+      context.zstd = new ZstdDecompressCtx();
+    }
+    ZstdDecompressCtx zstd = context.zstd;
     try {
-      return context.decompressDirectByteBuffer(to, toOffset, rawLength, from, offset, length)
-          == rawLength;
+      if (context.dictionary != dictionary) { // Loading one takes as long as a block.
+        context.dictionary = UNKNOWN;
+        zstd.reset();
+        if (dictionary != null) {
+          zstd.setMagicless(true).loadDict(dictionary);
+        }
+        context.dictionary = dictionary;
+      }
+      return to.isDirect()
+          ? zstd.decompressDirectByteBuffer(to, toOffset, room, from, offset, length)
+          : zstd.decompressDirectByteBufferToByteArray(
+              context.rows.buffer(room), toOffset, room, from, offset, length);
     } catch (ZstdException malformed) {
-      return false;
-    } finally {
-      releaseContext(context);
+      return MALFORMED;
     }
   }
 
-  private ZstdDecompressCtx takeContext() {
+  /** Prefers one that has the dictionary, and unloads another only once there are enough. */
+  @SuppressWarnings("ReferenceEquality")
+  private Context takeContext(int start, byte @Nullable [] dictionary) {
     for (int step = 0; step < MAX_IDLE_CONTEXTS; step++) {
-      int place = place(step);
-      ZstdDecompressCtx context = idle.get(place);
-      if (context != null && idle.compareAndSet(place, context, null)) {
+      int place = place(start + step);
+      Context context = idle.get(place);
+      if (context != null
+          && context.dictionary == dictionary
+          && idle.compareAndSet(place, context, null)) {
         return context;
       }
     }
-    return new ZstdDecompressCtx();
+    Context other = created.get() < MAX_IDLE_CONTEXTS ? null : idle.getAndSet(place(start), null);
+    if (other != null) {
+      return other;
+    }
+    created.incrementAndGet();
+    return new Context();
   }
 
-  private void releaseContext(ZstdDecompressCtx context) {
+  private void releaseContext(int start, Context context) {
     for (int step = 0; step < MAX_IDLE_CONTEXTS; step++) {
-      int place = place(step);
+      int place = place(start + step);
       if (idle.get(place) == null && idle.compareAndSet(place, null, context)) {
         return;
       }
@@ -94,7 +185,7 @@ public final class Decompressor implements AutoCloseable {
     context.close();
   }
 
-  private static int place(int step) {
-    return (Probes.place(0, MAX_IDLE_CONTEXTS) + step) % MAX_IDLE_CONTEXTS * SPACING;
+  private static int place(int index) {
+    return index % MAX_IDLE_CONTEXTS * SPACING;
   }
 }

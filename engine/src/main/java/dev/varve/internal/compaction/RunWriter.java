@@ -53,7 +53,7 @@ public final class RunWriter implements AutoCloseable {
     this.directory = directory;
     this.cutter = new TableCutter(cuts, settings.tuning().tableBytes());
     this.settings = settings;
-    this.buffers = new TableBuffers(pool, settings.compression());
+    this.buffers = new TableBuffers(pool, settings);
   }
 
   /**

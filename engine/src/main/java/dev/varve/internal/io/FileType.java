@@ -20,8 +20,8 @@ import java.util.OptionalLong;
 public enum FileType {
   LOG("VarveLog", 1),
   MANIFEST("VarveMan", 2),
-  TABLE("VarveTab", 1),
-  BLOB("VarveBlb", 1);
+  TABLE("VarveTab", 2),
+  BLOB("VarveBlb", 2);
 
   public static final int HEADER_BYTES = 24;
 

@@ -14,12 +14,13 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps uncompressed blocks in pages, which are filled in order and evicted whole. To the cache, a single row or the chunk of a value is a block too, so memory goes to whichever gets hits.
+ * Keeps uncompressed blocks in pages, which are filled in order and evicted whole. To the cache, a
+ * single row or the chunk of a value is a block too, so memory goes to whichever gets hits.
  *
- * <p>Adding a block yields a <em>reference</em>, which the {@link ReferenceTable} keeps, or the table by
- * block number. A reference names a page, an offset and the page's <em>ticket</em>, which changes
- * on eviction. Readers take no lock and write nothing: they read the block, then ask {@link #holds}
- * and start again if it has gone. Pages stay mapped, so reading an evicted one is harmless.
+ * <p>Adding a block yields a <em>reference</em>, which the {@link ReferenceTable} keeps, or the
+ * table by block number. A reference names a page, an offset and the page's <em>ticket</em>, which
+ * changes on eviction. Readers take no lock and write nothing: they read the block, then ask {@link
+ * #holds} and start again if it has gone. Pages stay mapped, so reading an evicted one is harmless.
  *
  * <p>Writers take no lock either, except to open a page. They get room with a compare-and-set, and
  * hold a {@link Pin} on the page that they write to.
@@ -165,8 +166,8 @@ public final class BlockCache {
 
   /**
    * Counts a miss of a block from which one row is wanted. Returns a note to keep in place of its
-   * reference, or {@link #NONE} if the block is worth caching. It is if the misses come so fast that
-   * its rows would take twice as much room before the cache has turned over.
+   * reference, or {@link #NONE} if the block is worth caching. It is if the misses come so fast
+   * that its rows would take twice as much room before the cache has turned over.
    */
   public long missedAgain(long earlier, int rowBytes, int blockBytes) {
     long timeMask = (1L << (OFFSET_BITS + indexBits - MISS_COUNT_BITS)) - 1;
@@ -257,7 +258,9 @@ public final class BlockCache {
     }
   }
 
-  /** Says by how much the indexes and filters of the tables in use grew or shrank, and their data. */
+  /**
+   * Says by how much the indexes and filters of the tables in use grew or shrank, and their data.
+   */
   public synchronized void expect(long moreMetadataBytes, long moreDataBytes) {
     queues.expectMetadata(moreMetadataBytes);
     dataBytes += moreDataBytes;
@@ -267,7 +270,7 @@ public final class BlockCache {
   /** A page that the cache does without for good, or null if it cannot spare one just now. */
   synchronized @Nullable Page giveUpPage() {
     Page page = pool.takeSpare();
-    page = page == null && queues.pages() > 1 ? evict() : page;
+    page = page == null && queues.pages() > 2 ? evict() : page;
     if (page != null) {
       page.nextFree = givenUp;
       givenUp = page;

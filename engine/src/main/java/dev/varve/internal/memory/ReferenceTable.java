@@ -1,8 +1,7 @@
 package dev.varve.internal.memory;
 
-import java.lang.invoke.VarHandle;
-
 import dev.varve.io.Memory;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
@@ -18,7 +17,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
  */
 public final class ReferenceTable {
   /** A slot for each 290 bytes of the budget. Rows of 400 bytes then fill six slots in ten. */
-  private static final int BUDGET_DIVISOR = Integer.getInteger("DIV", 32);
+  private static final int BUDGET_DIVISOR = 32;
 
   private static final int BUCKET_BYTES = 64;
   private static final int SLOTS = 7;

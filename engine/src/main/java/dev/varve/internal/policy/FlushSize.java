@@ -19,9 +19,9 @@ public final class FlushSize {
   private double meanBytes;
 
   @GuardedBy("this")
-private long totalBytes;
+  private long totalBytes;
 
-private volatile long bytes;
+  private volatile long bytes;
 
   /** Starts from a write buffer that the keyspace has to itself and that compresses to half. */
   public FlushSize(long bufferBytes) {
@@ -42,7 +42,8 @@ private volatile long bytes;
   /** Counts a flush of some memtables. */
   public synchronized void observe(long flushBytes, int memtables) {
     totalBytes += flushBytes;
-    meanBytes += WEIGHT_OF_LATEST * (Math.max(leastBytes, (double) flushBytes / memtables) - meanBytes);
+    meanBytes +=
+        WEIGHT_OF_LATEST * (Math.max(leastBytes, (double) flushBytes / memtables) - meanBytes);
     if (Math.abs(meanBytes - bytes) > TOLERANCE * bytes) {
       bytes = Math.round(meanBytes);
     }

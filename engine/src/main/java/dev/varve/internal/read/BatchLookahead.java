@@ -1,7 +1,5 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.table.CachedRow;
-
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
@@ -14,6 +12,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.table.BatchPrefetch;
 import dev.varve.internal.table.BatchPrefetch.Guess;
+import dev.varve.internal.table.CachedRow;
 import dev.varve.internal.table.TableRun;
 import dev.varve.options.ReadMode;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ final class BatchLookahead implements AutoCloseable {
   private final Key key = new Key();
   private final MemtableCursor inMemory = new MemtableCursor();
   private final CachedRow cached;
-private byte[][] keys = NO_KEYS;
+  private byte[][] keys = NO_KEYS;
   private @Nullable ReadView view;
   private @Nullable LiveKeyspace keyspace;
   private int current;
@@ -45,7 +44,7 @@ private byte[][] keys = NO_KEYS;
   BatchLookahead(ReadContext context) {
     prefetch = new BatchPrefetch(context.tables(), this::onMiss);
     cached = new CachedRow(context.tables().cache());
-readsMappings = context.readMode() == ReadMode.MAPPED;
+    readsMappings = context.readMode() == ReadMode.MAPPED;
   }
 
   /** Starts a batch, which lasts until {@link #close}. */
@@ -113,7 +112,7 @@ readsMappings = context.readMode() == ReadMode.MAPPED;
   }
 
   private Guess guess(long hash, LiveKeyspace of, TableRun[] runs) {
-cached.recall(of.history(), key, hash);
+    cached.recall(of.history(), key, hash);
     Guess guess = Guess.LOOK_FURTHER;
     for (int i = 0; i < runs.length && guess == Guess.LOOK_FURTHER; i++) {
       guess = prefetch.want(runs[i], key, hash, cached);

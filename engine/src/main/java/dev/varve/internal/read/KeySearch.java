@@ -1,9 +1,5 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.table.RowFinder;
-import dev.varve.internal.table.CachedRow;
-import dev.varve.internal.state.LiveVersion;
-
 import dev.varve.internal.entry.Coverage;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.EntryCursor;
@@ -15,8 +11,10 @@ import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.memtable.MemtableCursor;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.table.RunCursor;
+import dev.varve.internal.table.CachedRow;
+import dev.varve.internal.table.RowFinder;
 import dev.varve.internal.table.TableRun;
 import org.jspecify.annotations.Nullable;
 
@@ -44,14 +42,11 @@ final class KeySearch {
   private final MemtableCursor inMemory = new MemtableCursor();
   private final RowFinder onDisk;
 
-  
-
   KeySearch(RowFinder onDisk) {
     this.onDisk = onDisk;
   }
 
   /** Returns the entry at which the search has ended, if it has at one. */
-  
   @Nullable Entry inStore(
       ReadView view, LiveKeyspace keyspace, Key key, long ceiling, Visitor visitor) {
     LiveVersion.Member member = view.tables().member(keyspace);
@@ -102,7 +97,13 @@ final class KeySearch {
     }
     PendingCursor own = workspace.cursor();
     Outcome outcome =
-        consult(own.find(key) ? own : null, workspace.coverage(), workspace.history(), key, ceiling, visitor);
+        consult(
+            own.find(key) ? own : null,
+            workspace.coverage(),
+            workspace.history(),
+            key,
+            ceiling,
+            visitor);
     return outcome == Outcome.FOUND
         ? own
         : outcome == Outcome.RANGE_DELETED ? HeapEntry.tombstone(0) : null;
@@ -111,7 +112,7 @@ final class KeySearch {
   /** Range deletes count even where the source lacks the key: a filter speaks only of rows. */
   private static Outcome consult(
       @Nullable Entry newest,
-@Nullable Coverage coverage,
+      @Nullable Coverage coverage,
       long history,
       Key key,
       long ceiling,

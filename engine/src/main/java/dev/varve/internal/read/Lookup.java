@@ -1,7 +1,5 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.table.RowFinder;
-
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
@@ -11,7 +9,7 @@ import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
-import dev.varve.internal.table.RunCursor;
+import dev.varve.internal.table.RowFinder;
 import org.jspecify.annotations.Nullable;
 
 /** The search for one key at a time, with all the objects it needs, for one call at a time. */
@@ -20,7 +18,7 @@ final class Lookup {
   final Key key = new Key();
   final Destination destination = new Destination();
   final BatchLookahead lookahead;
-final SeekPrelude seekPrelude;
+  final SeekPrelude seekPrelude;
 
   private final Views views;
   private final StoreTime time;
@@ -38,7 +36,7 @@ final SeekPrelude seekPrelude;
     time = context.time();
     lookahead = new BatchLookahead(context);
     seekPrelude = new SeekPrelude(context, lookahead);
-resolver = new Resolver(context, maxValueBytes);
+    resolver = new Resolver(context, maxValueBytes);
     search = new KeySearch(new RowFinder(context.tables(), lookahead.prefetch));
   }
 

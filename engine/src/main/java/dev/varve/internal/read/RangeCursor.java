@@ -1,13 +1,12 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.entry.KeyRange;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadPoint;
@@ -36,7 +35,7 @@ public final class RangeCursor implements AutoCloseable {
 
   private final Scan scan;
   private final Lookups lookups;
-private final Views views;
+  private final Views views;
   private final Lifecycle lifecycle;
   private final Key target = new Key();
   private final Destination destination = new Destination();
@@ -51,8 +50,8 @@ private final Views views;
   private Position position = Position.NEW;
 
   RangeCursor(Scan scan, Lookups lookups) {
-this.scan = scan;
-this.lookups = lookups;
+    this.scan = scan;
+    this.lookups = lookups;
     this.views = scan.context().views();
     this.lifecycle = scan.context().lifecycle();
   }
@@ -68,7 +67,8 @@ this.lookups = lookups;
               && current != null
               && current.belongTo(view)
               && current.isForward() == forward;
-      boolean onRow = goesOn ? advance(requireNonNull(current)) : stepBySeeking(slot, view, forward);
+      boolean onRow =
+          goesOn ? advance(requireNonNull(current)) : stepBySeeking(slot, view, forward);
       exit(slot);
       return onRow;
     } catch (Throwable e) {

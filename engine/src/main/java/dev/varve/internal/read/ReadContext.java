@@ -1,16 +1,15 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.state.SeekCosts;
-import org.jspecify.annotations.Nullable;
-
 import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.state.Lifecycle;
+import dev.varve.internal.state.SeekCosts;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.TableContext;
 import dev.varve.options.ReadMode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a read may touch.
@@ -26,4 +25,5 @@ public record ReadContext(
     Lifecycle lifecycle,
     Mutex writeLock,
     FoldCache folds,
-    ReadMode readMode, @Nullable SeekCosts seekCosts) {}
+    ReadMode readMode,
+    @Nullable SeekCosts seekCosts) {}

@@ -1,7 +1,5 @@
 package dev.varve.internal.read;
 
-import dev.varve.internal.table.RowFinder;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.Entry;
@@ -13,7 +11,7 @@ import dev.varve.internal.entry.Operands;
 import dev.varve.internal.state.Fold;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadView;
-import dev.varve.internal.table.RunCursor;
+import dev.varve.internal.table.RowFinder;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the versions of a key that a reader can see, newest first, into its row. Reusable. */

@@ -1,8 +1,5 @@
 package dev.varve.internal.store;
 
-import dev.varve.internal.state.SeekCosts;
-import dev.varve.options.ReadMode;
-
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.background.Housekeeper;
 import dev.varve.internal.background.Idleness;
@@ -30,6 +27,7 @@ import dev.varve.internal.state.Installer;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.SeekCosts;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
@@ -43,6 +41,7 @@ import dev.varve.internal.write.Pacer;
 import dev.varve.internal.write.Turns;
 import dev.varve.options.Compression;
 import dev.varve.options.Options;
+import dev.varve.options.ReadMode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
@@ -71,7 +70,7 @@ public final class Engine implements AutoCloseable {
   public final Turns turns;
 
   final Events events;
-final SeekCosts seekCosts;
+  final SeekCosts seekCosts;
   final MemtableShare.Account memory;
 
   private final @Nullable WriteSide writeSide;
@@ -117,10 +116,18 @@ final SeekCosts seekCosts;
     snapshots = new Snapshots(options, views, time, counters, events, scheduler);
     installer = teardown.add(new Installer(tables, options, views, health, time));
     seekCosts = new SeekCosts(scheduler, options.readMode() == ReadMode.DIRECT);
-jobs = new JobContext(tables, views, snapshots, lifecycle, events, clock, sizes);
+    jobs = new JobContext(tables, views, snapshots, lifecycle, events, clock, sizes);
     reads =
         new ReadContext(
-            tables, views, snapshots, time, lifecycle, writeLock, shared.folds, options.readMode(), options.isReadOnly() ? null : seekCosts);
+            tables,
+            views,
+            snapshots,
+            time,
+            lifecycle,
+            writeLock,
+            shared.folds,
+            options.readMode(),
+            options.isReadOnly() ? null : seekCosts);
     turns = new Turns(counters);
     lookups = new Lookups(reads);
     memory.watch(this::isStuck);

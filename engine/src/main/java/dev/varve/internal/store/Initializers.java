@@ -35,7 +35,8 @@ final class Initializers {
       io.SlabTable options.Budget options.Compression options.Durability options.KeyspaceOptions
       options.Layout options.Layout$Kind options.Options options.ReadMode options.Tuning
       spi.BuiltInMerger internal.scheduler.Carriers internal.table.Table internal.entry.Limits
-      internal.table.LiveFile internal.state.LiveVersion$Member
+      internal.table.LiveFile internal.block.PackedRows
+      internal.block.Dictionaries internal.state.LiveVersion$Member
       """;
 
   /** Those that make system calls. */

@@ -45,6 +45,7 @@ public final class SharedResources implements AutoCloseable {
     this.budget = budget;
     pool = new PagePool(environment.allocator(), budget.bytes());
     cache = new BlockCache(pool);
+
     descriptors = new DescriptorCache(environment.descriptorLimit());
     readGroups = new ReadGroups(environment.fileSystem(), pool, descriptors);
     parkedReads = new ParkedReads(environment.fileSystem());

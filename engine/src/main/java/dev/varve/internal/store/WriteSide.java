@@ -86,7 +86,8 @@ public record WriteSide(
                 engine.installer,
                 fullDisk,
                 engine.time,
-                engine.scheduler, engine.seekCosts,
+                engine.scheduler,
+                engine.seekCosts,
                 meter));
     int threads = options.budget().threads();
     for (int thread = 0; thread < threads; thread++) {

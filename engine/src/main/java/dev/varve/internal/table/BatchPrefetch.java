@@ -49,15 +49,19 @@ public final class BatchPrefetch {
     return group != null;
   }
 
-  /** Adds to the round the block in which a run may have a key, unless that block is cached, or the key's row. */ public Guess want(TableRun run, Key key, long hash, CachedRow row) {
+  /**
+   * Adds to the round the block in which a run may have a key, unless that block is cached, or the
+   * key's row.
+   */
+  public Guess want(TableRun run, Key key, long hash, CachedRow row) {
     int number = run.tableOf(key);
     if (number == run.size() || key.isBefore(run.table(number).info().range().start())) {
       return Guess.LOOK_FURTHER;
     }
     Table table = run.table(number);
-if (row.isFrom(table)) {
-return Guess.ENDS_HERE;
-}
+    if (row.isFrom(table)) {
+      return Guess.ENDS_HERE;
+    }
     int partition = table.index().partitionOf(key);
     return partition < table.index().partitions() && table.index().mayContain(partition, hash)
         ? want(table, partition, key)
@@ -84,10 +88,10 @@ return Guess.ENDS_HERE;
   }
 
   ReadGroup group() {
-return requireNonNull(group);
-}
+    return requireNonNull(group);
+  }
 
-Scratch page() {
+  Scratch page() {
     return requireNonNull(group).page();
   }
 

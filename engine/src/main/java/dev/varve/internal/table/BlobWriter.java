@@ -27,7 +27,7 @@ public final class BlobWriter implements AutoCloseable {
   public BlobWriter(TableContext context, TableSettings settings) {
     this.context = context;
     this.settings = settings;
-    this.buffers = new TableBuffers(context.pool(), settings.compression());
+    this.buffers = new TableBuffers(context.pool(), settings);
   }
 
   /** Appends a value that is not empty. The pointer lasts until the next call. */
@@ -36,6 +36,7 @@ public final class BlobWriter implements AutoCloseable {
       endFile();
     }
     Open file = open != null ? open : startFile();
+    file.frames().writeDictionaryIfDue();
     pointer.file = file.number();
     pointer.offset = file.frames().offset();
     file.chunks().append(entry);

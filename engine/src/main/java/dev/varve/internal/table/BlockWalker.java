@@ -120,7 +120,7 @@ final class BlockWalker {
       return false;
     }
     missingOffset = TableIndex.blockOffset(index, row);
-missingLength = TableIndex.blockLength(index, row);
+    missingLength = TableIndex.blockLength(index, row);
     return cache.holds(indexReference);
   }
 
@@ -269,7 +269,7 @@ missingLength = TableIndex.blockLength(index, row);
   }
 
   /** Whether it reads through the cache, and so can take blocks in any order. */
- boolean usesCache() {
+  boolean usesCache() {
     return readahead == null;
   }
 
@@ -369,8 +369,8 @@ missingLength = TableIndex.blockLength(index, row);
     indexRow = found >= 0 ? found : ~found;
     if (indexRow == index.rows()) {
       throw damaged("an index ends before its partition does");
-}
-}
+    }
+  }
 
   private void openIndex() {
     indexReference = table().index().openIndex(partition, index);

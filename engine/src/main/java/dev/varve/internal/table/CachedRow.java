@@ -1,12 +1,11 @@
 package dev.varve.internal.table;
 
-import dev.varve.internal.io.Checksums;
-
 import dev.varve.internal.block.Block;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.ValueSink;
+import dev.varve.internal.io.Checksums;
 import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.ReferenceTable;
 import dev.varve.internal.memory.Scratch;

@@ -9,7 +9,7 @@ import dev.varve.io.Memory;
  * The wrapping of every piece of a table.
  *
  * <pre>
- * | checksum: u32 | stored length: u24, codec: u8 | raw length: u24, type: u8 | stored bytes |
+ * | checksum: u32 | stored length: u24, encoding: u8 | raw length: u24, type: u8 | stored bytes |
  * </pre>
  *
  * <p>The checksum covers the rest of the frame, the table's salt and the frame's offset.
@@ -31,6 +31,9 @@ final class Frame {
   /** Zeros before a block that is aligned. */
   static final int PADDING = 6;
 
+  /** See {@link FileDictionary}. */
+  static final int DICTIONARY = 7;
+
   /** {@code offset: u64 | length: u32}: of a whole frame, or of the raw bytes of some chunks. */
   static final int POINTER_BYTES = 12;
 
@@ -46,13 +49,13 @@ final class Frame {
       Page page,
       int at,
       int type,
-      int codec,
+      int encoding,
       int storedLength,
       int rawLength,
       long salt,
       long offset) {
     long frame = page.address() + at;
-    Memory.putInt(frame + STORED, storedLength | codec << LENGTH_BITS);
+    Memory.putInt(frame + STORED, storedLength | encoding << LENGTH_BITS);
     Memory.putInt(frame + RAW, rawLength | type << LENGTH_BITS);
     Memory.putInt(frame, checksum(page, at, salt, offset));
   }
@@ -66,7 +69,7 @@ final class Frame {
     return HEADER_BYTES + (Memory.getInt(frame + STORED) & LENGTH_MASK);
   }
 
-  static int codec(long frame) {
+  static int encoding(long frame) {
     return Memory.getInt(frame + STORED) >>> LENGTH_BITS;
   }
 

@@ -38,6 +38,7 @@ final class FrameReader implements AutoCloseable {
   private final long fileBytes;
   private final int fileCodec;
   private final CachedFile file;
+  private final FileDictionary dictionary;
 
   FrameReader(TableContext context, TableInfo info, ReadMode mode) {
     this(
@@ -74,6 +75,7 @@ final class FrameReader implements AutoCloseable {
     this.salt = salt;
     this.fileBytes = fileBytes;
     this.fileCodec = fileCodec;
+    dictionary = new FileDictionary(context, this);
     file =
         new CachedFile(
             context.directory().fileSystem(),
@@ -146,15 +148,22 @@ final class FrameReader implements AutoCloseable {
   /** Puts the raw bytes of a checked frame at {@code toOffset}. */
   void decode(Page page, int at, long offset, Page to, int toOffset) {
     long frame = page.address() + at;
-    int codec = Frame.codec(frame);
-    int stored = Frame.length(frame) - Frame.HEADER_BYTES;
-    if ((codec != Codecs.NONE && codec != fileCodec && fileCodec != ANY_CODEC)
+    int encoding = Frame.encoding(frame);
+    int codec = encoding & Codecs.MASK;
+    int lead = (encoding & Codecs.WITH_DICTIONARY) == 0 ? 0 : FileDictionary.POINTER_BYTES;
+    int stored = Frame.length(frame) - Frame.HEADER_BYTES - lead;
+    boolean isKnown =
+        (codec == Codecs.NONE || codec == fileCodec || fileCodec == ANY_CODEC)
+            && (lead == 0 || (codec == Codecs.ZSTD && stored > 0));
+    byte[] shared = isKnown && lead > 0 ? dictionary.get(frame + Frame.HEADER_BYTES) : null;
+    if (!isKnown
         || !context
             .decompressor()
             .decompress(
-                codec,
+                encoding & ~Codecs.WITH_DICTIONARY,
+                shared,
                 page,
-                at + Frame.HEADER_BYTES,
+                at + Frame.HEADER_BYTES + lead,
                 stored,
                 to,
                 toOffset,
@@ -191,7 +200,7 @@ final class FrameReader implements AutoCloseable {
       for (int done = 0; done < length; done += Limits.CHUNK_BYTES) {
         int raw = Math.min(Limits.CHUNK_BYTES, length - done);
         int at = readChunk(offset, end, raw, page);
-decode(page, at, offset, page, halfBytes);
+        decode(page, at, offset, page, halfBytes);
         sink.write(done, page.address() + halfBytes, raw);
         offset += Frame.length(page.address() + at);
       }
@@ -276,6 +285,7 @@ decode(page, at, offset, page, halfBytes);
   @Override
   public void close() {
     file.close();
+    dictionary.close();
   }
 
   private boolean isInFile(long offset, int length) {

@@ -17,7 +17,7 @@ public final class FrameScan implements AutoCloseable {
   private static final int WINDOW_BYTES = Page.BYTES / 2;
 
   private static final List<String> TYPE_NAMES =
-      List.of("", "data", "index", "filter", "chunk", "footer", "padding");
+      List.of("", "data", "index", "filter", "chunk", "footer", "padding", "dictionary");
 
   private final SalvageFile source;
   private final PagePool pool;

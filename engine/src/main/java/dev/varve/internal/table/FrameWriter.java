@@ -1,7 +1,9 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.block.BlockBuilder;
 import dev.varve.internal.block.Codecs;
 import dev.varve.internal.block.Compressor;
+import dev.varve.internal.block.DictionaryTrainer;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.Transfers;
@@ -10,6 +12,7 @@ import dev.varve.io.Allocator;
 import dev.varve.io.Memory;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Appends frames to a new table or blob file, in large aligned writes. */
 final class FrameWriter implements AutoCloseable {
@@ -22,6 +25,17 @@ final class FrameWriter implements AutoCloseable {
   private final long salt;
   private final Page buffer;
   private final Compressor compressor;
+
+  /** Null once the file has its dictionary, or if it can have none. */
+  private @Nullable DictionaryTrainer trainer;
+
+  // Where the two copies of the dictionary lie; 0 until they do.
+  private long dictionaryOffset;
+  private long spareDictionaryOffset;
+
+  /** That of the frame that is being appended. */
+  private int encoding;
+
   private long written;
   private long writtenBack;
   private int buffered = FileType.HEADER_BYTES;
@@ -31,6 +45,7 @@ final class FrameWriter implements AutoCloseable {
     this.salt = salt;
     this.buffer = buffers.output();
     this.compressor = buffers.compressor();
+    trainer = compressor.newTrainer();
     type.writeHeader(buffer, salt);
   }
 
@@ -41,17 +56,28 @@ final class FrameWriter implements AutoCloseable {
 
   /** Appends a frame and returns its length. */
   int append(int type, Page source, int at, int length) throws IOException {
-    boolean compressible = type == Frame.DATA || type == Frame.INDEX || type == Frame.CHUNK;
-    return append(type, source, at, length, compressible);
+
+    return append(type, source, at, length, type == Frame.INDEX || type == Frame.CHUNK);
   }
 
   int append(int type, Page source, int at, int length, boolean compressible) throws IOException {
-    return append(type, source, at, length, compressible, /* aligned= */ false);
+    makeRoom(length);
+    return seal(type, length, store(type, source, at, length, compressible), /* aligned= */ false);
   }
 
-  /** Appends a data block, after any padding that lets it touch fewer pages of the file. */
-  int appendAligned(Page source, int at, int length) throws IOException {
-    return append(Frame.DATA, source, at, length, /* compressible= */ true, /* aligned= */ true);
+  /**
+   * Appends the block that a builder has finished, which it may overwrite. If it is to be aligned,
+   * padding comes first where that lets it touch fewer pages of the file.
+   */
+  int appendData(BlockBuilder block, Page source, int at, boolean aligned) throws IOException {
+    int rawLength = block.finishedLength();
+    int packed = block.isWorthPacking() ? compressor.pack(source.address() + at, rawLength) : -1;
+    int length = packed < 0 ? rawLength : packed;
+    writeDictionaryIfDue();
+    makeRoom(length + (aligned ? Allocator.ALIGNMENT : 0));
+    int stored = store(Frame.DATA, source, at, length, /* compressible= */ true);
+    encoding |= packed < 0 ? 0 : Codecs.PACKED;
+    return seal(Frame.DATA, rawLength, stored, aligned);
   }
 
   /** Writes what is left and syncs. */
@@ -68,25 +94,69 @@ final class FrameWriter implements AutoCloseable {
     Failures.closeQuietly(file);
   }
 
-  private int append(
-      int type, Page source, int at, int length, boolean compressible, boolean aligned)
-      throws IOException {
-    int room = Frame.HEADER_BYTES + Compressor.bound(length) + (aligned ? Allocator.ALIGNMENT : 0);
+  private void makeRoom(int length) throws IOException {
+    int room = Frame.HEADER_BYTES + FileDictionary.POINTER_BYTES + Compressor.bound(length);
     if (buffered + room > Page.BYTES) {
       write(buffered & -Allocator.ALIGNMENT);
     }
+  }
+
+  /**
+   * Puts the stored bytes of the next frame in place, sets its encoding, and returns their count.
+   */
+  private int store(int type, Page source, int at, int length, boolean compressible) {
     int body = buffered + Frame.HEADER_BYTES;
-    int stored = compressible ? compressor.compress(source, at, length, buffer, body) : -1;
-    int codec = stored < 0 ? Codecs.NONE : compressor.codec();
-    if (stored < 0) {
-      Memory.copy(source.address() + at, buffer.address() + body, length);
-      stored = length;
+    int stored = -1;
+    encoding = compressor.codec();
+    if (compressible && trainer != null && type != Frame.INDEX) {
+      trainer.see(source.address() + at, length);
     }
+    if (compressible && dictionaryOffset > 0 && type != Frame.INDEX) {
+      int lead = FileDictionary.POINTER_BYTES;
+      FileDictionary.putPointer(buffer.address() + body, dictionaryOffset, spareDictionaryOffset);
+      stored = compressor.compressWithDictionary(source, at, length, buffer, body + lead);
+      stored = stored < 0 || stored + lead >= length ? -1 : stored + lead;
+      encoding |= Codecs.WITH_DICTIONARY;
+    } else if (compressible) {
+      stored = compressor.compress(source, at, length, buffer, body);
+    }
+    if (stored >= 0) {
+      return stored;
+    }
+    Memory.copy(source.address() + at, buffer.address() + body, length);
+    encoding = Codecs.NONE;
+    return length;
+  }
+
+  /** Ends the frame that has been stored, and returns its length. */
+  private int seal(int type, int rawLength, int stored, boolean aligned) {
     if (aligned) {
       padBefore(Frame.HEADER_BYTES + stored);
     }
-    seal(type, codec, stored, length);
+    seal(type, encoding, stored, rawLength);
     return Frame.HEADER_BYTES + stored;
+  }
+
+  /** Only between values, since the chunks of one must follow each other. */
+  void writeDictionaryIfDue() throws IOException {
+    // Its pointer has 32 bits.
+    byte[] dictionary =
+        trainer == null || offset() > Integer.MAX_VALUE ? null : trainer.dictionaryIfDue();
+    if (dictionary != null) {
+      trainer = null;
+      compressor.load(dictionary);
+      dictionaryOffset = appendPlain(Frame.DICTIONARY, dictionary);
+      appendPlain(Frame.PADDING, new byte[Allocator.ALIGNMENT]);
+      spareDictionaryOffset = appendPlain(Frame.DICTIONARY, dictionary);
+    }
+  }
+
+  private long appendPlain(int type, byte[] bytes) throws IOException {
+    makeRoom(bytes.length);
+    long offset = offset();
+    Memory.copy(bytes, 0, buffer.address() + buffered + Frame.HEADER_BYTES, bytes.length);
+    seal(type, Codecs.NONE, bytes.length, bytes.length);
+    return offset;
   }
 
   /** Moves the frame that is being appended to the next page, if it then touches one fewer. */
@@ -101,8 +171,8 @@ final class FrameWriter implements AutoCloseable {
     }
   }
 
-  private void seal(int type, int codec, int storedLength, int rawLength) {
-    Frame.seal(buffer, buffered, type, codec, storedLength, rawLength, salt, offset());
+  private void seal(int type, int frameEncoding, int storedLength, int rawLength) {
+    Frame.seal(buffer, buffered, type, frameEncoding, storedLength, rawLength, salt, offset());
     buffered += Frame.HEADER_BYTES + storedLength;
   }
 

@@ -1,9 +1,8 @@
 package dev.varve.internal.table;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A table or blob file of an open store. Nothing is read from it until it is needed.
@@ -14,7 +13,9 @@ import java.nio.file.Path;
 public abstract sealed class LiveFile permits Table, BlobFile {
   private static final AtomicLong IDS = new AtomicLong();
 
-  /** Names its rows and values in the cache. It is above 0, and no other file in this JVM has it. */
+  /**
+   * Names its rows and values in the cache. It is above 0, and no other file in this JVM has it.
+   */
   final long id = IDS.incrementAndGet();
 
   final TableContext context;

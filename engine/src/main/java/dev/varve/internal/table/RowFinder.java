@@ -74,7 +74,7 @@ public final class RowFinder {
     }
     Entry newest = cache.isCrowded() && blocks.isMissing(0) ? load(key, runs, ceiling) : cursor;
     if (newest instanceof RunCursor) {
-      
+
       newest = cursor.findInBlock(key) ? cursor : null;
     }
     if (newest == null) {
@@ -123,7 +123,8 @@ public final class RowFinder {
     long frame = source.address() + at;
     int rawLength = Frame.rawLength(frame);
     long address = frame + Frame.HEADER_BYTES;
-    if (Frame.codec(frame) != Codecs.NONE || Frame.length(frame) != Frame.HEADER_BYTES + rawLength) {
+    if (Frame.encoding(frame) != Codecs.NONE
+        || Frame.length(frame) != Frame.HEADER_BYTES + rawLength) {
       int to = (buffer.bytes() - (Page.BYTES - Page.USABLE_BYTES) - rawLength) & -Long.BYTES;
       if (to < (source == buffer ? at + Frame.length(frame) : 0)) {
         return false;
@@ -143,8 +144,7 @@ public final class RowFinder {
     int rowBytes =
         found < 0 ? uncached.length() / uncached.rows() : CachedRow.bytesFor(key, uncached, found);
     boolean needsBlock =
-        found >= 0
-            && (rowBytes == 0 || uncached.sequence(found) + blocks.sequenceShift > ceiling);
+        found >= 0 && (rowBytes == 0 || uncached.sequence(found) + blocks.sequenceShift > ceiling);
     long offset = blocks.missingOffset;
     boolean isInOrder = table.id == lastTable && (offset == lastOffset || offset == nextOffset);
     lastTable = table.id;

@@ -11,7 +11,6 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.ValueSink;
-import dev.varve.internal.stats.Counters;
 import dev.varve.io.Memory;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ public final class RunCursor extends EntryCursor {
 
   private final BlockWalker blocks;
   private final Block data;
-  
+
   private final BlobPointer blob = new BlobPointer();
   private int row;
   private int tag;

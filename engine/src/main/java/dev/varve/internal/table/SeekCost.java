@@ -1,6 +1,8 @@
 package dev.varve.internal.table;
 
-/** What seeks have paid for one table's lying over others, in the bytes that a merge would write. */
+/**
+ * What seeks have paid for one table's lying over others, in the bytes that a merge would write.
+ */
 public final class SeekCost {
   private long bytes;
   private long alarmBytes;
@@ -22,7 +24,9 @@ public final class SeekCost {
     return rings;
   }
 
-  /** Sets the alarm a quarter higher, so a merge is at most that late and is seldom planned in vain. */
+  /**
+   * Sets the alarm a quarter higher, so a merge is at most that late and is seldom planned in vain.
+   */
   public synchronized void rearm() {
     alarmBytes = bytes + bytes / 4;
   }

@@ -1,13 +1,10 @@
 package dev.varve.internal.table;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.varve.error.StoreException;
-import dev.varve.internal.block.Block;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.ReadGroup;
-import dev.varve.internal.memory.BlockCache;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Caches the blocks that a seek will need from the device, so that it waits once and not for each
@@ -19,7 +16,6 @@ import dev.varve.internal.memory.BlockCache;
 public final class SeekPrefetch {
   private final BatchPrefetch reads;
   private final BlockWalker blocks;
-  
 
   /** Where the block after the current one lies, in rows of the index: 0 if it is not wanted. */
   private int reach;
@@ -90,16 +86,18 @@ public final class SeekPrefetch {
     int at = table.frames().findIn(group, offset, length);
     if (at != ReadGroup.MISSING) {
       long evicted = blocks.missingReference;
-      blocks.link(step, table.index().admitData(group.page(), at, offset, length, evicted, blocks.data));
+      blocks.link(
+          step, table.index().admitData(group.page(), at, offset, length, evicted, blocks.data));
     }
   }
 
   private boolean isMissing(TableRun[] runs, int run, KeyRange range, Key key, boolean forward) {
     if (tableOf(runs[run], range, key) == null || !misses(key)) {
-return false;
-}
-boolean goesOn = run == runs.length - 1 && !blocks.spans(forward ? range.limit() : range.start());
+      return false;
+    }
+    boolean goesOn =
+        run == runs.length - 1 && !blocks.spans(forward ? range.limit() : range.start());
     reach = !goesOn ? 0 : forward ? 1 : -1;
-return true;
+    return true;
   }
 }

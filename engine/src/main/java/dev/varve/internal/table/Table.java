@@ -18,7 +18,7 @@ public final class Table extends LiveFile implements TableList.Item {
 
   public final SeekCost seekCost;
 
-private final TableInfo info;
+  private final TableInfo info;
   private final TableSettings settings;
 
   /** In the order of the table's {@link BlobUses}. */
@@ -35,7 +35,7 @@ private final TableInfo info;
     this.info = info;
     this.settings = settings;
     this.blobs = blobs;
-seekCost = new SeekCost(info.fileBytes());
+    seekCost = new SeekCost(info.fileBytes());
   }
 
   @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.block.Compressor;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
-import dev.varve.options.Compression;
 import org.jspecify.annotations.Nullable;
 
 /** What a job needs to write tables, one after another: two pages and a compressor. */
@@ -15,9 +14,9 @@ public final class TableBuffers implements AutoCloseable {
   private @Nullable Page work;
   private @Nullable Page output;
 
-  public TableBuffers(PagePool pool, Compression compression) {
+  public TableBuffers(PagePool pool, TableSettings settings) {
     this.pool = pool;
-    compressor = new Compressor(compression);
+    compressor = new Compressor(settings.compression(), settings.compressionLevel());
     try {
       work = pool.take();
       output = pool.take();

@@ -1,16 +1,15 @@
 package dev.varve.internal.table;
 
-import dev.varve.internal.version.TableProperties;
-import dev.varve.internal.entry.Limits;
-
 import dev.varve.internal.block.Block;
 import dev.varve.internal.block.BloomFilter;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Scratch;
+import dev.varve.internal.version.TableProperties;
 import dev.varve.io.Memory;
 import dev.varve.options.Tuning;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -54,7 +53,8 @@ final class TableIndex {
             .mapToLong(
                 it -> 2L * it.indexLength() + it.filterLength() + (long) it.blocks() * Long.BYTES)
             .sum();
-    // Rows overstate blocks that share long prefixes, and the largest block a table with one long row.
+    // Rows overstate blocks that share long prefixes, and the largest block a table with one long
+    // row.
     TableProperties properties = summary.info().properties();
     long blocks = Stream.of(partitions).mapToLong(Summary.Partition::blocks).sum();
     dataBytes =

@@ -1,5 +1,6 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.block.Compressor;
 import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
@@ -9,6 +10,7 @@ import dev.varve.options.Tuning;
 /** How the tables of one keyspace are read, and how those of one level are written. */
 public record TableSettings(
     Compression compression,
+    int compressionLevel,
     double filterBitsPerKey,
     Tuning tuning,
     int filterPrefixBytes,
@@ -21,6 +23,7 @@ public record TableSettings(
     Tuning tuning = own.tuning().orElse(options.tuning());
     return new TableSettings(
         own.compression(),
+        own.compressionLevel().orElse(Compressor.DEFAULT_LEVEL),
         tuning.hasLastLevelFilters() ? tuning.filterBitsPerKey() : 0,
         tuning,
         own.prefixFilterBytes(),
@@ -31,6 +34,7 @@ public record TableSettings(
   public TableSettings forLevel(Compression itsCompression, double itsFilterBits, long tableBytes) {
     return new TableSettings(
         itsCompression,
+        compressionLevel,
         itsFilterBits,
         tuning.withTableBytes(tableBytes),
         filterPrefixBytes,

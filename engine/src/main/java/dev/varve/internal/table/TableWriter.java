@@ -203,10 +203,7 @@ public final class TableWriter implements AutoCloseable {
   private void finishBlock(Key following) throws IOException {
     rowsInBlock = 0;
     int at = block.finish();
-    int length =
-        settings.tuning().alignsBlocks()
-            ? frames.appendAligned(buffers.work(), at, block.finishedLength())
-            : frames.append(Frame.DATA, buffers.work(), at, block.finishedLength());
+    int length = frames.appendData(block, buffers.work(), at, settings.tuning().alignsBlocks());
     maxBlockBytes = Math.max(maxBlockBytes, block.finishedLength());
     partition.addBlock(block.lastKey(), following, frames.offset() - length, length, newestInBlock);
     newestInBlock = 0;
