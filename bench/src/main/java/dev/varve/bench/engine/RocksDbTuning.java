@@ -75,9 +75,7 @@ final class RocksDbTuning {
           "compression_per_level",
           settings.compressionPerLevel().stream().map(RocksDbTuning::nameOf).collect(joining(":")));
     }
-    if (settings.compression() == Compression.ZSTD) {
-      set("compression_opts.level", 1); // Its default level is slower than the one Varve uses.
-    }
+    
   }
 
   private static String nameOf(Compression compression) {

@@ -32,18 +32,22 @@ public final class RecordWriter implements AutoCloseable {
   private static final long MAX_GROWTH_BYTES = 4 << 20;
 
   /**
-   * Linux sizes a piece of the page cache by the write that creates it. Short records are cheapest
-   * in pieces of this size: smaller ones cost more to set up, and larger ones more to write into.
+   * Linux sizes a piece of the page cache by the write that creates it, and sets up a large one
+   * three times as fast as its pages one by one. So zeros go ahead of the records. A sync writes a
+   * piece whole, so they start at this size, and grow only while no sync comes.
    */
-  private static final int FOLIO_BYTES = 16 << 10;
+  private static final int MIN_FOLIO_BYTES = 16 << 10;
 
-  private static final int MAX_SHORT_RECORD_BYTES = 2 << 10;
+  private static final int MAX_FOLIO_BYTES = 128 << 10;
+
+  /** A piece is at most this part of what is unsynced, and a record that gains at most this of it. */
+  private static final int FOLIO_DIVISOR = 8;
 
   /** A log must still take a mark and its last record when the disk has filled after a batch. */
   private static final int SPARE_BYTES = 2 * RecordFormat.OVERHEAD_BYTES;
 
   /** Copying these allocates nothing, which filling a range would. */
-  private static final byte[] ZEROS = new byte[FOLIO_BYTES];
+  private static final byte[] ZEROS = new byte[MIN_FOLIO_BYTES];
 
   private final OpenFile file;
   private final Path path;
@@ -63,6 +67,7 @@ public final class RecordWriter implements AutoCloseable {
   private int buffered;
 
   private long allocatedBytes;
+private long zeroedBytes;
   private volatile long end = FileType.HEADER_BYTES;
   private volatile long synced;
 
@@ -126,10 +131,13 @@ public final class RecordWriter implements AutoCloseable {
    */
   public void preallocate(int records, long payloadBytes) throws IOException {
     long needed = end + (long) records * RecordFormat.OVERHEAD_BYTES + payloadBytes;
-    long lastFolio = (needed - 1) & -FOLIO_BYTES;
-    if (lastFolio >= end && needed - end <= MAX_SHORT_RECORD_BYTES) {
-      growTo(Math.max(lastFolio + FOLIO_BYTES, needed + SPARE_BYTES));
-      writeZeros(lastFolio);
+    long start = Math.max(zeroedBytes, (end + MIN_FOLIO_BYTES - 1) & -MIN_FOLIO_BYTES);
+    int folioBytes =
+        Math.clamp(Long.highestOneBit((end - synced) / FOLIO_DIVISOR), MIN_FOLIO_BYTES, MAX_FOLIO_BYTES);
+    if (needed > start && needed - end <= folioBytes / FOLIO_DIVISOR) {
+      long limit = (start + folioBytes) & -folioBytes;
+      growTo(Math.max(limit, needed + SPARE_BYTES));
+      writeZeros(start, (int) (limit - start));
     } else {
       growTo(needed + SPARE_BYTES);
     }
@@ -287,11 +295,14 @@ public final class RecordWriter implements AutoCloseable {
     }
   }
 
-  private void writeZeros(long folio) throws IOException {
+  private void writeZeros(long start, int bytes) throws IOException {
     Page page = takePage();
     try {
-      Memory.copy(ZEROS, 0, page.address(), FOLIO_BYTES);
-      Transfers.writeFully(file, folio, page.address(), FOLIO_BYTES);
+      for (int done = 0; done < bytes; done += ZEROS.length) {
+        Memory.copy(ZEROS, 0, page.address() + done, ZEROS.length);
+      }
+      Transfers.writeFully(file, start, page.address(), bytes);
+      zeroedBytes = start + bytes;
     } finally {
       releasePage();
     }

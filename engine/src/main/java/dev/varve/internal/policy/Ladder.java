@@ -68,7 +68,7 @@ public record Ladder(List<Rung> rungs) {
       }
       rungs = longer;
     }
-    return new Ladder(rungs);
+    return new Ladder(evened(rungs));
   }
 
   public Rung level0() {
@@ -93,6 +93,22 @@ public record Ladder(List<Rung> rungs) {
   Rung leveledBeneath(int level) {
     Rung next = beneath(level);
     return next.isTiered() ? leveledBeneath(next.level()) : next;
+  }
+
+  /**
+   * Sizes come from below, so the first leveled level can be hardly larger than level 0, and leave
+   * all the growth to the next merge. Two merges write least when they rewrite equally much.
+   */
+  private static List<Rung> evened(List<Rung> rungs) {
+    if (rungs.size() < 4 || rungs.get(1).isTiered()) {
+      return rungs;
+    }
+    Rung top = rungs.get(1);
+    // Level 0 meets its mean size, and its densest slice, at twice that, the mean of the next.
+    double evenBytes = Math.sqrt(rungs.get(0).capacityBytes() * rungs.get(2).capacityBytes() / 2);
+    List<Rung> evened = new ArrayList<>(rungs);
+    evened.set(1, new Rung(top.level(), top.shape(), Math.max(top.capacityBytes(), evenBytes)));
+    return List.copyOf(evened);
   }
 
   private static List<Rung> climb(List<Layout.Level> lower, Rung level0, double lastLevelBytes) {

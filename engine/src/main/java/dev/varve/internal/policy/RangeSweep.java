@@ -62,7 +62,18 @@ public record RangeSweep(
     // Nothing drains the level beneath meanwhile, so each of many pushes would rewrite all of it.
     boolean gathers = !shape.tuning().compactsAutomatically() && older.size() >= shape.maxInputs();
     Slices slices = new Slices(shape);
-    return Optional.of(new Step(gathers ? slices.gather(older) : slices.pushDown(0, range), this));
+    // Emptying level 0 should cost in proportion to it, and not to the whole keyspace.
+    boolean sparesLast =
+        deepestLevel == 0
+            && shape.occupiedBeneath(0) == Ladder.LAST_LEVEL
+            && shape.mayLingerAboveLast(shape.tree().bytes(0));
+    Plan plan =
+        gathers
+            ? slices.gather(older)
+            : sparesLast
+                ? slices.merge(0, slices.slice(0, KeyRange.ALL), Ladder.LAST_LEVEL - 1)
+                : slices.pushDown(0, range);
+    return Optional.of(new Step(plan, this));
   }
 
   private Optional<Step> sweepLevel(TreeShape shape) {

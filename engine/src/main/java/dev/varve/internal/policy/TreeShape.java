@@ -63,6 +63,15 @@ public record TreeShape(
     return next;
   }
 
+  /**
+   * Whether one run of this size may stay just above the last level, though the ladder has no level
+   * there. It may if the last level's fanout allows for it, since merging it would cost far more.
+   */
+  boolean mayLingerAboveLast(long bytes) {
+    return ladder.rungs().size() == 2
+        && bytes * ladder.last().shape().fanout() <= tree.bytes(Ladder.LAST_LEVEL);
+  }
+
   boolean isLeveled(int level) {
     return ladder.at(level).filter(rung -> !rung.isTiered()).isPresent();
   }

@@ -21,6 +21,9 @@ final class FrameWriter implements AutoCloseable {
    */
   private static final int WRITE_BACK_BYTES = 1 << 20;
 
+  /** Linux sets up the page cache in pieces as large as a write is long and aligned. */
+  private static final int WRITE_BYTES = Page.BYTES / 2;
+
   private final OpenFile file;
   private final long salt;
   private final Page buffer;
@@ -61,7 +64,7 @@ final class FrameWriter implements AutoCloseable {
   }
 
   int append(int type, Page source, int at, int length, boolean compressible) throws IOException {
-    makeRoom(length);
+    makeRoom();
     return seal(type, length, store(type, source, at, length, compressible), /* aligned= */ false);
   }
 
@@ -74,7 +77,7 @@ final class FrameWriter implements AutoCloseable {
     int packed = block.isWorthPacking() ? compressor.pack(source.address() + at, rawLength) : -1;
     int length = packed < 0 ? rawLength : packed;
     writeDictionaryIfDue();
-    makeRoom(length + (aligned ? Allocator.ALIGNMENT : 0));
+    makeRoom();
     int stored = store(Frame.DATA, source, at, length, /* compressible= */ true);
     encoding |= packed < 0 ? 0 : Codecs.PACKED;
     return seal(Frame.DATA, rawLength, stored, aligned);
@@ -94,10 +97,10 @@ final class FrameWriter implements AutoCloseable {
     Failures.closeQuietly(file);
   }
 
-  private void makeRoom(int length) throws IOException {
-    int room = Frame.HEADER_BYTES + FileDictionary.POINTER_BYTES + Compressor.bound(length);
-    if (buffered + room > Page.BYTES) {
-      write(buffered & -Allocator.ALIGNMENT);
+  /** The other half of the buffer holds any frame, with its padding. */
+  private void makeRoom() throws IOException {
+    if (buffered >= WRITE_BYTES) {
+      write(WRITE_BYTES);
     }
   }
 
@@ -152,7 +155,7 @@ final class FrameWriter implements AutoCloseable {
   }
 
   private long appendPlain(int type, byte[] bytes) throws IOException {
-    makeRoom(bytes.length);
+    makeRoom();
     long offset = offset();
     Memory.copy(bytes, 0, buffer.address() + buffered + Frame.HEADER_BYTES, bytes.length);
     seal(type, Codecs.NONE, bytes.length, bytes.length);
