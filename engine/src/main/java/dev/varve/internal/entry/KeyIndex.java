@@ -6,14 +6,16 @@ import java.util.List;
 /** Searches sorted, immutable keys by the eight bytes that follow their shared prefix. */
 public final class KeyIndex {
   private final Key[] keys;
-  private final long[] heads;
+  /** Without their last bit, so that a subtraction orders them. */
+private final long[] heads;
+
   private final int prefixLength;
 
   public KeyIndex(List<Key> sorted) {
     keys = sorted.toArray(new Key[0]);
     prefixLength = keys.length == 0 ? 0 : keys[0].sharedPrefix(keys[keys.length - 1]);
     heads = new long[keys.length];
-    Arrays.setAll(heads, i -> keys[i].head(prefixLength));
+    Arrays.setAll(heads, i -> keys[i].head(prefixLength) >>> 1);
   }
 
   public int size() {
@@ -29,13 +31,16 @@ public final class KeyIndex {
     if (prefixLength > 0 && target.sharedPrefix(keys[0]) < prefixLength) {
       return target.isBefore(keys[0]) ? 0 : keys.length;
     }
-    long head = target.head(prefixLength);
+    long head = target.head(prefixLength) >>> 1;
+    // A branch here would be mispredicted every other step. This leaves only equal heads to one.
     int low = 0;
-    int high = keys.length;
+    for (int left = keys.length + 1; left > 1; left -= left >>> 1) {
+      low += (left >>> 1) & (int) ((heads[low + (left >>> 1) - 1] - head) >> 63);
+    }
+    int high = low < keys.length && heads[low] == head ? keys.length : low;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      long other = heads[middle];
-      if (head == other ? target.isBefore(keys[middle]) : Long.compareUnsigned(head, other) < 0) {
+      if (heads[middle] != head || target.isBefore(keys[middle])) {
         high = middle;
       } else {
         low = middle + 1;
