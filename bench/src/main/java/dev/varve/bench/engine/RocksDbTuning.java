@@ -75,7 +75,6 @@ final class RocksDbTuning {
           "compression_per_level",
           settings.compressionPerLevel().stream().map(RocksDbTuning::nameOf).collect(joining(":")));
     }
-    
   }
 
   private static String nameOf(Compression compression) {

@@ -88,7 +88,7 @@ class CountingLoaderTest {
       key = file.readAllBytes();
     }
     for (String method : List.of("renamed(", "sharedPrefix(")) {
-      Site site = new Site("entry.Key", method, _ -> true, Event.KEY_COMPARISON);
+      Site site = new Site("entry.Key", method, _ -> true, 1, Event.KEY_COMPARISON);
       assertThatThrownBy(() -> site.instrument(key))
           .isInstanceOf(BenchException.class)
           .hasMessageContainingAll("cannot count", method);

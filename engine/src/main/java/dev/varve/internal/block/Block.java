@@ -147,11 +147,11 @@ public final class Block {
     long headMask = headWidth == 0 ? 0 : -1L << (Long.SIZE - Byte.SIZE * headWidth);
     long head = key.head(prefixLength) & headMask;
     boolean found = false;
-    // A branch here would be mispredicted every other step. This leaves only equal heads to one.
+    // The first loop finds where the head belongs, and the second decides among equal ones.
     int low = 0;
     for (int left = rows + 1; left > 1; left -= left >>> 1) {
       long other = headAt(low + (left >>> 1) - 1) & headMask;
-      low += (left >>> 1) & (int) (((other >>> 1) - (head >>> 1)) >> 63);
+      low += Key.stepIfBelow(left >>> 1, other >>> 1, head >>> 1);
     }
     boolean isAlone = low + 1 < rows && (headAt(low + 1) & headMask) >>> 1 != head >>> 1;
     int high = isAlone ? low + 1 : rows;

@@ -6,8 +6,9 @@ import java.util.List;
 /** Searches sorted, immutable keys by the eight bytes that follow their shared prefix. */
 public final class KeyIndex {
   private final Key[] keys;
-  /** Without their last bit, so that a subtraction orders them. */
-private final long[] heads;
+
+  /** Without their last bit, for {@link Key#stepIfBelow}. */
+  private final long[] heads;
 
   private final int prefixLength;
 
@@ -32,10 +33,10 @@ private final long[] heads;
       return target.isBefore(keys[0]) ? 0 : keys.length;
     }
     long head = target.head(prefixLength) >>> 1;
-    // A branch here would be mispredicted every other step. This leaves only equal heads to one.
+    // The first loop finds where the head belongs, and the second decides among equal ones.
     int low = 0;
     for (int left = keys.length + 1; left > 1; left -= left >>> 1) {
-      low += (left >>> 1) & (int) ((heads[low + (left >>> 1) - 1] - head) >> 63);
+      low += Key.stepIfBelow(left >>> 1, heads[low + (left >>> 1) - 1], head);
     }
     int high = low < keys.length && heads[low] == head ? keys.length : low;
     while (low < high) {

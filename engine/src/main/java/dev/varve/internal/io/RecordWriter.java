@@ -40,7 +40,9 @@ public final class RecordWriter implements AutoCloseable {
 
   private static final int MAX_FOLIO_BYTES = 128 << 10;
 
-  /** A piece is at most this part of what is unsynced, and a record that gains at most this of it. */
+  /**
+   * A piece is at most this part of what is unsynced, and a record that gains at most this of it.
+   */
   private static final int FOLIO_DIVISOR = 8;
 
   /** A log must still take a mark and its last record when the disk has filled after a batch. */
@@ -67,7 +69,7 @@ public final class RecordWriter implements AutoCloseable {
   private int buffered;
 
   private long allocatedBytes;
-private long zeroedBytes;
+  private long zeroedBytes;
   private volatile long end = FileType.HEADER_BYTES;
   private volatile long synced;
 
@@ -133,7 +135,8 @@ private long zeroedBytes;
     long needed = end + (long) records * RecordFormat.OVERHEAD_BYTES + payloadBytes;
     long start = Math.max(zeroedBytes, (end + MIN_FOLIO_BYTES - 1) & -MIN_FOLIO_BYTES);
     int folioBytes =
-        Math.clamp(Long.highestOneBit((end - synced) / FOLIO_DIVISOR), MIN_FOLIO_BYTES, MAX_FOLIO_BYTES);
+        Math.clamp(
+            Long.highestOneBit((end - synced) / FOLIO_DIVISOR), MIN_FOLIO_BYTES, MAX_FOLIO_BYTES);
     if (needed > start && needed - end <= folioBytes / FOLIO_DIVISOR) {
       long limit = (start + folioBytes) & -folioBytes;
       growTo(Math.max(limit, needed + SPARE_BYTES));

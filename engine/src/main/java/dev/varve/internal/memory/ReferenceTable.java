@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * Finds the cached rows and values, which have no index to keep their references, by a hash.
  *
  * <pre>
- * bucket: | 7 tags: u8 | unused: u8 | 7 references |
+ * bucket: | 6 tags: u16 | unused: u32 | 6 references |
  * </pre>
  *
  * <p>It only gives hints: the caller checks that the cache holds the reference, and that the entry
@@ -16,12 +16,13 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * reference stays until its slot is needed, and tells that the entry was missed again soon.
  */
 public final class ReferenceTable {
-  /** A slot for each 290 bytes of the budget. Rows of 400 bytes then fill six slots in ten. */
-  private static final int BUDGET_DIVISOR = 32;
+  /** A slot for each 256 bytes of the budget. Rows of 400 bytes then fill half the slots. */
+  private static final int BUDGET_DIVISOR = 24;
 
   private static final int BUCKET_BYTES = 64;
-  private static final int SLOTS = 7;
-  private static final long ONES = 0x0001010101010101L;
+  private static final int SLOTS = 6;
+  private static final int TAGS_PER_WORD = Long.SIZE / Short.SIZE;
+  private static final long ONES = 0x0001000100010001L;
 
   private final BlockCache cache;
 
@@ -44,6 +45,12 @@ public final class ReferenceTable {
     return slot < SLOTS ? Memory.getLong(slotAddress(bucket, slot)) : BlockCache.NONE;
   }
 
+  /** Loads the bucket of a hash into the processor's cache, with no branch on what it holds. */
+  public long touch(long hash) {
+    long page = pages.getAcquire(pageOf(hash));
+    return page == 0 ? 0 : Memory.getLong(page + bucketOffset(hash));
+  }
+
   /** Publishes an entry that has been filled. It may displace another, or do nothing. */
   public void put(long hash, long reference) {
     long page = pages.getAcquire(pageOf(hash));
@@ -54,7 +61,8 @@ public final class ReferenceTable {
       slot = slot < SLOTS ? slot : victimIn(bucket);
       VarHandle.releaseFence();
       Memory.putLong(slotAddress(bucket, slot), reference);
-      Memory.putByte(bucket + slot, (byte) hash);
+      Memory.putByte(bucket + 2L * slot, (byte) hash);
+      Memory.putByte(bucket + 2L * slot + 1, (byte) (hash >>> Byte.SIZE));
     }
   }
 
@@ -87,17 +95,24 @@ public final class ReferenceTable {
   }
 
   private static int bucketOffset(long hash) {
-    return ((int) hash >>> Byte.SIZE) * BUCKET_BYTES & (Page.BYTES - 1);
+    return ((int) hash >>> Short.SIZE) * BUCKET_BYTES & (Page.BYTES - 1);
   }
 
   /** The first slot with the tag of a hash; at least {@link #SLOTS} if there is none. */
   private static int slotOf(long bucket, long hash) {
-    long differences = Memory.getLong(bucket) ^ ((hash & 0xff) * ONES);
-    long zeroBytes = (differences - ONES) & ~differences & (ONES << 7);
-    return Long.numberOfTrailingZeros(zeroBytes) / Byte.SIZE;
+    int first = placeOf(Memory.getLong(bucket), hash);
+    int second = placeOf(Memory.getLong(bucket + Long.BYTES), hash);
+    return first + (first == TAGS_PER_WORD ? second : 0);
+  }
+
+  /** The first of four tags that is that of a hash, or 4. */
+  private static int placeOf(long tags, long hash) {
+    long differences = tags ^ ((hash & 0xffff) * ONES);
+    long zeros = (differences - ONES) & ~differences & (ONES << (Short.SIZE - 1));
+    return Long.numberOfTrailingZeros(zeros) / Short.SIZE;
   }
 
   private static long slotAddress(long bucket, int slot) {
-    return bucket + (slot + 1L) * Long.BYTES;
+    return bucket + (slot + 2L) * Long.BYTES;
   }
 }

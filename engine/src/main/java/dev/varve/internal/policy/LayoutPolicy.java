@@ -114,7 +114,9 @@ public final class LayoutPolicy {
   private double urgency(int level) {
     Ladder.Rung rung = shape.ladder().at(level).orElse(null);
     int runs = tree.level(level).size();
-    if (level == Ladder.LAST_LEVEL - 1 && runs == 1 && shape.mayLingerAboveLast(tree.bytes(level))) {
+    if (level == Ladder.LAST_LEVEL - 1
+        && runs == 1
+        && shape.mayLingerAboveLast(tree.bytes(level))) {
       return 0;
     } else if (rung == null || runs == 0) {
       return runs == 0 ? 0 : Math.max(STRAY, runs);

@@ -27,10 +27,14 @@ public final class BlobPointer {
     return file;
   }
 
+  static long fileAt(long address) {
+    return Memory.getLong(address + FILE);
+  }
+
   void read(long address) {
     offset = Frame.pointerOffset(address);
     storedBytes = Memory.getInt(address + STORED);
-    file = Memory.getLong(address + FILE);
+    file = fileAt(address);
   }
 
   void write(long address, int valueLength) {

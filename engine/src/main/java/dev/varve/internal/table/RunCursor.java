@@ -20,6 +20,7 @@ public final class RunCursor extends EntryCursor {
   private static final int BACKWARD_FETCH_BYTES = 2048;
 
   private static final int CACHE_LINE_BYTES = 64;
+  private static final int FETCHED_REFERENCES = 8;
 
   /** After so many versions of one key, the rest are searched and not walked. */
   private static final int MAX_VERSIONS_WALKED = 8;
@@ -39,7 +40,7 @@ public final class RunCursor extends EntryCursor {
 
   private boolean goesBack;
 
-  /** The address from which {@link #fetchEarlierValues} last touched memory. */
+  /** The address from which values, or their references, were last fetched ahead. */
   private long fetchedFrom;
 
   @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the loads.
@@ -233,6 +234,12 @@ public final class RunCursor extends EntryCursor {
     LiveFile file = separated ? requireNonNull(blocks.table().blob(blob.file)) : blocks.table();
     long end = separated ? blob.offset + blob.storedBytes : file.frames().fileBytes();
     if (blocks.usesCache()) {
+      int group = row & -FETCHED_REFERENCES;
+      if (separated && hasPrefix && fetchedFrom != data.address() + group) {
+        fetchedFrom = data.address() + group;
+        fetchedSum =
+            (int) ValueCache.fetch(blocks.context, data, group, group + FETCHED_REFERENCES);
+      }
       ValueCache.read(file, valueOffset, end, valueLength, sink);
     } else {
       file.frames().readChunks(valueOffset, end, valueLength, sink);

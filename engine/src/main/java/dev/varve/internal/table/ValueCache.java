@@ -1,5 +1,6 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.block.Block;
 import dev.varve.internal.entry.ChunkSink;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Checksums;
@@ -36,12 +37,34 @@ final class ValueCache {
     long offset = firstOffset;
     for (int done = 0; done < length; done += Limits.CHUNK_BYTES) {
       int raw = Math.min(Limits.CHUNK_BYTES, length - done);
-      long hash = Checksums.mix(Checksums.mix(file.id) + offset);
+      long hash = hash(file.context, file.number(), offset);
       long reference = file.context.cache().references().get(hash);
       int frameLength = tryCopy(file, offset, hash, reference, done, raw, sink);
       offset +=
           frameLength > 0 ? frameLength : load(file, offset, end, hash, reference, done, raw, sink);
     }
+  }
+
+  /**
+   * Touches the references of the separated values in some rows. Their loads then wait for memory
+   * together, and not each in turn. The caller must use the result, or the JIT drops them.
+   */
+  static long fetch(TableContext context, Block block, int fromRow, int toRow) {
+    long sum = 0;
+    for (int row = fromRow; row < Math.min(toRow, block.rows()); row++) {
+      if ((block.tag(row) & RowTag.SEPARATED) != 0) {
+        long pointer = block.address() + block.valueOffset(row);
+        long hash = hash(context, BlobPointer.fileAt(pointer), Frame.pointerOffset(pointer));
+        sum += context.cache().references().touch(hash);
+      }
+    }
+    return sum;
+  }
+
+  /** From the number of the file and not its id, since a pointer has only that. */
+  private static long hash(TableContext context, long file, long offset) {
+    long store = System.identityHashCode(context.counters());
+    return Checksums.mix(Checksums.mix(store << Integer.SIZE ^ file) + offset);
   }
 
   /** Returns the length of the chunk's frame, or 0 if the sink has yet to get the right bytes. */
