@@ -16,6 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class WriteModel {
   private static final int FLUSHES_TO_SETTLE = 50;
 
+  /**
+   * One thread of compaction writes about so many bytes while one writer fills a flush with one.
+   */
+  private static final double KEEPS_UP = 2.5;
+
+  private static final double FILL_STEP = 0.02;
+
   private final Profile profile;
   private final @Nullable BlobModel blobs;
   private final double lastLevelBytes;
@@ -30,16 +37,12 @@ public final class WriteModel {
     this.ladder =
         Ladder.of(
             design.layout(), asTheEngineSeesIt(density(span) * lastLevelBytes), lastLevelBytes);
-    double fill = profile.flatOut() ? Debt.pacedFill(ladder) : 1;
-    double reaching = 1;
-    for (Rung rung : ladder.rungs()) {
-      Stage stage =
-          Stage.of(rung, fill, lastLevelBytes, span, /* arrivesWhole= */ stages.size() == 1);
-      stages.add(stage);
-      levels.add(loadOf(rung, stage, reaching));
-      // After a load the levels are empty, and what fills one never reaches the next.
-      reaching = Math.max(0, reaching - stage.heldSpan() / profile.overwrites());
-      span = stage.period();
+    double fill = 1;
+    follow(fill, span);
+    // The levels overfill only until compaction has little enough to do, or pacing sets in.
+    while (profile.flatOut() && fill < Debt.pacedFill(ladder) && compactionPerFlush() > KEEPS_UP) {
+      fill = Math.min(fill + FILL_STEP, Debt.pacedFill(ladder));
+      follow(fill, span);
     }
     this.blobs = design.valueLog() == null ? null : blobsIn(design.valueLog());
   }
@@ -69,6 +72,28 @@ public final class WriteModel {
   /** The log, and what is written, all of which a compaction later reads once. */
   double deviceBytesPerPut() {
     return profile.entryBytes() * (1 + 2 * writeAmplification());
+  }
+
+  /** Works out each level, when all are so full. */
+  private void follow(double fill, double flushSpan) {
+    stages.clear();
+    levels.clear();
+    double span = flushSpan;
+    double reaching = 1;
+    for (Rung rung : ladder.rungs()) {
+      Stage stage =
+          Stage.of(rung, fill, lastLevelBytes, span, /* arrivesWhole= */ stages.size() == 1);
+      stages.add(stage);
+      levels.add(loadOf(rung, stage, reaching));
+      // After a load the levels are empty, and what fills one never reaches the next.
+      reaching = Math.max(0, reaching - stage.heldSpan() / profile.overwrites());
+      span = stage.period();
+    }
+  }
+
+  private double compactionPerFlush() {
+    return levels.stream().skip(1).mapToDouble(LevelLoad::writeAmp).sum()
+        / levels.getFirst().writeAmp();
   }
 
   /** The engine's idea of a flush moves in coarse steps, and decides which levels there are. */
