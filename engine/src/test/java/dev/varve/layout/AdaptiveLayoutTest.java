@@ -98,6 +98,24 @@ class AdaptiveLayoutTest {
   }
 
   @Test
+  void compactRecentLeavesALargeLastLevelAlone() {
+    store = Store.open(folder);
+    rows = store.keyspace("k");
+    for (int row = 0; row < COUNT; row++) {
+      rows.put(key(row), value(row, 0, 200));
+    }
+    rows.compact(Range.all());
+    overwrite(200);
+    overwrite(200);
+
+    long written = writtenDuring(rows::compactRecent);
+
+    assertThat(store.stats().levels()).extracting(LevelStats::level).containsExactly(14, 15);
+    assertThat(written).isBetween(1L, store.stats().levels().getLast().bytes() / 8);
+    assertThat(Rows.versions(rows)).hasSize(COUNT);
+  }
+
+  @Test
   void itsTextFormReadsBack() {
     load(KeyspaceOptions.defaults());
 

@@ -69,6 +69,23 @@ class CrowdedCacheTest extends Scenario {
   }
 
   @Test
+  void burstsOfNeighbouringGetsReadTheirBlockOnce() {
+    crowd(small);
+    int bursts = 3000;
+
+    long misses =
+        growthOf(
+            Stats::cacheMisses,
+            () ->
+                new SplittableRandom(1)
+                    .ints(bursts, 0, COUNT / 19)
+                    .forEach(
+                        block -> IntStream.of(8, 6, 9, 7).forEach(row -> check(block * 19 + row))));
+
+    assertThat(misses).isLessThan(bursts);
+  }
+
+  @Test
   void aDenseHotRangeIsCachedByBlocksAndNotRowByRow() {
     crowd(small);
     int hot = COUNT / 20;
@@ -134,7 +151,10 @@ class CrowdedCacheTest extends Scenario {
     CompletableFuture<?>[] readers = new CompletableFuture<?>[3];
     CompletableFuture<Void> writer =
         CompletableFuture.runAsync(
-            () -> writeEach(COUNT, (batch, row) -> batch.put(rows, key(row), value(row, 2, 300))),
+            () ->
+                writeEach(
+                    COUNT,
+                    (batch, row) -> batch.put(rows, key(row), value(row, 2, 300 + row % 64))),
             Thread.ofPlatform()::start);
     Arrays.setAll(
         readers,

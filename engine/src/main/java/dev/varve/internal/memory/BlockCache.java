@@ -55,6 +55,7 @@ public final class BlockCache {
   private static final int MISSES_TO_ADMIT = 3;
 
   private static final int MISS_COUNT_BITS = 2;
+  private static final int QUARTERS = 4;
 
   /** Each queue has a page that is partly filled, and one page is always about to go. */
   private static final int SLACK_PAGES = 4;
@@ -108,7 +109,10 @@ public final class BlockCache {
   /** How many pages the cache had when it last had to evict one; 0 if it never has. */
   private volatile int fullPages;
 
-  private volatile boolean isCrowded;
+  /**
+   * How many times over the tables in use would fill the cache, in quarters; 0 until it is full.
+   */
+  private volatile long crowding;
 
   public BlockCache(PagePool pool) {
     this(pool, 0);
@@ -138,7 +142,12 @@ public final class BlockCache {
 
   /** Whether the cache is full, and the tables in use would not fit in it. */
   public boolean isCrowded() {
-    return isCrowded;
+    return crowding >= QUARTERS;
+  }
+
+  /** Whether they would not fit in so many times the cache. */
+  public boolean isCrowded(double times) {
+    return crowding >= (long) (times * QUARTERS);
   }
 
   /** Whether the block is still cached, and so whether all that was read from it is right. */
@@ -280,9 +289,10 @@ public final class BlockCache {
 
   @GuardedBy("this")
   private void updateCrowding() {
-    boolean crowded = fullPages > 0 && dataBytes > (long) (fullPages - SLACK_PAGES) * Page.BYTES;
-    if (isCrowded != crowded) { // Every get reads this cache line.
-      isCrowded = crowded;
+    long cacheBytes = Math.max(1, (long) (fullPages - SLACK_PAGES) * Page.BYTES);
+    long quarters = fullPages == 0 ? 0 : QUARTERS * dataBytes / cacheBytes;
+    if (crowding != quarters) { // Every get reads this cache line.
+      crowding = quarters;
     }
   }
 
@@ -415,8 +425,8 @@ public final class BlockCache {
     return (int) (reference >>> OFFSET_BITS) & ((1 << indexBits) - 1);
   }
 
-  /** Each block is preceded by its length. */
+  /** Each block is preceded by its length, in a word that no copy of the block before reaches. */
   private static int startAfter(int usedBytes) {
-    return (usedBytes + LENGTH_BYTES + (1 << ALIGNMENT_BITS) - 1) & -(1 << ALIGNMENT_BITS);
+    return (usedBytes + Long.BYTES + (1 << ALIGNMENT_BITS) - 1) & -(1 << ALIGNMENT_BITS);
   }
 }

@@ -65,10 +65,12 @@ public record TreeShape(
 
   /**
    * Whether one run of this size may stay just above the last level, though the ladder has no level
-   * there. It may if the last level's fanout allows for it, since merging it would cost far more.
+   * there. In the adaptive layout it may if the last level's fanout allows for it, since merging it
+   * would cost far more.
    */
   boolean mayLingerAboveLast(long bytes) {
-    return ladder.rungs().size() == 2
+    return options.layout().adapts()
+        && ladder.rungs().size() == 2
         && bytes * ladder.last().shape().fanout() <= tree.bytes(Ladder.LAST_LEVEL);
   }
 

@@ -15,12 +15,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>While the data fits in the cache, a miss caches its block. Otherwise most of a block would be
  * cold neighbours, so it is searched in the read buffer and only the row is cached. A block still
- * earns its place when gets go through it in order, or {@linkplain BlockCache#missedAgain miss it}
- * at a rate that would soon cache most of its rows.
+ * earns its place when gets go on to their neighbours, or {@linkplain BlockCache#missedAgain miss
+ * it} at a rate that would soon cache most of its rows.
  */
 public final class RowFinder {
   /** A frame seldom grows more than this. One that does is decoded into the cache. */
   private static final int USUAL_RATIO = 4;
+
+  /** A few, since each run that is searched may miss a block between two such gets. */
+  private static final int NEARBY_CREDIT = 4;
 
   private final TableContext context;
   private final BlockCache cache;
@@ -30,10 +33,13 @@ public final class RowFinder {
   private final CachedRow row;
   private final Block uncached = new Block();
 
-  // The block that was last missed, and the next one if that was cached.
+  // The block that was last missed, and its reference if it was cached.
   private long lastTable;
   private long lastOffset;
-  private long nextOffset;
+  private long lastReference;
+
+  /** For how many more misses the gets are taken to go on to their neighbours. */
+  private int nearbyCredit;
 
   /** With {@code prefetch}, that is asked first for the blocks that the cache lacks. */
   public RowFinder(TableContext context, @Nullable BatchPrefetch prefetch) {
@@ -72,7 +78,7 @@ public final class RowFinder {
     if (!blocks.findBlock(key, hash)) {
       return null;
     }
-    Entry newest = cache.isCrowded() && blocks.isMissing(0) ? load(key, runs, ceiling) : cursor;
+    Entry newest = cache.isCrowded() && isMissing() ? load(key, runs, ceiling) : cursor;
     if (newest instanceof RunCursor) {
 
       newest = cursor.findInBlock(key) ? cursor : null;
@@ -81,6 +87,14 @@ public final class RowFinder {
       context.counters().filterFalsePositives.increment();
     }
     return newest;
+  }
+
+  private boolean isMissing() {
+    boolean isMissing = blocks.isMissing(0);
+    if (!isMissing && blocks.missingReference == lastReference) {
+      nearbyCredit = NEARBY_CREDIT;
+    }
+    return isMissing;
   }
 
   private Entry hit(long runs) {
@@ -146,15 +160,21 @@ public final class RowFinder {
     boolean needsBlock =
         found >= 0 && (rowBytes == 0 || uncached.sequence(found) + blocks.sequenceShift > ceiling);
     long offset = blocks.missingOffset;
-    boolean isInOrder = table.id == lastTable && (offset == lastOffset || offset == nextOffset);
+    boolean isAgain = table.id == lastTable && offset == lastOffset;
+    nearbyCredit = isAgain ? NEARBY_CREDIT : Math.max(0, nearbyCredit - 1);
     lastTable = table.id;
     lastOffset = offset;
-    nextOffset = isInOrder ? offset + blocks.missingLength : offset;
+    lastReference = BlockCache.NONE;
+    // A short row takes several times its share of a block, which only far more data repays.
+    boolean isDenser = !cache.isCrowded((double) rowBytes * uncached.rows() / uncached.length());
     long note = cache.missedAgain(blocks.missingReference, rowBytes, uncached.length());
-    if (needsBlock || isInOrder || note == BlockCache.NONE) {
+    if (needsBlock || isDenser || nearbyCredit > 0 || note == BlockCache.NONE) {
       BlockCache.Queue queue =
-          needsBlock ? cache.queueAfter(blocks.missingReference) : BlockCache.Queue.PROBATION;
-      blocks.link(0, cache.add(uncached.address(), uncached.length(), queue, buffer));
+          needsBlock || isDenser
+              ? cache.queueAfter(blocks.missingReference)
+              : BlockCache.Queue.PROBATION;
+      lastReference = cache.add(uncached.address(), uncached.length(), queue, buffer);
+      blocks.link(0, lastReference);
       return cursor;
     }
     blocks.link(0, note);

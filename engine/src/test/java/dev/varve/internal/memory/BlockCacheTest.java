@@ -13,6 +13,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 class BlockCacheTest {
   private static final int BLOCK_BYTES = Page.BYTES * 3 / 4;
 
+  /** A promotion copies whole words, while another thread may be storing the next length. */
+  @Test
+  void theLastWordOfAnEntryNeverHoldsTheLengthOfTheNext() {
+    try (PagePool pool = new PagePool(Platform.allocator(), 16 << 20)) {
+      BlockCache cache = new BlockCache(pool);
+      for (int length = 1; length <= 200; length++) {
+        long entry = cache.address(cache.reserve(length, BlockCache.Queue.PROBATION, null));
+        long next = cache.address(cache.reserve(1, BlockCache.Queue.PROBATION, null));
+
+        assertThat(entry + Math.ceilDiv(length, Long.BYTES) * (long) Long.BYTES)
+            .as("the end of an entry of %d bytes", length)
+            .isLessThanOrEqualTo(next - Integer.BYTES);
+      }
+    }
+  }
+
   /** Each starts just before a count at which some width of ticket has run out. */
   @ParameterizedTest
   @CsvSource({"24, 30", "24, 40", "24, 46", "34, 36", "34, 40", "36, 34", "36, 40"})
