@@ -67,8 +67,9 @@ class CountingLoaderTest {
     Map<String, SearchCounts> counts = CountingLoader.run(new Searches());
     assertThat(counts)
         .containsEntry("keys", new SearchCounts(1, 0L, 0, 0))
-        .containsEntry("file", new SearchCounts(1 + 7, 7L, 0, 0)) // The shared prefix is first.
-        .containsEntry("block", new SearchCounts(1 + 6, 6L, 0, 0))
+        // The shared prefix comes first, and one test for a tie last. A block makes two.
+        .containsEntry("file", new SearchCounts(1 + 7 + 1, 7L + 1, 0, 0))
+        .containsEntry("block", new SearchCounts(1 + 6 + 2, 6L + 2, 0, 0))
         .containsEntry("memtable", new SearchCounts(5, 5L, 0, 0))
         .containsEntry(
             "tie", new SearchCounts(2, 1L, 0, 0)) // The middle key: its head, then all of it.
