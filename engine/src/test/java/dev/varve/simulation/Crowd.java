@@ -35,6 +35,10 @@ final class Crowd implements AutoCloseable {
     for (int page = cachePages; page < leftToCache; page++) {
       withheld.add(requireNonNull(pool.takeSpare()));
     }
+    // With a page for each queue the cache would seldom fill, and gets would never cache rows.
+    for (int page = 0; cachePages > 2 && page <= cachePages; page++) {
+      cache.reserve(Page.BYTES * 3 / 4, BlockCache.Queue.PROBATION, null);
+    }
     witness = cache.reserve(1, BlockCache.Queue.PROBATION, null);
   }
 

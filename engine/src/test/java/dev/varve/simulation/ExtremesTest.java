@@ -14,6 +14,8 @@ import dev.varve.internal.version.Version;
 import dev.varve.internal.write.WriteAheadLog;
 import dev.varve.io.Platform;
 import dev.varve.options.Durability;
+import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Layout;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.options.Tuning;
@@ -90,7 +92,10 @@ class ExtremesTest {
     host.files.setDescriptorLimit(256);
     host.announceDescriptorLimit(256);
     Tuning tuning = Tuning.defaults().withTableBytes(256).withBlockBytes(64);
-    Options options = Options.defaults().withReadMode(mode).withTuning(tuning);
+    // The adaptive layout would spare the tables that this is to rewrite.
+    KeyspaceOptions fixed = KeyspaceOptions.defaults().withLayout(Layout.hybrid());
+    Options options =
+        Options.defaults().withReadMode(mode).withTuning(tuning).withKeyspace("a", fixed);
     SplittableRandom random = new SplittableRandom(1);
     List<Write.Put> rows = new ArrayList<>();
     for (int i = 0; i < 4200; i++) {

@@ -35,9 +35,11 @@ final class Readers {
         subject.engine().tables.counters().concurrentReads.sum() > 0, Event.CONCURRENT_READS);
     subject.note(subject.engine().tables.readGroups().isRefused(), Event.CONCURRENT_READS_REFUSED);
     for (LiveKeyspace keyspace : subject.engine().views.current().tables().keyspaces()) {
-      Key key = Key.of(Text.bytes(keys.getFirst()));
       CachedRow row = new CachedRow(subject.engine().tables.cache());
-      subject.note(row.recall(keyspace.history(), key, KeyHash.of(key)), Event.ROW_CACHED);
+      for (String text : keys) {
+        Key key = Key.of(Text.bytes(text));
+        subject.note(row.recall(keyspace.history(), key, KeyHash.of(key)), Event.ROW_CACHED);
+      }
       subject.note(keyspace.seekMergeBytes > 0, Event.MERGED_FOR_SEEKS);
     }
     keys.forEach(key -> source.noteRead(Span.only(key), succeeded));
