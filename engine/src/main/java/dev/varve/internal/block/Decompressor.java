@@ -138,7 +138,7 @@ public final class Decompressor implements AutoCloseable {
     }
     ZstdDecompressCtx zstd = context.zstd;
     try {
-      if (context.dictionary != dictionary) { // Loading one takes as long as a block.
+      if (context.dictionary != dictionary) { // Loading one copies it and builds its tables.
         context.dictionary = UNKNOWN;
         zstd.reset();
         if (dictionary != null) {

@@ -25,7 +25,7 @@ public final class DictionaryTrainer {
   /** Below this share of the compressed size, the gain is not worth a dictionary's memory. */
   private static final double LEAST_GAIN = 0.02;
 
-  /** What its two copies and the gap between them take in a file. */
+  /** About what its two copies take in a file. */
   private static final int COST_BYTES = 2 * Dictionaries.MAX_BYTES;
 
   private final int level;

@@ -181,7 +181,7 @@ final class PackedRows {
     return (first & 0x7f) | (second & 0x7f) << VARINT_BITS | third << (2 * VARINT_BITS);
   }
 
-  /** Returns the count. For a few bytes this is twice as fast as {@code System.arraycopy}. */
+  /** Returns the count. Most are a word or less, and then it is one load and one store. */
   private static int copy(byte[] source, int from, byte[] target, int to, int count) {
     WORD.set(target, to, (long) WORD.get(source, from));
     for (int i = Long.BYTES; i < count; i += Long.BYTES) {

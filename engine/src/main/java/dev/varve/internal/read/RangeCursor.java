@@ -6,7 +6,6 @@ import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadPoint;
@@ -192,9 +191,7 @@ public final class RangeCursor implements AutoCloseable {
   /** A seek that the caller has asked for, and not one that finds the same place again. */
   private boolean seekAfresh(ReaderSlots.Slot slot, ReadView view, Key bound, boolean forward) {
     position = Position.LOST;
-    KeyRange range = scan.range();
-    Key origin = forward ? Key.max(bound, range.start()) : Key.min(bound, range.limit());
-    lookups.of(slot).seekPrelude.run(scan, view, origin, forward);
+    lookups.of(slot).seekPrelude.run(scan, view, scan.originOf(bound, forward), forward);
     return seek(view, bound, forward);
   }
 

@@ -1,5 +1,6 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
@@ -28,6 +29,11 @@ record Scan(
     if (keyspace.mayExpire()) {
       context.time().witness(point.time()); // Once for the scan, so that its rows cost nothing.
     }
+  }
+
+  /** Where a seek from a bound starts, once that is held to the range. */
+  Key originOf(Key bound, boolean forward) {
+    return forward ? Key.max(bound, range.start()) : Key.min(bound, range.limit());
   }
 
   void checkOpen() {

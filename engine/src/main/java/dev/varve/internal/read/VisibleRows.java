@@ -68,7 +68,7 @@ final class VisibleRows {
   /** Moves to the first row at or after a bound, or to the last one before it. */
   boolean seek(Key bound, boolean newForward) {
     forward = newForward;
-    Key origin = forward ? Key.max(bound, range.start()) : Key.min(bound, range.limit());
+    Key origin = scan.originOf(bound, forward);
     if (!(forward ? origin.isBefore(range.limit()) : range.start().isBefore(origin))) {
       return false;
     }

@@ -69,7 +69,7 @@ public final class BatchPrefetch {
   }
 
   public void awaitRound() {
-    context.counters().concurrentReads.add(requireNonNull(group).finish());
+    context.counters().concurrentReads.add(group().finish());
   }
 
   /** Gives back all that the rounds have held. */
@@ -92,7 +92,7 @@ public final class BatchPrefetch {
   }
 
   Scratch page() {
-    return requireNonNull(group).page();
+    return group().page();
   }
 
   private Guess want(Table table, int partition, Key key) {
@@ -108,9 +108,7 @@ public final class BatchPrefetch {
     if (cache.holds(reference)) {
       return endsIn(reference, key) ? Guess.ENDS_HERE : Guess.LOOK_FURTHER;
     }
-    return table.frames().addTo(requireNonNull(group), offset, length)
-        ? Guess.ENDS_HERE
-        : Guess.NO_ROOM;
+    return table.frames().addTo(group(), offset, length) ? Guess.ENDS_HERE : Guess.NO_ROOM;
   }
 
   /** Whether a cached block has the key, and not as an operand. An eviction may make this wrong. */

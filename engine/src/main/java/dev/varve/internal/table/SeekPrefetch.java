@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * run in turn. It reports no failure: the seek's own read says what is wrong. Reusable.
  *
  * <p>The last run has most of the rows, so its next block comes in the same read if the range
- * reaches it. That costs a tenth more than one block, and a second read would cost as much again.
+ * reaches it. A longer read waits for the device once, where a second would wait again.
  */
 public final class SeekPrefetch {
   private final BatchPrefetch reads;
