@@ -16,6 +16,7 @@ import dev.varve.options.Tuning;
 import dev.varve.testing.Rows;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -127,18 +128,25 @@ class AdaptiveLayoutTest {
   private void load(KeyspaceOptions options) {
     store = Store.open(folder, Options.defaults().withTuning(SMALL).withKeyspace("k", options));
     rows = store.keyspace("k");
-    for (int row = 0; row < COUNT; row++) {
-      rows.put(key(row), value(row, 0, 200));
-    }
+    put(IntStream.range(0, COUNT).toArray(), 0);
     do {
       overwrite(300);
     } while (runs() < 4);
   }
 
   private void overwrite(int count) {
-    random.ints(count, 0, COUNT).forEach(row -> rows.put(key(row), value(row, 1, 200)));
-    store.flush();
-    store.awaitCompaction();
+    put(random.ints(count, 0, COUNT).toArray(), 1);
+  }
+
+  /** Flushes before the memtable fills, so that the tree's shape does not depend on timing. */
+  private void put(int[] numbers, int version) {
+    for (int done = 1; done <= numbers.length; done++) {
+      rows.put(key(numbers[done - 1]), value(numbers[done - 1], version, 200));
+      if (done % 100 == 0 || done == numbers.length) {
+        store.flush();
+        store.awaitCompaction();
+      }
+    }
   }
 
   /** Seeks to keys below a number. The merges keep up, whatever the speed of the machine. */
