@@ -72,7 +72,7 @@ public final class Tuning {
 
   /**
    * The size at which a table file is ended: 256 bytes to 4 GiB. By default it starts at 64 MiB, or
-   * a quarter of a smaller budget, and grows with the square root of the size of the keyspace: to
+   * an eighth of a smaller budget, and grows with the square root of the size of the keyspace: to
    * 400 MiB at 10 TiB.
    *
    * @throws IllegalArgumentException if it is out of that range

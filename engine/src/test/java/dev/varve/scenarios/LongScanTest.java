@@ -1,5 +1,8 @@
 package dev.varve.scenarios;
 
+import java.util.List;
+import java.util.stream.IntStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -119,6 +122,27 @@ class LongScanTest {
     }
 
     assertThat(reads).hasPositiveValue();
+  }
+
+    @Test
+  void cursorsThatEvictEachOthersBlocksReadLessFarAhead() {
+    int cursors = 160;
+    int steps = 100;
+    for (int row = ROWS; row < cursors * steps; row++) {
+      rows.put(Rows.key(row), Rows.value(row, 1, VALUE_BYTES));
+    }
+    rows.compact(Range.all());
+    List<Cursor> open =
+        IntStream.range(0, cursors)
+            .mapToObj(it -> rows.cursor(Range.from(Rows.key((long) it * steps))))
+            .toList();
+
+    for (int step = 0; step < steps; step++) {
+      open.forEach(cursor -> assertThat(cursor.next()).isTrue());
+    }
+
+    open.forEach(Cursor::close);
+    assertThat(store.stats().cacheMisses()).isLessThan(2L * cursors * steps);
   }
 
   private static void checkSteps(Cursor cursor, boolean forward, int steps) {

@@ -69,6 +69,6 @@ public record Sizes(long budgetBytes, long bufferBytes, int threads) {
             Math.sqrt(keyspace.totalBytes() * TABLE_UNIT_BYTES),
             keyspace.bytes() * boundBytes / BOUNDS_BYTES);
     return Math.clamp(
-        (long) wanted, Math.min(tuning.tableBytes(), budgetBytes / 4), MAX_TABLE_BYTES);
+        (long) wanted, Math.min(tuning.tableBytes(), budgetBytes / 8), MAX_TABLE_BYTES);
   }
 }

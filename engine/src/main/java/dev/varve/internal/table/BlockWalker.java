@@ -50,6 +50,11 @@ final class BlockWalker {
   /** The steps in one direction since the last search: negative if they went back. */
   private int stride;
 
+  /** How many blocks the last read of a scan has loaded, and how many of them are yet to come. */
+  private int loadedAhead;
+
+  private int unreadAhead;
+
   BlockWalker(
       TableContext context,
       @Nullable CompactionReadahead readahead,
@@ -132,7 +137,7 @@ final class BlockWalker {
   /** See {@link ScanReadahead#load}. */
   void loadAhead(int reach) {
     if (reach != 0) {
-      ScanReadahead.load(context, table(), index, indexReference, indexRow, reach, data);
+      var _ = ScanReadahead.load(context, table(), index, indexReference, indexRow, reach, data);
     }
   }
 
@@ -187,6 +192,7 @@ final class BlockWalker {
       tableNumber++;
       return streamFrom(readahead, Key.START);
     }
+    unreadAhead = stride > 0 ? Math.max(0, unreadAhead - 1) : 0;
     stride = Math.clamp(stride + 1L, 1, MAX_STRIDE);
     if (++indexRow == index.rows()) {
       partition++;
@@ -204,6 +210,7 @@ final class BlockWalker {
   }
 
   boolean previous() {
+    unreadAhead = stride < 0 ? Math.max(0, unreadAhead - 1) : 0;
     stride = Math.clamp(stride - 1L, -MAX_STRIDE, -1);
     if (indexRow == 0) {
       return previousPartition();
@@ -414,7 +421,12 @@ final class BlockWalker {
 
   /** Returns whether the current block was among those loaded, and is now open. */
   private boolean tryScanAhead() {
-    loadAhead(stride);
+    if (unreadAhead > 0) {
+      // The cache has evicted blocks before their turn, as it does those of a run that is slow.
+      stride = Integer.signum(stride) * Math.max(1, (loadedAhead - unreadAhead) / 2);
+    }
+    loadedAhead = ScanReadahead.load(context, table(), index, indexReference, indexRow, stride, data);
+    unreadAhead = loadedAhead;
     long reference = TableIndex.blockReference(index, indexRow);
     if (!cache.holds(indexReference) || !cache.holds(reference)) {
       return false;

@@ -14,8 +14,8 @@ import dev.varve.io.Allocator;
 final class ScanReadahead {
   private static final int MAX_READ_BYTES = Page.BYTES - 2 * Allocator.ALIGNMENT;
 
-  /** Under a small budget the runs of a scan would otherwise evict each other's blocks unread. */
-  private static final int READ_BYTES_PER_BUDGET_PAGE = Page.BYTES / 512;
+  /** A 64th of the budget. Decompressed, more might not fit the least that the cache keeps. */
+  private static final int READ_BYTES_PER_BUDGET_PAGE = Page.BYTES / 64;
 
   private ScanReadahead() {}
 
@@ -23,8 +23,9 @@ final class ScanReadahead {
    * Loads the block of an index row, and up to {@code reach} after it or, if negative, before it.
    *
    * @param data is used to check the blocks
+   * @return how many blocks it has tried to load
    */
-  static void load(
+  static int load(
       TableContext context,
       Table table,
       Block index,
@@ -45,7 +46,7 @@ final class ScanReadahead {
       int length = TableIndex.blockLength(index, endRow);
       long reference = TableIndex.blockReference(index, endRow);
       if (!cache.holds(indexReference)) {
-        return;
+        return 0;
       }
       if (cache.holds(reference)
           || !table.frames().mayBeFrame(offset, length)
@@ -56,7 +57,7 @@ final class ScanReadahead {
       end = Math.max(end, offset + length);
     }
     if (endRow == row) {
-      return;
+      return 0;
     }
     TableIndex blocks = table.index(); // First, since loading it takes a buffer too.
     Scratch page = context.pool().takeScratch(FrameReader.bufferBytes((int) (end - start)));
@@ -67,7 +68,7 @@ final class ScanReadahead {
         int length = TableIndex.blockLength(index, next);
         long evicted = TableIndex.blockReference(index, next);
         if (!cache.holds(indexReference)) {
-          return;
+          return 0;
         }
         long reference =
             blocks.admitData(page, (int) (offset - pageStart), offset, length, evicted, data);
@@ -79,5 +80,6 @@ final class ScanReadahead {
       page.isInUse = false;
       context.pool().releaseScratch(page);
     }
+    return Math.abs(endRow - row);
   }
 }
