@@ -68,6 +68,9 @@
                 <fileset>
                   <directory>${project.build.directory}/varve</directory>
                 </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/varve-small</directory>
+                </fileset>
               </filesets>
             </configuration>
           </execution>
@@ -91,6 +94,24 @@
                 <format>${distribution.format}</format>
               </formats>
               <finalName>varve</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+          <execution>
+            <id>small-distribution</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/dist/small.xml</descriptor>
+              </descriptors>
+              <formats>
+                <format>${distribution.format}</format>
+              </formats>
+              <finalName>varve-small</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
             </configuration>

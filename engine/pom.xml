@@ -59,12 +59,6 @@
       <artifactId>rocksdbjni</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-core</artifactId>
-      <version>1.18.0</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

@@ -19,7 +19,7 @@
   </properties>
 
   <dependencies>
-    <!-- These two make Maven build what is tested first. -->
+    <!-- These three make Maven build what is tested first. -->
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-cli</artifactId>
@@ -29,6 +29,12 @@
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-kafka-streams</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
+      <artifactId>varve-micrometer</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -12,6 +12,7 @@ module dev.varve {
   requires static org.jspecify;
 
   exports dev.varve;
+  exports dev.varve.backup;
   exports dev.varve.error;
   exports dev.varve.keys;
   exports dev.varve.observe;

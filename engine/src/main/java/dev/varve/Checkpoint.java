@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.internal.store.CheckpointWriter;
+import dev.varve.internal.store.StoreCopy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,9 +11,9 @@ import java.util.stream.Stream;
  */
 public final class Checkpoint {
   private final Path directory;
-  private final CheckpointWriter.Listing listing;
+  private final StoreCopy.Listing listing;
 
-  Checkpoint(Path directory, CheckpointWriter.Listing listing) {
+  Checkpoint(Path directory, StoreCopy.Listing listing) {
     this.directory = directory;
     this.listing = listing;
   }

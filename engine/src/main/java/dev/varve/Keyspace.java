@@ -11,7 +11,10 @@ import dev.varve.internal.read.KeyspaceReader;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.store.Engine;
-import dev.varve.internal.write.CommitPipeline;
+import dev.varve.internal.store.StatsCollector;
+import dev.varve.internal.write.TimedWrites;
+import dev.varve.observe.KeyspaceStats;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.spi.Merger;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -46,6 +49,17 @@ public final class Keyspace extends View {
   /** The name that the keyspace was created with. */
   public String name() {
     return live.name();
+  }
+
+  /** The options in effect: those that were given, or else those that the store has recorded. */
+  public KeyspaceOptions options() {
+    return liveIn(store).options();
+  }
+
+  /** Its figures at this moment. */
+  public KeyspaceStats stats() {
+    Headroom.require();
+    return engine.lifecycle.call(() -> StatsCollector.read(engine, liveIn(store)));
   }
 
   /**
@@ -179,13 +193,18 @@ public final class Keyspace extends View {
   }
 
   /** The keyspace behind this handle, which must be usable and of the given store. */
-  @SuppressWarnings("ReferenceEquality")
   LiveKeyspace liveIn(Store expected) {
+    ownedBy(expected).checkLive();
+    return live;
+  }
+
+  /** The same, although it may have been dropped. */
+  @SuppressWarnings("ReferenceEquality")
+  LiveKeyspace ownedBy(Store expected) {
     if (store != expected) {
       throw new IllegalArgumentException("The keyspace " + name() + " belongs to another store");
     }
     engine.lifecycle.checkOpen();
-    live.checkLive();
     return live;
   }
 
@@ -219,13 +238,13 @@ public final class Keyspace extends View {
   private void write(int kind, byte[] key, byte[] value, long expiresAt) {
     requireNonNull(key, "key");
     requireNonNull(value, "value");
-    CommitPipeline commits = engine.writeSide().commits();
+    TimedWrites commits = engine.writeSide().commits();
     Transaction joined = store.joined();
     if (joined != null) {
       joined.add(kind, this, key, value, expiresAt);
     } else {
       check(kind, key, value, store);
-      commits.write(kind, live.id(), key, value, expiresAt);
+      commits.write(kind, live, key, value, expiresAt);
     }
   }
 }

@@ -2,7 +2,7 @@ package dev.varve;
 
 import dev.varve.internal.state.ReadPoint;
 
-/** All keyspaces of a store at one point in time. Thread-safe. Only {@link #view} throws. */
+/** All keyspaces of a store at one point in time. Thread-safe. {@link #close} never throws. */
 public final class Snapshot implements AutoCloseable {
   private final Store store;
   private final ReadPoint point;
@@ -17,13 +17,24 @@ public final class Snapshot implements AutoCloseable {
    *
    * @throws IllegalArgumentException if the keyspace belongs to another store
    * @throws IllegalStateException if the snapshot or the store is closed, or the keyspace has been
-   *     dropped
+   *     dropped. In a read-only store, only a drop before the snapshot counts
    * @throws NullPointerException if the keyspace is null
    */
   public View view(Keyspace keyspace) {
     point.checkOpen();
-    keyspace.liveIn(store);
+    point.checkLive(keyspace.ownedBy(store));
     return new PointInTimeView(keyspace, point, null);
+  }
+
+  /**
+   * The {@link Store#sequence} at which it was taken.
+   *
+   * @throws IllegalStateException if the snapshot or the store is closed
+   */
+  public long sequence() {
+    store.engine().lifecycle.checkOpen();
+    point.checkOpen();
+    return point.sequence();
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.error.ChangesLostException;
 import dev.varve.error.ConflictException;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.DiskFullException;
@@ -12,14 +13,18 @@ import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.Precondition;
+import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.store.CheckpointWriter;
 import dev.varve.internal.store.Engine;
 import dev.varve.internal.store.Environment;
+import dev.varve.internal.store.Follower;
 import dev.varve.internal.store.Ingestion;
 import dev.varve.internal.store.StatsCollector;
+import dev.varve.internal.store.StoreAccess;
 import dev.varve.internal.store.Verifier;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -48,6 +53,10 @@ import org.jspecify.annotations.Nullable;
  * transaction throw it inside {@link #transact}, which lists them.
  */
 public final class Store implements AutoCloseable {
+  static {
+    StoreAccess.provide(store -> ((Store) store).engineAlone("A backup"));
+  }
+
   private final Engine engine;
   private final Lifecycle lifecycle;
   private final Map<LiveKeyspace, Keyspace> keyspaces = new ConcurrentHashMap<>();
@@ -74,13 +83,14 @@ public final class Store implements AutoCloseable {
    * Opens a store, recovering it if it crashed, or creates one if the directory is missing or
    * empty. An existing store opens on a full disk too, and refuses writes until there is room.
    *
-   * @throws StoreLockedException if the store is already open, unless both opens are read-only
+   * @throws StoreLockedException if this open is to write, and another has the store open for
+   *     writing
    * @throws CorruptionException if synced data is damaged or missing; nothing is deleted
    * @throws StoreException if the directory holds something else, a newer format, or no store where
    *     one must exist; if a keyspace has recorded another merger; if zstd is asked for and cannot
    *     be loaded; or if the disk fails
    * @throws IllegalArgumentException if the path is empty or not on the default file system, or the
-   *     options have a name that {@link #keyspace} refuses
+   *     options have a name that {@link #keyspace} refuses, or retain changes without a log
    */
   public static Store open(Path directory, Options options) {
     return open(directory, options, Environment.system());
@@ -105,7 +115,26 @@ public final class Store implements AutoCloseable {
     lifecycle.checkOpen();
     LiveKeyspace live =
         engine.views.current().tables().keyspace(name).orElseGet(() -> create(name));
-    return keyspaces.computeIfAbsent(live, _ -> new Keyspace(this, live));
+    return handleOf(live);
+  }
+
+  /**
+   * Returns the keyspace with this name, creating it if there is none, and durably gives it these
+   * options in place of its own. They apply to the files that are written from now on. A merger
+   * stays if they name none.
+   *
+   * @throws IllegalArgumentException unless the name is 1 to 1,024 bytes of valid Unicode
+   * @throws IllegalStateException if the store is read-only
+   * @throws StoreException if it has another merger, zstd cannot be loaded, or the disk fails
+   */
+  public Keyspace keyspace(String name, KeyspaceOptions options) {
+    Headroom.require();
+    Arguments.checkKeyspaceName(name);
+    requireNonNull(options, "options");
+    engine.writeSide(); // Fails if the store is read-only.
+    LiveKeyspace live = lifecycle.call(() -> engine.installer.openKeyspace(name, options));
+    engine.scheduler.signal();
+    return handleOf(live);
   }
 
   /**
@@ -121,9 +150,7 @@ public final class Store implements AutoCloseable {
     Arguments.checkKeyspaceName(name);
     beginAlone("dropKeyspace");
     lifecycle.run(() -> engine.writeSide().fullDisk().dropKeyspace(name));
-    keyspaces
-        .keySet()
-        .removeIf(live -> engine.views.current().tables().keyspace(live.id()) == null);
+    forgetDropped();
   }
 
   /** The names of the keyspaces that exist now, as an unmodifiable copy. */
@@ -254,8 +281,8 @@ public final class Store implements AutoCloseable {
 
   /**
    * Copies the store, with all writes so far, into a directory that is missing or empty. It flushes
-   * first, and reads and writes go on. Tables are hard-linked where the file system allows, and
-   * copied otherwise.
+   * first, and reads and writes go on. A read-only store is copied as it reads now. Tables are
+   * hard-linked where the file system allows, and copied otherwise.
    *
    * @throws StoreException if the directory is not empty, or the disk fails; what it had written is
    *     removed
@@ -265,16 +292,49 @@ public final class Store implements AutoCloseable {
     Arguments.checkPath(directory, "directory");
     beginAlone("checkpoint");
     return new Checkpoint(
-        directory,
-        lifecycle.call(() ->
-            new CheckpointWriter(
-                    engine.tables.directory(),
-                    engine.tables.pool(),
-                    engine.views,
-                    engine.snapshots,
-                    lifecycle,
-                    directory)
-                .write(engine.logManager())));
+        directory, lifecycle.call(() -> CheckpointWriter.write(engine, directory)));
+  }
+
+  /**
+   * The number of the last commit, or 0 if there has been none. Numbers rise, not always by one. A
+   * crash can take back those that were not durable.
+   */
+  public long sequence() {
+    lifecycle.checkOpen();
+    return engine.views.current().sequence();
+  }
+
+  /**
+   * The commits after a sequence number, such as that of a {@link Commit}, a {@link Snapshot} or a
+   * backup. On a read-only store it follows the writer, with no need of {@link #refresh}. The
+   * caller closes it. It needs {@link Options#withChangeRetention} to outlast a flush.
+   *
+   * @throws ChangesLostException if those commits are no longer kept
+   * @throws IllegalArgumentException if the number is negative, or beyond the last commit
+   * @throws StoreException if the disk fails
+   */
+  public ChangeFeed changes(long afterSequence) {
+    Headroom.require();
+    return lifecycle.call(() -> new ChangeFeed(engine, afterSequence));
+  }
+
+  /**
+   * Moves a read-only store up to its writer's latest commit. Open snapshots, cursors and
+   * transactions stay where they are, and keep their files and memory. On a store that writes it
+   * does nothing.
+   *
+   * @throws CorruptionException if a file is damaged or missing
+   * @throws StoreException if the disk fails, or the directory now holds another store. The store
+   *     stays where it was
+   */
+  public void refresh() {
+    Headroom.require();
+    lifecycle.checkOpen();
+    Follower follower = engine.follower();
+    if (follower != null) {
+      lifecycle.run(follower::refresh);
+      forgetDropped();
+    }
   }
 
   /** A consistent view of all keyspaces as they are now. Close it, or old versions stay on disk. */
@@ -293,10 +353,12 @@ public final class Store implements AutoCloseable {
    */
   public void sync() {
     beginAlone("sync");
+    Object recorded = SlowCalls.begin();
     lifecycle.run(() -> {
       engine.writeSide().logManager().sync();
       engine.installer.recordTime();
     });
+    SlowCalls.end(recorded, "sync", engine.tables.directory().path(), null);
   }
 
   /**
@@ -335,15 +397,7 @@ public final class Store implements AutoCloseable {
    */
   public void verify() {
     Headroom.require();
-    lifecycle.run(() ->
-        new Verifier(
-                engine.tables,
-                engine.views,
-                engine.installer,
-                engine.health,
-                lifecycle,
-                engine.logManager())
-            .verify());
+    lifecycle.run(() -> new Verifier(engine).verify());
   }
 
   /** The store's figures at this moment. */
@@ -383,6 +437,11 @@ public final class Store implements AutoCloseable {
     return engine;
   }
 
+  private Engine engineAlone(String call) {
+    beginAlone(call);
+    return engine;
+  }
+
   /** The transaction that a call on this thread joins, if there is one. Allocates nothing. */
   @Nullable Transaction joined() {
     return hasTransacted
@@ -401,11 +460,21 @@ public final class Store implements AutoCloseable {
     }
   }
 
+  private Keyspace handleOf(LiveKeyspace live) {
+    return keyspaces.computeIfAbsent(live, _ -> new Keyspace(this, live));
+  }
+
+  private void forgetDropped() {
+    keyspaces
+        .keySet()
+        .removeIf(live -> engine.views.current().tables().keyspace(live.id()) == null);
+  }
+
   private LiveKeyspace create(String name) {
     if (engine.options.isReadOnly()) {
       throw new IllegalStateException(
           "There is no keyspace " + name + ", and the store was opened read-only");
     }
-    return lifecycle.call(() -> engine.installer.createKeyspace(name));
+    return lifecycle.call(() -> engine.installer.openKeyspace(name, null));
   }
 }

@@ -8,6 +8,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.read.OpenTransaction;
 import dev.varve.internal.read.Workspace;
 import dev.varve.internal.state.Precondition;
+import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.write.Reruns;
 import dev.varve.options.Durability;
 import java.time.Instant;
@@ -150,8 +151,10 @@ public final class Transaction implements AutoCloseable {
   static <R extends @Nullable Object> R runUntilCommitted(
       Store store, Function<Transaction, R> function) {
     Reruns reruns = new Reruns(store.engine().turns);
+    Object recorded = SlowCalls.begin();
     try {
       while (true) {
+        long start = SlowCalls.startPart();
         Transaction attempt = store.begin();
         try (attempt) {
           R result = store.engine().callbacks.callIn(attempt, () -> function.apply(attempt));
@@ -160,7 +163,9 @@ public final class Transaction implements AutoCloseable {
           }
           return result;
         } catch (ConflictException conflict) {
-          if (!reruns.prepare(attempt.open.conflicts(), attempt.open.reads())) {
+          boolean runsAgain = reruns.prepare(attempt.open.conflicts(), attempt.open.reads());
+          SlowCalls.blame(SlowCalls.Cause.CONFLICT, start, 1);
+          if (!runsAgain) {
             throw conflict;
           }
         }
@@ -170,6 +175,7 @@ public final class Transaction implements AutoCloseable {
         reruns.turn.isOver = true;
         reruns.end();
       }
+      SlowCalls.end(recorded, "transact", store.engine().tables.directory().path(), null);
     }
   }
 

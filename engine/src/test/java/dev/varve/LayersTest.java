@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
   private static final List<Set<String>> ROWS =
       List.of(
+          Set.of("backup"),
           Set.of("varve"),
           Set.of("tools"),
           Set.of("store"),

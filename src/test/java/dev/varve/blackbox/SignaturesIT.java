@@ -59,6 +59,13 @@ class SignaturesIT {
     assertListed("kafka-streams.txt", signatures(classes, List.of("dev.varve.streams")));
   }
 
+  @Test
+  void theMeters() throws IOException {
+    Path classes = Cli.CHECKOUT.resolve("integrations/micrometer/target/classes");
+
+    assertListed("micrometer.txt", signatures(classes, List.of("dev.varve.micrometer")));
+  }
+
   /** The script for completion knows every command and flag. */
   @Test
   void theCommandLine() throws Exception {
@@ -70,7 +77,7 @@ class SignaturesIT {
         new Cli(folder).run("completion").succeeds().lines().map(String::strip).toList()) {
       if (line.startsWith("function _picocli_")) {
         String name = line.replaceAll("function _picocli_varve_?(\\w*).*", "$1");
-        command = ("varve " + names.getOrDefault(name, name)).strip();
+        command = ("varve " + names.getOrDefault(name, name.replace('_', ' '))).strip();
         flags.add(command);
       } else if (line.startsWith("local commands=")) {
         wordsOf(line).forEach(name -> names.put(name.replace("-", ""), name));

@@ -1,7 +1,7 @@
 package dev.varve.bench;
 
 /** A run cannot start or go on. The message is one line, written for the user. */
-public final class BenchException extends RuntimeException {
+public final class BenchException extends IllegalStateException {
   private static final long serialVersionUID = 1;
 
   public BenchException(String message) {

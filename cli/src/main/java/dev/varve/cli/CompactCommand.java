@@ -4,9 +4,7 @@ import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
-import dev.varve.options.Options;
 import java.io.IOException;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -17,7 +15,7 @@ import picocli.CommandLine.Option;
     name = "compact",
     description = {
       "Rewrites keyspaces into their last level, and frees the space of dead rows.",
-      "A store does not record its options, so give those that its application uses."
+      "Each keeps its recorded options. Those that are given here replace them, and are recorded."
     },
     footer = {
       "%nExamples:",
@@ -31,14 +29,15 @@ final class CompactCommand implements Callable<Integer> {
   @Option(
       names = "--compression",
       paramLabel = "CODEC",
-      description = "none, lz4 or zstd, for the new files (default: lz4).")
-  private Compression compression = Compression.LZ4;
+      description = "none, lz4 or zstd, for the new files (default: as recorded).")
+  private @Nullable Compression compression;
 
   @Option(
       names = "--min-separated-size",
       paramLabel = "SIZE",
       converter = Units.Bytes.class,
-      description = "Keep values of this size or more in blob files (default: none).")
+      description =
+          "Keep values of this size or more in blob files, or with 0 none (default: as recorded).")
   private @Nullable Long minSeparatedBytes;
 
   @Mixin private Notation notation = new Notation();
@@ -48,20 +47,17 @@ final class CompactCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Range range = keys.range(notation);
-    KeyspaceOptions own = keyspaceOptions();
-    Set<String> names;
+    var _ = changed(KeyspaceOptions.defaults()); // Refuses a bad size before the store is touched.
     long before;
     try (Store store = directory.openReadOnly()) {
-      names = keyspaces.select(store);
+      keyspaces.select(store);
       before = store.stats().diskBytes();
     }
-    Options options = directory.options();
-    for (String name : names) {
-      options = options.withKeyspace(name, own);
-    }
     long after;
-    try (Store store = directory.openExisting(options)) {
-      names.forEach(name -> store.keyspace(name).compact(range));
+    try (Store store = directory.openExisting(directory.options())) {
+      for (String name : keyspaces.select(store)) {
+        store.keyspace(name, changed(store.keyspace(name).options())).compact(range);
+      }
       after = store.stats().diskBytes();
     }
     json.report(
@@ -70,12 +66,17 @@ final class CompactCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private KeyspaceOptions keyspaceOptions() {
-    KeyspaceOptions options = KeyspaceOptions.defaults().withCompression(compression);
+  private KeyspaceOptions changed(KeyspaceOptions recorded) {
+    KeyspaceOptions options =
+        compression == null ? recorded : recorded.withCompression(compression);
     if (minSeparatedBytes == null) {
       return options;
     }
     int bytes = Math.clamp(minSeparatedBytes, 0, Integer.MAX_VALUE);
-    return UsageException.blaming("--min-separated-size", () -> options.withValueSeparation(bytes));
+    return bytes == 0
+        ? options.withoutValueSeparation()
+        : UsageException.blaming(
+            "--min-separated-size",
+            () -> options.withValueSeparation(bytes, options.garbageThreshold()));
   }
 }

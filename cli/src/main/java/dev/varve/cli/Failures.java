@@ -2,7 +2,6 @@ package dev.varve.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.bench.BenchException;
 import dev.varve.cli.text.BadTextException;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
@@ -48,7 +47,6 @@ final class Failures {
           "out of memory (" + e.getMessage() + "); raise the heap with JAVA_OPTS=-Xmx1g or more";
       case UsageException _,
           BadTextException _,
-          BenchException _,
           StoreException _,
           IllegalArgumentException _,
           IllegalStateException _,

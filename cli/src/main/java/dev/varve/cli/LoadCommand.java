@@ -10,6 +10,9 @@ import dev.varve.cli.text.LdbReader.Spelling;
 import dev.varve.cli.text.Row;
 import dev.varve.cli.text.RowReader;
 import dev.varve.cli.text.RowSource;
+import dev.varve.internal.tools.FileTools;
+import dev.varve.options.KeyspaceOptions;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -91,8 +94,20 @@ final class LoadCommand implements Callable<Integer> {
     try (Staging staging = new Staging(directory.path(), directory.options())) {
       // Changes no file, but fails now if the store is in use, and keeps writers out meanwhile.
       try (Store store = staging.isForNewStore() ? null : directory.openReadOnly();
+          Closeable _ =
+              store == null
+                  ? null
+                  : new FileTools(directory.options().budget()).excludeWriters(directory.path());
           Progress progress = new Progress()) {
-        staged = staging.keyspace(keyspace.nameToCreate(), timeOf(store));
+        String name = keyspace.nameToCreate();
+        boolean exists = store != null && store.keyspaceNames().contains(name);
+        staged =
+            staging.keyspace(
+                name,
+                timeOf(store),
+                exists
+                    ? requireNonNull(store).keyspace(name).options()
+                    : KeyspaceOptions.defaults());
         try (KeyJournal keys = new KeyJournal(staging)) {
           for (int number = 0; number < files.size(); number++) {
             read(number, staged, keys, progress);

@@ -32,11 +32,15 @@ final class PathChecks {
 
   /** For a copy of {@code source}, which must stay as it is. */
   static void requireNewAndOutside(Path target, Path source) throws IOException {
+    requireOutside(target, source);
+    require(Staging.holdsNothing(target), target + " is not empty; name a new folder");
+  }
+
+  static void requireOutside(Path target, Path source) throws IOException {
     requireRoomForFolder(target);
     require(
         !nearestExisting(target).toRealPath().startsWith(source.toRealPath()),
         target + " is inside " + source);
-    require(Staging.holdsNothing(target), target + " is not empty; name a new folder");
   }
 
   private static Path nearestExisting(Path path) {

@@ -17,11 +17,16 @@ final class Progress implements AutoCloseable {
 
   void add(byte[] key, byte[] value) {
     rows++;
-    bytes += key.length + value.length;
+    addBytes((long) key.length + value.length);
+  }
+
+  void addBytes(long count) {
+    bytes += count;
     if (isTerminal
         ? System.nanoTime() - shownAtNanos >= REDRAW_NANOS
-        : rows % ROWS_PER_LINE == 0 || bytes - bytesShown >= BYTES_PER_LINE) {
-      String line = "read " + Messages.count(rows, "row") + ", " + Units.format(bytes);
+        : (rows > 0 && rows % ROWS_PER_LINE == 0) || bytes - bytesShown >= BYTES_PER_LINE) {
+      String line =
+          "read " + (rows == 0 ? "" : Messages.count(rows, "row") + ", ") + Units.format(bytes);
       System.err.print(isTerminal ? ERASE_LINE + line : line + "\n");
       bytesShown = bytes;
       shownAtNanos = System.nanoTime();

@@ -1,15 +1,19 @@
 package dev.varve.cli;
 
-import dev.varve.bench.Labels;
+import dev.varve.Store;
 import dev.varve.cli.text.LdbText;
+import dev.varve.error.StoreLockedException;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.tools.FileTools;
 import dev.varve.internal.tools.SalvageReport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.UUID;
 import java.util.concurrent.Callable;
+import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -35,9 +39,31 @@ final class SalvageCommand implements Callable<Integer> {
     PathChecks.requireFolder(directory.path(), "store");
     PathChecks.requireNewAndOutside(target, directory.path());
     FileTools tools = new FileTools(directory.options().budget());
-    SalvageReport report = directory.use(() -> tools.salvage(directory.path(), target));
+    SalvageReport report = salvage(tools);
     json.print(toJson(report), describe(report));
     return ExitCode.OK;
+  }
+
+  /** The files of a store that is in use come and go, so it is salvaged from a checkpoint. */
+  private SalvageReport salvage(FileTools tools) throws IOException {
+    try {
+      return directory.use(() -> tools.salvage(directory.path(), target));
+    } catch (StoreLockedException inUse) {
+      Path copy =
+          target.toAbsolutePath().normalize().resolveSibling("varve-salvage-" + UUID.randomUUID());
+      try {
+        try (Store store = directory.openReadOnly()) {
+          store.checkpoint(copy);
+        }
+        return tools.salvage(copy, target).about(copy, directory.path());
+      } finally {
+        FileUtils.deleteQuietly(copy.toFile());
+      }
+    }
+  }
+
+  private static String nameOf(SalvageReport.Fate fate) {
+    return fate.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   private String describe(SalvageReport report) {
@@ -51,7 +77,7 @@ final class SalvageCommand implements Callable<Integer> {
       lines.add(
           "%s: %s in %s (%s)"
               .formatted(
-                  Labels.of(doubt.fate()).replace('-', ' '),
+                  nameOf(doubt.fate()).replace('-', ' '),
                   describe(doubt.keys()),
                   doubt.keyspace(),
                   doubt.file().getFileName()));
@@ -77,7 +103,7 @@ final class SalvageCommand implements Callable<Integer> {
             .map(doubt ->
                 new Fields()
                     .with("keyspace", doubt.keyspace())
-                    .with("fate", Labels.of(doubt.fate()))
+                    .with("fate", nameOf(doubt.fate()))
                     .with("from", LdbText.hex(doubt.keys().start().toBytes()))
                     .with(
                         "until",

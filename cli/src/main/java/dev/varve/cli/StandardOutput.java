@@ -67,6 +67,10 @@ final class StandardOutput implements AutoCloseable {
     write(json.getBytes(UTF_8));
   }
 
+  void flush() throws IOException {
+    stream.flush();
+  }
+
   @Override
   public void close() throws IOException {
     stream.flush();

@@ -1,14 +1,19 @@
 package dev.varve.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.Keyspace;
 import dev.varve.Store;
-import dev.varve.bench.text.TextTable;
+import dev.varve.observe.KeyspaceStats;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import java.io.IOException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -17,10 +22,14 @@ import picocli.CommandLine.Mixin;
 /** Leaves out the running totals, which would only count this open. */
 @Command(
     name = "stats",
-    description = "Prints the store's size, and draws the levels of its keyspaces.",
+    description =
+        "Prints the store's size, the options and levels of its keyspaces, and what needs attention.",
     footer = {"%nExamples:", "  varve stats data", "  varve stats data --keyspace users --json"})
 final class StatsCommand implements Callable<Integer> {
   private static final int LONGEST_BAR = 40;
+
+  /** Room for the memtables of the default budget, and for one compaction. */
+  private static final long LEAST_FREE_BYTES = 256 << 20;
 
   @Mixin private KeyspaceFilter keyspaces = new KeyspaceFilter();
   @Mixin private JsonOption json = new JsonOption();
@@ -30,15 +39,40 @@ final class StatsCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     try (Store store = directory.openReadOnly()) {
       Stats stats = store.stats();
-      Set<String> names = keyspaces.select(store);
-      json.print(toJson(stats, names), describe(stats, names));
+      List<Keyspace> chosen = keyspaces.select(store).stream().map(store::keyspace).toList();
+      List<String> attention = attention(stats, chosen);
+      json.print(
+          toJson(stats, chosen).with("sequence", store.sequence()).with("attention", attention),
+          describe(stats, store.sequence(), chosen)
+              + "\n\n"
+              + (attention.isEmpty()
+                  ? "Nothing needs attention."
+                  : "Needs attention:\n- " + String.join("\n- ", attention)));
     }
     return ExitCode.OK;
   }
 
-  private static String describe(Stats stats, Set<String> names) {
+  private List<String> attention(Stats stats, List<Keyspace> chosen) throws IOException {
+    List<String> findings = new ArrayList<>();
+    FileStore disk = Files.getFileStore(directory.path());
+    // A compaction holds its inputs and its outputs for a while.
+    long wanted = Math.max(LEAST_FREE_BYTES, stats.diskBytes() / 10);
+    if (!disk.isReadOnly() && disk.getUsableSpace() < wanted) {
+      findings.add(
+          "The disk has "
+              + Units.format(disk.getUsableSpace())
+              + " free, and flushes and compactions should have "
+              + Units.format(wanted)
+              + ". Free some space, or delete a range of keys.");
+    }
+    stats.failure().ifPresent(failure -> findings.add(failure.getMessage() + "."));
+    chosen.forEach(keyspace -> findings.addAll(keyspace.stats().needsAttention()));
+    return findings;
+  }
+
+  private static String describe(Stats stats, long sequence, List<Keyspace> chosen) {
     StringJoiner lines = new StringJoiner("\n");
-    lines.add("keyspaces: " + String.join(", ", names));
+    lines.add("keyspaces: " + chosen.stream().map(Keyspace::name).collect(joining(", ")));
     lines.add(
         String.format(
             Locale.ROOT,
@@ -47,12 +81,16 @@ final class StatsCommand implements Callable<Integer> {
             Units.format(stats.blobFileBytes()),
             Units.format(logBytes(stats)),
             stats.spaceAmplification()));
+    lines.add(
+        "commits: the last is %d; those after %d are in the logs or kept, in %s"
+            .formatted(sequence, stats.changesKeptAfter(), Units.format(stats.keptChangeBytes())));
     stats
         .timeStoppedAt()
         .ifPresent(time ->
             lines.add(
                 "time: stands still at " + time + ", since the store has a clock of its own"));
-    names.forEach(name -> lines.add("").add(name).add(draw(levels(stats, name))));
+    chosen.forEach(
+        it -> lines.add("").add(it.name()).add("  " + it.options()).add(draw(it.stats().levels())));
     return lines.toString();
   }
 
@@ -61,29 +99,25 @@ final class StatsCommand implements Callable<Integer> {
       return "  no tables";
     }
     long largest = levels.stream().mapToLong(LevelStats::bytes).max().orElseThrow();
-    TextTable table = new TextTable(column -> column == 0 || column == 5);
-    table.add("  level", "runs", "tables", "entries", "size", "");
+    StringJoiner lines =
+        new StringJoiner("\n").add("  level  runs  tables          entries        size");
     for (LevelStats level : levels) {
-      table.add(
-          "  L" + level.level(),
-          Integer.toString(level.runs()),
-          Integer.toString(level.tables()),
-          String.format(Locale.ROOT, "%,d", level.entries()),
-          Units.format(level.bytes()),
-          "#".repeat((int) Math.ceilDiv(LONGEST_BAR * level.bytes(), largest)));
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "  L%-4d  %4d  %6d  %,15d  %10s  %s",
+              level.level(),
+              level.runs(),
+              level.tables(),
+              level.entries(),
+              Units.format(level.bytes()),
+              "#".repeat((int) Math.ceilDiv(LONGEST_BAR * level.bytes(), largest))));
     }
-    return table.toString().stripTrailing();
+    return lines.toString();
   }
 
-  private static Fields toJson(Stats stats, Set<String> names) {
-    List<Fields> keyspaces =
-        names.stream()
-            .map(name ->
-                new Fields()
-                    .with("name", name)
-                    .with(
-                        "levels", levels(stats, name).stream().map(StatsCommand::toJson).toList()))
-            .toList();
+  private static Fields toJson(Stats stats, List<Keyspace> chosen) {
+    List<Fields> keyspaces = chosen.stream().map(StatsCommand::toJson).toList();
     return new Fields()
         .with("disk_bytes", stats.diskBytes())
         .with("table_bytes", tableBytes(stats))
@@ -92,7 +126,19 @@ final class StatsCommand implements Callable<Integer> {
         .with("log_bytes", logBytes(stats))
         .with("space_amplification", stats.spaceAmplification())
         .with("time_stopped_at", stats.timeStoppedAt().map(Instant::toString).orElse(null))
+        .with("kept_change_bytes", stats.keptChangeBytes())
+        .with("changes_kept_after", stats.changesKeptAfter())
         .with("keyspaces", keyspaces);
+  }
+
+  private static Fields toJson(Keyspace keyspace) {
+    KeyspaceStats stats = keyspace.stats();
+    return new Fields()
+        .with("name", keyspace.name())
+        .with("options", keyspace.options().toString())
+        .with("disk_bytes", stats.diskBytes())
+        .with("space_amplification", stats.spaceAmplification())
+        .with("levels", stats.levels().stream().map(StatsCommand::toJson).toList());
   }
 
   private static Fields toJson(LevelStats level) {
@@ -102,10 +148,6 @@ final class StatsCommand implements Callable<Integer> {
         .with("tables", level.tables())
         .with("entries", level.entries())
         .with("bytes", level.bytes());
-  }
-
-  private static List<LevelStats> levels(Stats stats, String keyspace) {
-    return stats.levels().stream().filter(level -> level.keyspace().equals(keyspace)).toList();
   }
 
   private static long tableBytes(Stats stats) {

@@ -2,6 +2,7 @@ package dev.varve.cli;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -19,6 +20,7 @@ import picocli.CommandLine.ScopeType;
     footer = {
       "%nExamples:",
       "  varve put data ada 1815",
+      "  varve backup take data /mnt/backups",
       "  varve import rocksdb /var/lib/app/rocks data",
       "  varve bench --quick"
     },
@@ -32,36 +34,59 @@ import picocli.CommandLine.ScopeType;
       "141:The reader closed the pipe"
     })
 public final class Varve {
-  static final List<Class<?>> COMMANDS =
+  /** They need the lab's jars or RocksDB, which the small archive lacks. */
+  private static final List<Class<?>> OF_THE_LAB =
       List.of(
-          GetCommand.class,
-          PutCommand.class,
-          DeleteCommand.class,
-          DeleteRangeCommand.class,
-          ScanCommand.class,
-          LoadCommand.class,
-          DumpCommand.class,
           ImportCommand.class,
-          KeyspacesCommand.class,
-          StatsCommand.class,
-          CompactCommand.class,
-          CheckpointCommand.class,
-          VerifyCommand.class,
-          InspectCommand.class,
-          SalvageCommand.class,
           BenchCommand.class,
           DbBenchCommand.class,
           JmhCommand.class,
           CompareCommand.class,
-          PlanCommand.class,
-          CompletionCommand.class);
+          PlanCommand.class);
+
+  private static final boolean HAS_LAB =
+      Varve.class.getResource("/dev/varve/bench/BenchException.class") != null;
+
+  static final List<Class<?>> COMMANDS =
+      Stream.<Class<?>>of(
+              GetCommand.class,
+              PutCommand.class,
+              DeleteCommand.class,
+              DeleteRangeCommand.class,
+              ScanCommand.class,
+              TailCommand.class,
+              LoadCommand.class,
+              DumpCommand.class,
+              ImportCommand.class,
+              KeyspacesCommand.class,
+              StatsCommand.class,
+              CompactCommand.class,
+              CheckpointCommand.class,
+              BackupCommand.class,
+              VerifyCommand.class,
+              InspectCommand.class,
+              SalvageCommand.class,
+              BenchCommand.class,
+              DbBenchCommand.class,
+              JmhCommand.class,
+              CompareCommand.class,
+              PlanCommand.class,
+              CompletionCommand.class)
+          .filter(command -> HAS_LAB || !OF_THE_LAB.contains(command))
+          .toList();
 
   private Varve() {}
 
   public static void main(String[] arguments) {
     // The engine's warnings take one line too.
     System.setProperty("java.util.logging.SimpleFormatter.format", "varve: %5$s%n");
-    if (arguments.length > 0 && arguments[0].equals(DbBenchCommand.NAME)) {
+    if (!HAS_LAB && !named(OF_THE_LAB, arguments).isEmpty()) {
+      Messages.fail(
+          "this small archive lacks '"
+              + arguments[0]
+              + "'. It is in the full distribution, varve.tar.gz, which './build -Dquick -Ddistribution.format=tar.gz package' makes in a checkout of Varve");
+      System.exit(ExitCode.FAILED);
+    } else if (arguments.length > 0 && arguments[0].equals(DbBenchCommand.NAME)) {
       System.exit(DbBenchCommand.run(List.of(arguments).subList(1, arguments.length)));
     }
     System.exit(run(commandsFor(arguments), arguments));
@@ -87,12 +112,15 @@ public final class Varve {
 
   /** The command that is named, or else all: reading their options takes longer than most run. */
   private static List<Class<?>> commandsFor(String[] arguments) {
-    String name = arguments.length == 0 ? "" : arguments[0];
-    List<Class<?>> named =
-        COMMANDS.stream()
-            .filter(it -> it.getAnnotation(Command.class).name().equals(name))
-            .toList();
+    List<Class<?>> named = named(COMMANDS, arguments);
     return named.isEmpty() ? COMMANDS : named;
+  }
+
+  private static List<Class<?>> named(List<Class<?>> commands, String[] arguments) {
+    String name = arguments.length == 0 ? "" : arguments[0];
+    return commands.stream()
+        .filter(it -> it.getAnnotation(Command.class).name().equals(name))
+        .toList();
   }
 
   static final class Version implements IVersionProvider {

@@ -37,7 +37,10 @@ final class VerifyCommand implements Callable<Integer> {
       throw e;
     }
     if (droppedBytes > 0) {
-      Messages.warn("ignored a torn log tail of " + droppedBytes + " bytes");
+      Messages.warn(
+          "ignored a torn log tail of "
+              + droppedBytes
+              + " bytes, left by a crash or by a write in progress");
     }
     json.print(new Fields().with("ok", true).with("torn_tail_bytes", droppedBytes), "ok");
     return ExitCode.OK;

@@ -3,7 +3,7 @@ package dev.varve.error;
 import java.nio.file.Path;
 
 /**
- * The store is already open, in this process or another.
+ * The store is already open for writing, in this process or another.
  *
  * <p>As thread-safe as any {@code Throwable}. No member throws.
  */

@@ -163,4 +163,27 @@ public interface Stats {
 
   /** The levels that hold data, by keyspace name and then from the top. */
   List<LevelStats> levels();
+
+  /** The figures of each keyspace, by name. */
+  List<KeyspaceStats> keyspaces();
+
+  /** The time of {@code get} and {@code contains}. A {@code getAll} counts as one call. */
+  Latency getLatency();
+
+  /** The time of a write, a batch or a transaction's commit, with any wait and any sync. */
+  Latency writeLatency();
+
+  /** The time of a cursor's first move, and of its seeks. */
+  Latency seekLatency();
+
+  /** The time of each sync of the log. */
+  Latency syncLatency();
+
+  /**
+   * The bytes of the files that are kept for the change feed. They are not in {@link #diskBytes}.
+   */
+  long keptChangeBytes();
+
+  /** The least sequence number that {@code Store.changes} takes. */
+  long changesKeptAfter();
 }

@@ -12,7 +12,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of one keyspace. Apart from the merger, they may differ from one open to the next.
+ * The settings of one keyspace. The store records them, and uses those until others are given.
+ * Apart from the merger, they may change at any time.
  *
  * <p>Immutable and thread-safe: a method that changes a setting returns a copy. Every method throws
  * {@code NullPointerException} for a null argument.
@@ -31,6 +32,7 @@ public final class KeyspaceOptions {
   private Layout layout = Layout.adaptive();
   private @Nullable Tuning tuning;
   private @Nullable Merger merger;
+  private @Nullable String mergerName;
   private int prefixFilterBytes;
   private OptionalInt minSeparatedBytes = OptionalInt.empty();
   private double garbageThreshold = DEFAULT_GARBAGE_THRESHOLD;
@@ -42,6 +44,17 @@ public final class KeyspaceOptions {
    */
   public static KeyspaceOptions defaults() {
     return DEFAULTS;
+  }
+
+  /**
+   * Reads what {@link #toString} prints, such as {@code compression=zstd layout=leveled}. Settings
+   * that are left out have their defaults. Of a merger that is not built in, only the {@linkplain
+   * #mergerName name} is read.
+   *
+   * @throws IllegalArgumentException with what is wrong
+   */
+  public static KeyspaceOptions parse(String text) {
+    return OptionsText.parse(text);
   }
 
   /** How files written from now on are compressed, at every level. */
@@ -121,6 +134,16 @@ public final class KeyspaceOptions {
     });
   }
 
+  /**
+   * Keeps all values in the tables, as by default. Compaction takes back those that were separated.
+   */
+  public KeyspaceOptions withoutValueSeparation() {
+    return with(copy -> {
+      copy.minSeparatedBytes = OptionalInt.empty();
+      copy.garbageThreshold = DEFAULT_GARBAGE_THRESHOLD;
+    });
+  }
+
   /** Replaces the store's tuning for this keyspace. */
   public KeyspaceOptions withTuning(Tuning tuning) {
     return with(copy -> copy.tuning = requireNonNull(tuning, "tuning"));
@@ -144,7 +167,10 @@ public final class KeyspaceOptions {
       throw new IllegalArgumentException(
           "The name " + name + " is reserved: only built-in mergers start with " + BUILT_IN_PREFIX);
     }
-    return with(copy -> copy.merger = merger);
+    return with(copy -> {
+      copy.merger = merger;
+      copy.mergerName = name;
+    });
   }
 
   /**
@@ -206,6 +232,43 @@ public final class KeyspaceOptions {
     return prefixFilterBytes;
   }
 
+  /**
+   * The merger's name. It is known also where {@link #merger} is empty, as in a store that was
+   * opened without its merger.
+   */
+  public Optional<String> mergerName() {
+    return Optional.ofNullable(mergerName);
+  }
+
+  /** Whether the other has the same settings. Mergers count by their names. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof KeyspaceOptions options && toString().equals(options.toString()));
+  }
+
+  /** A hash of the text form. */
+  @Override
+  public int hashCode() {
+    return toString().hashCode();
+  }
+
+  /** The text form: the compression, the layout, and each other setting that is not the default. */
+  @Override
+  public String toString() {
+    return OptionsText.of(this);
+  }
+
+  KeyspaceOptions withMergerNamed(String name) {
+    if (name.isEmpty()) {
+      throw new IllegalArgumentException("A merger needs a name");
+    }
+    return with(copy -> {
+      copy.merger = Merger.builtIn(name).orElse(null);
+      copy.mergerName = name;
+    });
+  }
+
   private KeyspaceOptions with(Consumer<KeyspaceOptions> change) {
     KeyspaceOptions copy = new KeyspaceOptions();
     copy.compressionPerLevel = compressionPerLevel;
@@ -213,6 +276,7 @@ public final class KeyspaceOptions {
     copy.layout = layout;
     copy.tuning = tuning;
     copy.merger = merger;
+    copy.mergerName = mergerName;
     copy.prefixFilterBytes = prefixFilterBytes;
     copy.minSeparatedBytes = minSeparatedBytes;
     copy.garbageThreshold = garbageThreshold;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How a keyspace trades writing against space and reading: the kind, fanout and run count of each
- * level. It is not stored. A store may reopen under another, and converges on it in the background.
+ * level. A keyspace may be given another, and converges on it in the background.
  *
  * <p>The text form lists the levels from the top, as in {@code T4,T8x4,L10+,L10}:
  *

@@ -9,6 +9,7 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class Options {
   private Tuning tuning = Tuning.defaults();
   private @Nullable InstantSource clock;
   private @Nullable StoreListener listener;
+  private OptionalLong changeRetention = OptionalLong.empty();
   private boolean createsIfMissing = true;
   private boolean hasLog = true;
   private boolean isReadOnly;
@@ -61,8 +63,8 @@ public final class Options {
   }
 
   /**
-   * The settings of the keyspace with this name, in place of any given before. The open checks the
-   * name, and the keyspace is created when first asked for.
+   * The settings of the keyspace with this name, in place of any that were given before or are
+   * recorded. The open checks the name, and the keyspace is created when first asked for.
    */
   public Options withKeyspace(String name, KeyspaceOptions options) {
     Map<String, KeyspaceOptions> changed = new HashMap<>(keyspaces);
@@ -130,12 +132,33 @@ public final class Options {
   }
 
   /**
-   * Opens an existing store without changing any file. Read-only opens share the store with each
-   * other but not with a writer. Writes throw {@code IllegalStateException}. What is only in the
-   * log is held in memory, beyond the budget if need be.
+   * Opens an existing store without changing any file. It may have a writer, in this process or
+   * another. The reader sees one point in time, until {@code Store.refresh}. Writes throw {@code
+   * IllegalStateException}. What is only in the log is held in memory, beyond the budget if need
+   * be.
    */
   public Options readOnly() {
     return with(copy -> copy.isReadOnly = true).mustExist();
+  }
+
+  /**
+   * Keeps at least so many bytes of the latest commits for {@code Store.changes}, beyond those that
+   * are not flushed yet. They take that much disk, and up to one flush or ingest more. The store
+   * records this, so it holds until another is given. A new store has 0, and so does one that is
+   * opened {@link #withoutLog}.
+   *
+   * @throws IllegalArgumentException if the size is negative
+   */
+  public Options withChangeRetention(long bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException("The change retention is negative: " + bytes);
+    }
+    return with(copy -> copy.changeRetention = OptionalLong.of(bytes));
+  }
+
+  /** What {@link #withChangeRetention} has set; empty if the recorded one holds. */
+  public OptionalLong changeRetention() {
+    return changeRetention;
   }
 
   /** See {@link #withClock}. */
@@ -208,6 +231,7 @@ public final class Options {
     copy.tuning = tuning;
     copy.clock = clock;
     copy.listener = listener;
+    copy.changeRetention = changeRetention;
     copy.createsIfMissing = createsIfMissing;
     copy.hasLog = hasLog;
     copy.isReadOnly = isReadOnly;

@@ -102,7 +102,8 @@ final class Calls {
 
   private Object[] arguments(Method method) {
     return Stream.of(method.getParameterTypes())
-        .map(type -> type == int.class ? 1 : sample(type))
+        .map(type ->
+            type == int.class ? (Object) 1 : type == long.class ? (Object) 0L : sample(type))
         .toArray();
   }
 

@@ -133,7 +133,7 @@ class HandleLifeTest extends OpenStore {
   private void assertAllThrow(String ending, Object... handles) {
     for (Object handle : handles) {
       calls
-          .valid(handle, "close", "name")
+          .valid(handle, "close", "name", "sequence")
           .forEach((name, call) ->
               assertThatThrownBy(call, "%s", name)
                   .isInstanceOf(IllegalStateException.class)

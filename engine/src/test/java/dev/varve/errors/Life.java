@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Batch;
 import dev.varve.BulkWriter;
+import dev.varve.ChangeFeed;
 import dev.varve.Entry;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Seams;
 import dev.varve.Store;
+import dev.varve.backup.Backups;
 import dev.varve.error.StoreException;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.scheduler.Mutex;
@@ -21,9 +23,11 @@ import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
 import dev.varve.spi.StoreListener;
+import dev.varve.testing.ObjectStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -49,6 +53,7 @@ final class Life {
     READ,
     TRANSACTION,
     CHECKPOINT,
+    BESIDE,
     INGEST,
     DROP,
     CLOSE,
@@ -63,6 +68,7 @@ final class Life {
                   .withTableBytes(1 << 10)
                   .withBlockBytes(256))
           .withKeyspace("b", KeyspaceOptions.defaults().withValueSeparation(100, 0.1))
+          .withChangeRetention(4 << 10)
           .withListener(new StoreListener() {});
 
   private final World world;
@@ -154,6 +160,12 @@ final class Life {
                     return transaction.put(a, bytes("k7"), bytes("transacted"));
                   }));
       case CHECKPOINT -> store.checkpoint(world.root().resolve("checkpoint"));
+      case BESIDE -> {
+        ChangeFeed feed = store.changes(store.sequence());
+        put("fed", Durability.POWER_LOSS);
+        assertThat(feed.poll(Duration.ZERO).sequence()).isEqualTo(store.sequence());
+        Backups.at(new ObjectStore().root()).take(store);
+      }
       case INGEST ->
           change(rows -> rows.put("a/k5", "ingested"), () -> store.keyspace("a").ingest(toIngest));
       case DROP -> change(rows -> rows.subMap("b/", "b0").clear(), () -> store.dropKeyspace("b"));

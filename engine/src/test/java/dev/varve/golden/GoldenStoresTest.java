@@ -31,11 +31,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Stores that earlier versions wrote must open whole. Their files are never written again. */
 class GoldenStoresTest {
   private static final Path GOLDEN = Path.of("src/test/golden");
+  private static final Path RUNNING = GOLDEN.resolve("v2-running");
 
   @TempDir Path folder;
 
   static List<Path> stores() throws IOException {
-    return filesNamed("varve\\.manifest").stream().map(Path::getParent).toList();
+    return filesNamed("varve\\.manifest").stream()
+        .map(Path::getParent)
+        .filter(it -> !it.startsWith(RUNNING))
+        .toList();
   }
 
   @ParameterizedTest
@@ -168,10 +172,19 @@ class GoldenStoresTest {
         .containsExactlyInAnyOrder(
             ("log start batch row range-delete mark continued torn-tail manifest edit identity"
                     + " flushed seal time add-keyspace set-merger drop-keyspace add-table"
-                    + " remove-table add-blob")
+                    + " remove-table add-blob set-options drop-sequence retention keep")
                 .split(" ", -1));
     assertThat(items).extracting(it -> it.fields().get("codec")).contains("none", "lz4", "zstd");
     assertThat(items).extracting(it -> it.fields().get("level")).contains(0, 14, 15);
+  }
+
+  @Test
+  void optionsKeptCommitsAndBackupsReadAsTheyWereWritten() throws IOException {
+    RunningStore.write(folder.resolve("today"));
+
+    assertThat(RunningStore.listing(RUNNING, folder.resolve("restored")))
+        .isEqualTo(Files.readAllLines(RUNNING.resolve("rows.txt")))
+        .isEqualTo(Files.readAllLines(folder.resolve("today/rows.txt")));
   }
 
   @Test

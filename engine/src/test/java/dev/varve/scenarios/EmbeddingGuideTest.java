@@ -41,7 +41,6 @@ class EmbeddingGuideTest {
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
             ChildJvm.NATIVE_ACCESS,
-            "-Dslf4j.internal.verbosity=ERROR",
             "-cp",
             System.getProperty("java.class.path"),
             "Guide.java");

@@ -1,8 +1,5 @@
 package dev.varve.scenarios;
 
-import java.util.List;
-import java.util.stream.IntStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,7 +20,9 @@ import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -124,7 +123,7 @@ class LongScanTest {
     assertThat(reads).hasPositiveValue();
   }
 
-    @Test
+  @Test
   void cursorsThatEvictEachOthersBlocksReadLessFarAhead() {
     int cursors = 160;
     int steps = 100;

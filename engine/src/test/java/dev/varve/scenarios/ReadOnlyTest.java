@@ -4,14 +4,12 @@ import static dev.varve.testing.Rows.key;
 import static dev.varve.testing.Rows.versions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.varve.Batch;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
-import dev.varve.error.StoreLockedException;
 import dev.varve.options.Options;
 import dev.varve.options.ReadMode;
 import dev.varve.testing.ChildJvm;
@@ -25,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A read-only open changes no file, and shares its store with other readers alone. */
+/** A read-only open changes no file, and keeps nobody out. */
 class ReadOnlyTest extends Scenario {
   private static final int ROW_COUNT = 200;
 
@@ -94,20 +92,19 @@ class ReadOnlyTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {ChildJvm.NATIVE_ACCESS, ChildJvm.NO_NATIVE_ACCESS})
-  void readersOfTwoProcessesShareTheLockAgainstAWriter(String access) throws Exception {
+  void readersAndAWriterOfTwoProcessesOpenInAnyOrder(String access) throws Exception {
     List<String> command = ChildJvm.command(List.of(access), Reader.class, crashed, "stay");
     try (ChildJvm child = new ChildJvm(command)) {
       child.awaitLine("read");
       try (Store reader = Store.open(crashed, options.readOnly())) {
         check(reader);
       }
-      assertThatThrownBy(() -> Store.open(crashed)).isInstanceOf(StoreLockedException.class);
+      open(crashed, options).keyspace(ROWS).compact(Range.all());
     }
 
-    open(crashed, options);
-    assertThatThrownBy(() -> Store.open(crashed, options.readOnly()))
-        .isInstanceOf(StoreLockedException.class);
-    assertThat(ChildJvm.run(command)).contains("already open");
+    check(open(crashed, options.readOnly()));
+    assertThat(ChildJvm.run(ChildJvm.command(List.of(access), Reader.class, crashed)))
+        .endsWith("read");
   }
 
   /** The medium is a small file system that only the child process can see. */
@@ -150,8 +147,6 @@ class ReadOnlyTest extends Scenario {
         if (args.length > 1) {
           System.in.read();
         }
-      } catch (StoreLockedException e) {
-        System.out.println(e.getMessage());
       }
     }
   }

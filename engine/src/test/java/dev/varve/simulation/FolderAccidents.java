@@ -66,6 +66,8 @@ final class FolderAccidents {
     assertThat(writeDurably(subject, inputs)).isTrue();
     String how = disk.files().contains(file) ? inputs.oneOf("rm", "mv", "cp") : "gone";
     subject.host.faults.disturb();
+    // The commits that only a deleted log had are lost to a feed.
+    subject.replica = file.toString().endsWith(".log") ? null : subject.replica;
     if (how.equals("rm") || how.equals("mv")) {
       disk.delete(file);
     }

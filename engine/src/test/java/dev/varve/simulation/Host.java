@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.BulkWriter;
 import dev.varve.Seams;
 import dev.varve.Store;
+import dev.varve.backup.BackupSeams;
+import dev.varve.backup.Backups;
 import dev.varve.internal.store.Environment;
 import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
@@ -12,6 +14,7 @@ import dev.varve.options.Options;
 import dev.varve.testing.SteppedScheduler;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 
 /** The disk, memory and time of one simulated process. */
@@ -117,6 +120,27 @@ final class Host {
     allocator = new FallibleAllocator(faults, poisons);
     Budget budget = Budget.ofBytes(16 << 20).withThreads(threads);
     return Seams.open(directory, options.withBudget(budget), environment());
+  }
+
+  /** Opens the store read-only, as another process would. */
+  Store openBeside() {
+    Options options =
+        Options.defaults()
+            .readOnly()
+            .withBudget(Budget.ofBytes(16 << 20))
+            .withClock(() -> Instant.ofEpochMilli(time.now()));
+    for (String name : MERGING_KEYSPACES) {
+      options = options.withKeyspace(name, KeyspaceOptions.defaults().withMerger(merger));
+    }
+    return Seams.open(
+        DIRECTORY,
+        options,
+        new Environment(files, allocator, _ -> new SteppedScheduler(seed), scheduler, 1024));
+  }
+
+  void restore(Backups backups, dev.varve.backup.Backup from, Path directory) {
+    allocator = new FallibleAllocator(faults, poisons);
+    BackupSeams.restore(backups, from, directory, environment());
   }
 
   /** A writer with a budget of its own. What it leaks is found when the open store closes. */

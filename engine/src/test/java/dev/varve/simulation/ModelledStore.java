@@ -29,6 +29,13 @@ import java.util.stream.Stream;
 final class ModelledStore {
   final Host host;
   final History history;
+
+  /** Null until a backup has been taken, and once its changes are lost. */
+  Replica replica;
+
+  /** Null until it is needed, and again from the close on. */
+  Onlooker onlooker;
+
   private final Set<Event> reached;
   private long highestListedFile;
   private boolean trustsHealthyTrees;
@@ -63,6 +70,7 @@ final class ModelledStore {
   ModelledStore after(Crash crash) {
     ModelledStore next = new ModelledStore(host.after(crash), history.after(crash), reached);
     next.highestListedFile = highestListedFile;
+    next.replica = replica;
     return next;
   }
 
@@ -115,6 +123,7 @@ final class ModelledStore {
    */
   boolean open(Options options, int cachePages) {
     host.faults.rules.reset(highestListedFile, options.isReadOnly());
+    replica = options.hasLog() ? replica : null;
     if (!attempt(() -> store = host.open(host.equip(options)))) {
       reached.add(Event.OPEN_FAILED);
       host.assertNothingHeld();
@@ -143,6 +152,7 @@ final class ModelledStore {
       Event loss = history.hasLog() ? Event.UNSYNCED_WRITES_LOST : Event.UNLOGGED_WRITES_LOST;
       history.recover(store, now());
       note(!before.equals(history.current()), loss);
+      Replica.checkAfterOpen(this);
     });
     if (host.backup != null) {
       host.backup.check(host, Crash.KILL);
@@ -155,6 +165,10 @@ final class ModelledStore {
 
   /** Closes the store, which must let go of everything even if that fails. */
   void close() {
+    if (onlooker != null) {
+      host.faults.suspendedFor(onlooker::close);
+      onlooker = null;
+    }
     if (crowd != null) {
       note(crowd.hasSeenEviction(), Event.CACHE_EVICTION);
       crowd.close();

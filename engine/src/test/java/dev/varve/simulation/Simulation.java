@@ -133,6 +133,12 @@ final class Simulation {
             Event.MANIFEST_ROLLOVER));
   }
 
+  /** Half of the scripts keep their changes: all of them, or few enough that some are lost. */
+  private Options retaining(Options options) {
+    return options.withChangeRetention(
+        List.of(0, 0, 20_000, 2_000_000).get(Math.floorMod(script.seed(), 4)));
+  }
+
   private boolean tryOpen(Inputs inputs) {
     Host host = subject.host;
     host.faults.clear();
@@ -147,7 +153,8 @@ final class Simulation {
     host.merger.setCombines(inputs.chance(0.5));
     // Until a store has recorded that it has a clock, it would use the system's.
     host.withholdClock(inputs.chance(0.1) && !subject.history.keyspaces().isEmpty());
-    Options options = inputs.chance(0.15) ? inputs.options().withoutLog() : inputs.options();
+    Options options =
+        inputs.chance(0.15) ? inputs.options().withoutLog() : retaining(inputs.options());
     trace.add(
         "  open as "
             + options.keyspaces().get("a").layout()

@@ -33,7 +33,9 @@ final class Tour {
      */
     BLOBS,
     /** Range deletes, a reopen and a drop, on a disk with no byte free. */
-    FULL_DISK;
+    FULL_DISK,
+    /** A reader, backups and feeds, through a flush, an ingest, a drop and a reopen. */
+    CHANGES;
 
     /** What the store is opened with, at first and after a crash. */
     Options options() {
@@ -73,6 +75,7 @@ final class Tour {
       case NO_LOG -> planNoLog(cachePages);
       case BLOBS -> planBlobs(cachePages);
       case FULL_DISK -> planFullDisk(cachePages);
+      case CHANGES -> planChanges(cachePages);
     }
   }
 
@@ -184,7 +187,7 @@ final class Tour {
   }
 
   private void planFullDisk(int cachePages) {
-    start(OPTIONS, cachePages);
+    startReplica(cachePages);
     write(new Write.Put("b", "doomed", "row"), new Write.Put("c", "doomed", "row"));
     flush();
     write(new Write.Put("a", "logged", "row"), new Write.Put("b", "logged", "row"));
@@ -199,6 +202,33 @@ final class Tour {
     legs.add(() -> subject.dropKeyspace("c"));
     legs.add(subject::checkContents);
     legs.add(subject::close);
+  }
+
+  private void planChanges(int cachePages) {
+    startReplica(cachePages);
+    write(1, Durability.PROCESS_CRASH);
+    write(new Write.Merge("a", "k", new Row("+1", 50)), new Write.Put("c", "doomed", "row"));
+    legs.add(() -> Onlooker.look(subject, inputs));
+    legs.add(() -> Replica.follow(subject, inputs));
+    flush();
+    write(1, Durability.POWER_LOSS);
+    legs.add(() ->
+        Ingests.ingest(
+            subject, List.of(List.of(new Write.Put("b", "key", "ingested"))), true, inputs));
+    write(new Write.Put("c", "last", "row"));
+    legs.add(() -> subject.dropKeyspace("c"));
+    legs.add(() -> Replica.follow(subject, inputs));
+    legs.add(() -> Replica.backUp(subject, inputs));
+    write(1, Durability.PROCESS_CRASH);
+    legs.add(subject::close);
+    legs.add(() -> subject.open(OPTIONS, cachePages));
+    legs.add(subject::close);
+  }
+
+  /** Later opens keep the retention, since it is recorded. */
+  private void startReplica(int cachePages) {
+    start(OPTIONS.withChangeRetention(1 << 20), cachePages);
+    legs.add(() -> subject.replica = new Replica(Contents.EMPTY, 0));
   }
 
   /** Opens the store beyond the reach of the sweep, which has another route for that. */

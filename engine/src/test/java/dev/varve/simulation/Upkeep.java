@@ -1,9 +1,14 @@
 package dev.varve.simulation;
 
+import dev.varve.Cursor;
 import dev.varve.Keyspace;
+import dev.varve.Range;
 import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.scheduler.Scheduler;
+import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.state.SeekCosts;
 import dev.varve.options.Durability;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Layout;
 import dev.varve.testing.SteppedScheduler;
 import java.time.Duration;
@@ -37,6 +42,14 @@ final class Upkeep {
       Settled.check(subject);
     }
     return outcome(succeeded);
+  }
+
+  static String changeOptions(ModelledStore subject, Inputs inputs) {
+    KeyspaceOptions options = inputs.options().keyspaces().get("a");
+    boolean succeeded =
+        subject.createKeyspace("a")
+            && subject.attempt(() -> subject.store().keyspace("a", options));
+    return options + " " + outcome(succeeded);
   }
 
   static String verify(ModelledStore subject, Inputs unused) {
@@ -82,7 +95,16 @@ final class Upkeep {
 
   /** Writes and flushes while compaction gets no turn, until writers have to wait for it. */
   static String outrunCompaction(ModelledStore subject, Inputs inputs) {
-    Layout layout = subject.engine().options.keyspaces().get("a").layout();
+    Layout layout =
+        subject
+            .engine()
+            .views
+            .current()
+            .tables()
+            .keyspace("a")
+            .map(LiveKeyspace::options)
+            .orElse(subject.engine().options.keyspaces().get("a"))
+            .layout();
     pileUpRuns(subject, "a", LayoutPolicy.maxLevel0Runs(layout) + 1, inputs);
     return "";
   }
@@ -98,6 +120,20 @@ final class Upkeep {
       }
     }
     return "with up to " + turns + " turns";
+  }
+
+  /** Enough seeks for an adaptive keyspace to count some, and bring a merge forward. */
+  static String keepSeeking(ModelledStore subject, Inputs inputs) {
+    Keyspace keyspace = subject.store().keyspace(inputs.among(subject.history.keyspaces()));
+    int seeks = keyspace.options().layout().adapts() ? 3 * SeekCosts.SAMPLING : 0;
+    return outcome(
+        subject.read(() -> {
+          try (Cursor cursor = keyspace.cursor(Range.all())) {
+            for (int done = 0; done < seeks; done++) {
+              var _ = cursor.seek(Text.bytes(inputs.key()));
+            }
+          }
+        }));
   }
 
   static void pileUpRuns(ModelledStore subject, String keyspace, int runs, Inputs inputs) {

@@ -95,7 +95,7 @@ class GroupCommitTest {
     List<Throwable> failures =
         together(
             i -> transactions.get(i).put(rows, key(i), Rows.value(i, 1, 50))::commit,
-            () -> Seams.engine(store).installer.dropKeyspace("dropped"));
+            () -> store.dropKeyspace("dropped"));
 
     assertThat(failures.getFirst()).isInstanceOf(IllegalStateException.class);
     assertThat(failures.subList(1, WRITERS)).containsOnlyNulls();

@@ -19,30 +19,27 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * Instructions of one method of the engine that are counted each time they run.
+ * One instruction of the engine that is counted each time it runs.
  *
  * @param owner a class under {@code dev.varve.internal}
  * @param method its name and, where that is not enough, the start of its descriptor
- * @param times how many instructions of the method it must match
+ * @param instruction must match exactly one instruction of the method
  */
-record Site(
-    String owner, String method, Predicate<Instruction> instruction, int times, Event event) {
+record Site(String owner, String method, Predicate<Instruction> instruction, Event event) {
   /**
    * All that is counted. Each comparison of byte strings begins by finding the shorter length, and
    * each step of a binary search by comparing two heads.
    */
   static final List<Site> ALL =
       List.of(
-          new Site("entry.Key", "compareTo(Ldev", call("min"), 1, Event.KEY_COMPARISON),
-          new Site("entry.Key", "compareTo(IIJI)", call("min"), 1, Event.KEY_COMPARISON),
-          new Site("entry.KeyIndex", "firstAbove(", call("sharedPrefix"), 1, Event.KEY_COMPARISON),
-          new Site("entry.KeyIndex", "firstAbove(", is(Opcode.LCMP), 2, Event.HEAD_COMPARISON),
-          new Site("block.Block", "search(", is(Opcode.LCMP), 2, Event.HEAD_COMPARISON),
-          new Site("entry.Key", "stepIfBelow(", is(Opcode.LSUB), 1, Event.HEAD_COMPARISON),
-          new Site("memtable.Node", "search(", call("compareUnsigned"), 1, Event.HEAD_COMPARISON),
-          new Site("block.BloomFilter", "mayContain(", call("line"), 1, Event.TABLE_PROBE),
-          new Site(
-              "memtable.MemtableFilter", "mayContain(", call("word"), 1, Event.MEMTABLE_PROBE));
+          new Site("entry.Key", "compareTo(Ldev", call("min"), Event.KEY_COMPARISON),
+          new Site("entry.Key", "compareTo(IIJI)", call("min"), Event.KEY_COMPARISON),
+          new Site("entry.KeyIndex", "firstAbove(", call("sharedPrefix"), Event.KEY_COMPARISON),
+          new Site("entry.KeyIndex", "firstAbove(", is(Opcode.LCMP), Event.HEAD_COMPARISON),
+          new Site("block.Block", "search(", is(Opcode.LCMP), Event.HEAD_COMPARISON),
+          new Site("memtable.Node", "search(", call("compareUnsigned"), Event.HEAD_COMPARISON),
+          new Site("block.BloomFilter", "mayContain(", call("line"), Event.TABLE_PROBE),
+          new Site("memtable.MemtableFilter", "mayContain(", call("word"), Event.MEMTABLE_PROBE));
 
   private static final ClassDesc COUNTER = ClassDesc.of(SearchCounter.class.getName());
   private static final MethodTypeDesc NOTE =
@@ -66,10 +63,10 @@ record Site(
             .flatMap(code -> code.elementStream())
             .filter(this::isInstruction)
             .count();
-    if (matches != times) {
+    if (matches != 1) {
       throw new BenchException(
-          "cannot count: %s.%s...) has %d instructions that look like its %s, not %d"
-              .formatted(owner, method, matches, event, times));
+          "cannot count: %s.%s...) has %d instructions that look like its %s, not one"
+              .formatted(owner, method, matches, event));
     }
     CodeTransform counting = this::copyCounting;
     return ClassFile.of()

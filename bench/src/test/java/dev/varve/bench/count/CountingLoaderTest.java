@@ -67,9 +67,8 @@ class CountingLoaderTest {
     Map<String, SearchCounts> counts = CountingLoader.run(new Searches());
     assertThat(counts)
         .containsEntry("keys", new SearchCounts(1, 0L, 0, 0))
-        // The shared prefix comes first, and one test for a tie last. A block makes two.
-        .containsEntry("file", new SearchCounts(1 + 7 + 1, 7L + 1, 0, 0))
-        .containsEntry("block", new SearchCounts(1 + 6 + 2, 6L + 2, 0, 0))
+        .containsEntry("file", new SearchCounts(1 + 7, 7L, 0, 0)) // The shared prefix is first.
+        .containsEntry("block", new SearchCounts(1 + 6, 6L, 0, 0))
         .containsEntry("memtable", new SearchCounts(5, 5L, 0, 0))
         .containsEntry(
             "tie", new SearchCounts(2, 1L, 0, 0)) // The middle key: its head, then all of it.
@@ -89,7 +88,7 @@ class CountingLoaderTest {
       key = file.readAllBytes();
     }
     for (String method : List.of("renamed(", "sharedPrefix(")) {
-      Site site = new Site("entry.Key", method, _ -> true, 1, Event.KEY_COMPARISON);
+      Site site = new Site("entry.Key", method, _ -> true, Event.KEY_COMPARISON);
       assertThatThrownBy(() -> site.instrument(key))
           .isInstanceOf(BenchException.class)
           .hasMessageContainingAll("cannot count", method);

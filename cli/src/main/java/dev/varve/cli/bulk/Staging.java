@@ -76,19 +76,26 @@ public final class Staging implements AutoCloseable {
 
   /** Starts the rows of a keyspace. */
   public Rows keyspace(String name) {
-    return keyspace(name, Instant.now());
+    return keyspace(
+        name, Instant.now(), options.keyspaces().getOrDefault(name, KeyspaceOptions.defaults()));
   }
 
   /** Starts the rows of a keyspace, in a store whose time is {@code now}. */
-  public Rows keyspace(String name, Instant now) {
-    Rows rows = new Rows(name, scratch.resolve(Integer.toString(keyspaces.size())), now);
+  public Rows keyspace(String name, Instant now, KeyspaceOptions recorded) {
+    Rows rows =
+        new Rows(
+            name,
+            scratch.resolve(Integer.toString(keyspaces.size())),
+            now,
+            options.withKeyspace(name, recorded));
     keyspaces.put(name, rows);
     return rows;
   }
 
   /** Rows that are never committed. The caller closes them. */
   Rows scratchRows() {
-    return new Rows("scratch", scratch.resolve(UUID.randomUUID().toString()), Instant.now());
+    return new Rows(
+        "scratch", scratch.resolve(UUID.randomUUID().toString()), Instant.now(), options);
   }
 
   /** A place for a file that goes when the staging does. */
@@ -154,6 +161,7 @@ public final class Staging implements AutoCloseable {
     private final String name;
     private final Path folder;
     private final Instant now;
+    private final Options tableOptions;
     private final BulkWriter ascending;
     private final List<Path> tables = new ArrayList<>();
     private byte @Nullable [] lastKey;
@@ -162,11 +170,12 @@ public final class Staging implements AutoCloseable {
     private long live;
     private long expired;
 
-    private Rows(String name, Path folder, Instant now) {
+    private Rows(String name, Path folder, Instant now, Options tableOptions) {
+      this.tableOptions = tableOptions;
       this.name = name;
       this.folder = folder;
       this.now = now;
-      ascending = BulkWriter.create(folder.resolve("ascending"), options, name);
+      ascending = BulkWriter.create(folder.resolve("ascending"), tableOptions, name);
     }
 
     public void put(byte[] key, byte[] value) {
@@ -197,7 +206,7 @@ public final class Staging implements AutoCloseable {
       } else {
         live = 0;
         expired = 0;
-        try (BulkWriter sorted = BulkWriter.create(folder.resolve("sorted"), options, name);
+        try (BulkWriter sorted = BulkWriter.create(folder.resolve("sorted"), tableOptions, name);
             Cursor cursor = unsorted.cursor(Range.all())) {
           while (cursor.next()) {
             write(sorted, cursor.key(), cursor.value(), cursor.expiresAt().orElse(null));

@@ -4,6 +4,7 @@ import dev.varve.internal.io.Trash;
 import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.scheduler.Worker;
+import dev.varve.internal.state.PastViews;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.Views;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ public final class Housekeeper implements Worker {
   private static final long INTERVAL_NANOS = 1_000_000_000;
 
   private final Snapshots snapshots;
+  private final PastViews pastViews;
   private final Views views;
   private final Trash trash;
   private final Clock clock;
@@ -28,6 +30,7 @@ public final class Housekeeper implements Worker {
   /** A read-only store has no chores of writing. */
   public Housekeeper(
       Snapshots snapshots,
+      PastViews pastViews,
       Views views,
       Trash trash,
       Clock clock,
@@ -35,6 +38,7 @@ public final class Housekeeper implements Worker {
       @Nullable WriteChores writeChores,
       Idleness idleness) {
     this.snapshots = snapshots;
+    this.pastViews = pastViews;
     this.views = views;
     this.trash = trash;
     this.clock = clock;
@@ -47,6 +51,7 @@ public final class Housekeeper implements Worker {
   @Override
   public Progress step() {
     snapshots.releaseAbandoned();
+    pastViews.sweep();
     views.reclaim();
     trash.deleteSome();
     long now = clock.nanoTime();

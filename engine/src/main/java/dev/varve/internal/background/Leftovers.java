@@ -6,7 +6,10 @@ import dev.varve.internal.scheduler.Worker;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveVersion;
 import dev.varve.internal.state.Views;
+import dev.varve.internal.version.KeptChanges;
 import java.io.IOException;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Deletes the files that an {@code Error} has left behind, as when the heap was too full to clear
@@ -58,11 +61,14 @@ public final class Leftovers implements Worker {
   }
 
   private void deleteUnlisted(LiveVersion live, long limit) throws IOException {
+    Set<Long> kept =
+        live.version().kept().files().map(KeptChanges.File::number).collect(Collectors.toSet());
 
     for (FileName name : directory.ownFiles()) {
       boolean holdsRows =
           name.type() == StoreDirectory.Numbered.TABLE
-              || name.type() == StoreDirectory.Numbered.BLOB;
+              || name.type() == StoreDirectory.Numbered.BLOB
+              || (name.type() == StoreDirectory.Numbered.CHANGES && !kept.contains(name.number()));
       if (holdsRows && name.number() < limit && !live.contains(name.number())) {
         directory.discard(directory.file(name));
       }

@@ -147,17 +147,12 @@ public final class Block {
     long headMask = headWidth == 0 ? 0 : -1L << (Long.SIZE - Byte.SIZE * headWidth);
     long head = key.head(prefixLength) & headMask;
     boolean found = false;
-    // The first loop finds where the head belongs, and the second decides among equal ones.
+    // A search without branches is slower: the processor could not load a cold block ahead of it.
     int low = 0;
-    for (int left = rows + 1; left > 1; left -= left >>> 1) {
-      long other = headAt(low + (left >>> 1) - 1) & headMask;
-      low += Key.stepIfBelow(left >>> 1, other >>> 1, head >>> 1);
-    }
-    boolean isAlone = low + 1 < rows && (headAt(low + 1) & headMask) >>> 1 != head >>> 1;
-    int high = isAlone ? low + 1 : rows;
+    int high = rows;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      long other = headAt(middle) & headMask;
+      long other = Key.wordAt(address + heads + (long) middle * headWidth) & headMask;
       int order = head != other ? Long.compareUnsigned(head, other) : compareTail(key, middle);
       if (order > 0) {
         low = middle + 1;
@@ -197,10 +192,6 @@ public final class Block {
   /** Where a row's value starts, counted from the header. It ends where the next row's starts. */
   public int valueOffset(int row) {
     return Math.min(length, values + start(valueStarts, valueStartWidth, valueStride, row));
-  }
-
-  private long headAt(int row) {
-    return Key.wordAt(address + heads + (long) row * headWidth);
   }
 
   private int compareTail(Key key, int row) {

@@ -167,15 +167,6 @@ public final class Key implements Comparable<Key> {
     return Long.reverseBytes(Memory.getLong(address));
   }
 
-  /**
-   * A step of a binary search if one head is below another, and else 0. A branch would be
-   * mispredicted every other time. The heads lack their last bit, so that a subtraction orders
-   * them.
-   */
-  public static int stepIfBelow(int step, long halfHead, long otherHalfHead) {
-    return step & (int) ((halfHead - otherHalfHead) >> (Long.SIZE - 1));
-  }
-
   public static Key min(Key a, Key b) {
     return b.isBefore(a) ? b : a;
   }

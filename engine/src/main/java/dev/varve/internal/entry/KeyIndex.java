@@ -6,17 +6,14 @@ import java.util.List;
 /** Searches sorted, immutable keys by the eight bytes that follow their shared prefix. */
 public final class KeyIndex {
   private final Key[] keys;
-
-  /** Without their last bit, for {@link Key#stepIfBelow}. */
   private final long[] heads;
-
   private final int prefixLength;
 
   public KeyIndex(List<Key> sorted) {
     keys = sorted.toArray(new Key[0]);
     prefixLength = keys.length == 0 ? 0 : keys[0].sharedPrefix(keys[keys.length - 1]);
     heads = new long[keys.length];
-    Arrays.setAll(heads, i -> keys[i].head(prefixLength) >>> 1);
+    Arrays.setAll(heads, i -> keys[i].head(prefixLength));
   }
 
   public int size() {
@@ -32,16 +29,13 @@ public final class KeyIndex {
     if (prefixLength > 0 && target.sharedPrefix(keys[0]) < prefixLength) {
       return target.isBefore(keys[0]) ? 0 : keys.length;
     }
-    long head = target.head(prefixLength) >>> 1;
-    // The first loop finds where the head belongs, and the second decides among equal ones.
+    long head = target.head(prefixLength);
     int low = 0;
-    for (int left = keys.length + 1; left > 1; left -= left >>> 1) {
-      low += Key.stepIfBelow(left >>> 1, heads[low + (left >>> 1) - 1], head);
-    }
-    int high = low < keys.length && heads[low] == head ? keys.length : low;
+    int high = keys.length;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (heads[middle] != head || target.isBefore(keys[middle])) {
+      long other = heads[middle];
+      if (head == other ? target.isBefore(keys[middle]) : Long.compareUnsigned(head, other) < 0) {
         high = middle;
       } else {
         low = middle + 1;

@@ -15,8 +15,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The file system as seen from one open directory. A path means the directory, or the file of that
  * name in it, wherever the path leads by now. Before each change of a name it checks the lock.
+ *
+ * @param held a reader's files, which it can open even after the writer has deleted them
  */
-record BoundFileSystem(FileSystem unbound, Path path, Directory directory, DirectoryGuard guard)
+record BoundFileSystem(
+    FileSystem unbound,
+    Path path,
+    Directory directory,
+    DirectoryGuard guard,
+    @Nullable HeldFiles held)
     implements FileSystem {
   @Override
   public String name() {
@@ -27,6 +34,8 @@ record BoundFileSystem(FileSystem unbound, Path path, Directory directory, Direc
   public OpenFile open(Path file, Mode mode) throws IOException {
     if (mode == Mode.CREATE || mode == Mode.WRITE) {
       guard.requireLock();
+    } else if (held != null) {
+      return held.open(nameOf(file), mode);
     }
     return mode == Mode.CREATE
         ? guard.listings.change(() -> directory.open(nameOf(file), mode))

@@ -6,6 +6,7 @@ import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.memory.Scratch;
 import dev.varve.internal.scheduler.Waiting;
+import dev.varve.internal.stats.SlowCalls;
 import dev.varve.io.Allocator;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Mapping;
@@ -177,17 +178,19 @@ public final class CachedFile implements AutoCloseable {
     int lead = (int) position & (open.alignment() - 1);
     int span = (lead + length + open.alignment() - 1) & -open.alignment();
     Objects.checkIndex(span, page.bytes() + 1);
+    long start = SlowCalls.startPart();
     int read = 0;
     if (mapping != null && length <= MAX_MAPPED_BYTES) {
       read = copy(mapping, position, page.address(), length);
     } else {
-      if (mayPark()) {
+      if (mayPark() && !HeldFiles.isDeleted(open)) {
         read = parkedReads.tryRead(open, position - lead, page.address(), span);
       }
       if (read < lead + length) {
         read = Transfers.readFully(open, position - lead, page.address(), span);
       }
     }
+    SlowCalls.blame(SlowCalls.Cause.DEVICE_READS, start, 1);
     if (read < lead + length) {
       throw new CorruptionException(path, position, "the file ends too soon");
     }

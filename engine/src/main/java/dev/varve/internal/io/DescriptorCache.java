@@ -2,12 +2,20 @@ package dev.varve.internal.io;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashSet;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Bounds how many table files the stores of one budget keep open, by the CLOCK rule. */
 public final class DescriptorCache {
   private static final int MAX_OPEN = 8192;
 
+  /** A quarter of the mappings that Linux allows a process by default. */
+  private static final int MAX_MAPPED = 16_384;
+
   private final int limit;
+
+  // What readers have for their HeldFiles, beside the files that are open.
+  private final AtomicInteger held = new AtomicInteger();
+  private final AtomicInteger mapped = new AtomicInteger();
 
   @GuardedBy("this")
   private final LinkedHashSet<CachedFile> open = new LinkedHashSet<>();
@@ -25,6 +33,24 @@ public final class DescriptorCache {
 
   int limit() {
     return limit;
+  }
+
+  /** Counts a descriptor that holds a file, and returns whether it is within the limit. */
+  boolean addHeld() {
+    return held.incrementAndGet() <= limit;
+  }
+
+  void removeHeld() {
+    held.decrementAndGet();
+  }
+
+  /** The same for a mapping. */
+  boolean addMapped() {
+    return mapped.incrementAndGet() <= MAX_MAPPED;
+  }
+
+  void removeMapped() {
+    mapped.decrementAndGet();
   }
 
   /** False while so many files are being read that the limit cannot be kept. */

@@ -7,7 +7,6 @@ import dev.varve.io.NoSpaceException;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** Puts an immutable file in an open directory, which is not synced. */
@@ -23,9 +22,10 @@ public final class FileCopies {
       throws IOException {
     try {
       target.link(source, from, to);
-    } catch (NoSuchFileException | FileAlreadyExistsException | NoSpaceException e) {
+    } catch (FileAlreadyExistsException | NoSpaceException e) {
       throw e;
     } catch (IOException notLinkable) {
+      // A reader can still open a file that has lost its name.
       try (OpenFile original = source.fileSystem().open(from, FileSystem.Mode.READ)) {
         copy(original, target, to, pool);
       } catch (FileAlreadyExistsException linkedAllTheSame) {
@@ -34,8 +34,28 @@ public final class FileCopies {
     }
   }
 
+  /** Gives the bytes of a file in order. */
+  @FunctionalInterface
+  public interface Source {
+    /** Fills a page from a position, and returns fewer bytes than a page only at the end. */
+    int read(long position, Page page) throws IOException;
+  }
+
   /** Makes a synced copy. */
   public static void copy(OpenFile original, StoreDirectory target, Path to, PagePool pool)
+      throws IOException {
+    copy(startOf(original, Long.MAX_VALUE), target, to, pool);
+  }
+
+  /** The first bytes of a file. */
+  public static Source startOf(OpenFile file, long bytes) {
+    return (position, page) ->
+        Transfers.readFully(
+            file, position, page.address(), (int) Math.min(Page.BYTES, bytes - position));
+  }
+
+  /** Makes a synced file. */
+  public static void copy(Source original, StoreDirectory target, Path to, PagePool pool)
       throws IOException {
     Page page = pool.take();
     try (OpenFile copy = target.fileSystem().open(to, FileSystem.Mode.CREATE)) {
@@ -44,7 +64,7 @@ public final class FileCopies {
         if (position > 0 && position % WRITE_BACK_BYTES == 0) {
           copy.startWriteBack(position - WRITE_BACK_BYTES, WRITE_BACK_BYTES);
         }
-        read = Transfers.readFully(original, position, page.address(), Page.BYTES);
+        read = original.read(position, page);
         Transfers.writeFully(copy, position, page.address(), read);
       }
       copy.sync();

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * 000007-mark.log   000042-mark-salt.table   000043-mark-salt.blob   varve.000044.draft
- * 000007-mark-sequence.dropped
+ * 000007-mark-sequence.dropped   000045-mark-salt.changes
  * </pre>
  *
  * <p>A <i>plain</i> name has only a number and an extension. Version 1 of the format gave such
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record FileName(Numbered type, long number, long mark, long tag) {
   private static final long PLAIN = -1;
-  private static final int MAX_LENGTH = 51;
+  private static final int MAX_LENGTH = 52;
   private static final String OWN_PREFIX = "varve.";
   private static final HexFormat HEX = HexFormat.of();
   private static final Pattern SHAPE =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.memory.Scratch;
+import dev.varve.internal.stats.SlowCalls;
 import dev.varve.io.OpenFile;
 import dev.varve.io.ReadRequest;
 import dev.varve.io.ReadRing;
@@ -65,7 +66,7 @@ public final class ReadGroup {
     int lead = (int) position & (alignment - 1);
     int span = (lead + length + alignment - 1) & -alignment;
     int start = (usedBytes + alignment - 1) & -alignment;
-    if (span > Page.BYTES - start) {
+    if (span > Page.BYTES - start || HeldFiles.isDeleted(open)) {
       file.release();
       return false;
     }
@@ -86,7 +87,9 @@ public final class ReadGroup {
   public int finish() {
     int count = pinned;
     try {
+      long start = SlowCalls.startPart();
       ring.finish();
+      SlowCalls.blame(SlowCalls.Cause.DEVICE_READS, start, count);
     } catch (IOException e) {
       failed = true;
     } finally {

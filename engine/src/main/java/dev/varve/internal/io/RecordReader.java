@@ -104,6 +104,22 @@ public final class RecordReader implements AutoCloseable {
     return true;
   }
 
+  public long salt() {
+    return salt;
+  }
+
+  /** Goes on after a record that an earlier reader of the file has found. */
+  public void skipTo(long recordEnd) {
+    end = recordEnd;
+  }
+
+  /** Reads the place of the next record again, and returns whether a writer has since filled it. */
+  public boolean hasGrown() throws IOException {
+    size = file.size();
+    windowEnd = 0;
+    return headerSound && readRecord(end);
+  }
+
   /** Moves to the next sound record, whatever lies before it. Returns false if there is none. */
   public boolean nextBeyondDamage() throws IOException {
     for (long offset = skipZeros(end); offset < size; offset = skipZeros(offset + 1)) {
@@ -244,8 +260,10 @@ public final class RecordReader implements AutoCloseable {
       int span = (wanted + file.alignment() - 1) & -file.alignment();
       if (passesOverFailedReads) {
         Transfers.readWhatCanBe(file, from, window.address(), wanted);
-      } else if (Transfers.readFully(file, from, window.address(), span) < wanted) {
-        throw new CorruptionException(path, offset, "the file shrank while it was read");
+      } else {
+        // A writer may have given back the zeros at its end meanwhile.
+        int read = Math.min(wanted, Transfers.readFully(file, from, window.address(), span));
+        Memory.fill(window.address() + read, wanted - read, (byte) 0);
       }
       windowStart = from;
       windowEnd = from + wanted;

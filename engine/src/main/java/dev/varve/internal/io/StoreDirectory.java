@@ -38,7 +38,9 @@ public final class StoreDirectory implements Closeable {
     /** A manifest that is not yet renamed into place. */
     DRAFT,
     /** A log that is kept for salvage, since sound records follow damage in it. */
-    DROPPED;
+    DROPPED,
+    /** A second name for a log or an ingested table, which is kept for the change feed. */
+    CHANGES;
 
     private final String extension = name().toLowerCase(Locale.ROOT);
 
@@ -56,6 +58,7 @@ public final class StoreDirectory implements Closeable {
   private @Nullable Directory opened;
 
   private volatile @Nullable BoundFileSystem bound;
+  private volatile @Nullable HeldFiles held;
 
   public StoreDirectory(FileSystem fileSystem, Path path) {
     this.unbound = fileSystem;
@@ -73,8 +76,18 @@ public final class StoreDirectory implements Closeable {
       Directory directory = unbound.openDirectory(path);
       opened = directory;
       bound =
-          new BoundFileSystem(unbound, path, directory, new DirectoryGuard(directory, path, names));
+          new BoundFileSystem(
+              unbound, path, directory, new DirectoryGuard(directory, path, names), null);
     }
+  }
+
+  /** Makes the open directory a reader's. From then on {@link #discard} only lets go of a file. */
+  public synchronized HeldFiles holdFiles(DescriptorCache descriptors) {
+    BoundFileSystem view = bound();
+    HeldFiles files = new HeldFiles(view.directory(), descriptors);
+    held = files;
+    bound = new BoundFileSystem(unbound, path, view.directory(), view.guard(), files);
+    return files;
   }
 
   /** Locks the open directory until it is closed. Returns false if somebody else holds it. */
@@ -202,8 +215,13 @@ public final class StoreDirectory implements Closeable {
 
   /** Deletes a file that nothing needs. If that fails, the next open does it. */
   public void discard(Path file) {
+    HeldFiles readers = held;
     try {
-      fileSystem().delete(file);
+      if (readers != null) {
+        readers.release(file);
+      } else {
+        fileSystem().delete(file);
+      }
     } catch (NoSuchFileException alreadyGone) {
       // The failure that made it useless may have come before its creation.
     } catch (IOException e) {
@@ -220,7 +238,8 @@ public final class StoreDirectory implements Closeable {
   @Override
   public synchronized void close() throws IOException {
     BoundFileSystem view = bound;
-    try (Directory _ = opened) {
+    try (Directory _ = opened;
+        HeldFiles _ = held) {
       if (view != null) {
         view.guard().close();
       }

@@ -34,6 +34,14 @@ public final class ReferenceTable {
     pages = new AtomicLongArray(Math.ceilDiv(budgetPages, BUDGET_DIVISOR));
   }
 
+  /**
+   * The hash of an entry of one keyspace or store. That has no say in its page, so the pages that
+   * are taken depend on the data alone, and a simulation repeats.
+   */
+  public static long within(long owner, long hash) {
+    return hash ^ ((owner * 0x9e3779b97f4a7c15L) >>> Integer.SIZE);
+  }
+
   /** The last reference that was put under a hash like this one, or {@link BlockCache#NONE}. */
   public long get(long hash) {
     long page = pages.getAcquire(pageOf(hash));

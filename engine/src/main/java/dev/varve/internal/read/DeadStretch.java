@@ -4,6 +4,7 @@ import dev.varve.internal.entry.Gaps;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.scheduler.Patience;
+import dev.varve.internal.stats.SlowCalls;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ final class DeadStretch {
   private final Sources sources;
   private final long sequence;
   private final long time;
+  private final long epoch;
   private final @Nullable Workspace own;
 
   /** The key at which a gap was first looked for. */
@@ -38,9 +40,11 @@ final class DeadStretch {
 
   private long keys;
   private long keysInStore;
+  private long startNanos;
   private boolean isLasting;
 
-  DeadStretch(Scan scan, Sources sources) {
+  DeadStretch(Scan scan, Sources sources, long epoch) {
+    this.epoch = epoch;
     this.scan = scan;
     this.sources = sources;
     sequence = scan.point().sequence();
@@ -49,6 +53,7 @@ final class DeadStretch {
   }
 
   void begin() {
+    startNanos = SlowCalls.startPart();
     keys = 0;
     keysInStore = 0;
     isLasting = true;
@@ -83,7 +88,7 @@ final class DeadStretch {
       return sources.merged.advancePast(ownGap, 0);
     }
     KeyRange gap = looks ? scan.keyspace().gaps().around(key, sequence, time) : null;
-    if (gap == null) {
+    if (gap == null || !isInCurrentEpoch()) {
       return sources.advance();
     }
     jumpedInStore = endInStore == null ? span(jumpedInStore, gap) : jumpedInStore;
@@ -93,6 +98,7 @@ final class DeadStretch {
   /** Ends at the key of a row, or with null at the end of the scan's range. */
   void end(@Nullable Key row, boolean forward) {
     scan.context().tables().counters().skippedKeys.add(keys);
+    SlowCalls.blame(SlowCalls.Cause.DEAD_KEYS, startNanos, keys);
     if (keys < KEYS_WORTH_A_GAP || !isLasting) {
       return;
     }
@@ -117,10 +123,20 @@ final class DeadStretch {
     Gaps gaps = scan.keyspace().gaps();
     long passed = keysInStore;
     Runnable note =
-        () -> gaps.found(empty, passed, sequence, time, context.views().current().sequence());
-    if (!context.writeLock().run(Patience.uninterruptible(0), note)) {
+        () -> {
+          if (isInCurrentEpoch()) {
+            gaps.found(empty, passed, sequence, time, context.views().current().sequence());
+          }
+        };
+    // An offer could outlast a reader's epoch.
+    if (!context.writeLock().run(Patience.uninterruptible(0), note) && epoch == 0) {
       gaps.offer(empty, passed, sequence, time);
     }
+  }
+
+  /** The store's gaps are those of its current epoch. */
+  private boolean isInCurrentEpoch() {
+    return epoch == scan.context().views().current().epoch();
   }
 
   private static KeyRange span(@Nullable KeyRange known, KeyRange more) {

@@ -51,7 +51,7 @@ final class KeySearch {
       ReadView view, LiveKeyspace keyspace, Key key, long ceiling, Visitor visitor) {
     LiveVersion.Member member = view.tables().member(keyspace);
     long hash = KeyHash.of(key);
-    long history = keyspace.history();
+    long history = view.historyOf(keyspace);
     for (int age = 0; age < view.memtableCount(); age++) {
       Memtable memtable = view.memtable(age);
       EntryTree tree = memtable.tree(keyspace.id());
@@ -64,14 +64,14 @@ final class KeySearch {
         }
       }
     }
-    Entry cached = onDisk.begin(history, key, hash, member.id, ceiling);
-    return cached != null ? cached : inRuns(member, key, hash, ceiling, visitor);
+    Entry cached = onDisk.begin(keyspace.history(), key, hash, member.id, ceiling);
+    return cached != null ? cached : inRuns(member, history, key, hash, ceiling, visitor);
   }
 
   private @Nullable Entry inRuns(
-      LiveVersion.Member member, Key key, long hash, long ceiling, Visitor visitor) {
+      LiveVersion.Member member, long history, Key key, long hash, long ceiling, Visitor visitor) {
     TableRun[] runs = member.runs();
-    long history = member.keyspace().history();
+
     long newestIn = member.id;
     Entry newest = null;
     Outcome outcome = Outcome.LOOK_FURTHER;

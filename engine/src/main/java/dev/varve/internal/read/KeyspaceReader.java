@@ -58,10 +58,10 @@ public final class KeyspaceReader {
   public byte @Nullable [] get(byte[] key) {
     ReaderSlots.Slot slot = enter();
     try {
-      Lookup lookup = lookups.of(slot);
+      Lookup lookup = begin(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
       byte[] value = row == null ? null : lookup.destination.copy(row);
-      views.exit(slot);
+      exit(slot, lookup, 1);
       return value;
     } catch (Throwable e) {
       slot.view = ReaderSlots.FREE;
@@ -72,10 +72,10 @@ public final class KeyspaceReader {
   public int get(byte[] key, byte[] into) {
     ReaderSlots.Slot slot = enter();
     try {
-      Lookup lookup = lookups.of(slot);
+      Lookup lookup = begin(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
       int length = row == null ? ABSENT : lookup.destination.copy(row, into);
-      views.exit(slot);
+      exit(slot, lookup, 1);
       return length;
     } catch (Throwable e) {
       slot.view = ReaderSlots.FREE;
@@ -87,11 +87,11 @@ public final class KeyspaceReader {
     Limits.checkKey(key.byteSize());
     ReaderSlots.Slot slot = enter();
     try {
-      Lookup lookup = lookups.of(slot);
+      Lookup lookup = begin(slot);
       lookup.key.set(key);
       Entry row = lookup.find(lookup.begin(keyspace, point), keyspace, workspace);
       int length = row == null ? ABSENT : lookup.destination.copy(row, into);
-      views.exit(slot);
+      exit(slot, lookup, 1);
       return length;
     } catch (Throwable e) {
       slot.view = ReaderSlots.FREE;
@@ -102,14 +102,14 @@ public final class KeyspaceReader {
   public boolean contains(byte[] key) {
     ReaderSlots.Slot slot = enter();
     try {
-      Lookup lookup = lookups.of(slot);
+      Lookup lookup = begin(slot);
       boolean present;
       try {
         present = find(lookup, lookup.begin(keyspace, point), key) != null;
       } catch (ValueTooLargeException onlyItsValueFails) {
         present = true;
       }
-      views.exit(slot);
+      exit(slot, lookup, 1);
       return present;
     } catch (Throwable e) {
       slot.view = ReaderSlots.FREE;
@@ -121,8 +121,8 @@ public final class KeyspaceReader {
     List<byte @Nullable []> values = new ArrayList<>(keys.length);
     ReaderSlots.Slot slot = enter();
     try {
-      keyspace.checkLive();
-      Lookup lookup = lookups.of(slot);
+      checkLive();
+      Lookup lookup = begin(slot);
       ReadView view = lookup.begin(keyspace, point);
       try (BatchLookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
         for (int i = 0; i < keys.length; i++) {
@@ -130,7 +130,7 @@ public final class KeyspaceReader {
           values.add(row == null ? null : lookup.destination.copy(row));
         }
       }
-      views.exit(slot);
+      exit(slot, lookup, keys.length);
       return values;
     } catch (Throwable e) {
       slot.view = ReaderSlots.FREE;
@@ -141,8 +141,8 @@ public final class KeyspaceReader {
   public int getAll(byte[][] keys, byte[][] into, int[] lengths) {
     ReaderSlots.Slot slot = enter();
     try {
-      keyspace.checkLive();
-      Lookup lookup = lookups.of(slot);
+      checkLive();
+      Lookup lookup = begin(slot);
       ReadView view = lookup.begin(keyspace, point);
       int found = 0;
       try (BatchLookahead batch = lookup.lookahead.open(keys, view, keyspace)) {
@@ -153,7 +153,7 @@ public final class KeyspaceReader {
           found += row == null ? 0 : 1;
         }
       }
-      views.exit(slot);
+      exit(slot, lookup, keys.length);
       return found;
     } catch (Throwable e) {
       slot.view = ReaderSlots.FREE;
@@ -165,7 +165,7 @@ public final class KeyspaceReader {
     Headroom.require();
     Carriers.share();
     context.lifecycle().checkOpen();
-    keyspace.checkLive();
+    checkLive();
     ReadPoint own = point != null ? point.share("cursor") : context.snapshots().now("cursor");
     return new RangeCursor(new Scan(context, keyspace, range, own, workspace), lookups);
   }
@@ -207,6 +207,27 @@ public final class KeyspaceReader {
     Carriers.share();
     context.lifecycle().checkOpen();
     return views.enter();
+  }
+
+  private Lookup begin(ReaderSlots.Slot slot) {
+    Lookup lookup = lookups.of(slot);
+    lookup.gets.begin();
+    return lookup;
+  }
+
+  /** If it throws, the slot is still the caller's. */
+  private void exit(ReaderSlots.Slot slot, Lookup lookup, int keys) {
+    keyspace.counters.gets.add(keys);
+    lookup.gets.end(keyspace);
+    views.exit(slot);
+  }
+
+  private void checkLive() {
+    if (point != null) {
+      point.checkLive(keyspace);
+    } else {
+      keyspace.checkLive();
+    }
   }
 
   private @Nullable Entry find(Lookup lookup, ReadView view, byte[] key) {

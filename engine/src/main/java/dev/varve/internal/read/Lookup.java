@@ -19,6 +19,8 @@ final class Lookup {
   final Destination destination = new Destination();
   final BatchLookahead lookahead;
   final SeekPrelude seekPrelude;
+  final ReadTimer gets;
+  final ReadTimer seeks;
 
   private final Views views;
   private final StoreTime time;
@@ -36,6 +38,8 @@ final class Lookup {
     time = context.time();
     lookahead = new BatchLookahead(context);
     seekPrelude = new SeekPrelude(context, lookahead);
+    gets = new ReadTimer(context, context.tables().counters().getLatency, "get");
+    seeks = new ReadTimer(context, context.tables().counters().seekLatency, "seek");
     resolver = new Resolver(context, maxValueBytes);
     search = new KeySearch(new RowFinder(context.tables(), lookahead.prefetch));
   }
@@ -47,7 +51,7 @@ final class Lookup {
       point.checkOpen();
       sequence = point.sequence();
       resolver.setTime(point.time());
-      return view;
+      return point.viewOr(view);
     }
     sequence = view.sequence();
     resolver.setTime(Long.MIN_VALUE);

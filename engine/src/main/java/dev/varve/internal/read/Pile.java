@@ -10,6 +10,7 @@ import dev.varve.internal.entry.Operands;
 import dev.varve.internal.state.Fold;
 import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.stats.SlowCalls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,7 @@ final class Pile {
   private final long now;
   private final int maxValueBytes;
   private final Operands live = new Operands();
+  private final long startNanos = SlowCalls.startPart();
 
   /** A fold that the search may yet come to. Compaction may have combined its operand away. */
   private FoldCache.@Nullable Kept expected;
@@ -98,7 +100,9 @@ final class Pile {
   Fold foldInto(Fold base, LiveKeyspace keyspace, Key key, Operands.Source source) {
     held = base.length();
     try {
-      return merge(base, keyspace, key, source);
+      Fold fold = merge(base, keyspace, key, source);
+      SlowCalls.blame(SlowCalls.Cause.OPERANDS, startNanos, count);
+      return fold;
     } catch (OutOfMemoryError | StoreException e) {
       long bytes = keyspace.concatenates() ? base.length() + live.valueBytes() : held;
       Throwable cause = e instanceof StoreException ? e.getCause() : e;

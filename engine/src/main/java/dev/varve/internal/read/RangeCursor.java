@@ -12,6 +12,7 @@ import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.ReaderSlots;
 import dev.varve.internal.state.Views;
+import dev.varve.internal.stats.SlowCalls;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -168,7 +169,13 @@ public final class RangeCursor implements AutoCloseable {
 
   private boolean advance(VisibleRows current) {
     try {
-      return current.advance() || arrive(false, current.isForward());
+      Object recorded = SlowCalls.begin();
+      boolean onRow = current.advance() || arrive(false, current.isForward());
+      if (recorded != null) {
+        SlowCalls.end(
+            recorded, "step", scan.context().tables().directory().path(), scan.keyspace().name());
+      }
+      return onRow;
     } catch (RuntimeException | Error e) {
       position = Position.LOST;
       throw e;
@@ -191,8 +198,13 @@ public final class RangeCursor implements AutoCloseable {
   /** A seek that the caller has asked for, and not one that finds the same place again. */
   private boolean seekAfresh(ReaderSlots.Slot slot, ReadView view, Key bound, boolean forward) {
     position = Position.LOST;
-    lookups.of(slot).seekPrelude.run(scan, view, scan.originOf(bound, forward), forward);
-    return seek(view, bound, forward);
+    Lookup lookup = lookups.of(slot);
+    lookup.seeks.begin();
+    lookup.seekPrelude.run(scan, view, scan.originOf(bound, forward), forward);
+    boolean onRow = seek(view, bound, forward);
+    scan.keyspace().counters.seeks.increment();
+    lookup.seeks.end(scan.keyspace());
+    return onRow;
   }
 
   private boolean seek(ReadView view, Key bound, boolean forward) {
@@ -236,7 +248,7 @@ public final class RangeCursor implements AutoCloseable {
   private ReadView view() {
     ReadView view = views.current();
     scan.checkOpen();
-    return view;
+    return scan.point().viewOr(view);
   }
 
   /**

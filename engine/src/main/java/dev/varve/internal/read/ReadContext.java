@@ -1,5 +1,6 @@
 package dev.varve.internal.read;
 
+import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.state.FoldCache;
 import dev.varve.internal.state.Lifecycle;
@@ -25,5 +26,6 @@ public record ReadContext(
     Lifecycle lifecycle,
     Mutex writeLock,
     FoldCache folds,
+    Clock clock,
     ReadMode readMode,
     @Nullable SeekCosts seekCosts) {}

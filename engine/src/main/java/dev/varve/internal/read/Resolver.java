@@ -89,7 +89,7 @@ final class Resolver implements KeySearch.Visitor {
     }
     Fold fold = oldest.beneath(keyspace, key, base, latestExpired);
     for (Pile next = oldest; next != null; next = next.newer) {
-      boolean isStored = next.history == keyspace.history();
+      boolean isStored = next.history == view.historyOf(keyspace);
       Operands.Source source =
           (ceiling, visitor) -> {
             KeySearch.Visitor live = (_, _, it) -> it.expiresAt() <= now || visitor.test(it);

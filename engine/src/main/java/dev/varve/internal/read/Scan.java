@@ -41,6 +41,6 @@ record Scan(
       workspace.checkOpen();
     }
     point.checkOpen();
-    keyspace.checkLive();
+    point.checkLive(keyspace);
   }
 }

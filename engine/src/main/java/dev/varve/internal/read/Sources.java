@@ -50,7 +50,7 @@ final class Sources {
   Sources(Scan scan, ReadView view) {
     sequence = scan.point().sequence();
     List<EntryCursor> cursors = new ArrayList<>();
-    history = scan.keyspace().history();
+    history = view.historyOf(scan.keyspace());
     ownCeiling = scan.pendingSequence();
     own = ownCeiling > 0 ? scan.workspace() : null;
     if (own != null) {

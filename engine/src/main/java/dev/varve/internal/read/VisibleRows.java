@@ -151,7 +151,7 @@ final class VisibleRows {
   /** Goes on from a key that has no value, to the next one that has. */
   private boolean skipToRow() {
     if (dead == null) {
-      dead = new DeadStretch(scan, sources);
+      dead = new DeadStretch(scan, sources, view.epoch());
     }
     dead.begin();
     boolean onKey;

@@ -2,15 +2,20 @@ package dev.varve.internal.state;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.StoreException;
+import dev.varve.internal.block.Codecs;
 import dev.varve.internal.entry.NumberMap;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.Trash;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeptChanges;
 import dev.varve.internal.version.KeyspaceInfo;
 import dev.varve.internal.version.ManifestWriter;
 import dev.varve.internal.version.Version;
+import dev.varve.options.Compression;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,6 +37,7 @@ public final class Installer implements AutoCloseable {
   private static final long MAX_MANIFEST_SLACK_BYTES = 1 << 20;
 
   private final StoreDirectory directory;
+  private final Trash trash;
   private final Options options;
   private final Views views;
   private final Health health;
@@ -60,6 +66,7 @@ public final class Installer implements AutoCloseable {
       TableContext context, Options options, Views views, Health health, StoreTime time) {
     this.time = time;
     this.directory = context.directory();
+    this.trash = context.trash();
     this.options = options;
     this.views = views;
     this.health = health;
@@ -133,12 +140,19 @@ public final class Installer implements AutoCloseable {
 
   /**
    * Installs an edit that covers all memtables and starts a new log. In an outage, or if it is the
-   * first, it also starts a new manifest.
+   * first, it also starts a new manifest. It records the options of this open.
    */
   public synchronized void restart(Edit tables, Memtable empty) {
-    Edit mergers =
-        new Edit(Mergers.toRecord(options, views.current().version().keyspaces().values()));
-    commit(tables.and(mergers), empty, false);
+    LiveVersion live = views.current().tables();
+    List<Edit.Change> settings = new ArrayList<>();
+    for (LiveKeyspace keyspace : live.keyspaces()) {
+      settings.addAll(
+          RecordedOptions.toRecord(keyspace.options(), live.version().keyspace(keyspace.id())));
+    }
+    if (retentionBytes() != live.version().kept().retentionBytes()) {
+      settings.add(new Edit.Retention(retentionBytes()));
+    }
+    commit(tables.and(new Edit(settings)), empty, false);
     views.freeze();
     inDoubt.forEach(directory::discard);
     inDoubt = List.of();
@@ -149,28 +163,25 @@ public final class Installer implements AutoCloseable {
     newFiles(edit).forEach(directory::discard);
   }
 
-  /** Creates a keyspace, unless one has the name already, and returns it. */
-  public synchronized LiveKeyspace createKeyspace(String name) {
-    LiveVersion live = views.current().tables();
-    if (live.keyspace(name).isEmpty()) {
-      KeyspaceInfo created = KeyspaceInfo.empty(live.version().identity().nextKeyspaceId(), name);
-      List<Edit.Change> changes = new ArrayList<>(Mergers.toRecord(options, List.of(created)));
-      changes.addFirst(new Edit.AddKeyspace(created.id(), name));
-      install(new Edit(changes));
-    }
-    return views.current().tables().keyspace(name).orElseThrow();
+  /** How many bytes of commits are kept, from the first restart of this open on. */
+  public long retentionBytes() {
+    long recorded = views.current().version().kept().retentionBytes();
+    return options.hasLog() ? options.changeRetention().orElse(recorded) : 0;
   }
 
-  /** Drops the keyspace with this name, if there is one. */
-  public void dropKeyspace(String name) {
-    synchronized (this) {
-      views
-          .current()
-          .tables()
-          .keyspace(name)
-          .ifPresent(keyspace -> installOnFullDisk(Edit.of(new Edit.DropKeyspace(keyspace.id()))));
+  /**
+   * Returns the keyspace with a name, which it creates if need be. Options that are given replace
+   * its own.
+   */
+  public synchronized LiveKeyspace openKeyspace(String name, @Nullable KeyspaceOptions given) {
+    LiveVersion live = views.current().tables();
+    LiveKeyspace existing = live.keyspace(name).orElse(null);
+    if (existing == null) {
+      return create(KeyspaceInfo.empty(live.version().identity().nextKeyspaceId(), name), given);
+    } else if (given != null) {
+      configure(existing, live.version().keyspace(existing.id()), given);
     }
-    views.reclaim();
+    return existing;
   }
 
   /** Makes the time durable if an open after a crash would need it. That costs a sync. */
@@ -192,6 +203,44 @@ public final class Installer implements AutoCloseable {
   @Override
   public synchronized void close() {
     manifest.close();
+  }
+
+  private LiveKeyspace create(KeyspaceInfo info, @Nullable KeyspaceOptions given) {
+    KeyspaceOptions ofOpen = RecordedOptions.inEffect(options, info);
+    KeyspaceOptions chosen =
+        given == null
+            ? ofOpen
+            : RecordedOptions.withMerger(
+                given,
+                info.withMerger(ofOpen.mergerName().orElse("")),
+                ofOpen.merger().orElse(null));
+    if (chosen.compressionPerLevel().contains(Compression.ZSTD)) {
+      Codecs.requireZstd();
+    }
+    install(
+        Edit.of(new Edit.AddKeyspace(info.id(), info.name()))
+            .and(new Edit(RecordedOptions.toRecord(chosen, info))));
+    LiveKeyspace created = views.current().tables().keyspace(info.name()).orElseThrow();
+    created.configure(chosen);
+    return created;
+  }
+
+  /** The merger comes last, so that no operand is written before its name is durable. */
+  private void configure(LiveKeyspace keyspace, KeyspaceInfo info, KeyspaceOptions given) {
+    KeyspaceOptions old = keyspace.options();
+    KeyspaceOptions chosen = RecordedOptions.withMerger(given, info, old.merger().orElse(null));
+    List<Edit.Change> changes = RecordedOptions.toRecord(chosen, info);
+    if (!changes.isEmpty()) {
+      // Before the edit, since the planner looks at the options when the version changes.
+      keyspace.configure(info.merger().isEmpty() ? RecordedOptions.withoutMerger(chosen) : chosen);
+      try {
+        install(new Edit(changes));
+      } catch (Throwable e) {
+        keyspace.configure(old);
+        throw e;
+      }
+    }
+    keyspace.configure(chosen);
   }
 
   private @Nullable Loan currentLoan() {
@@ -222,6 +271,7 @@ public final class Installer implements AutoCloseable {
   @GuardedBy("this")
   private void commit(Edit proposed, @Nullable Memtable replacement, boolean freesSpace) {
     List<Path> earlierDoubts = inDoubt;
+    KeptChanges keptBefore = views.current().version().kept();
     boolean mayBeOnDisk = false;
     try {
       if (isManifestAhead || (replacement != null && health.inOutage())) {
@@ -261,6 +311,21 @@ public final class Installer implements AutoCloseable {
       abandon(proposed);
       throw Failures.of("Could not write the manifest", e);
     }
+    KeptChanges kept = views.current().version().kept();
+    if (kept.isOn()) {
+      manifest.mark();
+    }
+    if (!kept.equals(keptBefore) || !proposed.all(Edit.Keep.class).isEmpty()) {
+      Set<KeptChanges.File> stay = kept.files().collect(Collectors.toSet());
+      Stream.concat(keptBefore.files(), keptFiles(proposed))
+          .filter(file -> !stay.contains(file))
+          .forEach(file -> trash.add(file.pathIn(directory), file.bytes()));
+    }
+  }
+
+  private static Stream<KeptChanges.File> keptFiles(Edit edit) {
+    return edit.all(Edit.Keep.class).stream()
+        .flatMap(it -> KeptChanges.filesOf(it.segments(), it.commits()));
   }
 
   private Edit.Identity identityAfter(Edit change, Version version) {
@@ -282,6 +347,8 @@ public final class Installer implements AutoCloseable {
     Stream<Path> blobs =
         edit.all(Edit.AddBlob.class).stream()
             .map(add -> directory.file(StoreDirectory.Numbered.BLOB, add.file().number()));
-    return Stream.concat(tables, blobs).toList();
+    return Stream.of(tables, blobs, keptFiles(edit).map(file -> file.pathIn(directory)))
+        .flatMap(it -> it)
+        .toList();
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.internal.state;
 
 import dev.varve.error.StoreException;
 import dev.varve.error.ValueTooLargeException;
+import dev.varve.internal.block.Codecs;
 import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.GapShare;
@@ -12,10 +13,12 @@ import dev.varve.internal.entry.Limits;
 import dev.varve.internal.policy.FlushSize;
 import dev.varve.internal.policy.Sizes;
 import dev.varve.internal.policy.TreeShape;
+import dev.varve.internal.stats.KeyspaceCounters;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.version.KeyspaceInfo;
 import dev.varve.internal.version.Tree;
+import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
@@ -29,17 +32,20 @@ import org.jspecify.annotations.Nullable;
 public final class LiveKeyspace {
   private static final AtomicLong HISTORIES = new AtomicLong();
 
+  /** What follows from the options. */
+  private record Setup(KeyspaceOptions options, TableSettings settings, @Nullable Merger merger) {}
+
+  public final KeyspaceCounters counters = new KeyspaceCounters();
+
   private final long history = newHistory();
   private final int id;
   private final String name;
-  private final String recordedMerger;
-  private final KeyspaceOptions options;
-  private final TableSettings settings;
+  private final Options storeOptions;
   private final Sizes sizes;
   private final FlushSize flushSize;
-  private final @Nullable Merger merger;
   private final Callbacks callbacks;
   private final Gaps gaps;
+  private volatile Setup setup;
   private volatile double overwriteShare;
   private volatile boolean mayExpire;
 
@@ -53,12 +59,11 @@ public final class LiveKeyspace {
       KeyspaceInfo info, Options options, Sizes sizes, Callbacks callbacks, GapShare gapShare) {
     this.id = info.id();
     this.name = info.name();
-    this.recordedMerger = info.merger();
-    this.options = options.keyspaces().getOrDefault(name, KeyspaceOptions.defaults());
-    this.settings = TableSettings.of(options, new Origin(name, id));
+    this.storeOptions = options;
+    this.setup = setupFor(RecordedOptions.inEffect(options, info));
     this.sizes = sizes;
     this.flushSize = new FlushSize(sizes.bufferBytes());
-    this.merger = Mergers.resolve(options, info);
+
     this.callbacks = callbacks;
     this.gaps = new Gaps(gapShare);
   }
@@ -68,7 +73,7 @@ public final class LiveKeyspace {
     return HISTORIES.incrementAndGet();
   }
 
-  /** Names its writes in the {@link FoldCache}. */
+  /** Names it in the caches. */
   public long history() {
     return history;
   }
@@ -82,12 +87,17 @@ public final class LiveKeyspace {
   }
 
   public KeyspaceOptions options() {
-    return options;
+    return setup.options();
+  }
+
+  /** Jobs that have begun may still go by the old options, and so do the tables that are open. */
+  public void configure(KeyspaceOptions options) {
+    setup = setupFor(options);
   }
 
   /** Whether seeks may bring merges forward. */
   public boolean adapts() {
-    return options.layout().adapts() && settings.tuning().compactsAutomatically();
+    return options().layout().adapts() && settings().tuning().compactsAutomatically();
   }
 
   public FlushSize flushSize() {
@@ -104,7 +114,7 @@ public final class LiveKeyspace {
   }
 
   public TableSettings settings() {
-    return settings;
+    return setup.settings();
   }
 
   public Gaps gaps() {
@@ -138,23 +148,26 @@ public final class LiveKeyspace {
   }
 
   public boolean hasMerger() {
-    return merger != null;
+    return setup.merger() != null;
   }
 
   public Merger merger() {
+    Merger merger = setup.merger();
     if (merger == null) {
       throw new IllegalStateException(
           "The keyspace "
               + name
-              + (recordedMerger.isEmpty()
-                  ? " has no merger"
-                  : " was opened without its merger " + recordedMerger));
+              + options()
+                  .mergerName()
+                  .map(" was opened without its merger "::concat)
+                  .orElse(" has no merger"));
     }
     return merger;
   }
 
   /** Whether a merged value is known to be as long as its parts together, or longer. */
   public boolean concatenates() {
+    Merger merger = setup.merger();
     return merger != null && merger.name().startsWith("varve.append");
   }
 
@@ -190,14 +203,25 @@ public final class LiveKeyspace {
   }
 
   TreeShape shape(Tree tree) {
-    Tuning tuning =
-        settings.tuning().withTableBytes(sizes.tableBytes(settings.tuning(), tree.totals()));
+    Setup now = setup;
+    Tuning given = now.settings().tuning();
+    Tuning tuning = given.withTableBytes(sizes.tableBytes(given, tree.totals()));
     return TreeShape.of(
-        tree, options, tuning, sizes.bufferBytes(), flushSize.bytes(), sizes.maxInputs());
+        tree, now.options(), tuning, sizes.bufferBytes(), flushSize.bytes(), sizes.maxInputs());
   }
 
   IllegalStateException droppedFailure() {
     return new IllegalStateException("The keyspace " + name + " has been dropped");
+  }
+
+  private Setup setupFor(KeyspaceOptions options) {
+    if (!storeOptions.isReadOnly() && options.compressionPerLevel().contains(Compression.ZSTD)) {
+      Codecs.requireZstd();
+    }
+    return new Setup(
+        options,
+        TableSettings.of(storeOptions, options, new Origin(name, id)),
+        options.merger().orElse(null));
   }
 
   private byte @Nullable [] guarded(Key key, Supplier<byte @Nullable []> call) {

@@ -48,6 +48,7 @@ public final class LiveVersion {
     private final KeyspaceInfo info;
 
     private final TableRun[] runs;
+    private final boolean hasFullLevel0;
 
     /** Estimated when first needed. */
     private volatile @Nullable HiddenBytes hidden;
@@ -56,6 +57,10 @@ public final class LiveVersion {
       this.keyspace = keyspace;
       this.info = info;
       this.runs = runs;
+      hasFullLevel0 =
+          keyspace.settings().tuning().compactsAutomatically()
+              && info.tree().level(0).size()
+                  >= LayoutPolicy.maxLevel0Runs(keyspace.options().layout());
     }
 
     public LiveKeyspace keyspace() {
@@ -65,11 +70,6 @@ public final class LiveVersion {
     /** In search order. The array is shared, and must not be changed. */
     public TableRun[] runs() {
       return runs;
-    }
-
-    private boolean hasFullLevel0() {
-      return keyspace.settings().tuning().compactsAutomatically()
-          && info.tree().level(0).size() >= LayoutPolicy.maxLevel0Runs(keyspace.options().layout());
     }
   }
 
@@ -102,7 +102,7 @@ public final class LiveVersion {
     later.keyspaces().compareWith(previous.version.keyspaces(), (id, _, info) -> update(id, info));
   }
 
-  LiveVersion next(Version later) {
+  public LiveVersion next(Version later) {
     return new LiveVersion(later, this);
   }
 
@@ -129,13 +129,10 @@ public final class LiveVersion {
     return withHashOf(name).stream().filter(keyspace -> keyspace.name().equals(name)).findAny();
   }
 
-  /** Throws if the keyspace has been dropped. */
+  /** Throws if the keyspace has been dropped. One that was created later is empty. */
   public Member member(LiveKeyspace keyspace) {
     Member member = members.get(keyspace.id());
-    if (member == null) {
-      throw keyspace.droppedFailure();
-    }
-    return member;
+    return member != null ? member : absent(keyspace);
   }
 
   /** See {@link Member#runs}. */
@@ -207,7 +204,7 @@ public final class LiveVersion {
 
   public boolean hasFullLevel0(int keyspace) {
     Member member = members.get(keyspace);
-    return member != null && member.hasFullLevel0();
+    return member != null && member.hasFullLevel0;
   }
 
   List<LiveFile> filesGoneSince(LiveVersion earlier) {
@@ -216,6 +213,14 @@ public final class LiveVersion {
 
   List<LiveKeyspace> keyspacesGoneSince(LiveVersion earlier) {
     return goneSince(earlier.members, members).stream().map(Member::keyspace).toList();
+  }
+
+  private Member absent(LiveKeyspace keyspace) {
+    if (keyspace.id() < version.identity().nextKeyspaceId()) {
+      throw keyspace.droppedFailure();
+    }
+    return new Member(
+        keyspace, KeyspaceInfo.empty(keyspace.id(), keyspace.name()), new TableRun[0]);
   }
 
   private static <T> List<T> goneSince(NumberMap<T> earlier, NumberMap<T> later) {
@@ -241,7 +246,7 @@ public final class LiveVersion {
     updateFiles(keyspace, before.info, after);
     Member member = new Member(keyspace, after, runsAfter(before, after.tree()));
     members = members.with(id, info == null ? null : member);
-    fullLevel0s += (member.hasFullLevel0() ? 1 : 0) - (before.hasFullLevel0() ? 1 : 0);
+    fullLevel0s += (member.hasFullLevel0 ? 1 : 0) - (before.hasFullLevel0 ? 1 : 0);
     keyspace.noteExpiry(after.tree().totals().earliestExpiry());
     if (old == null || info == null) {
       List<LiveKeyspace> alike = new ArrayList<>(withHashOf(keyspace.name()));

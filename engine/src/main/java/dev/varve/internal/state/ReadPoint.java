@@ -34,6 +34,24 @@ public final class ReadPoint implements AutoCloseable {
     }
   }
 
+  /**
+   * The view to read at this point. It may be used after {@link #checkOpen}, until the read ends.
+   */
+  public ReadView viewOr(ReadView current) {
+    ReadView own = pin.view;
+    return own != null ? own : current;
+  }
+
+  /** A point that has its own view keeps a keyspace that was dropped later. */
+  public void checkLive(LiveKeyspace keyspace) {
+    ReadView own = pin.view;
+    if (own == null) {
+      keyspace.checkLive();
+    } else if (keyspace.dropped) {
+      var _ = own.tables().member(keyspace);
+    }
+  }
+
   /** The same point for another handle, to be closed separately or with its transaction. */
   public ReadPoint share(String newHandle) {
     return owner.share(this, newHandle);

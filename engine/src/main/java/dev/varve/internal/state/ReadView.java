@@ -10,7 +10,10 @@ public final class ReadView {
   private final Memtable[] memtables;
   private final LiveVersion tables;
 
-  ReadView(long number, List<Memtable> newestFirst, LiveVersion tables) {
+  private final long epoch;
+
+  ReadView(long number, List<Memtable> newestFirst, LiveVersion tables, long epoch) {
+    this.epoch = epoch;
     this.number = number;
     this.memtables = newestFirst.toArray(new Memtable[0]);
     this.tables = tables;
@@ -19,6 +22,19 @@ public final class ReadView {
   /** Rises with each new view. */
   public long number() {
     return number;
+  }
+
+  /**
+   * Within one epoch a sequence number always means the same write. A writer has only epoch 0. A
+   * reader may have seen a write that then failed, so it starts a new one with each memtable.
+   */
+  public long epoch() {
+    return epoch;
+  }
+
+  /** Names a keyspace's writes in the {@link FoldCache}. */
+  public long historyOf(LiveKeyspace keyspace) {
+    return keyspace.history() + epoch;
   }
 
   /** The last write that is visible in this view. */

@@ -1,5 +1,7 @@
 package dev.varve.internal.state;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.stats.Counters;
@@ -8,9 +10,11 @@ import dev.varve.options.Options;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,10 @@ public final class Snapshots {
     final long time;
     final Origin origin;
     volatile boolean released;
+
+    /** In a read-only store, the view that it stays with. */
+    @Nullable ReadView view;
+
     Pin previous = this;
     Pin next = this;
 
@@ -55,6 +63,7 @@ public final class Snapshots {
   private final Events events;
   private final StoreScheduler scheduler;
   private final boolean tracksLeaks;
+  private final boolean isReadOnly;
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
   private final Pin ring = new Pin(null, 0, 0, new Origin("", null), abandoned);
 
@@ -77,6 +86,7 @@ public final class Snapshots {
     this.events = events;
     this.counters = counters;
     tracksLeaks = options.tracksLeaks();
+    isReadOnly = options.isReadOnly();
   }
 
   /** Reads the last sequence number and registers it in one step, so no job can miss it. */
@@ -90,7 +100,10 @@ public final class Snapshots {
     ReadPoint point;
     synchronized (this) {
       long millis = time.latest(); // First, so that no write in time to renew a row is missed.
-      point = insertAfter(ring.previous, origin, views.current().sequence(), millis, null);
+      ReadView view = views.current();
+      point =
+          insertAfter(
+              ring.previous, origin, view.sequence(), millis, null, isReadOnly ? view : null);
       point.pin().transaction = isTransaction ? point.pin() : null;
     }
     wakeBackground();
@@ -144,12 +157,23 @@ public final class Snapshots {
     }
   }
 
+  /** The views that open points stay with. */
+  synchronized Set<ReadView> views() {
+    Set<ReadView> held = new HashSet<>();
+    Pin pin = ring;
+    for (int i = 0; i < size; i++) {
+      pin = pin.next;
+      held.add(requireNonNull(pin.view));
+    }
+    return held;
+  }
+
   ReadPoint share(ReadPoint point, String handle) {
     Origin origin = originOf(handle);
     synchronized (this) {
       point.checkOpen();
       Pin pin = point.pin();
-      return insertAfter(pin, origin, pin.sequence, pin.time, pin.transaction);
+      return insertAfter(pin, origin, pin.sequence, pin.time, pin.transaction, pin.view);
     }
   }
 
@@ -190,10 +214,16 @@ public final class Snapshots {
   @GuardedBy("this")
   @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
   private ReadPoint insertAfter(
-      Pin previous, Origin origin, long sequence, long millis, @Nullable Pin transaction) {
+      Pin previous,
+      Origin origin,
+      long sequence,
+      long millis,
+      @Nullable Pin transaction,
+      @Nullable ReadView view) {
     ReadPoint point = new ReadPoint(this, it -> new Pin(it, sequence, millis, origin, abandoned));
     Pin pin = point.pin();
     pin.transaction = transaction;
+    pin.view = view;
     pin.previous = previous;
     pin.next = previous.next;
     previous.next.previous = pin;

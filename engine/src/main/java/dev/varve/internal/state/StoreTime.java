@@ -141,7 +141,16 @@ public final class StoreTime {
 
   /** Where the time stands still, if it does. */
   public Optional<Instant> stoppedAt() {
-    return Optional.ofNullable(stopped).map(time -> Instant.ofEpochMilli(time.millis()));
+    return Optional.ofNullable(stopped).map(_ -> Instant.ofEpochMilli(shown.get()));
+  }
+
+  /**
+   * A reader that lacks the writer's clock goes by the latest time that the writer has recorded.
+   */
+  public void follow(Edit.Time recorded) {
+    if (stopped != null) {
+      shown.accumulateAndGet(recorded.millis(), Math::max);
+    }
   }
 
   /** Compares the clock with monotonic time. A clock that throws leaves all as it was. */

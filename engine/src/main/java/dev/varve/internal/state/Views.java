@@ -1,6 +1,7 @@
 package dev.varve.internal.state;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memtable.Memtable;
@@ -76,7 +77,7 @@ public final class Views implements AutoCloseable {
     this.scheduler = scheduler;
     this.clock = clock;
     this.memory = memory;
-    current = new ReadView(1, List.of(active), tables);
+    current = new ReadView(1, List.of(active), tables, 0);
   }
 
   /** Runs a read, during which the memtables and tables of the view can be used. */
@@ -129,7 +130,7 @@ public final class Views implements AutoCloseable {
   public synchronized void rotate(Memtable next) {
     List<Memtable> memtables = new ArrayList<>(current.memtables());
     memtables.addFirst(next);
-    current = new ReadView(current.number() + 1, memtables, current.tables());
+    current = new ReadView(current.number() + 1, memtables, current.tables(), 0);
     freeze();
   }
 
@@ -156,13 +157,37 @@ public final class Views implements AutoCloseable {
     }
     List<LiveFile> replaced = tables.filesGoneSince(old.tables());
     LiveKeyspace[] dropped = tables.keyspacesGoneSince(old.tables()).toArray(new LiveKeyspace[0]);
-    ReadView view = new ReadView(old.number() + 1, kept, tables);
+    ReadView view = new ReadView(old.number() + 1, kept, tables, 0);
     Retired retired = new Retired(view.number(), clock.nanoTime(), flushed, replaced);
 
     // From here on nothing is called or allocated, so nothing can fail.
     for (LiveKeyspace keyspace : dropped) {
       keyspace.dropped = true;
     }
+    current = view;
+    newest.next = retired;
+    newest = retired;
+  }
+
+  /**
+   * Moves a read-only store on. What the old view had stays until it is given to {@link #retire}.
+   */
+  synchronized void follow(LiveVersion tables, Memtable memtable) {
+    ReadView old = current;
+    long epoch = memtable.equals(old.active()) ? old.epoch() : Checksums.newSalt();
+    LiveKeyspace[] dropped = tables.keyspacesGoneSince(old.tables()).toArray(new LiveKeyspace[0]);
+    ReadView view = new ReadView(old.number() + 1, List.of(memtable), tables, epoch);
+    for (LiveKeyspace keyspace : dropped) {
+      keyspace.dropped = true;
+    }
+    current = view;
+  }
+
+  /** Has these freed once the calls that are now in progress have ended. */
+  synchronized void retire(List<Memtable> memtables, List<LiveFile> files) {
+    ReadView old = current;
+    ReadView view = new ReadView(old.number() + 1, old.memtables(), old.tables(), old.epoch());
+    Retired retired = new Retired(view.number(), clock.nanoTime(), memtables, files);
     current = view;
     newest.next = retired;
     newest = retired;

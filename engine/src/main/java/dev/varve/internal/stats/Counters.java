@@ -33,12 +33,21 @@ public final class Counters {
   public final LongAdder droppedTailBytes = counter();
   public final LongAdder leakedHandles = counter();
 
+  public final Histogram getLatency = new Histogram();
+  public final Histogram writeLatency = new Histogram();
+  public final Histogram seekLatency = new Histogram();
+  public final Histogram syncLatency = new Histogram();
+
   /** A copy that goes on counting no further. */
   public Counters copy() {
     Counters copy = new Counters();
     for (int i = 0; i < all.size(); i++) {
       copy.all.get(i).add(all.get(i).sum());
     }
+    copy.getLatency.addAll(getLatency, 1);
+    copy.writeLatency.addAll(writeLatency, 1);
+    copy.seekLatency.addAll(seekLatency, 1);
+    copy.syncLatency.addAll(syncLatency, 1);
     return copy;
   }
 

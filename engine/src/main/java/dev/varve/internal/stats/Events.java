@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
-import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +42,6 @@ public final class Events {
   private final Path directory;
   private final @Nullable StoreListener listener;
   private final StoreScheduler scheduler;
-  private final boolean hasRecorder = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
   /** Unlike an array, a linked list stays sound if it cannot grow. */
   @SuppressWarnings("JdkObsolete")
@@ -188,7 +186,7 @@ public final class Events {
       scheduler.signal();
     }
     // Until a recorder has started, even loading an event class would cost start-up time.
-    if (hasRecorder && FlightRecorder.isInitialized()) {
+    if (SlowCalls.hasRecorder()) {
       RecorderEvent.record(directory, type, event);
     }
   }

@@ -1,6 +1,8 @@
 package dev.varve.internal.stats;
 
 import dev.varve.observe.DamagedRange;
+import dev.varve.observe.KeyspaceStats;
+import dev.varve.observe.Latency;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.ReadMode;
@@ -11,7 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** The figures of a store at one moment. */
-public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> levels)
+public record StatsReading(Counters totals, Gauges gauges, List<KeyspaceStats> keyspaces)
     implements Stats {
 
   /** The figures that go up and down. */
@@ -32,7 +34,9 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
       Optional<Instant> timeStoppedAt,
       String fileSystem,
       ReadMode readMode,
-      boolean concurrentReadsRefused) {}
+      boolean concurrentReadsRefused,
+      long keptChangeBytes,
+      long changesKeptAfter) {}
 
   /** The figures of one level. */
   public record Level(String keyspace, int level, int runs, int tables, long bytes, long entries)
@@ -49,6 +53,58 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
           entries,
           bytes);
     }
+  }
+
+  /** The figures of one keyspace. */
+  public record OfKeyspace(
+      String name,
+      long gets,
+      long seeks,
+      long writes,
+      long userBytesWritten,
+      long diskBytes,
+      double spaceAmplification,
+      long memtableBytes,
+      long entries,
+      long deletes,
+      int runs,
+      List<LevelStats> levels,
+      List<String> needsAttention)
+      implements KeyspaceStats {}
+
+  @Override
+  public List<LevelStats> levels() {
+    return keyspaces.stream().flatMap(keyspace -> keyspace.levels().stream()).toList();
+  }
+
+  @Override
+  public Latency getLatency() {
+    return totals.getLatency;
+  }
+
+  @Override
+  public Latency writeLatency() {
+    return totals.writeLatency;
+  }
+
+  @Override
+  public Latency seekLatency() {
+    return totals.seekLatency;
+  }
+
+  @Override
+  public Latency syncLatency() {
+    return totals.syncLatency;
+  }
+
+  @Override
+  public long keptChangeBytes() {
+    return gauges.keptChangeBytes();
+  }
+
+  @Override
+  public long changesKeptAfter() {
+    return gauges.changesKeptAfter();
   }
 
   @Override
@@ -254,7 +310,7 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
 
   @Override
   public double spaceAmplification() {
-    return levels.isEmpty() ? 1 : (tableBytes() + blobFileBytes()) / gauges.liveBytes();
+    return levels().isEmpty() ? 1 : (tableBytes() + blobFileBytes()) / gauges.liveBytes();
   }
 
   @Override
@@ -263,6 +319,6 @@ public record StatsReading(Counters totals, Gauges gauges, List<LevelStats> leve
   }
 
   private long tableBytes() {
-    return levels.stream().mapToLong(LevelStats::bytes).sum();
+    return levels().stream().mapToLong(LevelStats::bytes).sum();
   }
 }

@@ -40,6 +40,10 @@ final class StatsText {
     text.add(
         "log         %,d bytes in %,d writes, %,d syncs, %,d torn bytes dropped",
         stats.logBytesWritten(), stats.logWrites(), stats.logSyncs(), stats.droppedTailBytes());
+    text.add("gets        %s", stats.getLatency());
+    text.add("seeks       %s", stats.seekLatency());
+    text.add("commits     %s", stats.writeLatency());
+    text.add("syncs       %s", stats.syncLatency());
     text.add("flush       %,d bytes", stats.flushBytesWritten());
     text.add(
         "compaction  %,d bytes read, %,d written, %,d ms, %,d bytes of debt",
@@ -62,6 +66,10 @@ final class StatsText {
     stats.failure().ifPresent(failure -> text.add("failing     %s", failure));
     stats.damage().forEach(damage -> text.add("damaged     %s", damage));
     stats.levels().forEach(level -> text.add("%s", level));
+    stats
+        .keyspaces()
+        .forEach(
+            keyspace -> keyspace.needsAttention().forEach(it -> text.add("attention   %s", it)));
     return String.join("\n", text.lines);
   }
 

@@ -6,6 +6,7 @@ import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.options.Compression;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import java.nio.file.Path;
 
@@ -22,7 +23,8 @@ public final class BulkParts implements AutoCloseable {
 
   public static BulkParts open(
       Path directory, Options options, String keyspace, Environment environment) {
-    TableSettings settings = TableSettings.of(options, new Origin(keyspace, Origin.BULK));
+    KeyspaceOptions own = options.keyspaces().getOrDefault(keyspace, KeyspaceOptions.defaults());
+    TableSettings settings = TableSettings.of(options, own, new Origin(keyspace, Origin.BULK));
     if (settings.compression() == Compression.ZSTD) {
       Codecs.requireZstd();
     }

@@ -7,12 +7,10 @@ import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.EmptyFolders;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileName;
-import dev.varve.internal.io.RecordReader;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.version.ListedFiles;
-import dev.varve.internal.version.ManifestReader;
 import dev.varve.internal.version.ManifestWriter;
 import dev.varve.internal.version.Version;
 import dev.varve.io.FileSystem;
@@ -26,8 +24,8 @@ public final class DirectoryClaim {
   private DirectoryClaim() {}
 
   /**
-   * Opens and locks the directory. The caller closes it, also after a failure. A directory that is
-   * refused is left as it was.
+   * Opens the directory, and locks it for a writer. The caller closes it, also after a failure. A
+   * directory that is refused is left as it was.
    */
   public static void claim(StoreDirectory directory, Options options) throws IOException {
     boolean mayCreate = options.createsIfMissing();
@@ -51,7 +49,9 @@ public final class DirectoryClaim {
         directory.create();
       }
     }
-    lock(directory, options.isReadOnly());
+    if (!options.isReadOnly()) {
+      lock(directory, /* shared= */ false);
+    }
   }
 
   /** Opens and locks a directory, whatever it holds, and returns what undoes both. */
@@ -69,22 +69,24 @@ public final class DirectoryClaim {
   }
 
   /**
-   * Reads the {@link Version} from a locked directory's manifest, or makes an empty one if creation
-   * never finished. The bytes of a torn last edit are counted as dropped.
+   * Reads the {@link Version} from a claimed directory's manifest, or makes an empty one if
+   * creation never finished. The bytes of a torn last edit are counted as dropped.
    */
-  public static Version readVersion(
-      StoreDirectory directory, PagePool pool, Counters counters, boolean mayCreate)
+  static Version readVersion(
+      StoreDirectory directory,
+      ManifestTail manifest,
+      PagePool pool,
+      Counters counters,
+      boolean mayCreate)
       throws IOException {
-    Ownership ownership = new Ownership(directory, pool);
     if (holdsStore(directory)) {
-      ManifestReader manifest = new ManifestReader(directory, pool);
-      Version version = manifest.read(RecordReader.Reads.CACHED);
-      counters.droppedTailBytes.add(manifest.droppedBytes());
-      ownership.establish(manifest, version);
+      Version version = manifest.read();
+      counters.droppedTailBytes.add(manifest.reader().droppedBytes());
+      manifest.nameFiles(version);
       return version;
     }
     // Creation makes the manifest before any log or table.
-    if (!ownership.filesOfAnyStore().isEmpty()) {
+    if (!new Ownership(directory, pool).filesOfAnyStore().isEmpty() && !holdsStore(directory)) {
       throw new CorruptionException(directory.manifest(), 0, "the file is missing");
     }
     if (!mayCreate) {
@@ -93,8 +95,8 @@ public final class DirectoryClaim {
     Version empty = Version.empty(Checksums.newSalt());
     ListedFiles.name(directory, empty);
     directory.skipTo(directory.highest(StoreDirectory.Numbered.DRAFT) + 1);
-    try (ManifestWriter manifest = new ManifestWriter(directory, pool, 0)) {
-      manifest.replace(empty);
+    try (ManifestWriter writer = new ManifestWriter(directory, pool, 0)) {
+      writer.replace(empty);
     }
     return empty;
   }
@@ -113,6 +115,9 @@ public final class DirectoryClaim {
         && names.stream().anyMatch(name -> name.startsWith("MANIFEST-"))) {
       throw new StoreException(
           directory.path() + " holds a RocksDB or LevelDB database, not a Varve store");
+    }
+    if (names.contains(StoreCopy.RESTORING)) {
+      throw new StoreException(directory.path() + " holds a restore that has not finished");
     }
     if (hasLockFile(directory)) {
       return;

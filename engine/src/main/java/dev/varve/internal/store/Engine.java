@@ -1,5 +1,7 @@
 package dev.varve.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.background.Housekeeper;
 import dev.varve.internal.background.Idleness;
@@ -8,6 +10,7 @@ import dev.varve.internal.block.Codecs;
 import dev.varve.internal.compaction.JobContext;
 import dev.varve.internal.entry.GapShare;
 import dev.varve.internal.entry.Limits;
+import dev.varve.internal.io.HeldFiles;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
 import dev.varve.internal.memory.MemtableShare;
@@ -27,6 +30,7 @@ import dev.varve.internal.state.Installer;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.PastViews;
 import dev.varve.internal.state.SeekCosts;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.StoreTime;
@@ -74,7 +78,7 @@ public final class Engine implements AutoCloseable {
   final MemtableShare.Account memory;
 
   private final @Nullable WriteSide writeSide;
-  private final long replayedLogBytes;
+  private final @Nullable Follower follower;
   private final Teardown teardown;
 
   private Engine(
@@ -82,6 +86,10 @@ public final class Engine implements AutoCloseable {
       throws IOException {
     this.options = options;
     this.teardown = teardown;
+    if (!options.hasLog() && options.changeRetention().orElse(0) > 0) {
+      throw new IllegalArgumentException(
+          "Changes are kept as logs, so a store without a log can retain none");
+    }
     if (options.keyspaces().values().stream()
         .anyMatch(it -> it.compressionPerLevel().contains(Compression.ZSTD))) {
       Codecs.requireZstd();
@@ -98,8 +106,11 @@ public final class Engine implements AutoCloseable {
     Counters counters = new Counters();
     events = new Events(directory.path(), options.listener().orElse(null), scheduler);
     tables = shared.contextOf(directory, counters, teardown.add(new Trash(directory, clock)));
+    HeldFiles held = options.isReadOnly() ? directory.holdFiles(shared.descriptors) : null;
+    ManifestTail manifest = new ManifestTail(directory, shared.pool);
     Version version =
-        DirectoryClaim.readVersion(directory, shared.pool, counters, options.createsIfMissing());
+        DirectoryClaim.readVersion(
+            directory, manifest, shared.pool, counters, options.createsIfMissing());
     Sizes sizes = Sizes.of(options.budget().bytes(), options.budget().threads(), options.tuning());
     time = new StoreTime(options, version.time(), callbacks, clock, events, scheduler);
     health = new Health(scheduler, clock, events);
@@ -114,6 +125,7 @@ public final class Engine implements AutoCloseable {
             version, tables, it -> new LiveKeyspace(it, options, sizes, callbacks, gaps));
     views = teardown.add(new Views(scheduler, clock, memory, first, live));
     snapshots = new Snapshots(options, views, time, counters, events, scheduler);
+    PastViews pastViews = teardown.add(new PastViews(views, snapshots));
     installer = teardown.add(new Installer(tables, options, views, health, time));
     seekCosts = new SeekCosts(scheduler, options.readMode() == ReadMode.DIRECT);
     jobs = new JobContext(tables, views, snapshots, lifecycle, events, clock, sizes);
@@ -126,6 +138,7 @@ public final class Engine implements AutoCloseable {
             lifecycle,
             writeLock,
             shared.folds,
+            clock,
             options.readMode(),
             options.isReadOnly() ? null : seekCosts);
     turns = new Turns(counters);
@@ -140,9 +153,14 @@ public final class Engine implements AutoCloseable {
           () -> deliverNext() ? Worker.Progress.FINISHED : Worker.Progress.IDLE);
     }
     teardown.addStep(events::reportPauses);
-    Recovery recovery = new Recovery(jobs, options, installer, memory);
-    replayedLogBytes = options.isReadOnly() ? recovery.replayInMemory() : 0;
-    writeSide = options.isReadOnly() ? null : WriteSide.start(this, recovery, teardown);
+    if (held != null) {
+      writeSide = null;
+      follower = new Follower(this, held, manifest, pastViews);
+      follower.refresh();
+    } else {
+      follower = null;
+      writeSide = WriteSide.start(this, new Recovery(jobs, installer, memory), teardown);
+    }
     WriteChores chores = writeSide == null ? null : writeSide.chores();
     Idleness idleness =
         new Idleness(
@@ -155,7 +173,8 @@ public final class Engine implements AutoCloseable {
             () -> chores == null || chores.areDone());
     start(
         Scheduler.Lane.SYNC,
-        new Housekeeper(snapshots, views, tables.trash(), clock, scheduler, chores, idleness));
+        new Housekeeper(
+            snapshots, pastViews, views, tables.trash(), clock, scheduler, chores, idleness));
     teardown.addStep(lifecycle::beginClose);
   }
 
@@ -189,6 +208,11 @@ public final class Engine implements AutoCloseable {
     return writeSide == null ? null : writeSide.logManager();
   }
 
+  /** What moves the store on, if it is read-only. */
+  public @Nullable Follower follower() {
+    return follower;
+  }
+
   /** How far compaction is behind. A read-only store does none. */
   public long debtBytes() {
     return writeSide == null ? 0 : writeSide.backlog().debtBytes();
@@ -202,7 +226,9 @@ public final class Engine implements AutoCloseable {
 
   /** The bytes of log records that are not in tables yet. */
   long logBytes() {
-    return writeSide == null ? replayedLogBytes : writeSide.logManager().log().bytes();
+    return follower != null
+        ? follower.logBytes()
+        : requireNonNull(writeSide).logManager().log().bytes();
   }
 
   void start(Scheduler.Lane lane, Worker worker) {

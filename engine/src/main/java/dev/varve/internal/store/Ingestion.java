@@ -3,6 +3,7 @@ package dev.varve.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileCopies;
 import dev.varve.internal.io.StoreDirectory;
@@ -14,13 +15,16 @@ import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeptChanges;
 import dev.varve.internal.version.TableInfo;
+import dev.varve.internal.write.ChangeKeeper;
 import dev.varve.internal.write.LogManager;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -53,7 +57,10 @@ public final class Ingestion {
     try {
       files.forEach((keyspace, paths) -> paths.forEach(path -> adopt(keyspace, path)));
       if (!groups.isEmpty()) {
-        logManager.withEmptyMemtables(() -> install(logManager));
+        List<KeptChanges.Part> parts =
+            logManager.keeper.isOn() ? keep(logManager.keeper) : List.of();
+        // A drop would leave its number in the memtable, which must be empty.
+        logManager.drops.run(() -> logManager.withEmptyMemtables(() -> install(logManager, parts)));
       }
     } finally {
       adopted.forEach(context.directory()::discard);
@@ -118,8 +125,33 @@ public final class Ingestion {
     }
   }
 
-  private void install(LogManager logManager) {
+  /** One part for each keyspace, whose tables get second names. */
+  private List<KeptChanges.Part> keep(ChangeKeeper keeper) {
+    Map<LiveKeyspace, List<TableInfo>> byKeyspace = new LinkedHashMap<>();
+    for (Group group : groups) {
+      for (TableInfo table : group.tables()) {
+        try {
+          TableInfo kept = keeper.keep(table);
+          adopted.add(KeptChanges.fileOf(kept).pathIn(context.directory()));
+          byKeyspace.computeIfAbsent(group.keyspace(), _ -> new ArrayList<>()).add(kept);
+        } catch (IOException e) {
+          throw Failures.of("Could not keep a table for the change feed", e);
+        }
+      }
+    }
+    List<KeptChanges.Part> parts = new ArrayList<>();
+    byKeyspace.forEach((keyspace, tables) -> {
+      KeyRange range = tables.stream().map(TableInfo::range).reduce(KeyRange::span).orElseThrow();
+      parts.add(
+          new KeptChanges.Part(
+              KeptChanges.Part.INGEST, keyspace.id(), keyspace.name(), range, List.copyOf(tables)));
+    });
+    return parts;
+  }
+
+  private void install(LogManager logManager, List<KeptChanges.Part> parts) {
     long sequence = views.current().sequence();
+    long first = sequence + 1;
     List<Edit.Change> changes = new ArrayList<>();
     for (Group group : groups) {
       group.keyspace().checkLive();
@@ -134,6 +166,9 @@ public final class Ingestion {
                 run,
                 table.asFile(table.number(), table.fileBytes(), sequence)));
       }
+    }
+    if (!parts.isEmpty()) {
+      changes.add(Edit.Keep.of(first, sequence, parts));
     }
     Edit edit = new Edit(changes);
     adopted.clear(); // From here on the files belong to the edit.

@@ -36,7 +36,8 @@ final class Initializers {
       options.Layout options.Layout$Kind options.Options options.ReadMode options.Tuning
       spi.BuiltInMerger internal.scheduler.Carriers internal.table.Table internal.entry.Limits
       internal.table.LiveFile internal.block.PackedRows
-      internal.block.Dictionaries internal.state.LiveVersion$Member
+      internal.block.Dictionaries internal.state.LiveVersion$Member internal.version.KeptChanges
+      internal.stats.SlowCalls internal.stats.SlowCalls$Cause Store Change$Kind backup.Prune
       """;
 
   /** Those that make system calls. */

@@ -133,12 +133,13 @@ public final class Ownership {
   private Start startOf(FileName name, boolean isLikelyOwn) throws IOException {
     Path path = directory.file(name);
     if (name.type() == Numbered.DROPPED
+        || name.type() == Numbered.CHANGES
         || directory.fileSystem().kind(path) != FileSystem.Kind.FILE) {
       return Start.FOREIGN;
     }
     FileType type =
         switch (name.type()) {
-          case LOG, DROPPED -> FileType.LOG;
+          case LOG, DROPPED, CHANGES -> FileType.LOG;
           case TABLE -> FileType.TABLE;
           case BLOB -> FileType.BLOB;
           case DRAFT -> FileType.MANIFEST;

@@ -14,13 +14,13 @@ import dev.varve.internal.io.DirectoryGuard;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.RecordReader;
+import dev.varve.internal.io.Resync;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memtable.Memtable;
 import dev.varve.internal.state.Installer;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
-import dev.varve.internal.state.Mergers;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.ListedFiles;
@@ -30,7 +30,6 @@ import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.LogManager;
 import dev.varve.internal.write.LogReplay;
 import dev.varve.io.NoSpaceException;
-import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,6 +37,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Replays the logs into new tables, and commits them with a new log under a new manifest.
@@ -53,7 +53,7 @@ import java.util.Set;
 final class Recovery {
   private final JobContext jobs;
   private final Views views;
-  private final Options options;
+
   private final Installer installer;
   private final MemtableShare.Account memory;
   private final StoreDirectory directory;
@@ -68,19 +68,17 @@ final class Recovery {
   private Memtable memtable;
   private boolean staysInMemory;
   private boolean hasReportedTails;
-  private long replayedBytes;
 
-  Recovery(JobContext jobs, Options options, Installer installer, MemtableShare.Account memory)
-      throws IOException {
+  Recovery(JobContext jobs, Installer installer, MemtableShare.Account memory) throws IOException {
     this.jobs = jobs;
     this.views = jobs.views();
-    this.options = options;
+
     this.installer = installer;
     this.memory = memory;
     this.directory = jobs.tables().directory();
     this.version = views.current().version();
     this.found = new LinkedHashSet<>(directory.ownFiles());
-    this.dropped = new DroppedTails(jobs.tables(), jobs.events(), options.isReadOnly());
+    this.dropped = new DroppedTails(jobs.tables(), jobs.events(), /* isReadOnly= */ false);
     this.memtable = views.current().active().next(version.flushed());
   }
 
@@ -120,14 +118,12 @@ final class Recovery {
     requireNonNull(DirectoryGuard.of(directory.fileSystem())).requireManifest();
   }
 
-  /**
-   * Replays the logs into the active memtable, however long they are, and changes no file. Returns
-   * the bytes of their batches.
-   */
-  long replayInMemory() throws IOException {
-    checkVersion();
-    replayIntoActiveMemtable();
-    return replayedBytes;
+  /** Throws if a file needs a codec that cannot be loaded. */
+  static void requireCodecs(Version version) {
+    if (version.tables().anyMatch(table -> table.codec() == Codecs.ZSTD)
+        || version.blobs().anyMatch(file -> file.codec() == Codecs.ZSTD)) {
+      Codecs.requireZstd();
+    }
   }
 
   private void replayIntoActiveMemtable() throws IOException {
@@ -163,15 +159,11 @@ final class Recovery {
   }
 
   private void checkVersion() {
-    Mergers.toRecord(options, version.keyspaces().values()); // Refuses a wrong one early.
     Optional<Path> missing = ListedFiles.firstMissing(directory, version, found::contains);
     if (missing.isPresent()) {
       throw new CorruptionException(missing.get(), 0, "the file is missing");
     }
-    if (version.tables().anyMatch(table -> table.codec() == Codecs.ZSTD)
-        || version.blobs().anyMatch(file -> file.codec() == Codecs.ZSTD)) {
-      Codecs.requireZstd();
-    }
+    requireCodecs(version);
     directory.skipTo(version.identity().nextFileNumber());
 
     for (FileName name : found) {
@@ -212,14 +204,14 @@ final class Recovery {
       previous = delete.sequence();
     }
     FullDisk.apply(version.unloggedDeletes(), memtable);
+    memtable.publish(Math.max(memtable.lastSequence(), version.dropSequence()));
   }
 
   /** The commit is atomic, so a batch may be split across tables, and fits any budget. */
   private void replay(Decoder batch) throws IOException {
-    replayedBytes += batch.remaining();
+
     writes.open(batch);
-    List<Edit.DeleteRange> unlogged = version.unloggedDeletes();
-    long end = unlogged.isEmpty() ? Long.MAX_VALUE : unlogged.getFirst().sequence();
+    long end = version.endOfLogged();
     long last = memtable.lastSequence();
     while (writes.next() && writes.sequence() < end) {
       if (writes.sequence() <= last || writes.keyspace() >= version.identity().nextKeyspaceId()) {
@@ -250,6 +242,12 @@ final class Recovery {
   private void deleteUnusedFiles() {
     LiveVersion live = views.current().tables();
     long firstLog = live.version().flushed().firstLog();
+    Set<FileName> kept =
+        live.version()
+            .kept()
+            .files()
+            .map(file -> file.nameIn(directory))
+            .collect(Collectors.toSet());
     for (FileName name : found) {
       boolean used =
           switch (name.type()) {
@@ -260,6 +258,7 @@ final class Recovery {
                     && name.equals(directory.nameOf(name.type(), name.number()));
             case DRAFT -> false;
             case DROPPED -> true;
+            case CHANGES -> kept.contains(name);
           };
       if (!used) {
         directory.discard(directory.file(name));

@@ -25,7 +25,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class SharedResources implements AutoCloseable {
   private static final Map<Budget, SharedResources> OPEN = new HashMap<>();
 
-  final PagePool pool;
+  public final PagePool pool;
   final BlockCache cache;
   final DescriptorCache descriptors;
   final IndexCache indexes = new IndexCache(Runtime.getRuntime().maxMemory());

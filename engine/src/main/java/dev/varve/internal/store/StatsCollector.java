@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.NumberMap;
+import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.state.HiddenBytes;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.ReadView;
+import dev.varve.internal.stats.KeyspaceCounters;
 import dev.varve.internal.stats.StatsReading;
 import dev.varve.internal.table.Damage;
 import dev.varve.internal.table.TableContext;
@@ -20,6 +23,7 @@ import dev.varve.internal.version.Totals;
 import dev.varve.internal.version.Tree;
 import dev.varve.internal.version.Version;
 import dev.varve.observe.DamagedRange;
+import dev.varve.observe.KeyspaceStats;
 import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.ReadMode;
@@ -54,10 +58,15 @@ public final class StatsCollector {
   private StatsCollector() {}
 
   public static Stats read(Engine engine) {
-    return engine.views.read(view -> read(engine, view.tables()));
+    return engine.views.read(view -> read(engine, view));
   }
 
-  private static Stats read(Engine engine, LiveVersion live) {
+  public static KeyspaceStats read(Engine engine, LiveKeyspace keyspace) {
+    return engine.views.read(view -> read(view, keyspace));
+  }
+
+  private static Stats read(Engine engine, ReadView view) {
+    LiveVersion live = view.tables();
     TableContext files = engine.tables;
     Version version = live.version();
     List<BlobFiles> blobs = version.keyspaces().values().stream().map(KeyspaceInfo::blobs).toList();
@@ -88,8 +97,43 @@ public final class StatsCollector {
             engine.time.stoppedAt(),
             files.directory().fileSystem().name(),
             files.readsFellBack().get() ? ReadMode.BUFFERED : engine.options.readMode(),
-            files.readGroups().isRefused());
-    return new StatsReading(files.counters().copy(), gauges, levels(version));
+            files.readGroups().isRefused(),
+            version.kept().bytes(),
+            version.kept().start(version.flushed()));
+    List<KeyspaceStats> keyspaces =
+        live.keyspaces().stream()
+            .sorted(Comparator.comparing(LiveKeyspace::name))
+            .map(it -> read(view, it))
+            .toList();
+    return new StatsReading(files.counters().copy(), gauges, keyspaces);
+  }
+
+  private static KeyspaceStats read(ReadView view, LiveKeyspace keyspace) {
+    int runs = view.tables().runs(keyspace).length;
+    KeyspaceInfo info = view.version().keyspace(keyspace.id());
+    Totals totals = info.tree().totals();
+    long diskBytes = totals.bytes() + info.blobs().fileBytes();
+    double amplification = diskBytes == 0 ? 1 : diskBytes / liveBytes(view.tables(), keyspace);
+    long inMemory =
+        view.memtables().stream()
+            .flatMap(it -> Stream.ofNullable(it.tree(keyspace.id())))
+            .mapToLong(EntryTree::bytes)
+            .sum();
+    KeyspaceCounters counters = keyspace.counters;
+    return new StatsReading.OfKeyspace(
+        keyspace.name(),
+        counters.gets.sum(),
+        counters.seeks.sum(),
+        counters.writes(),
+        counters.userBytes(),
+        diskBytes,
+        amplification,
+        inMemory,
+        totals.entries(),
+        totals.deletes(),
+        runs,
+        levels(info),
+        Attention.of(info, keyspace.options(), keyspace.settings().tuning(), amplification));
   }
 
   /**
@@ -133,24 +177,22 @@ public final class StatsCollector {
         .map(keys -> new DamagedKeys(damage.cause().file(), keyspace.name(), keys));
   }
 
-  private static List<LevelStats> levels(Version version) {
+  private static List<LevelStats> levels(KeyspaceInfo keyspace) {
     List<LevelStats> levels = new ArrayList<>();
-    for (KeyspaceInfo keyspace : version.keyspaces().values()) {
-      for (int level = 0; level < Tree.MAX_LEVELS; level++) {
-        List<Run> runs = keyspace.tree().level(level);
-        if (!runs.isEmpty()) {
-          levels.add(
-              new StatsReading.Level(
-                  keyspace.name(),
-                  level,
-                  runs.size(),
-                  runs.stream().mapToInt(run -> run.tables().size()).sum(),
-                  keyspace.tree().bytes(level),
-                  runs.stream().mapToLong(run -> run.tables().totals().entries()).sum()));
-        }
+    for (int level = 0; level < Tree.MAX_LEVELS; level++) {
+      List<Run> runs = keyspace.tree().level(level);
+      if (!runs.isEmpty()) {
+        levels.add(
+            new StatsReading.Level(
+                keyspace.name(),
+                level,
+                runs.size(),
+                runs.stream().mapToInt(run -> run.tables().size()).sum(),
+                keyspace.tree().bytes(level),
+                runs.stream().mapToLong(run -> run.tables().totals().entries()).sum()));
       }
     }
-    levels.sort(Comparator.comparing(LevelStats::keyspace));
+
     return List.copyOf(levels);
   }
 }

@@ -1,11 +1,12 @@
 package dev.varve.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.CorruptionException;
 import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.RecordReader;
 import dev.varve.internal.io.StoreDirectory;
-import dev.varve.internal.state.Health;
-import dev.varve.internal.state.Installer;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.RetainedTables;
@@ -16,14 +17,16 @@ import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeptChanges;
 import dev.varve.internal.version.ManifestReader;
 import dev.varve.internal.version.Version;
 import dev.varve.internal.write.LogManager;
 import dev.varve.internal.write.LogReplay;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the manifest, the logs and every table and blob file from the device, and throws on any
@@ -32,33 +35,26 @@ import org.jspecify.annotations.Nullable;
 public final class Verifier {
   private final TableContext context;
   private final Views views;
-  private final Installer installer;
-  private final Health health;
-  private final Lifecycle lifecycle;
-  private final @Nullable LogManager logManager;
 
-  /** A read-only store has no log manager. */
-  public Verifier(
-      TableContext context,
-      Views views,
-      Installer installer,
-      Health health,
-      Lifecycle lifecycle,
-      @Nullable LogManager logManager) {
-    this.context = context;
-    this.views = views;
-    this.installer = installer;
-    this.health = health;
-    this.lifecycle = lifecycle;
-    this.logManager = logManager;
+  private final Lifecycle lifecycle;
+  private final Engine engine;
+
+  public Verifier(Engine engine) {
+    this.engine = engine;
+    this.context = engine.tables;
+    this.views = engine.views;
+    this.lifecycle = engine.lifecycle;
   }
 
   public void verify() {
 
-    if (logManager == null) {
-      verifyManifestAndLogs();
+    Follower follower = engine.follower();
+    if (follower != null) {
+      follower.verify();
     } else {
-      logManager.betweenWrites(() -> installer.whilePaused(this::verifyManifestAndLogs));
+      LogManager logManager = requireNonNull(engine.logManager());
+      logManager.betweenWrites(
+          () -> engine.installer.whilePaused(() -> verifyManifestAndLogs(logManager)));
     }
     CorruptionException first = null;
     try (RetainedTables tables = new RetainedTables(views)) {
@@ -73,6 +69,41 @@ public final class Verifier {
     }
     if (first != null) {
       throw first;
+    }
+    verifyKept();
+  }
+
+  /**
+   * A file that is missing may have ceased to be kept meanwhile, and a feed says so if it needs
+   * one.
+   */
+  private void verifyKept() {
+    Version version = views.current().version();
+    StoreDirectory directory = context.directory();
+    for (KeptChanges.Segment segment : version.kept().segments()) {
+      for (KeptChanges.Log log : segment.logs()) {
+        lifecycle.checkOpen();
+        Path path = KeptChanges.fileOf(log).pathIn(directory);
+        try (RecordReader records =
+            RecordReader.open(
+                directory.fileSystem(),
+                path,
+                FileType.LOG,
+                OptionalLong.of(log.salt()),
+                context.pool(),
+                RecordReader.Reads.UNCACHED)) {
+          while (records.next()) {
+            // Each has been checked.
+          }
+          if (records.scanTail().provenSynced() > records.end()) {
+            throw new CorruptionException(path, records.end(), "a kept commit fails its checksum");
+          }
+        } catch (NoSuchFileException noLongerKept) {
+          // The retention has passed it.
+        } catch (IOException e) {
+          throw Failures.of("Could not verify " + path, e);
+        }
+      }
     }
   }
 
@@ -92,8 +123,8 @@ public final class Verifier {
   }
 
   /** Unlike recovery, this knows what the files must hold, so it accepts no torn tail. */
-  private void verifyManifestAndLogs() {
-    if (health.inOutage()) {
+  private void verifyManifestAndLogs(LogManager logManager) {
+    if (engine.health.inOutage()) {
       return; // Both are known to be unsound, and are about to be replaced.
     }
     ReadView view = views.current();
@@ -104,10 +135,7 @@ public final class Verifier {
           .equals(view.version())) {
         throw new CorruptionException(directory.manifest(), 0, "an edit has been lost");
       }
-      Version expected =
-          logManager == null
-              ? view.version()
-              : view.version().apply(Edit.of(logManager.log().end()));
+      Version expected = view.version().apply(Edit.of(logManager.log().end()));
       new LogReplay(directory, context.pool(), expected, RecordReader.Reads.UNCACHED)
           .replay(_ -> {});
     } catch (NoSuchFileException e) {

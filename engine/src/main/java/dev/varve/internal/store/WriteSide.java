@@ -20,6 +20,7 @@ import dev.varve.internal.version.ListedFiles;
 import dev.varve.internal.write.CommitPipeline;
 import dev.varve.internal.write.FullDisk;
 import dev.varve.internal.write.LogManager;
+import dev.varve.internal.write.TimedWrites;
 import dev.varve.internal.write.WriteStalls;
 import dev.varve.options.Options;
 import java.io.IOException;
@@ -28,7 +29,7 @@ import java.util.List;
 /** The parts that only a writable store has. */
 public record WriteSide(
     LogManager logManager,
-    CommitPipeline commits,
+    TimedWrites commits,
     FullDisk fullDisk,
     CompactionRequests compactions,
     BacklogMeter backlog,
@@ -137,21 +138,24 @@ public record WriteSide(
             engine.views, engine.time, files.damage(), engine.jobs.sizes().bufferBytes());
     return new WriteSide(
         logManager,
-        new CommitPipeline(
-            options,
-            engine.writeLock,
-            engine.views,
-            logManager,
-            stalls,
-            engine.turns,
-            piled,
-            fullDisk,
-            engine.health,
-            engine.lifecycle,
-            engine.memory,
-            engine.pacer,
-            engine.scheduler,
-            files.counters()),
+        new TimedWrites(
+            new CommitPipeline(
+                options,
+                engine.writeLock,
+                engine.views,
+                logManager,
+                stalls,
+                engine.turns,
+                piled,
+                fullDisk,
+                engine.health,
+                engine.lifecycle,
+                engine.memory,
+                engine.pacer,
+                engine.scheduler,
+                files.counters()),
+            files,
+            clock),
         fullDisk,
         requests,
         meter,

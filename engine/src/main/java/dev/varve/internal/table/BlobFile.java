@@ -23,6 +23,10 @@ public final class BlobFile extends LiveFile {
     return info.number();
   }
 
+  public BlobInfo info() {
+    return info;
+  }
+
   /** Reads every byte from the device, and throws on damage. */
   public void verify(Runnable checkWanted) {
     TableCheck.checkOnDevice(

@@ -77,15 +77,19 @@ final class BlockWalker {
     return run.table(tableNumber);
   }
 
-  /** Moves to the table whose range has the key, if there is one. */
-  boolean findTable(Key key) {
+  /** Moves to the table whose range has the key, and returns it if there is one. */
+  @Nullable Table findTable(Key key) {
     tableNumber = run.tableOf(key);
-    return tableNumber < run.size() && !key.isBefore(table().info().range().start());
+    Table table = tableNumber < run.size() ? table() : null;
+    return table == null || key.isBefore(table.info().range().start()) ? null : table;
   }
 
-  /** Moves to its only block that can hold the key, unless a filter rules it out. It opens none. */
-  boolean findBlock(Key key, long hash) {
-    TableIndex tableIndex = table().index();
+  /**
+   * Moves to that table's only block that can hold the key, unless a filter rules it out. It opens
+   * none.
+   */
+  boolean findBlock(Table table, Key key, long hash) {
+    TableIndex tableIndex = table.index();
     partition = tableIndex.partitionOf(key);
     if (partition == tableIndex.partitions() || !tableIndex.mayContain(partition, hash)) {
       counters.filterRejections.increment();
@@ -425,7 +429,8 @@ final class BlockWalker {
       // The cache has evicted blocks before their turn, as it does those of a run that is slow.
       stride = Integer.signum(stride) * Math.max(1, (loadedAhead - unreadAhead) / 2);
     }
-    loadedAhead = ScanReadahead.load(context, table(), index, indexReference, indexRow, stride, data);
+    loadedAhead =
+        ScanReadahead.load(context, table(), index, indexReference, indexRow, stride, data);
     unreadAhead = loadedAhead;
     long reference = TableIndex.blockReference(index, indexRow);
     if (!cache.holds(indexReference) || !cache.holds(reference)) {

@@ -5,7 +5,6 @@ import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.ValueSink;
-import dev.varve.internal.io.Checksums;
 import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.ReferenceTable;
 import dev.varve.internal.memory.Scratch;
@@ -55,10 +54,10 @@ public final class CachedRow extends Entry {
 
   /** Becomes the row that is cached for a key of a keyspace, if there is one. */
   public boolean recall(long keyspace, Key key, long keyHash) {
-    hash = keyHash ^ Checksums.mix(keyspace);
-    reference = references.get(hash);
     table = 0;
-    return cache.holds(reference) && read(key);
+    hash = ReferenceTable.within(keyspace, keyHash);
+    reference = references.get(hash);
+    return reference != BlockCache.NONE && cache.holds(reference) && read(key);
   }
 
   boolean isNewestIn(long runs) {

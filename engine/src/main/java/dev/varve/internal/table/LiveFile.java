@@ -38,6 +38,11 @@ public abstract sealed class LiveFile permits Table, BlobFile {
     return frames.path();
   }
 
+  /** Reads the whole file through the page cache, and throws if a checksum fails. */
+  public final void checkFrames(Runnable checkWanted) {
+    frames.checkAll(checkWanted);
+  }
+
   /** For a file that may have been replaced by a sound copy. */
   public final void reopenDescriptor() {
     frames.reopen();

@@ -69,13 +69,14 @@ public final class RowFinder {
    */
   public @Nullable Entry find(TableRun run, Key key, long hash, long runs, long ceiling) {
     blocks.open(run);
-    if (!blocks.findTable(key)) {
+    Table table = blocks.findTable(key);
+    if (table == null) {
       return null;
     }
-    if (row.isFrom(blocks.table()) && row.sequence() <= ceiling) {
+    if (row.isFrom(table) && row.sequence() <= ceiling) {
       return hit(runs);
     }
-    if (!blocks.findBlock(key, hash)) {
+    if (!blocks.findBlock(table, key, hash)) {
       return null;
     }
     Entry newest = cache.isCrowded() && isMissing() ? load(key, runs, ceiling) : cursor;

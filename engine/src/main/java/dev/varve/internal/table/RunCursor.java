@@ -63,7 +63,8 @@ public final class RunCursor extends EntryCursor {
 
   /** Moves to exactly this key, for its versions alone: {@link #key()} is not set. */
   public boolean find(Key target, long hash) {
-    return blocks.findTable(target) && blocks.findBlock(target, hash) && findInBlock(target);
+    Table table = blocks.findTable(target);
+    return table != null && blocks.findBlock(table, target, hash) && findInBlock(target);
   }
 
   /** The same in the block that has been found for it. */

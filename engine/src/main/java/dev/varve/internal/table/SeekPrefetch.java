@@ -47,7 +47,8 @@ public final class SeekPrefetch {
   /** The table of a run that a seek searches, or null if the key lies outside all of them. */
   public @Nullable Table tableOf(TableRun run, KeyRange range, Key key) {
     blocks.open(run);
-    return blocks.findTable(key) && blocks.table().mayHoldRows(range) ? blocks.table() : null;
+    Table table = blocks.findTable(key);
+    return table != null && table.mayHoldRows(range) ? table : null;
   }
 
   /** Whether the seek would read a block of the table that was last found. */

@@ -3,10 +3,13 @@ package dev.varve.internal.table;
 import dev.varve.internal.entry.Fragments;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.FileType;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.version.BlobUses;
 import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.TableList;
+import dev.varve.options.ReadMode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +34,30 @@ public final class Table extends LiveFile implements TableList.Item {
 
   /** A table with one reference. It takes none to the blob files that it refers to. */
   public Table(TableContext context, TableInfo info, TableSettings settings, List<BlobFile> blobs) {
-    super(context, new FrameReader(context, info, settings.readMode()));
+    this(context, new FrameReader(context, info, settings.readMode()), info, settings, blobs);
+  }
+
+  /** A table that a bulk writer made, under a name that is not a table's. */
+  public static Table at(Path path, TableContext context, TableInfo info, TableSettings settings) {
+    FrameReader frames =
+        new FrameReader(
+            context,
+            path,
+            FileType.TABLE,
+            info.salt(),
+            info.fileBytes(),
+            info.codec(),
+            ReadMode.BUFFERED);
+    return new Table(context, frames, info, settings, List.of());
+  }
+
+  private Table(
+      TableContext context,
+      FrameReader frames,
+      TableInfo info,
+      TableSettings settings,
+      List<BlobFile> blobs) {
+    super(context, frames);
     this.info = info;
     this.settings = settings;
     this.blobs = blobs;

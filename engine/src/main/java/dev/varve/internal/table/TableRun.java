@@ -17,8 +17,12 @@ public final class TableRun implements Coverage {
 
   private final TableList<Table> tables;
 
+  /** Each get asks every run, and the totals are three loads away. */
+  private final boolean hasRangeDeletes;
+
   public TableRun(List<Table> inOrder) {
     tables = TableList.of(inOrder);
+    hasRangeDeletes = tables.totals().rangeDeletes() > 0;
   }
 
   /** See {@link TableList#with}. */
@@ -84,7 +88,7 @@ public final class TableRun implements Coverage {
 
   /** The run's range deletes, or null if it has none. */
   public @Nullable Coverage coverage() {
-    return totals().rangeDeletes() > 0 ? this : null;
+    return hasRangeDeletes ? this : null;
   }
 
   @Override

@@ -17,9 +17,7 @@ public record TableSettings(
     ReadMode readMode,
     Origin origin) {
   /** The settings for the last level, if it had all the data. */
-  public static TableSettings of(Options options, Origin origin) {
-    KeyspaceOptions own =
-        options.keyspaces().getOrDefault(origin.keyspace(), KeyspaceOptions.defaults());
+  public static TableSettings of(Options options, KeyspaceOptions own, Origin origin) {
     Tuning tuning = own.tuning().orElse(options.tuning());
     return new TableSettings(
         own.compression(),

@@ -64,7 +64,7 @@ final class ValueCache {
   /** From the number of the file and not its id, since a pointer has only that. */
   private static long hash(TableContext context, long file, long offset) {
     long store = System.identityHashCode(context.counters());
-    return Checksums.mix(Checksums.mix(store << Integer.SIZE ^ file) + offset);
+    return ReferenceTable.within(store, Checksums.mix(Checksums.mix(file) + offset));
   }
 
   /** Returns the length of the chunk's frame, or 0 if the sink has yet to get the right bytes. */

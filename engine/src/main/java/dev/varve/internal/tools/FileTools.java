@@ -4,10 +4,12 @@ import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.io.Trash;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.store.DirectoryClaim;
 import dev.varve.internal.store.Environment;
 import dev.varve.internal.store.SharedResources;
 import dev.varve.internal.table.TableContext;
 import dev.varve.options.Budget;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -36,6 +38,12 @@ public record FileTools(Budget budget, Environment environment) {
           Inspection.run(context, file, withRows, items);
           return file;
         });
+  }
+
+  /** Keeps writers out of a store until the result is closed. It changes no file. */
+  public Closeable excludeWriters(Path store) throws IOException {
+    return DirectoryClaim.lock(
+        new StoreDirectory(environment.fileSystem(), store), /* shared= */ true);
   }
 
   private <T> T run(String action, Path folder, Tool<T> tool) {

@@ -1,6 +1,7 @@
 package dev.varve.internal.tools;
 
 import dev.varve.internal.entry.KeyRange;
+import dev.varve.options.KeyspaceOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -12,9 +13,14 @@ import java.util.TreeSet;
  * @param merger its name, or empty
  * @param logIds the ids under which the logs may have writes to it
  */
-record FoundKeyspace(String name, String merger, List<FoundTable> tables, Set<Integer> logIds) {
-  FoundKeyspace(String name, String merger) {
-    this(name, merger, new ArrayList<>(), new TreeSet<>());
+record FoundKeyspace(
+    String name,
+    String merger,
+    KeyspaceOptions options,
+    List<FoundTable> tables,
+    Set<Integer> logIds) {
+  FoundKeyspace(String name, String merger, KeyspaceOptions options) {
+    this(name, merger, options, new ArrayList<>(), new TreeSet<>());
   }
 
   /** Losing a row uncovers whatever is older, and leaves newer operands without their base. */

@@ -8,6 +8,7 @@ import dev.varve.internal.io.FileName;
 import dev.varve.internal.io.FileType;
 import dev.varve.internal.io.RecordReader;
 import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.state.RecordedOptions;
 import dev.varve.internal.store.Ownership;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.SalvageFile;
@@ -16,6 +17,7 @@ import dev.varve.internal.version.KeyspaceInfo;
 import dev.varve.internal.version.ManifestReader;
 import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.Version;
+import dev.varve.options.KeyspaceOptions;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -156,7 +158,8 @@ final class Inventory {
   }
 
   private void addListed(KeyspaceInfo keyspace) {
-    FoundKeyspace found = new FoundKeyspace(keyspace.name(), keyspace.merger());
+    FoundKeyspace found =
+        new FoundKeyspace(keyspace.name(), keyspace.merger(), RecordedOptions.of(keyspace));
     keyspaces.put(found.name(), found);
     found.logIds().add(keyspace.id());
     for (TableInfo info : keyspace.tree().tables().toList()) {
@@ -197,7 +200,8 @@ final class Inventory {
   }
 
   private FoundKeyspace keyspace(String name) {
-    return keyspaces.computeIfAbsent(name, _ -> new FoundKeyspace(name, ""));
+    return keyspaces.computeIfAbsent(
+        name, _ -> new FoundKeyspace(name, "", KeyspaceOptions.defaults()));
   }
 
   private SalvageFile open(Path path, FileType type, OptionalLong salt) {

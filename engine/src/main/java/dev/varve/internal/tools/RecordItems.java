@@ -35,6 +35,8 @@ record RecordItems(TableContext context, SalvageFile file, Consumer<Item> items)
           for (Decoder names = records.payload(); names.hasMore(); ) {
             items.accept(new Item("plain-name").with("name", names.getString()));
           }
+        } else if (isManifest && records.type() == ManifestWriter.MARK_RECORD) {
+          items.accept(record("mark", records));
         } else if (isManifest) {
           items.accept(record("edit", records));
           EditCodec.decode(records.payload()).changes().forEach(it -> items.accept(change(it)));
@@ -52,6 +54,9 @@ record RecordItems(TableContext context, SalvageFile file, Consumer<Item> items)
       return true;
     }
     RecordReader.Tail tail = records.scanTail();
+    if (tail.bytes() > 0 && records.hasGrown()) {
+      return records.next(); // The file is being written.
+    }
     if (tail.provenSynced() > end || (isManifest && end == FileType.HEADER_BYTES)) {
       items.accept(Item.damage(end, "a synced record fails its checksum"));
     } else if (tail.bytes() > 0) {
@@ -119,6 +124,14 @@ record RecordItems(TableContext context, SalvageFile file, Consumer<Item> items)
           new Item("add-keyspace").with("keyspace", it.id()).with("name", it.name());
       case Edit.SetMerger it ->
           new Item("set-merger").with("keyspace", it.keyspace()).with("name", it.name());
+      case Edit.SetOptions it ->
+          new Item("set-options").with("keyspace", it.keyspace()).with("options", it.text());
+      case Edit.DropSequence it -> new Item("drop-sequence").with("sequence", it.sequence());
+      case Edit.Retention it -> new Item("retention").with("bytes", it.bytes());
+      case Edit.Keep it ->
+          new Item("keep")
+              .with("flushes", it.segments().size())
+              .with("unlogged_commits", it.commits().size());
       case Edit.DropKeyspace it -> new Item("drop-keyspace").with("keyspace", it.id());
       case Edit.DeleteRange it ->
           Item.rangeDelete(new RangeDelete(it.range(), it.sequence()))

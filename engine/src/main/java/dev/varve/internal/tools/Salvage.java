@@ -6,14 +6,17 @@ import dev.varve.internal.compaction.RunWriter;
 import dev.varve.internal.io.Checksums;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.policy.Ladder;
+import dev.varve.internal.state.RecordedOptions;
 import dev.varve.internal.store.DirectoryClaim;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeyspaceInfo;
 import dev.varve.internal.version.ManifestWriter;
 import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.Version;
+import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import java.io.Closeable;
 import java.io.IOException;
@@ -76,7 +79,11 @@ final class Salvage {
     if (!keyspace.merger().isEmpty()) {
       changes.add(new Edit.SetMerger(id, keyspace.merger()));
     }
-    TableSettings settings = TableSettings.of(Options.defaults(), new Origin(keyspace.name(), id));
+    changes.addAll(
+        RecordedOptions.toRecord(keyspace.options(), KeyspaceInfo.empty(id, keyspace.name())));
+    TableSettings settings =
+        TableSettings.of(
+            Options.defaults(), KeyspaceOptions.defaults(), new Origin(keyspace.name(), id));
     try (RunWriter run = new RunWriter(target, context.pool(), settings, List.of());
         KeyspaceSalvage rows =
             new KeyspaceSalvage(context, inventory, findings, keyspace, dropped)) {

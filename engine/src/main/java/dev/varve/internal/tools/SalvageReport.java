@@ -27,4 +27,20 @@ public record SalvageReport(
 
   /** A range of keys that may not be as it was, because of damage to a file. */
   public record Doubt(String keyspace, KeyRange keys, Fate fate, Path file) {}
+
+  /** The same report, with the files of a copy named as those of its original. */
+  public SalvageReport about(Path copy, Path original) {
+    return new SalvageReport(
+        keysByKeyspace,
+        damage.stream().map(it -> it.replace(copy.toString(), original.toString())).toList(),
+        doubts.stream()
+            .map(it ->
+                new Doubt(
+                    it.keyspace(),
+                    it.keys(),
+                    it.fate(),
+                    original.resolve(copy.relativize(it.file()))))
+            .toList(),
+        mayLackKeyspaces);
+  }
 }

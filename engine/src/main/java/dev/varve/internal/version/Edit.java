@@ -64,6 +64,24 @@ public record Edit(List<Change> changes) {
 
   public record SetMerger(int keyspace, String name) implements Change {}
 
+  /** A keyspace's options as text, without its merger; empty for the defaults. */
+  public record SetOptions(int keyspace, String text) implements Change {}
+
+  /** A drop has taken this sequence number, so no log has it. */
+  public record DropSequence(long sequence) implements Change {}
+
+  /** How many bytes of commits are kept for the change feed. */
+  public record Retention(long bytes) implements Change {}
+
+  /** Adds to the {@link KeptChanges}. */
+  public record Keep(List<KeptChanges.Segment> segments, List<KeptChanges.Unlogged> commits)
+      implements Change {
+    public static Keep of(long first, long last, List<KeptChanges.Part> parts) {
+      return new Keep(
+          List.of(), List.of(new KeptChanges.Unlogged(first, last, List.copyOf(parts))));
+    }
+  }
+
   /** Removes a keyspace with all its tables. */
   public record DropKeyspace(int id) implements Change {}
 

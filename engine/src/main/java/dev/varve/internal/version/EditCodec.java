@@ -4,6 +4,7 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
+import dev.varve.options.KeyspaceOptions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,10 +21,14 @@ public final class EditCodec {
   private static final int DROP_KEYSPACE = 17;
   private static final int ADD_BLOB = 19;
   private static final int DELETE_RANGE = 21;
+  private static final int SET_OPTIONS = 23;
+  private static final int DROP_SEQUENCE = 25;
+  private static final int RETENTION = 27;
+  private static final int KEEP = 29;
 
   private EditCodec() {}
 
-  static Encoder encode(Edit edit) {
+  public static Encoder encode(Edit edit) {
     Encoder out = new Encoder();
     for (Edit.Change change : edit.changes()) {
       switch (change) {
@@ -52,6 +57,12 @@ public final class EditCodec {
                         .putLong(it.doubtedForMillis()));
         case Edit.SetMerger it ->
             out.putSection(SET_MERGER, body -> body.putVarint(it.keyspace()).putString(it.name()));
+        case Edit.SetOptions it ->
+            out.putSection(SET_OPTIONS, body -> body.putVarint(it.keyspace()).putString(it.text()));
+        case Edit.DropSequence it ->
+            out.putSection(DROP_SEQUENCE, body -> body.putVarint(it.sequence()));
+        case Edit.Retention it -> out.putSection(RETENTION, body -> body.putVarint(it.bytes()));
+        case Edit.Keep it -> out.putSection(KEEP, body -> KeepCodec.encode(it, body));
         case Edit.DropKeyspace it -> out.putSection(DROP_KEYSPACE, body -> body.putVarint(it.id()));
         case Edit.DeleteRange it ->
             out.putSection(
@@ -93,6 +104,11 @@ public final class EditCodec {
         case ADD_KEYSPACE -> changes.add(new Edit.AddKeyspace(keyspaceId(body), body.getString()));
         case TIME -> changes.add(decodeTime(body));
         case SET_MERGER -> changes.add(new Edit.SetMerger(keyspaceId(body), body.getString()));
+        case SET_OPTIONS -> changes.add(decodeOptions(body));
+        case DROP_SEQUENCE ->
+            changes.add(new Edit.DropSequence(body.getVarint(Limits.MAX_SEQUENCE)));
+        case RETENTION -> changes.add(new Edit.Retention(body.getVarint(Long.MAX_VALUE)));
+        case KEEP -> changes.add(KeepCodec.decode(body));
         case DROP_KEYSPACE -> changes.add(new Edit.DropKeyspace(keyspaceId(body)));
         case ADD_TABLE ->
             changes.add(
@@ -117,6 +133,16 @@ public final class EditCodec {
     return in.hasMore()
         ? new Edit.Time(millis, isCustom, in.getLong(), in.getLong(), in.getLong())
         : new Edit.Time(millis, isCustom);
+  }
+
+  private static Edit.SetOptions decodeOptions(Decoder in) {
+    Edit.SetOptions options = new Edit.SetOptions(keyspaceId(in), in.getString());
+    try {
+      var _ = KeyspaceOptions.parse(options.text());
+    } catch (IllegalArgumentException e) {
+      throw in.newerFormat("the options '" + options.text() + "'");
+    }
+    return options;
   }
 
   private static Edit.DeleteRange decodeDeleteRange(Decoder in) {

@@ -10,14 +10,20 @@ import java.util.stream.Collectors;
  * A keyspace and its files. Its id is never reused.
  *
  * @param merger the name of its merger; empty if it has never had one
+ * @param options the rest of its options as text; empty for the defaults
  */
-public record KeyspaceInfo(int id, String name, String merger, Tree tree, BlobFiles blobs) {
+public record KeyspaceInfo(
+    int id, String name, String merger, String options, Tree tree, BlobFiles blobs) {
   public static KeyspaceInfo empty(int id, String name) {
-    return new KeyspaceInfo(id, name, "", Tree.EMPTY, BlobFiles.NONE);
+    return new KeyspaceInfo(id, name, "", "", Tree.EMPTY, BlobFiles.NONE);
   }
 
-  KeyspaceInfo withMerger(String newMerger) {
-    return new KeyspaceInfo(id, name, newMerger, tree, blobs);
+  public KeyspaceInfo withMerger(String newMerger) {
+    return new KeyspaceInfo(id, name, newMerger, options, tree, blobs);
+  }
+
+  KeyspaceInfo withOptions(String newOptions) {
+    return new KeyspaceInfo(id, name, merger, newOptions, tree, blobs);
   }
 
   /** Applies an edit's changes to this keyspace's files. */
@@ -31,6 +37,7 @@ public record KeyspaceInfo(int id, String name, String merger, Tree tree, BlobFi
         id,
         name,
         merger,
+        options,
         tree.with(removed, added),
         blobs.with(
             changes.all(Edit.AddBlob.class).stream().map(Edit.AddBlob::file).toList(),

@@ -33,15 +33,17 @@ public final class ListedFiles {
     version.blobs().forEach(file -> names.adopt(Numbered.BLOB, file.number(), file.salt()));
   }
 
+  /** The names of the tables and blob files. */
+  public static Stream<FileName> of(StoreDirectory directory, Version version) {
+    return Stream.concat(
+        version.tables().map(table -> directory.nameOf(Numbered.TABLE, table.number())),
+        version.blobs().map(file -> directory.nameOf(Numbered.BLOB, file.number())));
+  }
+
   /** The first table or blob file that is missing. It costs a walk of all tables. */
   public static Optional<Path> firstMissing(
       StoreDirectory directory, Version version, Predicate<FileName> isPresent) {
-    return Stream.concat(
-            version.tables().map(table -> directory.nameOf(Numbered.TABLE, table.number())),
-            version.blobs().map(file -> directory.nameOf(Numbered.BLOB, file.number())))
-        .filter(isPresent.negate())
-        .findFirst()
-        .map(directory::file);
+    return of(directory, version).filter(isPresent.negate()).findFirst().map(directory::file);
   }
 
   /**

@@ -14,12 +14,20 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Rebuilds the version from the manifest, changing nothing. */
+/**
+ * Rebuilds the version from the manifest, changing nothing. A writer may be at work on the file.
+ */
 public final class ManifestReader {
   private final StoreDirectory directory;
   private final PagePool pool;
   private final List<String> plainNames = new ArrayList<>();
-  private final VersionBuilder builder = new VersionBuilder();
+  private VersionBuilder builder = new VersionBuilder();
+
+  // Which file was last read, and how far. The end is 0 after a failure.
+  private long salt;
+  private long end;
+
+  private boolean endsWithMark;
   private boolean isFormatOne;
   private long droppedBytes;
 
@@ -28,34 +36,39 @@ public final class ManifestReader {
     this.pool = pool;
   }
 
-  /** Reads all edits, but for a torn last one. */
+  /**
+   * Reads the edits that are new since the last call, but for a torn last one. With none, it
+   * returns the same object.
+   */
   public Version read(RecordReader.Reads reads) throws IOException {
     Path path = directory.manifest();
     try (RecordReader records =
         RecordReader.open(
             directory.fileSystem(), path, FileType.MANIFEST, OptionalLong.empty(), pool, reads)) {
-      isFormatOne = records.version() == 1;
-      while (records.next()) {
-        Decoder payload = records.payload();
-        switch (records.type()) {
-          case ManifestWriter.EDIT_RECORD ->
-              builder.add(EditCodec.decode(payload), payload::damaged);
-          case ManifestWriter.PLAIN_NAMES_RECORD -> {
-            while (payload.hasMore()) {
-              plainNames.add(payload.getString());
-            }
-          }
-          default -> throw payload.newerFormat("a record of type " + records.type());
-        }
+      if (end > 0 && records.hasSoundHeader() && records.salt() == salt) {
+        records.skipTo(end);
+      } else {
+        builder = new VersionBuilder();
+        plainNames.clear();
       }
+      end = 0;
+      salt = records.salt();
+      isFormatOne = records.version() == 1;
+      RecordReader.Tail tail;
+      do {
+        while (records.next()) {
+          take(records);
+        }
+        tail = records.scanTail();
+      } while (tail.bytes() > 0 && records.hasGrown());
       // The first edit was synced before the file got its name.
-      RecordReader.Tail tail = records.scanTail();
       builder.applyPending();
       Version version = builder.version();
       if (version == null || tail.provenSynced() > records.end()) {
         throw new CorruptionException(path, records.end(), "a synced record fails its checksum");
       }
       droppedBytes = tail.bytes();
+      end = records.end();
       return version;
     } catch (IOException | StoreException e) {
       builder.applyPending();
@@ -83,5 +96,30 @@ public final class ManifestReader {
   /** The length of a torn last edit. */
   public long droppedBytes() {
     return droppedBytes;
+  }
+
+  /** Whether the writer has said that the last edit is durable and in effect. */
+  public boolean endsWithMark() {
+    return endsWithMark;
+  }
+
+  /** Whether this has read the same file as another reader, and less of it. */
+  public boolean isBehind(ManifestReader other) {
+    return salt == other.salt && end < other.end;
+  }
+
+  private void take(RecordReader record) {
+    Decoder payload = record.payload();
+    endsWithMark = record.type() == ManifestWriter.MARK_RECORD;
+    switch (record.type()) {
+      case ManifestWriter.EDIT_RECORD -> builder.add(EditCodec.decode(payload), payload::damaged);
+      case ManifestWriter.PLAIN_NAMES_RECORD -> {
+        while (payload.hasMore()) {
+          plainNames.add(payload.getString());
+        }
+      }
+      case ManifestWriter.MARK_RECORD -> {}
+      default -> throw payload.newerFormat("a record of type " + record.type());
+    }
   }
 }

@@ -27,6 +27,9 @@ public final class ManifestWriter implements AutoCloseable {
   /** Comes first, if at all. Holds the names of the files that the store has from format 1. */
   public static final int PLAIN_NAMES_RECORD = 2;
 
+  /** Is empty. It tells the change feed of another process that the edit before it stands. */
+  public static final int MARK_RECORD = 3;
+
   private final StoreDirectory directory;
   private final PagePool pool;
   private final long slackBytes;
@@ -163,6 +166,18 @@ public final class ManifestWriter implements AutoCloseable {
         directory.discard(draft);
       }
       throw e;
+    }
+  }
+
+  /** Appends a mark, unsynced. If that fails, the next commit writes a new file. */
+  public void mark() {
+    RecordWriter current = file;
+    try {
+      if (current != null) {
+        current.append(MARK_RECORD, new byte[0], 0);
+      }
+    } catch (IOException | RuntimeException leftToTheNextCommit) {
+      close();
     }
   }
 

@@ -11,13 +11,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that the manifest says of a store. */
+/**
+ * All that the manifest says of a store.
+ *
+ * @param dropSequence that of the last drop of a keyspace, or 0
+ */
 public record Version(
     Edit.Identity identity,
     Edit.Flushed flushed,
     Edit.Time time,
     Edit.@Nullable Seal seal,
     List<Edit.DeleteRange> unloggedDeletes,
+    long dropSequence,
+    KeptChanges kept,
     NumberMap<KeyspaceInfo> keyspaces) {
 
   /** The first log of a store that has none yet: a checkpoint, or one that is being created. */
@@ -30,7 +36,33 @@ public record Version(
         new Edit.Time(Edit.Time.NONE, false),
         null,
         List.of(),
+        0,
+        KeptChanges.NONE,
         NumberMap.empty());
+  }
+
+  /** Logged writes from this sequence number on were never acknowledged. */
+  public long endOfLogged() {
+    return unloggedDeletes.isEmpty() ? Long.MAX_VALUE : unloggedDeletes.getFirst().sequence();
+  }
+
+  /** The last commit that the manifest itself tells of. All before it are durable. */
+  public long lastSequence() {
+    long deleted = unloggedDeletes.isEmpty() ? 0 : unloggedDeletes.getLast().sequence();
+    return Math.max(Math.max(deleted, dropSequence), flushed.lastSequence());
+  }
+
+  /** For a copy of the store, which has the same retention and none of the kept commits. */
+  public Version withoutKept() {
+    return new Version(
+        identity,
+        flushed,
+        time,
+        seal,
+        unloggedDeletes,
+        dropSequence,
+        KeptChanges.NONE.withRetention(kept.retentionBytes()),
+        keyspaces);
   }
 
   public KeyspaceInfo keyspace(int id) {
@@ -64,6 +96,8 @@ public record Version(
     Edit.Flushed newFlushed = flushed;
     Edit.Time newTime = time;
     Edit.Seal newSeal = null;
+    long newDropSequence = dropSequence;
+    KeptChanges newKept = kept;
     List<Edit.DeleteRange> deletes = new ArrayList<>(unloggedDeletes);
     NumberMap<KeyspaceInfo> spaces = keyspaces;
     Map<Integer, List<Edit.Change>> fileChanges = new HashMap<>();
@@ -72,10 +106,16 @@ public record Version(
         case Edit.Identity it -> newIdentity = it;
         case Edit.Flushed it -> {
           newFlushed = it;
+          newKept = deletes.isEmpty() ? newKept : newKept.upTo(it.lastSequence());
           deletes.clear();
         }
         case Edit.DeleteRange it -> deletes.add(it);
         case Edit.Seal it -> newSeal = it;
+        case Edit.DropSequence it -> newDropSequence = it.sequence();
+        case Edit.Retention it -> newKept = newKept.withRetention(it.bytes());
+        case Edit.Keep it -> newKept = newKept.with(it);
+        case Edit.SetOptions(int id, String text) ->
+            spaces = spaces.with(id, existing(spaces, id).withOptions(text));
         case Edit.Time it -> newTime = it;
         case Edit.SetMerger(int id, String merger) ->
             spaces = spaces.with(id, existing(spaces, id).withMerger(merger));
@@ -96,7 +136,15 @@ public record Version(
               files.getKey(),
               existing(spaces, files.getKey()).withFiles(new Edit(files.getValue())));
     }
-    return new Version(newIdentity, newFlushed, newTime, newSeal, List.copyOf(deletes), spaces);
+    return new Version(
+        newIdentity,
+        newFlushed,
+        newTime,
+        newSeal,
+        List.copyOf(deletes),
+        newDropSequence,
+        newKept,
+        spaces);
   }
 
   /** The edit that makes this version from an empty one. */
@@ -106,10 +154,20 @@ public record Version(
       changes.add(seal);
     }
     changes.addAll(unloggedDeletes);
+    if (dropSequence > 0) {
+      changes.add(new Edit.DropSequence(dropSequence));
+    }
+    if (kept.isOn()) {
+      changes.add(new Edit.Retention(kept.retentionBytes()));
+      changes.add(new Edit.Keep(kept.segments(), kept.commits()));
+    }
     for (KeyspaceInfo keyspace : keyspaces.values()) {
       changes.add(new Edit.AddKeyspace(keyspace.id(), keyspace.name()));
       if (!keyspace.merger().isEmpty()) {
         changes.add(new Edit.SetMerger(keyspace.id(), keyspace.merger()));
+      }
+      if (!keyspace.options().isEmpty()) {
+        changes.add(new Edit.SetOptions(keyspace.id(), keyspace.options()));
       }
       keyspace
           .blobs()

@@ -26,6 +26,7 @@ import dev.varve.internal.state.Precondition;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.write.CommitQueue.Request;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
@@ -318,7 +319,9 @@ public final class CommitPipeline {
       WriteBatch batch, Durability durability, Precondition precondition, Patience patience) {
     Thread self = Thread.currentThread();
     if (turns.holdBack(batch, self)) {
+      long start = SlowCalls.startPart();
       turns.await(batch, patience.nanosLeft());
+      SlowCalls.blame(SlowCalls.Cause.CONFLICT, start, 1);
     }
     WriteAheadLog log = null;
     long last = REFUSED;
@@ -492,6 +495,7 @@ public final class CommitPipeline {
       LiveKeyspace keyspace = view.tables().keyspace(writes.keyspace());
       if (keyspace != null) {
         keyspace.noteWrite(writes);
+        keyspace.counters.countWrite((long) writes.key().length() + writes.valueLength());
         if (writes.kind() == Kind.MERGE) {
           piled.note(keyspace, writes.key(), versions);
         }
@@ -519,7 +523,9 @@ public final class CommitPipeline {
       return true;
     }
     try {
+      long start = SlowCalls.startPart();
       lifecycle.run(logManager::flush);
+      SlowCalls.blame(SlowCalls.Cause.SYNC, start, 1);
       return true;
     } catch (RuntimeException e) {
       throw Failures.outcomeUnknown(e);

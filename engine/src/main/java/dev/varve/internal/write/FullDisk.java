@@ -1,9 +1,12 @@
 package dev.varve.internal.write;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.Coverage;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.RangeDelete;
 import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.entry.WriteBatch;
@@ -24,6 +27,7 @@ import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.KeptChanges;
 import dev.varve.internal.version.Reserve;
 import dev.varve.internal.version.TableInfo;
 import java.util.ArrayList;
@@ -73,7 +77,8 @@ public final class FullDisk {
   /** Drops the keyspace with this name, if there is one, after all earlier writes. */
   public void dropKeyspace(String name) {
     logManager.sync();
-    installer.dropKeyspace(name);
+    logManager.drops.run(() -> logManager.betweenWrites(() -> commitDrop(name)));
+    views.reclaim();
     if (health.isDiskFull() || !installer.replenishReserve()) {
       emptyTrash();
       awaitRestart();
@@ -141,17 +146,60 @@ public final class FullDisk {
     }
   }
 
+  /** A drop takes a sequence number, so that a backup and a feed agree on its place. */
+  private void commitDrop(String name) {
+    ReadView view = views.current();
+    LiveKeyspace keyspace = view.tables().keyspace(name).orElse(null);
+    if (keyspace == null) {
+      return;
+    }
+    boolean isDurable = logManager.trySync(view.sequence());
+    if (!isWhole(view) || (hasLog && !isDurable)) {
+      throw Failures.notApplied(requireNonNullElseGet(health.outage, () -> Failures.closed("log")));
+    }
+    long sequence = view.sequence() + 1;
+    KeptChanges.Part drop =
+        new KeptChanges.Part(KeptChanges.Part.DROP, keyspace.id(), name, KeyRange.ALL, List.of());
+    Edit edit =
+        Edit.of(new Edit.DropKeyspace(keyspace.id()), new Edit.DropSequence(sequence))
+            .and(keep(sequence, sequence, List.of(drop)));
+    if (hasLog && health.inOutage()) {
+      // The log may have a failed write with this number, which a replay must now pass over.
+      edit = edit.and(new Edit.DeleteRange(keyspace.id(), KeyRange.ALL, sequence));
+    }
+    try {
+      installer.installOnFullDisk(edit);
+      view.active().publish(sequence);
+    } catch (Error e) {
+      health.outage = health.outage == null ? e : health.outage; // No write may take the number.
+      throw e;
+    }
+    if (isDurable) {
+      logManager.log().noteDurable(sequence);
+    }
+    if (view.version().kept().commits().size() >= KeptChanges.MAX_ENTRIES) {
+      memory.requestFlush(); // Only what has been flushed can cease to be kept.
+    }
+  }
+
+  /** Whether the next sequence number is free, and publishing it would show no failed write. */
+  private static boolean isWhole(ReadView view) {
+    return !view.active().hasUnpublished() && view.version().lastSequence() <= view.sequence();
+  }
+
+  private Edit keep(long first, long last, List<KeptChanges.Part> parts) {
+    return views.current().version().kept().isOn()
+        ? Edit.of(Edit.Keep.of(first, last, parts))
+        : Edit.of();
+  }
+
   private boolean commitToManifest(
       WriteBatch batch, Precondition precondition, DiskFullException refusal) {
 
     health.beginOutage(refusal); // No later write may go into the same log.
     ReadView view = views.current();
     Memtable active = view.active();
-    List<Edit.DeleteRange> earlier = view.version().unloggedDeletes();
-    boolean followsAllWrites =
-        !active.hasUnpublished()
-            && (earlier.isEmpty() || earlier.getLast().sequence() == view.sequence())
-            && logManager.trySync(view.sequence());
+    boolean followsAllWrites = isWhole(view) && logManager.trySync(view.sequence());
     if (!health.isDiskFull() || !followsAllWrites) {
       throw refusal;
     }
@@ -164,7 +212,21 @@ public final class FullDisk {
     for (writes.open(batch); writes.next(); ) {
       deletes.add(new Edit.DeleteRange(writes.keyspace(), writes.range(), writes.sequence()));
     }
-    Edit edit = new Edit(List.copyOf(deletes));
+    List<KeptChanges.Part> parts = new ArrayList<>();
+    for (Edit.DeleteRange delete : deletes) {
+      LiveKeyspace keyspace = view.tables().keyspace(delete.keyspace());
+      if (keyspace != null) {
+        parts.add(
+            new KeptChanges.Part(
+                KeptChanges.Part.DELETE_RANGE,
+                keyspace.id(),
+                keyspace.name(),
+                delete.range(),
+                List.of()));
+      }
+    }
+    Edit edit =
+        new Edit(List.copyOf(deletes)).and(keep(view.sequence() + 1, writes.sequence(), parts));
     if (!Reserve.hasRoomToSpare(view.version().apply(edit))
         && !deletes.stream().allMatch(delete -> freesATable(view, delete))) {
       throw new DiskFullException(

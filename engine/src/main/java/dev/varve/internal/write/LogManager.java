@@ -24,6 +24,7 @@ import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.Version;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,11 @@ import org.jspecify.annotations.Nullable;
 /** Owns the active log, and moves on from one log to the next. */
 @SuppressWarnings("GuardedBy") // The checker knows only the JDK's locks.
 public final class LogManager implements AutoCloseable {
+  public final ChangeKeeper keeper;
+
+  /** A drop holds it, and so does whatever needs the tables to be as its flush left them. */
+  public final Mutex drops = new Mutex(true);
+
   final FlushSpace flushSpace;
 
   private final TableContext files;
@@ -52,7 +58,7 @@ public final class LogManager implements AutoCloseable {
   private long nextLogNumber;
 
   @GuardedBy("lock")
-  private Runnable keepLogs = () -> {};
+  private Runnable keepDroppedLogs = () -> {};
 
   /** A chain that a restart has begun, until it takes over; or the one that it has replaced. */
   @GuardedBy("lock")
@@ -84,6 +90,7 @@ public final class LogManager implements AutoCloseable {
     this.lifecycle = lifecycle;
     this.memory = memory;
     this.scheduler = scheduler;
+    this.keeper = new ChangeKeeper(files, views, installer);
     this.flushSpace = new FlushSpace(files.directory());
 
     this.nextLogNumber = nextLogNumber;
@@ -192,8 +199,10 @@ public final class LogManager implements AutoCloseable {
   /** Installs the tables made from frozen memtables, and deletes their logs. */
   public void installFlush(Edit tables, Memtable newest) {
     Edit.Flushed after = new Edit.Flushed(newest.lastSequence(), newest.logNumber() + 1);
-    installer.install(tables.and(after));
+    Edit kept = keepLogs(after, tables);
+    installer.install(tables.and(after).and(kept));
     log().release(after);
+    keeper.trim(kept);
     discardLogsBefore(after.firstLog());
     try {
       flushSpace.shrinkTo(views.current());
@@ -239,10 +248,11 @@ public final class LogManager implements AutoCloseable {
    * Starts in an outage, for an open that found no space. The active memtable has all that the logs
    * hold, and those are durable.
    *
-   * @param keepLogs runs once a restart has made leftovers of those logs, before they are deleted
+   * @param keepDropped runs once a restart has made leftovers of those logs, before they are
+   *     deleted
    */
-  public void startWithoutSpace(StoreException cause, Runnable keepLogs) {
-    this.keepLogs = keepLogs;
+  public void startWithoutSpace(StoreException cause, Runnable keepDropped) {
+    keepDroppedLogs = keepDropped;
     ReadView view = views.current();
     long firstLog = view.version().flushed().firstLog();
     oldestLog = firstLog == Version.NO_LOG ? oldestLog : firstLog;
@@ -279,7 +289,7 @@ public final class LogManager implements AutoCloseable {
     WriteAheadLog current = log();
     awaitDurable(current, current.appendedSequence());
     try {
-      current.markSynced();
+      current.markSynced(views.current().sequence());
     } catch (IOException | RuntimeException e) {
       reportFailure(current, e); // The sync itself stands.
     }
@@ -288,6 +298,12 @@ public final class LogManager implements AutoCloseable {
   /** Whether no write is in progress, and the log needs no sync. */
   public boolean isAtRest() {
     return !lock.isLocked() && (!hasLog || log().isSyncedAndMarked());
+  }
+
+  /** The last write that is both visible and durable. */
+  public long durableSequence() {
+    long published = views.current().sequence();
+    return Math.min(published, log().durableSequence());
   }
 
   public boolean isAllDurable() {
@@ -343,11 +359,14 @@ public final class LogManager implements AutoCloseable {
 
   private void replaceLog(Edit tables, long lastSequence) {
     closeSpare();
-    Edit.Flushed start = new Edit.Flushed(lastSequence, nextLogNumber++);
-    WriteAheadLog fresh = startChain(start, tables);
+    // A drop may have been installed, and an Error have kept its number from being published.
+    long last = Math.max(lastSequence, views.current().version().dropSequence());
+    Edit.Flushed start = new Edit.Flushed(last, nextLogNumber++);
+    Edit kept = keepLogs(start, tables);
+    WriteAheadLog fresh = startChain(start, tables.and(kept));
     spare = fresh;
     try {
-      installer.restart(tables.and(start), views.current().active().next(start));
+      installer.restart(tables.and(start).and(kept), views.current().active().next(start));
     } catch (StoreException e) {
       if (!e.isOutcomeUnknown()) {
         discardLog(start.firstLog());
@@ -360,8 +379,33 @@ public final class LogManager implements AutoCloseable {
       spare.release(start);
       spare = null;
     }
-    keepLogs.run();
+    keepDroppedLogs.run();
+    keeper.trim(kept);
     discardLogsBefore(start.firstLog());
+  }
+
+  /**
+   * Makes the logs before a flush durable and keeps them, if changes are kept. A failure gives up
+   * the tables.
+   */
+  private Edit keepLogs(Edit.Flushed next, Edit tables) {
+    if (!keeper.isOn()) {
+      return Edit.of();
+    }
+    try {
+      WriteAheadLog current = log;
+      if (current == null) {
+        return keeper.keepLogs(next, Map.of(), views.current().version().seal() == null);
+      }
+      boolean hasFailed = health.inOutage();
+      if (!hasFailed) {
+        awaitDurable(current, Math.min(next.lastSequence(), current.appendedSequence()));
+      }
+      return keeper.keepLogs(next, current.ends(), hasFailed);
+    } catch (IOException | RuntimeException e) {
+      installer.abandon(tables);
+      throw Failures.of("Could not keep a log for the change feed", e);
+    }
   }
 
   private WriteAheadLog startChain(Edit.Flushed start, Edit tables) {

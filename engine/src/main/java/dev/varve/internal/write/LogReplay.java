@@ -8,6 +8,7 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.Version;
+import dev.varve.io.FileSystem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,6 +45,9 @@ public final class LogReplay {
   private long end;
   private boolean continued = true;
 
+  /** Whether a writer has been seen to append, so that nothing beyond the end is a tail. */
+  private boolean isGrowing;
+
   public LogReplay(
       StoreDirectory directory, PagePool pool, Version version, RecordReader.Reads reads) {
     this.directory = directory;
@@ -64,6 +68,12 @@ public final class LogReplay {
     while (linked && present.contains(next)) {
       linked = replayLog(next, batches);
       next += linked ? 1 : 0;
+    }
+    if (isGrowing
+        || (linked
+            && continued
+            && directory.fileSystem().kind(path(next)) != FileSystem.Kind.MISSING)) {
+      return List.of();
     }
     if (linked && continued) {
       throw new CorruptionException(path(next), 0, "the file is missing");
@@ -103,6 +113,10 @@ public final class LogReplay {
         end = continued ? end : records.end();
       }
       RecordReader.Tail tail = records.scanTail();
+      if (tail.bytes() > 0 && records.hasGrown()) {
+        isGrowing = true;
+        return false;
+      }
       if (tail.provenSynced() > records.end()) {
         throw damage();
       }
@@ -116,6 +130,9 @@ public final class LogReplay {
     try (RecordReader records = open(number)) {
       boolean started = records.next();
       RecordReader.Tail rest = records.scanTail();
+      if (rest.bytes() > 0 && !started && records.hasSoundHeader() && records.hasGrown()) {
+        return; // A writer has just begun it.
+      }
       if (rest.provenSynced() > 0) {
         throw started || number > log + 1
             ? damage()

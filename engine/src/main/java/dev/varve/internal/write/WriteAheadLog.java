@@ -9,11 +9,14 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.stats.Counters;
+import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.version.Edit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -131,6 +134,17 @@ public final class WriteAheadLog implements AutoCloseable {
         + syncedLogBytes.values().stream().mapToLong(Long::longValue).sum();
   }
 
+  /** The same for each of them, by number. */
+  public synchronized Map<Long, Long> ends() {
+    Map<Long, Long> ends = new HashMap<>(syncedLogBytes);
+    open.forEach(log -> ends.put(log.number(), log.file().end()));
+    return ends;
+  }
+
+  public long durableSequence() {
+    return durableSequence;
+  }
+
   /** At most how long ago the oldest batch came that is in no table and was never synced. */
   public synchronized long exposedNanos() {
     return open.isEmpty() ? 0 : clock.nanoTime() - open.getFirst().startNanos();
@@ -147,7 +161,9 @@ public final class WriteAheadLog implements AutoCloseable {
   /** Returns once the batches up to a sequence number are durable, syncing if nobody else is. */
   public void awaitDurable(long sequence) throws IOException {
     if (!isDurable(sequence)) {
+      long start = SlowCalls.startPart();
       syncs.run(sequence, this::sync);
+      SlowCalls.blame(SlowCalls.Cause.SYNC, start, 1);
     }
   }
 
@@ -156,9 +172,15 @@ public final class WriteAheadLog implements AutoCloseable {
     return isDurable(appendedSequence) && markedSequence >= appendedSequence;
   }
 
-  /** Leaves proof of the last sync, unless a later record already gives it. */
-  public synchronized void markSynced() throws IOException {
-    if (!appendFailed && markedSequence < appendedSequence && isDurable(appendedSequence)) {
+  /**
+   * Leaves proof of the last sync, unless a later record already gives it. A feed takes that for
+   * proof of the commits, so it waits until all have been published.
+   */
+  public synchronized void markSynced(long publishedSequence) throws IOException {
+    if (!appendFailed
+        && appendedSequence <= publishedSequence
+        && markedSequence < appendedSequence
+        && isDurable(appendedSequence)) {
       append(open.getLast(), List.of());
       markedSequence = appendedSequence;
     }
@@ -208,6 +230,7 @@ public final class WriteAheadLog implements AutoCloseable {
     }
     long covered;
     List<Log> logs;
+    long startNanos = clock.nanoTime();
     synchronized (this) {
       covered = appendedSequence;
       logs = List.copyOf(open);
@@ -222,6 +245,7 @@ public final class WriteAheadLog implements AutoCloseable {
       throw e;
     }
     counters.logSyncs.increment();
+    counters.syncLatency.add(clock.nanoTime() - startNanos, 1);
     durableSequence = Math.max(durableSequence, covered);
   }
 

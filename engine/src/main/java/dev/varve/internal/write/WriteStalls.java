@@ -17,6 +17,7 @@ import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
+import dev.varve.internal.stats.SlowCalls;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -100,21 +101,25 @@ public final class WriteStalls {
 
   /** Waits for as long as the pacer says. */
   void pause(Patience patience) {
+    long start = SlowCalls.startPart();
     long pausedAt = clock.nanoTime();
     try {
       require(line.run(patience, () -> sitOutPause(patience)));
     } finally {
       events.paused(countStall(pausedAt));
+      SlowCalls.blame(SlowCalls.Cause.PACING, start, 1);
     }
   }
 
   /** Has a writer try again whenever it may succeed, until it does. */
   void stop(Writer writer, Patience patience) {
+    long start = SlowCalls.startPart();
     long stalledAt = clock.nanoTime();
     try {
       require(line.run(patience, () -> retry(writer, patience)));
     } finally {
       events.stalled(countStall(stalledAt));
+      SlowCalls.blame(SlowCalls.Cause.PACING, start, 1);
     }
   }
 

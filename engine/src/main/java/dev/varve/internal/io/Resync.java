@@ -1,6 +1,5 @@
-package dev.varve.internal.store;
+package dev.varve.internal.io;
 
-import dev.varve.internal.io.Transfers;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.io.FileSystem;
@@ -14,10 +13,10 @@ import java.nio.file.Path;
  * Makes a file durable as it reads now, with no new space. A sync alone would not do: after one
  * that failed, the system takes the file's pages for clean although the device lacks them.
  */
-final class Resync {
+public final class Resync {
   private Resync() {}
 
-  static void run(FileSystem fileSystem, Path path, PagePool pool) throws IOException {
+  public static void run(FileSystem fileSystem, Path path, PagePool pool) throws IOException {
     Page page = pool.take();
     try (OpenFile file = fileSystem.open(path, FileSystem.Mode.WRITE)) {
       try {

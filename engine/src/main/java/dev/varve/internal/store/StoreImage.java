@@ -1,0 +1,185 @@
+package dev.varve.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.io.Failures;
+import dev.varve.internal.io.FileCopies;
+import dev.varve.internal.io.StoreDirectory;
+import dev.varve.internal.io.StoreDirectory.Numbered;
+import dev.varve.internal.state.LiveVersion;
+import dev.varve.internal.state.ReadPoint;
+import dev.varve.internal.state.RetainedTables;
+import dev.varve.internal.table.BlobFile;
+import dev.varve.internal.table.LiveFile;
+import dev.varve.internal.table.Table;
+import dev.varve.internal.version.Edit;
+import dev.varve.internal.version.Version;
+import dev.varve.internal.write.LogFormat;
+import dev.varve.internal.write.LogManager;
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The files of a store at one point in time, which stay readable until this is closed. */
+public final class StoreImage implements AutoCloseable {
+  /**
+   * A table, a blob file or the start of a log. Its type, number, salt and length say what it
+   * holds.
+   */
+  public record Piece(Numbered type, long number, long salt, long bytes) {}
+
+  private final Engine engine;
+  private final StoreDirectory directory;
+  private final Map<Piece, OpenFile> logs = new LinkedHashMap<>();
+  private final Map<Piece, LiveFile> files = new LinkedHashMap<>();
+  private @Nullable RetainedTables retained;
+  private @Nullable Version version;
+  private long sequence;
+
+  private StoreImage(Engine engine) {
+    this.engine = engine;
+    this.directory = engine.tables.directory();
+  }
+
+  /** A writer flushes first, and goes on writing. A reader is taken as it is. */
+  public static StoreImage of(Engine engine) {
+    StoreImage image = new StoreImage(engine);
+    try {
+      LogManager logManager = engine.logManager();
+      if (logManager != null) {
+        logManager.drops.run(() -> image.captureFlushed(logManager));
+      } else {
+        engine.writeLock.run(() -> image.captureWithLogs(requireNonNull(engine.follower())));
+      }
+      return image;
+    } catch (Throwable e) {
+      image.close();
+      throw e;
+    }
+  }
+
+  /** What the manifest of a copy must say. */
+  public Version version() {
+    return requireNonNull(version);
+  }
+
+  public long sequence() {
+    return sequence;
+  }
+
+  public List<Piece> pieces() {
+    return Stream.concat(files.keySet().stream(), logs.keySet().stream()).toList();
+  }
+
+  /** Where a table or blob file is, unless a writer has deleted it under a reader. */
+  Path pathOf(Piece piece) {
+    return requireNonNull(files.get(piece)).path();
+  }
+
+  /** Throws if a checksum fails. A log's were checked when it was replayed. */
+  public void check(Piece piece) {
+    LiveFile file = files.get(piece);
+    if (file != null) {
+      file.checkFrames(engine.lifecycle::checkOpen);
+    }
+  }
+
+  /** Takes the bytes of a piece. */
+  @FunctionalInterface
+  public interface Reading {
+    void from(FileCopies.Source bytes) throws IOException;
+  }
+
+  public void read(Piece piece, Reading reading) throws IOException {
+    OpenFile log = logs.get(piece);
+    try (OpenFile table =
+        log != null ? null : directory.fileSystem().open(pathOf(piece), FileSystem.Mode.READ)) {
+      FileCopies.Source bytes =
+          FileCopies.startOf(requireNonNull(log != null ? log : table), piece.bytes());
+      reading.from((position, page) -> {
+        engine.lifecycle.checkOpen();
+        return bytes.read(position, page);
+      });
+    }
+  }
+
+  /**
+   * Keeps a loss of power from taking back what a reader has seen, and its numbers from being given
+   * to other writes.
+   */
+  public void sync() {
+    if (logs.isEmpty() || version().seal() != null) {
+      return;
+    }
+    try (OpenFile manifest =
+        directory.fileSystem().open(directory.manifest(), FileSystem.Mode.READ)) {
+      for (OpenFile log : logs.values()) {
+        log.sync();
+      }
+      manifest.sync();
+      directory.sync();
+    } catch (IOException e) {
+      // A medium that is read-only takes no sync, and the copy itself is right either way.
+      Failures.warn("Could not sync the logs of " + directory.path(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    logs.values().forEach(Failures::closeQuietly);
+    logs.clear();
+    if (retained != null) {
+      retained.close();
+    }
+  }
+
+  private void captureFlushed(LogManager logManager) {
+    // On a full disk, a later range delete could otherwise remove tables ahead of its own flush.
+    try (ReadPoint _ = engine.snapshots.now("checkpoint")) {
+      logManager.flush();
+      Version flushed = retain();
+      sequence = flushed.flushed().lastSequence();
+      version = flushed.apply(Edit.of(new Edit.Flushed(sequence, Version.NO_LOG)));
+    }
+  }
+
+  private void captureWithLogs(Follower follower) {
+    Version seen = retain();
+    version = seen;
+    sequence = engine.views.current().sequence();
+    follower
+        .logEnds()
+        .forEach((log, end) -> {
+          Path path = directory.file(Numbered.LOG, log);
+          Piece piece =
+              new Piece(Numbered.LOG, log, LogFormat.salt(seen.identity().storeId(), log), end);
+          try {
+            logs.put(piece, directory.fileSystem().open(path, FileSystem.Mode.READ));
+          } catch (IOException e) {
+            throw Failures.of("Could not read " + path, e);
+          }
+        });
+  }
+
+  private Version retain() {
+    retained = new RetainedTables(engine.views);
+    LiveVersion live = retained.live();
+    for (Table table : live.all()) {
+      files.put(
+          new Piece(Numbered.TABLE, table.number(), table.info().salt(), table.info().fileBytes()),
+          table);
+    }
+    for (BlobFile file : live.blobs()) {
+      files.put(
+          new Piece(Numbered.BLOB, file.number(), file.info().salt(), file.info().fileBytes()),
+          file);
+    }
+    return live.version().withoutKept();
+  }
+}

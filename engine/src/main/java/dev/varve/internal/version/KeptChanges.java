@@ -1,0 +1,171 @@
+package dev.varve.internal.version;
+
+import dev.varve.internal.entry.KeyRange;
+import dev.varve.internal.io.FileName;
+import dev.varve.internal.io.StoreDirectory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commits that a store keeps for its change feed. The oldest go by a rule that depends on
+ * nothing else, so no edit has to name them.
+ *
+ * @param segments one for each flush, from the oldest and with no gap
+ * @param commits those that no log has, in order
+ */
+public record KeptChanges(long retentionBytes, List<Segment> segments, List<Unlogged> commits) {
+  public static final KeptChanges NONE = new KeptChanges(0, List.of(), List.of());
+
+  /** The manifest lists them all, and each edit that adds one copies the list. */
+  public static final int MAX_ENTRIES = 16_384;
+
+  /**
+   * The commits after one sequence number and up to another. Its logs may have later ones, which
+   * never took effect.
+   */
+  public record Segment(long after, long last, List<Log> logs) {}
+
+  /** A log that has been given a second name, with a number from the counter of tables. */
+  public record Log(long log, long number, long salt, long bytes) {}
+
+  /** A drop, an ingest, or range deletes on a full disk. */
+  public record Unlogged(long first, long last, List<Part> parts) {}
+
+  /**
+   * What such a commit did to one keyspace.
+   *
+   * @param tables those of an ingest, under their second names and from the oldest
+   */
+  public record Part(int kind, int keyspace, String name, KeyRange range, List<TableInfo> tables) {
+    public static final int DROP = 1;
+    public static final int INGEST = 2;
+    public static final int DELETE_RANGE = 3;
+  }
+
+  /** A file that holds kept commits. */
+  public record File(long number, long salt, long bytes) {
+    public FileName nameIn(StoreDirectory directory) {
+      return directory.names().marked(StoreDirectory.Numbered.CHANGES, number, salt);
+    }
+
+    public Path pathIn(StoreDirectory directory) {
+      return directory.file(nameIn(directory));
+    }
+  }
+
+  public static File fileOf(Log log) {
+    return new File(log.number(), log.salt(), log.bytes());
+  }
+
+  public static File fileOf(TableInfo table) {
+    return new File(table.number(), table.salt(), table.fileBytes());
+  }
+
+  public static Stream<File> filesOf(List<Segment> segments, List<Unlogged> commits) {
+    return Stream.concat(
+        segments.stream().flatMap(it -> it.logs().stream()).map(KeptChanges::fileOf),
+        commits.stream()
+            .flatMap(it -> it.parts().stream())
+            .flatMap(it -> it.tables().stream())
+            .map(KeptChanges::fileOf));
+  }
+
+  public Stream<File> files() {
+    return filesOf(segments, commits);
+  }
+
+  public long bytes() {
+    return bytesOf(segments, commits);
+  }
+
+  public boolean isOn() {
+    return retentionBytes > 0;
+  }
+
+  /** All commits after this sequence number are kept, or are in the logs. */
+  public long start(Edit.Flushed flushed) {
+    return segments.isEmpty() || segments.getLast().last() != flushed.lastSequence()
+        ? flushed.lastSequence()
+        : segments.getFirst().after();
+  }
+
+  /** The segment that has a sequence number, if there is one. */
+  public @Nullable Segment segmentOf(long sequence) {
+    Segment next = firstEndingFrom(segments, Segment::last, sequence);
+    return next != null && next.after() < sequence ? next : null;
+  }
+
+  /** The first unlogged commit that has this sequence number or a later one. */
+  public @Nullable Unlogged commitFrom(long sequence) {
+    return firstEndingFrom(commits, Unlogged::last, sequence);
+  }
+
+  KeptChanges withRetention(long bytes) {
+    return bytes == 0 ? NONE : new KeptChanges(bytes, segments, commits).trimmed();
+  }
+
+  KeptChanges with(Edit.Keep more) {
+    boolean joins =
+        segments.isEmpty()
+            || more.segments().isEmpty()
+            || segments.getLast().last() == more.segments().getFirst().after();
+    return !isOn()
+        ? this
+        : new KeptChanges(
+                retentionBytes,
+                Stream.concat(joins ? segments.stream() : Stream.empty(), more.segments().stream())
+                    .toList(),
+                Stream.concat(commits.stream(), more.commits().stream()).toList())
+            .trimmed();
+  }
+
+  /** Without the unlogged commits after a sequence number, which never took effect. */
+  KeptChanges upTo(long sequence) {
+    return new KeptChanges(
+        retentionBytes, segments, commits.stream().filter(it -> it.last() <= sequence).toList());
+  }
+
+  /** Drops the oldest segments for as long as the rest fill the retention. */
+  private KeptChanges trimmed() {
+    long bytes = bytes();
+    int segment = 0;
+    int commit = 0;
+    for (; segment < segments.size() - 1; segment++) {
+      int end = commit;
+      while (end < commits.size() && commits.get(end).last() <= segments.get(segment).last()) {
+        end++;
+      }
+      bytes -= bytesOf(segments.subList(segment, segment + 1), commits.subList(commit, end));
+      if (bytes < retentionBytes
+          && segments.size() - segment + commits.size() - commit <= MAX_ENTRIES) {
+        break;
+      }
+      commit = end;
+    }
+    return new KeptChanges(
+        retentionBytes,
+        List.copyOf(segments.subList(segment, segments.size())),
+        List.copyOf(commits.subList(commit, commits.size())));
+  }
+
+  private static long bytesOf(List<Segment> segments, List<Unlogged> commits) {
+    return filesOf(segments, commits).mapToLong(File::bytes).sum();
+  }
+
+  private static <T> @Nullable T firstEndingFrom(
+      List<T> inOrder, ToLongFunction<T> last, long sequence) {
+    int low = 0;
+    for (int high = inOrder.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (last.applyAsLong(inOrder.get(middle)) < sequence) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low < inOrder.size() ? inOrder.get(low) : null;
+  }
+}

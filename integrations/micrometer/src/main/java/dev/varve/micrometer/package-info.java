@@ -1,0 +1,5 @@
+/** Publishes a store's figures through Micrometer. */
+@NullMarked
+package dev.varve.micrometer;
+
+import org.jspecify.annotations.NullMarked;
