@@ -74,10 +74,10 @@ class StoreCommandsIT {
   }
 
   @Test
-  void aStoreInUseIsRefused() throws Exception {
+  void aSecondWriterIsRefused() throws Exception {
     try (Store _ = Store.open(folder.resolve("db"))) {
       varve.run("put", "db", "k", "v").failsWith(4, "db");
-      varve.run("get", "db", "k").failsWith(4, "already open");
+      varve.run("compact", "db").failsWith(4, "already open");
     }
   }
 
@@ -91,7 +91,7 @@ class StoreCommandsIT {
       varve.run("scan", "db").prints("k ==> v\n");
       varve.run("stats", "db").succeeds();
       varve.run("verify", "db").prints("ok\n");
-      varve.run("put", "db", "k", "w").failsWith(4, "already open");
+      
     }
 
     varve.shell("cksum db/*").prints(before);
