@@ -33,7 +33,9 @@ class RunningIT {
 
   @BeforeEach
   void setUp() {
-    cli = new Cli(folder, List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")).with("VARVE", SMALL.resolve("bin/varve").toString());
+    cli =
+        new Cli(folder, List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"))
+            .with("VARVE", SMALL.resolve("bin/varve").toString());
   }
 
   @Test

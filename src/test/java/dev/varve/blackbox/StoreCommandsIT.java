@@ -91,7 +91,6 @@ class StoreCommandsIT {
       varve.run("scan", "db").prints("k ==> v\n");
       varve.run("stats", "db").succeeds();
       varve.run("verify", "db").prints("ok\n");
-      
     }
 
     varve.shell("cksum db/*").prints(before);

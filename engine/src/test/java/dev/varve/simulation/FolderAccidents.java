@@ -65,6 +65,10 @@ final class FolderAccidents {
     byte[] older = disk.read(file);
     assertThat(writeDurably(subject, inputs)).isTrue();
     String how = disk.files().contains(file) ? inputs.oneOf("rm", "mv", "cp") : "gone";
+    boolean isKept =
+        subject.engine().views.current().version().kept().isOn()
+            && file.toString().endsWith(".log");
+    how = isKept && how.equals("cp") ? "mv" : how; // That would be damage, which verify reports.
     subject.host.faults.disturb();
     // The commits that only a deleted log had are lost to a feed.
     subject.replica = file.toString().endsWith(".log") ? null : subject.replica;

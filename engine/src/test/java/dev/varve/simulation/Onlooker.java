@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Keyspace;
 import dev.varve.Range;
+import dev.varve.Seams;
 import dev.varve.Snapshot;
 import dev.varve.Store;
 import java.util.ArrayList;
@@ -68,7 +69,7 @@ final class Onlooker implements AutoCloseable {
       assertThat(reader.keyspaceNames()).isEqualTo(subject.store().keyspaceNames());
       assertThat(
               Contents.readFrom(reader)
-                  .differencesFrom(subject.history.current().at(subject.host.time.now())))
+                  .differencesFrom(subject.history.current().at(Seams.engine(reader).time.now())))
           .as("a reader beside the writer")
           .isEmpty();
     });
@@ -85,7 +86,7 @@ final class Onlooker implements AutoCloseable {
       snapshot.close();
     }
     snapshot = store.snapshot();
-    snapshotTime = subject.host.time.now();
+    snapshotTime = Seams.engine(store).time.latest();
     atSnapshot = subject.history.current();
     keyspacesAtSnapshot.clear();
     store.keyspaceNames().forEach(name -> keyspacesAtSnapshot.add(store.keyspace(name)));

@@ -31,7 +31,11 @@ record Replica(Contents contents, long sequence) {
     Store chosen = source;
     ObjectStore repository = new ObjectStore();
     Backups backups = Backups.at(repository.root());
-    if (!subject.attempt(() -> backups.take(chosen))) {
+    if (!chosen.equals(subject.store())) {
+      // The simulated disk tells only the first sync of a failure, where Linux tells the writer's
+      // too.
+      subject.host.faults.suspendedFor(() -> backups.take(chosen));
+    } else if (!subject.attempt(() -> backups.take(chosen))) {
       assertThat(repository.files).as("the remains of a failed backup").isEmpty();
       return "failed";
     }
@@ -48,9 +52,7 @@ record Replica(Contents contents, long sequence) {
           .as("a restored backup")
           .isEmpty();
     }
-    // Only a sync that has failed keeps a reader's backup from making its commits durable.
-    boolean isDurable = chosen.equals(subject.store()) || subject.host.faults.strikes() == 0;
-    if (isDurable && subject.engine().views.current().version().kept().isOn()) {
+    if (subject.engine().views.current().version().kept().isOn()) {
       subject.replica = new Replica(subject.history.current(), backup.sequence());
     }
     subject.note(

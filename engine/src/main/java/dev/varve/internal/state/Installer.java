@@ -62,6 +62,13 @@ public final class Installer implements AutoCloseable {
 
   private volatile @Nullable Loan loan;
 
+  /**
+   * A reader may have seen a keyspace whose creation then failed, so not even that id is used
+   * again.
+   */
+  @GuardedBy("this")
+  private int nextKeyspaceId;
+
   public Installer(
       TableContext context, Options options, Views views, Health health, StoreTime time) {
     this.time = time;
@@ -177,7 +184,8 @@ public final class Installer implements AutoCloseable {
     LiveVersion live = views.current().tables();
     LiveKeyspace existing = live.keyspace(name).orElse(null);
     if (existing == null) {
-      return create(KeyspaceInfo.empty(live.version().identity().nextKeyspaceId(), name), given);
+      nextKeyspaceId = Math.max(nextKeyspaceId, live.version().identity().nextKeyspaceId());
+      return create(KeyspaceInfo.empty(nextKeyspaceId++, name), given);
     } else if (given != null) {
       configure(existing, live.version().keyspace(existing.id()), given);
     }
@@ -279,7 +287,7 @@ public final class Installer implements AutoCloseable {
       }
       Edit change = withoutDropped(proposed);
       LiveVersion old = views.current().tables();
-      Edit edit = change.and(identityAfter(change, old.version())).and(time.toEdit());
+      Edit edit = change.and(nextIdentity(old.version())).and(time.toEdit());
       LiveVersion tables = old.next(old.version().apply(edit));
       List<Path> newFiles = newFiles(change);
       if (!newFiles.isEmpty() || !change.all(Edit.Flushed.class).isEmpty()) {
@@ -328,10 +336,11 @@ public final class Installer implements AutoCloseable {
         .flatMap(it -> KeptChanges.filesOf(it.segments(), it.commits()));
   }
 
-  private Edit.Identity identityAfter(Edit change, Version version) {
+  @GuardedBy("this")
+  private Edit.Identity nextIdentity(Version version) {
     Edit.Identity old = version.identity();
-    int nextKeyspaceId = old.nextKeyspaceId() + change.all(Edit.AddKeyspace.class).size();
-    return new Edit.Identity(old.storeId(), directory.nextFileNumber(), nextKeyspaceId);
+    return new Edit.Identity(
+        old.storeId(), directory.nextFileNumber(), Math.max(old.nextKeyspaceId(), nextKeyspaceId));
   }
 
   private List<Path> newFiles(Edit edit) {

@@ -18,6 +18,7 @@ import dev.varve.internal.write.LogFormat;
 import dev.varve.internal.write.LogManager;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
+import dev.varve.io.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -110,11 +111,14 @@ public final class StoreImage implements AutoCloseable {
   }
 
   /**
-   * Keeps a loss of power from taking back what a reader has seen, and its numbers from being given
-   * to other writes.
+   * Keeps a loss of power from taking back what a reader has seen, and a feed from giving its
+   * numbers to other writes.
    */
   public void sync() {
-    if (logs.isEmpty() || version().seal() != null) {
+    // Linux tells each descriptor of a failed sync. Elsewhere this one could hide it from the
+    // writer.
+    boolean isHarmless = !directory.unboundFileSystem().equals(Platform.portableFileSystem());
+    if (logs.isEmpty() || version().seal() != null || !version().kept().isOn() || !isHarmless) {
       return;
     }
     try (OpenFile manifest =

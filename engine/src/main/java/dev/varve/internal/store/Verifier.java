@@ -96,7 +96,10 @@ public final class Verifier {
             // Each has been checked.
           }
           if (records.scanTail().provenSynced() > records.end()) {
-            throw new CorruptionException(path, records.end(), "a kept commit fails its checksum");
+            throw new CorruptionException(
+                path,
+                records.end(),
+                "a commit that is kept for the change feed fails its checksum. No row needs the file: delete it, and feeds that have not passed it start anew");
           }
         } catch (NoSuchFileException noLongerKept) {
           // The retention has passed it.

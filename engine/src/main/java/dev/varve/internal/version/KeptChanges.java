@@ -15,9 +15,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param segments one for each flush, from the oldest and with no gap
  * @param commits those that no log has, in order
+ * @param bytes the size of their files
  */
-public record KeptChanges(long retentionBytes, List<Segment> segments, List<Unlogged> commits) {
-  public static final KeptChanges NONE = new KeptChanges(0, List.of(), List.of());
+public record KeptChanges(
+    long retentionBytes, List<Segment> segments, List<Unlogged> commits, long bytes) {
+  public static final KeptChanges NONE = new KeptChanges(0, List.of(), List.of(), 0);
 
   /** The manifest lists them all, and each edit that adds one copies the list. */
   public static final int MAX_ENTRIES = 16_384;
@@ -77,10 +79,6 @@ public record KeptChanges(long retentionBytes, List<Segment> segments, List<Unlo
     return filesOf(segments, commits);
   }
 
-  public long bytes() {
-    return bytesOf(segments, commits);
-  }
-
   public boolean isOn() {
     return retentionBytes > 0;
   }
@@ -103,8 +101,8 @@ public record KeptChanges(long retentionBytes, List<Segment> segments, List<Unlo
     return firstEndingFrom(commits, Unlogged::last, sequence);
   }
 
-  KeptChanges withRetention(long bytes) {
-    return bytes == 0 ? NONE : new KeptChanges(bytes, segments, commits).trimmed();
+  KeptChanges withRetention(long newBytes) {
+    return newBytes == 0 ? NONE : new KeptChanges(newBytes, segments, commits, bytes).trimmed();
   }
 
   KeptChanges with(Edit.Keep more) {
@@ -118,19 +116,22 @@ public record KeptChanges(long retentionBytes, List<Segment> segments, List<Unlo
                 retentionBytes,
                 Stream.concat(joins ? segments.stream() : Stream.empty(), more.segments().stream())
                     .toList(),
-                Stream.concat(commits.stream(), more.commits().stream()).toList())
+                Stream.concat(commits.stream(), more.commits().stream()).toList(),
+                bytes
+                    + bytesOf(more.segments(), more.commits())
+                    - (joins ? 0 : bytesOf(segments, List.of())))
             .trimmed();
   }
 
   /** Without the unlogged commits after a sequence number, which never took effect. */
   KeptChanges upTo(long sequence) {
-    return new KeptChanges(
-        retentionBytes, segments, commits.stream().filter(it -> it.last() <= sequence).toList());
+    List<Unlogged> valid = commits.stream().filter(it -> it.last() <= sequence).toList();
+    return new KeptChanges(retentionBytes, segments, valid, bytesOf(segments, valid));
   }
 
   /** Drops the oldest segments for as long as the rest fill the retention. */
   private KeptChanges trimmed() {
-    long bytes = bytes();
+    long left = bytes;
     int segment = 0;
     int commit = 0;
     for (; segment < segments.size() - 1; segment++) {
@@ -138,17 +139,19 @@ public record KeptChanges(long retentionBytes, List<Segment> segments, List<Unlo
       while (end < commits.size() && commits.get(end).last() <= segments.get(segment).last()) {
         end++;
       }
-      bytes -= bytesOf(segments.subList(segment, segment + 1), commits.subList(commit, end));
-      if (bytes < retentionBytes
+      long oldest = bytesOf(segments.subList(segment, segment + 1), commits.subList(commit, end));
+      if (left - oldest < retentionBytes
           && segments.size() - segment + commits.size() - commit <= MAX_ENTRIES) {
         break;
       }
       commit = end;
+      left -= oldest;
     }
     return new KeptChanges(
         retentionBytes,
         List.copyOf(segments.subList(segment, segments.size())),
-        List.copyOf(commits.subList(commit, commits.size())));
+        List.copyOf(commits.subList(commit, commits.size())),
+        left);
   }
 
   private static long bytesOf(List<Segment> segments, List<Unlogged> commits) {
