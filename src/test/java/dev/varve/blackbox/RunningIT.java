@@ -121,6 +121,24 @@ class RunningIT {
     assertThat(codecs()).containsExactly("zstd");
   }
 
+  /** A pipe in the place of a file holds the command inside the first backup. */
+  @Test
+  void verifySkipsABackupThatIsPrunedMeanwhile() throws Exception {
+    for (String year : List.of("1815", "1852")) {
+      varve("put data ada " + year).prints("");
+      varve("backup take data repo").succeeds();
+    }
+    cli.shell(
+            """
+            first=$(echo repo/backups/000001-*.backup)
+            mv "$first" saved && mkfifo "$first"
+            "$VARVE" backup verify repo &
+            { rm "$first"; cat saved; } > "$first"
+            wait $!
+            """)
+        .prints("2: ok\n");
+  }
+
   @Test
   void mistakesAreNamed() throws Exception {
     varve("put data ada 1815").prints("");

@@ -7,6 +7,7 @@ import dev.varve.backup.Backup;
 import dev.varve.backup.Backups;
 import dev.varve.cli.bulk.Staging;
 import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreException;
 import dev.varve.internal.store.StoreCopy;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -124,26 +125,32 @@ final class BackupCommand {
 
     @Override
     public Integer call() throws IOException {
-      List<Backup> chosen =
-          ids.isEmpty() ? repository.all() : ids.stream().map(repository::find).toList();
       List<Fields> results = new ArrayList<>();
       StringJoiner lines = new StringJoiner("\n");
       long damaged = 0;
       try (Progress progress = new Progress()) {
-        for (Backup backup : chosen) {
-          String damage = null;
-          try {
-            repository.open().withProgress(progress::addBytes).verify(backup);
-          } catch (CorruptionException e) {
-            damage = e.getMessage();
-            damaged++;
+        while (results.isEmpty()) { // A prune may delete all that were listed.
+          for (Backup backup :
+              ids.isEmpty() ? repository.all() : ids.stream().map(repository::find).toList()) {
+            String damage = null;
+            try {
+              repository.open().withProgress(progress::addBytes).verify(backup);
+            } catch (CorruptionException e) {
+              damage = e.getMessage();
+              damaged++;
+            } catch (StoreException e) {
+              if (ids.isEmpty() && !repository.open().list().contains(backup)) {
+                continue;
+              }
+              throw e;
+            }
+            results.add(
+                new Fields()
+                    .with("id", backup.id())
+                    .with("ok", damage == null)
+                    .with("message", damage));
+            lines.add(backup.id() + ": " + requireNonNullElse(damage, "ok"));
           }
-          results.add(
-              new Fields()
-                  .with("id", backup.id())
-                  .with("ok", damage == null)
-                  .with("message", damage));
-          lines.add(backup.id() + ": " + requireNonNullElse(damage, "ok"));
         }
       }
       json.print(results, lines.toString());

@@ -80,7 +80,8 @@ public final class Backups {
    *
    * @throws CorruptionException if a file that is to be copied is damaged
    * @throws IllegalStateException if the store is closed, or inside {@link Store#transact}
-   * @throws StoreException if the flush fails, or a disk; what it had written is removed
+   * @throws StoreException if the flush fails, or a disk, or a prune keeps only backups that began
+   *     later; what it had written is removed
    */
   public Backup take(Store store) {
     Engine engine = StoreAccess.engineOf(requireNonNull(store, "store"));
@@ -88,7 +89,7 @@ public final class Backups {
     String source = engine.tables.directory().path().toAbsolutePath().normalize().toString();
     return engine.lifecycle.call(() -> {
       try (StoreImage image = StoreImage.of(engine)) {
-        image.sync();
+
         return new Take(repository, image, engine.tables.pool(), progress).run(now, source);
       } catch (IOException e) {
         throw failure("Could not take a backup into ", e);

@@ -50,23 +50,40 @@ final class Take {
     Encoder edit = EditCodec.encode(image.version().toEdit());
     byte[] manifest = Arrays.copyOf(edit.array(), edit.length());
     while (true) {
-      long token = Checksums.newSalt();
-      Set<BackupName> lenders = new HashSet<>();
-      Description description =
-          new Description(takenAt, image.sequence(), source, manifest, plan(token, lenders));
+      // The id is claimed before any slow work, or an older point in time could become the latest.
       long id =
           1 + repository.list().described().stream().mapToLong(BackupName::id).max().orElse(0);
-      BackupName name = new BackupName(id, token);
-      boolean isDone = false;
+      BackupName claim = new BackupName(id, Checksums.newSalt());
       try {
-        isDone = tryWrite(name, description, lenders);
-        if (isDone) {
-          return new Backup(name, description);
+        repository.write(repository.descriptionOf(claim), _ -> {});
+        while (repository.list().described().stream()
+            .noneMatch(it -> it.id() == id && !it.equals(claim))) {
+          image.sync();
+          BackupName name = new BackupName(id, Checksums.newSalt());
+          Set<BackupName> lenders = new HashSet<>();
+          Description description =
+              new Description(
+                  takenAt, image.sequence(), source, manifest, plan(name.token(), lenders));
+          if (writeOrRemove(name, claim, description, lenders)) {
+            return new Backup(name, description);
+          }
         }
       } finally {
-        if (!isDone) {
-          remove(name, description);
-        }
+        remove(claim, List.of());
+      }
+    }
+  }
+
+  private boolean writeOrRemove(
+      BackupName name, BackupName claim, Description description, Set<BackupName> lenders)
+      throws IOException {
+    boolean isDone = false;
+    try {
+      isDone = tryWrite(name, claim, description, lenders);
+      return isDone;
+    } finally {
+      if (!isDone) {
+        remove(name, description.files());
       }
     }
   }
@@ -102,12 +119,14 @@ final class Take {
   }
 
   /** Returns false if another take has the same id, or a prune has come between. */
-  private boolean tryWrite(BackupName name, Description description, Set<BackupName> lenders)
+  private boolean tryWrite(
+      BackupName name, BackupName claim, Description description, Set<BackupName> lenders)
       throws IOException {
     repository.write(repository.descriptionOf(name), out -> out.write(description.encode()));
     Repository.Listing listing = repository.list();
     if (!new HashSet<>(listing.backups()).containsAll(lenders)
-        || listing.described().stream().anyMatch(it -> it.id() == name.id() && !it.equals(name))) {
+        || listing.described().stream()
+            .anyMatch(it -> it.id() == name.id() && !it.equals(name) && !it.equals(claim))) {
       return false;
     }
     Set<String> written = new HashSet<>();
@@ -178,12 +197,12 @@ final class Take {
    * Once it has been marked as done, another take may share its files, so those are left to a
    * prune.
    */
-  private void remove(BackupName name, Description description) {
+  private void remove(BackupName name, List<Description.Stored> files) {
     try {
       boolean wasDone = Files.exists(repository.doneMarkOf(name));
       Files.deleteIfExists(repository.descriptionOf(name));
       Files.deleteIfExists(repository.doneMarkOf(name));
-      for (Description.Stored file : description.files()) {
+      for (Description.Stored file : files) {
         if (file.token() == name.token() && !wasDone) {
           Files.deleteIfExists(repository.file(file.name()));
         }

@@ -71,6 +71,28 @@ class BackupTest extends Scenario {
         .hasMessageContaining("does not have backup 1");
   }
 
+  @Test
+  void aSlowTakeDoesNotPassForTheLatest() {
+    open(options);
+    fill(100, 100);
+    Store reader = open(directory(), options.readOnly());
+    List<Backup> quick = new ArrayList<>();
+
+    Backup slow =
+        backups
+            .withProgress(_ -> {
+              if (quick.isEmpty()) {
+                rows.put(key(1), value(1, 2, 100));
+                quick.add(backups.take(store));
+              }
+            })
+            .take(reader);
+
+    assertThat(backups.list()).containsExactly(slow, quick.getFirst());
+    backups.keepLast(1);
+    assertThat(rowsOf(backups, backups.list().getLast())).containsEntry(1L, 2L);
+  }
+
   /** They have the same id, file numbers and sizes, and other rows. */
   @Test
   void twoHistoriesOfOneStoreShareARepository() {

@@ -86,6 +86,17 @@ class RecordedOptionsTest extends Scenario {
   }
 
   @Test
+  void aMistypedMergerIsNotRecorded() {
+    open(options.withKeyspace(ROWS, KeyspaceOptions.parse("merger=longSum")));
+    store.keyspace("other", KeyspaceOptions.parse("merger=longSum"));
+    KeyspaceOptions summing = KeyspaceOptions.defaults().withMerger(Merger.longSum());
+
+    assertThat(store.keyspace("other", summing).options()).isEqualTo(summing);
+    open(options.withKeyspace(ROWS, summing));
+    assertThat(rows.options()).isEqualTo(summing);
+  }
+
+  @Test
   void aMergerOfTheApplicationIsKnownByNameAndCanBeGivenLater() {
     Merger last =
         new Merger() {

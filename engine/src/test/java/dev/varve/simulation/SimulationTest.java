@@ -30,6 +30,10 @@ class SimulationTest {
   void theStoreAgreesWithItsModelThroughFaultsAndCrashes() {
     Seeds.forEach(40, 0.3, seed -> Simulation.run(Script.draw(seed, STEPS), reached));
     if (!Seeds.isReplay()) {
+      // About one seed in fifty has a drop in doubt, or a part that outlives a failed one.
+      for (long seed : new long[] {46, 67, 92}) {
+        Simulation.run(Script.draw(seed, STEPS), reached);
+      }
       assertThat(reached).as("the rare events reached").contains(Event.values());
     }
   }

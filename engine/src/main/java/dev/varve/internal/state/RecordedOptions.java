@@ -60,12 +60,16 @@ public final class RecordedOptions {
         : KeyspaceOptions.parse(given + MERGER + URLEncoder.encode(name, UTF_8));
   }
 
-  /** The changes that make the manifest record a keyspace's options, where it does not yet. */
+  /**
+   * The changes that make the manifest record a keyspace's options, where it does not yet. A name
+   * with no merger behind it may be mistyped, and is left out.
+   */
   @SuppressWarnings("ReferenceEquality") // Most keyspaces have the defaults, and need no text.
   public static List<Edit.Change> toRecord(KeyspaceOptions options, KeyspaceInfo keyspace) {
     List<Edit.Change> changes = new ArrayList<>();
     options
-        .mergerName()
+        .merger()
+        .map(Merger::name)
         .filter(name -> !name.equals(keyspace.merger()))
         .ifPresent(name -> changes.add(new Edit.SetMerger(keyspace.id(), name)));
     String text = options == KeyspaceOptions.defaults() ? "" : textOf(options);

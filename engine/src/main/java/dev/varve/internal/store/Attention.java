@@ -16,7 +16,7 @@ final class Attention {
   private static final long LEAST_BYTES = 64 << 20;
   private static final long LEAST_DELETES = 100_000;
 
-  /** Above what any layout settles at. */
+  /** Of rows that are known to be dead. Compaction frees those well before this, if it may. */
   private static final double HIGH_SPACE_AMPLIFICATION = 2.5;
 
   private Attention() {}

@@ -114,6 +114,9 @@ public final class StatsCollector {
     Totals totals = info.tree().totals();
     long diskBytes = totals.bytes() + info.blobs().fileBytes();
     double amplification = diskBytes == 0 ? 1 : diskBytes / liveBytes(view.tables(), keyspace);
+    // The upper levels may hold only new rows, so an alarm counts just what is known to be hidden.
+    double leastAmplification =
+        diskBytes == 0 ? 1 : diskBytes / liveBytesFrom(0, view.tables(), keyspace);
     long inMemory =
         view.memtables().stream()
             .flatMap(it -> Stream.ofNullable(it.tree(keyspace.id())))
@@ -133,7 +136,7 @@ public final class StatsCollector {
         totals.deletes(),
         runs,
         levels(info),
-        Attention.of(info, keyspace.options(), keyspace.settings().tuning(), amplification));
+        Attention.of(info, keyspace.options(), keyspace.settings().tuning(), leastAmplification));
   }
 
   /**
@@ -145,13 +148,18 @@ public final class StatsCollector {
     while (deepest > 0 && tree.level(deepest).isEmpty()) {
       deepest--;
     }
+    return liveBytesFrom(deepest, live, keyspace);
+  }
+
+  private static double liveBytesFrom(int first, LiveVersion live, LiveKeyspace keyspace) {
+    Tree tree = live.version().keyspace(keyspace.id()).tree();
     double all = 0;
     double hidden = 0;
     for (int level = 0, index = 0; level < Tree.MAX_LEVELS; level++) {
       for (Run run : tree.level(level)) {
         Totals totals = run.tables().totals();
-        all += level >= deepest ? totals.totalBytes() : totals.blobBytes();
-        hidden += level >= deepest ? totals.shadowedBytes() + hiddenIn(live, keyspace, index) : 0;
+        all += level >= first ? totals.totalBytes() : totals.blobBytes();
+        hidden += level >= first ? totals.shadowedBytes() + hiddenIn(live, keyspace, index) : 0;
         index++;
       }
     }
