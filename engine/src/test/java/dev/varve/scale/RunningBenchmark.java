@@ -28,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** What readers, feeds, backups and recordings cost. It runs only when it is named. */
 class RunningBenchmark {
   private static final int PAIRS = Integer.getInteger("pairs", 5);
+  private static final long RETENTION = Long.getLong("retention", 256 << 20);
   private static final int KEYS = 1_000_000;
   private static final int VALUE_BYTES = 400;
   private static final List<String> FULL_SPEED =
@@ -129,7 +130,7 @@ class RunningBenchmark {
     File store = folder.resolve("store").toFile();
     String nanos;
     try (ChildJvm writer =
-        new ChildJvm(ChildJvm.command(FULL_SPEED, Writer.class, store, retains ? 2L << 30 : 0))) {
+        new ChildJvm(ChildJvm.command(FULL_SPEED, Writer.class, store, retains ? RETENTION : 0))) {
       writer.awaitLine("open");
       try (ChildJvm follower =
           isFollowed ? new ChildJvm(ChildJvm.command(FULL_SPEED, Follower.class, store)) : null) {
