@@ -38,6 +38,11 @@ record Repository(Path root) {
 
   /** The names that have a description, and those that are marked as done. */
   record Listing(Set<BackupName> described, Set<BackupName> done) {
+    /** Whether another take has a description with this id. */
+    boolean hasRival(long id, List<BackupName> own) {
+      return described.stream().anyMatch(it -> it.id() == id && !own.contains(it));
+    }
+
     /** From the oldest. */
     List<BackupName> backups() {
       return described.stream()

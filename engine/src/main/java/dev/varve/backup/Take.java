@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one backup, beside any number of other takes and prunes, with no lock.
@@ -56,16 +57,10 @@ final class Take {
       BackupName claim = new BackupName(id, Checksums.newSalt());
       try {
         repository.write(repository.descriptionOf(claim), _ -> {});
-        while (repository.list().described().stream()
-            .noneMatch(it -> it.id() == id && !it.equals(claim))) {
-          image.sync();
-          BackupName name = new BackupName(id, Checksums.newSalt());
-          Set<BackupName> lenders = new HashSet<>();
-          Description description =
-              new Description(
-                  takenAt, image.sequence(), source, manifest, plan(name.token(), lenders));
-          if (writeOrRemove(name, claim, description, lenders)) {
-            return new Backup(name, description);
+        while (!repository.list().hasRival(id, List.of(claim))) {
+          Backup backup = attempt(claim, takenAt, source, manifest);
+          if (backup != null) {
+            return backup;
           }
         }
       } finally {
@@ -74,13 +69,18 @@ final class Take {
     }
   }
 
-  private boolean writeOrRemove(
-      BackupName name, BackupName claim, Description description, Set<BackupName> lenders)
-      throws IOException {
+  /** Returns null if it must be tried again. Unless it succeeds, it removes what it wrote. */
+  private @Nullable Backup attempt(
+      BackupName claim, Instant takenAt, String source, byte[] manifest) throws IOException {
+    image.sync();
+    BackupName name = new BackupName(claim.id(), Checksums.newSalt());
+    Set<BackupName> lenders = new HashSet<>();
+    Description description =
+        new Description(takenAt, image.sequence(), source, manifest, plan(name.token(), lenders));
     boolean isDone = false;
     try {
       isDone = tryWrite(name, claim, description, lenders);
-      return isDone;
+      return isDone ? new Backup(name, description) : null;
     } finally {
       if (!isDone) {
         remove(name, description.files());
@@ -125,8 +125,7 @@ final class Take {
     repository.write(repository.descriptionOf(name), out -> out.write(description.encode()));
     Repository.Listing listing = repository.list();
     if (!new HashSet<>(listing.backups()).containsAll(lenders)
-        || listing.described().stream()
-            .anyMatch(it -> it.id() == name.id() && !it.equals(name) && !it.equals(claim))) {
+        || listing.hasRival(name.id(), List.of(name, claim))) {
       return false;
     }
     Set<String> written = new HashSet<>();
