@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.StringAppendOperator;
@@ -63,11 +64,23 @@ class ImportMergersTest extends ImportFixture {
     }
   }
 
+  /** RocksDB's sortlist reads on past each operand, so it may fold "2,10" as "2,107". */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void operandsOfASortedListAreRefused(boolean isFlushed) throws Exception {
+    try (RocksDB db = open(options().setMergeOperatorName("sortlist"))) {
+      db.merge(bytes("k"), bytes("2,10"));
+      if (isFlushed) {
+        db.flush(keep(new FlushOptions()));
+      }
+    }
+    assertRefused("sortlist", "'default'", "past the end");
+  }
+
   @Test
   void aSortedListGoesOnGrowing() throws Exception {
     try (RocksDB db = open(options().setMergeOperatorName("sortlist"))) {
-      db.merge(bytes("k"), bytes("2,10"));
-      db.merge(bytes("k"), bytes("-1,9"));
+      db.put(bytes("k"), bytes("-1,2,9,10"));
     }
     assertThat(imported()).isEqualTo(Map.of("k", "-1,2,9,10"));
     try (Store store = Store.open(target)) {

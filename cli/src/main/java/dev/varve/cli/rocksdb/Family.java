@@ -72,6 +72,10 @@ public final class Family {
     return wasInATtlDb;
   }
 
+  boolean usesSortList() {
+    return idOf(settings.getOrDefault("merge_operator", "")).equals(MergeOperators.SORT_LIST);
+  }
+
   boolean isRecorded() {
     return !settings.isEmpty();
   }

@@ -26,8 +26,10 @@ final class MergeOperators {
           "UInt64AddOperator", Merger.littleEndianSum(),
           "MaxOperator", Merger.max(),
           "BytesXOR", Merger.xor(),
-          "PutOperator", Merger.replace(),
-          "MergeSortOperator", Merger.sortedInts());
+          "PutOperator", Merger.replace());
+
+  /** It reads past the end of each operand, into whatever lies there, so it is never run. */
+  static final String SORT_LIST = "MergeSortOperator";
 
   /** One with an equals sign is recorded in braces, and a semicolon as it is. */
   private static final Pattern DELIMITER =
@@ -53,6 +55,8 @@ final class MergeOperators {
       byte[] delimiter = delimiterOf(operator, subject);
       options.setMergeOperator(natives.keep(appending(delimiter, subject)));
       return Merger.append(delimiter);
+    } else if (name.equals(SORT_LIST)) {
+      return Merger.sortedInts();
     }
     Merger merger = BY_NAME.get(name);
     if (merger == null) {

@@ -72,6 +72,7 @@ public final class RocksDbSource implements AutoCloseable {
   private final Natives natives = new Natives();
   private final Map<Family, ColumnFamilyHandle> families = new LinkedHashMap<>();
   private final RocksDB db;
+  private final List<Family> sortedLists = new ArrayList<>();
   private @Nullable FileChannel lock;
   private boolean hasLoss;
 
@@ -232,6 +233,9 @@ public final class RocksDbSource implements AutoCloseable {
       if (!family.isRecorded()) {
         warnings.accept(family + " is in no OPTIONS file, so its keyspace gets no merger");
       }
+      if (family.usesSortList()) {
+        sortedLists.add(family);
+      }
       found.add(family);
     }
     if (found.isEmpty()) {
@@ -270,6 +274,11 @@ public final class RocksDbSource implements AutoCloseable {
             + mirror.translate(String.valueOf(cause.getMessage()));
     if (said.contains("comparator")) {
       return new IllegalArgumentException(message, cause);
+    } else if (said.contains("merge_operator") && !sortedLists.isEmpty()) {
+      return new IllegalArgumentException(
+          "%s has merge operands, and its %s uses sortlist, which reads past the end of an operand and can invent numbers; put each list whole from its application"
+              .formatted(folder, sortedLists.getFirst()),
+          cause);
     } else if (said.contains("merge_operator")) {
       return new IllegalArgumentException(
           folder + " has merge operands, but no OPTIONS file names their operator", cause);
