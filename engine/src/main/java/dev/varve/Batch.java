@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.entry.BatchReader;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.state.Precondition;
 import dev.varve.options.Durability;
+import java.lang.foreign.MemorySegment;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,8 +20,8 @@ import java.util.Map;
 
 /**
  * Writes to any keyspaces of one store, which {@link Store#write(Batch)} applies atomically and in
- * order. They mean what those of {@link Keyspace} do. A batch copies its arguments, can be reused,
- * and needs no closing. Not thread-safe: it serves one thread at a time.
+ * order. They mean what those of {@link Keyspace} do, with segments too. A batch copies its
+ * arguments, can be reused, and needs no closing. Not thread-safe: it serves one thread at a time.
  *
  * <p>A write that throws leaves the batch as it was. Each throws {@code NullPointerException} for a
  * null argument, {@code IllegalArgumentException} for a keyspace of a second store, for what its
@@ -43,7 +45,7 @@ public final class Batch {
    * @throws IllegalArgumentException if the key is above 64 KiB or the value above 256 MiB
    */
   public Batch put(Keyspace keyspace, byte[] key, byte[] value) {
-    return add(Kind.PUT, keyspace, key, value, Expiry.NEVER);
+    return add(Kind.PUT, keyspace, ByteForm.ARRAY, key, value, Expiry.NEVER);
   }
 
   /**
@@ -52,7 +54,17 @@ public final class Batch {
    * @throws IllegalArgumentException if the key is above 64 KiB or the value above 256 MiB
    */
   public Batch put(Keyspace keyspace, byte[] key, byte[] value, Instant expiresAt) {
-    return add(Kind.PUT, keyspace, key, value, Expiry.of(expiresAt));
+    return add(Kind.PUT, keyspace, ByteForm.ARRAY, key, value, Expiry.of(expiresAt));
+  }
+
+  /** As {@link #put(Keyspace, byte[], byte[])}, for memory on or off the heap. */
+  public Batch put(Keyspace keyspace, MemorySegment key, MemorySegment value) {
+    return add(Kind.PUT, keyspace, ByteForm.SEGMENT, key, value, Expiry.NEVER);
+  }
+
+  /** As {@link #put(Keyspace, byte[], byte[], Instant)}, for memory on or off the heap. */
+  public Batch put(Keyspace keyspace, MemorySegment key, MemorySegment value, Instant expiresAt) {
+    return add(Kind.PUT, keyspace, ByteForm.SEGMENT, key, value, Expiry.of(expiresAt));
   }
 
   /**
@@ -62,7 +74,7 @@ public final class Batch {
    * @throws IllegalStateException if the keyspace has no merger
    */
   public Batch merge(Keyspace keyspace, byte[] key, byte[] operand) {
-    return add(Kind.MERGE, keyspace, key, operand, Expiry.NEVER);
+    return add(Kind.MERGE, keyspace, ByteForm.ARRAY, key, operand, Expiry.NEVER);
   }
 
   /**
@@ -72,7 +84,18 @@ public final class Batch {
    * @throws IllegalStateException if the keyspace has no merger
    */
   public Batch merge(Keyspace keyspace, byte[] key, byte[] operand, Instant expiresAt) {
-    return add(Kind.MERGE, keyspace, key, operand, Expiry.of(expiresAt));
+    return add(Kind.MERGE, keyspace, ByteForm.ARRAY, key, operand, Expiry.of(expiresAt));
+  }
+
+  /** As {@link #merge(Keyspace, byte[], byte[])}, for memory on or off the heap. */
+  public Batch merge(Keyspace keyspace, MemorySegment key, MemorySegment operand) {
+    return add(Kind.MERGE, keyspace, ByteForm.SEGMENT, key, operand, Expiry.NEVER);
+  }
+
+  /** As {@link #merge(Keyspace, byte[], byte[], Instant)}, for memory on or off the heap. */
+  public Batch merge(
+      Keyspace keyspace, MemorySegment key, MemorySegment operand, Instant expiresAt) {
+    return add(Kind.MERGE, keyspace, ByteForm.SEGMENT, key, operand, Expiry.of(expiresAt));
   }
 
   /**
@@ -81,7 +104,12 @@ public final class Batch {
    * @throws IllegalArgumentException if the key is above 64 KiB
    */
   public Batch delete(Keyspace keyspace, byte[] key) {
-    return add(Kind.DELETE, keyspace, key, Keyspace.NO_VALUE, Expiry.NEVER);
+    return add(Kind.DELETE, keyspace, ByteForm.ARRAY, key, Keyspace.NO_VALUE, Expiry.NEVER);
+  }
+
+  /** As {@link #delete(Keyspace, byte[])}, for memory on or off the heap. */
+  public Batch delete(Keyspace keyspace, MemorySegment key) {
+    return add(Kind.DELETE, keyspace, ByteForm.SEGMENT, key, MemorySegment.NULL, Expiry.NEVER);
   }
 
   /** Removes all keys in a range. */
@@ -101,11 +129,12 @@ public final class Batch {
     return (long) writes.length() - Long.BYTES;
   }
 
-  synchronized Batch add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
+  synchronized <T> Batch add(
+      int kind, Keyspace keyspace, ByteForm<T> form, T key, T value, long expiresAt) {
     requireNonNull(key, "key");
     requireNonNull(value, "value");
-    keyspace.check(kind, key, value, storeWith(keyspace));
-    writes.add(kind, keyspace.id(), key, value, expiresAt);
+    keyspace.check(kind, form, key, value, storeWith(keyspace));
+    writes.add(kind, keyspace.id(), form, key, value, expiresAt);
     return touched(keyspace);
   }
 

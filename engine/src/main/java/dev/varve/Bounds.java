@@ -28,6 +28,16 @@ record Bounds(KeyRange keys) implements Range {
   }
 
   @Override
+  public boolean contains(byte[] key) {
+    return keys.contains(KeyRange.bound(key));
+  }
+
+  @Override
+  public Range intersect(Range other) {
+    return new Bounds(keys.intersection(of(other)));
+  }
+
+  @Override
   public String toString() {
     return "Range["
         + keys.start()

@@ -4,6 +4,7 @@ import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.read.RangeCursor;
+import java.lang.foreign.MemorySegment;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Spliterator;
@@ -25,6 +26,10 @@ import java.util.stream.StreamSupport;
  * call, and {@code NullPointerException} for a null argument. Moves and {@code value} read, and so
  * can throw what a {@link View} does: {@link CorruptionException} for damage, and {@link
  * StoreException} if the disk or the merger fails.
+ *
+ * <p>The forms that take a {@link MemorySegment} allocate nothing. They throw {@code
+ * IllegalStateException} on touching one that has been freed, and {@code WrongThreadException} on
+ * touching one that is confined to another thread.
  */
 public final class Cursor implements AutoCloseable {
   private final RangeCursor rows;
@@ -59,11 +64,21 @@ public final class Cursor implements AutoCloseable {
     return rows.seek(key, true);
   }
 
+  /** As {@link #seek(byte[])}, for memory on or off the heap. */
+  public boolean seek(MemorySegment key) {
+    return rows.seek(key, true);
+  }
+
   /**
    * Moves to the last row of the range at or before a key, which may have any length. Returns
    * whether there is one.
    */
   public boolean seekFloor(byte[] key) {
+    return rows.seek(key, false);
+  }
+
+  /** As {@link #seekFloor(byte[])}, for memory on or off the heap. */
+  public boolean seekFloor(MemorySegment key) {
     return rows.seek(key, false);
   }
 
@@ -86,6 +101,15 @@ public final class Cursor implements AutoCloseable {
   }
 
   /**
+   * As {@link #key(byte[])}, for memory on or off the heap.
+   *
+   * @throws IllegalArgumentException if {@code into} is read-only
+   */
+  public int key(MemorySegment into) {
+    return rows.key(View.writable(into));
+  }
+
+  /**
    * A copy of the row's value.
    *
    * @throws IllegalStateException if the cursor is on no row
@@ -101,6 +125,15 @@ public final class Cursor implements AutoCloseable {
    */
   public int value(byte[] into) {
     return rows.value(into);
+  }
+
+  /**
+   * As {@link #value(byte[])}, for memory on or off the heap.
+   *
+   * @throws IllegalArgumentException if {@code into} is read-only
+   */
+  public int value(MemorySegment into) {
+    return rows.value(View.writable(into));
   }
 
   /**
@@ -132,13 +165,13 @@ public final class Cursor implements AutoCloseable {
     rows.close();
   }
 
-  Stream<Entry> stream() {
+  Stream<Entry> stream(boolean forward) {
     int traits = Spliterator.ORDERED | Spliterator.DISTINCT | Spliterator.NONNULL;
     Spliterator<Entry> entries =
         new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, traits) {
           @Override
           public boolean tryAdvance(Consumer<? super Entry> action) {
-            boolean onRow = next();
+            boolean onRow = rows.step(forward);
             if (onRow) {
               action.accept(new Entry(key(), value(), rows.expiresAt(/* first= */ false)));
             }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Entry {
   private final byte[] key;
   private final byte[] value;
-  private final long expiresAtMillis;
+  final long expiresAtMillis;
 
   Entry(byte[] key, byte[] value, long expiresAtMillis) {
     this.key = key;

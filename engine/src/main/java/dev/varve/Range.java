@@ -8,7 +8,7 @@ import java.util.Arrays;
  * A span of keys. Immutable, thread-safe, and equal by its bounds, which may have any length. An
  * inverted range is empty.
  *
- * <p>The factories copy their arguments, and throw only {@code NullPointerException} for a null
+ * <p>The methods copy their arguments, and throw only {@code NullPointerException} for a null
  * argument.
  */
 public sealed interface Range permits Bounds {
@@ -27,6 +27,11 @@ public sealed interface Range permits Bounds {
     return new Bounds(new KeyRange(KeyRange.bound(inclusive), Key.END));
   }
 
+  /** The keys after {@code exclusive}. */
+  static Range after(byte[] exclusive) {
+    return from(Arrays.copyOf(exclusive, exclusive.length + 1));
+  }
+
   /** The keys before {@code exclusive}. */
   static Range until(byte[] exclusive) {
     return new Bounds(new KeyRange(Key.START, KeyRange.bound(exclusive)));
@@ -41,4 +46,10 @@ public sealed interface Range permits Bounds {
   static Range through(byte[] first, byte[] last) {
     return between(first, Arrays.copyOf(last, last.length + 1));
   }
+
+  /** Whether a key lies in the range. */
+  boolean contains(byte[] key);
+
+  /** The keys that lie in both this range and the other, which may be none. */
+  Range intersect(Range other);
 }

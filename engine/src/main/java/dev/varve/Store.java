@@ -22,6 +22,7 @@ import dev.varve.internal.store.Ingestion;
 import dev.varve.internal.store.StatsCollector;
 import dev.varve.internal.store.StoreAccess;
 import dev.varve.internal.store.Verifier;
+import dev.varve.io.MemoryFileSystem;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
@@ -96,6 +97,30 @@ public final class Store implements AutoCloseable {
     return open(directory, options, Environment.system());
   }
 
+  /** An empty store in memory with the default options. See {@link #inMemory(Options)}. */
+  public static Store inMemory() {
+    return inMemory(Options.defaults());
+  }
+
+  /**
+   * An empty store for tests: the same engine, with its files on the heap until it is closed. They
+   * do not count against the budget. Only the calls that are given a path reach a disk, such as
+   * {@link #checkpoint} and {@link #ingest}.
+   *
+   * @throws IllegalArgumentException if the options are read-only or want a store that exists, or
+   *     as {@link #open(Path, Options)} does
+   * @throws StoreException if zstd is asked for and cannot be loaded
+   */
+  public static Store inMemory(Options options) {
+    if (!requireNonNull(options, "options").createsIfMissing()) {
+      throw new IllegalArgumentException(
+          "A store in memory is always new, so it cannot be opened with readOnly or mustExist");
+    }
+    Environment system = Environment.system();
+    MemoryFileSystem files = new MemoryFileSystem(system.fileSystem());
+    return open(files.directory(), options, system.with(files));
+  }
+
   static Store open(Path directory, Options options, Environment environment) {
     Arguments.checkPath(directory, "directory");
     requireNonNull(options, "options").keyspaces().keySet().forEach(Arguments::checkKeyspaceName);
@@ -151,6 +176,12 @@ public final class Store implements AutoCloseable {
     beginAlone("dropKeyspace");
     lifecycle.run(() -> engine.writeSide().fullDisk().dropKeyspace(name));
     forgetDropped();
+  }
+
+  /** Whether it was opened with {@link Options#readOnly}. */
+  public boolean isReadOnly() {
+    lifecycle.checkOpen();
+    return engine.options.isReadOnly();
   }
 
   /** The names of the keyspaces that exist now, as an unmodifiable copy. */

@@ -2,6 +2,7 @@ package dev.varve;
 
 import dev.varve.error.ConflictException;
 import dev.varve.error.StoreException;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Kind;
@@ -228,7 +229,7 @@ public final class Transaction implements AutoCloseable {
 
   Transaction add(int kind, Keyspace keyspace, byte[] key, byte[] value, long expiresAt) {
     Workspace workspace = workspace(keyspace);
-    batch.add(kind, keyspace, key, value, expiresAt);
+    batch.add(kind, keyspace, ByteForm.ARRAY, key, value, expiresAt);
     isTorn = true;
     workspace.add(kind, key, value, expiresAt);
     isTorn = false;

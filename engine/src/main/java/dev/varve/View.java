@@ -62,10 +62,16 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    * @throws WrongThreadException on touching a segment that is confined to another thread
    */
   public final int get(MemorySegment key, MemorySegment into) {
-    if (requireNonNull(into, "into").isReadOnly()) {
-      throw new IllegalArgumentException("A value cannot be copied into a read-only segment");
-    }
-    return reader().get(key, into);
+    return reader().get(key, writable(into));
+  }
+
+  /**
+   * Returns the key's row with its expiry, or null if it is absent.
+   *
+   * @throws IllegalArgumentException if the key is above 64 KiB
+   */
+  public final @Nullable Entry entry(byte[] key) {
+    return reader().row(key, (value, expiresAt) -> new Entry(key.clone(), value, expiresAt));
   }
 
   /**
@@ -113,15 +119,47 @@ public abstract sealed class View permits Keyspace, PointInTimeView {
    */
   public final <R extends @Nullable Object> R scan(
       Range range, Function<Stream<Entry>, R> function) {
-    requireNonNull(function, "function");
+    return scan(range, /* forward= */ true, function);
+  }
+
+  /** As {@link #scan}, from the last row of the range to the first. */
+  public final <R extends @Nullable Object> R scanBackward(
+      Range range, Function<Stream<Entry>, R> function) {
+    return scan(range, /* forward= */ false, function);
+  }
+
+  /**
+   * The exact number of rows in a range, at one point in time. It walks all their keys: see {@link
+   * Keyspace#estimateRows} for a figure that costs nothing.
+   */
+  public final long count(Range range) {
     try (Cursor cursor = cursor(range)) {
-      Callbacks callbacks = store.engine().callbacks;
-      return callbacks.callIn(callbacks.context(), () -> function.apply(cursor.stream()));
+      long rows = 0;
+      while (cursor.next()) {
+        rows++;
+      }
+      return rows;
     }
   }
 
   /** What answers a read on this thread. */
   KeyspaceReader reader() {
     return reader;
+  }
+
+  static MemorySegment writable(MemorySegment into) {
+    if (requireNonNull(into, "into").isReadOnly()) {
+      throw new IllegalArgumentException("Nothing can be copied into a read-only segment");
+    }
+    return into;
+  }
+
+  private <R extends @Nullable Object> R scan(
+      Range range, boolean forward, Function<Stream<Entry>, R> function) {
+    requireNonNull(function, "function");
+    try (Cursor cursor = cursor(range)) {
+      Callbacks callbacks = store.engine().callbacks;
+      return callbacks.callIn(callbacks.context(), () -> function.apply(cursor.stream(forward)));
+    }
   }
 }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
@@ -50,6 +51,7 @@ final class Calls {
             Layout.leveled(),
             new Batch().delete(keyspace, Rows.key(1)),
             Function.identity(),
+            UnaryOperator.identity(),
             Duration.ZERO,
             Instant.MAX,
             InstantSource.system(),
@@ -80,7 +82,8 @@ final class Calls {
     Map<String, ThrowingCallable> calls = new TreeMap<>();
     for (Method method : methods(target)) {
       for (int i = 0; i < method.getParameterCount(); i++) {
-        if (method.getParameterTypes()[i].isPrimitive()) {
+        boolean standsForAbsent = method.getName().equals("compareAndSet") && i > 0;
+        if (method.getParameterTypes()[i].isPrimitive() || standsForAbsent) {
           continue;
         }
         Object[] arguments = arguments(method);
@@ -97,6 +100,7 @@ final class Calls {
     return Stream.of(type.getMethods())
         .filter(method -> method.getDeclaringClass() != Object.class)
         .filter(method -> !OF_OBJECT.contains(method.getName()))
+        .filter(method -> !(target instanceof Class) || Modifier.isStatic(method.getModifiers()))
         .toList();
   }
 

@@ -41,7 +41,7 @@ class JavadocTest {
         Stream<Path> all = Files.walk(SOURCES)) {
       List<Path> exported =
           all.filter(it -> it.toString().endsWith(".java"))
-              .filter(it -> !it.startsWith(SOURCES.resolve("internal")))
+              .filter(it -> !it.toString().contains("/internal/"))
               .toList();
       JavacTask task =
           (JavacTask)
@@ -89,7 +89,8 @@ class JavadocTest {
           TYPES.put(name, comment);
           collect(trees, path, name, type.getMembers());
         }
-        case MethodTree method when isExported(parent, method.getModifiers()) ->
+        case MethodTree method
+            when isExported(parent, method.getModifiers()) && !inherits(owner, method) ->
             MEMBERS.put(
                 owner + "." + method.getName() + "(" + method.getParameters() + ")", comment);
         case VariableTree field when isExported(parent, field.getModifiers()) ->
@@ -104,5 +105,10 @@ class JavadocTest {
     return parent.getLeaf().getKind() == Tree.Kind.INTERFACE
         ? !flags.contains(Modifier.PRIVATE)
         : flags.contains(Modifier.PUBLIC) || flags.contains(Modifier.PROTECTED);
+  }
+
+  /** A map's methods have the comments of its interface. */
+  private static boolean inherits(String owner, MethodTree method) {
+    return owner.endsWith(".StoreMap") && method.getModifiers().toString().contains("@Override");
   }
 }

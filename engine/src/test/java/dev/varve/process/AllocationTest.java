@@ -56,6 +56,11 @@ class AllocationTest {
             "previous 0",
             "seek 0",
             "copying get 120",
+            "segment put 0",
+            "segment batch 0",
+            "segment delete 0",
+            "segment seek 0",
+            "segment merge 0",
             "merge 0",
             "expired get 0",
             "separated get 0",
@@ -106,6 +111,30 @@ class AllocationTest {
           report("seek", i -> read(cursor, cursor.seek(keys[i]), into));
         }
         report("copying get", i -> rows.get(keys[i]));
+
+        MemorySegment all = arena.allocate(1024);
+        MemorySegment slice = all.asSlice(8, 100);
+        Keyspace others = store.keyspace("others");
+        report("segment put", _ -> others.put(key, slice));
+        report(
+            "segment batch",
+            _ -> store.write(batch.clear().put(others, key, slice).delete(others, key)));
+        report("segment delete", _ -> others.delete(key));
+        try (Cursor cursor = rows.cursor(Range.all())) {
+          report(
+              "segment seek",
+              _ -> {
+                if (!cursor.seek(key)
+                    || !cursor.seekFloor(key)
+                    || cursor.key(all) + cursor.value(all) != 108) {
+                  throw new AssertionError("A row is missing");
+                }
+              });
+        }
+        Keyspace counters = store.keyspace("sums");
+        MemorySegment[] counted =
+            Stream.of(keys).map(MemorySegment::ofArray).toArray(MemorySegment[]::new);
+        report("segment merge", i -> counters.merge(counted[i], key));
 
         // From here on, each call also looks for a transaction to join.
         Keyspace sums = store.keyspace("sums");

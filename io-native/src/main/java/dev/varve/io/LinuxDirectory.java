@@ -116,7 +116,10 @@ final class LinuxDirectory implements Directory {
 
   @Override
   public void link(Directory source, String existing, String link) throws IOException {
-    Location from = ((LinuxDirectory) source).locate(existing);
+    if (!(source instanceof LinuxDirectory origin)) {
+      throw NioErrors.crossDevice(link);
+    }
+    Location from = origin.locate(existing);
     Location to = locate(link);
     try (Arena arena = Arena.ofConfined()) {
       // A link to a symbolic link itself would not keep the content alive.

@@ -31,4 +31,9 @@ final class NioErrors {
     translated.initCause(error);
     return translated;
   }
+
+  /** For a link between a directory in memory and any other. */
+  static IOException crossDevice(String link) {
+    return new FileSystemException(link, null, "A link cannot lead to another file system");
+  }
 }

@@ -58,6 +58,11 @@ public interface OpenFile extends Closeable {
   /** Whether reads bypass the page cache. False after a fallback from direct reads. */
   boolean isDirect();
 
+  /** Whether a {@link ReadRing} or {@link ReadQueue} can read it. */
+  default boolean isOnDevice() {
+    return true;
+  }
+
   /** What position, address and length of a read must be multiples of: 1 to 4096. */
   int alignment();
 

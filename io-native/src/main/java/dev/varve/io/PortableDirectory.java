@@ -94,8 +94,10 @@ final class PortableDirectory implements Directory {
 
   @Override
   public void link(Directory source, String existing, String link) throws IOException {
-    fileSystem.link(
-        ((PortableDirectory) source).checkedPath().resolve(existing), checkedPath().resolve(link));
+    if (!(source instanceof PortableDirectory origin)) {
+      throw NioErrors.crossDevice(link);
+    }
+    fileSystem.link(origin.checkedPath().resolve(existing), checkedPath().resolve(link));
   }
 
   @Override

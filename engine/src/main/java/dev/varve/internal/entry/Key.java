@@ -1,8 +1,6 @@
 package dev.varve.internal.entry;
 
 import dev.varve.io.Memory;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -72,9 +70,9 @@ public final class Key implements Comparable<Key> {
     return this;
   }
 
-  public Key set(MemorySegment source) {
-    resize((int) source.byteSize());
-    MemorySegment.copy(source, ValueLayout.JAVA_BYTE, 0, bytes, 0, length);
+  public <T> Key set(ByteForm<T> form, T source) {
+    resize((int) form.length(source));
+    form.copy(source, bytes, 0);
     return this;
   }
 

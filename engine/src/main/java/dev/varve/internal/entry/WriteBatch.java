@@ -25,16 +25,21 @@ public final class WriteBatch implements RecordWriter.Payload {
   private long userBytes;
 
   /** Adds a put, an operand, or a delete, whose value is empty. */
-  public void add(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
-    Limits.checkKey(key.length);
-    encode(kind, keyspace, key, value, expiresAt);
+  public <T> void add(int kind, int keyspace, ByteForm<T> form, T key, T value, long expiresAt) {
+    Limits.checkKey(form.length(key));
+    encode(kind, keyspace, form, key, value, expiresAt);
   }
 
   /** Adds a range delete, unless the range is empty. */
   public void deleteRange(int keyspace, KeyRange range) {
     if (!range.isEmpty()) {
       encode(
-          Kind.DELETE_RANGE, keyspace, range.start().toBytes(), range.storedLimit(), Expiry.NEVER);
+          Kind.DELETE_RANGE,
+          keyspace,
+          ByteForm.ARRAY,
+          range.start().toBytes(),
+          range.storedLimit(),
+          Expiry.NEVER);
       rangeDeletes++;
     }
   }
@@ -108,23 +113,33 @@ public final class WriteBatch implements RecordWriter.Payload {
     return encoded.length();
   }
 
-  /** Whatever refuses a write does so before the batch has changed. */
-  private void encode(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
-    Limits.check("A value", value.length, Limits.MAX_VALUE_BYTES);
-    int bytes = key.length + value.length;
-    Limits.check("A batch", (long) encoded.length() - Long.BYTES + bytes, Limits.MAX_BATCH_BYTES);
+  /** A write that is refused, or whose segment cannot be read, leaves the batch as it was. */
+  private <T> void encode(
+      int kind, int keyspace, ByteForm<T> form, T key, T value, long expiresAt) {
+    Limits.check("A value", form.length(value), Limits.MAX_VALUE_BYTES);
+    int bytes = (int) (form.length(key) + form.length(value));
+    int start = encoded.length();
+    Limits.check("A batch", (long) start - Long.BYTES + bytes, Limits.MAX_BATCH_BYTES);
     encoded.reserve(bytes + MAX_OVERHEAD_BYTES);
-    encoded
-        .putByte(expiresAt == Expiry.NEVER ? kind : kind | EXPIRES)
-        .putVarint(keyspace)
-        .putBytes(key);
-    if (kind != Kind.DELETE) {
-      encoded.putBytes(value);
+    try {
+      encoded.putByte(expiresAt == Expiry.NEVER ? kind : kind | EXPIRES).putVarint(keyspace);
+      put(form, key);
+      if (kind != Kind.DELETE) {
+        put(form, value);
+      }
+    } catch (RuntimeException e) {
+      encoded.truncate(start);
+      throw e;
     }
     if (expiresAt != Expiry.NEVER) {
       encoded.putLong(expiresAt);
     }
     count++;
     userBytes += bytes;
+  }
+
+  private <T> void put(ByteForm<T> form, T bytes) {
+    int offset = encoded.putRoom((int) form.length(bytes));
+    form.copy(bytes, encoded.array(), offset);
   }
 }

@@ -1,6 +1,5 @@
 package dev.varve.internal.io;
 
-import dev.varve.internal.entry.Kind;
 import dev.varve.io.Directory;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;

@@ -71,15 +71,21 @@ public final class Encoder {
 
   /** A varint length, then the bytes. */
   public Encoder putBytes(byte[] source, int count) {
-    putVarint(count);
-    reserve(count);
-    System.arraycopy(source, 0, bytes, length, count);
-    length += count;
+    int offset = putRoom(count);
+    System.arraycopy(source, 0, bytes, offset, count);
     return this;
   }
 
   public Encoder putBytes(byte[] source) {
     return putBytes(source, source.length);
+  }
+
+  /** Puts a varint length and leaves room for that many bytes. Returns where they go. */
+  public int putRoom(int count) {
+    putVarint(count);
+    reserve(count);
+    length += count;
+    return length - count;
   }
 
   public void append(Encoder other) {

@@ -39,7 +39,7 @@ public final class ParkedReads implements AutoCloseable {
   int tryRead(OpenFile file, long position, long address, int length) throws IOException {
     int place = Probes.place(0, pollers.length());
     ReadPoller poller = pollers.get(place);
-    if (poller == null ? isRefused : poller.hasEnded()) {
+    if (!file.isOnDevice() || (poller == null ? isRefused : poller.hasEnded())) {
       return 0;
     }
     if (file.readCached(position, address, length) == length) {

@@ -66,7 +66,7 @@ public final class ReadGroup {
     int lead = (int) position & (alignment - 1);
     int span = (lead + length + alignment - 1) & -alignment;
     int start = (usedBytes + alignment - 1) & -alignment;
-    if (span > Page.BYTES - start || HeldFiles.isDeleted(open)) {
+    if (span > Page.BYTES - start || !open.isOnDevice() || HeldFiles.isDeleted(open)) {
       file.release();
       return false;
     }

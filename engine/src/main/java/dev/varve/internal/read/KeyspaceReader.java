@@ -3,6 +3,7 @@ package dev.varve.internal.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.ValueTooLargeException;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
@@ -23,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one keyspace: as it is at each call, as of a snapshot, or as a transaction sees it. */
 public final class KeyspaceReader {
+  /** Makes the caller's form of a row. */
+  public interface RowFactory<R> {
+    R make(byte[] value, long expiresAt);
+  }
+
   private static final int ABSENT = -1;
 
   private final ReadContext context;
@@ -69,6 +75,20 @@ public final class KeyspaceReader {
     }
   }
 
+  public <R> @Nullable R row(byte[] key, RowFactory<R> factory) {
+    ReaderSlots.Slot slot = enter();
+    try {
+      Lookup lookup = begin(slot);
+      Entry row = find(lookup, lookup.begin(keyspace, point), key);
+      R made = row == null ? null : factory.make(lookup.destination.copy(row), row.expiresAt());
+      exit(slot, lookup, 1);
+      return made;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      throw e;
+    }
+  }
+
   public int get(byte[] key, byte[] into) {
     ReaderSlots.Slot slot = enter();
     try {
@@ -88,7 +108,7 @@ public final class KeyspaceReader {
     ReaderSlots.Slot slot = enter();
     try {
       Lookup lookup = begin(slot);
-      lookup.key.set(key);
+      lookup.key.set(ByteForm.SEGMENT, key);
       Entry row = lookup.find(lookup.begin(keyspace, point), keyspace, workspace);
       int length = row == null ? ABSENT : lookup.destination.copy(row, into);
       exit(slot, lookup, 1);

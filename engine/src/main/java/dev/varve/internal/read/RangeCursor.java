@@ -3,9 +3,11 @@ package dev.varve.internal.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.error.StoreException;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadPoint;
@@ -13,6 +15,7 @@ import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.ReaderSlots;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.stats.SlowCalls;
+import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -81,17 +84,13 @@ public final class RangeCursor implements AutoCloseable {
 
   /** Moves to the first row at or after a key, or to the last one at or before it. */
   public boolean seek(byte[] key, boolean forward) {
-    ReaderSlots.Slot slot = enter();
-    try {
-      target.set(key, 0, key.length);
-      boolean onRow = seekAfresh(slot, view(), forward ? target : target.increment(), forward);
-      exit(slot);
-      return onRow;
-    } catch (Throwable e) {
-      slot.view = ReaderSlots.FREE;
-      busy = 0;
-      throw e;
-    }
+    return seek(ByteForm.ARRAY, key, forward);
+  }
+
+  public boolean seek(MemorySegment key, boolean forward) {
+    // Bytes beyond these cannot change the place among legal keys.
+    boolean isCut = key.byteSize() > KeyRange.MAX_BOUND_BYTES;
+    return seek(ByteForm.SEGMENT, isCut ? key.asSlice(0, KeyRange.MAX_BOUND_BYTES) : key, forward);
   }
 
   public byte[] key() {
@@ -107,19 +106,11 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   public int key(byte[] into) {
-    claim();
-    try {
-      Key key = openRow().key();
-      int length = key.length();
-      if (length <= into.length) {
-        System.arraycopy(key.array(), 0, into, 0, length);
-      }
-      unclaim();
-      return length;
-    } catch (Throwable e) {
-      busy = 0;
-      throw e;
-    }
+    return key(ByteForm.ARRAY, into);
+  }
+
+  public int key(MemorySegment into) {
+    return key(ByteForm.SEGMENT, into);
   }
 
   public byte[] value() {
@@ -136,16 +127,11 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   public int value(byte[] into) {
-    ReaderSlots.Slot slot = enter();
-    try {
-      int length = destination.copy(liveRow(), into);
-      exit(slot);
-      return length;
-    } catch (Throwable e) {
-      slot.view = ReaderSlots.FREE;
-      busy = 0;
-      throw e;
-    }
+    return value(ByteForm.ARRAY, into);
+  }
+
+  public int value(MemorySegment into) {
+    return value(ByteForm.SEGMENT, into);
   }
 
   /** When the first part of the current row expires, or the last. */
@@ -165,6 +151,49 @@ public final class RangeCursor implements AutoCloseable {
   @Override
   public void close() {
     scan.point().close();
+  }
+
+  private <T> boolean seek(ByteForm<T> form, T key, boolean forward) {
+    ReaderSlots.Slot slot = enter();
+    try {
+      target.set(form, key);
+      boolean onRow = seekAfresh(slot, view(), forward ? target : target.increment(), forward);
+      exit(slot);
+      return onRow;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      busy = 0;
+      throw e;
+    }
+  }
+
+  private <T> int key(ByteForm<T> form, T into) {
+    claim();
+    try {
+      Key key = openRow().key();
+      int length = key.length();
+      if (length <= form.length(into)) {
+        form.fill(into, key.array(), length);
+      }
+      unclaim();
+      return length;
+    } catch (Throwable e) {
+      busy = 0;
+      throw e;
+    }
+  }
+
+  private <T> int value(ByteForm<T> form, T into) {
+    ReaderSlots.Slot slot = enter();
+    try {
+      int length = form.fill(into, liveRow(), destination);
+      exit(slot);
+      return length;
+    } catch (Throwable e) {
+      slot.view = ReaderSlots.FREE;
+      busy = 0;
+      throw e;
+    }
   }
 
   private boolean advance(VisibleRows current) {

@@ -33,7 +33,11 @@ public final class LiveKeyspace {
   private static final AtomicLong HISTORIES = new AtomicLong();
 
   /** What follows from the options. */
-  private record Setup(KeyspaceOptions options, TableSettings settings, @Nullable Merger merger) {}
+  private record Setup(
+      KeyspaceOptions options,
+      TableSettings settings,
+      @Nullable Merger merger,
+      OperandCheck operandCheck) {}
 
   public final KeyspaceCounters counters = new KeyspaceCounters();
 
@@ -165,6 +169,11 @@ public final class LiveKeyspace {
     return merger;
   }
 
+  /** Whether there is a merger, and it takes any operand of this length. */
+  public boolean acceptsUnseen(long operandBytes) {
+    return setup.operandCheck().acceptsUnseen(operandBytes);
+  }
+
   /** Whether a merged value is known to be as long as its parts together, or longer. */
   public boolean concatenates() {
     Merger merger = setup.merger();
@@ -221,7 +230,8 @@ public final class LiveKeyspace {
     return new Setup(
         options,
         TableSettings.of(storeOptions, options, new Origin(name, id)),
-        options.merger().orElse(null));
+        options.merger().orElse(null),
+        OperandCheck.of(options.merger().orElse(null)));
   }
 
   private byte @Nullable [] guarded(Key key, Supplier<byte @Nullable []> call) {

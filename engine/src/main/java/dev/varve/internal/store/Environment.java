@@ -29,4 +29,8 @@ public record Environment(
         System::nanoTime,
         Platform.descriptorLimit());
   }
+
+  public Environment with(FileSystem other) {
+    return new Environment(other, allocator, schedulers, clock, descriptorLimit);
+  }
 }

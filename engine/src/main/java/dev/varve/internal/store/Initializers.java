@@ -8,12 +8,16 @@ import dev.varve.io.Platform;
  * heap or stack is unusable for the life of the JVM, so none may wait for the first flush or read.
  */
 final class Initializers {
-  /** The classes that have one, apart from those of the tools. A test keeps both lists whole. */
+  /**
+   * The classes that have one, apart from those of the tools and of typed maps. A test keeps both
+   * lists whole.
+   */
   static final String CLASSES =
       """
       Bounds Keyspace internal.block.BlockBuilder internal.block.Codecs$1 internal.block.Codecs$Lz4
       internal.block.Decompressor internal.compaction.Compaction$1 internal.compaction.OperandFolder
-      internal.compaction.Output$Files internal.entry.Destination internal.entry.Expiry
+      internal.compaction.Output$Files internal.entry.Destination
+      internal.entry.ByteForm internal.state.OperandCheck internal.entry.Expiry
       internal.entry.Footprint internal.entry.Fragments internal.entry.HeapEntry internal.entry.Key
       internal.entry.KeyRange internal.entry.NumberMap internal.io.Decoder internal.io.EmptyFolders
       internal.io.Encoder internal.io.FileName internal.io.FileType internal.io.ReadPoller
@@ -31,7 +35,7 @@ final class Initializers {
       internal.version.BlobUses internal.version.Reserve internal.version.Totals
       internal.version.Tree internal.write.CommitQueue internal.write.SyncTurns internal.write.Pacer
       internal.write.WriteAheadLog io.Channels io.FileSystem$Kind io.FileSystem$Mode io.LinuxAbi
-      io.Memory io.NioErrors io.OpenFile$Advice io.Platform io.PortableFileSystem$1 io.PortableLock
+      io.Memory io.MemoryFileSystem io.NioErrors io.OpenFile$Advice io.Platform io.PortableFileSystem$1 io.PortableLock
       io.SlabTable options.Budget options.Compression options.Durability options.KeyspaceOptions
       options.Layout options.Layout$Kind options.Options options.ReadMode options.Tuning
       spi.BuiltInMerger internal.scheduler.Carriers internal.table.Table internal.entry.Limits

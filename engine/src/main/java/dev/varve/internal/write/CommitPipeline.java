@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.entry.BatchReader;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.entry.WriteBatch;
@@ -143,15 +144,15 @@ public final class CommitPipeline {
   }
 
   /** Writes one put, operand or delete. */
-  public void write(int kind, int keyspace, byte[] key, byte[] value, long expiresAt) {
-    Limits.checkKey(key.length);
+  public <T> void write(int kind, int keyspace, ByteForm<T> form, T key, T value, long expiresAt) {
+    Limits.checkKey(form.length(key));
     Thread self = begin();
     WriteAheadLog log = null;
     long last = NOT_TRIED;
     try {
-      if (value.length <= MAX_REUSED_VALUE_BYTES && tryLockAlone()) {
+      if (form.length(value) <= MAX_REUSED_VALUE_BYTES && tryLockAlone()) {
         reused.clear();
-        reused.add(kind, keyspace, key, value, expiresAt);
+        reused.add(kind, keyspace, form, key, value, expiresAt);
         log = logManager.log();
         last = commitAtOnce(reused, Precondition.NONE);
       }
@@ -166,7 +167,7 @@ public final class CommitPipeline {
       return;
     }
     WriteBatch own = new WriteBatch();
-    own.add(kind, keyspace, key, value, expiresAt);
+    own.add(kind, keyspace, form, key, value, expiresAt);
     var _ = commitAfterWaiting(own, /* isOwn= */ true, options.durability(), Precondition.NONE);
   }
 

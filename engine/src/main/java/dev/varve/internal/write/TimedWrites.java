@@ -1,5 +1,6 @@
 package dev.varve.internal.write;
 
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.state.LiveKeyspace;
@@ -36,12 +37,13 @@ public final class TimedWrites {
   }
 
   /** Writes one put, operand or delete. */
-  public void write(int kind, LiveKeyspace keyspace, byte[] key, byte[] value, long expiresAt) {
+  public <T> void write(
+      int kind, LiveKeyspace keyspace, ByteForm<T> form, T key, T value, long expiresAt) {
     Sampler sampler = sampler();
     Object recorded = SlowCalls.begin();
     long start = sampler.begin();
     try {
-      commits.write(kind, keyspace.id(), key, value, expiresAt);
+      commits.write(kind, keyspace.id(), form, key, value, expiresAt);
     } finally {
       sampler.end(start);
       SlowCalls.end(recorded, "write", store, keyspace.name());

@@ -4,6 +4,7 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import dev.varve.internal.entry.BatchReader;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
@@ -58,7 +59,8 @@ public final class MemtableStress {
     private static BatchReader writes(int firstKey, int count, long firstSequence) {
       WriteBatch batch = new WriteBatch();
       for (int i = 0; i < count; i++) {
-        batch.add(Kind.PUT, 0, Rows.key(firstKey + 2L * i), new byte[0], Expiry.NEVER);
+        batch.add(
+            Kind.PUT, 0, ByteForm.ARRAY, Rows.key(firstKey + 2L * i), new byte[0], Expiry.NEVER);
       }
       batch.setFirstSequence(firstSequence);
       BatchReader writes = new BatchReader();

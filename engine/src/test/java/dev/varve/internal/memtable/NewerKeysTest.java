@@ -3,6 +3,7 @@ package dev.varve.internal.memtable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.entry.BatchReader;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
@@ -33,7 +34,7 @@ class NewerKeysTest {
       for (long sequence = 1; sequence <= 5000; sequence++) {
         long number = random.nextInt(orderOdds + 1) > 0 ? sequence : random.nextLong(sequence);
         WriteBatch batch = new WriteBatch();
-        batch.add(Kind.PUT, 1, Rows.key(number), new byte[0], Expiry.NEVER);
+        batch.add(Kind.PUT, 1, ByteForm.ARRAY, Rows.key(number), new byte[0], Expiry.NEVER);
         batch.setFirstSequence(sequence);
         BatchReader write = new BatchReader();
         write.open(batch);

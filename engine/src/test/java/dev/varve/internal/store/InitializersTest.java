@@ -18,7 +18,7 @@ class InitializersTest {
                 .filter(type -> type.getStaticInitializer().isPresent())
                 .map(JavaClass::getName)
                 .map(name -> name.substring("dev.varve.".length()))
-                .filter(name -> !name.matches("internal.(tools.*|table.FrameScan)"))
+                .filter(name -> !name.matches("internal.(tools.*|table.FrameScan)|typed.*"))
                 .toList();
 
     assertThat((Initializers.CLASSES + Initializers.LINUX_CLASSES).strip().split("\\s+"))
