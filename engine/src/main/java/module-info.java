@@ -18,4 +18,5 @@ module dev.varve {
   exports dev.varve.observe;
   exports dev.varve.options;
   exports dev.varve.spi;
+  exports dev.varve.typed;
 }

@@ -19,7 +19,8 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
   private static final List<Set<String>> ROWS =
       List.of(
-          Set.of("backup"),
+          Set.of("backup", "typed"),
+          Set.of("internal"), // That of typed.
           Set.of("varve"),
           Set.of("tools"),
           Set.of("store"),
@@ -58,6 +59,17 @@ class LayersTest {
     }
     assertThat(ENGINE.contain(Store.class)).isTrue();
     assertThat(upward).isEmpty();
+  }
+
+  @Test
+  void typedMapsUseThePublicApiAlone() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.varve.typed..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("dev.varve.internal..", "dev.varve.io..")
+        .check(ENGINE);
   }
 
   @Test
