@@ -5,6 +5,8 @@ import dev.varve.Store;
 import dev.varve.options.Compression;
 import dev.varve.options.KeyspaceOptions;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -46,18 +48,21 @@ final class CompactCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Range range = keys.range(notation);
+
     var _ = changed(KeyspaceOptions.defaults()); // Refuses a bad size before the store is touched.
+    Map<String, Range> ranges = new LinkedHashMap<>();
     long before;
     try (Store store = directory.openReadOnly()) {
-      keyspaces.select(store);
+      for (String name : keyspaces.select(store)) {
+        ranges.put(
+            name, keys.range(keys.isGiven() ? RowForm.of(store, name, notation).keys() : notation));
+      }
       before = store.stats().diskBytes();
     }
     long after;
     try (Store store = directory.openExisting(directory.options())) {
-      for (String name : keyspaces.select(store)) {
-        store.keyspace(name, changed(store.keyspace(name).options())).compact(range);
-      }
+      ranges.forEach((name, range) ->
+          store.keyspace(name, changed(store.keyspace(name).options())).compact(range));
       after = store.stats().diskBytes();
     }
     json.report(

@@ -3,7 +3,6 @@ package dev.varve.cli;
 import dev.varve.Batch;
 import dev.varve.Keyspace;
 import dev.varve.Store;
-import dev.varve.options.Durability;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -24,12 +23,13 @@ final class DeleteCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<byte[]> parsed = keys.stream().map(notation::parseKey).toList();
+
     try (Store store = directory.openExisting(directory.options())) {
       Keyspace target = keyspace.openExisting(store);
       Batch batch = new Batch();
-      parsed.forEach(key -> batch.delete(target, key));
-      store.write(batch, Durability.POWER_LOSS);
+      RowForm form = RowForm.of(store, target.name(), notation);
+      keys.forEach(key -> batch.delete(target, form.keys().parseKey(key)));
+      form.write(store, batch);
     }
     return ExitCode.OK;
   }

@@ -1,6 +1,7 @@
 package dev.varve.cli;
 
-import dev.varve.Range;
+import dev.varve.Batch;
+import dev.varve.Keyspace;
 import dev.varve.Store;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -44,13 +45,13 @@ final class DeleteRangeCommand implements Callable<Integer> {
     if (from != null && until != null) {
       keys.set(from, until);
     }
-    UsageException.require(
-        all || !keys.isUnbounded(notation),
-        "an empty --from or --prefix takes in every key; if that is meant, give --all");
-    Range range = keys.range(notation);
     try (Store store = directory.openExisting(directory.options())) {
-      keyspace.openExisting(store).deleteRange(range);
-      store.sync();
+      Keyspace target = keyspace.openExisting(store);
+      RowForm form = RowForm.of(store, target.name(), notation);
+      UsageException.require(
+          all || !keys.isUnbounded(form.keys()),
+          "an empty --from or --prefix takes in every key; if that is meant, give --all");
+      form.write(store, new Batch().deleteRange(target, keys.range(form.keys())));
     }
     return ExitCode.OK;
   }

@@ -45,7 +45,10 @@ final class DumpCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void print(Cursor rows, Notation notation, StandardOutput output) throws IOException {
+  private void print(Cursor rows, RowForm form, StandardOutput output) throws IOException {
+    UsageException.require(
+        form.isOfBytes(), "a typed map loads back only as bytes; give --hex, or read it with scan");
+    Notation notation = selection.notation();
     if (!notation.isHex()) {
       refuseAmbiguousRows(rows, notation);
     }
@@ -53,7 +56,7 @@ final class DumpCommand implements Callable<Integer> {
     for (boolean onRow = rows.seek(new byte[0]); onRow; onRow = rows.next(), count++) {
       Optional<Instant> expiry = expiryOf(rows, notation);
       byte[] key = rows.key();
-      output.line(notation.format(key, rows.value()));
+      output.line(form.format(key, rows.value()));
       if (expiry.isPresent()) {
         output.line(notation.format(key), LdbText.expiry(expiry.get()));
       }

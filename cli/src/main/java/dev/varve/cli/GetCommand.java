@@ -1,5 +1,6 @@
 package dev.varve.cli;
 
+import dev.varve.Keyspace;
 import dev.varve.Store;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -22,17 +23,20 @@ final class GetCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    byte[] keyBytes = notation.parse("KEY", key);
+
     try (Store store = directory.openReadOnly();
         StandardOutput output = new StandardOutput()) {
-      byte[] value = keyspace.openExisting(store).get(keyBytes);
+      Keyspace rows = keyspace.openExisting(store);
+      RowForm form = RowForm.of(store, rows.name(), notation);
+      byte[] keyBytes = form.keys().parse("KEY", key);
+      byte[] value = rows.get(keyBytes);
       if (value == null) {
         Messages.fail("key not found");
         return ExitCode.KEY_ABSENT;
       } else if (json.isOn) {
-        output.json(notation.toJson(keyBytes, value));
+        output.json(form.toJson(keyBytes, value));
       } else {
-        output.line(notation.format(value));
+        output.line(form.values().format(value));
       }
       return ExitCode.OK;
     }

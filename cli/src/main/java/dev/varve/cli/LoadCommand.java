@@ -2,6 +2,7 @@ package dev.varve.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.Batch;
 import dev.varve.Store;
 import dev.varve.cli.bulk.KeyJournal;
 import dev.varve.cli.bulk.Staging;
@@ -12,6 +13,7 @@ import dev.varve.cli.text.RowReader;
 import dev.varve.cli.text.RowSource;
 import dev.varve.internal.tools.FileTools;
 import dev.varve.options.KeyspaceOptions;
+import dev.varve.typed.internal.MapRecord;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -91,6 +93,7 @@ final class LoadCommand implements Callable<Integer> {
     Staging.Rows staged;
     long replaced;
     KeyJournal.Place firstRepeat;
+    RowForm form;
     try (Staging staging = new Staging(directory.path(), directory.options())) {
       // Changes no file, but fails now if the store is in use, and keeps writers out meanwhile.
       try (Store store = staging.isForNewStore() ? null : directory.openReadOnly();
@@ -101,6 +104,10 @@ final class LoadCommand implements Callable<Integer> {
           Progress progress = new Progress()) {
         String name = keyspace.nameToCreate();
         boolean exists = store != null && store.keyspaceNames().contains(name);
+        form = RowForm.of(store == null ? null : MapRecord.find(store, name), notation);
+        UsageException.require(
+            form.isOfBytes(),
+            "'" + name + "' is a typed map, which loads only a dump: give --format ldb --hex");
         staged =
             staging.keyspace(
                 name,
@@ -110,7 +117,7 @@ final class LoadCommand implements Callable<Integer> {
                     : KeyspaceOptions.defaults());
         try (KeyJournal keys = new KeyJournal(staging)) {
           for (int number = 0; number < files.size(); number++) {
-            read(number, staged, keys, progress);
+            read(number, form, staged, keys, progress);
           }
           // An export that fails leaves just this, and a pipe hides its exit code.
           UsageException.require(
@@ -121,7 +128,7 @@ final class LoadCommand implements Callable<Integer> {
           firstRepeat = replaced > 0 ? keys.firstRepeat() : null;
         }
       }
-      staging.commit();
+      staging.commit(store -> form.write(store, new Batch()));
     }
     report(staged, replaced, firstRepeat);
     return ExitCode.OK;
@@ -171,7 +178,8 @@ final class LoadCommand implements Callable<Integer> {
     }
   }
 
-  private void read(int number, Staging.Rows staged, KeyJournal keys, Progress progress)
+  private void read(
+      int number, RowForm form, Staging.Rows staged, KeyJournal keys, Progress progress)
       throws IOException {
     Path file = files.get(number);
     boolean isPiped = file.equals(STANDARD_INPUT);
@@ -184,6 +192,7 @@ final class LoadCommand implements Callable<Integer> {
               : new RowReader(
                   input, name, delimited.dialect(), delimited.keyColumns(), Messages::warn);
       for (Row row = rows.next(); row != null; row = rows.next()) {
+        form.checkWritable(row.key(), row.value());
         keys.add(row.key(), number, row.line());
         staged.put(row.key(), row.value(), row.expiresAt());
         progress.add(row.key(), row.value());

@@ -4,15 +4,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.cli.text.LdbText;
-import dev.varve.cli.text.Row;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import picocli.CommandLine.Option;
 
-/** How keys and values are written in arguments and output: as they are, or in hexadecimal. */
-final class Notation {
+/** The form of plain bytes: as they are, or in hexadecimal. */
+final class Notation implements Form {
   /** What the JVM puts into an argument in place of bytes that it could not decode. */
   private static final char UNDECODED = '\uFFFD';
 
@@ -23,14 +22,14 @@ final class Notation {
     return hex;
   }
 
-  /** For a key that is to be written, and so must be one that a store can hold. */
-  byte[] parseKey(String argument) {
-    byte[] key = parse("KEY", argument);
-    UsageException.require(key.length <= Row.MAX_KEY_BYTES, "KEY is longer than 64 KiB");
-    return key;
+  static Notation hexadecimal() {
+    Notation notation = new Notation();
+    notation.hex = true;
+    return notation;
   }
 
-  byte[] parse(String label, String argument) {
+  @Override
+  public byte[] parse(String label, String argument) {
     if (!hex) {
       UsageException.require(
           argument.indexOf(UNDECODED) < 0, label + " is not UTF-8 text; give its bytes with --hex");
@@ -43,21 +42,14 @@ final class Notation {
     }
   }
 
-  byte[] format(byte[] bytes) {
+  @Override
+  public byte[] format(byte[] bytes) {
     return hex ? LdbText.hex(bytes).getBytes(US_ASCII) : bytes;
   }
 
-  /** The parts of a row's line. */
-  byte[][] format(byte[] key, byte[] value) {
-    return new byte[][] {format(key), LdbText.arrow(), format(value)};
-  }
-
-  Fields toJson(byte[] key, byte[] value) {
-    return new Fields().with("key", toJson(key)).with("value", toJson(value));
-  }
-
   /** For a string of JSON, which cannot hold just any bytes. */
-  String toJson(byte[] bytes) {
+  @Override
+  public String toJson(byte[] bytes) {
     try {
       return hex
           ? LdbText.hex(bytes)
@@ -67,8 +59,9 @@ final class Notation {
     }
   }
 
-  /** For a sentence: in quotes and with escapes, unless in hexadecimal. */
-  String quote(byte[] bytes) {
+  /** In quotes and with escapes, unless in hexadecimal. */
+  @Override
+  public String quote(byte[] bytes) {
     return hex ? LdbText.hex(bytes) : '"' + Terminal.escape(bytes).replace("\"", "\\\"") + '"';
   }
 

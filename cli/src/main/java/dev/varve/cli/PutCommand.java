@@ -1,5 +1,6 @@
 package dev.varve.cli;
 
+import dev.varve.Batch;
 import dev.varve.Store;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -9,7 +10,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "put",
     description = "Writes one row, and creates the store and the keyspace if need be.",
-    footer = {"%nExample:", "  varve put data ada 1815"})
+    footer = {
+      "%nExamples:",
+      "  varve put data ada 1815",
+      "  varve put data --keyspace orders 7 '{\"customer\":\"ada\",\"cents\":1250}'"
+    })
 final class PutCommand implements Callable<Integer> {
   @Mixin private StoreArgument directory = new StoreArgument();
   @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
@@ -23,12 +28,16 @@ final class PutCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    byte[] keyBytes = notation.parseKey(key);
-    byte[] valueBytes = notation.parse("VALUE", value);
+    // Before the store is created, which a bad argument must not do.
+    var _ = notation.parseKey(key);
+    var _ = notation.parse("VALUE", value);
     String name = keyspace.nameToCreate();
     try (Store store = directory.openOrCreate()) {
-      store.keyspace(name).put(keyBytes, valueBytes);
-      store.sync();
+      RowForm form = RowForm.of(store, name, notation);
+      byte[] keyBytes = form.keys().parseKey(key);
+      byte[] valueBytes = form.values().parse("VALUE", value);
+      form.checkWritable(keyBytes, valueBytes);
+      form.write(store, new Batch().put(store.keyspace(name), keyBytes, valueBytes));
     }
     return ExitCode.OK;
   }

@@ -24,10 +24,10 @@ final class RangeOptions {
   }
 
   /** Whether no bound leaves a key out, as when a script passes a variable that is not set. */
-  boolean isUnbounded(Notation notation) {
+  boolean isUnbounded(Form form) {
     return until == null
-        && (from == null || notation.parse("--from", from).length == 0)
-        && (prefix == null || notation.parse("--prefix", prefix).length == 0);
+        && (from == null || form.parseBound("--from", from).length == 0)
+        && (prefix == null || form.parsePrefix("--prefix", prefix).length == 0);
   }
 
   void set(String first, String limit) {
@@ -36,31 +36,15 @@ final class RangeOptions {
   }
 
   /** Refuses bounds in the wrong order, which would select nothing and say nothing. */
-  Range range(Notation notation) {
-    byte[] start = from == null ? new byte[0] : notation.parse("--from", from);
-    byte[] limit = until == null ? null : notation.parse("--until", until);
+  Range range(Form form) {
+    byte[] start = from == null ? new byte[0] : form.parseBound("--from", from);
+    byte[] limit = until == null ? null : form.parseBound("--until", until);
     UsageException.require(
         limit == null || Arrays.compareUnsigned(start, limit) <= 0,
         "the range starts after its end; --from is the lower bound, in either direction");
-    if (prefix != null) {
-      byte[] shared = notation.parse("--prefix", prefix);
-      byte[] beyond = firstKeyBeyond(shared);
-      start = Arrays.compareUnsigned(shared, start) > 0 ? shared : start;
-      if (beyond != null && (limit == null || Arrays.compareUnsigned(beyond, limit) < 0)) {
-        limit = beyond;
-      }
-    }
-    return limit == null ? Range.from(start) : Range.between(start, limit);
-  }
-
-  private static byte @Nullable [] firstKeyBeyond(byte[] prefix) {
-    for (int length = prefix.length; length > 0; length--) {
-      if (prefix[length - 1] != (byte) 0xff) {
-        byte[] beyond = Arrays.copyOf(prefix, length);
-        beyond[length - 1]++;
-        return beyond;
-      }
-    }
-    return null;
+    Range range = limit == null ? Range.from(start) : Range.between(start, limit);
+    return prefix == null
+        ? range
+        : range.intersect(Range.prefix(form.parsePrefix("--prefix", prefix)));
   }
 }

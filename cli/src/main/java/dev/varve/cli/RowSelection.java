@@ -1,7 +1,7 @@
 package dev.varve.cli;
 
 import dev.varve.Cursor;
-import dev.varve.Range;
+import dev.varve.Keyspace;
 import dev.varve.Store;
 import java.io.IOException;
 import picocli.CommandLine.Mixin;
@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 /** The arguments of a command that prints a range of one keyspace. */
 final class RowSelection {
   interface Printer {
-    void print(Cursor rows, Notation notation, StandardOutput output) throws IOException;
+    void print(Cursor rows, RowForm form, StandardOutput output) throws IOException;
   }
 
   @Mixin private KeyspaceOption keyspace = new KeyspaceOption();
@@ -17,12 +17,18 @@ final class RowSelection {
   @Mixin private Notation notation = new Notation();
   @Mixin private StoreArgument directory = new StoreArgument();
 
+  Notation notation() {
+    return notation;
+  }
+
   void printWith(Printer printer) throws IOException {
-    Range range = keys.range(notation);
     try (Store store = directory.openReadOnly();
-        Cursor rows = keyspace.openExisting(store).cursor(range);
         StandardOutput output = new StandardOutput()) {
-      printer.print(rows, notation, output);
+      Keyspace selected = keyspace.openExisting(store);
+      RowForm form = RowForm.of(store, selected.name(), notation);
+      try (Cursor rows = selected.cursor(keys.range(form.keys()))) {
+        printer.print(rows, form, output);
+      }
     }
   }
 }

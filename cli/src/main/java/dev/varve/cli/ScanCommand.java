@@ -37,12 +37,12 @@ final class ScanCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void print(Cursor rows, Notation notation, StandardOutput output) throws IOException {
+  private void print(Cursor rows, RowForm form, StandardOutput output) throws IOException {
     for (long count = 0; count < limit && (reverse ? rows.previous() : rows.next()); count++) {
       if (json.isOn) {
-        output.json(notation.toJson(rows.key(), rows.value()));
+        output.json(form.toJson(rows.key(), rows.value()));
       } else {
-        output.line(notation.format(rows.key(), rows.value()));
+        output.line(form.format(rows.key(), rows.value()));
       }
     }
   }

@@ -81,18 +81,20 @@ final class TailCommand implements Callable<Integer> {
               : Math.max(
                   store.stats().changesKeptAfter(),
                   store.sequence() - requireNonNullElse(last, DEFAULT_LAST));
+      FeedForms forms = new FeedForms(store, notation);
       try (ChangeFeed feed = store.changes(start)) {
         if (follows) {
-          follow(store, feed, output);
+          follow(store, feed, forms, output);
         } else {
-          printUpTo(store.sequence(), start, feed, output);
+          printUpTo(store.sequence(), start, feed, forms, output);
         }
       }
     }
     return ExitCode.OK;
   }
 
-  private void printUpTo(long end, long start, ChangeFeed feed, StandardOutput output)
+  private void printUpTo(
+      long end, long start, ChangeFeed feed, FeedForms forms, StandardOutput output)
       throws IOException {
     for (long position = start; position < end; ) {
       Commit commit = feed.poll(PATIENCE);
@@ -103,12 +105,13 @@ final class TailCommand implements Callable<Integer> {
                 + " are not durable yet; a writer that was killed makes them so when it restarts");
         return;
       }
-      print(commit, output);
+      print(commit, forms, output);
       position = commit.sequence();
     }
   }
 
-  private void follow(Store store, ChangeFeed feed, StandardOutput output) throws IOException {
+  private void follow(Store store, ChangeFeed feed, FeedForms forms, StandardOutput output)
+      throws IOException {
     for (long refreshedAt = System.nanoTime(); ; ) {
       Commit commit = feed.poll(Duration.ZERO);
       if (commit == null) {
@@ -116,7 +119,7 @@ final class TailCommand implements Callable<Integer> {
         commit = feed.poll(REFRESH_INTERVAL);
       }
       if (commit != null) {
-        print(commit, output);
+        print(commit, forms, output);
       }
       if (System.nanoTime() - refreshedAt >= REFRESH_INTERVAL.toNanos()) {
         store.refresh();
@@ -126,22 +129,26 @@ final class TailCommand implements Callable<Integer> {
   }
 
   /** One change is held back, to tell whether it is the last. */
-  private void print(Commit commit, StandardOutput output) throws IOException {
+  private void print(Commit commit, FeedForms forms, StandardOutput output) throws IOException {
     Change held = null;
     for (Change change : commit.changes()) {
-      if (keyspace == null || keyspace.equals(change.keyspace())) {
+      forms.follow(change);
+      if (keyspace != null
+          ? keyspace.equals(change.keyspace())
+          : notation.isHex() || !FeedForms.isOfAnIndex(change)) {
         if (held != null) {
-          print(commit.sequence(), held, false, output);
+          print(commit.sequence(), held, false, forms, output);
         }
         held = change;
       }
     }
     if (held != null) {
-      print(commit.sequence(), held, true, output);
+      print(commit.sequence(), held, true, forms, output);
     }
   }
 
-  private void print(long sequence, Change change, boolean isLast, StandardOutput output)
+  private void print(
+      long sequence, Change change, boolean isLast, FeedForms forms, StandardOutput output)
       throws IOException {
     String kind = change.kind().name().toLowerCase(Locale.ROOT).replace('_', '-');
     Fields fields =
@@ -159,8 +166,10 @@ final class TailCommand implements Callable<Integer> {
                     : new Notation().quote(change.keyspace().getBytes(UTF_8)));
     BiConsumer<String, byte[]> add =
         (name, bytes) -> {
+          Form form =
+              forms.of(change, name.equals("value") ? RowForm::values : RowForm::keys, bytes);
           if (json.isOn) {
-            fields.with(name, notation.toJson(bytes));
+            fields.with(name, form.toJson(bytes));
           } else {
             line.add(
                 switch (name) {
@@ -168,7 +177,7 @@ final class TailCommand implements Callable<Integer> {
                       case "value" -> "==> ";
                       default -> name + " ";
                     }
-                    + notation.quote(bytes));
+                    + form.quote(bytes));
           }
         };
     switch (change.kind()) {

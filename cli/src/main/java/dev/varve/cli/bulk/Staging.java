@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -105,7 +106,13 @@ public final class Staging implements AutoCloseable {
 
   /** Opens or creates the store, and adds the rows of all keyspaces, which must be finished. */
   public void commit() throws IOException {
+    commit(_ -> {});
+  }
+
+  /** The same, after a step that needs the open store. */
+  public void commit(Consumer<Store> first) throws IOException {
     try (Store store = Store.open(directory, options)) {
+      first.accept(store);
       Map<Keyspace, List<Path>> files = new HashMap<>();
       Set<String> existing = store.keyspaceNames();
       try {
