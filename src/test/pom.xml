@@ -44,6 +44,32 @@
       <version>1.28.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- These two package an application as their Maven plugins do. -->
+    <dependency>
+      <groupId>org.apache.maven.plugins</groupId>
+      <artifactId>maven-shade-plugin</artifactId>
+      <version>3.6.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-loader-tools</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- The first of them expects Maven to provide these two. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.maven</groupId>
+      <artifactId>maven-plugin-api</artifactId>
+      <version>3.9.11</version>
+      <scope>test</scope>
+    </dependency>
     <!-- An engine that the lab does not know. -->
     <dependency>
       <groupId>com.h2database</groupId>

@@ -125,7 +125,7 @@ class DistributionIT {
                 """
                     .formatted(options));
 
-    result.prints("ada ==> 1815\nalan ==> 1912\n");
+    result.prints("{2=Person[name=Ada, born=1815]}\n");
     assertThat(result.err()).isEmpty();
   }
 

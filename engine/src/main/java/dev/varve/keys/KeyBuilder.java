@@ -214,32 +214,49 @@ public final class KeyBuilder {
   }
 
   private KeyBuilder putEscaped(byte[] value, int direction) {
+    int zeros = 0;
     for (byte next : value) {
-      putByte(next, direction);
+      zeros += next == ESCAPE ? 1 : 0;
+    }
+    int at = extend(Math.addExact(value.length, zeros));
+    if (zeros == 0 && direction == ASCENDING) {
+      System.arraycopy(value, 0, bytes, at, value.length);
+      return this;
+    }
+    for (byte next : value) {
+      bytes[at++] = (byte) (next ^ direction);
       if (next == ESCAPE) {
-        putByte(ZERO, direction);
+        bytes[at++] = (byte) (ZERO ^ direction);
       }
     }
     return this;
   }
 
   private KeyBuilder putUnsigned(long value, int width, int direction) {
-    for (int i = width - 1; i >= 0; i--) {
-      putByte((int) (value >>> (i * Byte.SIZE)), direction);
+    int at = extend(width);
+    for (int i = 0; i < width; i++) {
+      bytes[at + i] = (byte) ((value >>> ((width - 1 - i) * Byte.SIZE)) ^ direction);
     }
     return this;
   }
 
   private KeyBuilder putByte(int value, int direction) {
-    if (length == bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.multiplyExact(2, length));
+    return putUnsigned(value, 1, direction);
+  }
+
+  /** Makes room for more bytes, and returns where they go. */
+  private int extend(int count) {
+    int start = length;
+    int end = Math.addExact(start, count);
+    if (end > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(end, end + end / 2));
     }
-    bytes[length++] = (byte) (value ^ direction);
-    return this;
+    length = end;
+    return start;
   }
 
   private static byte[] utf8(String text) {
-    CharBuffer chars = CharBuffer.wrap(text);
+    CharBuffer chars = CharBuffer.wrap(text.toCharArray()); // An array is encoded in bulk.
     try {
       // String.getBytes would write '?' for an unpaired surrogate, and so make different keys
       // equal.

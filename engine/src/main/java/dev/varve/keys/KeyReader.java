@@ -170,20 +170,35 @@ public final class KeyReader {
 
   private byte[] nextBytes(int direction) {
     fieldStart = position;
-    byte[] value = new byte[key.length - position];
-    for (int length = 0; ; length++) {
-      int next = takeByte(direction);
-      if (next == ESCAPE) {
-        int meaning = takeByte(direction);
-        if (meaning == END) {
-          return Arrays.copyOf(value, length);
-        }
-        if (meaning != ZERO) {
-          throw malformed("has an unknown escape");
-        }
-      }
-      value[length] = (byte) next;
+    int zeros = 0;
+    while (skipPastEscape(direction) == ZERO) {
+      zeros++;
     }
+    int end = position - 2;
+    if (zeros == 0 && direction == ASCENDING) {
+      return Arrays.copyOfRange(key, fieldStart, end);
+    }
+    byte[] value = new byte[end - fieldStart - zeros];
+    for (int from = fieldStart, to = 0; from < end; to++) {
+      value[to] = (byte) (key[from] ^ direction);
+      from += value[to] == ESCAPE ? 2 : 1;
+    }
+    return value;
+  }
+
+  /** Returns the meaning of the next escape. */
+  private int skipPastEscape(int direction) {
+    byte escape = (byte) (ESCAPE ^ direction);
+    int at = position;
+    while (at < key.length && key[at] != escape) {
+      at++;
+    }
+    position = at + 1;
+    int meaning = (int) takeUnsigned(1, direction);
+    if (meaning != ZERO && meaning != END) {
+      throw malformed("has an unknown escape");
+    }
+    return meaning;
   }
 
   private Instant nextInstant(int direction) {
@@ -208,18 +223,15 @@ public final class KeyReader {
   }
 
   private long takeUnsigned(int width, int direction) {
-    long value = 0;
-    for (int i = 0; i < width; i++) {
-      value = (value << Byte.SIZE) | takeByte(direction);
-    }
-    return value;
-  }
-
-  private int takeByte(int direction) {
-    if (!hasRemaining()) {
+    if (width > key.length - position) {
       throw malformed("is cut short");
     }
-    return Byte.toUnsignedInt(key[position++]) ^ direction;
+    long value = 0;
+    for (int i = 0; i < width; i++) {
+      value = (value << Byte.SIZE) | (Byte.toUnsignedInt(key[position + i]) ^ direction);
+    }
+    position += width;
+    return value;
   }
 
   /** Moves back before the field, and describes its problem. */

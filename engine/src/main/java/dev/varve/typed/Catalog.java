@@ -128,7 +128,7 @@ final class Catalog {
   /** Rows that no map has written are taken only by codecs that put no layout on them. */
   private MapRecord adopt(Transaction transaction) {
     try (Cursor rows = transaction.view(keyspace).cursor(Range.all())) {
-      if (!(isPlain(given.key()) && isPlain(given.value())) && rows.next()) {
+      if (!(given.key().isPlain() && given.value().isPlain()) && rows.next()) {
         throw new StoreException(
             ("The keyspace %s has rows that no map has written, so they could be misread. Open it"
                     + " with Codec.strings, bytes or of, or copy the rows into a new map")
@@ -136,12 +136,6 @@ final class Catalog {
       }
     }
     return given;
-  }
-
-  private static boolean isPlain(Shape shape) {
-    return shape == Shape.Scalar.STRING
-        || shape == Shape.Scalar.BYTES
-        || shape instanceof Shape.Custom;
   }
 
   private void checkCodecs(MapRecord recorded) {

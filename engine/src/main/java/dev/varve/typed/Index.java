@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.Cursor;
 import dev.varve.Range;
 import dev.varve.Snapshot;
+import dev.varve.Store;
 import dev.varve.Transaction;
 import dev.varve.View;
 import dev.varve.typed.Span.Bound;
@@ -78,12 +79,12 @@ public final class Index<I, K, V> {
 
   /** The index as it was when the snapshot was taken. */
   public Index<I, K, V> in(Snapshot snapshot) {
-    return new Index<>(rows, entries, new Scope.InSnapshot(requireNonNull(snapshot)), span);
+    return new Index<>(rows, entries, Scope.of(requireNonNull(snapshot)), span);
   }
 
   /** The index as the transaction sees it, with its own writes. */
   public Index<I, K, V> in(Transaction transaction) {
-    return new Index<>(rows, entries, new Scope.InTransaction(requireNonNull(transaction)), span);
+    return new Index<>(rows, entries, Scope.of(requireNonNull(transaction)), span);
   }
 
   /**

@@ -55,7 +55,7 @@ final class IndexBuilder<I, K, V> {
       builder.checkFunction();
     }
     if (rows.store.isReadOnly()) {
-      index.requireBuilt(new Scope.Live(rows.store));
+      index.requireBuilt(Scope.of(rows.store));
     } else {
       builder.build(/* isNew= */ recorded == null);
     }
@@ -66,7 +66,7 @@ final class IndexBuilder<I, K, V> {
   static void drop(Rows<?, ?> rows, String name) {
     requireAlone(rows, "dropIndex");
     String keyspace = MapRecord.indexKeyspace(rows.catalog.name(), name);
-    new Scope.Live(rows.store)
+    Scope.of(rows.store)
         .write(transaction -> {
           rows.catalog.put(transaction, rows.catalog.forWriting(transaction).withIndex(name, null));
           return rows.store.keyspaceNames().contains(keyspace)
@@ -81,7 +81,7 @@ final class IndexBuilder<I, K, V> {
     rows.indexes.put(index.name, index);
     try {
       var _ = store.transact(this::record);
-      Steps.run(new Scope.Live(store), (transaction, _, maxRows) -> step(transaction, maxRows));
+      Steps.run(Scope.of(store), (transaction, _, maxRows) -> step(transaction, maxRows));
     } catch (RuntimeException e) {
       // A function that fails on some row would fail every later write of that row too.
       if (isNew && !(e instanceof StoreException)) {
@@ -104,7 +104,7 @@ final class IndexBuilder<I, K, V> {
     if (!index.codec.shape().equals(recorded)) {
       rows.catalog.put(transaction, record.withIndex(index.name, index.codec.shape()));
     }
-    if (recorded == null || index.state(new Scope.InTransaction(transaction)) == null) {
+    if (recorded == null || index.state(Scope.of(transaction)) == null) {
       transaction.deleteRange(index.keyspace, Range.all());
       index.put(transaction, new State(PageTokens.newSecret(), new byte[0]));
     }
@@ -113,7 +113,7 @@ final class IndexBuilder<I, K, V> {
 
   /** It starts where the stored state says, since another handle may be building too. */
   private byte @Nullable [] step(Transaction transaction, int maxRows) {
-    State state = index.state(new Scope.InTransaction(transaction));
+    State state = index.state(Scope.of(transaction));
     if (state == null) {
       throw new IllegalStateException("While it was built, " + index + " was dropped");
     }
@@ -139,7 +139,7 @@ final class IndexBuilder<I, K, V> {
   /** A function cannot be recorded, so it is tried on the first rows and the first entries. */
   private void checkFunction() {
     try (Snapshot snapshot = store.snapshot()) {
-      State state = index.state(new Scope.InSnapshot(snapshot));
+      State state = index.state(Scope.of(snapshot));
       if (state == null) {
         return;
       }

@@ -2,9 +2,11 @@ package dev.varve.typed;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.Keyspace;
 import dev.varve.Snapshot;
 import dev.varve.Store;
 import dev.varve.Transaction;
+import dev.varve.error.StoreException;
 import dev.varve.typed.Span.Bound;
 import java.time.Instant;
 import java.util.AbstractMap;
@@ -86,7 +88,7 @@ public final class StoreMap<K, V> extends AbstractMap<K, V>
   public static <K, V> StoreMap<K, V> open(
       Store store, String name, Codec<K> keys, Codec<V> values) {
     Rows<K, V> rows = new Rows<>(store, name, keys, values);
-    return new StoreMap<>(new MapSlice<>(rows, new Scope.Live(store), Span.ALL));
+    return new StoreMap<>(new MapSlice<>(rows, Scope.of(store), Span.ALL));
   }
 
   /**
@@ -135,12 +137,12 @@ public final class StoreMap<K, V> extends AbstractMap<K, V>
    * UnsupportedOperationException}.
    */
   public StoreMap<K, V> in(Snapshot snapshot) {
-    return in(new Scope.InSnapshot(requireNonNull(snapshot, "snapshot")));
+    return in(Scope.of(requireNonNull(snapshot, "snapshot")));
   }
 
   /** The map as a part of a transaction. Like that, it serves one thread at a time. */
   public StoreMap<K, V> in(Transaction transaction) {
-    return in(new Scope.InTransaction(requireNonNull(transaction, "transaction")));
+    return in(Scope.of(requireNonNull(transaction, "transaction")));
   }
 
   /**

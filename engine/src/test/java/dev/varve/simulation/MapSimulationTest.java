@@ -183,7 +183,7 @@ class MapSimulationTest {
   }
 
   private void crash(SplittableRandom random) {
-    Crash crash = Crash.values()[random.nextInt(Crash.values().length)];
+    Crash crash = List.of(Crash.values()).get(random.nextInt(Crash.values().length));
     if (crash == Crash.KILL && host.faults.strikes() == 0 && history.size() > 2) {
       history.subList(0, history.size() - 2).clear(); // Only the last write can be in doubt.
     }

@@ -63,13 +63,14 @@ class CodecTest {
 
   @Test
   void recordsSortByTheirComponentsWithNullFirst() {
-    Comparator<Point> points = Comparator.comparing(Point::x).thenComparing(Point::y, natural());
+    Comparator<Point> points = Comparator.comparingInt(Point::x).thenComparing(Point::y, natural());
     Comparator<Row> order =
-        Comparator.comparing(Row::text, Comparator.nullsFirst(Comparator.comparing(TEXTS::indexOf)))
+        Comparator.comparing(
+                Row::text, Comparator.nullsFirst(Comparator.comparingInt(TEXTS::indexOf)))
             .thenComparing(Row::flag)
             .thenComparing(Row::size, natural())
             .thenComparing(Row::point, Comparator.nullsFirst(points))
-            .thenComparing(Row::count)
+            .thenComparingLong(Row::count)
             .thenComparing(Row::time, natural())
             .thenComparing(Row::id, natural());
     SplittableRandom random = new SplittableRandom(1);

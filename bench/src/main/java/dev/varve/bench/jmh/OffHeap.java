@@ -3,6 +3,7 @@ package dev.varve.bench.jmh;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.entry.BatchReader;
+import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.Kind;
@@ -49,7 +50,8 @@ public final class OffHeap implements AutoCloseable {
     Memtable memtable = new Memtable(pool, WRITE_BUFFER_BYTES, 0, 0);
     releases.add(memtable::close);
     WriteBatch batch = new WriteBatch();
-    keys.forEach(key -> batch.add(Kind.PUT, 0, key.toBytes(), new byte[0], Expiry.NEVER));
+    keys.forEach(
+        key -> batch.add(Kind.PUT, 0, ByteForm.ARRAY, key.toBytes(), new byte[0], Expiry.NEVER));
     batch.setFirstSequence(1);
     BatchReader writes = new BatchReader();
     writes.open(batch);

@@ -28,6 +28,10 @@ final class EngineJars {
   private static final Pattern OF_VARVE =
       Pattern.compile("(varve-engine|varve-io-native|lz4-java|zstd-jni)-.*\\.jar");
   private static final Pattern OF_ROCKSDB = Pattern.compile("rocksdbjni-.*\\.jar");
+
+  /** Only a microbenchmark uses it, and it must not hide the H2 that an added engine brings. */
+  private static final Pattern OF_MVSTORE = Pattern.compile("h2-mvstore-.*\\.jar");
+
   private static final Pattern VERSION = Pattern.compile("\\d[\\w.-]*");
 
   private final List<Path> added = new ArrayList<>();
@@ -75,7 +79,9 @@ final class EngineJars {
     String version = EngineName.parse(label).version();
     if (version == null) {
       Stream<Path> more = provider(label) instanceof EngineKind ? Stream.empty() : added.stream();
-      return Stream.concat(JavaProcess.classPath().stream(), more.map(Path::toString)).toList();
+      Stream<String> own =
+          JavaProcess.classPath().stream().filter(entry -> !isNamed(Path.of(entry), OF_MVSTORE));
+      return Stream.concat(own, more.map(Path::toString)).toList();
     }
     boolean isVarve = provider(label) == EngineKind.VARVE;
     Pattern replaced = isVarve ? OF_VARVE : OF_ROCKSDB;

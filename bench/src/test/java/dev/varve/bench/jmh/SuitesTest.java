@@ -41,6 +41,7 @@ class SuitesTest {
             "keyBytes=20",
             "keys=GROUPED",
             "mebibytes=1",
+            "memoryMib=16",
             "partitions=3",
             "rows=1000",
             "runs=3")) {

@@ -28,7 +28,7 @@ public record MapRecord(String name, Shape key, Shape value, SortedMap<String, S
 
   public static final String CATALOG = RESERVED_PREFIX + "maps";
 
-  private static final String INDEX_PREFIX = RESERVED_PREFIX + "index:";
+  public static final String INDEX_PREFIX = RESERVED_PREFIX + "index:";
   private static final String FORMAT = "format 1";
 
   /** Returns null unless a keyspace of this name exists and holds a map. It creates nothing. */

@@ -40,6 +40,11 @@ public sealed interface Shape {
     return whole(read(fields), fields);
   }
 
+  /** Whether a whole key or value is just the application's own text or bytes. */
+  default boolean isPlain() {
+    return this == Scalar.STRING || this == Scalar.BYTES || this instanceof Custom;
+  }
+
   private static Object whole(Object part, KeyReader fields) {
     if (fields.hasRemaining()) {
       throw new IllegalArgumentException("It goes on after its last component");
@@ -84,7 +89,8 @@ public sealed interface Shape {
         case INT -> fields.readInt();
         case LONG -> fields.readLong();
         case DOUBLE -> fields.readDouble();
-        case STRING -> fields.readString();
+        // It was checked when it was written, and a second check would double the cost of a row.
+        case STRING -> new String(fields.readBytes(), UTF_8);
         case BYTES -> fields.readBytes();
         case INSTANT -> fields.readInstant();
         case UUID -> new java.util.UUID(fields.readLong(), fields.readLong());
