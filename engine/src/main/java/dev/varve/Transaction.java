@@ -164,7 +164,7 @@ public final class Transaction implements AutoCloseable {
           }
           return result;
         } catch (ConflictException conflict) {
-          boolean runsAgain = reruns.prepare(attempt.open.conflicts(), attempt.open.reads());
+          boolean runsAgain = reruns.prepare(attempt.open.conflicts(), attempt.open::reach);
           SlowCalls.blame(SlowCalls.Cause.CONFLICT, start, 1);
           if (!runsAgain) {
             throw conflict;

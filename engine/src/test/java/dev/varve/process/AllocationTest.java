@@ -142,6 +142,15 @@ class AllocationTest {
         report("merge", i -> sums.merge(keys[i], keys[i]));
         report("expired get", _ -> rows.get(keys[0], into));
 
+        long bytes =
+            bytesPerCall(_ ->
+                store.transact(_ ->
+                    sums.count(Range.after(keys[ROWS - 2]))
+                        + sums.<Long>scanBackward(Range.all(), it -> it.limit(1).count())));
+        assertThat(bytes)
+            .as("a transaction that reads to the open end of a range")
+            .isLessThan(32 << 10);
+
         Keyspace separated = store.keyspace("separated");
         Stream.of(keys).forEach(each -> separated.put(each, value));
         store.flush();
@@ -181,12 +190,16 @@ class AllocationTest {
       }
     }
 
-    /** The first round warms up. Rounding down forgives an object for each new page. */
     private static void report(String name, IntConsumer call) {
+      System.out.println(name + " " + bytesPerCall(call));
+    }
+
+    /** The first round warms up. Rounding down forgives an object for each new page. */
+    private static long bytesPerCall(IntConsumer call) {
       IntStream.range(0, ROWS).forEach(call);
       long before = THREADS.getCurrentThreadAllocatedBytes();
       IntStream.range(0, ROWS).forEach(call);
-      System.out.println(name + " " + (THREADS.getCurrentThreadAllocatedBytes() - before) / ROWS);
+      return (THREADS.getCurrentThreadAllocatedBytes() - before) / ROWS;
     }
   }
 }

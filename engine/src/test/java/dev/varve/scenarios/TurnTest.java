@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Cursor;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.error.ConflictException;
@@ -24,6 +25,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The turn of a transaction that keeps conflicting. */
 class TurnTest extends Scenario {
@@ -110,6 +113,27 @@ class TurnTest extends Scenario {
         var _ = startHeldBack(() -> rows.put(next, HOT));
       }
       return transaction.put(rows, key(500), HOT);
+    });
+
+    assertThat(attempts).hasValue(11);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void oneThatKeepsLosingTheHeadOfAQueueGetsTheWholeQueue(boolean forward) {
+    IntStream.range(0, 200).forEach(i -> rows.put(key(i), HOT));
+    store.transact(transaction -> {
+      byte[] head;
+      try (Cursor cursor = rows.cursor(Range.all())) {
+        assertThat(forward ? cursor.next() : cursor.previous()).isTrue();
+        head = cursor.key();
+      }
+      if (attempts.incrementAndGet() <= 10) {
+        elsewhere(() -> rows.delete(head));
+      } else {
+        var _ = startHeldBack(() -> rows.delete(head));
+      }
+      return transaction.delete(rows, head);
     });
 
     assertThat(attempts).hasValue(11);

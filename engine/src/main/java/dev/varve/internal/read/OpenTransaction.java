@@ -3,6 +3,7 @@ package dev.varve.internal.read;
 import dev.varve.error.ConflictException;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Footprint;
+import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.KeyRanges;
 import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.state.LiveKeyspace;
@@ -72,9 +73,13 @@ public final class OpenTransaction implements AutoCloseable {
     }
   }
 
-  /** All that it has read, once it has tried to commit. */
-  public Footprint reads() {
-    return reads;
+  /** The keys that it has read and the whole ranges of its cursors, once it has tried to commit. */
+  public Footprint reach() {
+    Footprint reach = reads;
+    for (Workspace workspace : workspaces.values()) {
+      reach = reach.with(workspace.keyspace().id(), workspace.rangesScanned());
+    }
+    return reach;
   }
 
   /** The reads that others' writes have changed, once its commit has failed. */
@@ -101,12 +106,11 @@ public final class OpenTransaction implements AutoCloseable {
     for (LiveKeyspace keyspace : workspaces.keySet()) {
       KeyRanges changed = conflicts.byKeyspace().get(keyspace.id());
       if (changed != null) {
+        KeyRange first = changed.get(0);
         throw conflict(
-            "what it read in "
-                + keyspace.name()
-                + " from key "
-                + changed.get(0).start()
-                + " on has changed");
+            "what it read in %s%s has changed"
+                .formatted(
+                    keyspace.name(), first.hasStart() ? " from key " + first.start() + " on" : ""));
       }
     }
     return last;

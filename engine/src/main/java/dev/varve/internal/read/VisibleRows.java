@@ -73,7 +73,7 @@ final class VisibleRows {
       return false;
     }
     Workspace workspace = scan.workspace();
-    extent = workspace == null ? null : workspace.noteSeek(origin, forward);
+    extent = workspace == null ? null : workspace.noteSeek(origin, forward, range);
     return findRow(forward ? merged.seek(origin) : merged.seekBefore(origin));
   }
 

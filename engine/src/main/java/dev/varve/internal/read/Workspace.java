@@ -34,26 +34,32 @@ public final class Workspace {
   /** The keys that cursors have passed since a seek to one place. It grows in one direction. */
   static final class Extent {
     private final Key origin;
-    private final Key reach;
     private final boolean forward;
+    private final Key lastRow = new Key();
 
-    private Extent(Key origin, boolean forward) {
-      this.origin = origin.copy();
-      this.reach = origin.copy();
+    /**
+     * The origin, the last row or a range's bound. Only the row is a copy: an open end is 64 KiB.
+     */
+    private Key reach;
+
+    /** The whole ranges of its cursors. */
+    private KeyRange scanned;
+
+    private Extent(Key origin, boolean forward, KeyRange range) {
+      this.origin = origin.equals(Key.END) ? Key.END : origin.copy();
       this.forward = forward;
+      reach = this.origin;
+      scanned = range;
     }
 
     void reachRow(Key key) {
       if (forward ? !key.isBefore(reach) : key.isBefore(reach)) {
-        reach.set(key);
-        if (forward) {
-          reach.increment();
-        }
+        reach = forward ? lastRow.set(key).increment() : lastRow.set(key);
       }
     }
 
     void reachEnd(KeyRange range) {
-      reach.set(forward ? Key.max(reach, range.limit()) : Key.min(reach, range.start()));
+      reach = forward ? Key.max(reach, range.limit()) : Key.min(reach, range.start());
     }
   }
 
@@ -142,6 +148,11 @@ public final class Workspace {
     return ranges;
   }
 
+  /** The whole ranges of the cursors, where another run of the transaction may read. */
+  List<KeyRange> rangesScanned() {
+    return extents.stream().map(it -> it.scanned).toList();
+  }
+
   /** When the first thing that was read expires. */
   public long earliestExpiry() {
     return earliestExpiry;
@@ -178,12 +189,14 @@ public final class Workspace {
     keysRead.add(key.copy());
   }
 
-  Extent noteSeek(Key origin, boolean forward) {
+  Extent noteSeek(Key origin, boolean forward, KeyRange range) {
     // Taking the head of a queue again and again must not add an extent each time.
     if (extents.isEmpty()
         || extents.getLast().forward != forward
         || !extents.getLast().origin.equals(origin)) {
-      extents.add(new Extent(origin, forward));
+      extents.add(new Extent(origin, forward, range));
+    } else {
+      extents.getLast().scanned = extents.getLast().scanned.span(range);
     }
     return extents.getLast();
   }

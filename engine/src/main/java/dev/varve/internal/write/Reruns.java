@@ -1,6 +1,7 @@
 package dev.varve.internal.write;
 
 import dev.varve.internal.entry.Footprint;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,9 @@ public final class Reruns {
   private static final int MAX_ATTEMPTS = 100;
   private static final int ATTEMPTS_BEFORE_TURN = 2;
 
-  /** One that loses other keys each time would never win by holding those that it has lost. */
+  /**
+   * One that loses other keys each time, as at the head of a queue, never wins by holding those.
+   */
   private static final int ATTEMPTS_BEFORE_ALL_READS = 10;
 
   /** A function that waits for a write which its own turn holds back gains nothing by more. */
@@ -35,13 +38,13 @@ public final class Reruns {
   }
 
   /** Takes note of a conflict. Returns, perhaps after a wait, whether to try again. */
-  public boolean prepare(Footprint conflicts, Footprint reads) {
+  public boolean prepare(Footprint conflicts, Supplier<Footprint> reach) {
     if (++attempts == MAX_ATTEMPTS) {
       return false;
     }
     long attemptNanos = System.nanoTime() - attemptStartNanos;
     if (!conflicts.isEmpty()) {
-      lost = lost.and(attempts < ATTEMPTS_BEFORE_ALL_READS ? conflicts : reads);
+      lost = lost.and(attempts < ATTEMPTS_BEFORE_ALL_READS ? conflicts : reach.get());
     }
     if (turn != null && turn.hasRunOut()) {
       turnsRunOut++;
