@@ -76,7 +76,9 @@ class TypedMapsIT {
     on("orders", "get", "9223372036854775807").prints(JSON + "\n");
     on("orders", "scan", "--from", "0", "--json")
         .prints("{\"key\":9223372036854775807,\"value\":" + JSON + "}\n");
-    on("names", "scan", "--prefix", "a").prints("alan ==> 2.0\nada ==> 0.5\n");
+    Files.writeString(folder.resolve("more.tsv"), "abe\t-1e3\n");
+    on("names", "load", "more.tsv").succeeds();
+    on("names", "scan", "--prefix", "a").prints("alan ==> 2.0\nada ==> 0.5\nabe ==> -1000.0\n");
     on("places", "scan", "--prefix", "{\"city\":\"a\"}")
         .prints(
             """
@@ -116,7 +118,10 @@ class TypedMapsIT {
     on("orders", "scan", "--prefix", "1").failsWith(2, "--from");
     on("orders", "dump").failsWith(2, "--hex");
     Files.writeString(folder.resolve("rows.csv"), "1,2\n");
-    on("orders", "load", "rows.csv").failsWith(2, "typed map");
+    on("orders", "load", "rows.csv").failsWith(2, "line 1", "the value");
+    on("orders", "put", "1", JSON.replace("\"ada\"", "5")).failsWith(2, "VALUE.customer");
+    on("names", "put", "a", "1f").failsWith(2, "double");
+    on("orders", "delete", "404").prints("");
     assertAdasOrders(Long.MAX_VALUE);
   }
 

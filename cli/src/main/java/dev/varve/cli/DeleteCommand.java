@@ -28,8 +28,12 @@ final class DeleteCommand implements Callable<Integer> {
       Keyspace target = keyspace.openExisting(store);
       Batch batch = new Batch();
       RowForm form = RowForm.of(store, target.name(), notation);
-      keys.forEach(key -> batch.delete(target, form.keys().parseKey(key)));
-      form.write(store, batch);
+      List<byte[]> parsed = keys.stream().map(form.keys()::parseKey).toList();
+      parsed.forEach(key -> batch.delete(target, key));
+      // A write to a map costs its indexes, which a mistyped key should not.
+      if (form.map() == null || parsed.stream().anyMatch(target::contains)) {
+        form.write(store, batch);
+      }
     }
     return ExitCode.OK;
   }

@@ -22,6 +22,13 @@ interface Form {
     return key;
   }
 
+  /**
+   * For what a loaded file has. Its reader has already made bytes of plain and hexadecimal text.
+   */
+  default byte[] ofCell(String label, byte[] cell) {
+    return cell;
+  }
+
   byte[] format(byte[] bytes);
 
   Object toJson(byte[] bytes);

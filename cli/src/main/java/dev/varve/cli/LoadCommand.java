@@ -105,9 +105,6 @@ final class LoadCommand implements Callable<Integer> {
         String name = keyspace.nameToCreate();
         boolean exists = store != null && store.keyspaceNames().contains(name);
         form = RowForm.of(store == null ? null : MapRecord.find(store, name), notation);
-        UsageException.require(
-            form.isOfBytes(),
-            "'" + name + "' is a typed map, which loads only a dump: give --format ldb --hex");
         staged =
             staging.keyspace(
                 name,
@@ -130,7 +127,7 @@ final class LoadCommand implements Callable<Integer> {
       }
       staging.commit(store -> form.write(store, new Batch()));
     }
-    report(staged, replaced, firstRepeat);
+    report(form, staged, replaced, firstRepeat);
     return ExitCode.OK;
   }
 
@@ -138,7 +135,8 @@ final class LoadCommand implements Callable<Integer> {
     return store == null ? Instant.now() : store.stats().timeStoppedAt().orElseGet(Instant::now);
   }
 
-  private void report(Staging.Rows staged, long replaced, KeyJournal.@Nullable Place firstRepeat)
+  private void report(
+      RowForm form, Staging.Rows staged, long replaced, KeyJournal.@Nullable Place firstRepeat)
       throws IOException {
     Fields counts = new Fields().with("rows", staged.live());
     emptyInputs.forEach(name -> Messages.warn("found no rows in " + name));
@@ -149,7 +147,9 @@ final class LoadCommand implements Callable<Integer> {
               .formatted(
                   nameOf(files.get(firstRepeat.input())),
                   firstRepeat.line(),
-                  notation.abbreviate(firstRepeat.key()),
+                  form.keys() instanceof TypedForm typed
+                      ? typed.quote(firstRepeat.key())
+                      : notation.abbreviate(firstRepeat.key()),
                   Messages.count(replaced, "row")));
     }
     if (staged.expired() > 0) {
@@ -192,9 +192,17 @@ final class LoadCommand implements Callable<Integer> {
               : new RowReader(
                   input, name, delimited.dialect(), delimited.keyColumns(), Messages::warn);
       for (Row row = rows.next(); row != null; row = rows.next()) {
-        form.checkWritable(row.key(), row.value());
-        keys.add(row.key(), number, row.line());
-        staged.put(row.key(), row.value(), row.expiresAt());
+        byte[] key;
+        byte[] value;
+        try {
+          key = form.keys().ofCell("the key", row.key());
+          value = form.values().ofCell("the value", row.value());
+          form.checkWritable(key, value);
+        } catch (UsageException e) {
+          throw new UsageException("%s, line %d: %s".formatted(name, row.line(), e.getMessage()));
+        }
+        keys.add(key, number, row.line());
+        staged.put(key, value, row.expiresAt());
         progress.add(row.key(), row.value());
       }
       if (rows instanceof RowReader table && table.hasFoundNothing()) {

@@ -48,6 +48,11 @@ record TypedForm(Shape shape) implements Form {
   }
 
   @Override
+  public byte[] ofCell(String label, byte[] cell) {
+    return parse(label, new String(cell, UTF_8));
+  }
+
+  @Override
   public byte[] format(byte[] bytes) {
     JsonElement json = toJson(bytes);
     return (json.isJsonObject() ? json.toString() : json.getAsString()).getBytes(UTF_8);
@@ -112,8 +117,14 @@ record TypedForm(Shape shape) implements Form {
         case BOOLEAN -> Objects.checkIndex(List.of("false", "true").indexOf(text), 2) == 1;
         case INT -> Integer.valueOf(text);
         case LONG -> Long.valueOf(text);
-        case DOUBLE -> Double.valueOf(text);
-        case STRING -> text;
+        case DOUBLE -> {
+          UsageException.require(text.matches("NaN|-?Infinity|[-+.\\deE]+"), problem);
+          yield Double.valueOf(text);
+        }
+        case STRING -> {
+          UsageException.require(primitive.isString(), problem);
+          yield text;
+        }
         case BYTES -> Notation.hexadecimal().parse(label, text);
         case INSTANT -> Instant.parse(text);
         case UUID -> {

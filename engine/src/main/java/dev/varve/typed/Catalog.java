@@ -14,6 +14,9 @@ import dev.varve.typed.internal.Shape;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +39,7 @@ final class Catalog {
   private volatile @Nullable Checked checked;
 
   /** Records the codecs, or checks them. */
-  Catalog(Store store, String name, Shape key, Shape value) {
+  Catalog(Store store, String name, Shape key, Shape value, Consumer<byte[]> readValue) {
     checkMapName(name);
 
     given = new MapRecord(name, key, value, new TreeMap<>());
@@ -52,9 +55,9 @@ final class Catalog {
       keyspace = store.keyspace(name);
     } else {
       records = store.keyspace(MapRecord.CATALOG);
-      forgetIfDropped(store, name);
+      outsideTransact(store, () -> forgetIfDropped(store, name));
       keyspace = store.keyspace(name);
-      var _ = store.transact(this::forWriting);
+      recordCodecs(store, readValue);
     }
   }
 
@@ -96,6 +99,34 @@ final class Catalog {
 
   void put(Transaction transaction, MapRecord record) {
     transaction.put(records, rowKey, record.toRow());
+  }
+
+  /** A record that has grown is first tried on an old row, which its constructor may refuse. */
+  private void recordCodecs(Store store, Consumer<byte[]> readValue) {
+    outsideTransact(
+        store,
+        () -> {
+          byte[] row = records.get(rowKey);
+          MapRecord recorded = row == null ? null : MapRecord.parse(name(), row);
+          if (recorded != null && !recorded.value().equals(given.value())) {
+            checkCodecs(recorded);
+            var _ = Steps.visit(keyspace, Range.all(), 1, first -> readValue.accept(first.value()));
+          }
+          var _ = store.transact(this::forWriting);
+        });
+  }
+
+  /** A map stays, as a keyspace does, although the transaction that opened it fails. */
+  private static void outsideTransact(Store store, Runnable work) {
+    if (!Scope.isInTransact(store)) {
+      work.run();
+      return;
+    }
+    try {
+      CompletableFuture.runAsync(work, Thread.ofPlatform()::start).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 
   private static void checkMapName(String name) {

@@ -7,7 +7,6 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.function.Predicate;
 
 /** The rows of a {@link StoreMap}. */
@@ -25,8 +24,7 @@ final class EntrySet<K, V> extends ViewSet<K, V, Map.Entry<K, V>> {
 
   @Override
   public Spliterator<Map.Entry<K, V>> spliterator() {
-    return Spliterators.spliteratorUnknownSize(
-        iterator(), RowIterator.TRAITS | Spliterator.DISTINCT);
+    return new RowSpliterator<>(iterator(), Spliterator.DISTINCT, null);
   }
 
   @Override

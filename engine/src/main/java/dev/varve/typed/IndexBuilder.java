@@ -82,9 +82,9 @@ final class IndexBuilder<I, K, V> {
     try {
       var _ = store.transact(this::record);
       Steps.run(Scope.of(store), (transaction, _, maxRows) -> step(transaction, maxRows));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       // A function that fails on some row would fail every later write of that row too.
-      if (isNew && !(e instanceof StoreException)) {
+      if (isNew && !(e instanceof StoreException || e instanceof VirtualMachineError)) {
         try {
           drop(rows, index.name);
         } catch (RuntimeException also) {
@@ -180,15 +180,11 @@ final class IndexBuilder<I, K, V> {
     return index.entryOf(row.key(), rows.value(row.value()));
   }
 
-  /** The store opens no snapshot inside a transaction, which is how one can be told. */
   private static void requireAlone(Rows<?, ?> rows, String method) {
-    var _ = rows.keyspace.options(); // Fails if the map is dropped, or the store closed.
-
-    try {
-      rows.store.snapshot().close();
-    } catch (IllegalStateException e) {
+    var _ = rows.keyspace.options(); // Fails if the map is dropped.
+    if (Scope.isInTransact(rows.store)) {
       throw new IllegalStateException(
-          method + " cannot be part of a transaction: call it before or after transact", e);
+          method + " cannot be part of a transaction: call it before or after transact");
     }
   }
 }

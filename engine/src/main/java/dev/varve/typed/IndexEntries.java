@@ -108,6 +108,16 @@ final class IndexEntries<I, V> {
     return state;
   }
 
+  /** An index that now has its name may have another function. */
+  boolean isDropped() {
+    try {
+      var _ = keyspace.options();
+      return false;
+    } catch (IllegalStateException e) {
+      return true;
+    }
+  }
+
   void checkCodec(Shape recorded) {
     Evolution.check("The entries of " + this, recorded, codec.shape(), /* mayGrow= */ false);
   }

@@ -1,14 +1,10 @@
 package dev.varve.typed;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Spliterator;
-import java.util.Spliterators;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of a {@link StoreMap}. A walk reads no values. */
@@ -24,24 +20,7 @@ final class KeySet<K, V> extends ViewSet<K, V, K> implements NavigableSet<K> {
 
   @Override
   public Spliterator<K> spliterator() {
-    Iterator<K> keys = iterator();
-    int traits = RowIterator.TRAITS | Spliterator.DISTINCT | Spliterator.SORTED;
-    return new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, traits) {
-      @Override
-      public boolean tryAdvance(Consumer<? super K> action) {
-        requireNonNull(action, "action");
-        boolean hasNext = keys.hasNext();
-        if (hasNext) {
-          action.accept(keys.next());
-        }
-        return hasNext;
-      }
-
-      @Override
-      public Comparator<? super K> getComparator() {
-        return comparator();
-      }
-    };
+    return new RowSpliterator<>(iterator(), Spliterator.DISTINCT, comparator());
   }
 
   @Override

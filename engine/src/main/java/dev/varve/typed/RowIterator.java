@@ -5,7 +5,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.Spliterator;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * Bursts grow, so that a short walk reads little and a long one seldom seeks.
  */
 final class RowIterator<T> implements Iterator<T> {
-  static final int TRAITS = Spliterator.ORDERED | Spliterator.NONNULL | Spliterator.CONCURRENT;
 
   private static final byte[] UNREAD = {};
   private static final int FIRST_ROWS = 12;

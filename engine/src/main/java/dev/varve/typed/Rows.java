@@ -32,16 +32,17 @@ final class Rows<K, V> {
     this.keys = keys;
     this.values = values;
     keys.requireOrder("be used for keys");
-    catalog = new Catalog(store, name, keys.shape(), values.shape());
+    catalog =
+        new Catalog(store, name, keys.shape(), values.shape(), it -> decode(name, values, it));
     keyspace = catalog.keyspace;
   }
 
   K key(byte[] bytes) {
-    return decode(keys, bytes);
+    return decode(catalog.name(), keys, bytes);
   }
 
   V value(byte[] bytes) {
-    return decode(values, bytes);
+    return decode(catalog.name(), values, bytes);
   }
 
   @Nullable V valueOf(@Nullable Entry row) {
@@ -64,28 +65,25 @@ final class Rows<K, V> {
         .indexes()
         .forEach((name, shape) -> {
           IndexEntries<?, V> index = indexes.get(name);
-          if (index == null) {
+          if (index == null || index.isDropped()) {
             throw new IllegalStateException(
                 ("The map %s has the index %s, which this write would leave stale. First call"
                         + " index(\"%2$s\", ...) on this StoreMap, or dropIndex(\"%2$s\")")
                     .formatted(catalog.name(), name));
           }
           index.checkCodec(shape);
-          // Fails if it was dropped: one that now has its name may have another function.
-          var _ = transaction.view(index.keyspace);
+
           kept.add(index);
         });
     return new Writer(transaction, kept);
   }
 
-  private <T> T decode(Codec<T> codec, byte[] bytes) {
+  private static <T> T decode(String map, Codec<T> codec, byte[] bytes) {
     try {
       return codec.decode(bytes);
-    } catch (IllegalArgumentException e) {
+    } catch (RuntimeException e) {
       throw new StoreException(
-          "A row of the map %s cannot be read with the codec %s: %s"
-              .formatted(catalog.name(), codec, e.getMessage()),
-          e);
+          "A row of the map %s cannot be read with the codec %s: %s".formatted(map, codec, e), e);
     }
   }
 

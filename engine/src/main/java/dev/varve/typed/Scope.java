@@ -21,6 +21,17 @@ abstract class Scope {
   /** Runs reads and writes as one commit, or as part of one. They may run more than once. */
   abstract <R extends @Nullable Object> R write(Function<Transaction, R> writes);
 
+  /** The store opens no snapshot inside {@link Store#transact}, which is how that can be told. */
+  static boolean isInTransact(Store store) {
+    try {
+      store.snapshot().close();
+      return false;
+    } catch (IllegalStateException e) {
+      var _ = store.isReadOnly(); // Fails if the cause is that the store is closed.
+      return true;
+    }
+  }
+
   /** The store as it is, or the {@link Store#transact} that the calling thread is in. */
   static Scope of(Store store) {
     return new Scope() {

@@ -48,7 +48,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Iterators and streams need no closing, and hold nothing in the store. They are weakly
  * consistent: they give each row that stays in the map once and in order, and may or may not show a
- * write that is made meanwhile. For one point in time use {@link #in(Snapshot)}.
+ * write that is made meanwhile. For one point in time use {@link #in(Snapshot)}. A parallel stream
+ * reads on one thread.
  *
  * <p>Keys and values are copied, and may not be null. Beside what {@link ConcurrentNavigableMap}
  * says, every method can throw what the reads and writes of a {@link Keyspace} do, and:

@@ -6,7 +6,6 @@ import java.util.AbstractCollection;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ final class Values<K, V> extends AbstractCollection<V> {
 
   @Override
   public Spliterator<V> spliterator() {
-    return Spliterators.spliteratorUnknownSize(iterator(), RowIterator.TRAITS);
+    return new RowSpliterator<>(iterator(), 0, null);
   }
 
   @Override

@@ -19,9 +19,12 @@ import dev.varve.testing.Crowd;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -59,7 +62,9 @@ class IndexTest {
     assertThatIllegalStateException().isThrownBy(() -> index.find("ada"));
     orders.put(2L, new Order("bob", 1));
     other.index("customer", Codec.strings(), order -> order.customer() + order.cents());
-    assertThatIllegalStateException().isThrownBy(() -> orders.put(2L, new Order("bob", 2)));
+    assertThatIllegalStateException()
+        .isThrownBy(() -> orders.put(2L, new Order("bob", 2)))
+        .withMessageContaining("index(\"customer\"");
   }
 
   @Test
@@ -95,6 +100,14 @@ class IndexTest {
     Function<Order, Long> inverse = order -> 100 / (order.cents() - 2000);
     assertThatThrownBy(() -> orders.index("inverse", Codec.longs(), inverse))
         .isInstanceOf(ArithmeticException.class);
+    assertThatThrownBy(() ->
+            orders.<Long>index(
+                "failing",
+                Codec.longs(),
+                _ -> {
+                  throw new AssertionError();
+                }))
+        .isInstanceOf(AssertionError.class);
     assertThat(store.keyspaceNames()).containsExactly("orders", "varve.maps");
 
     orders.remove(2000L);
@@ -252,6 +265,29 @@ class IndexTest {
     }
     assertThat(seen).isEqualTo(LongStream.range(0, 3000).boxed().toList());
     assertThat(orders.values().parallelStream().count()).isEqualTo(3000);
+  }
+
+  @Test
+  void racingPollsTakeEachRowOnce() throws Exception {
+    fill(24_000);
+    Set<Long> taken = ConcurrentHashMap.newKeySet();
+    new Crowd(1)
+        .repeat(4, 3000, _ -> taken.add(orders.pollFirstEntry().getKey()))
+        .repeat(4, 3000, _ -> taken.add(orders.pollLastEntry().getKey()))
+        .run();
+    assertThat(taken).hasSize(24_000);
+  }
+
+  @Test
+  void aParallelStreamStaysInItsTransaction() {
+    store.transact(_ -> {
+      fill(20_000);
+      for (Collection<?> view : List.of(orders.keySet(), orders.values(), orders.entrySet())) {
+        assertThat(view.parallelStream().mapToInt(_ -> 1).sum()).isEqualTo(20_000);
+        assertThat(view.spliterator().trySplit()).isNull();
+      }
+      return orders;
+    });
   }
 
   private long changesOf(Runnable write) {

@@ -2,6 +2,7 @@ package dev.varve.typed;
 
 import static dev.varve.testing.Rows.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -131,6 +132,17 @@ class RecordedCodecsTest {
   }
 
   @Test
+  void aRecordThatRefusesOldRowsIsNotRecorded() {
+    record Strict(String customer, State state, Price price, String note) {
+      Strict {
+        requireNonNull(note, "note");
+      }
+    }
+    assertRefused(() -> open(store, Strict.class), "map orders", "note");
+    assertThat(open(store, Order.class).put(1L, ORDER)).isEqualTo(ORDER);
+  }
+
+  @Test
   void aKeyOrAnIndexCannotGrow() {
     StoreMap.open(store, "prices", Codec.tuple(Price.class), Codec.longs());
     assertRefused(
@@ -181,16 +193,19 @@ class RecordedCodecsTest {
   }
 
   @Test
-  void aMapThatIsFirstOpenedInAnUndoneTransactionIsRecordedByItsFirstWrite() {
+  void aMapThatIsOpenedInAnUndoneTransactionStays() {
     List<StoreMap<Long, Long>> opened = new ArrayList<>();
     assertThatIllegalStateException()
         .isThrownBy(() ->
             store.transact(_ -> {
               opened.add(StoreMap.open(store, "late", Codec.longs(), Codec.longs()));
+              opened.getFirst().put(1L, 1L);
               throw new IllegalStateException();
             }));
-    opened.getFirst().put(1L, 1L);
     assertRefused(() -> StoreMap.open(store, "late", Codec.longs(), Codec.ints()), "long");
+    assertThat(opened.getFirst()).isEmpty();
+    store.transact(_ -> StoreMap.open(store, "later", Codec.longs(), Codec.longs()).put(1L, 2L));
+    assertThat(StoreMap.open(store, "later", Codec.longs(), Codec.longs())).containsEntry(1L, 2L);
   }
 
   @Test
