@@ -15,6 +15,7 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.Precondition;
 import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.store.CheckpointWriter;
+import dev.varve.internal.store.Combination;
 import dev.varve.internal.store.Engine;
 import dev.varve.internal.store.Environment;
 import dev.varve.internal.store.Follower;
@@ -28,6 +29,7 @@ import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -270,7 +272,7 @@ public final class Store implements AutoCloseable {
    *
    * <p>After two conflicts it takes a <em>turn</em> at the keys that it lost. Other threads' writes
    * to those keys then wait until it has committed, for a second at most. After ten conflicts the
-   * turn is at all that it read.
+   * turn is at all that it read, and the whole range of each of its cursors.
    *
    * <p>On this thread, until the function returns or commits, the store's handles join the
    * transaction:
@@ -324,6 +326,28 @@ public final class Store implements AutoCloseable {
     beginAlone("checkpoint");
     return new Checkpoint(
         directory, lifecycle.call(() -> CheckpointWriter.write(engine, directory)));
+  }
+
+  /**
+   * Makes a checkpoint that has a range of the keys of each of several stores, in all their
+   * keyspaces. That joins shards, or cuts one out. The directory must be missing or empty.
+   *
+   * <p>Tables are linked as by {@link #checkpoint}. Only those that reach out of their range, or
+   * have separated values, are written anew. A keyspace gets the options of the store with the
+   * lowest range that has it.
+   *
+   * @throws IllegalArgumentException if there is no store, two ranges overlap, keyspaces of one
+   *     name have different mergers, or a read-only store has writes that are not flushed, which no
+   *     checkpoint has; or for the path, as {@link #checkpoint} does
+   * @throws StoreException as {@link #checkpoint} does, or if a store has a table in quarantine
+   */
+  public static Checkpoint combine(Map<Store, Range> parts, Path directory) {
+    Arguments.checkPath(directory, "directory");
+    List<Combination.Part> inOrder = new ArrayList<>();
+    parts.forEach((store, range) ->
+        inOrder.add(new Combination.Part(store.engineAlone("combine"), Bounds.of(range))));
+    inOrder.sort(Comparator.comparing(part -> part.range().start()));
+    return new Checkpoint(directory, Combination.write(inOrder, directory));
   }
 
   /**

@@ -72,7 +72,7 @@ public final class RunWriter implements AutoCloseable {
    * Takes the range deletes that lie from a key on, and beyond all earlier ones. That key is above
    * all so far.
    */
-  void addRangeDeletes(Key from, Fragments more) throws IOException {
+  public void addRangeDeletes(Key from, Fragments more) throws IOException {
     if (!more.isEmpty()) {
       Fragments unwritten = rangeDeletes.clip(new KeyRange(tableStart, Key.END));
       if (unwritten.heapBytes() >= MAX_SUMMARY_HEAP_BYTES / 2) {

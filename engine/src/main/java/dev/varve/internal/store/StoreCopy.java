@@ -99,6 +99,11 @@ public final class StoreCopy implements AutoCloseable {
     FileCopies.linkOrCopy(source, original, target, place(piece), pool);
   }
 
+  /** Takes over a table that has been written into the directory. */
+  void adopt(long table) {
+    tables.add(target.file(StoreDirectory.Numbered.TABLE, table));
+  }
+
   public Listing commit(Version version) throws IOException {
     target.sync();
     try (ManifestWriter manifest = new ManifestWriter(target, pool, 0)) {

@@ -70,6 +70,10 @@ public final class StoreImage implements AutoCloseable {
     return requireNonNull(version);
   }
 
+  LiveVersion live() {
+    return requireNonNull(retained).live();
+  }
+
   public long sequence() {
     return sequence;
   }

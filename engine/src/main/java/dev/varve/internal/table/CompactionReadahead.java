@@ -40,7 +40,7 @@ public final class CompactionReadahead implements AutoCloseable {
   }
 
   /** For a cursor that must find the blocks as a read would. */
-  static CompactionReadahead followingIndex(PagePool pool) {
+  public static CompactionReadahead followingIndex(PagePool pool) {
     return new CompactionReadahead(pool, Page.BYTES, true);
   }
 
