@@ -72,7 +72,13 @@ class RecordedCodecsTest {
 
   record Boxed(String customer, State state, BoxedPrice price) {}
 
-  private static final Order ORDER = new Order("ada", State.PAID, new Price(5));
+  record Strict(String customer, State state, Price price, String note) {
+    Strict {
+      requireNonNull(note, "note");
+    }
+  }
+
+private static final Order ORDER = new Order("ada", State.PAID, new Price(5));
   private static final Grown AS_GROWN =
       new Grown("ada", MoreStates.PAID, new Price(5), null, 0, 0, false, 0);
 
@@ -133,11 +139,7 @@ class RecordedCodecsTest {
 
   @Test
   void aRecordThatRefusesOldRowsIsNotRecorded() {
-    record Strict(String customer, State state, Price price, String note) {
-      Strict {
-        requireNonNull(note, "note");
-      }
-    }
+    
     assertRefused(() -> open(store, Strict.class), "map orders", "note");
     assertThat(open(store, Order.class).put(1L, ORDER)).isEqualTo(ORDER);
   }
