@@ -25,6 +25,7 @@
     <module>bench</module>
     <module>cli</module>
     <module>integrations/kafka-streams</module>
+    <module>integrations/flink</module>
     <module>integrations/micrometer</module>
     <module>src/test</module>
   </modules>
