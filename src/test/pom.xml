@@ -19,10 +19,16 @@
   </properties>
 
   <dependencies>
-    <!-- These three make Maven build what is tested first. -->
+    <!-- These four make Maven build what is tested first. -->
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
+      <artifactId>varve-flink</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

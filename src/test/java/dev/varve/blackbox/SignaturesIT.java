@@ -60,6 +60,12 @@ class SignaturesIT {
   }
 
   @Test
+  void theBackendForFlink() throws IOException {
+    Path classes = Cli.CHECKOUT.resolve("integrations/flink/target/classes");
+    assertListed("flink.txt", signatures(classes, List.of("dev.varve.flink")));
+  }
+
+  @Test
   void theMeters() throws IOException {
     Path classes = Cli.CHECKOUT.resolve("integrations/micrometer/target/classes");
 

@@ -78,7 +78,7 @@ class RecordedCodecsTest {
     }
   }
 
-private static final Order ORDER = new Order("ada", State.PAID, new Price(5));
+  private static final Order ORDER = new Order("ada", State.PAID, new Price(5));
   private static final Grown AS_GROWN =
       new Grown("ada", MoreStates.PAID, new Price(5), null, 0, 0, false, 0);
 
@@ -139,7 +139,7 @@ private static final Order ORDER = new Order("ada", State.PAID, new Price(5));
 
   @Test
   void aRecordThatRefusesOldRowsIsNotRecorded() {
-    
+
     assertRefused(() -> open(store, Strict.class), "map orders", "note");
     assertThat(open(store, Order.class).put(1L, ORDER)).isEqualTo(ORDER);
   }
