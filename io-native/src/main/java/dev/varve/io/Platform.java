@@ -1,7 +1,9 @@
 package dev.varve.io;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,6 +47,20 @@ public final class Platform {
       return openFiles.find() ? Long.parseLong(openFiles.group(1)) : USUAL_DESCRIPTOR_LIMIT;
     } catch (IOException notLinux) {
       return USUAL_DESCRIPTOR_LIMIT;
+    }
+  }
+
+  /** Deletes files that this process has mapped, which stay usable to it. Only Linux lists them. */
+  public static void unlinkMappedFiles(String namePattern) {
+    try (InputStream maps = new FileInputStream("/proc/self/maps")) {
+      Matcher files =
+          Pattern.compile("(?m)^[^/\n]+(/(?:.*/)?" + namePattern + ")$")
+              .matcher(new String(maps.readAllBytes(), UTF_8));
+      while (files.find()) {
+        var _ = new File(files.group(1)).delete();
+      }
+    } catch (IOException notLinux) {
+      // The files stay.
     }
   }
 }

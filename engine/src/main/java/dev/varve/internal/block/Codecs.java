@@ -2,6 +2,7 @@ package dev.varve.internal.block;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.varve.error.StoreException;
+import dev.varve.io.Platform;
 import dev.varve.options.Compression;
 import java.util.Objects;
 import net.jpountz.lz4.LZ4Factory;
@@ -66,7 +67,10 @@ public final class Codecs {
 
     private static LZ4Factory load() {
       try {
-        return LZ4Factory.nativeInstance();
+        LZ4Factory factory = LZ4Factory.nativeInstance();
+        // lz4-java deletes its copy only at a clean exit, so each kill would leave one.
+        Platform.unlinkMappedFiles("liblz4-java-[0-9]+\\.so");
+        return factory;
       } catch (LinkageError | AssertionError | RuntimeException unavailable) {
         // Not fastestInstance(), which would try sun.misc.Unsafe first.
         return LZ4Factory.safeInstance();
