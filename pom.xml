@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>io-native</module>
     <module>engine</module>
     <module>planner</module>
