@@ -65,7 +65,9 @@ class GoldenMapsTest {
 
       assertThat(orders).isEqualTo(ORDERS);
       assertThat(orders.keySet()).extracting(Key::shop).containsExactly("", "a", "a\0b");
-      assertThat(byCustomer.page(9).rows().values()).extracting(Order::customer).containsExactly("zoë", "ada");
+      assertThat(byCustomer.page(9).rows().values())
+          .extracting(Order::customer)
+          .containsExactly("zoë", "ada");
       assertThat(byCustomer.page(9, Files.readString(GOLDEN.resolve(TOKEN))).rows().values())
           .extracting(Order::customer)
           .containsExactly("ada");

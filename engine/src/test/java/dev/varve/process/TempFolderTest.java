@@ -30,7 +30,9 @@ class TempFolderTest {
     public static void main(String[] args) throws Exception {
       Store store = Store.open(Path.of(args[0]));
       for (String codec : List.of("lz4", "zstd")) {
-        store.keyspace(codec, KeyspaceOptions.parse("compression=" + codec)).put(key(1), new byte[9000]);
+        store
+            .keyspace(codec, KeyspaceOptions.parse("compression=" + codec))
+            .put(key(1), new byte[9000]);
       }
       store.flush();
       System.out.println(Files.readString(Path.of("/proc/self/maps")));

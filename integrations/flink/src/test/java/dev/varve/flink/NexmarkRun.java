@@ -177,8 +177,9 @@ final class NexmarkRun {
       config.set(StateRecoveryOptions.SAVEPOINT_PATH, from);
     }
 
-    // Flink's defaults have no filters, and Snappy.
+    // Flink's defaults have Snappy, no filters, and indexes too large for the cache's shards.
     config.setString("state.backend.rocksdb.use-bloom-filter", "true");
+    config.setString("state.backend.rocksdb.memory.partitioned-index-filters", "true");
     config.setString("state.backend.rocksdb.compression.per.level", "LZ4_COMPRESSION");
     config.setString("state.backend.rocksdb.compaction.level.use-dynamic-size", "true");
     config.setString("state.backend.rocksdb.use-ingest-db-restore-mode", "true");
