@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the values of a restored state into those of its new serializer, with or without a TTL. */
 final class Migration {
+  private final String name;
   private final StateDescriptor.Type type;
   private final TtlAwareSerializer<Object, ?> from;
   private final TtlAwareSerializer<Object, ?> to;
@@ -33,6 +34,7 @@ final class Migration {
 
   private Migration(RegisteredKeyValueStateBackendMetaInfo<?, ?> info, TtlTimeProvider time) {
     this.time = time;
+    name = info.getName();
     type = info.getStateType();
     from = ofElements(info.getPreviousStateSerializer());
     to = ofElements(info.getStateSerializer());
@@ -102,10 +104,19 @@ final class Migration {
         // A TTL wraps a null too.
         Object plain =
             old instanceof TtlValue<?> it && from.isTtlEnabled() ? it.getUserValue() : old;
-        boolean isNull = (to.isTtlEnabled() ? old : plain) == null;
+        boolean isNull = plain == null && !to.isTtlEnabled();
         out.writeBoolean(isNull);
-        if (!isNull) {
-          to.migrateValueFromPriorSerializer(from, () -> old, out, time);
+        try {
+          if (!isNull) {
+            to.migrateValueFromPriorSerializer(from, () -> old, out, time);
+          }
+        } catch (RuntimeException e) {
+          if (plain != null) {
+            throw e;
+          }
+          throw new IOException(
+              "The map %s has a null, which its serializer cannot hold under a TTL".formatted(name),
+              e);
         }
       }
       default -> convert(in);

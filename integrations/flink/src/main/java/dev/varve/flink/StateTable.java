@@ -36,9 +36,11 @@ final class StateTable {
   static final byte DELIMITER = ',';
 
   private static final int MAX_NAME_BYTES = 700;
+  private static final int MAX_FILTERED_BYTES = 1024;
 
   final Keyspace rows;
 
+  private final TaskStore task;
   private final Store store;
   private final KeyLayout<?> layout;
   private final String longKeysName;
@@ -47,13 +49,18 @@ final class StateTable {
   private volatile RegisteredStateMetaInfoBase info;
   private Lifetime lifetime;
 
+  /** The shortest owner of a map so far, or 0 if the job has chosen a prefix filter itself. */
+  private int filteredBytes;
+
   StateTable(
-      Store store,
+      TaskStore task,
       KeyLayout<?> layout,
       KeyspaceOptions options,
       RegisteredStateMetaInfoBase info,
       Lifetime lifetime) {
-    this.store = store;
+    this.task = task;
+    store = task.store();
+    filteredBytes = options.prefixFilterBytes() == 0 ? MAX_FILTERED_BYTES + 1 : 0;
     this.layout = layout;
     this.info = info;
     this.lifetime = lifetime;
@@ -107,11 +114,32 @@ final class StateTable {
 
   void put(byte[] key, byte[] value) throws IOException {
     Instant expiry = expiryOf(value);
-    put(rows, keep(key, expiry), value, expiry);
+    task.put(rows, keep(key, expiry), value, expiry);
   }
 
-  /** Adds elements to a list, without reading it. */
+  /** Lets the walk of a map skip the tables that lack it. Most jobs have owners of one length. */
+  void filterBy(int ownerBytes) {
+    if (ownerBytes < filteredBytes) {
+      filteredBytes = ownerBytes;
+      var _ = store.keyspace(rows.name(), rows.options().withPrefixFilter(ownerBytes));
+    }
+  }
+
+  /** Adds elements to a list. It reads the list only if they are too large for an operand. */
   void append(byte[] key, byte[] elements) throws IOException {
+    if (!task.fits(key, elements)) {
+      byte[] old = get(key);
+      put(
+          key,
+          old == null
+              ? elements
+              : ByteBuffer.allocate(old.length + 1 + elements.length)
+                  .put(old)
+                  .put(DELIMITER)
+                  .put(elements)
+                  .array());
+      return;
+    }
     Instant expiry = expiryOf(elements);
     if (expiry == null) {
       rows.merge(keep(key, null), elements);
@@ -165,7 +193,7 @@ final class StateTable {
   }
 
   /** Returns the stored key. A whole key lasts as long as any part of its row. */
-  private byte[] keep(byte[] key, @Nullable Instant expiry) {
+  private byte[] keep(byte[] key, @Nullable Instant expiry) throws IOException {
     if (!LongKeys.isLong(key)) {
       return key;
     }
@@ -181,7 +209,7 @@ final class StateTable {
             .expiresAt()
             .map(end -> expiry == null || end.isBefore(expiry))
             .orElse(expiry != null)) {
-      put(whole, stored, key, expiry);
+      task.put(whole, stored, key, expiry);
     }
     return stored;
   }
@@ -210,14 +238,6 @@ final class StateTable {
       last = Math.max(last, it.getLastAccessTimestamp());
     }
     return last;
-  }
-
-  private static void put(Keyspace keyspace, byte[] key, byte[] value, @Nullable Instant expiry) {
-    if (expiry == null) {
-      keyspace.put(key, value);
-    } else {
-      keyspace.put(key, value, expiry);
-    }
   }
 
   /** Flink takes any string for a name, and a keyspace's must be short and valid Unicode. */

@@ -157,7 +157,7 @@ final class StateTables<K> {
   }
 
   private StateTable add(RegisteredStateMetaInfoBase info, Lifetime lifetime) {
-    StateTable table = new StateTable(task.store(), layout, options, info, lifetime);
+    StateTable table = new StateTable(task, layout, options, info, lifetime);
     tables.put(info.getName(), table);
     return table;
   }

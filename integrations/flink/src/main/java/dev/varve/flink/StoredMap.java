@@ -59,24 +59,24 @@ final class StoredMap<K, N, UK, UV> extends StoredState<K, N, Map<UK, UV>>
 
   @Override
   public Iterable<UK> keys() {
-    byte[] owner = key();
+    byte[] owner = owner();
     return () -> walk(owner, serializers(), in, Map.Entry::getKey);
   }
 
   @Override
   public Iterable<UV> values() {
-    byte[] owner = key();
+    byte[] owner = owner();
     return () -> walk(owner, serializers(), in, Map.Entry::getValue);
   }
 
   @Override
   public Iterator<Map.Entry<UK, UV>> iterator() {
-    return walk(key(), serializers(), in, entry -> entry);
+    return walk(owner(), serializers(), in, entry -> entry);
   }
 
   @Override
   public boolean isEmpty() {
-    try (Cursor rows = table.rows.cursor(rangeOf(key()))) {
+    try (Cursor rows = table.rows.cursor(rangeOf(owner()))) {
       return !rows.next();
     }
   }
@@ -84,7 +84,7 @@ final class StoredMap<K, N, UK, UV> extends StoredState<K, N, Map<UK, UV>>
   /** Row by row: most maps are small, and every later read would have to pass a range delete. */
   @Override
   public void clear() {
-    try (Cursor rows = table.rows.cursor(rangeOf(key()))) {
+    try (Cursor rows = table.rows.cursor(rangeOf(owner()))) {
       while (rows.next()) {
         table.deleteStored(rows.key());
       }
@@ -136,6 +136,12 @@ final class StoredMap<K, N, UK, UV> extends StoredState<K, N, Map<UK, UV>>
       throws IOException {
     input.setBuffer(bytes);
     return input.readBoolean() ? null : serializers.getValueSerializer().deserialize(input);
+  }
+
+  private byte[] owner() {
+    byte[] owner = key();
+    table.filterBy(owner.length);
+    return owner;
   }
 
   private byte[] rowKey(UK key) throws IOException {

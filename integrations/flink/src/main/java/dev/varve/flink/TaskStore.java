@@ -2,12 +2,15 @@ package dev.varve.flink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.BulkWriter;
+import dev.varve.Keyspace;
 import dev.varve.Store;
 import dev.varve.error.StoreException;
 import dev.varve.options.Budget;
 import dev.varve.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.UUID;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.memory.OpaqueMemoryResource;
@@ -70,6 +73,38 @@ final class TaskStore implements AutoCloseable {
 
   Store store() {
     return requireNonNull(store);
+  }
+
+  /** Whether a row is sure to fit into the memtables. */
+  boolean fits(byte[] key, byte[] value) {
+    return (long) key.length + value.length <= memory.getResourceHandle().budget.bytes() / 4;
+  }
+
+  /** Writes a row. One that may not fit into the memtables becomes a table of its own. */
+  void put(Keyspace keyspace, byte[] key, byte[] value, @Nullable Instant expiry)
+      throws IOException {
+    if (!fits(key, value)) {
+      ingest(keyspace, key, value, expiry);
+    } else if (expiry == null) {
+      keyspace.put(key, value);
+    } else {
+      keyspace.put(key, value, expiry);
+    }
+  }
+
+  private void ingest(Keyspace keyspace, byte[] key, byte[] value, @Nullable Instant expiry)
+      throws IOException {
+    Path directory = scratch("large-row");
+    try (BulkWriter writer = BulkWriter.create(directory, options(), keyspace.name())) {
+      if (expiry == null) {
+        writer.put(key, value);
+      } else {
+        writer.put(key, value, expiry);
+      }
+      keyspace.ingest(writer.finish());
+    } finally {
+      FileUtils.deleteDirectory(directory.toFile());
+    }
   }
 
   @Override

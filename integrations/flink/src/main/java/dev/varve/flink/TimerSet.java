@@ -25,17 +25,24 @@ import org.jspecify.annotations.Nullable;
  */
 final class TimerSet<T> extends AbstractHeapPriorityQueueElement
     implements InternalPriorityQueue<T> {
-  private static final int MAX_CACHED = 128;
+  private static final int MAX_CACHED_IN_SET = 128;
+  private static final int MAX_CACHED_IN_SERVICE = 1 << 16;
   private static final byte[] NO_VALUE = {};
 
   /** What the sets of one timer service share. */
   record Service<T>(
       StateTable table,
       TypeSerializer<T> serializer,
+      int maxCached,
       DataOutputSerializer out,
       DataInputDeserializer in) {
-    Service(StateTable table, TypeSerializer<T> serializer) {
-      this(table, serializer, new DataOutputSerializer(64), new DataInputDeserializer());
+    Service(StateTable table, TypeSerializer<T> serializer, int groups) {
+      this(
+          table,
+          serializer,
+          Math.min(MAX_CACHED_IN_SET, MAX_CACHED_IN_SERVICE / groups),
+          new DataOutputSerializer(64),
+          new DataInputDeserializer());
     }
   }
 
@@ -91,7 +98,7 @@ final class TimerSet<T> extends AbstractHeapPriorityQueueElement
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    if (cached.size() > MAX_CACHED) {
+    if (cached.size() > service.maxCached) {
       limit = cached.removeLast();
     }
     return isCached && noteIfFirst(stored);
@@ -152,7 +159,7 @@ final class TimerSet<T> extends AbstractHeapPriorityQueueElement
     if (cached.isEmpty() && limit != null) {
       try (Cursor rows = table.rows.cursor(Range.prefix(group).intersect(Range.from(limit)))) {
         boolean hasMore;
-        while ((hasMore = rows.next()) && cached.size() < MAX_CACHED) {
+        while ((hasMore = rows.next()) && cached.size() < service.maxCached) {
           cached.add(rows.key());
         }
         limit = hasMore ? rows.key() : null;

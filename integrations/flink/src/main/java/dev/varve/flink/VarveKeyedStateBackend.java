@@ -130,7 +130,10 @@ final class VarveKeyedStateBackend<K> extends AbstractKeyedStateBackend<K> {
       KeyGroupedInternalPriorityQueue<T> create(
           String name, TypeSerializer<T> serializer, boolean isProvisional) {
     TimerSet.Service<T> service =
-        new TimerSet.Service<>(tables.registerTimers(name, serializer, isProvisional), serializer);
+        new TimerSet.Service<>(
+            tables.registerTimers(name, serializer, isProvisional),
+            serializer,
+            keyGroupRange.getNumberOfKeyGroups());
     return new KeyGroupPartitionedPriorityQueue<T, TimerSet<T>>(
         KeyExtractorFunction.forKeyedObjects(),
         PriorityComparator.forPriorityComparableObjects(),
