@@ -34,7 +34,11 @@ import org.apache.flink.table.types.logical.RowType;
 final class NexmarkRun {
   static final String MARK = "figures ";
 
-  private static final long EVENTS = Long.getLong("events", 2_000_000);
+  private static final long EVENTS = Long.getLong("events", 3_000_000);
+
+  /** On few cores the JIT compiler takes one of them for that long. */
+  private static final long WARM_UP_EVENTS = EVENTS / 3;
+
   private static final int MANAGED_MIB = Integer.getInteger("managedMib", 64);
   private static final Duration INTERVAL = Duration.ofSeconds(10);
 
@@ -131,7 +135,7 @@ final class NexmarkRun {
     }
     return "%.0f %.0f %d %.0f %d %d %d %d"
         .formatted(
-            EVENTS / seconds,
+            (EVENTS - WARM_UP_EVENTS) / seconds,
             stats.getHistory().getLatestCompletedCheckpoint().getStateSize() / 1e6,
             all.getEndToEndDurationStats().getAverage(),
             all.getCheckpointedSize().getSum() / 1e6,
@@ -224,7 +228,9 @@ final class NexmarkRun {
 
     @Override
     void emit(long number, SourceContext<RowData> context) {
-      STARTED_AT.compareAndSet(0, System.nanoTime());
+      if (number == WARM_UP_EVENTS) {
+        STARTED_AT.set(System.nanoTime());
+      }
       SplittableRandom random = new SplittableRandom(number);
       byte[] extra = new byte[100];
       random.nextBytes(extra);
