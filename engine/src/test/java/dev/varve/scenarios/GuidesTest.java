@@ -20,6 +20,11 @@ class GuidesTest {
   @TempDir Path folder;
 
   @Test
+  void gettingStarted() throws Exception {
+    run(blocksOf("getting-started.md").getFirst());
+  }
+
+  @Test
   void embedding() throws Exception {
     run(joined(blocksOf("embedding.md")));
   }
