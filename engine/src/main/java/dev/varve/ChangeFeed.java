@@ -29,6 +29,13 @@ import org.jspecify.annotations.Nullable;
  * take it back. It holds no file and never makes a writer wait.
  *
  * <p>Thread-safe: polls take turns, and any thread may close it. Only {@link #poll} throws.
+ *
+ * <p>On a read-only store a commit shows about a second after it was made. The last commits of a
+ * writer that was killed show only once it has restarted.
+ *
+ * <p>Creating a keyspace, changing its options and the expiry of a row are not commits, so give a
+ * replica its mergers yourself. Apply a large ingest in several batches. A restored store reuses
+ * the sequence numbers that the original went on to use, so its consumers must start again.
  */
 public final class ChangeFeed implements AutoCloseable {
   /** A wait looks again after a quarter of its length so far, within these bounds. */

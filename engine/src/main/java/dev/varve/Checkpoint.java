@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 /**
  * A copy of a store at one point in time, which opens as a store. Immutable and thread-safe. No
  * method throws or touches a file, and the lists are unmodifiable.
+ *
+ * <p>It has the store's reserve for a full disk, and leaves out any log that was kept for salvage.
  */
 public final class Checkpoint {
   private final Path directory;

@@ -295,6 +295,8 @@ public final class Keyspace extends View {
    * Merges the tables of recent flushes into older data, so that reads search fewer runs. It does
    * not flush, and costs far less than {@link #compact}.
    *
+   * <p>It leaves a small run above the last level if merging it would rewrite that whole level.
+   *
    * @throws StoreException if a flush or compaction fails, or on an interrupt as {@link
    *     Store#awaitCompaction} does
    */

@@ -28,6 +28,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The writes mean what those of {@link Batch} do, and share its limit of 1 GiB. One that throws
  * leaves the transaction as it was, or after an {@code Error} unable to go on.
+ *
+ * <p>A {@link Store#transact} that keeps conflicting gets a turn at the keys that it lost. A turn
+ * lasts four times as long as the last attempt, from 200 ms to a second, so a slower function can
+ * still lose. Another write to those keys waits for at most a second, or for its write timeout.
+ * Transactions that need a turn at the same first key wait in line, and no timeout bounds that
+ * wait. One goes ahead at once if a turn before it runs out, or if its thread is interrupted.
  */
 public final class Transaction implements AutoCloseable {
   private final Store store;

@@ -78,6 +78,13 @@ public final class Backups {
    * repository lacks. A store that writes is flushed first. A read-only one is taken as it reads
    * now.
    *
+   * <p>The backup has the options of the keyspaces and the change retention, but none of the kept
+   * changes. A damaged table is refused unless the repository has a sound copy. A take that makes
+   * no progress for a day may be pruned.
+   *
+   * <p>A backup of a read-only store can include a write that is not durable yet. If that store
+   * keeps changes, its logs are synced first, except with portable file access.
+   *
    * @throws CorruptionException if a file that is to be copied is damaged
    * @throws IllegalStateException if the store is closed, or inside {@link Store#transact}
    * @throws StoreException if the flush fails, or a disk, or a prune keeps only backups that began
@@ -153,6 +160,9 @@ public final class Backups {
   /**
    * Reads every byte of a backup, and checks it against the SHA-256 that it had in the store.
    *
+   * <p>Later backups share a damaged file until you delete it. The next backup then copies it
+   * again, and the older ones stay damaged.
+   *
    * @throws CorruptionException naming the first file that is damaged or missing
    * @throws StoreException if the repository lacks the backup
    */
@@ -172,6 +182,8 @@ public final class Backups {
    * Deletes all but the last so many backups, whichever stores they are of, and the files that only
    * those needed. One whose description is damaged does not count. It also removes what a take that
    * was killed has left, a day later.
+   *
+   * <p>It does not read the files of the backups that it keeps, so {@link #verify} one first.
    *
    * @throws IllegalArgumentException if the count is below 1
    */

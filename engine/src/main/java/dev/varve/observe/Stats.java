@@ -80,6 +80,12 @@ public interface Stats {
   /**
    * How far compaction is behind, as the bytes of flushed tables that would make as much work.
    * Writes are paced once this passes an allowance.
+   *
+   * <p>The allowance is four flushes, and 15% of the levels that are full. Beyond it, writers are
+   * held to within a tenth of the rate at which debt is paid off. If the debt still doubles, they
+   * slow to half of that rate. They are also paced while more than 1.25 write buffers wait to be
+   * flushed. With separated values the rate is less even, and garbage can pass its threshold until
+   * the writers let up.
    */
   long compactionDebtBytes();
 

@@ -8,6 +8,10 @@ package dev.varve.options;
  * are not part of it.
  *
  * <p>Immutable, thread-safe and compared by identity. Only the methods that make a budget throw.
+ *
+ * <p>Beside its tables, each store needs a few descriptors for its directory, lock, manifest and
+ * logs. Batched gets add up to 32 io_uring rings, each with a descriptor and a few pages of kernel
+ * memory. The budget's threads end when its last store closes.
  */
 public final class Budget {
   private static final long MIN_BYTES = 16L << 20;
@@ -47,6 +51,9 @@ public final class Budget {
    * A new budget of the same size that runs this many compactions at once, and as many flushes. A
    * large compaction is split among them. The default is a quarter of the processors, but at most
    * one for each 64 MiB. With more than one for each 16 MiB, their buffers can exceed the budget.
+   *
+   * <p>While a caller waits in {@code Store.awaitCompaction} or {@code Keyspace.compact}, up to
+   * twice as many threads work on that store.
    *
    * @throws IllegalArgumentException unless {@code threads} is from 1 to 256
    */

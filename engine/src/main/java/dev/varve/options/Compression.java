@@ -8,10 +8,16 @@ package dev.varve.options;
 public enum Compression {
   /** Stores blocks as they are. */
   NONE,
-  /** Fast, and the default. */
+  /**
+   * Fast, and the default.
+   *
+   * <p>Without native access it runs in Java.
+   */
   LZ4,
   /**
    * Smaller and slower. Needs native access: without it, the open throws a {@code StoreException}.
+   *
+   * <p>Each file trains a dictionary on its first 512 KiB, and uses it if that saves 2% or more.
    */
   ZSTD
 }

@@ -68,6 +68,8 @@ public final class KeyspaceOptions {
    * of them repeating. So {@code NONE, LZ4, ZSTD} leaves flushes as they are, and has zstd for the
    * last level alone.
    *
+   * <p>A flush that overlaps no older data goes to the last level, and is compressed as that is.
+   *
    * @throws IllegalArgumentException if the list is empty
    */
   public KeyspaceOptions withCompressionPerLevel(List<Compression> fromTop) {
@@ -110,6 +112,14 @@ public final class KeyspaceOptions {
   /**
    * Keeps values of at least {@code minValueBytes} in blob files, which compaction does not
    * rewrite. Such a value is read apart from its key, and cached by itself.
+   *
+   * <p>Values are separated when they are flushed, and are compressed one by one. Merge operands
+   * are never separated, and bulk-loaded values only when a compaction rewrites them. A value
+   * counts as dead only once compaction has met its replacement, so the layout's own space comes on
+   * top.
+   *
+   * <p>Each table may refer to about 512 blob files. From some tens of gigabytes of uniform writes
+   * on, compaction therefore copies some values even if there is no garbage.
    *
    * @param garbageThreshold the dead share of the blob files above which the emptiest of them are
    *     rewritten. They then take up to {@code 1 / (1 - threshold)} times their live size, and a

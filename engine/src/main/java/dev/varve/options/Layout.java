@@ -124,6 +124,9 @@ public final class Layout {
    * The default: {@link #hybrid}, but where cursors keep seeking through several runs, those are
    * merged early. That happens once the seeks have spent as much time on them as the merge takes.
    * From an open on, it rewrites at most twice the keyspace and three times what is flushed.
+   *
+   * <p>These merges come after all others and never slow writers, but {@code Store.awaitCompaction}
+   * waits for them. Gets cause none, since filters let them skip the runs.
    */
   public static Layout adaptive() {
     return new Layout(hybrid().levels, true);
@@ -185,7 +188,12 @@ public final class Layout {
     };
   }
 
-  /** The levels, from the top. */
+  /**
+   * The levels, from the top.
+   *
+   * <p>A keyspace may use fewer. A level that would save less writing than it costs is left out,
+   * and a leveled one right beneath the first is enlarged if that saves writing.
+   */
   public List<Level> levels() {
     return levels;
   }

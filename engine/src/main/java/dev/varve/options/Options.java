@@ -105,6 +105,19 @@ public final class Options {
    *
    * <p>If this clock is more than a minute from the system's, a later open without it finds the
    * store's time standing still. See {@code Stats.timeStoppedAt}.
+   *
+   * <p>Waiting out a step back holds across a reopen. After a crash it holds for the rows that
+   * reads had found expired about a second earlier, or before a sync. A larger step back logs a
+   * warning, and expired rows that have not been reclaimed return. If a running flush or compaction
+   * has already left such rows out, reads stay at their expiry until it ends.
+   *
+   * <p>The hour after a jump forward can become two if an earlier jump is still in doubt. An open
+   * cannot tell downtime from a jump, and treats it as one. Later downtime counts towards the hour,
+   * so a store that is never open for long reclaims too. Any compaction that starts while {@code
+   * Keyspace.compact} runs also believes the clock.
+   *
+   * <p>To move a store whose time stands still to the system's time, open it once with {@code
+   * Clock.systemUTC()}.
    */
   public Options withClock(InstantSource clock) {
     return with(copy -> copy.clock = requireNonNull(clock, "clock"));
@@ -126,6 +139,8 @@ public final class Options {
   /**
    * Writes no log. After a crash all keyspaces return to one earlier point: that of the last flush.
    * A sync, a {@code POWER_LOSS} write and a close each flush.
+   *
+   * <p>While it is open, such a store holds enough disk space to flush its memtables.
    */
   public Options withoutLog() {
     return with(copy -> copy.hasLog = false);
@@ -136,6 +151,15 @@ public final class Options {
    * another. The reader sees one point in time, until {@code Store.refresh}. Writes throw {@code
    * IllegalStateException}. What is only in the log is held in memory, beyond the budget if need
    * be.
+   *
+   * <p>A reader takes no lock, and works on read-only or full media. It must be on its writer's
+   * machine. It keeps its files open, so the space of files that the writer has replaced is freed
+   * only once the reader has refreshed or closed. Each older snapshot also keeps its log in memory.
+   * Once its descriptors are used up it holds up to 16,384 more files by mapping them. Beyond
+   * those, it needs a refresh when one has been deleted.
+   *
+   * <p>A reader can see a write that is not durable yet, or one whose outcome is unknown and that
+   * later does not take effect. An open in the middle of a long write reports it as a torn tail.
    */
   public Options readOnly() {
     return with(copy -> copy.isReadOnly = true).mustExist();
@@ -146,6 +170,9 @@ public final class Options {
    * are not flushed yet. They take that much disk, and up to one flush or ingest more. The store
    * records this, so it holds until another is given. A new store has 0, and so does one that is
    * opened {@link #withoutLog}.
+   *
+   * <p>At most 16,384 flushes, drops and ingests are kept, whatever their size. If a kept log is
+   * deleted or damaged, its commits are lost to feeds.
    *
    * @throws IllegalArgumentException if the size is negative
    */

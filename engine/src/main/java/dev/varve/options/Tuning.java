@@ -88,6 +88,8 @@ public final class Tuning {
   /**
    * Whether reads verify data blocks, as they do by default. Indexes, filters and the inputs of a
    * compaction are always verified.
+   *
+   * <p>With this off, a read of a damaged data block can give a wrong answer.
    */
   public Tuning withChecksumVerification(boolean verify) {
     return with(copy -> copy.verifiesChecksums = verify);
@@ -112,6 +114,8 @@ public final class Tuning {
   /**
    * Whether all levels get the same filter bits per key. By default smaller runs get more and the
    * last level fewer, which gives the fewest false positives for the memory.
+   *
+   * <p>With a mean of 10 bits, small runs get up to 20 and the last level about 9.
    */
   public Tuning withEvenFilters(boolean even) {
     return with(copy -> copy.hasEvenFilters = even);
@@ -129,6 +133,9 @@ public final class Tuning {
    * The most that compaction reads at once: 4 to 256 KiB, by default 256 KiB, less the room for a
    * block. It never reads less than a block.
    *
+   * <p>Compaction reads past the cache, in every read mode. It reads separated values, and those
+   * above 32 KiB, one by one.
+   *
    * @throws IllegalArgumentException if it is out of that range
    */
   public Tuning withCompactionReadBytes(int bytes) {
@@ -143,6 +150,10 @@ public final class Tuning {
    * a damaged table still goes into quarantine.
    *
    * <p>After an open with it on again, writers may wait until compaction has caught up.
+   *
+   * <p>While it is off, the compaction debt is 0 and {@code Store.awaitCompaction} waits only for
+   * flushes. A compaction that is asked for merges level 0 in passes of 3 to 40 runs, depending on
+   * the budget, and needs disk space for a second copy of that level.
    */
   public Tuning withAutomaticCompaction(boolean automatic) {
     return with(copy -> copy.compactsAutomatically = automatic);

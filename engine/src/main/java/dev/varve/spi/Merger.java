@@ -14,6 +14,27 @@ import org.jspecify.annotations.Nullable;
  * throws, or returns more than 256 MiB, compaction keeps the operands, and a read that called it
  * fails with a {@code StoreException} that has the cause. The static methods throw only {@code
  * NullPointerException}, for a null argument.
+ *
+ * <h2>What a read costs</h2>
+ *
+ * <p>The store remembers the values that it has merged, so a read costs about the same however many
+ * operands its key has had. It merges operands again in these cases:
+ *
+ * <ul>
+ *   <li>They expire at different times. The first read after one has expired merges all that
+ *       compaction has not removed. For a rate limiter, give each window its own key and one
+ *       expiry.
+ *   <li>The value is above 1/256 of the heap, or 8 MiB. Each read merges the operands since the
+ *       last flush or compaction that could merge them.
+ *   <li>Many large values together pass 1/32 of the heap, or 64 MiB, so some are forgotten. A
+ *       larger heap helps, and so does a smaller write buffer.
+ *   <li>The value is read at more snapshots than its copies fit in 1/256 of the heap, or 8 MiB. A
+ *       read then starts from the nearest older copy.
+ * </ul>
+ *
+ * <p>Reading a merged value throws {@code ValueTooLargeException} if it passes 256 MiB or a quarter
+ * of the heap, or if the heap has no room for it just then. The key still exists, and a cursor can
+ * step over it. The {@code append} mergers fail before they build such a value.
  */
 public interface Merger {
   /**
@@ -52,6 +73,8 @@ public interface Merger {
   /**
    * Adds 8-byte big-endian integers, wrapping on overflow. It refuses an operand of any other
    * length with {@code IllegalArgumentException}. A put that operands follow must have 8 bytes too.
+   *
+   * <p>These are plain two's complement numbers, which are not what {@code KeyBuilder} writes.
    */
   static Merger longSum() {
     return BuiltInMerger.LONG_SUM;

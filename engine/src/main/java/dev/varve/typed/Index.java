@@ -100,7 +100,7 @@ public final class Index<I, K, V> {
    * The rows after those of an earlier page, as they are now. A row that stays where it is appears
    * on exactly one page, whatever else is written.
    *
-   * <p>A token is safe to give to a client. It is URL-safe text that shows no key or value, and
+   * <p>A token is safe to give to a client. It is URL-safe text that is encrypted and signed, and
    * holds nothing open. It lasts through restarts, until the index is built again.
    *
    * @param token from {@link Page#next}, or null for the first page

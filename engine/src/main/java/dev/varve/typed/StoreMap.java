@@ -109,6 +109,9 @@ public final class StoreMap<K, V> extends AbstractMap<K, V>
    * After a crash the next call goes on from where it was. If the function throws meanwhile, the
    * index is not added.
    *
+   * <p>Other threads may write while the index is built. The store cannot record a function, so it
+   * tries this one on the first 32 rows and entries, and refuses it if they disagree.
+   *
    * @param function gives the same for equal values, and null for a row that is to be left out. If
    *     it changes, give the index another name or drop it first
    * @throws IllegalArgumentException if the codec does not keep order, or an entry would be above
@@ -194,7 +197,11 @@ public final class StoreMap<K, V> extends AbstractMap<K, V>
     return slice.put(toWrite(key), rows.values.encode(value), expiresAt);
   }
 
-  /** Commits many rows at a time, and so is several times as fast as {@code put}. */
+  /**
+   * Commits many rows at a time, and so is several times as fast as {@code put}.
+   *
+   * <p>Each commit has up to 1,024 rows. It reads the old rows only if the map has an index.
+   */
   @Override
   public void putAll(Map<? extends K, ? extends V> map) {
     List<byte[]> step = new ArrayList<>();

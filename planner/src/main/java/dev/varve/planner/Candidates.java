@@ -5,7 +5,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The layouts that the planner tries: the presets, and a grid of tiered tops on leveled bases. */
+/**
+ * The layouts that the planner tries: the presets, and a grid of tiered tops on leveled bases.
+ *
+ * <p>The grid has about 2,000 layouts. They are tiered throughout, or have one to four tiered
+ * levels over leveled ones, with 2 to 10 runs a level and a last fanout from 1.25 to 128.
+ */
 final class Candidates {
   /** The names that {@link Layout#parse} knows. */
   static final List<String> PRESETS = List.of("hybrid", "leveled", "universal", "lazy-leveling");
