@@ -79,7 +79,11 @@ final class BackupCommand {
   @Command(
       name = "list",
       description = "Prints the backups, from the oldest.",
-      footer = {"%nExample:", "  varve backup list /mnt/backups --json"})
+      footer = {
+        "%nEach has its id, taken_at, sequence, bytes, added_bytes and source.",
+        "%nExample:",
+        "  varve backup list /mnt/backups --json"
+      })
   static final class Listing implements Callable<Integer> {
     @Mixin private RepositoryArgument repository = new RepositoryArgument();
     @Mixin private JsonOption json = new JsonOption();
@@ -202,7 +206,15 @@ final class BackupCommand {
       name = "prune",
       description =
           "Deletes all but the last backups, whichever stores they are of, and frees their space.",
-      footer = {"%nExample:", "  varve backup prune /mnt/backups --keep 7"})
+      footer = {
+        """
+        %nIt does not read the backups that it keeps, so verify them first. It also removes what \
+        a killed take has left, once that is a day old. A running take fails if only backups that \
+        began after it are kept.\
+        """,
+        "%nExample:",
+        "  varve backup prune /mnt/backups --keep 7"
+      })
   static final class Prune implements Callable<Integer> {
     @Mixin private RepositoryArgument repository = new RepositoryArgument();
     @Mixin private JsonOption json = new JsonOption();

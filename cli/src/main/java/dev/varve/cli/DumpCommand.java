@@ -17,6 +17,17 @@ import picocli.CommandLine.Option;
       "Below a row that expires it adds the line 'key expires at time'."
     },
     footer = {
+      """
+      %nEach row is a line 'key ==> value', and the last line is 'Keys in range: COUNT'. Nothing \
+      is escaped. So without --hex it first reads the whole range, and prints nothing if a row \
+      holds a newline, a key holds the arrow, or the first key starts with a byte-order mark.
+
+      A merged row is dumped as its value. If its parts expire at different times, the dump fails \
+      without printing the count. A checkpoint copies such rows exactly.
+
+      A typed map is dumped as bytes, and needs --hex. To copy it into another store, also copy \
+      its row of the keyspace varve.maps.\
+      """,
       "%nExamples:",
       "  varve dump data --hex | varve load copy --format ldb --hex",
       "  varve dump data --hex --no-expiry | ldb --db=rocks --create_if_missing --hex load",

@@ -31,7 +31,53 @@ import picocli.CommandLine.Parameters;
       "Copies every column family of a RocksDB database into a new store, as its application"
           + " would read it, or refuses and says why. It never changes the database."
     },
-    footer = {"%nExample:", "  varve import rocksdb /var/lib/app/rocks data"})
+    footer = {
+      """
+      %nStop the database's writer first, or import a checkpoint. Restore a backup before you \
+      import it. Block-based, plain and cuckoo tables and blob files are read as the OPTIONS file \
+      says. Without that file, RocksDB's defaults apply. It is then refused if it has merge \
+      operands, or if all values of a family end as those of a TtlDB would and neither --ttl nor \
+      --as-stored is given.
+
+      A TtlDB's values lose their timestamps, and its rows expire by the recorded TTL. Rows that \
+      are past it are left out and counted. Rows that another compaction filter has not yet \
+      removed are copied, with a warning.
+
+      A TransactionDB's committed rows are copied. A prepared transaction is left out and named, \
+      so commit it first to keep it. Under WRITE_UNPREPARED, one that has written rows ahead of \
+      its prepare must be ended first. Under that policy and WRITE_PREPARED, the temp folder \
+      needs room for twice the logs.
+
+      The logs in a separate wal_dir are read, unless SRC is a checkpoint. A restored backup can \
+      look like one, and then needs --wal-dir. The db_paths are taken from the file LOG.
+
+      Merge operands are applied, and the keyspace gets the matching built-in merger:
+        uint64add     littleEndianSum, which refuses an operand that does not have 8 bytes
+        stringappend  append. A delimiter of several bytes must be modified UTF-8
+        max           max
+        bytesxor      xor
+        put           replace
+        sortlist      sortedInts, which keeps the numbers of the value where RocksDB drops them
+      A sortlist that still has operands is refused, since RocksDB can invent numbers when it \
+      reads them.
+
+      It also refuses any other merge operator, a TtlDB with a merge operator, a comparator other \
+      than the bytewise one, user-defined timestamps, wide columns, the stacked BlobDB, a key \
+      over 64 KiB and a value over 256 MiB.
+
+      It checks every byte of the logs and the manifest, and compares them with each other. It \
+      has RocksDB look up one row in 64 again, and every row of a plain or cuckoo table. At the \
+      end it reads the new store back, and compares each keyspace's count and SHA-256. No check \
+      can find:
+        - the loss of a newest log that the manifest does not name yet;
+        - a newest log that was cut exactly between two records;
+        - a log that was deleted from a checkpoint;
+        - a log deleted from between two others, in a TransactionDB or with no OPTIONS file;
+        - a changed value in a plain or cuckoo table, which has no checksums.\
+      """,
+      "%nExample:",
+      "  varve import rocksdb /var/lib/app/rocks data"
+    })
 final class ImportCommand implements Callable<Integer> {
   record Copy(Map<Family, RowDigest.Sum> sums, boolean hasLoss) {}
 

@@ -23,6 +23,18 @@ import picocli.CommandLine.Parameters;
       "It needs no other file and takes no lock. With --json it prints an object a line."
     },
     footer = {
+      """
+      %nIt prints one item a line, as a type and name=value pairs, and exits with 3 if any is \
+      damage.
+        Table      Its summary, each range-delete, and its frames added up by type
+        Blob file  Its frames
+        Log        Each record, and a torn-tail
+        Manifest   Each edit and its changes, and each plain-name and mark
+
+      With --rows, a table shows every version of every key. An ingested table's sequence numbers \
+      are 0. A file alone cannot show that it was cut short between two records, but 'varve \
+      verify' can.\
+      """,
       "%nExamples:",
       "  varve inspect data/varve.manifest",
       "  varve inspect data/000042.table --rows"

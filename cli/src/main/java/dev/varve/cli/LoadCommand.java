@@ -44,6 +44,39 @@ import picocli.CommandLine.Spec;
           + " succeed."
     },
     footer = {
+      """
+      %nThe rows are sorted into tables under DIR/varve.staging-* and then added in one step. \
+      That needs free space for the compressed rows, up to three times if they are unsorted, and \
+      once more for their keys. If a load is killed, the next one removes its folder. Input of \
+      any size loads in a heap of 128 MiB, as long as no row exceeds a few MiB. With --json it \
+      prints rows, and also replaced and expired unless they are 0.
+
+      In delimited text, blank rows are skipped, and so are empty columns that pad every row. \
+      UTF-16 is known by its byte-order mark, and lines may end in any way. With a header, every \
+      file must start with the same one. Files may also be joined, as by cat: their byte-order \
+      marks, sep= lines and repeated headers are left out. Column names match in any letter case. \
+      A typed map takes its key and its value from one column each, in the form that put takes.
+
+      It stops and asks for an option if the text can be read in two ways:
+        --delimiter  The first row has no tab, and both commas and semicolons or neither.
+        --quotes     It has tabs, and only such quotes as a spreadsheet puts around fields.
+        --spaces     Most delimiters of its first 100 rows are followed by a space.
+        --skip       The key goes by number, and the header leaves a filled column unnamed.
+
+      It refuses input with neither a row nor a header. It refuses a line that has:
+        - another count of columns than the first row, bad quoting, or over 8 million characters;
+        - a NUL, or bytes that are not valid in the encoding;
+        - a key that is blank, holds a byte-order mark or exceeds 64 KiB;
+        - a tab inside one of several key columns, or of several value columns;
+        - the header of a joined file with mostly the same names, or with --skip of any joined \
+      file.
+      A header that could as well be a row is loaded, with a warning.
+
+      A dump must end with its right count of rows. Dumps may be joined. A row that has expired \
+      by the time of the load removes the store's row with its key. Only a hexadecimal dump may \
+      have its line ends converted to CRLF. Take the dumps of ldb with --hex, since it escapes \
+      nothing.\
+      """,
       "%nExamples:",
       "  varve load data people.csv --key-columns email",
       "  bzcat Unihan_*.txt.bz2 | varve load data --key-columns 1,2 --comment '#'",

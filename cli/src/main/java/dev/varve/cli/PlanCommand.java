@@ -23,6 +23,33 @@ import picocli.CommandLine.Option;
     name = "plan",
     description = "Predicts what a compaction layout costs, and finds the best one within limits.",
     footer = {
+      """
+      %nThe model assumes uniformly random overwrites, and predicts adaptive as hybrid. A kind \
+      that --mix leaves out has no weight, and a seek reads 10 rows. The write buffer is at most \
+      a sixth of --memory. The default times are published figures, and 'varve bench \
+      io-efficiency' measures yours. With --separate-values the presets are still shown without, \
+      for comparison. If no layout fits, it shows how close it can come to each limit, and exits \
+      with 1.
+
+      The columns, and their names in JSON:
+        write amp     write_amp            Table and blob bytes written, over the bytes put
+        space amp     space_amp            Mean size on disk, over that of the live data
+        peak space    peak_space_amp       The same with every level full
+        cache amp     cache_amp            Share of the data to cache for one read per get
+        runs          runs                 Mean number of sorted runs over a key
+        get cmps      comparisons_per_get  Key comparisons, for a key in the last level
+        get probes    probes_per_get       Filter probes for that key
+        seek cmps     comparisons_per_seek Key comparisons to search every run
+                      probes_per_seek      Filter probes of a seek, which makes none
+        get reads     reads_per_get        Reads that miss the cache
+        seek reads    reads_per_seek       The same for a seek
+        IO-bound QPS  io_bound_qps         Requests a second, if those reads go to the device
+      Write amp leaves out the log. Compaction that is under way or behind adds to the space.
+
+      The JSON has designs_tried, best (null if nothing fits), closest (then one for each limit), \
+      presets by name, and curve. A prediction also has its levels and its design, with layout \
+      and value_log, which has garbage_threshold.\
+      """,
       "%nExamples:",
       "  varve plan --data-size 500GB --memory 16GiB --max-space-amp 1.2",
       "  varve plan --keys 1G --value-size 4KiB --separate-values --minimize write",

@@ -11,6 +11,12 @@ import picocli.CommandLine.Parameters;
     name = "put",
     description = "Writes one row, and creates the store and the keyspace if need be.",
     footer = {
+      """
+      %nIn a typed map, keys and values are text, and a record is a JSON object with all its \
+      components. An instant is like 2024-05-01T12:00:00Z, and bytes inside a record are \
+      hexadecimal. A row that does not fit the codecs is refused. A write empties the map's \
+      indexes, which the application builds again when it next declares them.\
+      """,
       "%nExamples:",
       "  varve put data ada 1815",
       "  varve put data --keyspace orders 7 '{\"customer\":\"ada\",\"cents\":1250}'"

@@ -25,7 +25,42 @@ import picocli.CommandLine.Parameters;
           + " ranges that are lost or possibly stale. It never changes the original.",
       "It exits with 0 once the new store is written, whatever was lost."
     },
-    footer = {"%nExample:", "  varve salvage data rescued"})
+    footer = {
+      """
+      %nIt keeps expiries, merge operands, options and the store's clock, and needs no merger. A \
+      store that is in use is salvaged from a checkpoint, which needs room beside NEW. The logs \
+      are held in memory, beyond --memory if need be. The new store has one run, LZ4, no blob \
+      files and no kept changes. It takes on its options as it is written to.
+
+      A reported range includes its start and not its end. \\x00 after a key means just after \
+      that key.
+        lost            Rows may be missing. Those that are there are right.
+        possibly stale  Rows may also be older, be back after a delete, or lack merge operands.
+
+      What damage costs:
+        - A table's header, index, filter or summary: nothing, unless the summary held range \
+      deletes.
+        - A data block: the keys between its neighbours.
+        - A long or separated value: that key. Several in one file are reported as one range.
+        - A missing table: its key range. After a crash this can look like damage to the \
+      manifest.
+        - A log: any key may be stale. Later records are kept, so the state may never have \
+      existed.
+        - The manifest: any key may be stale, and a keyspace with no readable row is gone.
+
+      Without the manifest, the options, mergers and clock are no longer recorded, and rows whose \
+      keyspace nothing names go to one called unknown-*. A torn tail with no sound record is \
+      dropped, and is not reported. The records of a file that ends in .dropped are added as \
+      newer than what the open replayed, and older than all later writes. Every key is then \
+      possibly stale.
+
+      With --json the report has keys by keyspace, damage as text, may_lack_keyspaces, and \
+      ranges. Each range has keyspace, fate, file, and from and until in hexadecimal. An until of \
+      null means no end.\
+      """,
+      "%nExample:",
+      "  varve salvage data rescued"
+    })
 final class SalvageCommand implements Callable<Integer> {
   @Mixin private Notation notation = new Notation();
   @Mixin private JsonOption json = new JsonOption();

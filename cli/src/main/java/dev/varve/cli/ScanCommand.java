@@ -11,6 +11,14 @@ import picocli.CommandLine.Option;
     name = "scan",
     description = "Prints rows as 'key ==> value', in byte order. With --json, an object a line.",
     footer = {
+      """
+      %nOn a terminal, backslashes, control characters and bytes that are not UTF-8 are escaped. \
+      With --json, keys and values that are not UTF-8 need --hex.
+
+      A typed map prints as text and JSON, except that what the application's own codec wrote \
+      prints as it is. If its key is a record, --from, --until and --prefix also take the first \
+      components alone.\
+      """,
       "%nExamples:",
       "  varve scan data --keyspace users",
       "  varve scan data --prefix a --reverse --limit 10",

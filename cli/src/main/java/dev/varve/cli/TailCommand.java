@@ -25,6 +25,16 @@ import picocli.CommandLine.Option;
       "The store keeps them beyond a flush only if its application has set a change retention."
     },
     footer = {
+      """
+      %nEach line has the commit's sequence number, the kind of change and the keyspace. The last \
+      commits of a writer that was killed show once it has restarted. Without a change retention, \
+      the command fails when a flush overtakes it. Changes to the indexes of typed maps show only \
+      with --hex, or when --keyspace names one.
+
+      With --json a line has sequence, kind and keyspace. It has key and value, or from and \
+      until, as far as the change has them, and expires_at if it expires. The field last is true \
+      on the last line of a commit.\
+      """,
       "%nExamples:",
       "  varve tail data",
       "  varve tail data --follow --last 0 --keyspace users",
