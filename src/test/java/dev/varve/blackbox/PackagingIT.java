@@ -90,8 +90,10 @@ class PackagingIT {
 
   @Test
   void linkedAsTheManualSays() throws Exception {
-    String page = Files.readString(Cli.CHECKOUT.resolve("docs/guide/packaging.md"));
-    shell.shell("set -e\n" + page.replaceAll("(?s).*```sh\n(.*?)```.*", "$1")).prints(OUTPUT);
+    String page = Files.readString(Cli.CHECKOUT.resolve("docs/guide/getting-started.md"));
+    shell
+        .shell("set -e\n" + page.replaceAll("(?s).*## Packaging.*?```sh\n(.*?)```.*", "$1"))
+        .prints(OUTPUT);
     assertThat(shell.shell("image/bin/java --list-modules | grep '^j'").succeeds())
         .startsWith("java.base@")
         .hasLineCount(1);

@@ -34,7 +34,7 @@ class PolicyTest {
     assertThat(tree.largestPlanShare()).isLessThan(0.1);
   }
 
-  /** Prints the table in docs/guide/tuning.md. */
+  /** Prints the figures under "Why this default" in docs/guide/tuning.md. */
   @Test
   void theDefaultWritesLessThanItsNeighbours() {
     double least = printCosts(Layout.hybrid()).writes();

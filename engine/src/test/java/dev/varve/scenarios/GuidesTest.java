@@ -8,25 +8,31 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the Java blocks of the guides. A line that prints ends with a comment that says what. */
 class GuidesTest {
   private static final Pattern BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
   private static final Pattern PROMISE = Pattern.compile("IO\\.println\\(.*; +// (.*)");
+  private static final String PLACE_OF_OTHERS = "// The other examples go here.";
 
   @TempDir Path folder;
 
-  @Test
-  void gettingStarted() throws Exception {
-    run(blocksOf("getting-started.md").getFirst());
+  @ParameterizedTest
+  @ValueSource(strings = {"getting-started.md", "tuning.md", "operating.md", "from-rocksdb.md"})
+  void theOpeningExample(String guide) throws Exception {
+    run(blocksOf(guide).getFirst());
   }
 
   @Test
   void embedding() throws Exception {
-    run(joined(blocksOf("embedding.md")));
+    List<String> blocks = blocksOf("embedding.md");
+    String others = String.join("", blocks.subList(1, blocks.size()));
+    assertThat(blocks.getFirst()).containsOnlyOnce(PLACE_OF_OTHERS);
+    run(blocks.getFirst().replace(PLACE_OF_OTHERS, others));
   }
 
   @Test
@@ -52,8 +58,7 @@ class GuidesTest {
     StringBuilder declarations = new StringBuilder();
     StringBuilder statements = new StringBuilder();
     for (String block : blocks) {
-      boolean declares = Stream.of("import ", "static ").anyMatch(block::startsWith);
-      (declares ? declarations : statements).append(block);
+      (block.startsWith("import ") ? declarations : statements).append(block);
     }
     return declarations + "void main() throws Exception {\n" + statements + "}\n";
   }

@@ -35,7 +35,7 @@ class WriteModelTest {
 
   @TempDir Path folder;
 
-  /** Prints the table in docs/guide/planner.md. */
+  /** Holds the bounds in docs/guide/tuning.md, and prints the measured and predicted figures. */
   @ParameterizedTest
   @CsvSource({"hybrid,", "leveled,", "universal,", "lazy-leveling,", "hybrid, 0.2"})
   void predictsWritingAndSpace(String layout, Double garbageThreshold) {

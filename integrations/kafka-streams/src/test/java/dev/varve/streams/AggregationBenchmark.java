@@ -39,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Aggregations on Varve and on Kafka's RocksDB stores, in turns. They run only when they are named:
- * see docs/guide/kafka-streams.md.
+ * see docs/lab/results.md.
  */
 class AggregationBenchmark {
   private static final int KEYS = Integer.getInteger("keys", 1_000_000);
