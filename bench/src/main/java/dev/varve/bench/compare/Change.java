@@ -8,10 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one step of one store fared against the base.
+ * How one step of one store fared against the base. These are also the fields of a step in the JSON
+ * of {@code varve compare}.
  *
- * @param relativeQps its rate over the base's
- * @param margin the factor by which the rates may differ by chance, or null if nothing tells
+ * @param relativeQps its rate divided by the base's
+ * @param margin the factor by which the rates may differ by chance, or null if that is unknown
  * @param moves the efficiency figures that changed, the largest change first
  */
 record Change(

@@ -77,7 +77,10 @@ public final class Comparison {
     return result;
   }
 
-  /** A lone configuration is named for its set-up, and that may be just what is being compared. */
+  /**
+   * The new run's step that corresponds to a step of the base. If each run has one configuration,
+   * its name is ignored: it describes the set-up, which may be the very thing being compared.
+   */
   private StepName counterpart(StepName key, Version base) {
     boolean lone = base.first().configs().size() == 1 && next.first().configs().size() == 1;
     return lone

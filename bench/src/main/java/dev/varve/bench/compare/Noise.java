@@ -15,8 +15,9 @@ record Noise(double variance, double degreesOfFreedom) {
   private static final int MAX_STRETCHES = 8;
 
   /**
-   * From the best evidence there is: repeated runs, or else the step's slices or its intervals. It
-   * is empty if there is none of these.
+   * Estimates the noise from repeated runs if there are any, or else from the step's slices, or
+   * else from its intervals. Only repeats show how runs differ from each other, which on a shared
+   * machine can exceed the noise within a run. Returns empty if there is none of the three.
    */
   static Optional<Noise> of(List<StepResult> repeats) {
     StepResult step = repeats.getFirst();
@@ -25,7 +26,10 @@ record Noise(double variance, double degreesOfFreedom) {
         .or(() -> ofIntervals(step.intervalOpsPerSec()));
   }
 
-  /** The factor by which two rates may differ by chance, after Welch. */
+  /**
+   * The factor by which two rates may differ by chance: a 99% bound from Welch's t-test on their
+   * logarithms.
+   */
   double marginBeside(Noise other) {
     double sum = variance + other.variance;
     if (sum == 0) {
@@ -48,9 +52,9 @@ record Noise(double variance, double degreesOfFreedom) {
   }
 
   /**
-   * Neighbouring intervals are alike, so they are pooled into a few stretches. Clients were at work
-   * in all of them, so a rate of zero is a stall. It has no logarithm, and the relative variance
-   * stands in for that of the logarithms.
+   * Estimates the noise from a step's intervals. Neighbouring intervals are correlated, so they are
+   * pooled into a few stretches. A stall can give a rate of zero, which has no logarithm, so the
+   * relative variance is used in place of the variance of the logarithms.
    */
   private static Optional<Noise> ofIntervals(List<Double> rates) {
     int intervals = rates.size();

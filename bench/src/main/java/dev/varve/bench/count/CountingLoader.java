@@ -34,7 +34,8 @@ public final class CountingLoader extends ClassLoader {
   public static <T extends Record & Supplier<R>, R> R run(T task, Class<?>... interfaces) {
     CountingLoader loader = new CountingLoader(interfaces);
     try {
-      // A site in a class that has been renamed would otherwise never be missed.
+      // Load every class that has a site now, so that a renamed class fails instead of going
+      // uncounted.
       for (Site site : Site.ALL) {
         loader.loadClass(site.className());
       }

@@ -27,8 +27,8 @@ import java.util.function.Predicate;
  */
 record Site(String owner, String method, Predicate<Instruction> instruction, Event event) {
   /**
-   * All that is counted. Each comparison of byte strings begins by finding the shorter length, and
-   * each step of a binary search by comparing two heads.
+   * Every counted instruction. A comparison of byte strings is recognised by its call to find the
+   * shorter length, and a step of a binary search by its comparison of two heads.
    */
   static final List<Site> ALL =
       List.of(

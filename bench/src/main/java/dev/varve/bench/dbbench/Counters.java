@@ -8,7 +8,11 @@ import java.util.stream.IntStream;
 
 /**
  * The rows of {@code randomtransaction}: sets of counters in decimal. Each transaction adds one
- * amount to a counter of every set, so all sets have the same sum.
+ * amount to a random counter in each of {@code --transaction_sets} sets, so all sets must have the
+ * same sum afterwards. Without a flag for transactions, the counters are read and then written in a
+ * batch.
+ *
+ * <p>Unlike in db_bench, counters are padded to 12 digits, and the sets are taken in order.
  */
 final class Counters extends Client.RowSink {
   /** One width for all, since a transaction reads into the arrays that it then writes. */

@@ -28,7 +28,52 @@ public final class DbBench {
         %s
 
       Unless --use_existing_db=1, it empties the store in --db first. It refuses any other folder
-      that is not empty. A failure exits with 1.
+      that is not empty. Without --db it uses TEST_TMPDIR or the temporary folder. A failure exits
+      with 1.
+
+      These flags mean what they do in db_bench, with its defaults. Counts are for each thread, and
+      a count of 0 means num.
+        db, use_existing_db, readonly, num, reads, writes, deletes, duration, threads, seed,
+        key_size, value_size, compression_ratio, batch_size, seek_nexts, reverse_iterator,
+        readwritepercent, merge_keys, histogram, report_file
+
+      --stats_interval_seconds prints the totals of reads and writes that often, and with
+      --stats_per_interval also the lines of stats. --report_interval_seconds reports operations
+      a second.
+
+      Flags on Varve, with their defaults in brackets:
+        cache_size (8 MiB), write_buffer_size (64 MiB), max_write_buffer_number (2)
+            The budget is the cache plus all buffers. A memtable takes at most a sixth of it.
+        max_background_jobs
+            Half as many threads for each kind of background work, and at most one per 16 MiB.
+        sync, disable_wal, use_direct_reads, mmap_read
+            Durability.POWER_LOSS, Options.withoutLog, and the read mode.
+        compression_type (lz4), min_level_to_compress
+            The compression of each level.
+        block_size (8 KiB), bloom_bits (10), target_file_size_base (64 MiB), block_align,
+        verify_checksum, cache_index_and_filter_blocks, optimize_filters_for_hits,
+        compaction_readahead_size, prefix_size, disable_auto_compactions
+            Their counterparts in Tuning and KeyspaceOptions.
+        compaction_style=0, level0_file_num_compaction_trigger, max_bytes_for_level_multiplier
+            Any of them chooses a leveled layout in place of the adaptive one.
+        compaction_style=1, universal_max_size_amplification_percent (100, at most 130)
+            Layout.universal.
+        enable_blob_files, min_blob_size (at least 32)
+            Value separation.
+        merge_operator
+            put, max, stringappend or uint64add. The benchmarks that merge need one, and a store
+            keeps the first that it is given.
+
+      RocksDB takes the same flags with the same defaults, and about a hundred more. Also:
+        cache_size
+            A clock cache, which also gets the memory that write buffers leave. 0 means no cache.
+        cache_type=lru_cache, cache_numshardbits, cache_high_pri_pool_ratio,
+        cache_low_pri_pool_ratio, prepopulate_block_cache
+            Any of them chooses an LRU cache of exactly cache_size, as in db_bench.
+        multiread_batched
+            One multiGet for a batch, in place of a get for each key. Varve always makes one call.
+        statistics
+            Printed at the end.
 
       Examples:
         db_bench --benchmarks=fillrandom,readrandom,stats --num=1000000 --db=/mnt/ssd/varve
@@ -82,7 +127,7 @@ public final class DbBench {
             () -> new BenchException("--engine must be varve or rocksdb, not '" + name + "'"));
   }
 
-  /** The peer is tuned only with its allocator, which must be there when a process starts. */
+  /** Runs this command again in a new JVM, because jemalloc can only be preloaded at the start. */
   private int runAgainWith(Map<String, String> environment, Class<?> mainClass, String command)
       throws IOException, InterruptedException {
     List<String> jvmOptions = ManagementFactory.getRuntimeMXBean().getInputArguments();

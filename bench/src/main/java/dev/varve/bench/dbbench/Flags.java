@@ -24,7 +24,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A command line by the rules of gflags. It remembers which flags were asked for. */
+/**
+ * A command line, parsed by the rules of gflags. It records which flags the program has read, so
+ * that the rest can be reported as having no effect.
+ */
 final class Flags {
   private enum Type {
     BOOLEAN,
@@ -94,12 +97,12 @@ final class Flags {
     return (String) get(name, usual);
   }
 
-  /** Takes back that a flag was asked for, since its value can have no effect. */
+  /** Marks a flag as unread again, so that it is reported as having no effect. */
   void disregard(String name) {
     used.remove(name);
   }
 
-  /** The arguments that nobody has asked for. */
+  /** The arguments that the program has not read. */
   List<String> unused() {
     Stream<String> flags = given.keySet().stream().filter(name -> !used.contains(name));
     return Stream.concat(flags.map(name -> "--" + name), strays.stream()).toList();

@@ -21,6 +21,9 @@ import org.HdrHistogram.Histogram;
 /**
  * Prints what scripts parse, field for field as db_bench 7.8.3 does. A figure that is not known is
  * NA.
+ *
+ * <p>The times in the line {@code Sum} leave flushes out, while {@code Cumulative compaction}
+ * includes what was flushed, as in RocksDB. Each pause of Varve's pacing counts as a stall.
  */
 final class Lines {
   private static final double MB = 1 << 20;

@@ -175,7 +175,7 @@ final class Requests extends Client.RowSink {
     };
   }
 
-  /** Ends with the rows. */
+  /** Steps through the store, and ends after its last row. */
   Operation steps(Client.Direction direction) {
     LsmClient.Walk walk = client.walk(direction);
     return () -> {
@@ -204,7 +204,10 @@ final class Requests extends Client.RowSink {
     return 1;
   }
 
-  /** A value that did not fit was not copied, and must be for the figures to mean anything. */
+  /**
+   * Gets a value again with a larger buffer. It did not fit, so the first get skipped the copy,
+   * which is part of the work being timed.
+   */
   private byte[] getAgain(byte[] wanted, int length) {
     byte[] larger = new byte[2 * length];
     client.get(wanted, larger);

@@ -8,9 +8,16 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
-/** Turns the flags that were given into RocksDB's own options, which override the lab's tuning. */
+/**
+ * Turns the flags that were given into RocksDB's own options, which override the lab's tuning.
+ * {@code rocksdb.properties} lists the flags that map directly to one option.
+ *
+ * <p>Among the flags without effect are those for the blob, secondary and compressed caches, single
+ * reads and transactions, Ribbon filters, other table formats, and several column families or
+ * stores.
+ */
 final class RocksDbFlags {
-  /** The lab's clock cache and the binding's setters have no place for these. */
+  /** These flags need RocksDB's LRU cache, since the lab's clock cache cannot take them. */
   private static final List<String> OF_STOCK_CACHE =
       List.of(
           "cache_numshardbits",
@@ -25,7 +32,12 @@ final class RocksDbFlags {
     this.flags = flags;
   }
 
-  /** Unless {@code mayShareCache}, the cache is db_bench's own and memtables stay outside it. */
+  /**
+   * Returns the options. By default RocksDB gets the lab's clock cache, which also has the memory
+   * that the write buffers leave. It gets an LRU cache of exactly {@code cacheBytes}, as in
+   * db_bench, if a flag needs one or {@code mayShareCache} is false. That is the case when the
+   * memory is below 16 MiB or above 1 TiB.
+   */
   static Map<String, String> options(Flags flags, long cacheBytes, boolean mayShareCache) {
     RocksDbFlags it = new RocksDbFlags(flags);
     it.setWrites();

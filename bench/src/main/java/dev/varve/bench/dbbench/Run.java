@@ -31,7 +31,7 @@ final class Run implements AutoCloseable {
   private static final String USUAL_BENCHMARKS =
       "fillseq,fillrandom,overwrite,readrandom,readseq,readreverse,compact,readrandom,seekrandom";
 
-  /** What can stand among the benchmarks, and makes no requests. */
+  /** The names in --benchmarks that maintain or describe the store, and make no requests. */
   static final List<String> CHORES =
       List.of(
           "compact", "compact0", "flush", "levelstats", "memstats", "stats", "waitforcompaction");

@@ -80,7 +80,9 @@ record StoreWiper(EngineKind engine, Path folder) {
     }
   }
 
-  /** LevelDB has the first two as well. */
+  /**
+   * Whether the files are RocksDB's. The first two names are not enough, as LevelDB has them too.
+   */
   private static boolean isRocksDb(List<String> names) {
     return names.contains("CURRENT")
         && names.stream().anyMatch(name -> name.startsWith("MANIFEST-"))

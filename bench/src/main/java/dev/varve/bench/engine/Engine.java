@@ -10,13 +10,17 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * An open store, as the lab sees it. Every engine does the same work for each call. It sits out a
- * step in which it or its client throws {@link UnsupportedOperationException}.
+ * An open store, as the lab sees it. Every engine must do the same work for each call. An engine
+ * skips any step in which it or its client throws {@link UnsupportedOperationException}.
  */
 public interface Engine extends AutoCloseable {
   /** Returns a handle for one thread, whose writes have the durability given. */
   Client newClient(Durability durability);
 
+  /**
+   * How the store really runs. The lab refuses a name in {@code --option} unless some version of
+   * the engine lists it here among its options.
+   */
   StoreSetUp setUp();
 
   /** Facts for the results, such as the version. */

@@ -8,7 +8,7 @@ import java.util.List;
 public enum EngineKind implements EngineProvider {
   VARVE,
   ROCKSDB,
-  /** RocksDB with a cache of rows on top of its memory. */
+  /** RocksDB with an LRU cache of rows, as large as {@code --cache-size}, on top of its memory. */
   ROCKSDB_ROW_CACHE,
   LMDB;
 

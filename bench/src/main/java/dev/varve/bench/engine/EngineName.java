@@ -14,7 +14,7 @@ public record EngineName(String kind, @Nullable String version) {
     return new EngineName(parts[0].toLowerCase(Locale.ROOT), parts.length == 1 ? null : parts[1]);
   }
 
-  /** Whether a name in an option stands for it: its own, or that of all versions. */
+  /** Whether a name in an option refers to this engine, either exactly or without a version. */
   public boolean answersTo(String name) {
     return name.equals(kind) || name.equals(toString());
   }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a store is set up. Each engine takes it in its own terms.
+ * How a store is set up. Each engine translates these settings into its own options.
  *
  * @param writeBufferBytes the size of a memtable, to which tables are scaled too
  * @param layout a preset's name, or Varve's text form. RocksDB is leveled unless it is universal
@@ -58,9 +58,9 @@ public record EngineSettings(
         Map.of());
   }
 
-  /** Grows a cache that would leave the engines less memory than all of them can work with. */
+  /** Enlarges the cache if the total memory would be below Varve's smallest budget. */
   public EngineSettings {
-    knobs = requireNonNullElse(knobs, Knobs.USUAL); // Results that are read may leave them out.
+    knobs = requireNonNullElse(knobs, Knobs.USUAL); // A saved results.json may lack this field.
     cacheBytes = Math.max(cacheBytes, MIN_BUDGET_BYTES - knobs.writeBuffers() * writeBufferBytes);
   }
 
@@ -77,7 +77,7 @@ public record EngineSettings(
     return requireNonNullElse(knobs.tableBytes(), writeBufferBytes);
   }
 
-  /** From the top, and the last for all further levels. */
+  /** The codec of each level from the top. The last entry applies to all further levels. */
   List<Compression> compressionPerLevel() {
     List<Compression> codecs =
         new ArrayList<>(Collections.nCopies(knobs.uncompressedLevels(), Compression.NONE));

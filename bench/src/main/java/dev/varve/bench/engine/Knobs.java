@@ -6,10 +6,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Settings that no suite varies, but that db_bench has flags for.
  *
- * @param tableBytes null to follow the write buffer
- * @param threads Varve's threads in each lane, and half of RocksDB's jobs; null for the default
- * @param uncompressedLevels how many levels from the top are left as they are
- * @param levels null for RocksDB to follow the layout's name
+ * @param tableBytes the size of a table, or null to follow the write buffer
+ * @param threads Varve's threads for each kind of background work, or null for the default. RocksDB
+ *     gets twice as many jobs
+ * @param uncompressedLevels how many levels from the top are not compressed
+ * @param levels the shape of the tree, or null for RocksDB to follow the layout's name
  */
 public record Knobs(
     int blockBytes,

@@ -20,10 +20,17 @@ import org.lmdbjava.Meta;
 
 /**
  * LMDB through lmdbjava: the B-tree that cached reads are compared with. Its cache is the page
- * cache and it does not compress, so it takes none of the settings. It has no background work.
+ * cache, outside any budget, and it does not compress, so it takes none of the settings. It has no
+ * background work, and takes keys of up to 511 bytes.
+ *
+ * <p>It writes through a mapping, and syncs only if the run asks for that. Each put is a
+ * transaction, so its write steps serve only to build the tree.
  */
 final class LmdbEngine implements Engine {
-  /** The binding reaches into direct buffers. Its checks of arguments would only slow it down. */
+  /**
+   * The binding needs access to the internals of direct buffers. Its checks of arguments are turned
+   * off for speed.
+   */
   static final List<String> JVM_OPTIONS =
       List.of(
           "--add-opens=java.base/java.nio=ALL-UNNAMED",

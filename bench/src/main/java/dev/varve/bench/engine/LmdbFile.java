@@ -8,8 +8,8 @@ import org.lmdbjava.Env;
 import org.lmdbjava.Txn;
 
 /**
- * LMDB's one file, which it writes through a mapping. The file is as long as that mapping, so both
- * grow in steps, and the size on disk means something.
+ * LMDB's one file, which it writes through a mapping. The file is as long as the mapping, so the
+ * mapping grows in steps. One huge mapping would make the size on disk meaningless.
  */
 final class LmdbFile {
   static final long GROWTH_BYTES = 16L << 20;

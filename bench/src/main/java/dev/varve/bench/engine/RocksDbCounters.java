@@ -55,7 +55,10 @@ final class RocksDbCounters {
     return Double.parseDouble(requireNonNull(properties.get(name), name));
   }
 
-  /** Only the text has the table by priority. The one by level counts some merges as flushes. */
+  /**
+   * Parses compaction time from the table by priority, which RocksDB offers only as text. Its table
+   * by level counts some merges as flushes.
+   */
   private static double compactionSeconds(String text) {
     List<List<String>> rows =
         text.lines().map(line -> BLANKS.splitAsStream(line.strip()).toList().reversed()).toList();

@@ -135,11 +135,14 @@ final class RocksDbEngine implements LsmEngine {
     }
   }
 
-  /** Varve doubles its threads of compaction while a caller waits for it. */
-  @SuppressWarnings("deprecation") // The option is, but nothing else limits compactions alone.
+  /**
+   * Doubles RocksDB's compaction threads during a wait, because Varve does the same with its own.
+   */
+  // The option is deprecated, but no other limits compactions alone.
+  @SuppressWarnings("deprecation")
   private void withMoreThreads(Action wait) {
     if (settings.options().containsKey("max_background_compactions")) {
-      run(wait); // The user's own number stands.
+      run(wait); // A number that the user set is left alone.
       return;
     }
     int usual = tuning.options().maxBackgroundCompactions();
@@ -150,7 +153,8 @@ final class RocksDbEngine implements LsmEngine {
   }
 
   private void pollUntilIdle() {
-    // One pass can miss a compaction that ends, and makes another due, between two properties.
+    // The properties are read one by one, so a pass can miss a compaction that ends between two
+    // reads and makes another due. Two idle passes in a row are therefore required.
     for (int idlePasses = 0; idlePasses < 2; ) {
       if (isBusy()) {
         idlePasses = 0;

@@ -43,11 +43,14 @@ import org.rocksdb.WriteBufferManager;
 final class RocksDbOptions implements AutoCloseable {
   private static final int AUTOMATIC_SHARDS = -1;
 
-  /** Where the binding departs from an option's own name. */
+  /** The setters whose names in the binding differ from those of their options. */
   private static final Map<String, String> SETTERS =
       Map.of("index_block_search_type", "index_search_type", "checksum", "checksum_type");
 
-  /** Its text reaches options that have no setter. The tables then have a cache of their own. */
+  /**
+   * Setting this option as text reaches table options that have no setter, but gives the tables a
+   * cache of their own.
+   */
   private static final String TABLES = "block_based_table_factory";
 
   /** What RocksDB takes as objects, under db_bench's names. */
@@ -124,14 +127,14 @@ final class RocksDbOptions implements AutoCloseable {
     return options;
   }
 
-  /** Blocks, and the charge for memtables. */
+  /** The cache's usage, which includes blocks and the charge for memtables. */
   long cacheBytes() {
     return cache.getUsage() - emptyCacheBytes;
   }
 
   /**
-   * Reads back what RocksDB has written about the store that it opened with these. Only that tells
-   * a bad value, which throws, from an option that this version lacks.
+   * Reads back the OPTIONS file that RocksDB wrote when it opened the store. That is the only way
+   * to tell a bad value, for which this throws, from an option that this version lacks.
    */
   StoreSetUp describe(Path directory) {
     Map<String, String> values = new TreeMap<>();

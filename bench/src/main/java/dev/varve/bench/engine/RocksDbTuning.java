@@ -9,7 +9,11 @@ import dev.varve.options.ReadMode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The set-up of RocksDB that every ratio is measured against, under its options' own names. */
+/**
+ * The set-up of RocksDB that every ratio is measured against, under the names of its own options.
+ * {@link RocksDbOptions} adds the caches. zstd keeps RocksDB's defaults: level 3, and no
+ * dictionary.
+ */
 final class RocksDbTuning {
   /** For long scans. It is RocksDB's default for compaction. */
   static final int READAHEAD_BYTES = 2 << 20;
@@ -23,7 +27,10 @@ final class RocksDbTuning {
   private static final int BLOB_REFERENCE_BYTES = 32;
   private static final int FILES_IN_BASE_LEVEL_WITH_BLOBS = 8;
 
-  /** Universal compaction keeps a run in each level, and any more in one huge file each. */
+  /**
+   * Universal compaction keeps one run in each level. With too few levels, each further run would
+   * be one huge file.
+   */
   private static final int UNIVERSAL_LEVELS = 40;
 
   private final EngineSettings settings;
@@ -151,8 +158,8 @@ final class RocksDbTuning {
   }
 
   /**
-   * Compaction drives BlobDB's garbage collection. Left at their size, the levels would hold all
-   * keys in one, and each merge would move every old blob.
+   * Shrinks tables and levels, because compaction drives BlobDB's garbage collection. At their
+   * usual size all keys would fit in one level, and each merge would move every old blob.
    */
   private void tuneBlobs(Separation separation) {
     long tableBytes =

@@ -16,7 +16,10 @@ import java.util.stream.Stream;
  */
 public record StoreSetUp(
     String layout, int compactionThreads, Map<String, String> options, List<String> leftOut) {
-  /** Also leaves out those of some options that are not in effect. A dot names a part of one. */
+  /**
+   * Returns a copy that also lists as left out each of these options that is not in effect. A name
+   * with a dot refers to a part of an option.
+   */
   public StoreSetUp checking(Set<String> asked) {
     Stream<String> absent =
         asked.stream().filter(name -> !options.containsKey(Labels.groupOf(name)));

@@ -1,6 +1,9 @@
 package dev.varve.bench.engine;
 
-/** Bounds of Varve's options, which the lab keeps every engine within. A test holds them to it. */
+/**
+ * The bounds of Varve's options, within which the lab keeps every engine. A test checks that they
+ * match the engine's.
+ */
 public final class VarveLimits {
   public static final long MIN_BUDGET_BYTES = 16L << 20;
   public static final long MAX_BUDGET_BYTES = 1L << 40;

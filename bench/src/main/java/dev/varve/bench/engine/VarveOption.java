@@ -24,7 +24,10 @@ import java.util.function.Function;
  */
 record VarveOption(
     String name, BiFunction<Options, String, Options> setter, Function<Options, ?> getter) {
-  /** With method references, one missing method would keep this class from loading. */
+  /**
+   * These are lambdas, because a reference to a method that another version lacks would keep this
+   * class from loading.
+   */
   private static final List<VarveOption> ALL =
       List.of(
           new VarveOption(
@@ -113,7 +116,7 @@ record VarveOption(
             option.name,
             value instanceof Enum<?> constant ? Labels.of(constant) : String.valueOf(value));
       } catch (NoSuchMethodError lacking) {
-        // So it is not in effect.
+        // This version lacks the option, so it is not listed.
       }
     }
     return values;

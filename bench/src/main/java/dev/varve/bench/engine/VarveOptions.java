@@ -78,7 +78,8 @@ public final class VarveOptions {
         KeyspaceOptions.defaults()
             .withCompressionPerLevel(settings.compressionPerLevel())
             .withPrefixFilter(settings.filterPrefixBytes());
-    if (!settings.layout().equals(EngineSettings.DEFAULT_LAYOUT)) { // Older versions have another.
+    // The default layout is left unset, so that an older version uses its own default.
+    if (!settings.layout().equals(EngineSettings.DEFAULT_LAYOUT)) {
       options = options.withLayout(Layout.parse(settings.layout()));
     }
     MergeOperator merger = settings.knobs().mergeOperator();

@@ -15,8 +15,9 @@ import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
 /**
- * Opens an idle store a second time, read-only, in the engine's counted copy. Reopening it would
- * flush the memtable, whereas the twin replays the log, and so has the same tree.
+ * Opens a second, read-only copy of an idle store with the instrumented classes, to count its
+ * searches. Reopening the store itself would flush the memtable. The copy replays the log instead,
+ * and so has the same tree.
  */
 record VarveTwin(String directory, EngineSettings settings)
     implements Supplier<Function<Consumer<Client>, SearchCounts>> {

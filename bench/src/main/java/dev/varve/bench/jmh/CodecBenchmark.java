@@ -18,7 +18,10 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
-/** What a cache miss and a flush do to one block of 8 KiB: its checksum and its codec. */
+/**
+ * What a cache miss and a flush do to one block of 8 KiB: its checksum and its codec. The rows
+ * compress to about half, and the result {@code size} is the compressed share of the raw bytes.
+ */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-ups first.
 public class CodecBenchmark extends Microbenchmark {

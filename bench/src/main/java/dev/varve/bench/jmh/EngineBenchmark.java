@@ -24,8 +24,9 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
- * A whole get and a whole put, on each engine through the lab's adapter. All rows are in cached
- * tables, and a tenth of them in the memtable too.
+ * A whole get and a whole put on Varve and on tuned RocksDB, through the lab's adapters. All rows
+ * are in cached tables, and a tenth of them are in the memtable too. A put's time includes stalls,
+ * but not the compaction that is still owed at the end.
  */
 @Warmup(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 5, time = 400, timeUnit = TimeUnit.MILLISECONDS)

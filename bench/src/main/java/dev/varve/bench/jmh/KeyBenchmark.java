@@ -11,7 +11,11 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** One comparison of two keys, by their length and by how much of it they share. */
+/**
+ * One comparison of two keys in the CPU's caches. The keys have {@code keyBytes} bytes, and share
+ * their first {@code sharedPercent}. With {@code order=RANDOM} either may be the greater, as in a
+ * binary search, so a branch on the result is mispredicted half of the time.
+ */
 @Warmup(iterations = 2, time = 150, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 5, time = 60, timeUnit = TimeUnit.MILLISECONDS)
 @State(Scope.Thread)

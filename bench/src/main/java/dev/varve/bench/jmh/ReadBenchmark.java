@@ -23,7 +23,9 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /**
  * One read of a random block through the engine's {@link CachedFile}, with no checksum and no
- * codec. The file is in the page cache, so only direct reads reach the device.
+ * codec. The file is in the page cache, so {@code BUFFERED} shows the cost of pread and {@code
+ * MAPPED} that of a guarded copy. Only {@code DIRECT} reaches the device. A mode that the file
+ * system does not support fails its case.
  */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH calls write() first.
@@ -67,7 +69,7 @@ public class ReadBenchmark extends Microbenchmark {
         }
         Transfers.writeFully(output, position, page.address(), Page.BYTES);
       }
-      output.sync(); // Or write-back would compete with the reads.
+      output.sync(); // Otherwise write-back would compete with the reads.
     }
     DescriptorCache descriptors = new DescriptorCache(Platform.descriptorLimit());
     ParkedReads parked = new ParkedReads(Platform.fileSystem());

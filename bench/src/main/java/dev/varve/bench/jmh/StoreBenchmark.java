@@ -19,8 +19,11 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
- * The calls of the public API that promise not to allocate. Run it with {@code -prof gc}. Most rows
- * are in cached tables and a tenth in the memtable too, so that reads meet both.
+ * The calls of the public API that promise not to allocate. Most rows are in cached tables and a
+ * tenth are in the memtable too, so that reads meet both.
+ *
+ * <p>Run it with {@code -prof gc}. {@code gc.alloc.rate.norm} is then the bytes allocated per call
+ * by all threads, including flushes and compactions.
  */
 @Warmup(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 5, time = 400, timeUnit = TimeUnit.MILLISECONDS)

@@ -5,8 +5,9 @@ import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 
 /**
- * Random keys to look for, drawn ahead so that drawing is not timed. They lie end to end, where the
- * hardware fetches them ahead, and each is copied into one reused key, as a get does.
+ * Random keys to look for. They are drawn in advance, so that drawing is not timed, and stored
+ * contiguously, so that the processor prefetches them. Each is copied into one reused key, as a get
+ * does.
  */
 public final class Targets {
   /** Far more than a branch predictor can learn. */

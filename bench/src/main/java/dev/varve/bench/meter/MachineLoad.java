@@ -27,7 +27,10 @@ public record MachineLoad(
     @Nullable String busy) {
   private static final double MAX_STEAL_SHARE = 0.05;
 
-  /** The kernel's writing back of a run's own files stays below this. */
+  /**
+   * Above this share of the processors, other work flags the run as busy. The kernel's write-back
+   * of the run's own files stays below it.
+   */
   private static final double MAX_OTHERS_SHARE = 0.15;
 
   private static final double MAX_LOAD_PER_CORE = 2;
@@ -126,7 +129,10 @@ public record MachineLoad(
           ticks[0] + ticks[1] + ticks[2] - own);
     }
 
-    /** With that of its children that have ended. Its name, in brackets, may hold anything. */
+    /**
+     * The ticks used by a process and its ended children. The name in its stat file may contain any
+     * character, so the fields are counted from the closing bracket.
+     */
     private static long usedBy(ProcessHandle process, Path proc) {
       String stat = KernelFile.text(proc.resolve(process.pid() + "/stat"));
       return Stream.of(stat.substring(stat.lastIndexOf(')') + 1).strip().split(" "))

@@ -47,7 +47,10 @@ public final class Meter {
     return new Stretch();
   }
 
-  /** The readings nest, with the dearest outermost, so that they hardly measure each other. */
+  /**
+   * A stretch of time being measured. The most expensive readings are taken first at its start and
+   * last at its end, so that the others do not include their cost.
+   */
   public final class Stretch {
     private final boolean knowsPeak = resetPeakRss();
     private final Counts atStart = threadCpu().and(deviceIo()).and(processIo()).and(heapAndCpu());

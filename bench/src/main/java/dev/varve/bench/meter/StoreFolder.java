@@ -39,7 +39,7 @@ public record StoreFolder(Path path) {
       try (InputStream in = Files.newInputStream(file.toPath())) {
         in.transferTo(OutputStream.nullOutputStream());
       } catch (NoSuchFileException compactedAway) {
-        // Its successor has just been written.
+        // Compaction deleted the file. Its replacement was just written, and so is cached.
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -71,12 +71,12 @@ public record StoreFolder(Path path) {
 
   private static void drop(File file) {
     if (file.length() == 0) {
-      return; // Such as a lock file, whose lock closing it would release.
+      return; // Skip files such as the lock file, since closing it here would release its lock.
     }
     try (OpenFile open = Platform.fileSystem().open(file.toPath(), FileSystem.Mode.READ)) {
       open.advise(OpenFile.Advice.DONT_NEED);
     } catch (NoSuchFileException compactedAway) {
-      // Then it has left the cache too.
+      // The file was deleted, so it is no longer in the page cache either.
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

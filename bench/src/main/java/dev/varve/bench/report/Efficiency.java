@@ -32,13 +32,13 @@ public record Efficiency(
     String name, Function<StepResult, @Nullable Number> figure, double unit, double negligible) {
   private static final double MOVE_WITH_RATE = 1.05;
 
-  /** Where the rate did not move, a cost is listed only if it stands out. */
+  /** If the rate did not change, a cost is listed only if it doubled or halved. */
   private static final double MOVE_ALONE = 2;
 
   private static final double KIB = 1 << 10;
   private static final double MIB = 1 << 20;
 
-  /** Fewer requests than this may all be somebody else's. */
+  /** With fewer requests than this, the mean size may reflect only other users of the device. */
   private static final int MIN_REQUESTS = 100;
 
   private static final double MIN_COMPACTION_SECONDS = 0.1;

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A measured value, and how well it is known.
  *
- * @param min the least of its samples, if it is the median of several; so for {@code max}
- * @param low where its confidence interval starts, or null if nothing tells; so for {@code high}
+ * @param min the lowest sample, if the value is the median of several
+ * @param max the highest sample, likewise
+ * @param low the lower end of the confidence interval, or null if there is no interval
+ * @param high its upper end
  */
 public record Figure(
     double value,
@@ -22,7 +24,7 @@ public record Figure(
     @Nullable Double max,
     @Nullable Double low,
     @Nullable Double high) {
-  /** Of the samples at each end, so that a disturbed one does not widen the interval. */
+  /** The share of samples dropped at each end, so that an outlier does not widen the interval. */
   private static final double TRIMMED_SHARE = 0.2;
 
   /** A count or a size, which does not depend on the machine's speed. */

@@ -6,11 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of the figures that a suite exists to show, beside what was published or aimed for.
  *
- * @param figures by engine. One that could not be measured is absent
- * @param ratio Varve's figure over the one that it is compared with, where the measure has one
+ * @param measure what was measured, with its unit
+ * @param figures each engine's value. One that could not be measured is absent
+ * @param ratio Varve's figure divided by RocksDB's, or by the peer or model that the measure names
  * @param reference the published figure, the model's or the target, in words
- * @param met the verdict as a boolean, and null unless it is one of those two
- * @param verdict null if there is no target or no figure, or the run is a quick one
+ * @param met true if the verdict is met, false if it is missed, and otherwise null
+ * @param verdict null if there is no target or no figure. A quick run judges only checks
  */
 public record Finding(
     String measure,

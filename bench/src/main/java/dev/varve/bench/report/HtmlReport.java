@@ -12,8 +12,11 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 
 /**
- * {@code report.html}: the results as JSON, and the scripts that draw them, in one file. Nothing
- * from the results becomes markup here, and the scripts put it into the page only as text.
+ * {@code report.html}: the results as JSON, and the scripts that draw them, in one file that works
+ * offline. Apache ECharts is copied in from its WebJar, with its notice and licences.
+ *
+ * <p>Labels and file names come from the user, so nothing from the results becomes markup. The
+ * scripts insert it only as text, and the page's content security policy lets it load nothing.
  */
 final class HtmlReport {
   private static final String OURS = "/dev/varve/bench/report/";

@@ -11,11 +11,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One engine's rate over a peer's in one step, across the pairs of turns that ran side by side.
+ * One engine's rate divided by a peer's in one step, over the pairs of turns that ran side by side.
  *
- * @param low where the confidence interval starts, or null for a single pair; so for {@code high}
- * @param verdict null in a quick run, and where the run set the rate
- * @param moves between two versions of one engine, the costs that changed. Otherwise null
+ * @param median the median of the pairs' ratios, which can differ from the quotient of the two
+ *     rates
+ * @param low the lower end of the confidence interval, or null for a single pair
+ * @param high its upper end
+ * @param verdict null in a quick run, and in a step that ran at a fixed rate
+ * @param moves the costs that changed between two versions of one engine, and otherwise null
  */
 public record Ratio(
     String config,

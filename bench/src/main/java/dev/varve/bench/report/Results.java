@@ -19,8 +19,11 @@ import org.jspecify.annotations.Nullable;
  * results.json}.
  *
  * @param label the user's own words for the run
- * @param load what else the machine did meanwhile
  * @param complete false while steps are to come, and so after an interrupt or a failure
+ * @param load what else the machine did meanwhile
+ * @param options every option that affects the figures, with the suite's defaults filled in
+ * @param stores the set-up that each store really had
+ * @param steps one entry for each engine, configuration and step
  */
 public record Results(
     @Nullable String label,

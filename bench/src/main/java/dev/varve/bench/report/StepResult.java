@@ -19,12 +19,45 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One store's figures for one step. A figure that does not apply, or that the platform cannot give,
- * is null. docs/lab/output.md defines them all.
+ * One store's figures for one step. Its components, in snake case, are the fields of a step in
+ * {@code results.json}. A figure that does not apply, or that the platform cannot give, is null.
  *
+ * @param engine the engine's name. The baseline of device reads appears as {@code fio} or {@code
+ *     pread-loop}, in a configuration whose name starts with {@code baseline}
+ * @param threads the clients, not counting a background writer
+ * @param ops the operations of all slices together
+ * @param seconds the measured time. For a write step it includes the wait for compaction
+ * @param cpuUsPerOp user and system time of the engine's whole process. It includes compaction that
+ *     outlasts a read slice, although {@code seconds} does not
+ * @param p50Us the median latency of a request, accurate to 1%, like the percentiles and maximum
+ *     that follow. A batch or a scan is one request. The time includes making the key and checking
+ *     the answer
+ * @param offeredOpsPerSec the scheduled rate of a paced step
+ * @param pacerLagP999Us how late the driver of a paced step woke, at p99.9. Latency includes this
+ *     lag, so if the two are close, the scheduler sets the tail and the engine does not
+ * @param writerOpsPerSec the rate that a background writer reached
+ * @param writerTargetOpsPerSec the rate that it aimed for
+ * @param writeAmplification the bytes written to tables and blob files, divided by those that
+ *     clients put
+ * @param spaceAmplification {@code diskBytes} divided by the size of the live keys and values
+ * @param meanReadRequestBytes the mean size of a read as the device saw it
+ * @param meanWriteRequestBytes the mean size of a write as the device saw it
+ * @param peakRssBytes the largest resident size of the engine's JVM during the step, including
+ *     mapped files. Configurations that take turns share that JVM, so run one alone to see its own
+ * @param diskBytes all files of the store after the step, including logs and RocksDB's LOG
+ * @param peakDiskBytes the largest such size during the step, sampled every 100 ms
+ * @param cachedShare the blocks, indexes and filters in the engine's memory after the step, divided
+ *     by the size of the live keys and values
  * @param totals every {@link Counter} by its label
- * @param perOp the same, over the operations
- * @param seeds those of the threads, for each slice
+ * @param perOp each counter divided by {@code ops}
+ * @param shape the levels after the step
+ * @param searches comparisons and probes per operation, in steps that count them
+ * @param sliceOpsPerSec the rate of each slice, or of each round of a step that runs whole. The
+ *     entries at one index for two engines are a pair, here and in the next two lists
+ * @param intervalSeconds the length of each interval of {@code intervalOpsPerSec}
+ * @param intervalOpsPerSec throughput over time: the rate in each whole {@code --interval} in which
+ *     clients were writing, or the slices' rates if some turn had no whole interval
+ * @param seeds for each slice, the seed of each client thread and then that of a background writer
  */
 public record StepResult(
     String engine,

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A run's steps, or its findings, as lines under the names of the JSON fields. */
+/** Writes a run's steps or findings as tab-separated lines, under the names of the JSON fields. */
 final class TsvReport {
   private static final String MISSING = "NA";
   private static final MathContext SIGNIFICANT_DIGITS = new MathContext(6);

@@ -3,8 +3,11 @@ package dev.varve.bench.report;
 import java.util.function.DoublePredicate;
 
 /**
- * What the noise allows one to say. One rule gives them all: a statement stands only if it holds
- * throughout a figure's confidence interval.
+ * The conclusion that a noisy figure supports. A verdict is given only if it holds throughout the
+ * figure's confidence interval.
+ *
+ * <p>An undecided step is judged again as it gains pairs. For a true ratio at the very edge, that
+ * makes a wrong verdict a little likelier than 1 in 100.
  */
 public enum Verdict {
   FASTER,
@@ -17,13 +20,17 @@ public enum Verdict {
   /** A smaller difference of rate counts as none. */
   public static final double THRESHOLD = 0.05;
 
-  /** That of each end of an interval, since a statement rests on one end. */
+  /** The confidence of each end of an interval. It is one-sided, as a verdict rests on one end. */
   public static final double CONFIDENCE = 0.99;
 
-  /** Two JVMs of one build differ by up to this much for as long as they live. Pairs hide that. */
+  /**
+   * An allowance for the lasting difference in speed between two JVMs that run the same code, which
+   * comes from their compilers and memory. Pairs of turns cannot reveal it. Together with the
+   * threshold, it means that a difference below about 11% is never called faster or slower.
+   */
   private static final double JVM_NOISE = 0.06;
 
-  /** For pairs of turns in two JVMs. A difference must stand beyond their own, too. */
+  /** Judges pairs of turns in two JVMs. Faster and slower must also exceed {@link #JVM_NOISE}. */
   static Verdict ofPairs(Figure ratio) {
     Verdict verdict = ofRatio(ratio, THRESHOLD);
     return verdict == SAME || verdict == ofRatio(ratio.widenedBy(JVM_NOISE), THRESHOLD)

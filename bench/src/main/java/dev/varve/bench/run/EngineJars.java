@@ -29,7 +29,10 @@ final class EngineJars {
       Pattern.compile("(varve-engine|varve-io-native|lz4-java|zstd-jni)-.*\\.jar");
   private static final Pattern OF_ROCKSDB = Pattern.compile("rocksdbjni-.*\\.jar");
 
-  /** Only a microbenchmark uses it, and it must not hide the H2 that an added engine brings. */
+  /**
+   * The lab's own H2 jar, which only a microbenchmark uses. It is left off the class path so that
+   * it cannot hide the H2 of an added engine.
+   */
   private static final Pattern OF_MVSTORE = Pattern.compile("h2-mvstore-.*\\.jar");
 
   private static final Pattern VERSION = Pattern.compile("\\d[\\w.-]*");
@@ -73,7 +76,7 @@ final class EngineJars {
     return requireNonNull(providers.get(label));
   }
 
-  /** The lab's own, with the engine's jars in place of those of another version. */
+  /** The lab's class path, with the jars of the requested version in place of the bundled ones. */
   List<String> classPath(String label, Workspace workspace, Consumer<String> progress)
       throws IOException {
     String version = EngineName.parse(label).version();

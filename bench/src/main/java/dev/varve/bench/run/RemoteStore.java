@@ -24,8 +24,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One configuration's store in a worker. Its folder is watched from here, so that the watching
- * shows in none of the worker's costs.
+ * One configuration's store in a worker's JVM. Its folder is watched from the coordinator, so that
+ * watching adds nothing to the worker's costs.
  */
 final class RemoteStore implements Contender {
   private static final Duration WATCH_PERIOD = Duration.ofMillis(100);
@@ -93,7 +93,7 @@ final class RemoteStore implements Contender {
   public @Nullable Searches count(Step step, Turn turn) throws IOException {
     if (EngineName.parse(engine()).version() != null
         && engine().startsWith(EngineKind.VARVE.label())) {
-      return null; // The lab knows where to count only in its own version.
+      return null; // Searches can be counted only in the version of Varve that comes with the lab.
     }
     Request request = new Request(Action.COUNT, config.name(), step.name(), turn);
     return worker.call("counting " + step.name(), request).searches();

@@ -62,7 +62,7 @@ final class Rounds {
     return turns.size();
   }
 
-  /** Counting takes a pass of its own, which is slow. */
+  /** The results so far. Counting searches is optional, because it takes a slow extra pass. */
   List<StepResult> results(boolean countsSearches) throws IOException {
     List<StepResult> results = new ArrayList<>();
     for (Map.Entry<Contender, List<Sample>> own : samples.entrySet()) {

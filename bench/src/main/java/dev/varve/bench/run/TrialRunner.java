@@ -31,16 +31,18 @@ final class TrialRunner {
   private static final double SLICE_SECONDS = 0.25;
   private static final int MIN_SLICES = 3;
 
-  /** Before a sliced step is measured, it runs for this share of its slices to be compiled. */
+  /**
+   * A sliced step first runs unmeasured for this share of its slices, so that the JIT compiles it.
+   */
   private static final double WARM_UP_SHARE = 0.3;
 
-  /** The first such step also loads the read path's classes, and the indexes of its tables. */
+  /** The first read step warms up longer, because it also loads classes and the tables' indexes. */
   private static final double FIRST_WARM_UP_SHARE = 1;
 
-  /** Reads from a device are so few that the JIT needs this much more to be done with them. */
+  /** Reads from a device are slow, so the JIT needs this much more time to see enough of them. */
   private static final double IO_BOUND_WARM_UP_SHARE = 4;
 
-  /** Any JSON reader keeps this many bits of a number. */
+  /** Seeds stay below 2^53, so that every JSON reader keeps them exact. */
   private static final long SEED_BOUND = 1L << 53;
 
   private final RunOptions options;
@@ -73,7 +75,7 @@ final class TrialRunner {
   /** Returns a result for each contender that can run the step. */
   List<StepResult> run(Step step) throws IOException {
     if (step instanceof Step.Load) {
-      checkRows(); // It is about to replace them.
+      checkRows(); // The load is about to replace the rows, so check them now.
     }
     // Seeds follow from the step's name, so that leaving one step out changes no other's keys.
     SplittableRandom seeds = new SplittableRandom(options.seed() + step.name().hashCode()).split();
@@ -91,7 +93,7 @@ final class TrialRunner {
     return results;
   }
 
-  /** A store that lost rows while they were overwritten would otherwise pass for a thrifty one. */
+  /** Scans each store whole after writes. One that lost rows would otherwise just look small. */
   void checkRows() throws IOException {
     if (needsRowCheck) {
       for (Contender store : stores) {

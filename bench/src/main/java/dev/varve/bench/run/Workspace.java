@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Owns the processes and folders of a run, and removes them however the run ends. */
 final class Workspace implements AutoCloseable {
-  /** A store holds stale rows, and a compaction its inputs and outputs at once. */
+  /** Leaves room for overwritten rows, and for a compaction's inputs and outputs at once. */
   private static final double DISK_BYTES_PER_DATA_BYTE = 2.5;
 
   private final Path parent;
@@ -101,7 +101,8 @@ final class Workspace implements AutoCloseable {
     removed = true;
     for (Process process : processes) {
       process.toHandle().destroyForcibly();
-      process.onExit().join(); // Until then it can still write.
+      // Wait for the exit, because until then the process can still write files.
+      process.onExit().join();
     }
     try {
       if (root != null) {

@@ -27,7 +27,28 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What sustained overwrites cost in writing, space and stalls, under each layout. */
+/**
+ * Measures what sustained overwrites cost in writes, space and stalls under each layout. Each store
+ * is loaded in key order ({@code fillseq}), then takes twice as many overwrites as it has rows, and
+ * waits for compaction ({@code overwrite}). The configurations are:
+ *
+ * <ul>
+ *   <li>{@code hybrid}, or {@code custom} with another {@code --layout}, beside leveled RocksDB. It
+ *       also runs gets, ranges and {@code pacedwrite}, which puts at 80% of RocksDB's rate in
+ *       {@code overwrite}.
+ *   <li>{@code leveled} and {@code universal}, where both engines have that layout.
+ *   <li>{@code lazy-leveling}, for Varve alone.
+ *   <li>{@code defaults}, where each engine has its own layout and sizes in the same memory.
+ *   <li>{@code 4k-inline} and {@code 4k-separated}, with values of 4 KiB. The first is RocksDB
+ *       alone, and the second sets Varve's value separation beside BlobDB. To compare them at equal
+ *       space, repeat it with other values of {@code --garbage-threshold} or {@code
+ *       --blob-age-cutoff}.
+ *   <li>{@code cold-buffered} and {@code cold-direct}, which compact a tenth of the rows from files
+ *       that are not in the page cache, to show the size of compaction's reads.
+ * </ul>
+ *
+ * <p>{@link #addFindings} has the targets.
+ */
 final class CompactionSuite implements Experiment {
 
   private static final int OVERWRITES_PER_ROW = 2;
@@ -246,7 +267,7 @@ final class CompactionSuite implements Experiment {
     }
   }
 
-  /** Of what was measured the model learns only how well the load compressed. */
+  /** The planner's prediction. Its only measured input is how well the loaded rows compressed. */
   private static double predictedWriteAmplification(
       Configuration config, StepResult load, long overwrites) {
     DataSpec data = config.data();

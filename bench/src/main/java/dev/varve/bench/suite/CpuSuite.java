@@ -12,7 +12,22 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Why a cached read of an LSM tree takes more CPU than one of a B-tree. */
+/**
+ * Shows why a cached read takes more CPU in an LSM tree than in a B-tree, for which LMDB stands.
+ *
+ * <p>Four steps build a tree of several levels. {@code fillseq} loads the rows, {@code overwrite}
+ * fills the middle levels, {@code flush_mt_l0} empties the memtable and level 0, and {@code
+ * fill_mt_l0} refills those two. Three steps then read it:
+ *
+ * <ul>
+ *   <li>{@code get} gets a random key.
+ *   <li>{@code seek} opens or renews a cursor, seeks to a random key and copies that row out.
+ *   <li>{@code next} scans 10,000 rows. Each row counts as an operation.
+ * </ul>
+ *
+ * <p>Each is timed first, and counted in a separate pass on the same tree. {@link Searches} says
+ * what the counts mean.
+ */
 final class CpuSuite implements Experiment {
 
   /** Three runs in level 0, one short of a compaction, and a memtable that is partly full. */

@@ -18,7 +18,28 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 
-/** The steps that compared RocksDB with ForestDB, whose design value separation stands in for. */
+/**
+ * The steps with which Mark Callaghan compared RocksDB and ForestDB. Value separation stands in for
+ * ForestDB's design.
+ *
+ * <p>The configuration {@code inline} keeps values in the tree. In {@code separated-50}, Varve has
+ * a garbage threshold of 50%, beside RocksDB's BlobDB, which has no such threshold. {@code
+ * separated-25} is Varve alone at 25%.
+ *
+ * <p>After a load in shuffled order, each step runs with one thread ({@code .1}) and with {@code
+ * --threads} ({@code .n}):
+ *
+ * <ul>
+ *   <li>{@code ows} overwrites rows and syncs each write.
+ *   <li>{@code pqw} gets keys and {@code rqw} reads ranges of 20 rows, beside a writer that makes
+ *       1,000 puts a second.
+ *   <li>{@code pq} and {@code rq} do the same without the writer.
+ *   <li>{@code owa} overwrites without syncs for four times the duration, and then flushes.
+ * </ul>
+ *
+ * <p>The findings set amplification beside ForestDB's model, which describes a steady state. To
+ * reach that, {@code owa} must run long enough to overwrite the data several times.
+ */
 final class ForestDbSuite implements Experiment {
   private static final String INLINE = "inline";
 
@@ -28,7 +49,7 @@ final class ForestDbSuite implements Experiment {
   /** Long enough to overwrite all rows, so that garbage reaches its threshold. */
   private static final int OVERWRITE_DURATIONS = 4;
 
-  /** Without compression, amplification reads as the published figures do. */
+  /** Compression is off, so that amplification can be compared with the published figures. */
   @Override
   public Defaults defaults(boolean quick) {
     Defaults kind = Defaults.of(400, /* threads= */ 4, Setup.CACHED, Compression.NONE);

@@ -16,7 +16,23 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The insert benchmark on MyRocks' keys, and three reads from sysbench. */
+/**
+ * The insert benchmark on keys laid out as in MyRocks, followed by three reads from sysbench.
+ * {@link IndexedTables} describes the rows.
+ *
+ * <ul>
+ *   <li>{@code insert} writes a row's four keys atomically, without a read. The published intervals
+ *       are those of {@code --interval 5s}.
+ *   <li>{@code lookup} scans a secondary index for one value, and gets each row that it finds.
+ *   <li>{@code hotrows} gets the same 100 rows from every thread.
+ *   <li>{@code scan} reads a whole table on one thread. Each row counts as an operation.
+ * </ul>
+ *
+ * <p>In {@code prefix-filter}, filters also hold each index id with its column, and RocksDB has its
+ * clock cache and reads 2 MiB ahead in scans. {@code no-prefix-filter} has filters of whole keys
+ * only. {@code stock-reads} is RocksDB alone, with its LRU cache and automatic readahead. Readahead
+ * matters only when the scan reads from the device.
+ */
 final class InsertSuite implements Experiment {
   private static final String TUNED = "prefix-filter";
   private static final String STOCK = "stock-reads";

@@ -14,7 +14,25 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** How close gets from storage come to the rate of the bare device, and what CPU they add. */
+/**
+ * Measures how close gets from storage come to the rate of the bare device, and how much CPU they
+ * add. The configurations have {@code unaligned} and {@code aligned} blocks.
+ *
+ * <p>{@code readrandom} reads a tree of several levels, {@code readrandom2} the same data in one
+ * level, and {@code readrandom3} that level without filters. Each runs with one client ({@code .1})
+ * and with {@code --threads} clients ({@code .n}).
+ *
+ * <p>A baseline takes turns with the stores: as many clients that read random 8 KiB blocks of a
+ * file directly, whatever read mode the engines have. There are three findings:
+ *
+ * <ul>
+ *   <li>Efficiency is the engine's device reads per second divided by the baseline's. A value of 1
+ *       or more means that the device held the baseline back, and says little about the engine.
+ *   <li>Added CPU is the engine's CPU per device read minus the baseline's.
+ *   <li>The model's rate is the number of clients divided by the sum of the baseline's latency and
+ *       the added CPU. It assumes a free core for every client.
+ * </ul>
+ */
 final class IoEfficiencySuite implements Experiment {
   /** What was published for RocksDB with one client, by step. */
   private record Published(String addedCpuMicros, String predicted, String measured) {}
@@ -122,7 +140,7 @@ final class IoEfficiencySuite implements Experiment {
     return perRead == null || kernel == null ? null : perRead - kernel;
   }
 
-  /** The same for each slice. */
+  /** The CPU per read above the baseline's, in microseconds, for each slice. */
   static @Nullable List<Double> addedCpuInSlices(StepResult engine, StepResult baseline) {
     Double reads = readsPerQuery(engine);
     List<Double> own = engine.sliceCpuUsPerOp();
@@ -141,7 +159,10 @@ final class IoEfficiencySuite implements Experiment {
             .readsPerSecond(added, engine.threads());
   }
 
-  /** Where no device can be found, as in many containers, each direct read is one system call. */
+  /**
+   * Device reads per query. Many containers hide the device, so read calls are counted there
+   * instead, provided that each fetched about one block.
+   */
   static @Nullable Double readsPerQuery(StepResult engine) {
     Double device = engine.perOp(Counter.DEVICE_READ_REQUESTS);
     Double fetched = engine.perOp(Counter.PROCESS_READ_BYTES);

@@ -10,11 +10,25 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** pread or mmap, with checksums or without, with indexes and filters cached or pinned. */
+/**
+ * Measures three choices in eight configurations, which have names like {@code mmap-ver1-cm0}.
+ *
+ * <ul>
+ *   <li>{@code pread} or {@code mmap} is how blocks are read.
+ *   <li>{@code ver1} verifies the checksums of data blocks, and {@code ver0} does not. Indexes and
+ *       filters are always verified.
+ *   <li>With {@code cm1} indexes and filters compete with data in the cache. With {@code cm0} they
+ *       are pinned.
+ * </ul>
+ *
+ * <p>The steps are among those of {@link SequenceSuite}, and {@code overwrite} covers half the
+ * rows. A store that finds every block in its cache reads and verifies nothing, so the choices
+ * matter more with {@code --setup os-cached} or {@code io-buffered}.
+ */
 final class ReadModesSuite implements Experiment {
   private static final String STEP = "readrandom";
 
-  /** RocksDB reads from a mapping in place of its cache only where blocks are not compressed. */
+  /** Compression is off, because only then does RocksDB read a mapping instead of its cache. */
   @Override
   public Defaults defaults(boolean quick) {
     Defaults kind = Defaults.of(400, /* threads= */ 1, Setup.CACHED, Compression.NONE);

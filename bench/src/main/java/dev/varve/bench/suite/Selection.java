@@ -51,7 +51,10 @@ record Selection(List<String> configs, List<String> engines, List<String> steps)
             .toList());
   }
 
-  /** An engine that is named joins all configurations but those that are about another alone. */
+  /**
+   * Chooses a configuration's engines. An engine that the user named joins every configuration,
+   * except one that exists for a single engine of another kind.
+   */
   private Configuration narrow(Configuration config, Trial trial) {
     List<String> usual = config.engines();
     if (!engines.isEmpty()) {
@@ -73,8 +76,10 @@ record Selection(List<String> configs, List<String> engines, List<String> steps)
   }
 
   /**
-   * A step needs the latest load before it, and in a staged trial all that has shaped the tree
-   * since. A paced one needs the step that sets its rate.
+   * Whether a step must run because a chosen one depends on it. Every step needs the latest load
+   * before it, and a paced step also needs the step that sets its rate. In a staged trial (those of
+   * {@code service}, {@code io-efficiency} and parts of {@code speed}) it also needs the steps that
+   * have shaped the tree since that load. Elsewhere it reads the store as loaded.
    */
   private boolean isNeeded(Step step, Trial trial) {
     boolean shapesTree =

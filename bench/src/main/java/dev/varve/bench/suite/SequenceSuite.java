@@ -5,7 +5,26 @@ import dev.varve.bench.report.StepResult;
 import dev.varve.options.ReadMode;
 import java.util.List;
 
-/** The sequence that Mark Callaghan runs on RocksDB releases. */
+/**
+ * The default suite: the sequence of steps that Mark Callaghan runs on RocksDB releases.
+ *
+ * <ul>
+ *   <li>{@code fillseq} loads a new store in key order on one thread.
+ *   <li>{@code readrandom} gets random keys.
+ *   <li>{@code fwdrange} seeks to a random key and copies 10 rows out.
+ *   <li>{@code multireadrandom} gets 10 unrelated keys in a batch. Each key counts as an operation.
+ *   <li>{@code overwritesome} makes random puts, a tenth as many as there are rows.
+ *   <li>{@code flush_mt_l0} flushes the memtable and moves level 0 down.
+ *   <li>{@code revrangewhilewriting}, {@code fwdrangewhilewriting} and {@code readwhilewriting}
+ *       read backward ranges, forward ranges and single keys beside a writer that puts 2 MiB a
+ *       second.
+ *   <li>{@code overwriteandwait} makes as many random puts as there are rows, and flushes.
+ * </ul>
+ *
+ * <p>The one configuration has a name like {@code cached-buffered-lz4}. It starts with {@code
+ * uncached} if the data does not fit in the engine's cache, and with {@code iobound} if reads go to
+ * the device.
+ */
 final class SequenceSuite implements Experiment {
 
   @Override
@@ -31,7 +50,7 @@ final class SequenceSuite implements Experiment {
             steps.overwrite("overwriteandwait", 1)));
   }
 
-  /** The two figures that came with a loss of 5% in RocksDB 8.7, which only IO-bound runs have. */
+  /** In IO-bound runs, reports the two figures that changed when RocksDB 8.7 became 5% slower. */
   @Override
   public void addFindings(Sheet sheet) {
     Configuration config = sheet.configs().getFirst();

@@ -12,7 +12,23 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What a service asks of a store that has outgrown its memory, with Varve on its defaults. */
+/**
+ * The requests of a service whose data is four times its memory, with Varve on its defaults. In the
+ * configuration {@code page-cache} a cache miss is served by the page cache, and in {@code device}
+ * it is a direct read.
+ *
+ * <ul>
+ *   <li>{@code fillseq} and {@code overwrite} build the tree: each row in order, then as many at
+ *       random.
+ *   <li>{@code get.uniform} and {@code get.zipfian} are gets.
+ *   <li>{@code range} reads 10 rows from a uniformly chosen key.
+ *   <li>{@code halfwrites} mixes Zipfian gets and puts equally.
+ *   <li>{@code rangesandputs} has 95% Zipfian ranges of 1 to 100 rows, and 5% puts.
+ *   <li>{@code writers} makes uniform puts from 16 threads.
+ *   <li>{@code batches} makes atomic writes of 100 rows. Each row counts as an operation.
+ *   <li>{@code transfers} runs transactions that read two uniformly chosen rows and write both.
+ * </ul>
+ */
 final class ServiceSuite implements Experiment {
   private static final int DATA_BYTES_PER_MEMORY_BYTE = 4;
   private static final int WRITERS = 16;

@@ -180,7 +180,10 @@ public final class Sheet {
       add(Finding.Kind.TARGET, remark, null);
     }
 
-    /** Ends the finding with a target for its ratio, or else for Varve's figure. */
+    /**
+     * Ends the finding with a target. It applies to the ratio if there is one, and otherwise to
+     * Varve's figure.
+     */
     void target(String reference, DoublePredicate isMet) {
       Figure judged = isRatio ? ratio : figures.get(VARVE);
       boolean isJudged = judged != null && !results.options().quick();

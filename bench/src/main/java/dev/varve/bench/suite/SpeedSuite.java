@@ -19,7 +19,34 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Every step in which Varve has a target against tuned RocksDB, on each kind of row. */
+/**
+ * Runs every step in which Varve has a target against tuned RocksDB. {@link SpeedTargets} has the
+ * targets, which are printed as one table with a column for each kind of row.
+ *
+ * <p>The columns {@code integer}, {@code hashed} and {@code text} are shapes of key, and have all
+ * the parts below. {@code values-16} and {@code values-4k} are sizes of value, and have the first
+ * two. Each part is a configuration with its own JVMs, named like {@code hashed.direct}. A number
+ * at the end of a step's name is its count of threads.
+ *
+ * <ul>
+ *   <li>{@code cached} reads a compacted store, and reads it again after a tenth of the rows have
+ *       been overwritten. RocksDB with a row cache, and LMDB, join only in {@code readrandom} and
+ *       {@code readoverwritten}, unless {@code --engines} names them.
+ *   <li>{@code writes} loads in random order and in key order, and then overwrites.
+ *   <li>{@code synced} makes overwrites that each sync the log.
+ *   <li>{@code direct} makes gets and batches of 32 with O_DIRECT, beside the baseline of {@link
+ *       IoEfficiencySuite}. About 6% of the blocks are cached, so reads per get can be below 1.
+ *   <li>{@code mapped} makes gets from mapped files that are evicted before each slice.
+ *   <li>{@code merged} counts a cursor's comparisons in seven runs, including those with the end of
+ *       its range.
+ * </ul>
+ *
+ * <p>The column {@code tenfold} shows how costs grow with ten times the rows, and times opening the
+ * larger store in a JVM that is already warm.
+ *
+ * <p>A quick run has too few rows for the JIT to finish or for reads to be IO-bound. Without {@code
+ * --configs} or {@code --steps} it runs only {@code integer.cached} and {@code integer.writes}.
+ */
 final class SpeedSuite implements Experiment {
   private static final int SMALL_VALUE_BYTES = 16;
   private static final int LARGE_VALUE_BYTES = 4096;
@@ -136,7 +163,8 @@ final class SpeedSuite implements Experiment {
     return new Trial(
             part(cold(column, ReadMode.DIRECT), "direct"),
             LOAD,
-            steps.overwritesome(), // Or no filter could err.
+            // Adds a second run, so that false positives of filters can cause reads.
+            steps.overwritesome(),
             get.numbered(1),
             get.numbered(6),
             steps.read("directmultiread", Reads.batches(DIRECT_BATCH_KEYS)))
@@ -162,8 +190,9 @@ final class SpeedSuite implements Experiment {
   }
 
   /**
-   * Each size has its own JVMs, and so its own resident size. Both have the same memory, and so
-   * little that neither is cached: growth would otherwise show only that one no longer fits.
+   * Runs the same steps on a store and on one ten times as large. Each has its own JVMs, so that
+   * its resident size can be measured. Both get the same memory, which is too small to cache
+   * either. Otherwise the growth would only show that the larger one no longer fits.
    */
   private static List<Trial> ofGrowth(Steps steps, Configuration column) {
     DataSpec small = column.data();

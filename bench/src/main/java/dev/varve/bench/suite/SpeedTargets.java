@@ -120,7 +120,8 @@ record SpeedTargets(Sheet sheet) {
             .target("at most 1.05x", ratio -> ratio <= 1.05);
       }
     }
-    // The smallest object has 16 bytes. Rare work, such as starting a memtable, leaves a fraction.
+    // "No allocation" means less than a byte per operation on the clients' threads. The smallest
+    // object has 16 bytes, and rare work such as starting a memtable averages to a fraction of one.
     Target nothing = new Target("below 1", bytes -> bytes < 1);
     Sheet.Metric allocated = result -> result.perOp(Counter.CLIENT_ALLOCATED_BYTES);
     figure("readwhilewriting", "heap bytes per get", allocated, nothing);

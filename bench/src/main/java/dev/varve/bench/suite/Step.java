@@ -107,17 +107,17 @@ public sealed interface Step {
       return new Sliced(name, workload, threads, putsPerSecond, syncs);
     }
 
-    /** Its twin with a number of clients, whose name ends in that number. */
+    /** A copy with this many clients, whose name ends in that number. */
     Sliced numbered(int threads) {
       return named(name + "." + threads).on(threads);
     }
 
-    /** Its twin with one client, whose name ends in {@code .1}. */
+    /** A copy with one client, whose name ends in {@code .1}. */
     Sliced alone() {
       return numbered(1);
     }
 
-    /** Itself under a name that ends in {@code .n}. */
+    /** A copy with the same clients, whose name ends in {@code .n}. */
     Sliced together() {
       return named(name + ".n");
     }

@@ -38,8 +38,7 @@ record Steps(RunOptions options, DataSpec data) {
   }
 
   /**
-   * Overwrites as many rows as the store holds, times a factor, in each round, and pays for all of
-   * it.
+   * Overwrites a share of the rows in each round. Its time includes flushing and compacting them.
    */
   Step overwrite(String name, double shareOfRows) {
     return new Step.Write(
@@ -52,7 +51,10 @@ record Steps(RunOptions options, DataSpec data) {
         /* canGoOn= */ options.pairs() > 1);
   }
 
-  /** Overwrites on whose amount later steps depend. Its rounds divide them, and it runs no more. */
+  /**
+   * Overwrites that shape the tree for later steps. Their total must be fixed, so it is divided
+   * among the rounds, and an undecided verdict adds no rounds.
+   */
   Step shaping(String name, double shareOfRows, boolean flushes) {
     return new Step.Write(
         name,
@@ -65,8 +67,8 @@ record Steps(RunOptions options, DataSpec data) {
   }
 
   /**
-   * Requests of which some write. Slices would be too short to hold their share of compaction, so
-   * it has rounds of half the duration.
+   * A mix of reads and writes. It runs in rounds of half the duration, because a slice would be too
+   * short to include its share of compaction.
    */
   Step.TimedWrite mixed(String name, Workload workload) {
     return new Step.TimedWrite(

@@ -15,7 +15,10 @@ public final class Summary {
   /** With fewer device reads than this per query, most queries did not wait for storage. */
   private static final double IO_BOUND_READS_PER_OPERATION = 0.5;
 
-  /** Half of the rows, compressed to half. */
+  /**
+   * The least that an IO-bound scan or overwrite must fetch per row, as a share of the row's size.
+   * It is reached if half of the rows come from the device, compressed to half.
+   */
   private static final double IO_BOUND_SHARE_OF_ROW = 0.25;
 
   private static final double HELD_SHARE_OF_RATE = 0.95;
@@ -34,7 +37,7 @@ public final class Summary {
     for (Trial trial : results.options().trials()) {
       trial.configs().forEach(config -> trial.steps().forEach(step -> check(checks, config, step)));
     }
-    // The findings of speed are its targets, and a check joins them only to say that it failed.
+    // The speed suite prints a table of targets, so it shows a check only if that failed.
     boolean showsAll = results.options().suite() != Suite.SPEED;
     return Stream.concat(
             sheets.stream().flatMap(sheet -> sheet.findings().stream()),
@@ -43,7 +46,7 @@ public final class Summary {
         .toList();
   }
 
-  /** Shows whether a step was what it claims to be. */
+  /** Checks that a step ran as intended: that it was IO-bound, or that its writer kept up. */
   private static void check(Sheet sheet, Configuration config, Step step) {
     List<StepResult> results = sheet.steps(config.name(), step.name());
     if (config.ioBound() && step.name().equals("overwriteandwait")) {
@@ -59,7 +62,8 @@ public final class Summary {
       sheet
           .row("scan: bytes fetched per row", results, Summary::bytesFetched)
           .check("IO-bound", bytes -> bytes >= IO_BOUND_SHARE_OF_ROW * config.data().valueBytes());
-    } else if (config.ioBound() && !step.name().equals("get.zipfian")) { // It is meant to hit.
+    } else if (config.ioBound() && !step.name().equals("get.zipfian")) {
+      // Zipfian gets are left out, because they are meant to hit the cache.
       sheet
           .row(
               step.name() + ": device reads per query",

@@ -15,7 +15,8 @@ import java.util.stream.Stream;
  * @param cacheWarmer reads all data, in configurations that are cached
  * @param rowCheck fails unless a store has the right rows
  * @param hasBaseline whether reads of the bare device take turns too
- * @param isStaged whether its reads are named for the tree that the steps before them leave
+ * @param isStaged whether each read step is meant for the tree that the steps before it leave, so
+ *     that those must run even if {@code --steps} does not name them
  */
 public record Trial(
     List<Configuration> configs,

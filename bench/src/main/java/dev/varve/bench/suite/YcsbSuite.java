@@ -14,7 +14,22 @@ import dev.varve.options.Compression;
 import java.util.List;
 import java.util.Set;
 
-/** The core workloads of the Yahoo! Cloud Serving Benchmark, in the order that it recommends. */
+/**
+ * The core workloads of the Yahoo! Cloud Serving Benchmark, in the order that it recommends.
+ *
+ * <ul>
+ *   <li>{@code load} and {@code reload} fill a new store in hashed order.
+ *   <li>{@code a} has 50% reads and 50% updates.
+ *   <li>{@code b} has 95% reads and 5% updates.
+ *   <li>{@code c} has only reads.
+ *   <li>{@code f} has 50% reads and 50% read-modify-writes.
+ *   <li>{@code d} has 95% reads, which favour the newest records, and 5% inserts.
+ *   <li>{@code e} has 95% scans of 1 to 100 records and 5% inserts.
+ * </ul>
+ *
+ * <p>Records are chosen from a Zipfian distribution. Each is a single value, which an update
+ * replaces whole. Varve keeps its default sizes.
+ */
 final class YcsbSuite implements Experiment {
   /** Ten fields of 100 bytes. */
   private static final int RECORD_BYTES = 1000;

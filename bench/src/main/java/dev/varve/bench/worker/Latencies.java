@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 public record Latencies(String encoded) {
   private static final long MAX_NANOS = Duration.ofDays(1).toNanos();
 
-  /** Precise to 1%. A third digit would take ten times the CPU cache from the engine. */
+  /**
+   * Precise to 1%. A third digit would make the histogram ten times as large, and take that much of
+   * the CPU's caches from the engine.
+   */
   private static final int SIGNIFICANT_DIGITS = 2;
 
   public static Histogram newHistogram() {

@@ -11,8 +11,14 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one read did on average, in a pass that was not timed, and what the model expects of the
- * same tree. {@link SearchCounts} defines the counts.
+ * What one read did on average in a pass that was not timed, and what {@link SearchCost} predicts
+ * for the same tree. {@link SearchCounts} defines the counts.
+ *
+ * <p>Counts differ from the model for known reasons. The model's key is in the oldest run, while a
+ * real one may be found sooner, and a file's range may rule it out before its filter does. Varve
+ * also compares the key with shared prefixes and with the start of each table. The model's cursor
+ * step is the merge alone, while RocksDB also compares each row with the previous key, and Varve
+ * with the end of its range.
  */
 public record Searches(
     double comparisons,

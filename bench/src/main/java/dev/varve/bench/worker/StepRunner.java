@@ -29,7 +29,8 @@ import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns one store, and measures steps on it. The engine is then idle, unless the step is unsettled.
+ * Owns one store, and measures steps on it. After each step the engine is idle, except after a
+ * {@link Step.Unsettled} one.
  */
 public final class StepRunner implements AutoCloseable {
   private final EngineProvider kind;
@@ -127,7 +128,10 @@ public final class StepRunner implements AutoCloseable {
         : null;
   }
 
-  /** Flat out, the wait for compaction is part of the time, or its debt would pass for speed. */
+  /**
+   * Runs a write step. Unless it is paced, its time includes the wait for compaction, so that an
+   * engine cannot look fast by putting that work off.
+   */
   private Sample write(Workload workload, Turn turn, long puts, boolean flushes) {
     int threads = (int) Math.min(turn.seeds().size(), puts);
     Stopwatch watch = startWatch(turn, threads);
@@ -148,7 +152,7 @@ public final class StepRunner implements AutoCloseable {
         turn.requestsPerSecond() > 0 ? drivenNanos : watch.wallNanos(), Written.NOTHING);
   }
 
-  /** Flat out, or each thread on the schedule of its share of the offered load. */
+  /** Runs for the turn's time: at full speed, or with each thread pacing its share of the load. */
   private static Stopwatch.Loop forTime(Turn turn, int threads) {
     return turn.requestsPerSecond() > 0
         ? (tally, operation, _) ->

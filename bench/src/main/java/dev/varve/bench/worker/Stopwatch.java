@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** One turn's measurement, which starts when it is made. */
 final class Stopwatch {
-  /** How the thread of some number drives its requests. */
+  /** The loop in which the thread with a given number makes its requests. */
   interface Loop {
     void run(Tally tally, Operation operation, int thread);
   }

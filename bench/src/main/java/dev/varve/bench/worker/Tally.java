@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tally {
   public static final long UNLIMITED = Long.MAX_VALUE;
 
-  /** A sleep takes longer than this to end, so the last of a wait is spun. */
+  /** Waking from a sleep can take this long, so the end of each wait is spent spinning. */
   private static final long SPIN_NANOS = 20_000;
 
   /** A store that cannot keep to a schedule is stopped after so many times its length. */

@@ -46,7 +46,9 @@ public final class Worker {
     }
   }
 
-  /** Input ends when the coordinator dies, however it does, and then so must this process. */
+  /**
+   * Reads requests. Input ends whenever the coordinator dies, and this process must then end too.
+   */
   private void listen() {
     try {
       new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(inbox::add);

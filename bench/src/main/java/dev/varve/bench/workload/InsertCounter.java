@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class InsertCounter {
   private final AtomicLong begun = new AtomicLong();
 
-  /** Those that have ended before an earlier one. */
+  /** The inserts that finished while an earlier one was still running. */
   private final Set<Long> early = new HashSet<>();
 
   private volatile long acknowledged;

@@ -37,7 +37,10 @@ public enum KeyChoice {
     return Labels.of(this);
   }
 
-  /** Draws from the area under the weight's curve, and rejects what exceeds a rank's weight. */
+  /**
+   * A Zipfian distribution by rejection sampling: it draws from the area under the curve of
+   * weights, and rejects a draw that exceeds its rank's weight.
+   */
   static final class Zipf {
     private static final double SKEW = 0.99;
 

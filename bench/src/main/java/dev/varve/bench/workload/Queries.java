@@ -15,7 +15,10 @@ import java.util.function.LongSupplier;
 public final class Queries extends Client.RowSink {
   private static final int HOT_ROWS = 100;
 
-  /** A block holds many more secondary keys than this, so a sample that dense misses none. */
+  /**
+   * Warming looks up one row in this many. A block holds far more secondary keys than that, so
+   * every block is read.
+   */
   private static final int ROWS_PER_WARMING_LOOKUP = 7;
 
   private final Client client;

@@ -14,7 +14,7 @@ public final class Reads {
   /** The smallest run of rows that an engine caches as a unit. */
   private static final int BLOCK_BYTES = 8192;
 
-  /** It turns a digit into a letter. */
+  /** Flipping this bit turns a digit into a letter, which makes a key that no row has. */
   private static final byte MISSING_KEY_BIT = 0x40;
 
   private Reads() {}
@@ -31,8 +31,8 @@ public final class Reads {
   }
 
   /**
-   * Gets of keys that lie between the rows. Each differs from a row's in its last byte, where no
-   * made-up key of its usual length differs that way from another.
+   * Gets of absent keys that lie between the rows. Each is a row's key with one bit of its last
+   * byte flipped. No two generated keys of the usual length differ in just that bit.
    */
   public static Operation missing(Client client, Dataset dataset, SplittableRandom random) {
     byte[] present = dataset.newKey();

@@ -18,7 +18,10 @@ public final class Shuffle {
     this.shift = bits / 2;
   }
 
-  /** Permutes the next power of two, and goes on until it lands within the bound again. */
+  /**
+   * The number at a position. It permutes the numbers below the next power of two, and repeats that
+   * until the result is within the bound (cycle walking).
+   */
   public long at(long position) {
     long number = position;
     do {

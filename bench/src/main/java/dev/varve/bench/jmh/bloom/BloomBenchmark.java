@@ -23,7 +23,19 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
-/** One probe of a Bloom filter, one comparison of keys to price it in, and the harness of both. */
+/**
+ * Tests the published assumption that a probe of a Bloom filter costs less than five comparisons of
+ * keys. It takes about 70 seconds.
+ *
+ * <p>{@code probe} looks for a key that the filter lacks, {@code compareKeys} compares a 20-byte
+ * key with one that is stored where the filter's cache line would be, and {@code harness} only
+ * chooses that line. The run ends with a table that subtracts the harness from both times and
+ * divides them. The subtraction is approximate, since the processor overlaps the harness with the
+ * work.
+ *
+ * <p>A cached comparison is cheaper in predictable order, so that case is the stricter test. A
+ * verdict needs the whole 99% confidence interval over the forks to lie on one side of five.
+ */
 @Fork(5) // A ratio's error comes from the spread between forks.
 @Warmup(iterations = 3, time = 100, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 3, time = 100, timeUnit = TimeUnit.MILLISECONDS)

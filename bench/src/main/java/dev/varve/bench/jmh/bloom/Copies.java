@@ -11,14 +11,14 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * Copies of a stretch of memory of one filter's size, and the choice of a copy and a hash for each
- * call. Probes and comparisons both go through it, so they pay the same harness and miss the CPU's
+ * Many copies of a filter-sized region of memory, from which each call picks a copy and a hash.
+ * Probes and comparisons both use this class, so they have the same overhead and miss the CPU's
  * caches equally often.
  */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls allocate() first.
 public class Copies {
-  /** How calls meet memory. */
+  /** Whether the memory that a call reads is in the CPU's caches. */
   public enum Access {
     /** One copy, which stays in the CPU's caches. */
     CACHED,
@@ -35,7 +35,7 @@ public class Copies {
 
   @Param public Access access;
 
-  /** The copies, unless there is only one. At 10 bits a key each has 20 KiB. */
+  /** The number of copies when access is not CACHED. At 10 bits a key, each has 20 KiB. */
   @Param("8192")
   public int filters;
 
@@ -47,7 +47,10 @@ public class Copies {
 
   int lines;
 
-  /** Always 0, which the JIT cannot know. It ties the next turn to a value and moves nothing. */
+  /**
+   * Always 0, but the JIT cannot know that. It makes the next address depend on a loaded value
+   * without changing the address.
+   */
   int zero;
 
   private final OffHeap memory = new OffHeap();
@@ -69,7 +72,10 @@ public class Copies {
     }
   }
 
-  /** Fills the copy at {@link #address}. JMH would give another state's set-up a new instance. */
+  /**
+   * Fills the copy at {@link #address}. Subclasses override this, because a set-up method in
+   * another JMH state would be given a different instance.
+   */
   void fill() {}
 
   @TearDown
@@ -77,7 +83,10 @@ public class Copies {
     memory.close();
   }
 
-  /** The copy does not come round with the hash, so a line is cold when it is next read. */
+  /**
+   * The start of the current copy. A repeated hash does not get the same copy again, so a cache
+   * line has gone cold by the time it is next read.
+   */
   long address() {
     long fraction = Integer.toUnsignedLong(turn * GOLDEN_RATIO);
     return addresses[(int) ((fraction * addresses.length) >>> 32)];
@@ -92,7 +101,10 @@ public class Copies {
     return address() + (((hash() >>> 32) * lines) >>> 32) * BloomFilter.LINE_BYTES;
   }
 
-  /** Waits on the line and not on the answer, which is a branch that the processor would guess. */
+  /**
+   * Moves on to the next call. A dependent call waits for the cache line itself, because the
+   * probe's answer is a branch that the processor would predict without waiting.
+   */
   void advance() {
     advanceAfter(access == Access.DEPENDENT ? Memory.getLong(line()) : 0);
   }

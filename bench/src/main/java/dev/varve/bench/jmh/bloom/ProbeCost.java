@@ -18,7 +18,8 @@ record ProbeCost(double ratio, double low, double high) {
     ListStatistics logs = new ListStatistics();
     int forks = Math.min(probe.length, Math.min(comparison.length, harness.length));
     for (int i = 0; i < forks; i++) {
-      // A time that is lost in the harness's has no logarithm, and leaves the ratio unknown.
+      // If a time is no greater than the harness's, the logarithm is undefined and the ratio
+      // unknown.
       logs.addValue(Math.log(probe[i] - harness[i]) - Math.log(comparison[i] - harness[i]));
     }
     double mean = Double.isFinite(logs.getMean()) ? logs.getMean() : Double.NaN;

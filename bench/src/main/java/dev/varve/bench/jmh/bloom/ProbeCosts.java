@@ -9,7 +9,9 @@ import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
 
-/** The table that prices the probes of a run of {@link BloomBenchmark} in its comparisons. */
+/**
+ * The table that gives the cost of a probe in comparisons, from a run of {@link BloomBenchmark}.
+ */
 public final class ProbeCosts {
   private static final String HEADINGS =
       "Access Order Filters Bits Harness Probe Comparison Ratio Ratio<" + ProbeCost.BOUND;

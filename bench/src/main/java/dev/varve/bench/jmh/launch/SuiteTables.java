@@ -53,7 +53,7 @@ record SuiteTables(OutputFormat jmh) {
             results.stream()
                 .collect(groupingBy(Heading::of, LinkedHashMap::new, toList()))
                 .values());
-    // JMH prints the first beneath its advice on reading them.
+    // JMH prints the first table, below its advice on how to read results.
     jmh.endRun(tables.isEmpty() ? List.of() : tables.getFirst());
     tables.stream().skip(1).forEach(table -> jmh.print("\n" + render(table)));
     jmh.print(ProbeCosts.describe(results));

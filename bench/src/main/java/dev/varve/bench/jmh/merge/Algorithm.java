@@ -15,7 +15,10 @@ public enum Algorithm {
   HEAP_ROOT_MEMO,
   /** A heap that remembers the lesser of every pair of siblings. */
   HEAP_FULL_MEMO,
-  /** The engine's {@link MergingCursor}, a sorted array. */
+  /**
+   * The engine's {@link MergingCursor}, which keeps the runs in a sorted array. A step takes one
+   * comparison while the leading run stays ahead, and one more for each run that it falls behind.
+   */
   VARVE;
 
   Merge merge(List<? extends EntryCursor> newestFirst) {

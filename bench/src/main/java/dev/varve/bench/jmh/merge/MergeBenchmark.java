@@ -14,7 +14,12 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
-/** A seek and a step in merged runs, with the comparisons that each takes. */
+/**
+ * A seek and a step in merged runs, for each {@link Algorithm}. In {@code seek} and {@code next}
+ * each run is ten times the one before, as in a leveled tree. In {@code nextInEqualRuns} all have
+ * one size, as in a tiered level. The result {@code comparisons} is the count per operation, which
+ * for a seek includes the search of each run.
+ */
 @Warmup(iterations = 3, time = 200, timeUnit = TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls build() first.
 public class MergeBenchmark extends Microbenchmark {
@@ -72,7 +77,10 @@ public class MergeBenchmark extends Microbenchmark {
     }
   }
 
-  /** Runs of one size, as in a tiered level: the worst case for a merge that bets on its leader. */
+  /**
+   * Runs of one size, as in a tiered level. This is the worst case for Varve's merge, which expects
+   * the leading run to stay ahead.
+   */
   public static class Tiered extends Runs {
     @Setup
     public void build(BenchmarkParams benchmark) {

@@ -73,7 +73,8 @@ final class MergedRuns implements AutoCloseable {
     if (fanout == 1) {
       return random.nextInt(runs);
     }
-    // The oldest run takes all but one row in fanout, the next as much of the rest, and so on.
+    // A row moves on to the next newer run with a probability of 1 / fanout, starting from the
+    // oldest.
     int run = runs - 1;
     while (run > 0 && random.nextInt(fanout) == 0) {
       run--;

@@ -22,7 +22,10 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and each set-up calls draw().
 public abstract class Haystack {
-  /** The best and the worst case for integer heads. */
+  /**
+   * RANDOM keys differ within the eight bytes that the engine compares as an integer, which is its
+   * best case. GROUPED keys tie in those bytes, which is its worst.
+   */
   @Param({"RANDOM", "GROUPED"})
   public KeyShape keys;
 

@@ -42,7 +42,7 @@ public class SearchBenchmark extends Microbenchmark {
 
   /** The engine's B+tree. */
   public static class InMemtable extends Haystack {
-    /** What 64 MiB hold of rows of 20 + 400 bytes. */
+    /** The default is the number of rows of 20 + 400 bytes that fit in 64 MiB. */
     @Param("140000")
     public int entries;
 
@@ -76,7 +76,7 @@ public class SearchBenchmark extends Microbenchmark {
     private static final int BLOCKS_PER_PARTITION = 128;
     private static final int POINTER_BYTES = 12;
 
-    /** What a table of 64 MiB has. */
+    /** The default is the number of partitions in a table of 64 MiB. */
     @Param("64")
     public int partitions;
 
@@ -106,7 +106,7 @@ public class SearchBenchmark extends Microbenchmark {
   public static class InBlock extends Haystack {
     private static final int VALUE_BYTES = 100;
 
-    /** What 8 KiB hold. */
+    /** The number of rows that fit in a block of 8 KiB. */
     private static final int ROWS = 64;
 
     private final Block block = new Block();

@@ -20,9 +20,10 @@ import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
 /**
- * A typed map beside MVStore's, at equal memory and durability. Keys are drawn uniformly.
+ * A typed map beside one of H2's MVStore, at equal memory and durability. Keys are drawn uniformly.
+ * To survive a crash of the process, MVStore commits after each put.
  *
- * <p>The heap is the engine's memory and 96 MiB. It must be bounded, since MVStore goes on using
+ * <p>The heap is the engine's memory plus 96 MiB. It must be bounded, because MVStore goes on using
  * the pages that it has evicted until they are collected.
  */
 @Warmup(iterations = 4, time = 1, timeUnit = TimeUnit.SECONDS)
@@ -43,7 +44,7 @@ public abstract class MapBenchmark extends Microbenchmark {
   @Param("1000000")
   public int rows;
 
-  /** Takes from Varve's heap what it has outside. */
+  /** Fills as much of the heap as Varve has off the heap, so that both engines get equal memory. */
   public byte[] ballast;
 
   private final SplittableRandom random = new SplittableRandom(1);

@@ -21,7 +21,7 @@ final class VarveOrders implements Orders {
   private final StoreMap<Long, Order> map;
   private final ScheduledExecutorService flusher = Executors.newSingleThreadScheduledExecutor();
 
-  /** One that does not save each write has no log, and flushes every second. */
+  /** A store that need not save each write runs without a log, and flushes every second. */
   VarveOrders(Path folder, int memoryMib, boolean savesEachWrite) {
     Options options = Options.defaults().withBudget(Budget.ofBytes((long) memoryMib << 20));
     store = Store.open(folder, savesEachWrite ? options : options.withoutLog());
