@@ -26,6 +26,21 @@ import picocli.CommandLine.Spec;
       "Sizes, times and threads default to what suits each suite on two cores."
     },
     footer = {
+      "%nDefaults:",
+      "  SUITE           keys  value  threads  duration   cache  buffer  codec",
+      "  sequence          2M    400        1        3s    2GiB   64MiB    lz4",
+      "  ycsb            500k   1000        2        3s    1GiB   64MiB    lz4",
+      "  service        1.28M    400        2        2s       *       *    lz4",
+      "  io-efficiency   600k    400        6      1.5s       *       *   none",
+      "  read-modes      100k    400        1     750ms  128MiB    8MiB   none",
+      "  forestdb        200k    400        4        1s  256MiB    4MiB   none",
+      "  insert          600k    100        2        2s  256MiB    8MiB    lz4",
+      "  cpu               2M    400        1        3s    2GiB    2MiB    lz4",
+      "  compaction        5M    400        1        3s  256MiB    4MiB    lz4",
+      "  speed             2M    400  by step        2s    2GiB   64MiB    lz4",
+      "  * Follows the size of the data.",
+      "  The default --setup is cached. io-efficiency has io-direct, and service and",
+      "  speed choose by configuration.",
       "%nExamples:",
       "  varve bench --quick",
       "  varve bench --out results --label 'before the upgrade'",
@@ -73,7 +88,7 @@ final class BenchCommand implements Callable<Integer> {
     Coordinator coordinator = new Coordinator(options.resolve(keys), keys, label);
     PathChecks.requireRoomForFolder(directory);
     if (out != null) {
-      // Found out now, and not after the first step.
+      // Fail now rather than after the first step.
       PathChecks.requireRoomForFolder(out);
       require(Files.isWritable(Files.createDirectories(out)), "--out " + out + " is not writable");
     }

@@ -31,33 +31,40 @@ final class BenchData {
   @Option(
       names = "--keys-from",
       paramLabel = "FILE",
-      description = "Use the keys in this text file, one to a line, up to --keys of them.")
+      description =
+          "Use the first distinct keys of this UTF-8 or UTF-16 file, one per line, up to"
+              + " --keys of them. They are held on the heap, so for more than about 10M add"
+              + " --jvm-option=-Xmx4g, and -Xmx4g to JAVA_OPTS.")
   private @Nullable Path keysFrom;
 
   @Option(
       names = "--key-shape",
       paramLabel = "SHAPE",
-      description = "${COMPLETION-CANDIDATES} (default: integer).")
+      description =
+          "integer (the default): big-endian numbers, as in db_bench. hashed:"
+              + " random-looking bytes. text: paths that differ only in their last digits.")
   private @Nullable KeyShape keyShape;
 
   @Option(
       names = "--key-choice",
       paramLabel = "CHOICE",
-      description = "${COMPLETION-CANDIDATES} (default: uniform).")
+      description =
+          "uniform (the default). zipfian: with YCSB's skew of 0.99. hot-set: nine"
+              + " requests in ten go to one row in a hundred.")
   private KeyChoice keyChoice = KeyChoice.UNIFORM;
 
   @Option(
       names = "--key-size",
       paramLabel = "SIZE",
       converter = Units.Bytes.class,
-      description = "Bytes per key (default: 20, and 56 for text).")
+      description = "Bytes per key, at least 8 (default: 20). For text, at least 20 (default: 56).")
   private @Nullable Long keyBytes;
 
   @Option(
       names = "--value-size",
       paramLabel = "SIZE",
       converter = Units.Bytes.class,
-      description = "Bytes per value (default: 400, and 100 for insert).")
+      description = "Bytes per value, at least 8. Values compress to about half.")
   private @Nullable Long valueBytes;
 
   @Nullable String keysFrom() {

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code bench} that choose the engines, and pass them their own. */
 final class BenchEngines {
-  /** The engine may be a path, and so hold a colon. */
+  /** The engine's name may contain a path, and therefore a colon. */
   private static final Pattern OPTION = Pattern.compile("(.+?):([\\w.-]+)=(.*)");
 
   @Option(
@@ -20,20 +20,30 @@ final class BenchEngines {
       paramLabel = "NAME",
       split = ",",
       description =
-          "The engines to run: varve, rocksdb, rocksdb-row-cache, lmdb, rocksdb@VERSION, varve@DISTRIBUTION, or one from --engine-path.")
+          "The engines to run: varve, rocksdb, rocksdb-row-cache, lmdb, rocksdb@VERSION,"
+              + " varve@DISTRIBUTION, or one from --engine-path. Targets are judged only for"
+              + " plain varve and rocksdb.")
   private List<String> names = List.of();
 
   @Option(
       names = "--engine-path",
       paramLabel = "JAR",
       description =
-          "A jar that adds an engine or that one needs, or a folder of such. May be repeated.")
+          "A jar that adds an engine, a jar that the engine needs, or a folder of jars."
+              + " May be repeated.")
   private List<String> path = List.of();
 
   @Option(
       names = "--option",
       paramLabel = "ENGINE:NAME=VALUE",
-      description = "One of an engine's own options. May be repeated.")
+      description =
+          "Override the lab's set-up of an engine, or of one ENGINE@VERSION. May be"
+              + " repeated. RocksDB's names are those of its OPTIONS file, as in"
+              + " compression_opts.level, and a table option needs a setter in the Java"
+              + " binding. Varve's are budget, threads, read_mode, log, layout, compression,"
+              + " value_separation, prefix_filter, and those of Tuning in snake case, with"
+              + " sizes in bytes. The names of configurations and the sizes at the top of a"
+              + " report do not reflect these options.")
   private List<String> options = List.of();
 
   List<String> names() {

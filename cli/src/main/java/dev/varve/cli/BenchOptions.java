@@ -34,14 +34,18 @@ final class BenchOptions {
       description = "${COMPLETION-CANDIDATES} (default: sequence).")
   private Suite suite = Suite.SEQUENCE;
 
-  @Option(names = "--quick", description = "Shrink the defaults, to finish in under a minute.")
+  @Option(
+      names = "--quick",
+      description = "Shrink the defaults, to finish in under a minute. Gives no verdicts.")
   private boolean quick;
 
   @Option(
       names = "--configs",
       paramLabel = "NAME",
       split = ",",
-      description = "Run only these configurations of the suite.")
+      description =
+          "Run only these configurations of the suite. A name like text also selects"
+              + " text.cached and text.writes.")
   private List<String> configs = List.of();
 
   @Mixin private final BenchEngines engines = new BenchEngines();
@@ -50,7 +54,10 @@ final class BenchOptions {
       names = "--steps",
       paramLabel = "NAME",
       split = ",",
-      description = "Run only these steps, and those that build the tree for them.")
+      description =
+          "Run only these steps, and those that they depend on. A name like pq selects"
+              + " pq.1 and pq.n. Except in service, io-efficiency and speed, a read step then"
+              + " reads the store as loaded, unless you also name the steps that overwrite it.")
   private List<String> steps = List.of();
 
   @Mixin private final BenchData data = new BenchData();
@@ -60,7 +67,8 @@ final class BenchOptions {
       paramLabel = "N",
       split = ",",
       description =
-          "Client threads in all steps but the load and those named *.1. A list makes a sweep.")
+          "Client threads, not counting a background writer. Loads, and steps with their"
+              + " own number of threads, are not affected. A list makes a sweep.")
   private List<Long> threads = List.of();
 
   @Option(
@@ -68,7 +76,9 @@ final class BenchOptions {
       paramLabel = "SIZE",
       split = ",",
       converter = Units.Bytes.class,
-      description = "Each store's cache and write buffers together. A list makes a sweep.")
+      description =
+          "Each store's cache and write buffers together, in place of --cache-size. Write"
+              + " buffers shrink to fit in half of it. A list makes a sweep.")
   private List<Long> memory = List.of();
 
   @Option(
@@ -77,7 +87,8 @@ final class BenchOptions {
       split = ",",
       converter = Units.Count.class,
       description =
-          "Requests a second in the steps that run for a time (default: flat out). A list makes a sweep.")
+          "Requests a second over all threads, in the steps that run for a time (default:"
+              + " as fast as possible). A list makes a sweep.")
   private List<Long> offeredLoad = List.of();
 
   @Option(

@@ -24,14 +24,18 @@ final class BenchStores {
   @Option(
       names = "--setup",
       paramLabel = "NAME",
-      description = "Where reads find their data: ${COMPLETION-CANDIDATES}.")
+      description =
+          "Where reads find their data: ${COMPLETION-CANDIDATES}. Except with cached, the"
+              + " memory defaults to at most a tenth of the data, and at least 16MiB.")
   private @Nullable Setup setup;
 
   @Option(
       names = "--cache-size",
       paramLabel = "SIZE",
       converter = Units.Bytes.class,
-      description = "Each store's cache, besides four write buffers.")
+      description =
+          "Each store's cache. Its memory is this plus four write buffers, and at least"
+              + " 16MiB.")
   private @Nullable Long cacheBytes;
 
   @Option(
@@ -52,13 +56,17 @@ final class BenchStores {
       names = "--compaction-read-size",
       paramLabel = "SIZE",
       converter = Units.Bytes.class,
-      description = "The size of compaction's reads (default: each engine's own).")
+      description =
+          "The size of compaction's reads, from 4KiB to 256KiB (default: each engine's"
+              + " own). In RocksDB this is compaction_readahead_size.")
   private @Nullable Long compactionReadBytes;
 
   @Option(
       names = "--read-mode",
       paramLabel = "MODE",
-      description = "buffered, direct or mapped (default: as the set-up has it).")
+      description =
+          "buffered, direct or mapped (default: as --setup implies). The run fails if an"
+              + " engine cannot read that way.")
   private @Nullable ReadMode readMode;
 
   @Option(names = "--compression", paramLabel = "CODEC", description = "none, lz4 or zstd.")
@@ -70,7 +78,9 @@ final class BenchStores {
   @Option(
       names = "--garbage-threshold",
       paramLabel = "SHARE",
-      description = "The dead share of Varve's blob files at which it rewrites (default: 0.2).")
+      description =
+          "The share of garbage in Varve's blob files at which it rewrites some (default:"
+              + " 0.2).")
   private double garbageThreshold = 0.2;
 
   @Option(
@@ -79,7 +89,7 @@ final class BenchStores {
       description = "The oldest share of RocksDB's blob files that it collects (default: 0.25).")
   private double blobAgeCutoff = 0.25;
 
-  /** An IO-bound set-up follows the read mode, unless the user gave both and they disagree. */
+  /** Adjusts an uncached set-up to the read mode, and refuses the two if they contradict. */
   Setup setup(Defaults defaults) {
     Setup chosen = requireNonNullElse(setup, defaults.setup());
     if (readMode == null || chosen == Setup.CACHED) {
@@ -112,7 +122,7 @@ final class BenchStores {
     if (compactionReadBytes != null) {
       requireBetween("--compaction-read-size", compactionReadBytes, 4 << 10, 256 << 10);
     }
-    var _ = Layout.parse(layout); // Fails now, and not in an engine's JVM.
+    var _ = Layout.parse(layout); // Fail now rather than in an engine's JVM.
     EngineSettings settings =
         new EngineSettings(
             cache,

@@ -17,9 +17,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "compare",
-    description =
-        "Shows the relative QPS of benchmark runs, and explains and fails on regressions.",
+    description = "Compares saved benchmark runs, and exits with 1 if a step has regressed.",
     footer = {
+      "%nSteps are matched by engine, configuration and name. If both runs have one",
+      "configuration, its name is ignored, so different set-ups can be compared.",
+      "%n--json prints an object for each NEW, with the fields new, unfinished and",
+      "steps. A step has relative_qps, margin (a factor), verdict and moves.",
       "%nExamples:",
       "  varve compare before after",
       "  varve compare v1 v2 v3 --engines varve --threshold 10"
@@ -31,21 +34,27 @@ final class CompareCommand implements Callable<Integer> {
       description = "A folder that varve bench --out wrote, or a folder of such repeats.")
   private Path baseFolder = Path.of("");
 
-  @Parameters(index = "1..*", arity = "1..*", paramLabel = "NEW", description = "More of the same.")
+  @Parameters(
+      index = "1..*",
+      arity = "1..*",
+      paramLabel = "NEW",
+      description = "The runs to compare with BASE, in the same form.")
   private List<Path> newFolders = List.of();
 
   @Option(
       names = "--threshold",
       paramLabel = "PERCENT",
       defaultValue = "5",
-      description = "The loss of rate that is let pass (default: ${DEFAULT-VALUE}).")
+      description = "The change of rate that counts as none (default: ${DEFAULT-VALUE}).")
   private double thresholdPercent;
 
   @Option(
       names = "--engines",
       paramLabel = "NAME",
       split = ",",
-      description = "Compare only these engines (default: all).")
+      description =
+          "Compare only these engines (default: all). An engine that did not change shows how"
+              + " much the machine did.")
   private List<String> engines = List.of();
 
   @Mixin private JsonOption json = new JsonOption();

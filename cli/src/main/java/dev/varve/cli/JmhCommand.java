@@ -22,6 +22,10 @@ import picocli.CommandLine.Spec;
     },
     preprocessor = JmhCommand.Untouched.class,
     footer = {
+      "%nUnlike plain JMH, it exits with 2 for a pattern or -p name that no benchmark",
+      "has, and with 4 at the first failure, unless -foe false is given. A wrong",
+      "answer is a failure. JAVA_OPTS reaches every fork, and jemalloc is preloaded",
+      "if it is installed. Temporary files go under java.io.tmpdir, and are deleted.",
       "%nExamples:",
       "  varve jmh -l",
       "  varve jmh Bloom",
