@@ -3,28 +3,28 @@ package dev.varve.internal.scheduler;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Makes a virtual thread that keeps calling leave its carrier now and then.
+ * Parks a busy virtual thread now and then, so that other virtual threads can use its carrier.
  *
- * <p>The JDK preempts no virtual thread. One that waits for a carrier may have a read buffer, or be
- * next at a lock, and then platform threads wait with it. A yield is not enough, since threads that
- * yield go ahead of those that were woken. So this parks.
+ * <p>The JDK does not preempt virtual threads. A thread that is waiting for a carrier may hold a
+ * read buffer or be next in line for a lock, and then it holds up platform threads too. Yielding
+ * would not help, because the JDK runs a thread that yields ahead of threads that were woken.
  */
 public final class Carriers {
   /** Only one call in so many reads the clock. */
   private static final int CALLS_PER_LOOK = 64;
 
-  /** A park takes about a two-hundredth of this. */
+  /** How long a thread runs between parks. A park costs about a two-hundredth of this. */
   private static final long TURN_NANOS = 10_000_000;
 
   private static final int PLACES = 256;
 
-  // Hints that the threads of one place share without a lock.
+  // Threads whose ids map to the same index share these without a lock. A race is harmless.
   private static final long[] TURN_STARTS = new long[PLACES];
   private static final long[] NEWEST_THREADS = new long[PLACES];
 
   private Carriers() {}
 
-  /** For the start of a call, before it holds anything that other threads need. */
+  /** Call this at the start of an operation, before it holds anything that other threads need. */
   public static void share() {
     Thread self = Thread.currentThread();
     if (self.isVirtual() && ThreadLocalRandom.current().nextInt(CALLS_PER_LOOK) == 0) {
@@ -40,7 +40,8 @@ public final class Carriers {
     }
     TURN_STARTS[place] = now;
     if (thread > NEWEST_THREADS[place]) {
-      NEWEST_THREADS[place] = thread; // It may serve one request only, which should not pay.
+      // A new thread may serve just one request, which should not be delayed by a park.
+      NEWEST_THREADS[place] = thread;
     } else {
       Waiting.park(1);
     }

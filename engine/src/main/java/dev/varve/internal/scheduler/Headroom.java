@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * hand, and new work starts only once the megabyte can be had again.
  */
 public final class Headroom {
-  /** In pieces, since a collector may find no place for one large array. */
+  /** The megabyte is held in pieces, since a collector may find no room for one large array. */
   private static final int PIECES = 8;
 
   private static final int PIECE_BYTES = 128 << 10;
@@ -39,7 +39,8 @@ public final class Headroom {
   }
 
   /**
-   * The same for work that is tried again by itself. It may throw a little after the heap is free.
+   * Like {@link #require}, for work that retries by itself. It may keep throwing for a short while
+   * after the heap has been freed.
    */
   public static void requireInBackground() {
     if (!isHeld()) {
@@ -52,7 +53,7 @@ public final class Headroom {
     return known != null && known.get() != null;
   }
 
-  @SuppressWarnings("StaticAssignmentOfThrowable") // A new one could not be allocated.
+  @SuppressWarnings("StaticAssignmentOfThrowable") // A full heap has no room for a new error.
   private static synchronized void renew(long retryNanos) {
     if (isHeld()) {
       return;

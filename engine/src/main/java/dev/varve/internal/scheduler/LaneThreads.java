@@ -9,12 +9,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads of one lane, and its ready queue: the stores that have signalled, in order of
- * arrival. A thread stays with a worker until its part of a job ends, so the buffers in use are
- * bounded by the threads and not by the stores.
+ * The threads of one lane, and the queue of stores that have signalled, in order of arrival. A
+ * thread stays with a worker until that worker's part of a job ends, so the number of threads, not
+ * of stores, bounds the buffers in use.
  *
- * <p>One store must not hold up another. So a thread that is stuck, on a slow disk or in the
- * application's code, gets a stand-in for as long as that lasts.
+ * <p>One store must not hold up another. When a thread is stuck on a slow disk or in the
+ * application's code, an extra <em>stand-in</em> thread takes its place for as long as that lasts.
  */
 @SuppressWarnings("ReferenceEquality")
 final class LaneThreads {
@@ -89,13 +89,13 @@ final class LaneThreads {
     }
   }
 
-  /** Adds threads if the queue is held up. Returns when to look again. */
+  /** Adds threads if the head of the queue has waited too long. Returns when to check again. */
   synchronized long relieve(long now) {
     if (first == null) {
       return Scheduler.FOREVER;
     }
     if (idle > 0) {
-      notifyAll(); // An Error may have cut a request short.
+      notifyAll(); // An Error may have prevented the notify in request().
     } else if (now - first.queuedAtNanos >= PATIENCE_NANOS) {
       start(); // The system may have refused a thread last time.
       int more = Math.min(queued, runsJobs ? permits - notStuck(now) : runners.size());
@@ -107,7 +107,9 @@ final class LaneThreads {
     return PATIENCE_NANOS;
   }
 
-  /** The parts of jobs that are getting on. It costs a step for each thread. */
+  /**
+   * Counts the threads that are running a part of a job and are not stuck. It visits each thread.
+   */
   int jobs(long now) {
     int jobs = 0;
     for (Runner runner : runners) {
@@ -118,8 +120,8 @@ final class LaneThreads {
   }
 
   /**
-   * Whether a store whose work is awaited or behind is in the queue. It costs a step for each
-   * there.
+   * Whether a queued store has work that a caller awaits or that is behind. It walks the whole
+   * queue.
    */
   synchronized boolean hasUrgentInQueue() {
     for (WorkerGroup group = first; group != null; group = group.next) {
@@ -149,7 +151,7 @@ final class LaneThreads {
     return count;
   }
 
-  /** One thread. Those beyond the permits are stand-ins. */
+  /** One thread of the lane. It is a stand-in if its index is at least the number of permits. */
   private final class Runner {
     final int index;
     final Thread thread;
@@ -186,7 +188,7 @@ final class LaneThreads {
       }
     }
 
-    /** Returns false if there is no need of this thread. */
+    /** Waits for a group to serve. Returns false if this thread is no longer needed. */
     private boolean awaitGroup() {
       boolean isStandIn = index >= permits;
       long start = System.nanoTime();

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class Mutex {
   private static final long FIRST_WAITER_POLL_NANOS = 100_000_000;
 
-  /** Thousands may wait, and only the first can have missed its turn. */
+  /**
+   * The other waiters poll less often. There may be thousands, and only the first can miss its
+   * turn.
+   */
   private static final long POLL_NANOS = 1_000_000_000;
 
   private static final AtomicReferenceFieldUpdater<Mutex, @Nullable Thread> OWNER =
@@ -35,8 +38,9 @@ public final class Mutex {
   }
 
   /**
-   * A path that may not allocate acquires inside a {@code try}, and in its {@code finally} clears
-   * this if it is the owner and then calls {@link #wakeNext}. All others use {@link #run}.
+   * The thread that holds the lock. Most callers use {@link #run}. A path that must not allocate
+   * calls {@link #acquire} inside a {@code try}; its {@code finally} clears this field if the
+   * thread is the owner, and then calls {@link #wakeNext}.
    */
   public volatile @Nullable Thread owner;
 
@@ -89,7 +93,10 @@ public final class Mutex {
     return acquire(patience, () -> false);
   }
 
-  /** The same, but also returns false if it is woken and finds the lock no longer needed. */
+  /**
+   * Like {@link #acquire(Patience)}, but also returns false if {@code isNeedless} is true on
+   * waking.
+   */
   public boolean acquire(Patience patience, BooleanSupplier isNeedless) {
     if (tryAcquire()) {
       return true;
@@ -114,7 +121,7 @@ public final class Mutex {
     }
   }
 
-  /** Lets go of the lock early, within a {@code try} that would do so anyway. */
+  /** Unlocks early. The caller must be inside a {@code try} whose {@code finally} also unlocks. */
   public void release() {
     owner = null;
     wakeNext();

@@ -3,9 +3,12 @@ package dev.varve.internal.scheduler;
 import dev.varve.error.StoreException;
 import org.jspecify.annotations.Nullable;
 
-/** How long one call is willing to wait, over all its waits. */
+/** The timeout of one call, shared by all its waits, and whether an interrupt ends them. */
 public final class Patience {
-  /** A thread whose flag merely happens to be set still gets through the usual short waits. */
+  /**
+   * An interrupt takes effect only after this long, so that a thread with a stale interrupt flag
+   * still gets through the usual short waits.
+   */
   private static final long INTERRUPT_GRACE_NANOS = 1_000_000_000;
 
   private final Clock clock;
@@ -26,7 +29,8 @@ public final class Patience {
   }
 
   /**
-   * Lasts until the timeout, or an interrupt. {@code outcome} starts the message for the latter.
+   * Lasts until the timeout or an interrupt. The exception for an interrupt has a message that
+   * starts with {@code outcome}.
    */
   public static Patience interruptible(Clock clock, long timeoutNanos, String outcome) {
     return new Patience(clock, timeoutNanos, outcome);

@@ -4,7 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
 
-/** Holds a compaction back, between two of its steps, while more urgent jobs take its core. */
+/**
+ * Pauses a compaction between two of its steps while more urgent jobs need its core.
+ *
+ * <p>A job waits while the jobs that rank above it fill as many cores as a lane has threads,
+ * whichever store they belong to. Merges of level 0 rank above other compactions. Flushes rank
+ * above both, unless the job's store is close to being paced. A compaction that a caller is waiting
+ * for never pauses.
+ */
 final class Preemption {
   /** A job that is behind gets a step this often, or a busy store could starve another. */
   private static final long TURN_NANOS = 5_000_000;
@@ -21,10 +28,10 @@ final class Preemption {
   }
 
   /**
-   * Giving way to flushes too leaves more cores to the application, but is a courtesy: it ends once
-   * writers would pay for it.
+   * Waits until the job may take its next step. Waiting for flushes only serves to leave more cores
+   * to the application, so it stops as soon as it would slow writers.
    *
-   * @param index the job's place among those of its lane; the last are the first to give way
+   * @param index the job's rank within its lane; the highest rank is the first to wait
    */
   void giveWay(Scheduler.Lane lane, int index, WorkerGroup.Member member) {
     offerCore(member.worker);
@@ -60,8 +67,9 @@ final class Preemption {
   }
 
   /**
-   * Linux may queue a waking thread behind this one even while a core is idle, and look again only
-   * at its next tick, 4 ms later. Yielding costs a share of a busy CPU, so urgent work does not.
+   * Yields the core. Linux may queue a waking thread behind this one even while another core is
+   * idle, and correct that only at its next tick, 4 ms later. Urgent work does not yield, since on
+   * a busy machine that would cost it CPU time.
    */
   @SuppressWarnings("ThreadPriorityCheck")
   private static void offerCore(Worker worker) {

@@ -1,9 +1,9 @@
 package dev.varve.internal.scheduler;
 
 /**
- * Where a thread looks for a free place in a table that threads share. Its places are always the
- * same, so it mostly finds its own cache lines again, and they are unrelated to those of other
- * threads, so a table that is half full takes two probes whatever its size.
+ * Chooses where a thread looks for a free slot in a table that threads share. A thread always
+ * probes the same sequence of slots, so it usually finds its own cache lines again. The sequences
+ * of different threads are unrelated, so a half-full table takes two probes on average.
  */
 public final class Probes {
   /** 2^64 over the golden ratio, whose multiples lie evenly apart. */
@@ -14,7 +14,8 @@ public final class Probes {
   /** The index of the current thread's probe with that number, counted from 0. */
   public static int place(int probe, int size) {
     long spread = (Thread.currentThread().threadId() + ((long) probe << 32)) * GOLDEN;
-    // Threads with consecutive ids start far apart. After that, they must not follow each other.
+    // The first probe spreads consecutive ids far apart. Later probes are hashed again, so that two
+    // threads that collide once do not keep colliding.
     long hash = probe == 0 ? spread : ((spread >>> 32) ^ spread) * GOLDEN;
     return (int) (((hash >>> 32) * size) >>> 32);
   }

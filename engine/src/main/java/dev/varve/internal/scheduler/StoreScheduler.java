@@ -4,8 +4,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
- * Steps the workers of one store: after each signal, and four times a second unless the store
- * rests. Those ticks retry failed work, and make up for a signal that an {@code Error} has lost.
+ * Runs the workers of one store. They are stepped after each signal, and on a <em>tick</em> four
+ * times a second. Ticks retry failed work and make up for a signal lost to an {@code Error}. An
+ * idle store <em>rests</em>: it gets no ticks until a call wakes it.
  */
 public interface StoreScheduler {
   void add(Scheduler.Lane lane, Worker worker);
@@ -17,8 +18,9 @@ public interface StoreScheduler {
   void signal();
 
   /**
-   * Stops the ticks for as long as {@code nanos} says, or until the next signal. That is asked once
-   * the rest has begun, so a change that it misses is followed by a {@link #wake} that works.
+   * Stops the ticks until the next signal, or for as long as {@code nanos} says. The supplier is
+   * called after the rest has begun, so a change that it misses is followed by a {@link #wake} that
+   * takes effect.
    */
   void rest(LongSupplier nanos);
 

@@ -81,7 +81,10 @@ public final class ThreadScheduler implements Scheduler {
     }
   }
 
-  /** Returns how long the timer may sleep. It costs a few loads for each store. */
+  /**
+   * Ticks the stores and relieves the lanes, at a few loads each. Returns how long the timer may
+   * sleep.
+   */
   private long goRound(long now, boolean isTick, long nanosToTick) {
     long sleepNanos = FOREVER;
     for (Client client : clients) {
@@ -156,7 +159,7 @@ public final class ThreadScheduler implements Scheduler {
 
     @Override
     public void rest(LongSupplier nanos) {
-      restNanos = 0; // So the ticks go on, unless an answer comes.
+      restNanos = 0; // The ticks go on if the supplier throws.
       restStartNanos = System.nanoTime();
       isResting = true;
       restNanos = nanos.getAsLong();
@@ -179,7 +182,7 @@ public final class ThreadScheduler implements Scheduler {
       long start = System.nanoTime();
       while (true) {
         long seen = signals;
-        Headroom.require(); // The work that is waited for does not go on without it.
+        Headroom.require(); // Background work stops on a full heap, so waiting would hang.
         if (condition.getAsBoolean()) {
           return true;
         }
@@ -200,7 +203,9 @@ public final class ThreadScheduler implements Scheduler {
       return nanos == FOREVER ? nanos : nanos - Math.max(0, now - restStartNanos);
     }
 
-    /** The rest ends last: if the call fails, the next {@link #wake} tries again. */
+    /**
+     * Clears the resting flag last, so that the next {@link #wake} tries again if this call fails.
+     */
     private void wakeTimer() {
       synchronized (alarm) {
         alarm.notifyAll();

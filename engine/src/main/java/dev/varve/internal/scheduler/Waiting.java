@@ -2,7 +2,7 @@ package dev.varve.internal.scheduler;
 
 import java.util.concurrent.locks.LockSupport;
 
-/** Waits that outlast interrupts and keep the flag. */
+/** Ways to wait that an interrupt does not cut short. They preserve the interrupt flag. */
 public final class Waiting {
   /** An {@code Error} can keep a thread from notifying, so no wait relies on that alone. */
   private static final long POLL_NANOS = 250_000_000;
@@ -26,7 +26,7 @@ public final class Waiting {
     }
   }
 
-  /** As {@link #on}, for so long at most. */
+  /** Like {@link #on}, with the given timeout. */
   @SuppressWarnings("WaitNotInLoop") // Its callers have the loops.
   public static void upTo(Object monitor, long nanos) {
     boolean interrupted = Thread.interrupted();
@@ -40,7 +40,7 @@ public final class Waiting {
     }
   }
 
-  /** A thread does not wait for itself. */
+  /** Waits for a thread to end. Returns at once if it is the current thread. */
   @SuppressWarnings("ReferenceEquality")
   public static void join(Thread thread) {
     for (int attempt = 0; thread.isAlive() && thread != Thread.currentThread(); attempt++) {
@@ -54,7 +54,7 @@ public final class Waiting {
     LockSupport.parkNanos(nanos);
     if (interrupted) {
       Thread.currentThread().interrupt();
-      // That left a permit, which would end the next park at once, and so on for ever.
+      // interrupt() left a permit, which would make every later park return at once. Use it up.
       LockSupport.parkNanos(1);
     }
   }

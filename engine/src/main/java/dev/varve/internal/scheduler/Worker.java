@@ -1,12 +1,12 @@
 package dev.varve.internal.scheduler;
 
 /**
- * Background work cut into bounded steps. One thread at a time steps it. It throws only if it
- * cannot even clear up after a failure, as when the heap is full, and its next step then does that.
+ * Background work, cut into short steps. Only one thread at a time steps a worker. A step throws
+ * only if it cannot clean up after a failure, as on a full heap; the next step then cleans up.
  */
 @FunctionalInterface
 public interface Worker {
-  /** What a step came to. */
+  /** The outcome of a step. */
   enum Progress {
     /** There was nothing to do. */
     IDLE,
@@ -18,7 +18,7 @@ public interface Worker {
 
   Progress step();
 
-  /** Whether writers are about to be slowed for its sake. */
+  /** Whether this work is so far behind that writers are about to be slowed. */
   default boolean isBehind() {
     return false;
   }

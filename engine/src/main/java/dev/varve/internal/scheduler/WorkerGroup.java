@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** The workers that one store has in one lane. It stands in the lane's ready queue as one. */
+/** The workers that one store has in one lane. The group is a single entry of the lane's queue. */
 @SuppressWarnings("ReferenceEquality")
 final class WorkerGroup {
   /** A worker, and the thread that has it. */
@@ -33,7 +33,7 @@ final class WorkerGroup {
       }
     }
 
-    /** A step takes about a millisecond, or as long as the sync of a table. */
+    /** A step normally takes about a millisecond, or at most as long as the sync of a table. */
     boolean isStuck(long now) {
       return isInStep && now - stepStartNanos > STUCK_NANOS;
     }
@@ -81,7 +81,7 @@ final class WorkerGroup {
     return members.isEmpty();
   }
 
-  /** Has a thread offer each free worker a step. */
+  /** Asks the lane for a thread, which will step each worker that is not already running. */
   void request() {
     if (!isEmpty()) {
       lane.request(this);
