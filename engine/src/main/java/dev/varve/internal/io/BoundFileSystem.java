@@ -12,10 +12,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file system as seen from one open directory. A path means the directory, or the file of that
- * name in it, wherever the path leads by now. Before each change of a name it checks the lock.
+ * The file system as seen through one open directory. A path names that directory or a file in it,
+ * even if the directory has since been moved. The store's lock is checked before any file is
+ * created, renamed, linked or deleted.
  *
- * @param held a reader's files, which it can open even after the writer has deleted them
+ * @param held the files of a read-only store, which it can open even after the writer has deleted
+ *     them
  */
 record BoundFileSystem(
     FileSystem unbound,

@@ -19,13 +19,16 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable file that is opened when read, and closed when its descriptor is needed.
+ * An immutable file that is opened on demand, and closed when another file needs its descriptor.
  *
- * <p>A read into a scratch buffer keeps the file open with that buffer's pin, and takes no lock.
- * Other reads, and one that finds the file closed, are counted under the file's lock.
+ * <p>A read into a scratch buffer takes no lock: the buffer's pin keeps the file open. Other reads,
+ * and any read that finds the file closed, increment a count under the file's lock.
  */
 public final class CachedFile implements AutoCloseable {
-  /** A mapping is set up for random reads, and would fetch more than this a page at a time. */
+  /**
+   * Longer reads bypass the mapping. It has readahead turned off, so they would fetch one page at a
+   * time.
+   */
   private static final int MAX_MAPPED_BYTES = 128 << 10;
 
   private final FileSystem fileSystem;
@@ -36,7 +39,9 @@ public final class CachedFile implements AutoCloseable {
   private final ReadMode mode;
   private final Runnable onFallback;
 
-  /** Written under the lock. It is also null while the pins are searched for this file. */
+  /**
+   * Written under the lock. It is also null for a moment while {@link #closeIfCold} checks pins.
+   */
   private volatile @Nullable OpenFile file;
 
   private @Nullable Mapping mapping;
@@ -99,7 +104,7 @@ public final class CachedFile implements AutoCloseable {
         return read(open, position, length, page);
       } finally {
         synchronized (this) {
-          readers--; // Not by a call, which could fail.
+          readers--; // Not release(), since a call can overflow the stack.
         }
       }
     } catch (NoSuchFileException e) {
@@ -110,8 +115,8 @@ public final class CachedFile implements AutoCloseable {
   }
 
   /**
-   * Closes the file for good. No read may be in progress, but one that an {@code Error} has left in
-   * a ring keeps the descriptor until it is released.
+   * Closes the file for good. No read may be in progress. If an {@code Error} has left one in a
+   * ring, the descriptor stays open until that read is released.
    */
   @Override
   public void close() {
@@ -124,7 +129,7 @@ public final class CachedFile implements AutoCloseable {
     }
   }
 
-  /** Has the next read open the path again, once those in progress have ended. */
+  /** Closes the descriptor once no read is using it, so that the next read opens the path again. */
   public void reopen() {
     for (int attempt = 0; !closeIfIdle(); attempt++) {
       isReopening = true;
@@ -158,7 +163,7 @@ public final class CachedFile implements AutoCloseable {
     try {
       return acquireOnce();
     } catch (IOException e) {
-      // The application may have used up the descriptors that were left to it.
+      // The process may be out of descriptors, so close the idle ones and try once more.
       if (e instanceof NoSuchFileException || !cache.closeIdle()) {
         throw e;
       }
@@ -198,7 +203,8 @@ public final class CachedFile implements AutoCloseable {
   }
 
   /**
-   * Parked reads are so many that they could use up the descriptors, or never leave a file idle.
+   * Whether this read may park. Thousands can be parked at once, so parking stops while descriptors
+   * are short, and while {@link #reopen} waits for the file to be idle.
    */
   private boolean mayPark() {
     return Thread.currentThread().isVirtual() && !isReopening && cache.isWithinLimit();

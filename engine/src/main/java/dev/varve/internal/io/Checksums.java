@@ -2,7 +2,9 @@ package dev.varve.internal.io;
 
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Ties a checksum to a place, so that sound bytes in the wrong file or position fail. */
+/**
+ * Ties a checksum to a file and an offset, so that intact bytes in the wrong place fail the check.
+ */
 public final class Checksums {
   private Checksums() {}
 
@@ -18,7 +20,7 @@ public final class Checksums {
     return mixed ^ (mixed >>> 31);
   }
 
-  /** The identity of a new file or store. */
+  /** A random salt for a new file, or a random id for a new store. */
   public static long newSalt() {
     return ThreadLocalRandom.current().nextLong();
   }

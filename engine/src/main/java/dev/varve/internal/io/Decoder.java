@@ -113,7 +113,10 @@ public final class Decoder {
     return section;
   }
 
-  /** Deals with a section from a later version: an even tag is ignorable, an odd one required. */
+  /**
+   * Handles a section that this release does not know. One with an even tag is skipped. An odd tag
+   * means that readers must understand the section, so the file is refused as a newer format.
+   */
   public void skipUnknown(int tag) {
     if (tag % 2 == 1) {
       throw newerFormat("a required section with tag " + tag);

@@ -13,7 +13,7 @@ public final class DescriptorCache {
 
   private final int limit;
 
-  // What readers have for their HeldFiles, beside the files that are open.
+  // The descriptors and mappings that read-only stores use for HeldFiles. Open files are extra.
   private final AtomicInteger held = new AtomicInteger();
   private final AtomicInteger mapped = new AtomicInteger();
 
@@ -35,7 +35,9 @@ public final class DescriptorCache {
     return limit;
   }
 
-  /** Counts a descriptor that holds a file, and returns whether it is within the limit. */
+  /**
+   * Counts a descriptor for {@link HeldFiles}, and returns whether the count is within the limit.
+   */
   boolean addHeld() {
     return held.incrementAndGet() <= limit;
   }
@@ -44,7 +46,7 @@ public final class DescriptorCache {
     held.decrementAndGet();
   }
 
-  /** The same for a mapping. */
+  /** Counts a mapping for {@link HeldFiles}, and returns whether the count is within the limit. */
   boolean addMapped() {
     return mapped.incrementAndGet() <= MAX_MAPPED;
   }

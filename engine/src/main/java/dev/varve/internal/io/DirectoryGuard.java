@@ -13,12 +13,12 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a directory's locks, and checks that a reopen would find what has just been synced. A sync
- * succeeds on a deleted file too, so it proves nothing of that by itself.
+ * Holds a directory's locks, and checks after a sync that reopening the store would find the synced
+ * data. The sync alone does not prove that, since it also succeeds on a deleted file.
  *
- * <p>The check after a sync is one stat each of the directory, the lock file, the manifest and the
- * unflushed logs, and short reads from the page cache, since {@code cp} replaces a file's content
- * and keeps its identity. The monitor is held for no sync.
+ * <p>The check costs one stat each of the directory, the lock file, the manifest and the unflushed
+ * logs. It also makes short reads from the page cache, because {@code cp} replaces a file's content
+ * without changing its identity. The monitor is never held during a sync.
  */
 public final class DirectoryGuard implements Closeable {
   /** Throws {@link DisplacedException} if an open file lacks what was written to it. */
@@ -78,15 +78,15 @@ public final class DirectoryGuard implements Closeable {
   }
 
   /**
-   * Locks the directory, and the lock file too, which is all that the portable file system, earlier
-   * releases and other hosts can see. Returns false if somebody else holds either.
+   * Locks the directory and the lock file. The second lock is for the portable file system, earlier
+   * releases and other hosts, which cannot see the first. Returns false if either is held.
    */
   synchronized boolean tryLock(boolean shared) throws IOException {
     if (!directory.tryLockItself(shared)) {
       return false;
     }
     if (shared && directory.identity(LOCK) == null) {
-      return true; // A copy that left the file out.
+      return true; // This is a copy of a store, made without its lock file.
     }
     lock = directory.tryLock(LOCK, shared);
     if (lock != null && !shared) {
@@ -124,7 +124,10 @@ public final class DirectoryGuard implements Closeable {
     listedFiles = check;
   }
 
-  /** Throws if one is gone. It costs a stat, and a listing when {@link ListingSchedule} says so. */
+  /**
+   * Throws if a table or blob file is missing. It costs a stat, and a listing of the directory when
+   * {@link ListingSchedule} asks for one.
+   */
   public synchronized void requireListedFiles() throws IOException {
     if (listedFiles != null) {
       listings.check(listedFiles);
@@ -139,10 +142,12 @@ public final class DirectoryGuard implements Closeable {
     }
   }
 
-  /** A draft is about to become the manifest, or may have by the time of any later check. */
+  /**
+   * Notes that a draft is about to be renamed. Later checks accept it as this writer's manifest.
+   */
   public synchronized void expectManifest(Path draftFile) throws IOException {
     if (draft != null && draft.equals(directory.identity(MANIFEST))) {
-      manifest = draft; // The last rename failed, but only after its effect.
+      manifest = draft; // The last rename took effect, although it reported a failure.
     }
     draft = identityOf(draftFile);
   }
@@ -154,7 +159,9 @@ public final class DirectoryGuard implements Closeable {
     manifestContent = content;
   }
 
-  /** Takes the manifest that is there for this writer's, which has no space to write another. */
+  /**
+   * Accepts the existing manifest as this writer's own, when the disk has no room for a new one.
+   */
   public synchronized void adoptManifest() throws IOException {
     manifest = identityOf(path.resolve(MANIFEST));
   }
@@ -170,8 +177,8 @@ public final class DirectoryGuard implements Closeable {
   }
 
   /**
-   * Takes a new lock file if the old one is gone, unless somebody has used the gap: then the
-   * directory holds their store, and nothing in it may be changed.
+   * Checks that the lock file is still ours, and locks a new one if it was deleted. Throws if
+   * somebody has put another store in the directory meanwhile, since nothing there may be changed.
    */
   synchronized void requireLock() throws IOException {
     if (exclusiveLockFile == null || exclusiveLockFile.equals(directory.identity(LOCK))) {
@@ -220,7 +227,7 @@ public final class DirectoryGuard implements Closeable {
   @GuardedBy("this")
   private boolean isOwnManifest(@Nullable Object found) throws IOException {
     if (found == null || !(found.equals(manifest) || found.equals(draft))) {
-      manifest = null; // Once it is closed, a stranger may get its identity.
+      manifest = null; // Once the file is closed, an unrelated file may reuse its identity.
       return false;
     }
     try {

@@ -102,7 +102,11 @@ public final class Encoder {
     return putBytes(text.getBytes(UTF_8));
   }
 
-  /** A tag and a length-prefixed body. See {@link Decoder#skipUnknown} for what tags mean. */
+  /**
+   * Appends a section: a varint tag and a length-prefixed body. See {@link Decoder#skipUnknown} for
+   * what tags mean. A later release may add fields at the end of a body that is not a list, and
+   * older readers ignore them.
+   */
   public Encoder putSection(int tag, Consumer<Encoder> body) {
     Encoder section = new Encoder();
     body.accept(section);

@@ -30,7 +30,10 @@ public final class Failures {
     return wrap("The outcome of the write is unknown", cause, true);
   }
 
-  /** The same failure as a background thread met, with the stack of the caller that waited. */
+  /**
+   * Wraps the failure of a background thread for a caller that waited for it. Damage is passed on
+   * as it is.
+   */
   public static StoreException relay(String action, Throwable cause) {
     if (cause instanceof CorruptionException damage) {
       return damage;
@@ -50,7 +53,7 @@ public final class Failures {
     return new IllegalStateException("The " + what + " is closed");
   }
 
-  /** Logs what no caller can be told. */
+  /** Logs a warning about a failure that cannot be reported to any caller. */
   public static void warn(String message, @Nullable Throwable cause) {
     // Not kept in a field: asking for it starts the JDK's logging, which adds a shutdown hook.
     System.getLogger("dev.varve")
@@ -76,7 +79,7 @@ public final class Failures {
   }
 
   private static String describe(Throwable cause) {
-    // Not a switch on types, whose first run links code and must not meet a full heap.
+    // A switch on types would link code on its first run, which must not happen on a full heap.
     if (cause instanceof NoSuchFileException e) {
       return e.getFile() + ": No such file or directory";
     } else if (cause instanceof AccessDeniedException e) {

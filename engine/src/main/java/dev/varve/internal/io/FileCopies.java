@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 
-/** Puts an immutable file in an open directory, which is not synced. */
+/** Links or copies an immutable file into an open directory. The caller syncs the directory. */
 public final class FileCopies {
-  /** The device gets a copy in pieces of this size as it grows, and not all at once at the end. */
+  /**
+   * Write-back is started after each piece of this size, so that the final sync has little to do.
+   */
   private static final int WRITE_BACK_BYTES = 4 * Page.BYTES;
 
   private FileCopies() {}
@@ -25,7 +27,7 @@ public final class FileCopies {
     } catch (FileAlreadyExistsException | NoSpaceException e) {
       throw e;
     } catch (IOException notLinkable) {
-      // A reader can still open a file that has lost its name.
+      // A read-only store can still open a file that the writer has deleted.
       try (OpenFile original = source.fileSystem().open(from, FileSystem.Mode.READ)) {
         copy(original, target, to, pool);
       } catch (FileAlreadyExistsException linkedAllTheSame) {

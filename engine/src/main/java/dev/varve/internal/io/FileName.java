@@ -7,17 +7,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The name of a numbered file. Its mark shows whose it is, even if a crash has left it empty.
+ * The name of a numbered file. It includes a <em>mark</em> that identifies the store, so an open
+ * can tell its own files from others, even if a crash has left them empty.
  *
  * <pre>
  * 000007-mark.log   000042-mark-salt.table   000043-mark-salt.blob   varve.000044.draft
  * 000007-mark-sequence.dropped   000045-mark-salt.changes
  * </pre>
  *
- * <p>A <i>plain</i> name has only a number and an extension. Version 1 of the format gave such
- * names, and a bulk writer does. So may anybody else.
+ * <p>The number has at least six digits. The mark has 8 hexadecimal digits, and the salt or
+ * sequence number 16.
  *
- * @param mark the low half of the store's id, as an unsigned number; or {@link #PLAIN}
+ * <p>A <em>plain</em> name has only a number and an extension, as in {@code 000042.table}. Version
+ * 1 of the format and bulk writers use plain names, but so may any other program.
+ *
+ * @param mark the low 32 bits of the store's id, as an unsigned number; or {@link #PLAIN}
  * @param tag the salt of a table or blob file, which keeps its name from recurring with other
  *     content; for a dropped log, the last sequence number that was replayed; otherwise 0
  */
@@ -33,7 +37,10 @@ public record FileName(Numbered type, long number, long mark, long tag) {
     return new FileName(type, number, PLAIN, 0);
   }
 
-  /** A draft has no mark, since the first comes before any record of the store's id. */
+  /**
+   * The name of a store's own file. Drafts have no mark, since the first draft is written before
+   * the store's id is recorded anywhere.
+   */
   public static FileName marked(Numbered type, long number, long storeId, long tag) {
     return new FileName(type, number, type == Numbered.DRAFT ? 0 : markOf(storeId), tag);
   }

@@ -11,10 +11,10 @@ import java.util.concurrent.ConcurrentHashMap;
  * Gives the numbered files of one store their names, and tells its own from others. Thread-safe.
  */
 public final class FileNames {
-  /** The salts of new files come from this, so no other open of any copy draws the same. */
+  /** The salts of new files derive from this random seed, so no other open or copy repeats them. */
   private final long seed = Checksums.newSalt();
 
-  /** The names that do not follow from the seed, each under its plain form. */
+  /** Names that cannot be derived from the seed, keyed by their plain form. */
   private final Map<FileName, FileName> given = new ConcurrentHashMap<>();
 
   private volatile OptionalLong storeId = OptionalLong.empty();
@@ -24,12 +24,15 @@ public final class FileNames {
     storeId = OptionalLong.of(id);
   }
 
-  /** Takes a file for the store's own, unless it has another of that type and number. */
+  /** Records a file as the store's own, unless it already has one of that type and number. */
   public void adopt(FileName name) {
     given.putIfAbsent(name.toPlain(), name);
   }
 
-  /** Names a table or blob file that got its salt elsewhere or earlier. */
+  /**
+   * Records the name of a table or blob file whose salt comes from another store or an earlier
+   * open.
+   */
   public void adopt(Numbered type, long number, long salt) {
     adopt(marked(type, number, salt));
   }

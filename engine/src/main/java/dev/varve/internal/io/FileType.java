@@ -16,6 +16,8 @@ import java.util.OptionalLong;
  * <pre>
  * | magic: 8 | version: u32 | salt: u64 | CRC32C of the above: u32 |
  * </pre>
+ *
+ * <p>The magic is ASCII text, and the numbers are little-endian.
  */
 public enum FileType {
   LOG("VarveLog", 1),

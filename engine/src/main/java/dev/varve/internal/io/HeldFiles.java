@@ -19,9 +19,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a reader's files from vanishing when the writer deletes them. Each is held by a descriptor,
- * or by a mapping once the budget has no descriptor to spare. The writer knows nothing of that, and
- * the system frees the space when the reader dies. Thread-safe.
+ * Keeps the files of a read-only store readable after the writer has deleted them. Each is held by
+ * a descriptor, or by a mapping once the budget has no descriptor to spare. The writer does not
+ * need to know, and the system frees the space when the reader exits. Thread-safe.
  */
 public final class HeldFiles implements Closeable {
   /** Has neither a descriptor nor a mapping if the reader has too many files. */
@@ -44,8 +44,8 @@ public final class HeldFiles implements Closeable {
   }
 
   /**
-   * Holds a file unless it is held already. Returns false if it is missing. One that grows always
-   * gets a descriptor.
+   * Holds a file unless it is held already. Returns false if it is missing. A file that grows
+   * always gets a descriptor, since a mapping has a fixed size.
    */
   public synchronized boolean hold(FileName name, boolean grows) throws IOException {
     if (byName.containsKey(name.toString())) {
@@ -74,7 +74,9 @@ public final class HeldFiles implements Closeable {
     }
   }
 
-  /** Whether an open file is one that the directory no longer has. No ring can read it. */
+  /**
+   * Whether a file is read through its hold because it was deleted. A ring cannot read such a file.
+   */
   static boolean isDeleted(OpenFile file) {
     return file instanceof Deleted;
   }
@@ -86,7 +88,10 @@ public final class HeldFiles implements Closeable {
     }
   }
 
-  /** Opens by name while that works, since only so can reads be direct. */
+  /**
+   * Opens a file by name if it still exists, since only that allows direct reads. Otherwise it
+   * reads through the hold.
+   */
   OpenFile open(String name, FileSystem.Mode mode) throws IOException {
     try {
       return directory.open(name, mode);
@@ -133,7 +138,7 @@ public final class HeldFiles implements Closeable {
     }
   }
 
-  /** One more use of a hold. */
+  /** A deleted file, read through the descriptor or mapping that holds it. */
   private final class Deleted implements OpenFile {
     private final Hold hold;
     private final AtomicBoolean isClosed = new AtomicBoolean();

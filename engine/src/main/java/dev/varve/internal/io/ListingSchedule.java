@@ -6,10 +6,13 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when a directory must be listed to see that no file is gone. A small store lists it after
- * every change. For a large one that would make each flush cost all its files, so it tells its own
- * changes from a stranger's by the directory's time. A stranger's that falls within one of its own
- * hides there, so it still lists once in as many checks as keep the cost of each constant.
+ * Decides when to list the directory, to check that nobody has deleted a file of the store.
+ *
+ * <p>A small store lists it after every change. In a large store, that would make each flush cost
+ * time for every file. So a large store uses the directory's modification time to tell its own
+ * changes from foreign ones, and lists at once only after a foreign one. A foreign change can hide
+ * behind an own change at the same instant, so it also lists at intervals, which are long enough to
+ * keep the average cost of a check constant.
  */
 final class ListingSchedule {
   /** A listing of this many takes about as long as one sync. */
@@ -19,10 +22,10 @@ final class ListingSchedule {
 
   private final Directory directory;
 
-  /** Held through each own change, which may be slow. Checks do not take it. */
+  /** Held while the store changes the directory, which may be slow. Checks do not take it. */
   private final Object changes = new Object();
 
-  /** The directory's version, as long as only the store has changed it since a listing. */
+  /** The directory's modification time, if only the store has changed it since the last listing. */
   private volatile @Nullable Object explained;
 
   private volatile int files;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * would hold their carrier. Its {@link ReadPoller}s start when a read first needs them.
  */
 public final class ParkedReads implements AutoCloseable {
-  /** A poller's work for a read is a part of its reader's, so a few cores can share one. */
+  /** A poller does only a fraction of the work of a read, so one can serve several cores. */
   private static final int CORES_PER_POLLER = 4;
 
   private final FileSystem fileSystem;
@@ -33,8 +33,9 @@ public final class ParkedReads implements AutoCloseable {
   }
 
   /**
-   * Reads from the page cache, or else parks for the device. It returns too few bytes, or none,
-   * where there is no io_uring or the read fails. A plain read then gets them or says why not.
+   * Reads from the page cache, or else parks until the device has answered. Returns too few bytes,
+   * or none, if io_uring is unavailable or the read fails. The caller then makes a plain read,
+   * which gets the bytes or reports the failure.
    */
   int tryRead(OpenFile file, long position, long address, int length) throws IOException {
     int place = Probes.place(0, pollers.length());

@@ -15,8 +15,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ranges of files that are read together into one page. It reports no failure: a range that did not
- * arrive whole is just not found, and {@link CachedFile#read} then fetches it or says why not.
+ * Ranges of files that are read concurrently into one page. It never reports a failure. A range
+ * that did not arrive whole is simply not found, and the caller falls back to {@link
+ * CachedFile#read}, which fetches it or throws.
  */
 public final class ReadGroup {
   /** What {@link #find} returns for a range that is not in the page. */

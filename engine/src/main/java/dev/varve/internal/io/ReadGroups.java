@@ -12,8 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends the rings of one budget, each as a {@link ReadGroup}, to one call at a time. They are
- * opened as needed. Nobody waits for one: a call that gets none makes its reads one by one.
+ * Lends the io_uring rings of one budget, each wrapped in a {@link ReadGroup}, to one call at a
+ * time. Rings are opened as needed. A call that finds none free does not wait, but makes its reads
+ * one by one.
  */
 public final class ReadGroups implements AutoCloseable {
   private static final int MAX_RINGS = 32;
@@ -36,7 +37,7 @@ public final class ReadGroups implements AutoCloseable {
   public ReadGroups(FileSystem fileSystem, PagePool pool, DescriptorCache descriptors) {
     this.fileSystem = fileSystem;
     this.pool = pool;
-    // Every read of a group may keep another file open, which must leave the cache some to close.
+    // Each read of a group may keep a different file open. Leave the cache some that it can close.
     int pinnable = Math.max(1, descriptors.limit() / 2);
     depth = Math.min(ReadRing.DEPTH, pinnable);
     // The holder of a group may wait for a second page, so groups must never hold all of them.

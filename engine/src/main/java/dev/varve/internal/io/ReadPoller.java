@@ -30,10 +30,12 @@ final class ReadPoller implements AutoCloseable {
   /** The pause after an {@code Error}, which is likely to recur at once. */
   private static final long RETRY_NANOS = 1_000_000;
 
-  /** One in so many reads parks all the same, since others may be waiting for its carrier. */
+  /**
+   * Even on a fast device one read in this many parks, since other threads may need its carrier.
+   */
   private static final int READS_PER_PARK = 64;
 
-  /** Beside a slower read, the wake-ups cost little and a held carrier much. */
+  /** For a read slower than this, two wake-ups cost little and a blocked carrier costs much. */
   private static final long MAX_FAST_NANOS = 250_000;
 
   private static final AtomicIntegerFieldUpdater<ReadPoller> IN_PLACE =
@@ -43,7 +45,8 @@ final class ReadPoller implements AutoCloseable {
     final @Nullable Thread reader;
     @Nullable Read next;
 
-    // The poller sets the first and then checks the second. A reader that fails does the reverse.
+    // The poller sets isTaken and then checks isAbandoned. A reader that fails does the reverse, so
+    // at least one of them sees the other.
     volatile boolean isTaken;
     volatile boolean isAbandoned;
 
@@ -54,7 +57,7 @@ final class ReadPoller implements AutoCloseable {
     }
   }
 
-  /** In the inbox once the poller takes no more reads. */
+  /** Put in the inbox to show that the poller takes no more reads. */
   private static final Read ENDED = new Read(null);
 
   private final ReadQueue queue;
@@ -64,18 +67,24 @@ final class ReadPoller implements AutoCloseable {
   /** The newest read that the poller has not seen, which leads to the older ones. */
   private final AtomicReference<@Nullable Read> inbox = new AtomicReference<>();
 
-  /** Goes up as the poller starts and stops waiting, so it is odd in between. */
+  /** Incremented before and after each wait of the poller, so it is odd while the poller sleeps. */
   private volatile long naps;
 
-  /** A value of {@link #naps} that somebody has ended. Set afterwards, since a wake-up may fail. */
+  /**
+   * The last value of {@link #naps} for which a reader has woken the poller. It is set after the
+   * wake-up, which may fail.
+   */
   private volatile long endedNap;
 
   private volatile boolean isEnding;
 
-  /** Those under way. An {@code Error} may leave it too high, and then more reads park. */
+  /**
+   * The reads in progress. An {@code Error} may leave it too high, which only makes more reads
+   * park.
+   */
   private final AtomicInteger reads = new AtomicInteger();
 
-  /** 0 or 1. */
+  /** 1 while a read is being made in place, and otherwise 0. */
   private volatile int readsInPlace;
 
   // Hints that readers share without a lock.
@@ -152,7 +161,7 @@ final class ReadPoller implements AutoCloseable {
     } catch (Throwable e) {
       read.isAbandoned = true;
       while (read.isTaken && !read.isDone) {
-        // Any call could fail again. The poller has a thread of its own, so this ends.
+        // Spin, since any call could fail again. The poller has its own thread, so the read ends.
       }
       throw e;
     } finally {
@@ -193,7 +202,7 @@ final class ReadPoller implements AutoCloseable {
         end();
         return;
       } catch (Throwable triedAgain) {
-        // Readers depend on this thread.
+        // The thread must go on, since parked readers would otherwise wait for ever.
       }
     }
   }
@@ -205,7 +214,7 @@ final class ReadPoller implements AutoCloseable {
     long awake = naps;
     naps = awake + 1;
     try {
-      // A wake-up that came before the last poll is spent.
+      // Check again before sleeping, since the last poll may have consumed a wake-up.
       if (inbox.get() == null && !isEnding) {
         queue.await();
       }
@@ -216,7 +225,7 @@ final class ReadPoller implements AutoCloseable {
     }
   }
 
-  /** Sends all readers back with what they have got. */
+  /** Stops the queue and unparks every reader, whether or not its read has been made. */
   private void end() {
     takeInbox(ENDED);
     queue.stop();

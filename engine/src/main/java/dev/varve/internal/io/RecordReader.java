@@ -12,7 +12,10 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
-/** Reads records up to the first that is not sound, and then judges what lies beyond. */
+/**
+ * Reads records up to the first invalid one. {@link #scanTail} then searches the rest of the file,
+ * so that the caller can tell damage from a torn tail.
+ */
 public final class RecordReader implements AutoCloseable {
   /**
    * What follows the last sound record.
@@ -28,11 +31,11 @@ public final class RecordReader implements AutoCloseable {
     CACHED,
     /** From the device, past the page cache. */
     UNCACHED,
-    /** What the device fails to read is taken for zeros. */
+    /** Through the page cache, with zeros in place of whatever the device fails to read. */
     FORGIVING
   }
 
-  /** So much fits in the window wherever it starts, even if the window must be aligned. */
+  /** The longest range that fits in the window at any offset, even when reads must be aligned. */
   private static final int MAX_LOAD_BYTES = Page.BYTES - Allocator.ALIGNMENT;
 
   private final Path path;
@@ -261,7 +264,7 @@ public final class RecordReader implements AutoCloseable {
       if (passesOverFailedReads) {
         Transfers.readWhatCanBe(file, from, window.address(), wanted);
       } else {
-        // A writer may have given back the zeros at its end meanwhile.
+        // The file may have shrunk meanwhile, if a writer has trimmed its preallocated zeros.
         int read = Math.min(wanted, Transfers.readFully(file, from, window.address(), span));
         Memory.fill(window.address() + read, wanted - read, (byte) 0);
       }

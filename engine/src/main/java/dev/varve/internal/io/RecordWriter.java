@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends records to a new file. One thread at a time appends, and one at a time syncs. After a
- * failure the owner must not repeat the kind of call that failed.
+ * failed append the owner must not append again, and after a failed sync it must not sync again.
+ *
+ * <p>Records are written with {@code pwrite}. Writing to a mapping takes a sixth of the time, but a
+ * failing disk would then throw an {@code InternalError} at an arbitrary place in the application,
+ * and a slow disk would hold up the garbage collector.
  */
 public final class RecordWriter implements AutoCloseable {
   /** The content of a record. */
@@ -25,27 +29,30 @@ public final class RecordWriter implements AutoCloseable {
     int length();
   }
 
-  /** How full the buffer may get before a record's checksum. */
+  /** How full the buffer may get while still leaving room for a record's checksum. */
   private static final int BUFFER_BYTES = Page.BYTES - Integer.BYTES;
 
   private static final long MIN_GROWTH_BYTES = 4 << 10;
   private static final long MAX_GROWTH_BYTES = 4 << 20;
 
   /**
-   * Linux sizes a piece of the page cache by the write that creates it, and sets up a large one
-   * three times as fast as its pages one by one. So zeros go ahead of the records. A sync writes a
-   * piece whole, so they start at this size, and grow only while no sync comes.
+   * The smallest run of zeros that is written ahead of the records. Linux sizes a folio of the page
+   * cache by the write that creates it, and sets up one large folio three times as fast as its
+   * pages one by one. But a sync writes a whole folio, so the runs grow only while no sync comes.
    */
   private static final int MIN_FOLIO_BYTES = 16 << 10;
 
   private static final int MAX_FOLIO_BYTES = 128 << 10;
 
   /**
-   * A piece is at most this part of what is unsynced, and a record that gains at most this of it.
+   * A folio is at most this fraction of the unsynced bytes. Zeros are written ahead only for
+   * appends of at most this fraction of a folio, since longer ones gain nothing.
    */
   private static final int FOLIO_DIVISOR = 8;
 
-  /** A log must still take a mark and its last record when the disk has filled after a batch. */
+  /**
+   * Room for two empty records, so that a log can still be marked and ended once the disk is full.
+   */
   private static final int SPARE_BYTES = 2 * RecordFormat.OVERHEAD_BYTES;
 
   /** Copying these allocates nothing, which filling a range would. */
@@ -58,7 +65,9 @@ public final class RecordWriter implements AutoCloseable {
   private final @Nullable DirectoryGuard guard;
   private final CRC32C crc = new CRC32C();
 
-  /** Which file a log is. A manifest changes its name, so its writer keeps track of that. */
+  /**
+   * The identity of the file, if it is a log. A manifest gets renamed, so its writer tracks that.
+   */
   private @Nullable Object logIdentity;
 
   /** The buffer of an append. It is kept only if an {@code Error} has stopped its release. */
@@ -180,7 +189,8 @@ public final class RecordWriter implements AutoCloseable {
     long last = lastRecord;
     file.sync();
     if (guard != null) {
-      // An older copy of the file lacks one of the two, whether or not we have appended to it.
+      // If an older copy has overwritten the file, one of these two records is missing from it,
+      // whether or not we have appended since.
       requireRecords(lastSyncedRecord, last);
       if (logIdentity != null) {
         guard.requireLog(path, logIdentity);

@@ -10,8 +10,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * Makes a file durable as it reads now, with no new space. A sync alone would not do: after one
- * that failed, the system takes the file's pages for clean although the device lacks them.
+ * Makes the current content of a file durable by writing it again in place, which needs no new
+ * space. A sync alone is not enough: after a failed sync, the system treats the file's pages as
+ * clean although the device lacks them.
  */
 public final class Resync {
   private Resync() {}
@@ -37,7 +38,7 @@ public final class Resync {
   private static void writeAgain(OpenFile file, Page page) throws IOException {
     for (long at = 0, size = file.size(); at < size; at += Page.BYTES) {
       int length = Transfers.readFully(file, at, page.address(), Page.BYTES);
-      // The zeros of preallocation may be a hole, which would need space.
+      // Skip preallocated zeros. They may be a hole, and writing them would need space.
       while (length > 0 && Memory.getByte(page.address() + length - 1) == 0) {
         length--;
       }

@@ -23,14 +23,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store's directory: the names of its files, and the source of their numbers. From {@link #open}
- * on it is the directory itself, whatever becomes of its path.
+ * A store's directory, which names its files and hands out their numbers. After {@link #open} it
+ * stays bound to the same directory, even if that is moved or its path leads elsewhere.
  */
 public final class StoreDirectory implements Closeable {
   /** Folders of the store's own, in which the command line gathers tables to ingest. */
   public static final String STAGING_PREFIX = "varve.staging-";
 
-  /** The files that carry a number. Logs count by themselves, so that a gap shows. */
+  /**
+   * The kinds of numbered file. Logs have their own counter, so that a missing log shows as a gap.
+   */
   public enum Numbered {
     LOG,
     TABLE,
@@ -81,7 +83,10 @@ public final class StoreDirectory implements Closeable {
     }
   }
 
-  /** Makes the open directory a reader's. From then on {@link #discard} only lets go of a file. */
+  /**
+   * Switches to the mode of a read-only store, in which {@link #discard} releases a file and does
+   * not delete it.
+   */
   public synchronized HeldFiles holdFiles(DescriptorCache descriptors) {
     BoundFileSystem view = bound();
     HeldFiles files = new HeldFiles(view.directory(), descriptors);
@@ -101,7 +106,7 @@ public final class StoreDirectory implements Closeable {
     return view != null ? view : unbound;
   }
 
-  /** For files elsewhere. */
+  /** The underlying file system, for files outside the directory. */
   public FileSystem unboundFileSystem() {
     return unbound;
   }
@@ -134,7 +139,7 @@ public final class StoreDirectory implements Closeable {
     return path.resolve(name.toString());
   }
 
-  /** The files that are named as some store's might be. */
+  /** The files whose names have the form of a numbered file, whichever store they belong to. */
   public List<FileName> numberedFiles() throws IOException {
     return fileSystem().list(path).stream()
         .flatMap(name -> Stream.ofNullable(FileName.parse(name)))
@@ -223,7 +228,7 @@ public final class StoreDirectory implements Closeable {
         fileSystem().delete(file);
       }
     } catch (NoSuchFileException alreadyGone) {
-      // The failure that made it useless may have come before its creation.
+      // The work that failed may never have created the file.
     } catch (IOException e) {
       Failures.warn("Could not delete an unused file", e);
       return;
@@ -275,7 +280,8 @@ public final class StoreDirectory implements Closeable {
     try {
       unbound.syncDirectory(parent);
     } catch (AccessDeniedException | CannotSyncException e) {
-      // Such a parent is not where the store made anything: a volume may be mounted in squashfs.
+      // If the directory existed, a parent that refuses a sync is harmless, since the store created
+      // nothing in it. For example, the directory may be a volume mounted inside squashfs.
       if (!exists) {
         throw e;
       }

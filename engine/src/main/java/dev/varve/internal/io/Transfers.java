@@ -35,7 +35,7 @@ public final class Transfers {
     }
   }
 
-  /** Leaves zeros where the file ends, and for each page of it that the device fails to read. */
+  /** Reads a range, with zeros beyond the end of the file and for each page that cannot be read. */
   public static void readWhatCanBe(OpenFile file, long position, long address, int length) {
     int read = 0;
     try {

@@ -8,8 +8,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deletes the files that compaction has replaced, at a pace that spares the device a storm of
- * discards. What is left after a crash, the next open deletes.
+ * Deletes the files that compaction has replaced. It limits the rate, because a burst of discards
+ * can stall the device. The next open deletes whatever a crash has left.
  */
 public final class Trash implements AutoCloseable {
   private static final double BURST_BYTES = 64 << 20;
@@ -23,7 +23,9 @@ public final class Trash implements AutoCloseable {
   private final StoreDirectory directory;
   private final Clock clock;
 
-  /** An array deque forgets all that it holds if it runs out of heap while growing. */
+  /**
+   * A linked queue, because {@code ArrayDeque} loses its content if the heap runs out as it grows.
+   */
   @GuardedBy("this")
   private final Queue<Doomed> waiting = new ConcurrentLinkedQueue<>();
 
@@ -58,7 +60,7 @@ public final class Trash implements AutoCloseable {
     delete(false);
   }
 
-  /** For when space matters more than pace. */
+  /** Deletes all waiting files at once, for when space matters more than the rate. */
   public void deleteAll() {
     delete(true);
   }
