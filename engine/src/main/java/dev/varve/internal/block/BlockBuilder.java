@@ -13,14 +13,14 @@ import java.util.Arrays;
  * the columns are put in front of them at the end. Until then the lower half is free for other use.
  */
 public final class BlockBuilder {
-  /** The size of the lower half. */
+  /** The size of the lower half of the page. */
   public static final int FREE_BYTES = Page.BYTES / 2;
 
   private static final int MAX_PAYLOAD_BYTES = 64 << 10;
   private static final int MAX_U16 = 0xffff;
   private static final int TYPICAL_ROW_OVERHEAD_BYTES = 4;
 
-  /** Unpacking slows each miss, so it must save this part of a block. */
+  /** A block is packed only if that saves this fraction of it, since unpacking slows each miss. */
   private static final int PACKING_DIVISOR = 64;
 
   private static final VarHandle WORD =
@@ -42,7 +42,7 @@ public final class BlockBuilder {
   /** How many leading bytes it takes to tell all different keys apart. */
   private int distinguishingLength;
 
-  /** What the keys share with the ones before them. */
+  /** The total length of the prefixes that keys share with their predecessors. */
   private int sharedBytes;
 
   private int finishedLength;
@@ -122,14 +122,16 @@ public final class BlockBuilder {
             + (rows + 1) * (valueStartWidth + tailStartWidth)
             + tailBytes;
     finishedLength = frontBytes + valueBytes;
-    // A codec wins back about half of what keys share, and the lengths take a byte or two a row.
+    // Estimate what packing saves. A codec would recover about half of the shared bytes anyway, and
+    // packed rows spend a byte or two each on lengths.
     int savedBytes =
         (sharedBytes - (rows - 1) * prefixLength) / 2
             + rows * (valueStartWidth + tailStartWidth - 1);
     isWorthPacking = savedBytes > finishedLength / PACKING_DIVISOR;
 
     long values = page.address() + FREE_BYTES;
-    long firstValueWord = Memory.getLong(values); // Columns are written in words, which overrun.
+    // Columns are written in whole words, which may overwrite the start of the values.
+    long firstValueWord = Memory.getLong(values);
     long header = values - frontBytes;
     Memory.putLong(
         header + Block.SHAPE_OFFSET,

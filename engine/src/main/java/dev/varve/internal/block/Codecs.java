@@ -13,13 +13,13 @@ public final class Codecs {
   public static final int LZ4 = 1;
   public static final int ZSTD = 2;
 
-  /** The bits of a frame's encoding that hold its codec. The two flags follow. */
+  /** The bits of a frame's encoding that hold its codec. The other two bits are the flags below. */
   public static final int MASK = 0x3f;
 
   /** The zstd frame needs its file's dictionary. */
   public static final int WITH_DICTIONARY = 0x40;
 
-  /** What was compressed is a block as {@link PackedRows}. */
+  /** The frame holds a block in the form of {@link PackedRows}. Its raw length is the block's. */
   public static final int PACKED = 0x80;
 
   private Codecs() {}
@@ -68,7 +68,7 @@ public final class Codecs {
     private static LZ4Factory load() {
       try {
         LZ4Factory factory = LZ4Factory.nativeInstance();
-        // lz4-java deletes its copy only at a clean exit, so each kill would leave one.
+        // lz4-java deletes its temporary copy only at a clean exit, so each kill would leave one.
         Platform.unlinkMappedFiles("liblz4-java-[0-9]+\\.so");
         return factory;
       } catch (LinkageError | AssertionError | RuntimeException unavailable) {

@@ -19,7 +19,9 @@ final class Column {
     max = Math.max(max, value);
   }
 
-  /** Raises the last cell. The least stays as it is, which still serves as a base. */
+  /**
+   * Replaces the last cell by a larger value. The minimum is left alone, and is still a valid base.
+   */
   void replaceLast(long value) {
     cells[size - 1] = value;
     max = Math.max(max, value);
@@ -33,12 +35,14 @@ final class Column {
     return min;
   }
 
-  /** The bytes that a cell needs, counted from the least. */
+  /** The bytes that a cell needs to hold its difference from the minimum. */
   int width() {
     return widthOf(max - min);
   }
 
-  /** For a column of lengths: the bytes that a start needs, on top of a stride. */
+  /**
+   * For a column of lengths, the bytes that each start offset needs once the stride is subtracted.
+   */
   int startWidth(long stride) {
     long excess = 0;
     for (int row = 0; row < size; row++) {

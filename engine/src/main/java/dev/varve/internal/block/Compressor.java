@@ -46,7 +46,9 @@ public final class Compressor implements AutoCloseable {
     return length + length / 128 + 128;
   }
 
-  /** See {@link PackedRows#pack}. Without a codec it returns -1, since unpacking takes time too. */
+  /**
+   * See {@link PackedRows#pack}. Without a codec it returns -1, so that reads need no unpacking.
+   */
   public int pack(long address, int length) {
     return codec == Codecs.NONE ? -1 : packer.pack(address, length);
   }
@@ -59,7 +61,7 @@ public final class Compressor implements AutoCloseable {
   /** Sets the dictionary for {@link #compressWithDictionary}. */
   public void load(byte[] dictionary) {
     if (withDictionary == null) {
-      // The frame around it says all that these fields would.
+      // Varve's own frame already records these fields, so zstd's frame can leave them out.
       withDictionary =
           new ZstdCompressCtx()
               .setLevel(level)

@@ -11,12 +11,16 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import net.jpountz.lz4.LZ4Exception;
 import org.jspecify.annotations.Nullable;
 
-/** Decompresses blocks of any codec. Thread-safe. */
+/**
+ * Decompresses blocks of any codec. Thread-safe.
+ *
+ * <p>zstd's own memory is outside the budget. It takes about 150 KiB for each context.
+ */
 public final class Decompressor implements AutoCloseable {
   private static final int MAX_IDLE_CONTEXTS =
       Math.max(32, 2 * Runtime.getRuntime().availableProcessors());
 
-  /** So many references fill a pair of cache lines. */
+  /** Idle contexts are this many references apart, so that no two share a pair of cache lines. */
   private static final int SPACING = 32;
 
   private static final int MALFORMED = -1;
@@ -24,15 +28,18 @@ public final class Decompressor implements AutoCloseable {
   /** Stands for the dictionary of a context whose loading has failed. */
   private static final byte[] UNKNOWN = {};
 
-  /** What zstd and packed rows need. Making it costs more than decompressing a block. */
+  /**
+   * The state for zstd and for packed rows. It is reused, since making one costs more than a block.
+   */
   private static final class Context {
     final PackedRows rows = new PackedRows();
     ByteBuffer packed = ByteBuffer.allocate(0);
     @Nullable ZstdDecompressCtx zstd;
 
     /**
-     * What {@link #zstd} has loaded. A {@code ZstdDictDecompress} could serve all contexts, but
-     * zstd-jni 1.6 may bind these to RocksDB's zstd and that to its own, which crashes the JVM.
+     * The dictionary that {@link #zstd} has loaded. One {@code ZstdDictDecompress} could serve all
+     * contexts, but if RocksDB is in the same JVM, zstd-jni 1.6 may bind the contexts to RocksDB's
+     * copy of zstd and the dictionary to its own, which crashes the JVM.
      */
     byte @Nullable [] dictionary;
 
@@ -47,7 +54,7 @@ public final class Decompressor implements AutoCloseable {
 
   private final AtomicLong created = new AtomicLong();
 
-  /** A thread starts at its own, and a dictionary too. */
+  /** A search starts at a place chosen by the dictionary, or by the thread if there is none. */
   private final AtomicReferenceArray<@Nullable Context> idle =
       new AtomicReferenceArray<>(MAX_IDLE_CONTEXTS * SPACING);
 
@@ -155,7 +162,10 @@ public final class Decompressor implements AutoCloseable {
     }
   }
 
-  /** Prefers one that has the dictionary, and unloads another only once there are enough. */
+  /**
+   * Prefers an idle context that has the dictionary loaded. It takes over one with another
+   * dictionary only when the limit of contexts has been reached.
+   */
   @SuppressWarnings("ReferenceEquality")
   private Context takeContext(int start, byte @Nullable [] dictionary) {
     for (int step = 0; step < MAX_IDLE_CONTEXTS; step++) {

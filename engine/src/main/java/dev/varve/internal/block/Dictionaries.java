@@ -6,9 +6,12 @@ import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
-/** Bounds the heap that a budget's zstd dictionaries take. The oldest goes, and is read again. */
+/**
+ * Bounds the heap that a budget's zstd dictionaries take. The oldest is dropped first, and its file
+ * reads it again when needed.
+ */
 public final class Dictionaries {
-  /** As RocksDB's manual advises. Twice as much gained nothing on JSON documents. */
+  /** The size that RocksDB's manual advises. Twice as much gained nothing on JSON documents. */
   public static final int MAX_BYTES = 16 << 10;
 
   /** A thirty-second of the heap, and at most 64 MiB: enough for 256 GiB of tables in use. */

@@ -9,14 +9,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Learns a zstd dictionary from the first blocks of a file, which are written without one. So
- * nothing is held back, and a small file pays neither the training nor the space.
+ * Trains a zstd dictionary on the first blocks of a file, which are written without one. So no
+ * block has to wait for it, and a small file pays for neither the training nor the space.
+ *
+ * <p>Training takes about 11 MiB of native memory outside the budget, which the C library may keep
+ * for each thread.
  */
 public final class DictionaryTrainer {
-  /** A larger block has enough history of its own. */
+  /** A larger block compresses well by itself, so it is not sampled. */
   private static final int MAX_SAMPLE_BYTES = 16 << 10;
 
-  /** Three times as much gave no smaller tables, since the samples themselves gain nothing. */
+  /**
+   * Three times as much gave no smaller tables, since the sampled blocks cannot use the dictionary.
+   */
   private static final int SAMPLE_BYTES = 512 << 10;
 
   /** One sample in so many is kept out of the training, to measure the gain. */
@@ -64,7 +69,7 @@ public final class DictionaryTrainer {
 
   private void train() {
     dueBytes = Long.MAX_VALUE;
-    // The trial takes the last, since what is to come is as unlike the first ones as those are.
+    // Test on the last samples, since they differ from the first ones as future blocks will.
     int split = samples.size() - samples.size() / TRIAL_DIVISOR;
     byte[] bytes = new byte[Dictionaries.MAX_BYTES];
     long length =

@@ -7,22 +7,26 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Turns a {@link Block} of short rows into a form that compresses better, and back. Reusable.
+ * Converts a {@link Block} of short rows to a form that compresses better, and back. Reusable.
  *
  * <pre>
  * packed: | header | prefix | tags | sequences | expiries | rows |
  * row:    | shared: varint | length of the rest: varint | rest of the key | value length: varint | value |
  * </pre>
  *
- * <p>Columns repeat what neighbouring keys share, and their starts never repeat, which defeats a
- * codec. Here a key leaves out what it shares with the one before, beyond the block's prefix. A
- * value's length is counted on top of the stride, and is left out if that column is constant.
+ * <p>A block's columns compress badly: its keys repeat what their neighbours share, and its start
+ * offsets never repeat. In the packed form, the first five parts are the block's own. After the
+ * block's prefix, a key consists of {@code shared} bytes of the previous key and then the rest. A
+ * value's length is stored minus the block's value stride, and is left out if all values have the
+ * same length. The packed form is never longer than the block.
  */
 final class PackedRows {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  /** Bytes are copied in words, so every array has one to spare, and so has each column. */
+  /**
+   * Bytes are copied in whole words, so every array and every column has one spare word at its end.
+   */
   private static final int SPARE = Long.BYTES;
 
   private static final int VARINT_BITS = 7;
@@ -111,7 +115,10 @@ final class PackedRows {
     return true;
   }
 
-  /** Fills five columns, each a word further from its place than the one before. */
+  /**
+   * Rebuilds five columns in the scratch array. Each is shifted one word further than the last, so
+   * that a write past the end of one does not damage the next.
+   */
   private boolean unpackRows(int length) {
     byte[] from = packed;
     byte[] to = columns;
@@ -150,7 +157,9 @@ final class PackedRows {
     Memory.copy(columns, start + number * SPARE, address + start, end - start);
   }
 
-  /** Puts a part of the next key in its place, and returns how much of it was there already. */
+  /**
+   * Copies part of the next key over the previous key, and returns how many leading bytes matched.
+   */
   private int replaceKey(int place, int source, int count, int previousLength) {
     int common = Math.clamp(previousLength - place, 0, count);
     int same = Arrays.mismatch(key, place, place + common, columns, source, source + common);
@@ -170,7 +179,7 @@ final class PackedRows {
     packed[at++] = (byte) left;
   }
 
-  /** Of at most three bytes, which hold any length in a block. */
+  /** Reads a varint of at most three bytes, which is enough for any length in a block. */
   private int readVarint() {
     int first = packed[at++];
     if (first >= 0) {
@@ -181,7 +190,7 @@ final class PackedRows {
     return (first & 0x7f) | (second & 0x7f) << VARINT_BITS | third << (2 * VARINT_BITS);
   }
 
-  /** Returns the count. Most are a word or less, and then it is one load and one store. */
+  /** Copies whole words and returns {@code count}. Most copies take just one load and one store. */
   private static int copy(byte[] source, int from, byte[] target, int to, int count) {
     WORD.set(target, to, (long) WORD.get(source, from));
     for (int i = Long.BYTES; i < count; i += Long.BYTES) {
