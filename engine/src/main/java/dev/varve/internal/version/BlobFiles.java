@@ -12,7 +12,7 @@ import java.util.TreeMap;
 /**
  * The blob files of one keyspace, by number. A file belongs to it while a table refers to it.
  *
- * @param garbageBytes what no table refers to, of the {@code fileBytes} of all
+ * @param garbageBytes how much of {@code fileBytes} no table refers to
  */
 public record BlobFiles(NumberMap<Usage> byNumber, long fileBytes, long garbageBytes) {
   public static final BlobFiles NONE = new BlobFiles(NumberMap.empty(), 0, 0);
@@ -53,7 +53,7 @@ public record BlobFiles(NumberMap<Usage> byNumber, long fileBytes, long garbageB
 
   /** The files after some have been added, and tables have come and gone. */
   BlobFiles with(List<BlobInfo> newFiles, List<TableInfo> added, List<TableInfo> removed) {
-    SortedMap<Long, Usage> files = new TreeMap<>(); // Only those that change.
+    SortedMap<Long, Usage> files = new TreeMap<>(); // Holds only the files that change.
     for (BlobInfo file : newFiles) {
       if (contains(file.number()) || files.put(file.number(), new Usage(file, 0)) != null) {
         throw new IllegalArgumentException("blob file " + file.number() + " is added twice");
@@ -68,7 +68,7 @@ public record BlobFiles(NumberMap<Usage> byNumber, long fileBytes, long garbageB
     return result;
   }
 
-  /** A file that nothing refers to goes. */
+  /** Replaces a file's usage, or removes the file if nothing refers to it any more. */
   private BlobFiles with(Usage file) {
     long number = file.info().number();
     Usage old = byNumber.get(number);

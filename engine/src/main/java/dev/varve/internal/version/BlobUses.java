@@ -51,7 +51,7 @@ public final class BlobUses {
     return index < 0 ? 0 : bytes[index];
   }
 
-  /** Adds the bytes that it uses of each file to some sums, or with a sign of -1 takes them off. */
+  /** Adds the bytes used in each file to running sums, or subtracts them if the sign is -1. */
   public void addTo(Map<Long, Long> bytesByFile, int sign) {
     for (int i = 0; i < files.length; i++) {
       bytesByFile.merge(files[i], sign * bytes[i], Long::sum);

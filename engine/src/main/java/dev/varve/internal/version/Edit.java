@@ -36,17 +36,20 @@ public record Edit(List<Change> changes) {
   /** All writes up to a sequence number are in tables; the later ones start in the given log. */
   public record Flushed(long lastSequence, long firstLog) implements Change {}
 
-  /** The store was closed with its logs synced up to this point. */
+  /**
+   * The store was closed cleanly, with its logs synced up to this point. Any later edit cancels it.
+   */
   public record Seal(long log, long end) implements Change {}
 
   /**
-   * What the store knows of the time.
+   * What the store records about its clock.
    *
    * @param millis the last time that it saw
-   * @param isCustom whether that came from a clock of the application's, far from the system's
-   * @param trusted the time that it would be if the clock had not jumped forward of late
-   * @param doubted where a jump has led that is not believed yet; {@link #NONE} if there is none
-   * @param doubtedForMillis for how long that jump has stood
+   * @param isCustom whether that came from the application's own clock, and was far from the
+   *     system's time
+   * @param trusted what the time would be without recent forward jumps of the clock
+   * @param doubted the time after a jump that is not yet believed; {@link #NONE} if there is none
+   * @param doubtedForMillis how long ago that jump happened
    */
   public record Time(
       long millis, boolean isCustom, long trusted, long doubted, long doubtedForMillis)
@@ -67,7 +70,7 @@ public record Edit(List<Change> changes) {
   /** A keyspace's options as text, without its merger; empty for the defaults. */
   public record SetOptions(int keyspace, String text) implements Change {}
 
-  /** A drop has taken this sequence number, so no log has it. */
+  /** The sequence number of a drop of a keyspace. No log has a write with this number. */
   public record DropSequence(long sequence) implements Change {}
 
   /** How many bytes of commits are kept for the change feed. */
@@ -86,9 +89,9 @@ public record Edit(List<Change> changes) {
   public record DropKeyspace(int id) implements Change {}
 
   /**
-   * A range delete that a full disk kept out of the log. It follows the logged writes before its
-   * sequence number, and any later ones in those logs were never acknowledged. The next {@link
-   * Flushed} covers it.
+   * A range delete that is recorded here because the disk was too full for the log. Recovery
+   * applies it after the logged writes with lower sequence numbers. It ignores logged writes from
+   * this number on, which were never acknowledged. The next {@link Flushed} includes it.
    */
   public record DeleteRange(int keyspace, KeyRange range, long sequence) implements Change {}
 

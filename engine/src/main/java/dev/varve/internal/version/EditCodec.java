@@ -8,7 +8,34 @@ import dev.varve.options.KeyspaceOptions;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Encodes each change of an edit as a section. All tags so far are odd: required. */
+/**
+ * Encodes an edit as a list of sections, one for each change. All tags so far are odd, so a reader
+ * must understand them. Fields are varints unless a type is given.
+ *
+ * <pre>
+ *  1 identity:      | store id: u64 | next file number | next keyspace id |
+ *  3 flushed:       | last sequence number in tables | first log, or 0 for none |
+ *  5 seal:          | log | its end |
+ *  7 add keyspace:  | id | name: text |
+ *  9 add table:     | keyspace | level | run | table info |
+ * 11 remove table:  | keyspace | file number |
+ * 13 time:          | millis: i64 | is custom: 0 or 1 |
+ *                   | trusted: i64 | doubted: i64 | doubted for millis: i64 |
+ * 15 set merger:    | keyspace | name: text |
+ * 17 drop keyspace: | id |
+ * 19 add blob file: | keyspace | file number | salt: u64 | file size | codec |
+ * 21 delete range:  | keyspace | key range | sequence number |
+ * 23 set options:   | keyspace | options: text |
+ * 25 drop sequence: | sequence number |
+ * 27 retention:     | bytes, or 0 to forget all kept changes |
+ * 29 keep:          | segments | commits |
+ * </pre>
+ *
+ * <p>{@link Edit} says what the fields mean. {@link TableInfo} has the layout of a table info, and
+ * {@link KeepCodec} that of a keep. Options are the text of {@code KeyspaceOptions.toString()}
+ * without the merger. Version 2 added the tags from 21 on, the last three fields of the time, and
+ * level 16, the quarantine.
+ */
 public final class EditCodec {
   private static final int IDENTITY = 1;
   private static final int FLUSHED = 3;

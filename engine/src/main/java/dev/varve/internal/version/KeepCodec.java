@@ -9,7 +9,21 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Encodes an {@link Edit.Keep}. Each list is a count and then its items. */
+/**
+ * Encodes an {@link Edit.Keep}. Each list is a count and then its items. Fields are varints unless
+ * a type is given.
+ *
+ * <pre>
+ * keep:    | list of segments | list of commits |
+ * segment: | after | last | list of logs |
+ * log:     | log number | file number | salt: u64 | bytes |
+ * commit:  | first | last | list of parts |
+ * part:    | kind | keyspace | its name: text | key range | list of tables |
+ * table:   | a section with tag 0 that holds a table info |
+ * </pre>
+ *
+ * <p>The kinds are 1 for a drop, 2 for an ingest and 3 for a range delete.
+ */
 final class KeepCodec {
   private KeepCodec() {}
 

@@ -10,30 +10,42 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commits that a store keeps for its change feed. The oldest go by a rule that depends on
- * nothing else, so no edit has to name them.
+ * The commits that a store keeps for its change feed. Each commit starts with the sequence number
+ * after the last of the one before.
+ *
+ * <p>No edit names the commits to forget. After each {@link Edit.Keep} or {@link Edit.Retention},
+ * the oldest segments are dropped, with the unlogged commits up to their end, for as long as the
+ * remaining files fill the retention or the lists have more than {@link #MAX_ENTRIES} items. The
+ * last segment always stays. A segment that does not start where the last one ended replaces all
+ * before it. This rule is part of the format.
  *
  * @param segments one for each flush, from the oldest and with no gap
- * @param commits those that no log has, in order
+ * @param commits the commits that are in no log, in order
  * @param bytes the size of their files
  */
 public record KeptChanges(
     long retentionBytes, List<Segment> segments, List<Unlogged> commits, long bytes) {
   public static final KeptChanges NONE = new KeptChanges(0, List.of(), List.of(), 0);
 
-  /** The manifest lists them all, and each edit that adds one copies the list. */
+  /**
+   * Bounds the lists, since the manifest holds them whole and each edit that adds an item copies
+   * them.
+   */
   public static final int MAX_ENTRIES = 16_384;
 
   /**
-   * The commits after one sequence number and up to another. Its logs may have later ones, which
-   * never took effect.
+   * The logs of one flush, which hold the commits after one sequence number and up to another. Any
+   * later batches in those logs never took effect.
    */
   public record Segment(long after, long last, List<Log> logs) {}
 
   /** A log that has been given a second name, with a number from the counter of tables. */
   public record Log(long log, long number, long salt, long bytes) {}
 
-  /** A drop, an ingest, or range deletes on a full disk. */
+  /**
+   * A commit that is in no log: a drop, an ingest, or range deletes on a full disk. If a log has a
+   * batch with the same sequence number, that batch failed, and this commit counts.
+   */
   public record Unlogged(long first, long last, List<Part> parts) {}
 
   /**

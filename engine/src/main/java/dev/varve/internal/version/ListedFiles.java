@@ -47,7 +47,8 @@ public final class ListedFiles {
   }
 
   /**
-   * For a store that has written or adopted a manifest since it was opened.
+   * Checks that the store could be reopened. It must have written or adopted a manifest since it
+   * was opened.
    *
    * @throws DisplacedException if that manifest, or a file that the version lists, is not in place
    */
@@ -88,7 +89,7 @@ public final class ListedFiles {
         });
   }
 
-  /** Throws if a file that an edit adds is missing, at a stat each. */
+  /** Throws if a file that an edit adds is missing. It costs a stat for each file. */
   static void requireAdded(StoreDirectory directory, Edit edit) throws IOException {
     for (Edit.Change change : edit.changes()) {
       if (change instanceof Edit.AddTable added) {

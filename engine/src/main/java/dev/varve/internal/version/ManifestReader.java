@@ -37,8 +37,8 @@ public final class ManifestReader {
   }
 
   /**
-   * Reads the edits that are new since the last call, but for a torn last one. With none, it
-   * returns the same object.
+   * Reads the edits that are new since the last call, ignoring a torn last one. Returns the same
+   * object as before if there are none.
    */
   public Version read(RecordReader.Reads reads) throws IOException {
     Path path = directory.manifest();
@@ -61,7 +61,7 @@ public final class ManifestReader {
         }
         tail = records.scanTail();
       } while (tail.bytes() > 0 && records.hasGrown());
-      // The first edit was synced before the file got its name.
+      // The first edit was synced before the rename, so a manifest without one is damaged.
       builder.applyPending();
       Version version = builder.version();
       if (version == null || tail.provenSynced() > records.end()) {
@@ -98,7 +98,7 @@ public final class ManifestReader {
     return droppedBytes;
   }
 
-  /** Whether the writer has said that the last edit is durable and in effect. */
+  /** Whether the last record is a mark, which says that the last edit is durable and in effect. */
   public boolean endsWithMark() {
     return endsWithMark;
   }

@@ -18,16 +18,20 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes edits durable, for one thread at a time. The file starts with a whole version, goes on with
- * edits, and is replaced by renaming a new one over it.
+ * Makes edits durable, for one thread at a time. A manifest starts with an edit that builds the
+ * whole version from nothing, and later edits are appended. It is replaced by writing a draft and
+ * renaming that over it.
  */
 public final class ManifestWriter implements AutoCloseable {
   static final int EDIT_RECORD = 1;
 
-  /** Comes first, if at all. Holds the names of the files that the store has from format 1. */
+  /** An optional first record. It lists, as text, the plain names of files kept from format 1. */
   public static final int PLAIN_NAMES_RECORD = 2;
 
-  /** Is empty. It tells the change feed of another process that the edit before it stands. */
+  /**
+   * An empty record, written while changes are kept. It tells a change feed in another process that
+   * the edit before it is durable and in effect.
+   */
   public static final int MARK_RECORD = 3;
 
   private final StoreDirectory directory;
@@ -37,7 +41,7 @@ public final class ManifestWriter implements AutoCloseable {
   private final Reserve reserve;
   private @Nullable RecordWriter file;
 
-  /** At least what the version takes in a new file. */
+  /** An upper bound on the size of the version in a new file. */
   private long versionBytes;
 
   private long replaceAtBytes;
@@ -67,13 +71,15 @@ public final class ManifestWriter implements AutoCloseable {
       return;
     }
     try {
-      // Once the edit is committed, the logs and tables that it replaces are deleted.
+      // Check that the new files exist, since the commit leads to deleting the ones they replace.
       ListedFiles.requireAdded(directory, edit);
       ListedFiles.requireFirstLog(directory, result);
       if (!edit.all(Edit.Flushed.class).isEmpty()) {
-        guard.requireListedFiles(); // A flush acknowledges writes as a sync does.
+        // A flush acknowledges writes, so it checks as much as a sync of the log does.
+        guard.requireListedFiles();
       }
-      guard.requireManifest(); // Or this might append to a restored one.
+      // Never append to a manifest that somebody has restored in place of ours.
+      guard.requireManifest();
       mayBeOnDisk = true;
       long start = current.end();
       write(current, edit);
@@ -86,7 +92,7 @@ public final class ManifestWriter implements AutoCloseable {
     }
   }
 
-  /** As {@link #commit}, and turns to the reserve if the disk is full. */
+  /** Like {@link #commit}, but writes into the {@link Reserve} if the disk is full. */
   public void commitEvenOnFullDisk(Edit edit, Version result) throws IOException {
     boolean anyOnDisk = false;
     try {
@@ -99,7 +105,7 @@ public final class ManifestWriter implements AutoCloseable {
       Path reserved = reserve.take().orElse(null);
       if (reserved == null) {
         replace(
-            result); // Where files are copied on write, the reserve has just been freed instead.
+            result); // On a copy-on-write file system, take() has freed the reserve.
       } else {
         reserve.keepManifest();
         replace(result, reserved, FileSystem.Mode.WRITE);

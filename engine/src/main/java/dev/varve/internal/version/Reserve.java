@@ -16,10 +16,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Two files, each large enough for a manifest and some edits. On a full disk one of them is written
- * in place and renamed, and the manifest that it replaces joins the reserve. So the space is never
- * free for another program to take, and serves again and again. It takes two, since the first
- * manifest to be replaced has no room to spare. For one thread at a time.
+ * Disk space that lets a store commit an edit when the disk is full. It is two files, each large
+ * enough for a manifest and some edits. Their content means nothing.
+ *
+ * <p>On a full disk, one of them is zeroed, written in place as a new manifest, and renamed. The
+ * manifest that it replaces becomes a reserve file. The space is never freed, so no other program
+ * can take it, and it can be used again. Two files are needed because the first manifest to be
+ * replaced has no spare room. For one thread at a time.
  */
 public final class Reserve {
   private static final List<String> NAMES = List.of("varve.reserve1", "varve.reserve2");
@@ -53,8 +56,9 @@ public final class Reserve {
   }
 
   /**
-   * Whether a version leaves a quarter of the room for edits unused by its range deletes. That
-   * quarter is for the deletes that free space, so no number of others can block the way out.
+   * Whether the version's unlogged range deletes fill at most three quarters of the room for edits.
+   * The last quarter is kept for deletes that free a table, so that others cannot use up the way
+   * out of a full disk.
    */
   public static boolean hasRoomToSpare(Version version) {
     long deletes = EditCodec.encode(new Edit(List.copyOf(version.unloggedDeletes()))).length();
@@ -68,7 +72,8 @@ public final class Reserve {
 
   /** Makes both files large enough for a version. */
   void replenish(long versionBytes) throws IOException {
-    long grown = versionBytes + versionBytes / 2; // So that a growing store seldom comes back.
+    // The margin spares a growing store frequent replenishing.
+    long grown = versionBytes + versionBytes / 2;
     long smallest = Long.MAX_VALUE;
     boolean rewrites = mayHaveHoles;
     mayHaveHoles = true;
@@ -99,7 +104,8 @@ public final class Reserve {
       }
     }
     if (largest != null) {
-      directory.sync(); // After a power loss it might otherwise be the manifest again.
+      // The file may be the old manifest. Make its replacement durable before zeroing it.
+      directory.sync();
       try (OpenFile file = directory.fileSystem().open(largest, FileSystem.Mode.WRITE)) {
         writeZeros(file, 0, largestBytes);
       } catch (NoSpaceException copiesOnWrite) {
@@ -120,7 +126,7 @@ public final class Reserve {
         }
       }
     } catch (IOException notKept) {
-      // Its space is freed then, and replenishing tries to get it back.
+      // The old manifest's space is then freed, and replenish() tries to get it back.
     }
   }
 
@@ -136,7 +142,8 @@ public final class Reserve {
     long end = Math.max(size, Math.ceilDiv(wanted, Allocator.ALIGNMENT) * Allocator.ALIGNMENT);
     FileSystem.Mode mode = exists(path) ? FileSystem.Mode.WRITE : FileSystem.Mode.CREATE;
     try (OpenFile file = directory.fileSystem().open(path, mode)) {
-      writeZeros(file, rewrites ? 0 : size, end); // The portable file system only allocates holes.
+      // Write real zeros, since the portable file system allocates only holes.
+      writeZeros(file, rewrites ? 0 : size, end);
       file.sync();
     }
     directory.sync();
@@ -144,8 +151,8 @@ public final class Reserve {
   }
 
   /**
-   * A file's size, or 0 if it is missing. One with a second name is deleted first: it may be the
-   * manifest, of this store or of a copy that {@code cp -l} made.
+   * Returns a file's size, or 0 if it is missing. A file that has another hard link is deleted
+   * first, since it may be the live manifest of this store or of a copy made by {@code cp -l}.
    */
   private long usableBytes(Path path) throws IOException {
     if (!exists(path)) {

@@ -40,8 +40,8 @@ public record Run(long id, TableList<TableInfo> tables) {
   }
 
   /**
-   * The id of the last of the leading runs that do not overlap a range; {@code none} if the first
-   * does.
+   * The id of the oldest run such that neither it nor any newer run overlaps a range. Returns
+   * {@code none} if the newest run overlaps it.
    */
   public static long oldestClearOf(List<Run> newestFirst, KeyRange range, long none) {
     return newestFirst.stream()
@@ -56,7 +56,10 @@ public record Run(long id, TableList<TableInfo> tables) {
     return tables.overlapping(range);
   }
 
-  /** For two parts of runs. It errs towards yes if they are of one run and interleave. */
+  /**
+   * Whether two parts of runs share a table. It may wrongly say yes for interleaved parts of one
+   * run.
+   */
   public boolean sharesTableWith(Run other) {
     return id == other.id && !overlapping(other.range()).isEmpty();
   }

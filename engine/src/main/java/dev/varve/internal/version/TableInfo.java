@@ -5,12 +5,19 @@ import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
 
 /**
- * What the manifest knows of a table.
+ * What the manifest knows of a table. Fields are varints unless a type is given.
+ *
+ * <pre>
+ * | file number | salt: u64 | file size | codec | key range | sequence shift | properties |
+ * </pre>
+ *
+ * <p>{@link TableProperties} has the layout of the properties.
  *
  * @param salt the identity that the table's checksums are tied to
  * @param codec the codec it was written with; blocks that did not shrink have none
  * @param range holds its keys and its range deletes
- * @param sequenceShift what is added to the sequence number of each row of an ingested table
+ * @param sequenceShift is added to the sequence number of each row, which makes an ingested table
+ *     the newest without rewriting it
  */
 public record TableInfo(
     long number,
@@ -26,7 +33,7 @@ public record TableInfo(
     return this;
   }
 
-  /** The same content as a file of a store. */
+  /** Returns this table under another file number, size and sequence shift. */
   public TableInfo asFile(long newNumber, long newFileBytes, long newSequenceShift) {
     return new TableInfo(newNumber, salt, newFileBytes, codec, range, newSequenceShift, properties);
   }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableList<T extends TableList.Item> extends AbstractList<T>
     implements RandomAccess {
-  /** What the manifest knows of a table, or the live table. */
+  /** An element of the list: a {@link TableInfo}, or the live table that has one. */
   public interface Item {
     TableInfo info();
   }
@@ -30,7 +30,7 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
   /** A run of up to this many, which is 8 GiB of full tables, is searched as one flat array. */
   private static final int MAX_CHUNK = 128;
 
-  /** Tables, or the chunks beneath it, which are all of one height. */
+  /** A node of the B-tree. Its items are tables, or child chunks that all have the same height. */
   private static final class Chunk {
     final Object[] items;
 
@@ -141,7 +141,10 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
   /** A table, and how far into it a byte lies, from 0 to 1. */
   public record Position(int index, double share) {}
 
-  /** Where a byte lies, counting separated values. The list must have so many. */
+  /**
+   * Finds the table that holds a given byte of the list, counting separated values. The byte must
+   * exist.
+   */
   public Position positionOf(long totalBytesBefore) {
     long left = totalBytesBefore;
     int index = 0;
@@ -165,8 +168,9 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
   }
 
   /**
-   * Visits in order the tables that overlap a range and match a filter, until the visitor has an
-   * answer. Whatever matches for a table must match for any totals that include it.
+   * Visits, in order, the tables that overlap a range and match a filter, until the visitor returns
+   * an answer. The filter is also used to skip chunks, so if it accepts a table it must accept any
+   * totals that include that table.
    */
   public <R> Optional<R> search(
       KeyRange range, Predicate<Totals> filter, Function<T, Optional<R>> visitor) {
@@ -217,7 +221,7 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
     return bytes;
   }
 
-  /** Returns the chunks of the same height that take its place. */
+  /** Applies an edit to a chunk, and returns the chunks of the same height that replace it. */
   private static List<Chunk> edit(Chunk chunk, List<Item> removed, List<Item> added) {
     if (chunk.starts == null) {
       Set<Long> gone = new HashSet<>();
@@ -268,7 +272,7 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
     return inOrder.subList(from, to);
   }
 
-  /** Into as few chunks as will do, of even size. */
+  /** Splits items evenly into as few chunks as possible. */
   private static List<Chunk> split(List<?> items) {
     List<Chunk> chunks = new ArrayList<>();
     long count = Math.ceilDiv(items.size(), MAX_CHUNK);

@@ -4,7 +4,18 @@ import dev.varve.internal.io.Decoder;
 import dev.varve.internal.io.Encoder;
 
 /**
- * What planning needs to know of a table's entries.
+ * What planning needs to know of a table's entries. Fields are varints unless a type is given.
+ *
+ * <pre>
+ * | entries | deletes | shadowed | range deletes | key bytes | value bytes |
+ * | count of blob files | for each: its number, and the bytes of it that the table uses |
+ * | min sequence | max sequence |
+ * | earliest expiry: i64 | quarter expiry: i64 | latest expiry: i64 |
+ * | max row bytes | shadowed bytes |
+ * </pre>
+ *
+ * <p>Format 1 lacks the last two. A new field must go at the end, and have a default for older
+ * tables.
  *
  * @param entries all entries, older ones included
  * @param deletes the entries that are tombstones

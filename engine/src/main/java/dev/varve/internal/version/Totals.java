@@ -3,16 +3,16 @@ package dev.varve.internal.version;
 import dev.varve.internal.entry.Expiry;
 
 /**
- * What some tables come to. A {@link TableList} keeps them for each of its chunks, so that sums
- * cost nothing and a search passes over the chunks that cannot match.
+ * Sums and extremes over a set of tables. A {@link TableList} keeps them for each chunk, so that
+ * sums cost nothing and a search can skip the chunks that cannot match.
  *
- * @param bytes of the table files
- * @param blobBytes of the separated values that they refer to
- * @param rowBytes of their keys and values, before compression
+ * @param bytes the size of the table files
+ * @param blobBytes the size of the separated values that they refer to
+ * @param rowBytes the size of their keys and values, before compression
  * @param shadowedBytes about how much of the files only a snapshot can see
- * @param quarterExpiry the earliest time at which a quarter of one of them has expired
- * @param lastDeadSequence the highest sequence number of any that has deletes or shadowed entries,
- *     which can go once no snapshot needs them; -1 if none has
+ * @param quarterExpiry the earliest time at which a quarter of one table has expired
+ * @param lastDeadSequence the highest sequence number of any table that has deletes or shadowed
+ *     entries, which can go once no snapshot needs them; -1 if no table has any
  */
 public record Totals(
     long bytes,

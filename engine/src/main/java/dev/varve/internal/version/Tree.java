@@ -11,13 +11,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The tables of one keyspace: levels from the top, each a list of runs from the newest. For any
- * key, that order is the order of age. The tree says nothing of the policy that made it.
+ * The tables of one keyspace, as levels from the top, each a list of runs from the newest. A read
+ * searches them in that order, and so meets the versions of a key from newest to oldest. The tree
+ * does not record the policy that shaped it.
  *
  * @param places where each table is, by its number
  */
 public record Tree(List<List<Run>> levels, NumberMap<Edit.AddTable> places) {
-  /** The level beneath the last, for damaged tables and all that is older than they are. */
+  /**
+   * The level beneath the last. It holds damaged tables, and the older tables that they overlap.
+   */
   public static final int QUARANTINE = 16;
 
   public static final int MAX_LEVELS = QUARANTINE + 1;
@@ -52,7 +55,7 @@ public record Tree(List<List<Run>> levels, NumberMap<Edit.AddTable> places) {
     return runs;
   }
 
-  /** Walks every table, so nothing that follows each edit may use it. */
+  /** Walks every table. Code that runs after each edit must not call it. */
   public Stream<TableInfo> tables() {
     return runs().stream().flatMap(run -> run.tables().stream());
   }

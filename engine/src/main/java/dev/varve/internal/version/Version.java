@@ -12,9 +12,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the manifest says of a store.
+ * The state that the manifest records: the keyspaces, their files, and where the logs start.
  *
- * @param dropSequence that of the last drop of a keyspace, or 0
+ * <p>It is immutable, and built of persistent structures that an edit mostly shares with the
+ * version before. An edit therefore costs in proportion to what it changes, and so does the
+ * planning that follows it; {@code ScaleTest} checks that by counting calls. The exceptions are the
+ * search for a table that refers to a blob file being emptied, and a walk of the quarantine.
+ *
+ * @param dropSequence the sequence number of the last drop of a keyspace, or 0
  */
 public record Version(
     Edit.Identity identity,
@@ -46,7 +51,7 @@ public record Version(
     return unloggedDeletes.isEmpty() ? Long.MAX_VALUE : unloggedDeletes.getFirst().sequence();
   }
 
-  /** The last commit that the manifest itself tells of. All before it are durable. */
+  /** The last sequence number that the manifest records. All commits up to it are durable. */
   public long lastSequence() {
     long deleted = unloggedDeletes.isEmpty() ? 0 : unloggedDeletes.getLast().sequence();
     return Math.max(Math.max(deleted, dropSequence), flushed.lastSequence());

@@ -12,8 +12,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replays the edits of a manifest. Most tables that an edit adds are removed by a later one, so it
- * applies only what many edits come to together.
+ * Replays the edits of a manifest. Most tables that one edit adds are removed by a later one, so it
+ * collects many edits and applies only their net effect.
  */
 final class VersionBuilder {
   private static final int MAX_PENDING = 1 << 15;
@@ -23,7 +23,10 @@ final class VersionBuilder {
   private final List<Pending> pending = new ArrayList<>();
   private @Nullable Version version;
 
-  /** {@code damaged} makes the failure for an edit that does not fit. A later call may throw it. */
+  /**
+   * Queues an edit. If it does not fit the version, this call or a later one throws what {@code
+   * damaged} makes.
+   */
   void add(Edit edit, Function<String, CorruptionException> damaged) {
     pending.add(new Pending(edit, damaged));
     if (pending.size() == MAX_PENDING) {
@@ -44,7 +47,8 @@ final class VersionBuilder {
         apply(sumOf(edits));
       }
     } catch (IllegalArgumentException somewhere) {
-      for (Pending next : edits) { // To learn which, and to keep all before it.
+      // Apply them one by one, to find the bad edit and keep all before it.
+      for (Pending next : edits) {
         try {
           apply(next.edit());
         } catch (IllegalArgumentException e) {
