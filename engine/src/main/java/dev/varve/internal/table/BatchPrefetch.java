@@ -11,14 +11,18 @@ import dev.varve.internal.memory.Scratch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads together the data blocks that some keys are likely to need, and keeps them as they are in
- * the file until a search asks. So the size of the cache does not matter, and a wrong guess costs a
- * read but changes no result. Reusable.
+ * Reads concurrently the data blocks that a batch of keys is likely to need. Reusable.
+ *
+ * <p>The blocks stay in a read buffer, as they are in the file. Each is checked and cached only
+ * when a search asks for it, so the cache need not hold the batch. A <em>round</em> of reads ends
+ * when the buffer or the ring is full. A wrong guess costs a read and changes no result. A block
+ * that was not foreseen or did not arrive whole is read with {@code pread}, as long and separated
+ * values are.
  */
 public final class BatchPrefetch {
   /** What a run is expected to say of a key. */
   public enum Guess {
-    /** The search will end here, or cannot be followed further without the block. */
+    /** The search will end in this run, or the block is needed to tell whether it does. */
     ENDS_HERE,
     LOOK_FURTHER,
     /** The block could not be added to the round. */
@@ -50,8 +54,8 @@ public final class BatchPrefetch {
   }
 
   /**
-   * Adds to the round the block in which a run may have a key, unless that block is cached, or the
-   * key's row.
+   * Adds to the round the block in which a run may have a key, unless that block or the key's row
+   * is cached.
    */
   public Guess want(TableRun run, Key key, long hash, CachedRow row) {
     int number = run.tableOf(key);

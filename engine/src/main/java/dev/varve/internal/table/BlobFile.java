@@ -4,11 +4,14 @@ import dev.varve.internal.version.BlobInfo;
 import dev.varve.options.ReadMode;
 
 /**
- * Separated values, each as its own chunks. Only the tables that refer to them know their keys.
+ * A file of separated values, each stored as consecutive chunks. It holds no keys, and only puts
+ * are separated.
  *
  * <pre>
  * | header | chunks of a value | chunks of a value | ... |
  * </pre>
+ *
+ * <p>The file belongs to its keyspace until no table refers to it. No edit records its removal.
  */
 public final class BlobFile extends LiveFile {
   private final BlobInfo info;

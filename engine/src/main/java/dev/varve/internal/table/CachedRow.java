@@ -17,14 +17,16 @@ import dev.varve.io.Memory;
  * | table: u64 | newest in: u64 | sequence: u56, kind: u8 | expiry: i64 | key length: u32 | value length: u32 | key | value |
  * </pre>
  *
- * <p>A table never changes, so no write makes a row wrong. <em>Newest in</em> names a set of runs
- * in which nothing lies over the row. While a keyspace has those runs, a get searches none of them.
+ * <p>A table never changes, so no write has to invalidate a cached row. Snapshots, expiry and range
+ * deletes apply to it as to any row. <em>Newest in</em> identifies a set of runs in which no newer
+ * run has the key. While the keyspace still has exactly those runs, a get goes from the memtables
+ * straight to this row.
  */
 public final class CachedRow extends Entry {
   /** Names no set of runs. */
   public static final long NO_RUNS = 0;
 
-  /** A longer value has few neighbours in its block. */
+  /** A longer value has few neighbours in its block, so the block is cached instead. */
   private static final int MAX_VALUE_BYTES = 2 << 10;
 
   private static final int NEWEST_IN = 8;
@@ -52,7 +54,7 @@ public final class CachedRow extends Entry {
     references = cache.references();
   }
 
-  /** Becomes the row that is cached for a key of a keyspace, if there is one. */
+  /** Loads the cached row of a key into this object, and returns whether there is one. */
   public boolean recall(long keyspace, Key key, long keyHash) {
     table = 0;
     hash = ReferenceTable.within(keyspace, keyHash);
@@ -68,7 +70,9 @@ public final class CachedRow extends Entry {
     return table == from.id;
   }
 
-  /** Keeps the row that was recalled from aging, and notes where it is the newest. */
+  /**
+   * Promotes the recalled row if it is about to be evicted, and records the runs it is newest in.
+   */
   void use(long runs) {
     if (cache.isAging(reference)) {
       reference = cache.promote(reference, BlockCache.Queue.PROTECTED);
@@ -79,7 +83,7 @@ public final class CachedRow extends Entry {
     }
   }
 
-  /** What a row of a block would take, or 0 if a get may need more of the block than that row. */
+  /** The bytes that a row would take in the cache, or 0 if it must be cached with its block. */
   static int bytesFor(Key key, Block block, int row) {
     int tag = block.tag(row) & ~RowTag.HAS_OLDER;
     int length = block.valueOffset(row + 1) - block.valueOffset(row);
@@ -88,7 +92,9 @@ public final class CachedRow extends Entry {
         : 0;
   }
 
-  /** Becomes a row of a block that lies in a read buffer, and caches it for the recalled key. */
+  /**
+   * Loads a row from a block in a read buffer, and caches it under the key that was last recalled.
+   */
   void admit(Table from, Key key, Block block, int row, long runs, Scratch buffer) {
     sequence = block.sequence(row) + from.info().sequenceShift();
     kind = block.tag(row) & Kind.MASK;

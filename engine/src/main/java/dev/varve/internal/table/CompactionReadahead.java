@@ -9,8 +9,9 @@ import dev.varve.io.Allocator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads data blocks in file order with large aligned requests, past the cache, always verifying
- * them. One page holds both the window on the file and the decoded block.
+ * Reads data blocks in file order for a compaction. It makes large aligned reads, bypasses the
+ * cache, and always verifies checksums. One page holds both a window on the file and the decoded
+ * block.
  */
 public final class CompactionReadahead implements AutoCloseable {
   private static final int USUAL_BLOCK_BYTES = 12 << 10;
@@ -27,7 +28,7 @@ public final class CompactionReadahead implements AutoCloseable {
   private long nextOffset;
   private boolean closed;
 
-  /** For a cursor that only goes forward. It needs no index, whose reads would be small. */
+  /** For a cursor that only goes forward. It ignores the index, which would take small reads. */
   public CompactionReadahead(PagePool pool, int maxReadBytes) {
     this(pool, maxReadBytes, false);
   }
@@ -101,8 +102,8 @@ public final class CompactionReadahead implements AutoCloseable {
         decode(from, block);
         return true;
       }
-      // Unchecked, so that compaction can replace a damaged index or filter. If damage makes it
-      // pass over rows, its count of entries fails.
+      // Other frames are skipped unchecked, so that compaction can replace a damaged index or
+      // filter. If a damaged length skips rows, the compaction's count of entries catches that.
       nextOffset += Frame.length(header);
     }
     return false;

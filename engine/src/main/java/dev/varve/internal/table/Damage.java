@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * What is known of a damaged table or blob file.
  *
  * @param lost the rows of a table that cannot be read; null until a job has looked
- * @param checkedIn the keyspace's tree in which newer writes did not hide them all
- * @param untilSequence more may be hidden once all readers have passed this
+ * @param checkedIn the keyspace's tree at the last check, which found lost rows still visible
+ * @param untilSequence another check may succeed once all readers have passed this
  */
 public record Damage(
     CorruptionException cause,

@@ -8,8 +8,12 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 /**
- * The files of a store in which a read, a job or a check has met damage. It is not stored: after an
- * open, compaction tries the tables in quarantine again, and so finds which are still damaged.
+ * The files of a store in which a read, a job or a check has met damage. The list is not stored.
+ * After an open, compaction tries the tables in quarantine again, and so finds which are still
+ * damaged.
+ *
+ * <p>A damaged blob file is never emptied: compaction copies the pointers to it without reading
+ * them.
  */
 public final class DamagedFiles {
   private volatile NumberMap<Damage> byNumber = NumberMap.empty();

@@ -6,14 +6,17 @@ import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
 
 /**
- * The dictionary of one file, read when a frame first needs it. Thread-safe.
+ * The zstd dictionary of one file, read when a frame first needs it. Thread-safe.
  *
  * <pre>
- * pointer: | offset of the first copy: u32 | distance to the second: u16 |
+ * stored bytes: | pointer | a zstd frame without its magic number |
+ * pointer:      | offset of the first copy: u32 | distance to the second: u16 |
  * </pre>
  *
- * <p>Each frame that needs it starts with a pointer, so it can be read without the summary. There
- * are two copies in different sectors, or one bad sector could cost all rows of the file.
+ * <p>A file has at most one dictionary, in zstd's own format. Only the data blocks and chunks after
+ * it use it. Each such frame starts with a pointer to it, so salvage can read the frame without the
+ * summary. The dictionary is stored uncompressed in two frames with 4 KiB of padding between them,
+ * so that one bad sector cannot cost all rows of the file.
  */
 final class FileDictionary {
   static final int POINTER_BYTES = 6;

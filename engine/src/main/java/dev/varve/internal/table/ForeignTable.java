@@ -16,7 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 
-/** Learns from a table file what a manifest would say of it. */
+/** Builds the {@link TableInfo} of a table that no manifest lists, from the file itself. */
 public final class ForeignTable {
   private ForeignTable() {}
 

@@ -6,13 +6,16 @@ import dev.varve.internal.memory.Page;
 import dev.varve.io.Memory;
 
 /**
- * The wrapping of every piece of a table.
+ * The envelope of everything that follows the header of a table or blob file.
  *
  * <pre>
  * | checksum: u32 | stored length: u24, encoding: u8 | raw length: u24, type: u8 | stored bytes |
  * </pre>
  *
- * <p>The checksum covers the rest of the frame, the table's salt and the frame's offset.
+ * <p>The checksum covers the rest of the frame, the file's salt and the frame's offset. The low six
+ * bits of the encoding are the codec: 0 for none, 1 for an LZ4 block and 2 for a zstd frame. A
+ * frame has either no codec or that of its file. From version 2, 64 is added if the frame needs the
+ * {@link FileDictionary}, and 128 if it holds packed rows.
  */
 final class Frame {
   static final int HEADER_BYTES = 12;
@@ -22,19 +25,24 @@ final class Frame {
   static final int INDEX = 2;
   static final int FILTER = 3;
 
-  /** A piece of a long value or of the summary. */
+  /**
+   * A piece of a long value or of the summary. Each but the last holds 60 KiB before compression.
+   */
   static final int CHUNK = 4;
 
-  /** Ends the file, and holds a pointer to the summary. */
+  /** The last 24 bytes of a table. It holds a pointer to the summary. */
   static final int FOOTER = 5;
 
-  /** Zeros before a block that is aligned. */
+  /** Zeros, which align the next block or separate the two copies of a dictionary. */
   static final int PADDING = 6;
 
   /** See {@link FileDictionary}. */
   static final int DICTIONARY = 7;
 
-  /** {@code offset: u64 | length: u32}: of a whole frame, or of the raw bytes of some chunks. */
+  /**
+   * A pointer is {@code offset: u64 | length: u32}. The length is that of a whole frame, or for
+   * chunks that of their content before compression.
+   */
   static final int POINTER_BYTES = 12;
 
   private static final int STORED = 4;

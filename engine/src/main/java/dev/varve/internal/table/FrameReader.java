@@ -228,7 +228,7 @@ final class FrameReader implements AutoCloseable {
     return readSummaryAlone();
   }
 
-  /** The same whatever the header holds. */
+  /** Reads the footer and the summary, without checking the header. */
   Summary readSummaryAlone() {
     long footerOffset = fileBytes - FOOTER_BYTES;
     long offset;

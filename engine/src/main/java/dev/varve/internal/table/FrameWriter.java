@@ -17,11 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** Appends frames to a new table or blob file, in large aligned writes. */
 final class FrameWriter implements AutoCloseable {
   /**
-   * The device gets the file in pieces of this size as it grows, and not all at once at the end.
+   * Write-back is started after each piece of this size, so that the final sync has little to do.
    */
   private static final int WRITE_BACK_BYTES = 1 << 20;
 
-  /** Linux sets up the page cache in pieces as large as a write is long and aligned. */
+  /**
+   * Linux sizes the page cache's folios by the length and alignment of a write. Large ones are
+   * faster.
+   */
   private static final int WRITE_BYTES = Page.BYTES / 2;
 
   private final OpenFile file;
@@ -36,7 +39,7 @@ final class FrameWriter implements AutoCloseable {
   private long dictionaryOffset;
   private long spareDictionaryOffset;
 
-  /** That of the frame that is being appended. */
+  /** The encoding of the frame that is being appended. */
   private int encoding;
 
   private long written;
@@ -69,8 +72,8 @@ final class FrameWriter implements AutoCloseable {
   }
 
   /**
-   * Appends the block that a builder has finished, which it may overwrite. If it is to be aligned,
-   * padding comes first where that lets it touch fewer pages of the file.
+   * Appends the block that a builder has finished, and may overwrite the builder's copy. With
+   * {@code aligned}, padding goes first if the block then touches fewer pages of the file.
    */
   int appendData(BlockBuilder block, Page source, int at, boolean aligned) throws IOException {
     int rawLength = block.finishedLength();
@@ -97,7 +100,9 @@ final class FrameWriter implements AutoCloseable {
     Failures.closeQuietly(file);
   }
 
-  /** The other half of the buffer holds any frame, with its padding. */
+  /**
+   * Writes out the first half of the buffer once it is full. The other half fits any padded frame.
+   */
   private void makeRoom() throws IOException {
     if (buffered >= WRITE_BYTES) {
       write(WRITE_BYTES);
@@ -140,9 +145,9 @@ final class FrameWriter implements AutoCloseable {
     return Frame.HEADER_BYTES + stored;
   }
 
-  /** Only between values, since the chunks of one must follow each other. */
+  /** Must be called only between values, since the chunks of one value must be consecutive. */
   void writeDictionaryIfDue() throws IOException {
-    // Its pointer has 32 bits.
+    // A frame's pointer to the dictionary has only 32 bits.
     byte[] dictionary =
         trainer == null || offset() > Integer.MAX_VALUE ? null : trainer.dictionaryIfDue();
     if (dictionary != null) {

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.SequencedMap;
 
 /**
- * Bounds the heap that the summaries of a budget's tables take. One that has not been used of late
- * is dropped, and its table reads it again when next needed.
+ * Bounds the heap that the summaries of a budget's tables take. It drops those that have not been
+ * used recently, by the CLOCK rule, and a table reads its summary again when it needs it.
  */
 public final class IndexCache {
   /** Enough for about a terabyte of tables that are all in use at once. */
@@ -17,7 +17,7 @@ public final class IndexCache {
 
   private final long limitBytes;
 
-  /** The size of each, in the order of a clock's hand. */
+  /** The heap size of each summary, in the order in which the CLOCK hand visits them. */
   @GuardedBy("this")
   private final SequencedMap<Table, Long> loaded = new LinkedHashMap<>();
 
@@ -30,7 +30,8 @@ public final class IndexCache {
 
   synchronized void loaded(Table table, long heapBytes) {
     unloaded(table);
-    // Readers may use them again as fast as the hand goes round, so the second round spares none.
+    // Readers may mark summaries as used faster than this loop clears the marks, so a second pass
+    // spares none.
     for (int spared = loaded.size();
         bytes + heapBytes > limitBytes && !loaded.isEmpty();
         spared--) {

@@ -9,12 +9,14 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * <p>Gets and cursors need no reference to it, since it outlives the views that list it. Work that
  * lasts longer than a view calls {@link #retain}.
+ *
+ * <p>Each live table takes about 1 KiB of heap, besides its first and last key.
  */
 public abstract sealed class LiveFile permits Table, BlobFile {
   private static final AtomicLong IDS = new AtomicLong();
 
   /**
-   * Names its rows and values in the cache. It is above 0, and no other file in this JVM has it.
+   * Identifies the file's rows and values in the cache. It is above 0, and unique within the JVM.
    */
   final long id = IDS.incrementAndGet();
 
@@ -26,7 +28,7 @@ public abstract sealed class LiveFile permits Table, BlobFile {
 
   private volatile boolean obsolete;
 
-  /** A file with one reference. */
+  /** The new file starts with one reference. */
   LiveFile(TableContext context, FrameReader frames) {
     this.context = context;
     this.frames = frames;
@@ -57,7 +59,7 @@ public abstract sealed class LiveFile permits Table, BlobFile {
     obsolete = true;
   }
 
-  /** If it throws, the reference is still the caller's. */
+  /** Drops a reference. If this throws, the caller still holds the reference. */
   public final void release() {
     synchronized (this) {
       if (references > 1) {

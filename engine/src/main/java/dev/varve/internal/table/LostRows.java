@@ -9,8 +9,8 @@ import java.util.OptionalLong;
  * The rows of a damaged table that cannot be read.
  *
  * @param ranges in key order; any key in them may have had a row
- * @param keys at most how many keys they had
- * @param digest the sum of those keys' hashes, if the table tells it
+ * @param keys an upper bound on the number of lost keys
+ * @param digest the sum of the lost keys' hashes, if the table's summary allows computing it
  */
 public record LostRows(List<KeyRange> ranges, long keys, OptionalLong digest) {
   public static LostRows allOf(TableInfo table) {

@@ -8,12 +8,25 @@ import dev.varve.internal.memory.Page;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** Collects the index rows and key hashes of one partition at a time, and writes them out. */
+/**
+ * Collects the index rows and key hashes of one partition at a time, and writes them out.
+ *
+ * <p>The index is a block with one row for each data block. The row's key is at least that block's
+ * last key, and below the next block's first unless the two are equal. Its value is a pointer to
+ * the block's frame. Its sequence number is one more than the newest in the block, or 0 if that is
+ * unknown, as in format 1. Its tag and expiry are 0.
+ *
+ * <p>The filter is a frame that is never compressed. A key is in the filter of the partition that
+ * has its newest version. With prefix filters, its prefix is added as if it were a key, unless the
+ * key is shorter than that.
+ */
 final class PartitionBuilder {
   private static final int MAX_KEYS = 16 << 10;
   private static final int MAX_SEPARATOR_BYTES = 32 << 10;
 
-  /** Separators of one length make better heads, so only long keys are shortened. */
+  /**
+   * A separator is shortened only if that saves this much, since keys of one length search faster.
+   */
   private static final int WORTHWHILE_SAVING_BYTES = 32;
 
   private final double bitsPerKey;
@@ -89,7 +102,7 @@ final class PartitionBuilder {
       frames.append(Frame.FILTER, page, 0, lines * BloomFilter.LINE_BYTES);
     }
     for (int i = 0; i < blocks; i++) {
-      // One more than the newest, since the 0 of format 1 must say nothing.
+      // Store the newest sequence number plus one, so that the 0 of format 1 can mean "unknown".
       long pointer = builder.add(separators[i], 0, newestSequences[i] + 1, 0, Frame.POINTER_BYTES);
       Frame.putPointer(pointer, offsets[i], lengths[i]);
     }

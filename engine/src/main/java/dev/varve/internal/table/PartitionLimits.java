@@ -8,9 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The limits of a table's partitions, in order. Short ones are kept whole, for a binary search.
- * Long ones keep only what differs from the one before, so a shared prefix takes no heap; a search
- * then costs a step for each, which is little beside comparing such keys.
+ * The upper bounds of a table's partitions, in order. Short keys are kept whole, for a binary
+ * search. Keys with long shared prefixes are kept as differences from their predecessor, to save
+ * heap. The search is then linear, which costs little beside comparing such long keys.
  */
 final class PartitionLimits {
   /** A limit as the length of what it shares with the one before, and the rest. */
@@ -62,7 +62,7 @@ final class PartitionLimits {
   }
 
   private int scan(Key key) {
-    int matched = 0; // What the key shares with the limit before, which is not above it.
+    int matched = 0; // The length of the prefix that the key shares with the previous limit.
     for (int i = 0; i < deltas.size(); i++) {
       int shared = deltas.get(i).shared();
       byte[] rest = deltas.get(i).rest();

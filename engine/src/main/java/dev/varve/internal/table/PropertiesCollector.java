@@ -38,7 +38,7 @@ final class PropertiesCollector {
   private long latestExpiry = Long.MIN_VALUE;
   private boolean isShadowed;
 
-  /** {@code position} is as {@link RowSamples} has it. */
+  /** Counts an entry. {@code position} is the result of {@link RowSamples#position}. */
   void add(
       Key key,
       Entry entry,

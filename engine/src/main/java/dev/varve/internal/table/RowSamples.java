@@ -5,12 +5,13 @@ import dev.varve.internal.io.Encoder;
 import java.util.Arrays;
 
 /**
- * Rows of a table at even distances in bytes, so that a large row is as likely as its size says.
+ * A sample of a table's rows, taken at equal distances in bytes. A row's chance of being in it is
+ * proportional to its size.
  */
 final class RowSamples {
   static final RowSamples NONE = new RowSamples(new long[0]);
 
-  /** Enough to tell a quarter of a keyspace of one table from a tenth or a half. */
+  /** Even in a keyspace of one table, this many can tell a quarter from a tenth or a half. */
   static final int COUNT = 32;
 
   private static final int FIELD_BITS = 16;

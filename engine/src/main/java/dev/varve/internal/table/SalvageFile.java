@@ -59,7 +59,7 @@ public record SalvageFile(
         context, path, type, salt.orElse(0), bytes, FrameReader.ANY_CODEC, ReadMode.BUFFERED);
   }
 
-  /** Takes a read that the device fails for damage. */
+  /** Runs a read, and reports an IO error as damage. */
   <T> T readable(Supplier<T> read) {
     try {
       return read.get();

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Every row of a table that can still be read, in order, and the key ranges that cannot. */
+/** Scans every readable row of a table in order, and records the key ranges that cannot be read. */
 public final class SalvageScan extends Entry implements AutoCloseable {
   /**
    * Damaged bytes.

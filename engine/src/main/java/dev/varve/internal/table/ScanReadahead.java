@@ -8,13 +8,21 @@ import dev.varve.internal.memory.Scratch;
 import dev.varve.io.Allocator;
 
 /**
- * Caches the blocks that a long scan comes to next, with one read. It reports no failure: the scan
- * may end before a damaged block, and otherwise the block's own read says what is wrong.
+ * Caches the next blocks of a long scan with one read.
+ *
+ * <p>Once a cursor has stepped through two blocks of a run in one direction, a miss also loads as
+ * many blocks ahead as it has passed. A range within two blocks therefore reads nothing extra. If
+ * blocks are evicted before the cursor reaches them, it starts again from half as many as it used.
+ *
+ * <p>Failures are ignored here. The scan may end before a damaged block, and otherwise the block's
+ * own read reports the damage.
  */
 final class ScanReadahead {
   private static final int MAX_READ_BYTES = Page.BYTES - 2 * Allocator.ALIGNMENT;
 
-  /** A 64th of the budget. Decompressed, more might not fit the least that the cache keeps. */
+  /**
+   * One read is at most a 64th of the budget. More might not fit in the cache once decompressed.
+   */
   private static final int READ_BYTES_PER_BUDGET_PAGE = Page.BYTES / 64;
 
   private ScanReadahead() {}
@@ -59,7 +67,8 @@ final class ScanReadahead {
     if (endRow == row) {
       return 0;
     }
-    TableIndex blocks = table.index(); // First, since loading it takes a buffer too.
+    // Before taking a buffer, since loading the index takes one too.
+    TableIndex blocks = table.index();
     Scratch page = context.pool().takeScratch(FrameReader.bufferBytes((int) (end - start)));
     try {
       long pageStart = start - table.frames().read(start, (int) (end - start), page);

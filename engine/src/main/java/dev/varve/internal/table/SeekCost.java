@@ -1,13 +1,14 @@
 package dev.varve.internal.table;
 
 /**
- * What seeks have paid for one table's lying over others, in the bytes that a merge would write.
+ * The extra work that seeks have done because this table lies above older ones. It is measured in
+ * the bytes that a merge could write in the same time.
  */
 public final class SeekCost {
   private long bytes;
   private long alarmBytes;
 
-  /** No merge costs less than the table's own size. */
+  /** The first alarm is at the table's size, since no merge of it can cost less. */
   SeekCost(long tableBytes) {
     alarmBytes = tableBytes;
   }
@@ -25,7 +26,8 @@ public final class SeekCost {
   }
 
   /**
-   * Sets the alarm a quarter higher, so a merge is at most that late and is seldom planned in vain.
+   * Sets the next alarm a quarter above the cost so far. A merge then starts at most that much too
+   * late, and is seldom planned in vain.
    */
   public synchronized void rearm() {
     alarmBytes = bytes + bytes / 4;

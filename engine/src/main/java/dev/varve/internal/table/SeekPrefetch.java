@@ -7,17 +7,17 @@ import dev.varve.internal.io.ReadGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Caches the blocks that a seek will need from the device, so that it waits once and not for each
- * run in turn. It reports no failure: the seek's own read says what is wrong. Reusable.
+ * Reads the blocks that a seek will need from all runs at once, so that it waits for the device
+ * once and not once for each run. Failures are left to the seek's own reads. Reusable.
  *
- * <p>The last run has most of the rows, so its next block comes in the same read if the range
- * reaches it. A longer read waits for the device once, where a second would wait again.
+ * <p>The last run has most of the rows. If the range reaches its next block, that block is included
+ * in the same read, which saves a second wait.
  */
 public final class SeekPrefetch {
   private final BatchPrefetch reads;
   private final BlockWalker blocks;
 
-  /** Where the block after the current one lies, in rows of the index: 0 if it is not wanted. */
+  /** The direction of the extra block to read: 1 for the next, -1 for the previous, 0 for none. */
   private int reach;
 
   /** The caller releases {@code reads} after each call. */
@@ -33,7 +33,7 @@ public final class SeekPrefetch {
       for (int run = 0; run < runs.length; run++) {
         missing += isMissing(runs, run, range, key, forward) ? 1 : 0;
       }
-      // A virtual thread parks for a single read, and would hold its carrier for a round.
+      // A virtual thread can park for a single read, but a round of reads would block its carrier.
       if (missing > 1 && !Thread.currentThread().isVirtual() && reads.beginRound()) {
         loadTogether(runs, range, key, forward);
       } else if (missing > 0 && isMissing(runs, runs.length - 1, range, key, forward)) {

@@ -15,6 +15,28 @@ import java.util.OptionalLong;
 
 /**
  * The part of a table that is on the heap while it is in use: about one key per megabyte of data.
+ * It is stored as a list of sections, in uncompressed chunks. Fields are varints unless a type is
+ * given.
+ *
+ * <pre>
+ *  1 info:          | table info, with 0 for the number, size and shift |
+ *  2 filter:        | type: 1 for the Bloom filter | probes |
+ *  3 partitions:    as 7, but with each limit whole, as bytes; only in format 1
+ *  4 filter prefix: | length |
+ *  5 range deletes: for each: | key range | sequence number |
+ *  6 origin:        | keyspace id + 1, or 0 from a bulk writer | keyspace name: text |
+ *  7 partitions:    | max block bytes |, and then for each partition:
+ *                   | bytes shared with the previous limit | rest of the limit: bytes | blocks |
+ *                   | index offset | index frame length | filter offset | filter lines |
+ *  8 key digest:    | sum of the hashes of its distinct keys: u64 |
+ * 10 samples:       for each distinct row: | times drawn | partition | block | row |
+ * </pre>
+ *
+ * <p>A table with no filter section, or with one of an unknown type, is read without filters.
+ *
+ * <p>Range deletes are clipped to the table's range, and cut so that any two have the same range or
+ * none in common. They are in key order, and newest first within a range. Each hides the versions
+ * with a lower sequence number in its own run, and all versions in older runs.
  *
  * @param info the table as the manifest has it, but with no number or size
  * @param maxBlockBytes the largest data block, uncompressed
@@ -47,7 +69,7 @@ record Summary(
   private static final int KEY_DIGEST = 8;
   private static final int SAMPLES = 10;
 
-  /** About what the objects of a table in use take, with no partition. */
+  /** About the heap that a table in use takes, not counting its partitions. */
   private static final int BASE_HEAP_BYTES = 1024;
 
   /** Consecutive data blocks with their own index block and filter, which are cached one by one. */

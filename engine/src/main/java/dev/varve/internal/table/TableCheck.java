@@ -34,7 +34,10 @@ public final class TableCheck {
     verify(context, live, checkWanted, table -> table.frames().checkAll(checkWanted));
   }
 
-  /** The same for what the device holds, where the page cache may hide rot. */
+  /**
+   * Like {@link #verify}, but reads the frames from the device, since the page cache may hide
+   * damage.
+   */
   public static void verifyOnDevice(TableContext context, Table live, Runnable checkWanted) {
     verify(
         context,
@@ -48,7 +51,10 @@ public final class TableCheck {
                 checkWanted));
   }
 
-  /** False if a table is missing, or its frames are all sound and say what cannot be. */
+  /**
+   * Whether a table's readable rows can be trusted. They cannot if the file is missing, or if all
+   * its checksums pass and its content is still invalid.
+   */
   public static boolean canBeSalvaged(TableContext context, Table live, Runnable checkWanted)
       throws IOException {
     if (context.directory().fileSystem().kind(live.path()) == FileSystem.Kind.MISSING) {
@@ -79,7 +85,7 @@ public final class TableCheck {
       Runnable checkWanted) {
 
     try (FrameReader frames = openDirect.apply(context.withOwnFallback())) {
-      // Where the reads will fall back, this empties the file's part of the page cache.
+      // If direct reads are unavailable, this evicts the file from the page cache instead.
       Failures.closeQuietly(Transfers.openUncached(context.directory().fileSystem(), file.path()));
       frames.checkAll(checkWanted);
     } catch (NoSuchFileException e) {

@@ -29,7 +29,7 @@ public record TableContext(
     Trash trash,
     DamagedFiles damage,
     AtomicBoolean readsFellBack) {
-  /** For reads whose falling back says nothing of the store's own. */
+  /** A copy whose fallback from direct reads does not show in the store's statistics. */
   TableContext withOwnFallback() {
     return new TableContext(
         directory,

@@ -53,8 +53,8 @@ final class TableIndex {
             .mapToLong(
                 it -> 2L * it.indexLength() + it.filterLength() + (long) it.blocks() * Long.BYTES)
             .sum();
-    // Rows overstate blocks that share long prefixes, and the largest block a table with one long
-    // row.
+    // Take the lower of two estimates. The rows' size is too high if keys share long prefixes, and
+    // the largest block is too high if one row is long.
     TableProperties properties = summary.info().properties();
     long blocks = Stream.of(partitions).mapToLong(Summary.Partition::blocks).sum();
     dataBytes =
@@ -151,7 +151,8 @@ final class TableIndex {
   }
 
   /**
-   * Loads a data block that was last cached as {@code evicted}, using {@code block} to check it.
+   * Loads a data block into the cache, using {@code block} to check it. {@code evicted} is the
+   * block's previous reference, which decides the queue that it joins.
    */
   long loadData(
       long offset, int length, long evicted, Block block, @Nullable BatchPrefetch prefetch) {
@@ -181,7 +182,10 @@ final class TableIndex {
     return admit(page, at, offset, 0, 0, cache.queueAfter(evicted), block);
   }
 
-  /** Has the cache set room aside for its index blocks and filters. */
+  /**
+   * Tells the cache the size of this table's indexes, filters and data, so that it can plan its
+   * shares.
+   */
   void announce() {
     cache.expect(metadataBytes, dataBytes);
   }

@@ -16,7 +16,7 @@ public record TableSettings(
     int filterPrefixBytes,
     ReadMode readMode,
     Origin origin) {
-  /** The settings for the last level, if it had all the data. */
+  /** The settings for the last level, assuming that it holds all the data. */
   public static TableSettings of(Options options, KeyspaceOptions own, Origin origin) {
     Tuning tuning = own.tuning().orElse(options.tuning());
     return new TableSettings(

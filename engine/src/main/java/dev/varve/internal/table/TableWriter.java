@@ -30,9 +30,12 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * | header | data blocks, filter, index | data blocks, filter, index | ... | summary | footer |
  * </pre>
+ *
+ * <p>Everything after the header is a {@link Frame}. The chunks of long values, a dictionary and
+ * padding may lie between data blocks. The versions of one key may cross blocks and partitions.
  */
 public final class TableWriter implements AutoCloseable {
-  /** What a block takes beside its rows, which must not push an aligned one into another page. */
+  /** Allows for a block's headers, so that they do not push an aligned block into another page. */
   private static final int BLOCK_OVERHEAD_BYTES = 128;
 
   private final long number;
@@ -172,7 +175,7 @@ public final class TableWriter implements AutoCloseable {
     for (int done = 0; done < summary.length(); done += Limits.CHUNK_BYTES) {
       int length = Math.min(Limits.CHUNK_BYTES, summary.length() - done);
       Memory.copy(summary.array(), done, work.address(), length);
-      // Compressed, its random salt would make the size of the file vary from run to run.
+      // Not compressed, since the random salt in it would make the file's size vary between runs.
       frames.append(Frame.CHUNK, work, 0, length, /* compressible= */ false);
     }
     Frame.putPointer(work.address(), summaryOffset, summary.length());

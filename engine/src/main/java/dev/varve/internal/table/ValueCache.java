@@ -11,8 +11,8 @@ import dev.varve.internal.memory.Scratch;
 import dev.varve.io.Memory;
 
 /**
- * Reads long and separated values through the cache, a chunk at a time. A separated value keeps its
- * place when its table is rewritten, and so stays cached.
+ * Reads long and separated values through the cache, a chunk at a time. A separated value does not
+ * move when its table is rewritten, so it stays cached.
  *
  * <pre>
  * chunk: | minus the file's id: i64 | offset: u64 | length of its frame: u32 | length: u32 | bytes |
@@ -23,7 +23,9 @@ final class ValueCache {
   private static final int LENGTHS = 16;
   private static final int HEADER_BYTES = 24;
 
-  /** A value above this part of the budget would push out too much, itself included. */
+  /**
+   * A value above this fraction of the budget is not cached. It would evict too much, even itself.
+   */
   private static final int BUDGET_DIVISOR = 16;
 
   private ValueCache() {}
@@ -46,8 +48,8 @@ final class ValueCache {
   }
 
   /**
-   * Touches the references of the separated values in some rows. Their loads then wait for memory
-   * together, and not each in turn. The caller must use the result, or the JIT drops them.
+   * Prefetches into the CPU's cache the references of some rows' separated values, so that their
+   * memory latencies overlap. The caller must use the result, or the JIT drops the loads.
    */
   static long fetch(TableContext context, Block block, int fromRow, int toRow) {
     long sum = 0;
@@ -61,13 +63,16 @@ final class ValueCache {
     return sum;
   }
 
-  /** From the number of the file and not its id, since a pointer has only that. */
+  /** Hashes the file's number and not its id, since a blob pointer has only the number. */
   private static long hash(TableContext context, long file, long offset) {
     long store = System.identityHashCode(context.counters());
     return ReferenceTable.within(store, Checksums.mix(Checksums.mix(file) + offset));
   }
 
-  /** Returns the length of the chunk's frame, or 0 if the sink has yet to get the right bytes. */
+  /**
+   * Copies a cached chunk to the sink, and returns the length of its frame. Returns 0 on a miss, or
+   * if it was evicted during the copy; the caller must then load it.
+   */
   private static int tryCopy(
       LiveFile file, long offset, long hash, long reference, int done, int raw, ChunkSink sink) {
     BlockCache cache = file.context.cache();
