@@ -16,10 +16,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Blob files whose live values are being copied to new ones. Every compaction copies those that it
- * comes across, and a file goes when the last table that refers to it has been rewritten.
+ * One round of garbage collection: the blob files whose live values are being copied to new ones.
+ * Every compaction copies the values that it meets in these files. A file is deleted once the last
+ * table that refers to it has been rewritten.
  *
- * @param freedPerLiveByte the garbage in the files over their live bytes, when they were chosen
+ * @param freedPerLiveByte the ratio of garbage to live bytes in the files when they were chosen
  */
 public record BlobGarbageCollection(Set<Long> files, double freedPerLiveByte) {
   public static final BlobGarbageCollection NONE = new BlobGarbageCollection(Set.of(), 0);
@@ -33,7 +34,10 @@ public record BlobGarbageCollection(Set<Long> files, double freedPerLiveByte) {
    */
   private static final int MAX_FILES_PER_TABLE = 512;
 
-  /** This one if it is not done yet; else the next, if the garbage has passed the threshold. */
+  /**
+   * Returns this round if it still has files left. Otherwise it starts the next round, if the
+   * garbage has passed the threshold.
+   */
   public BlobGarbageCollection next(TreeShape shape, BlobFiles blobs) {
     Set<Long> left = files.stream().filter(blobs::contains).collect(Collectors.toUnmodifiableSet());
     if (!left.isEmpty()) {
@@ -80,8 +84,9 @@ public record BlobGarbageCollection(Set<Long> files, double freedPerLiveByte) {
   }
 
   /**
-   * The files whose values a plan copies. If its outputs could refer to too many, that includes all
-   * but those that it uses most. The copies lie in key order, so they need few files from then on.
+   * The blob files whose values a plan copies. If its outputs could refer to too many files, the
+   * values of the least used files are copied too. The copies are in key order, so each table
+   * refers to few files afterwards.
    */
   public Set<Long> filesToCopy(Plan plan) {
     int perOutput =
@@ -106,7 +111,7 @@ public record BlobGarbageCollection(Set<Long> files, double freedPerLiveByte) {
     return Stream.concat(files.stream(), thin).collect(Collectors.toUnmodifiableSet());
   }
 
-  /** The garbage beyond the threshold, less what the copying so far has earned. */
+  /** The garbage beyond the threshold, minus credit for the values that have been copied so far. */
   public double debtBytes(TreeShape shape, BlobFiles blobs) {
     double debt = blobs.garbageBytes() + hiddenBytes(shape) - allowedGarbageBytes(shape, blobs);
     for (long number : files) {
@@ -121,14 +126,15 @@ public record BlobGarbageCollection(Set<Long> files, double freedPerLiveByte) {
     return 2 * ROUND_SHARE * allowedGarbageBytes(shape, blobs);
   }
 
-  /** What a plan will have paid off when it is done. */
+  /** How much of the debt a plan will have paid when it is done. */
   public double paidBy(Plan plan) {
     return freedPerLiveByte * plan.tables().stream().mapToLong(this::bytesIn).sum();
   }
 
   /**
-   * A value that has been overwritten only shows as garbage when the two rows meet, which comes in
-   * lumps. To even that out, values in the upper levels count as garbage beyond their usual amount.
+   * Estimates the garbage that does not show yet. An overwritten value becomes garbage only when
+   * compaction merges the two rows, which happens in bursts. To smooth that, separated values in
+   * the upper levels count as garbage as far as they exceed those levels' usual share.
    */
   private static double hiddenBytes(TreeShape shape) {
     Tree tree = shape.tree();

@@ -6,18 +6,22 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * How far a tree is beyond its ladder, as the bytes of flushes that would make as much work.
+ * How far a tree exceeds the sizes of its {@link Ladder}. The unit is the bytes of flushes that
+ * would cause as much compaction.
  *
- * <p>Each byte counts by the share of its way down that is still ahead of it. So the debt falls
- * evenly with each byte that any compaction writes, and does not jump when a level becomes due.
+ * <p>Each excess byte is weighted by the share of its rewriting that is still to come on its way to
+ * the last level. So the debt falls evenly whichever compaction runs, and does not jump when a
+ * level becomes due.
  */
 public final class Debt {
-  /** The allowance is this many flushes, and this share of the levels that are full. */
+  /**
+   * The allowance is this many flushes, plus {@link #ALLOWED_SHARE} of the levels that are full.
+   */
   private static final double ALLOWED_FLUSHES = 4;
 
   private static final double ALLOWED_SHARE = 0.15;
 
-  /** From this fill on, a level counts more and more as full. */
+  /** Between this fill and 1, a level gradually comes to count as full. */
   private static final double NEARLY_FULL = 0.75;
 
   /**
@@ -40,7 +44,10 @@ public final class Debt {
     ladder.rungs().forEach(rung -> capacities[rung.level()] = rung.capacityBytes());
   }
 
-  /** How full the levels are, on average, while writers are paced: at one and a half allowances. */
+  /**
+   * The average fill of the levels while writers are paced, when the debt is 1.5 times the
+   * allowance.
+   */
   public static double pacedFill(Ladder ladder) {
     double[] weights = weights(ladder);
     double full =
@@ -57,7 +64,8 @@ public final class Debt {
       }
       left[job.plan().outputLevel()] += job.bytesWritten();
     }
-    // Level 0 fills and empties all the time. Room further down is no help to the levels above.
+    // Level 0 fills and empties all the time, so its free room counts. Free room in a lower level
+    // does not help the levels above it.
     double debt = left[0] - capacities[0];
     for (int level = 1; level < Ladder.LAST_LEVEL; level++) {
       debt += weights[level] * Math.max(0, left[level] - capacities[level]);

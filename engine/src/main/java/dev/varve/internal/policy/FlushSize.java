@@ -10,7 +10,9 @@ public final class FlushSize {
   private static final double WEIGHT_OF_LATEST = 0.25;
   private static final double TOLERANCE = 0.2;
 
-  /** Flushes smaller than this part of a write buffer earn no further levels. */
+  /**
+   * Smaller flushes count as this fraction of a write buffer, so that they add no further levels.
+   */
   private static final int MAX_DIVISOR = 256;
 
   private final double leastBytes;
@@ -23,7 +25,7 @@ public final class FlushSize {
 
   private volatile long bytes;
 
-  /** Starts from a write buffer that the keyspace has to itself and that compresses to half. */
+  /** The first guess is that the keyspace fills a whole write buffer, which compresses to half. */
   public FlushSize(long bufferBytes) {
     leastBytes = (double) bufferBytes / MAX_DIVISOR;
     bytes = bufferBytes / 2;

@@ -23,14 +23,15 @@ import java.util.stream.Stream;
 
 /**
  * Finds compactions that are worth doing for the space they free, although no level is too large.
- * Each plan removes garbage or takes it a level down, so following them comes to an end.
+ * Each plan removes garbage or moves it a level down, so a series of such plans always ends.
  */
 public final class GarbagePolicy {
   /** A rewrite is worth it if it frees this part of what it reads. */
   private static final double WORTHWHILE_SHARE = 0.25;
 
   /**
-   * Level 0 is merged early if overwritten entries are this part of the keyspace, and of a buffer.
+   * Level 0 is merged early if the entries that it overwrites are this share of the keyspace, and
+   * at least {@link #LEAST_BUFFER_SHARE} of a write buffer.
    */
   private static final double OVERWRITTEN_SHARE = 1.0 / 3;
 
@@ -61,7 +62,7 @@ public final class GarbagePolicy {
   private final long seenByAll;
   private final long time;
 
-  /** Every reader sees all writes up to {@code seenByAll}, and a time from {@code time} on. */
+  /** Every reader sees all writes up to {@code seenByAll}, and reads at {@code time} or later. */
   public GarbagePolicy(TreeShape shape, Scope scope, Tables tables, long seenByAll, long time) {
     this.slices = new Slices(shape);
     this.scope = scope;
@@ -73,7 +74,8 @@ public final class GarbagePolicy {
   }
 
   /**
-   * The first write that readers must pass before a table of the scope can lose its dead weight.
+   * The earliest sequence number at which a table in scope could lose its deletes and shadowed
+   * entries, once all readers have passed it.
    */
   public long firstHeldSequence() {
     long[] first = {Long.MAX_VALUE};
@@ -88,7 +90,7 @@ public final class GarbagePolicy {
     return first[0];
   }
 
-  /** The same for the tables that hide much of the keyspace. */
+  /** Like {@link #firstHeldSequence}, for the tables that {@link #chooseHider} would choose. */
   public long firstHeldHider() {
     return hiders(Long.MAX_VALUE)
         .mapToLong(it -> it.table().maxSequence())
@@ -97,7 +99,10 @@ public final class GarbagePolicy {
         .orElse(Long.MAX_VALUE);
   }
 
-  /** Tables that can go unread: wholly under a range delete, or wholly expired above nothing. */
+  /**
+   * Finds tables that can be dropped unread: those wholly under a range delete, and those that have
+   * wholly expired and overlap nothing older.
+   */
   public Optional<Plan> chooseDrop(Predicate<Plan> canStart) {
     return first(
         Tree.QUARANTINE,
@@ -117,8 +122,8 @@ public final class GarbagePolicy {
   }
 
   /**
-   * While deletes and shorter values hide a quarter of the keyspace, takes down the table that
-   * hides most.
+   * If deletes and shorter values hide a quarter of the keyspace, merges the table that hides the
+   * most into the data beneath it.
    */
   public Optional<Plan> chooseHider(Predicate<Plan> canStart) {
     return hiders(seenByAll)
@@ -128,9 +133,10 @@ public final class GarbagePolicy {
   }
 
   /**
-   * A small keyspace can double in size before level 0 has its number of runs.
+   * Merges level 0 before it is full if it mostly overwrites older data. Otherwise a small keyspace
+   * could double in size while level 0 fills.
    *
-   * @param overwriteShare how much of level 0 is taken to replace older entries
+   * @param overwriteShare how much of level 0 is assumed to replace older entries
    */
   public Optional<Plan> chooseEarlyMerge(double overwriteShare) {
     double replacedBytes = overwriteShare * tree.bytes(0);
@@ -141,7 +147,8 @@ public final class GarbagePolicy {
   }
 
   /**
-   * The tables up to a sequence number that hide most; none unless they hide enough between them.
+   * The tables up to a sequence number that hide older data, those that hide the most first.
+   * Returns none unless together they hide enough to be worth merging.
    */
   private Stream<Edit.AddTable> hiders(long sequence) {
     Map<Long, Double> hidden = tables.hiddenBytes();
@@ -159,7 +166,10 @@ public final class GarbagePolicy {
         : places.stream().filter(it -> bytes.applyAsDouble(it) > 0);
   }
 
-  /** Visits the tables of the scope that have dead weight or have partly expired, and no others. */
+  /**
+   * Returns the first plan for a table in scope. Only tables that have deletes, shadowed entries or
+   * enough expired rows are visited.
+   */
   private Optional<Plan> first(
       int lastLevel, Predicate<Totals> filter, Function<Place, Optional<Plan>> planner) {
     Predicate<Totals> anywhere =
@@ -246,7 +256,7 @@ public final class GarbagePolicy {
                 (double) (properties.deletes() + properties.shadowed()) / properties.entries(),
                 (double) properties.shadowedBytes() / Math.max(1, properties.rowBytes()));
     if (older.isEmpty()) {
-      // A range delete that a snapshot made compaction keep hides an unknown part of its own table.
+      // If a snapshot made compaction keep a range delete, it may hide any part of its own table.
       return deadShare >= WORTHWHILE_SHARE || properties.rangeDeletes() > 0
           ? Optional.of(inPlace(place, Plan.Action.MERGE))
           : Optional.empty();

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The levels that a layout comes to for an amount of data, and the size of each. They are numbered
- * from the bottom, so a level keeps its number and its size as others come and go above it.
+ * The levels that a layout has for a given amount of data, and the target size of each. Levels are
+ * numbered from the bottom, so a level keeps its number and size as others come and go above it.
  *
  * @param rungs from level 0, which takes flushes, to the last level
  */
@@ -31,8 +31,8 @@ public record Ladder(List<Rung> rungs) {
     }
 
     /**
-     * What the level would hold if all of it were as dense as the part that is passed down. Slices
-     * go in turn, so the densest has waited twice as long as the average.
+     * What the level would hold if all of it were as dense as the slice that is passed down next.
+     * Slices take turns, so the next one has been filling twice as long as the average.
      */
     public double peakBytes() {
       return drainsInSlices() ? 2 * capacityBytes : capacityBytes;
@@ -49,7 +49,9 @@ public record Ladder(List<Rung> rungs) {
     }
   }
 
-  /** Both sizes are those of tables: of one flush, and of the last level. */
+  /**
+   * Builds the ladder. Both sizes are in bytes of tables: those of one flush and of the last level.
+   */
   public static Ladder of(Layout layout, double flushBytes, double lastLevelBytes) {
     Layout.Level first = layout.levels().getFirst();
     Rung level0 = new Rung(0, first, first.runs() * flushBytes);
@@ -96,15 +98,17 @@ public record Ladder(List<Rung> rungs) {
   }
 
   /**
-   * Sizes come from below, so the first leveled level can be hardly larger than level 0, and leave
-   * all the growth to the next merge. Two merges write least when they rewrite equally much.
+   * Enlarges the first leveled level if it is too small. Sizes are derived from the last level up,
+   * so this one can be barely larger than level 0, which leaves all the growth to the next merge.
+   * Two successive merges write least when each rewrites the same amount.
    */
   private static List<Rung> evened(List<Rung> rungs) {
     if (rungs.size() < 4 || rungs.get(1).isTiered()) {
       return rungs;
     }
     Rung top = rungs.get(1);
-    // Level 0 meets its mean size, and its densest slice, at twice that, the mean of the next.
+    // Level 0 is merged into this level's mean size. This level's densest slice, at twice the mean,
+    // is merged into the next level's mean. This size makes the two ratios equal.
     double evenBytes = Math.sqrt(rungs.get(0).capacityBytes() * rungs.get(2).capacityBytes() / 2);
     List<Rung> evened = new ArrayList<>(rungs);
     evened.set(1, new Rung(top.level(), top.shape(), Math.max(top.capacityBytes(), evenBytes)));
@@ -127,7 +131,7 @@ public record Ladder(List<Rung> rungs) {
     return List.copyOf(rungs);
   }
 
-  /** How many times level 0 a level must hold to save more writing than it costs. */
+  /** How many times as large as level 0 a level must be, to save more writing than it costs. */
   private static double breakEven(Rung rung, Rung below) {
     return !rung.isTiered() ? 1.2 : below.isTiered() ? 2.5 : 1;
   }

@@ -15,9 +15,17 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds the compactions that bring a tree into the shape of its layout, whatever shape it has. */
+/**
+ * Finds the compactions that bring a tree of any shape into the shape of its layout.
+ *
+ * <p>Level 0 is merged whole. Any other level that is over its size passes down the slice with the
+ * least overlap in the next leveled level. That keeps jobs small, and drains a level as evenly as
+ * it fills. A level that the ladder does not have is emptied, which is all it takes to convert a
+ * keyspace to a new layout. A run that overlaps nothing is moved and not merged, so keys that
+ * arrive in order are written once.
+ */
 public final class LayoutPolicy {
-  /** Level 0 waits for the level beneath it while that is fuller than this, and than itself. */
+  /** Level 0 waits while the level beneath is over this urgency, and more urgent than level 0. */
   private static final double OVERFULL = 1.25;
 
   /** With too many runs, a level passes data down if it is this full, and else merges in place. */
@@ -29,10 +37,7 @@ public final class LayoutPolicy {
   /** The least urgency of a level that the ladder does not have. */
   private static final double STRAY = 2;
 
-  /**
-   * The best of this many slices is as good as the best of all, and a plan then costs the same at
-   * any size.
-   */
+  /** Trying this many slices finds one as good as trying all, and bounds the cost of planning. */
   private static final int MAX_SLICES_TRIED = 256;
 
   /** A plan, and how far its level is over its limit: 1 means just at it. */
@@ -79,12 +84,14 @@ public final class LayoutPolicy {
     return due;
   }
 
-  /** The best plan that can start for a level that is due, unless those under way will do. */
+  /**
+   * The best plan that can start for a level that is due. Empty if running plans will relieve it.
+   */
   public Optional<Plan> chooseLower(int level, List<Plan> underWay, Predicate<Plan> canStart) {
     Ladder.Rung rung = shape.ladder().at(level).orElse(null);
     List<Run> runs = tree.level(level);
     if (rung != null && runs.size() > rung.shape().runs()) {
-      // The newest run lies where the most runs do.
+      // The most runs overlap where the newest run lies, so start there.
       return densestFirst(level, List.of(runs.getFirst()))
           .map(slice -> thin(rung, slice))
           .filter(canStart)
@@ -106,7 +113,7 @@ public final class LayoutPolicy {
     return IntStream.rangeClosed(0, Ladder.LAST_LEVEL).anyMatch(level -> urgency(level) >= 1);
   }
 
-  /** Without this, debt could pile up unseen further down. */
+  /** Whether level 0 must let the level beneath drain first. Otherwise debt could pile up there. */
   private boolean level0Waits() {
     return urgency(shape.levelBeneath(0)) > Math.max(OVERFULL, urgency(0));
   }
@@ -130,7 +137,10 @@ public final class LayoutPolicy {
     return rung.level() == Ladder.LAST_LEVEL ? 0 : tree.bytes(rung.level()) / rung.capacityBytes();
   }
 
-  /** For a level with too many runs. */
+  /**
+   * Plans for a level with too many runs. It moves part of a slice into an older run if it can.
+   * Otherwise it passes the slice down if the level is nearly full, or merges it within the level.
+   */
   private Plan thin(Ladder.Rung rung, List<Run> slice) {
     int level = rung.level();
     return slices
@@ -155,7 +165,7 @@ public final class LayoutPolicy {
         Math.ceilDiv(seeds.stream().mapToInt(run -> run.tables().size()).sum(), MAX_SLICES_TRIED);
     List<KeyRange> ranges = new ArrayList<>();
     for (Run run : seeds) {
-      // The level's size varies, so that each table gets its turn.
+      // Start at an offset that varies with the level's size, so that each table is tried in time.
       for (int i = (int) (tree.bytes(level) % Math.min(stride, run.tables().size()));
           i < run.tables().size();
           i += stride) {

@@ -22,7 +22,7 @@ public record OutputFormat(
   /** A tiered level is sparse, so its tables are kept small to keep slices narrow. */
   private static final int TIERED_TABLE_DIVISOR = 4;
 
-  /** A table that has {@code minBytes} ends before {@code key}. */
+  /** A table that has reached {@code minBytes} ends before {@code key}. */
   public record Cut(Key key, long minBytes) {}
 
   /** For the output of a plan, or the part of it within a range. */
@@ -44,8 +44,9 @@ public record OutputFormat(
   }
 
   /**
-   * The sum of all false-positive rates is least when each is in proportion to its run's size, as
-   * the Monkey paper shows. A rate is e^(-bits ln²2), and the bits average to those asked for.
+   * The filter bits per key for one level. As the Monkey paper shows, the sum of all false-positive
+   * rates is least when each is proportional to its run's size. A rate is e^(-bits ln²2), and the
+   * bits of all levels average to {@code meanBits}.
    */
   public static double filterBits(Ladder ladder, int level, double meanBits) {
     double total =
@@ -75,9 +76,9 @@ public record OutputFormat(
   }
 
   /**
-   * Tables end where those of the next leveled level start, so that no table there is rewritten for
-   * the edge of a slice. The runs of a tiered level must also be cut alike, or one slice would drag
-   * in the next.
+   * Chooses where output tables end. They end where the tables of the next leveled level start, so
+   * that no table there is rewritten just for the edge of a slice. The runs of a tiered level must
+   * also be cut at the same keys, or each slice would overlap the next and pull it in.
    */
   private static List<Cut> cuts(TreeShape shape, int level, KeyRange range) {
     if (level == 0 || level == Ladder.LAST_LEVEL) {

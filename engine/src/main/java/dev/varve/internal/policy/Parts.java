@@ -19,7 +19,7 @@ public final class Parts {
   private static final int MIN_TABLES_PER_PART = 2;
 
   /**
-   * A long job has a part for each this many bytes, so that a thread that comes free can join in.
+   * A long job has a part for each this many bytes, so that a thread that becomes free can help.
    */
   private static final long LONG_PART_BYTES = 64 << 20;
 
@@ -57,8 +57,8 @@ public final class Parts {
   }
 
   /**
-   * Where parts can meet, by the share of the work that lies before: between the tables of the
-   * largest input or, if it has too few, where outputs may end.
+   * The keys at which parts can meet, by the share of the work before each. They are the table
+   * boundaries of the largest input or, if it has too few tables, the output's cuts.
    */
   private static NavigableMap<Double, Key> seams(Plan plan, TreeShape shape, int parts) {
     NavigableMap<Double, Key> seams = new TreeMap<>();

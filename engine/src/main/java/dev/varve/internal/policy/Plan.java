@@ -31,8 +31,9 @@ public record Plan(
   }
 
   /**
-   * Each output table joins the oldest run that is newer than all that it overlaps. Filling the
-   * gaps that slices have left keeps a level's runs as few as lie over one key.
+   * An output run that means: each table joins the oldest run that is newer than all it overlaps.
+   * This fills the gaps that slices have left, so a level has only as many runs as overlap at a
+   * key.
    */
   public static final long ON_TOP = 0;
 
@@ -45,7 +46,7 @@ public record Plan(
     return inputs.stream().flatMap(run -> run.tables().stream()).toList();
   }
 
-  /** When the last of the inputs that have wholly expired by a time did so. */
+  /** The latest expiry among the input tables that have wholly expired by a time. */
   public OptionalLong latestExpiryBy(long time) {
     return tables().stream()
         .mapToLong(table -> table.properties().latestExpiry())
@@ -58,9 +59,10 @@ public record Plan(
   }
 
   /**
-   * Whether two plans for one keyspace must take turns. They can run together if they have no key
-   * in common. Or else if one ends at or above the level where the other starts: then neither's
-   * data can overtake the other's, and each has its output level to itself.
+   * Whether two plans for one keyspace must not run together. They may if their key ranges are
+   * disjoint. They also may if they share no table, start and end in different levels, and one ends
+   * at or above the level where the other starts. Then neither plan's data can overtake the
+   * other's, and each has its output level to itself.
    */
   public boolean conflictsWith(Plan other) {
     if (!range().overlaps(other.range())) {
@@ -98,7 +100,8 @@ public record Plan(
 
   /** The runs that hold older data than the output. */
   public List<Run> runsBeneath(Tree tree) {
-    Run oldest = inputs.getLast(); // It lies beneath if it is on its way out of quarantine.
+    // An input that is leaving the quarantine lies beneath the output level, and must be left out.
+    Run oldest = inputs.getLast();
     return tree.runsBeneath(outputLevel, outputRun == ON_TOP ? Long.MAX_VALUE : outputRun).stream()
         .map(run ->
             run.id() == oldest.id()

@@ -14,11 +14,23 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Takes damaged tables out of compaction's way, and brings sound ones back.
+ * Moves damaged tables out of compaction's way, and brings sound ones back.
  *
  * <p>The quarantine is a level beneath the last. A damaged table moves there with all older tables
- * that it overlaps, so search order stays age order. Reads find those rows as before, no file is
- * changed, and the levels above are compacted as if the quarantine were older data.
+ * that it overlaps, so reads still meet newer versions first. No file is changed, and reads need no
+ * special case. The levels above are compacted as before, and keep their deletes wherever the
+ * quarantine lies beneath.
+ *
+ * <ol>
+ *   <li>When a table is found damaged, its keyspace starts no other compaction until it is dealt
+ *       with.
+ *   <li>A repair copies its readable rows. If no reader would miss the rest, the copy replaces the
+ *       table.
+ *   <li>Otherwise the table is moved to the quarantine. The repair is tried again after each change
+ *       of the keyspace, since newer writes may have replaced the lost rows.
+ *   <li>A table in quarantine that is not known to be damaged, and has none there above it, is
+ *       merged back into the last level. After an open, that merge finds any damage again.
+ * </ol>
  */
 public final class QuarantinePolicy {
   private final Tree tree;
@@ -35,8 +47,8 @@ public final class QuarantinePolicy {
   }
 
   /**
-   * When the first table in quarantine that hides nothing will have wholly expired, and can be
-   * dropped.
+   * The earliest time at which a table in quarantine can be dropped, because it has wholly expired
+   * and overlaps nothing older.
    */
   public long nextExpiry() {
     long next = Expiry.NEVER;
@@ -59,7 +71,10 @@ public final class QuarantinePolicy {
     return Plan.inPlace(place.level(), place.run(), List.of(place.table()), Plan.Action.REPAIR);
   }
 
-  /** Moves the oldest of what must go into quarantine before a table can, or else the table. */
+  /**
+   * The next step in moving a table into quarantine. The older tables that it overlaps must go
+   * first, so this moves the oldest of those, or the table itself once none is left.
+   */
   public Plan isolate(long table) {
     Edit.AddTable place = placeOf(table);
     int oldestLevel = place.level();
@@ -79,8 +94,8 @@ public final class QuarantinePolicy {
   }
 
   /**
-   * Returns to the last level a sound table that nothing in quarantine lies over. It costs a search
-   * for each table there.
+   * Merges back into the last level a table that is not known to be damaged, and has no table in
+   * quarantine above it. It costs a search for each table in quarantine.
    */
   public Optional<Plan> chooseRelease(Predicate<Plan> canStart) {
     List<Run> runs = tree.level(Tree.QUARANTINE);
@@ -99,7 +114,7 @@ public final class QuarantinePolicy {
     return Optional.empty();
   }
 
-  /** Never a move: after an open, only reading a table tells whether it is damaged. */
+  /** Always a merge and never a move, since after an open only reading a table shows its damage. */
   private Plan release(Run table) {
     int last = Ladder.LAST_LEVEL;
     if (tree.level(last).isEmpty()) {

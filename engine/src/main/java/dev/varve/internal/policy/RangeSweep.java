@@ -10,9 +10,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * How far a requested compaction has come. It takes a key range down level by level, a few tables
- * at a time, so that it needs little extra space and other compactions get their turn. It ends even
- * while writes go on.
+ * The progress of a compaction that the application has requested. It moves a key range down level
+ * by level, a few tables at a time, so it needs little extra space and other compactions get their
+ * turn. It ends even while writes go on.
  *
  * @param firstNewNumber files from this number on are newer than the request
  * @param tablesPerPlan how many tables of a run one step takes
@@ -20,7 +20,7 @@ import java.util.function.Predicate;
  */
 public record RangeSweep(
     KeyRange range, int deepestLevel, long firstNewNumber, int tablesPerPlan, int level, Key from) {
-  /** With two tables for each thread, a step has a part for each. */
+  /** A step takes two tables for each thread, so that it can be split into a part for each. */
   private static final int TABLES_PER_THREAD = 2;
 
   private static final int MIN_TABLES_PER_PLAN = 4;
@@ -59,7 +59,8 @@ public record RangeSweep(
     if (older.stream().noneMatch(run -> run.range().overlaps(range))) {
       return Optional.empty();
     }
-    // Nothing drains the level beneath meanwhile, so each of many pushes would rewrite all of it.
+    // Without automatic compaction nothing drains the next level, so each of many pushes would
+    // rewrite all of it. Merge runs within level 0 first.
     boolean gathers = !shape.tuning().compactsAutomatically() && older.size() >= shape.maxInputs();
     Slices slices = new Slices(shape);
     // Emptying level 0 should cost in proportion to it, and not to the whole keyspace.

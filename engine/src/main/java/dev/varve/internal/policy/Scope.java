@@ -4,18 +4,21 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.version.RunChange;
 
 /**
- * The tables that may have become worth rewriting or dropping since a search last found none. That
- * depends only on a table, on what lies beneath it, on the readers and on the time. So after a
- * flush, nothing but the new tables needs a look.
+ * The tables that may have become worth rewriting or dropping since the last search for garbage.
+ * Whether a table is worth it depends only on the table, the data beneath it, the readers and the
+ * time. So after a flush, only the new tables need to be searched.
  *
- * @param deepestLevel tables down to this level are in it if they overlap {@code range}; -1 for
+ * @param deepestLevel tables down to this level are in scope if they overlap {@code range}; -1 for
  *     none
- * @param fromSequence so is any table with a write from this one on, which readers have now passed
+ * @param fromSequence tables with a write from this number on are in scope too, since readers have
+ *     now passed it
  */
 public record Scope(int deepestLevel, KeyRange range, long fromSequence) {
   public static final Scope ALL = new Scope(Ladder.LAST_LEVEL, KeyRange.ALL, Long.MAX_VALUE);
 
-  /** Any scope has the tables of which a quarter has expired. This has no others. */
+  /**
+   * The smallest scope: only the tables of which a quarter has expired. Every scope includes those.
+   */
   public static final Scope EXPIRED = new Scope(-1, KeyRange.ALL, Long.MAX_VALUE);
 
   /** Adds the tables of a change, and those above them. */

@@ -8,15 +8,21 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 
 /**
- * Takes a table down before its level is full, once seeks have spent as much on it as the merge
- * will cost. So the two together cost at most twice what they would with foresight. There is no
- * mode to flap: data only ever moves down, and when the seeks stop, so do the merges.
+ * Merges a table down before its level is full, once the extra work that it causes seeks equals the
+ * cost of the merge. Seeks and merge together then cost at most twice the optimum. The policy
+ * cannot oscillate: data only moves down, and the merges stop when the seeks do.
  */
 public final class SeekPolicy {
-  /** Enough to bring a keyspace that is no longer written into one run. */
+  /**
+   * These merges may write this multiple of the stored bytes, which is enough to bring a keyspace
+   * that is no longer written into one run.
+   */
   private static final double ALLOWED_PER_STORED_BYTE = 2;
 
-  /** About what {@code leveled} writes beyond {@code hybrid}, for data of some hundred flushes. */
+  /**
+   * They may also write this multiple of the flushed bytes. It is about what {@code leveled} writes
+   * beyond {@code hybrid}, for data of a few hundred flushes.
+   */
   private static final double ALLOWED_PER_FLUSHED_BYTE = 3;
 
   private SeekPolicy() {}

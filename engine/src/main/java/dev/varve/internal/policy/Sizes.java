@@ -20,7 +20,10 @@ public record Sizes(long budgetBytes, long bufferBytes, int threads) {
   /** An open after a crash replays up to four buffers, at some hundreds of MiB a second. */
   private static final long MAX_BUFFER_BYTES = 1L << 30;
 
-  /** A compaction buffers a page for each run that it reads, in this part of the budget. */
+  /**
+   * A compaction needs a page for each run that it reads. Together they get this part of the
+   * budget.
+   */
   private static final int PAGES_PER_INPUT_PAGE = 12;
 
   private static final int MIN_INPUTS = 3;
@@ -34,7 +37,8 @@ public record Sizes(long budgetBytes, long bufferBytes, int threads) {
   private static final double TABLE_UNIT_BYTES = 16 << 10;
 
   /**
-   * The heap holds the two bounds of each table. With long keys, tables grow to keep those to this.
+   * The heap holds each table's first and last key. If keys are long, tables are made larger so
+   * that those take at most this much.
    */
   private static final double BOUNDS_BYTES = 64 << 20;
 
@@ -56,8 +60,8 @@ public record Sizes(long budgetBytes, long bufferBytes, int threads) {
   }
 
   /**
-   * Where a keyspace's tables end. A small budget means a small machine, so there they start
-   * smaller.
+   * The target size of a keyspace's tables. It starts lower under a small budget, which suggests a
+   * small machine.
    */
   public long tableBytes(Tuning tuning, Totals keyspace) {
     if (!tuning.derivesTableBytes()) {

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Makes plans out of a key range of a level, so that search order stays age order. */
+/**
+ * Makes plans from <em>slices</em>. A slice is the tables of all runs of a level within a key
+ * range, widened so that moving it never puts newer data beneath older data.
+ */
 final class Slices {
   private final TreeShape shape;
   private final Tree tree;
@@ -23,8 +26,8 @@ final class Slices {
   }
 
   /**
-   * The tables of a level that overlap a range, and all older ones that those overlap. If there are
-   * too many runs, the newest stay behind.
+   * The tables of a level that overlap a range, and all older tables that those overlap. If that is
+   * too many runs for one plan, the newest are left out.
    */
   List<Run> slice(int level, KeyRange seed) {
     List<Run> slice = new ArrayList<>();
@@ -46,8 +49,8 @@ final class Slices {
   }
 
   /**
-   * Merges some of the runs of level 0, which are more than one slice holds. It takes the smallest
-   * neighbours, so that a row is rewritten about as often as the logarithm of their number.
+   * Merges some runs of level 0 with each other, when it has too many for one plan. It takes the
+   * smallest adjacent runs, so the rewrites of a row grow with the logarithm of their number.
    */
   Plan gather(List<Run> runs) {
     int count = Math.min(shape.maxInputs(), runs.size() - (shape.maxInputs() - 1) + 1);
@@ -60,8 +63,8 @@ final class Slices {
   }
 
   /**
-   * Moves a part of a slice into a gap in the older runs of its level. Such a gap is left when
-   * tables arrive above a slice that is on its way out.
+   * Moves part of a slice into a gap in the older runs of its level. Such a gap appears when new
+   * tables arrive above a slice while it is being merged down.
    */
   Optional<Plan> sink(int level, List<Run> slice) {
     for (Run part : slice.reversed()) {
@@ -85,7 +88,7 @@ final class Slices {
     int from = output.firstEndingAfter(alone.range().start());
     int to = from + output.overlapping(alone.range()).size();
     if (from == to || level == 0) {
-      // Small neighbours come along, or frequent flushes of ordered keys would pile up tiny files.
+      // Include small neighbours, or frequent flushes of ordered keys would pile up tiny files.
       from -= from > 0 && isSmall(tables.get(from - 1).totalBytes()) ? 1 : 0;
       to += to < tables.size() && isSmall(tables.get(to).totalBytes()) ? 1 : 0;
     }
@@ -111,8 +114,8 @@ final class Slices {
   }
 
   /**
-   * Takes a range of a level towards the data beneath it. Level 0 goes whole, and to its usual
-   * place, since its runs are seldom cut alike.
+   * Merges a range of a level into the next level that has data. Level 0 is instead merged whole
+   * into its usual target, since its runs are seldom cut at the same keys.
    */
   Plan pushDown(int level, KeyRange seed) {
     return level == 0

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A tree as it is, beside the ladder that it should follow, and the limits of a plan.
+ * A keyspace's tree, the ladder that it should follow, and the limits on one plan.
  *
  * @param maxInputs how many runs one plan may read, since each needs a buffer
  */
@@ -49,7 +49,7 @@ public record TreeShape(
     return Math.min(bufferBytes, tuning.tableBytes()) / 16.0;
   }
 
-  /** Where a level's data goes next: never past a level that has some. */
+  /** The level that takes a level's data next. It never skips a level that has data. */
   int levelBeneath(int level) {
     return Math.min(ladder.beneath(level).level(), occupiedBeneath(level));
   }
@@ -64,9 +64,9 @@ public record TreeShape(
   }
 
   /**
-   * Whether one run of this size may stay just above the last level, though the ladder has no level
-   * there. In the adaptive layout it may if the last level's fanout allows for it, since merging it
-   * would cost far more.
+   * Whether one run of this size may stay just above the last level, although the ladder has no
+   * level there. The adaptive layout allows it for a run that is smaller than the last level by its
+   * fanout, since merging it would rewrite far more than its size.
    */
   boolean mayLingerAboveLast(long bytes) {
     return options.layout().adapts()
