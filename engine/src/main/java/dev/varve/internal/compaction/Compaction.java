@@ -44,7 +44,10 @@ public final class Compaction extends Job {
   private final long entries;
   private volatile long bytesWritten;
 
-  /** It takes over {@code inputs}, which keep its files even if the keyspace is dropped. */
+  /**
+   * The job takes ownership of {@code inputs}, which keep its files even if the keyspace is
+   * dropped.
+   */
   public Compaction(
       JobContext context,
       LiveKeyspace keyspace,
@@ -78,7 +81,10 @@ public final class Compaction extends Job {
     return entries == 0 ? 0 : (double) entriesRead() / entries;
   }
 
-  /** Whether it has failed on damage that was news, and that later plans will go round. */
+  /**
+   * Whether the job failed on newly found damage. Later plans avoid that file, so no delay is
+   * needed.
+   */
   public boolean hasFoundDamage(Throwable failure) {
     long file = failure instanceof CorruptionException damage ? DamagedFiles.numberOf(damage) : -1;
     return file >= 0
@@ -141,7 +147,7 @@ public final class Compaction extends Job {
     bytesWritten = outputs.bytes();
     context.tables().counters().compactionBytesRead.add(bytesRead());
     context.tables().counters().compactionBytesWritten.add(bytesWritten);
-    // The latest tree, so that the outputs can join a run that a job on other keys has begun.
+    // Use the latest tree, so that the outputs can join a run that a job on other keys has begun.
     KeyspaceInfo latest = context.views().current().version().keyspaces().get(keyspace.id());
     List<TableInfo> tables = plan.action() == Plan.Action.MOVE ? plan.tables() : outputs.tables();
     return plan.toEdit(keyspace.id(), latest == null ? shape.tree() : latest.tree(), tables, newRun)
@@ -205,7 +211,7 @@ public final class Compaction extends Job {
     }
   }
 
-  /** Pointers are passed on unread, so a false one shows only in the sums. */
+  /** Blob pointers are copied without being followed, so a wrong one shows only in these sums. */
   private void checkBlobUses(Output.Files outputs) {
     Map<Long, Long> unused = new HashMap<>();
     outputs.blobs().forEach(file -> unused.put(file.number(), file.fileBytes()));

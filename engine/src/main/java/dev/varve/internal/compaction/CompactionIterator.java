@@ -17,7 +17,12 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Passes on, of the versions of each key, only what some reader can tell from its absence. */
+/**
+ * Drops the versions of each key that no reader can see, and passes the rest to the output.
+ *
+ * <p>Open snapshots divide the sequence numbers into <em>stripes</em>. Within one stripe, only the
+ * newest put or delete and the operands above it are needed.
+ */
 final class CompactionIterator {
   private static final int NO_STRIPE = -1;
 
@@ -157,7 +162,8 @@ final class CompactionIterator {
     if (isLast && entry.kind() == Kind.DELETE && !retention.mayExistBeneath(key)) {
       return;
     }
-    // A sequence number that orders nothing any more becomes 0, and its column takes no space.
+    // If nothing older exists and all readers see the entry, its sequence number becomes 0. A
+    // column of zeros takes no space.
     output.add(key, entry, isLast && retention.isBottom() ? 0 : entry.sequence());
   }
 }

@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes memtables out as one new run of level 0 for each keyspace that they touch. Each keyspace
- * is a part, and one with many rows is several.
+ * is a separate part of the job, and a large one is split into several by key range.
  */
 public final class Flush extends Job {
-  /** A smaller part would leave tables that are too short. */
+  /** A part writes at least half a table's worth, since smaller parts would leave tiny tables. */
   private static final int MAX_PARTS_PER_TABLE = 2;
 
   private record Share(LiveKeyspace keyspace, KeyRange range) {}

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * returns the edit. If one fails, all are given up, and the job deletes what they wrote.
  */
 public abstract sealed class Job implements AutoCloseable permits Flush, Compaction {
-  /** How many workers have joined it. Only they use this, under their dispatcher's lock. */
+  /** How many workers have joined the job. Only workers use this, under their dispatcher's lock. */
   public int workers;
 
   final JobContext context;
@@ -91,11 +91,12 @@ public abstract sealed class Job implements AutoCloseable permits Flush, Compact
     abandon();
   }
 
-  /** At least one. */
+  /** The number of parts, which is at least one. */
   abstract int parts();
 
   /**
-   * Begins the work of a part, if it has any. What it adds to {@code buffers} is closed with it.
+   * Starts a part, or returns null if it has no rows to process. The buffers that it adds to the
+   * list are closed with the part.
    */
   abstract @Nullable Pass start(int part, List<CompactionReadahead> buffers) throws IOException;
 
@@ -118,7 +119,8 @@ public abstract sealed class Job implements AutoCloseable permits Flush, Compact
   }
 
   /**
-   * Takes over the files of a part. If that was the last, it hands all of them over in the edit.
+   * Takes ownership of a part's files. After the last part it returns the edit, which owns them
+   * all.
    */
   final @Nullable Edit finishPart(int part, Output.Files files) {
     List<Output.Files> all;

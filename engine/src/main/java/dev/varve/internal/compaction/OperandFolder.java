@@ -18,14 +18,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shortens the operands of one key in one stripe, in bounded memory. Only entries of equal expiry
- * fold together, since they vanish together. Without a merger, or if it throws, the operands stay
- * as they are.
+ * Combines the merge operands of one key within one stripe, in bounded memory. Only entries with
+ * the same expiry are combined, since they disappear together. If there is no merger, or it throws,
+ * the operands are kept as they are.
  */
 final class OperandFolder {
   /**
-   * A longer value takes no more operands here, and is left to the reads of its key. A merge holds
-   * about five times this, and two such values still make less than the limit of one.
+   * A job merges no more operands into a longer value, and leaves them to reads. A merge needs
+   * about five times this much heap, and two such values together are still within the limit of a
+   * value.
    */
   private static final long MAX_VALUE_BYTES =
       Math.min(Limits.MAX_VALUE_BYTES / 4, Runtime.getRuntime().maxMemory() / 32);
@@ -46,10 +47,10 @@ final class OperandFolder {
   }
 
   /**
-   * Passes on entries with the same effect, newest first.
+   * Passes on fewer entries with the same effect, newest first.
    *
-   * @param base the put or tombstone beneath the operands; null if there is none. Unless it is
-   *     folded it is passed on itself, so that a separated value stays where it is
+   * @param base the put or tombstone beneath the operands, or null. If it is not merged, the same
+   *     object is passed on, so that a separated value stays in its blob file
    * @param baseIsKnown false if the value beneath lies outside this stripe or job
    */
   void fold(
@@ -85,7 +86,7 @@ final class OperandFolder {
     Operands.Walk walk = operands.oldestFirst(source);
     boolean goesOn = true;
     while (goesOn && walk.hasNext() && !walk.nextExceeds(MAX_VALUE_BYTES)) {
-      // Read outside the try: a failure to read is the job's, and not the merger's.
+      // Read outside the try, so that a failed read is not mistaken for a failure of the merger.
       List<HeapEntry> stage = walk.next(value == null ? 0 : value.length);
       if (stage.getFirst().expiresAt() != expiresAt) {
         break;

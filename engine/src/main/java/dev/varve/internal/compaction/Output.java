@@ -22,7 +22,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where a job's entries go: into a run of tables, with long values in blob files if so wished. */
+/**
+ * Writes a job's entries to a run of tables, and long values to blob files if those are enabled.
+ */
 final class Output implements AutoCloseable {
   /** New files, which are synced. */
   record Files(List<TableInfo> tables, List<BlobInfo> blobs) {

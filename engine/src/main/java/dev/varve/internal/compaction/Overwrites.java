@@ -17,14 +17,19 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /**
- * Tells whether newer runs hide all the lost rows of a table, from every reader.
+ * Decides whether newer runs hide all the lost rows of a damaged table from every reader.
  *
- * <p>Range deletes prove that by covering their ranges. Puts and deletes must be for the very keys
- * that are lost, which nobody can read. But the table has the sum of its keys' hashes: if the keys
- * written in those ranges make up what the sound keys leave of it, they are the lost ones.
+ * <p>There are two proofs, and one of them must hold for the whole table. The first is that range
+ * deletes cover the lost ranges. The second is that puts and deletes replace every lost key. The
+ * lost keys cannot be read, but the table's summary has the sum of all its keys' hashes.
+ * Subtracting the readable keys leaves the sum of the lost ones. If the newer keys in the lost
+ * ranges have the same sum, they are the lost keys.
  */
 final class Overwrites {
-  /** How many new keys may pass the table's filter by chance. Any pair is tried. */
+  /**
+   * Up to this many newer keys may pass the table's filter without having been in the table. The
+   * sum is tried with each such pair left out.
+   */
   private static final int MAX_STRANGERS = 2;
 
   private final TableContext context;
@@ -37,7 +42,7 @@ final class Overwrites {
     this.seenByAll = seenByAll;
   }
 
-  /** It reads what the newer runs have in the lost ranges. */
+  /** Whether the lost rows are hidden. It reads all that the newer runs have in the lost ranges. */
   boolean hide(Table table, LostRows lost) {
     try {
       return lost.ranges().stream().allMatch(range -> Coverage.covers(newer, range, seenByAll))
@@ -48,7 +53,9 @@ final class Overwrites {
     }
   }
 
-  /** The hashes of the keys that may replace lost ones, in order; none if they are too many. */
+  /**
+   * The sorted hashes of the newer keys that may replace lost ones. Empty if there are too many.
+   */
   private long[] hashesOf(Table table, LostRows lost) {
     MergingCursor rows =
         new MergingCursor(

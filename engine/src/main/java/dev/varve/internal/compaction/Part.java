@@ -47,8 +47,8 @@ public final class Part implements AutoCloseable {
   }
 
   /**
-   * Follows the last step. Returns the job's edit if no part is left; its files are then the
-   * caller's.
+   * Call this after the last step. If no other part is left, it returns the job's edit, and the
+   * caller then owns the new files.
    */
   public @Nullable Edit finish() throws IOException {
     Output.Files files = job.isAbandoned() ? null : pass == null ? Output.Files.NONE : finish(pass);

@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
  * One pass over some rows into new files, in steps. Closing it deletes what it has not handed over.
  */
 interface Pass extends AutoCloseable {
-  /** About half a millisecond of work, which is how long a job takes to give way. */
+  /**
+   * A step is about half a millisecond of work, so a job can pause for a more urgent one that soon.
+   */
   long MAX_STEP_BYTES = 128 << 10;
 
   /** Does a bounded amount of work, and returns whether there is more. */

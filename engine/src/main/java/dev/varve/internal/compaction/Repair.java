@@ -32,9 +32,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies the sound rows of a damaged table. The copy replaces the table only if no reader can tell:
- * if just an index or a filter was damaged, or newer writes hide every row that is lost. Otherwise
- * it records what is lost, and the table stays as it is.
+ * Copies the readable rows of a damaged table. The copy replaces the table only if no reader would
+ * see a difference: either just an index or a filter was damaged, or newer writes hide every lost
+ * row. Otherwise the repair records what is lost and leaves the table alone.
  */
 final class Repair implements Pass {
   private final JobContext context;
@@ -45,9 +45,7 @@ final class Repair implements Pass {
   /** The keys whose long values cannot be read. */
   private final List<KeyRange> lostValues = new ArrayList<>();
 
-  /**
-   * What the manifest says that the table uses of each blob file, less what its rows have so far.
-   */
+  /** The bytes of each blob file that the manifest says the table uses, minus those seen so far. */
   private final Map<Long, Long> unusedBlobBytes = new HashMap<>();
 
   private SalvageFile.@Nullable Description description;
@@ -95,7 +93,7 @@ final class Repair implements Pass {
 
   @Override
   public long entriesRead() {
-    return 0; // It pays off no debt.
+    return 0; // A repair does not reduce the compaction debt.
   }
 
   @Override
@@ -133,7 +131,7 @@ final class Repair implements Pass {
     if (isGivenUp) {
       return false;
     }
-    // A file that now reads well is copied too: the store may have an older one of its name open.
+    // Copy the file even if it now reads well. The store may have an older file of that name open.
     if (!TableCheck.canBeSalvaged(files, table, context.lifecycle()::checkOpen)) {
       return false;
     }
@@ -143,7 +141,7 @@ final class Repair implements Pass {
       description = file.describe(files);
     } catch (CorruptionException e) {
       if (table.info().properties().rangeDeletes() > 0) {
-        return false; // They may have hidden any key of the table's range.
+        return false; // Its range deletes are lost, and may have hidden any key in its range.
       }
     }
     output =
@@ -162,7 +160,8 @@ final class Repair implements Pass {
   }
 
   /**
-   * A row with a sound checksum may still say what cannot be. No row of the table is trusted then.
+   * Whether a row agrees with the manifest and the rows before it. A row can be invalid despite a
+   * good checksum, and then no row of the table is trusted.
    */
   private boolean isPossible(SalvageScan row) {
     int order = key == null ? 1 : row.key().compareTo(key);
@@ -189,7 +188,8 @@ final class Repair implements Pass {
   }
 
   /**
-   * Counts the last key, unless it has lost a version. Only the latest damage can have touched it.
+   * Adds the last key's hash to the digest of intact keys, unless one of its versions is lost. Only
+   * the most recent gaps can include it.
    */
   private void endKey(SalvageScan read) {
     Key last = key;
@@ -218,11 +218,13 @@ final class Repair implements Pass {
     return new LostRows(
         KeyRange.union(ranges),
         missing
-            + 2L * ranges.size(), // A range may begin and end among the versions of a sound key.
+            + 2L * ranges.size(), // Each range may also cut two keys that are partly readable.
         digest.isPresent() ? OptionalLong.of(digest.getAsLong() - soundKeysDigest) : digest);
   }
 
-  /** If they are not, this records as much. */
+  /**
+   * Whether newer writes hide the lost rows. If not, it records them in the store's list of damage.
+   */
   private boolean areHidden(LostRows lost) {
     long seenByAll = context.snapshots().horizon().seenByAll();
     return context

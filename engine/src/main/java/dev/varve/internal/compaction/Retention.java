@@ -29,9 +29,9 @@ final class Retention {
   }
 
   /**
-   * For memtables, whose entries above {@code lastSequence} are the remains of a failed write.
+   * For a flush. Entries above {@code lastSequence} are left from a failed write, and are dropped.
    *
-   * @param beneath null if not all that is older is known
+   * @param beneath the older runs, or null if some older data is not in them
    */
   static Retention forFlush(Horizon horizon, long lastSequence, @Nullable List<Run> beneath) {
     return new Retention(horizon, horizon.time(), lastSequence, beneath, false);
@@ -83,7 +83,9 @@ final class Retention {
     return false;
   }
 
-  /** Cuts the job's range deletes, keeping the newest of each stripe. */
+  /**
+   * Cuts the job's range deletes so that they do not overlap, keeping the newest of each stripe.
+   */
   Fragments fragment(List<RangeDelete> deletes) {
     return Fragments.of(deletes, sequence -> horizon.endOf(horizon.stripeOf(sequence) - 1));
   }

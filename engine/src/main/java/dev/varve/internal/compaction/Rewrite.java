@@ -16,8 +16,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges a key range of some sources into an output, in steps. It takes their range deletes a
- * window at a time, so their number does not matter to the heap.
+ * Merges a key range of some sources into an output, in steps. It loads their range deletes a
+ * window at a time, so its heap does not grow with their number.
  */
 final class Rewrite implements Pass {
   private static final int STEPS_PER_BUFFER = 4;

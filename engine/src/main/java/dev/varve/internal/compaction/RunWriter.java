@@ -22,13 +22,14 @@ import org.jspecify.annotations.Nullable;
 /** Writes entries as a run of tables. Closing it deletes them, unless they were handed over. */
 public final class RunWriter implements AutoCloseable {
   /**
-   * Separated values count this little towards a table's size, which bounds the work to move them.
+   * This many bytes of separated values count as one byte of the table. That bounds the values that
+   * a rewrite of one table may have to copy.
    */
   private static final int BLOB_BYTES_PER_TABLE_BYTE = 32;
 
   /**
-   * A table's summary is loaded whole. Only keys of many kilobytes, or thousands of range deletes,
-   * make it so large.
+   * A table ends once its summary would take this much heap, since a summary is loaded whole. That
+   * takes keys of many kilobytes. Range deletes end a table at half of this, which is about 10,000.
    */
   private static final long MAX_SUMMARY_HEAP_BYTES = 4 << 20;
 
@@ -57,8 +58,8 @@ public final class RunWriter implements AutoCloseable {
   }
 
   /**
-   * Ends a table that is full or at a cut. Only between keys: the versions of one never straddle
-   * two tables.
+   * Ends the current table if it is full or at a cut. Call it only before a new key, since the
+   * versions of one key must stay in one table.
    */
   public void beginKey(Key key) throws IOException {
     long bytes = table == null ? 0 : table.bytes() + table.blobBytes() / BLOB_BYTES_PER_TABLE_BYTE;
@@ -69,8 +70,8 @@ public final class RunWriter implements AutoCloseable {
   }
 
   /**
-   * Takes the range deletes that lie from a key on, and beyond all earlier ones. That key is above
-   * all so far.
+   * Adds the range deletes from a key on. They must lie beyond all earlier deletes, and the key
+   * must be above all keys so far.
    */
   public void addRangeDeletes(Key from, Fragments more) throws IOException {
     if (!more.isEmpty()) {
