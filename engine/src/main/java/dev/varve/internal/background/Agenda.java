@@ -14,12 +14,13 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one keyspace is due for, and where its garbage has yet to be looked for. Immutable.
+ * The compactions that one keyspace is due for, and where to search it for garbage. Immutable.
  *
- * @param level0 what level 0 is due for, if anything
- * @param due its levels that are over their limits, and its blob files if they are
+ * @param level0 the plan that level 0 is due for, if any
+ * @param due the levels that are over their limits, and the blob files if they have too much
+ *     garbage
  * @param drops where there may be tables to drop; null if nowhere
- * @param rewrites the same for tables that are worth rewriting
+ * @param rewrites where there may be tables worth rewriting; null if nowhere
  * @param untilSequence the first write that readers must pass before more garbage can go
  */
 record Agenda(
@@ -30,7 +31,8 @@ record Agenda(
     @Nullable Scope rewrites,
     long untilSequence) {
   /**
-   * A level that needs a compaction. Which one depends on those under way, so it is planned late.
+   * A level that needs a compaction. The plan is made only when a job can start, since it depends
+   * on the jobs that are running.
    *
    * @param urgency how far it is over its limit: 1 means just at it
    */
@@ -42,7 +44,7 @@ record Agenda(
   /** Asks the policies again, for a keyspace whose files have changed. */
   static Agenda of(PlannerInput input, @Nullable Agenda earlier) {
     if (!input.isAutomatic()) {
-      // The search for drops is also the one for damage.
+      // Keep a scope for drops, since that search also finds damaged tables.
       return new Agenda(input, null, List.of(), Scope.ALL, null, Long.MAX_VALUE);
     }
     int id = input.keyspace().id();
@@ -54,7 +56,8 @@ record Agenda(
         .lowerLevelsDue()
         .forEach((level, urgency) -> due.add(new Due(id, level, urgency)));
     if (!input.blobGc().files().isEmpty()) {
-      due.add(new Due(id, Due.BLOBS, 0)); // After all levels, whose merges empty them on the way.
+      // Least urgent, since merges of levels also empty blob files.
+      due.add(new Due(id, Due.BLOBS, 0));
     }
     Plan plan = level0.map(LayoutPolicy.Level0Plan::plan).orElse(null);
     if (earlier == null) {
@@ -87,7 +90,9 @@ record Agenda(
         .widened(scope -> scope.withWritesFrom(untilSequence));
   }
 
-  /** After a search that found none, though it would once readers pass {@code later}. */
+  /**
+   * The agenda after a search found no drops. There may be some once readers pass {@code later}.
+   */
   Agenda withNoDrops(long later) {
     return new Agenda(input, level0, due, null, rewrites, Math.min(untilSequence, later));
   }

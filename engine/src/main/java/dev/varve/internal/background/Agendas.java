@@ -14,14 +14,14 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The agendas of all keyspaces, in each order in which the planner takes them. A change to one
- * costs the logarithm of their number. For one thread at a time.
+ * The agendas of all keyspaces, indexed in each order in which the planner reads them. Changing one
+ * takes logarithmic time. For one thread at a time.
  */
 final class Agendas {
   final NavigableSet<Agenda.Due> level0 = new TreeSet<>(mostUrgentFirst());
   final NavigableSet<Agenda.Due> lower = new TreeSet<>(mostUrgentFirst());
 
-  /** The ids of the keyspaces that have a scope for each. */
+  /** The ids of the keyspaces to search for tables to drop. The next set is for rewrites. */
   final NavigableSet<Integer> withDrops = new TreeSet<>();
 
   final NavigableSet<Integer> withRewrites = new TreeSet<>();
@@ -31,7 +31,7 @@ final class Agendas {
   private final Map<Integer, Agenda> byKeyspace = new HashMap<>();
   private NumberMap<PlannerInput> plannerInputs = NumberMap.empty();
 
-  /** Stays true if an {@code Error} strikes a change. These must then be made anew. */
+  /** True during a change. If an {@code Error} leaves it true, the whole object must be rebuilt. */
   private boolean isTorn;
 
   /**
@@ -66,7 +66,9 @@ final class Agendas {
     isTorn = false;
   }
 
-  /** Has the keyspaces searched again whose readers have moved on, or whose rows have expired. */
+  /**
+   * Marks for another search the keyspaces whose readers have moved on or whose rows have expired.
+   */
   void advanceTo(Horizon horizon) {
 
     while (untilSequence() != Long.MAX_VALUE && untilSequence() <= horizon.seenByAll()) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Tells the pacer where the flushes and compactions of a store stand, after each of their steps.
  */
 public final class BacklogMeter {
-  /** The part of the sizes of earlier flushes that each flush keeps. */
+  /** The weight that the sums over earlier flushes keep when a new flush is added. */
   private static final double KEPT = 0.9;
 
   /** Compaction is behind once its debt is this part of the allowance. */
@@ -80,7 +80,9 @@ public final class BacklogMeter {
     flushedFileBytes = KEPT * flushedFileBytes + fileBytes + 1;
   }
 
-  /** For the middle of a job. With many threads, one report at a time is as good as all. */
+  /**
+   * Reports during a job. It is skipped while another thread reports, which gives the same figures.
+   */
   void reportUnlessBusy() {
     if (!isReporting) {
       report();
@@ -102,7 +104,7 @@ public final class BacklogMeter {
     debts = debts.following(plannerInputs.of(view.tables()));
     Map<Integer, List<Debt.Progress>> underWay = underWay(view.tables());
     Debts.Owed all = debts.total(underWay, Set.of());
-    // Waiting cannot help work that is failing.
+    // Leave out keyspaces whose compactions fail, since slowing writers would not help them.
     Set<Integer> stuck = health.compactions().failing();
     Debts.Owed total = stuck.isEmpty() ? all : debts.total(underWay, stuck);
     debtBytes = all.levelBytes() + all.blobBytes();
@@ -143,7 +145,7 @@ public final class BacklogMeter {
     Map<Integer, List<Debt.Progress>> jobs = new HashMap<>();
     for (Compaction job : running) {
       double progress = job.progress();
-      // Once its edit is installed, the planner's input shows what a job has paid.
+      // Skip a job whose edit is installed, since the planner's input already reflects it.
       if (progress > 0
           && tables.contains(job.plan().inputs().getFirst().tables().getFirst().number())) {
         jobs.computeIfAbsent(job.keyspace().id(), _ -> new ArrayList<>())

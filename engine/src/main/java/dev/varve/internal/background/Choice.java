@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A plan for one keyspace.
  *
- * @param request the call that it is a step of, if any
- * @param sweepAfter where that call stands once the plan has been carried out
+ * @param request the requested compaction that the plan is a step of, if any
+ * @param sweepAfter the progress of that request once the plan has been carried out
  */
 record Choice(
     PlannerInput input, Plan plan, @Nullable Request request, @Nullable RangeSweep sweepAfter) {

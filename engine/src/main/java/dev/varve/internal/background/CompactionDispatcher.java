@@ -35,11 +35,15 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands the workers of a store compactions that do not conflict. Merges of level 0 have a lane of
- * their own. In the other lane, compactions that are due take turns with those that were asked for.
+ * Gives a store's workers compactions that do not conflict with each other. Merges of level 0 have
+ * their own lane. All others use the <em>deep</em> lane, where compactions that are due take turns
+ * with those that the application has requested.
+ *
+ * <p>A failed job delays only its own keyspace, unless the cause is a full disk or an {@code
+ * Error}.
  */
 public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoCloseable {
-  /** A compaction under way. It holds its plan's key range in the levels that the plan spans. */
+  /** A running compaction. It reserves its plan's key range in the levels that the plan spans. */
   private record Claim(
       Compaction job,
       Scheduler.Lane lane,
@@ -72,7 +76,10 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
   private final Planner planner;
   private final List<Claim> claims = new CopyOnWriteArrayList<>();
 
-  /** The state in which each lane last found nothing to do. */
+  /**
+   * The state in which each lane last found nothing to do. It does not plan again until that
+   * changes.
+   */
   @GuardedBy("this")
   private final Map<Scheduler.Lane, PlanningState> fruitless = new EnumMap<>(Scheduler.Lane.class);
 
@@ -120,8 +127,8 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
   }
 
   /**
-   * While somebody waits, the deep lane helps with level 0 if it has nothing of its own to do. The
-   * other lane never helps: it must be free when level 0 of any store falls due.
+   * While a caller waits for compaction, an idle deep lane helps with level 0. The lane of level 0
+   * never helps the deep lane, since it must be free when level 0 of any store falls due.
    */
   @Override
   public synchronized void assign(Scheduler.Lane lane, Consumer<Compaction> join) {
@@ -151,7 +158,10 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
     }
   }
 
-  /** A merge that keeps failing for want of space would hold up the drops that could free some. */
+  /**
+   * On a full disk this drops dead tables at once. A merge that keeps failing for lack of space
+   * would otherwise block those drops.
+   */
   @Override
   public boolean remedy(@Nullable Compaction job, Throwable failure) {
     try {
@@ -224,13 +234,13 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
 
   @GuardedBy("this")
   private boolean startNext(Scheduler.Lane lane, Consumer<Compaction> join) {
-    // Requests first: the tables must not be older than they are.
+    // Copy the requests before reading the view, so that the view includes their flushes.
     List<Request> waiting = List.copyOf(requests);
     if (waiting.isEmpty() && hasNothingToDo()) {
       status().succeeded(_ -> true); // Whatever failed is no longer needed.
       return false;
     }
-    // Planning reads table files, which a dropped keyspace would otherwise take away.
+    // Plan inside a read, so that dropping a keyspace cannot delete the tables that planning reads.
     return jobs.views().read(view -> startNext(lane, view.tables(), waiting, join));
   }
 
@@ -255,8 +265,9 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
   }
 
   /**
-   * Jobs on other keys could keep a wide plan waiting for ever. So nothing starts in the way of a
-   * request whose turn it is, nor, in the deep lane, in the way of a level 0 that is due.
+   * Chooses the next plan. Narrow jobs could keep a wide plan waiting for ever. So no job starts
+   * that conflicts with a request whose turn it is, and no deep job starts that conflicts with a
+   * merge of level 0 that is due.
    */
   @GuardedBy("this")
   private Optional<Choice> choose(Scheduler.Lane lane, LiveVersion tables, List<Request> waiting) {
@@ -294,7 +305,10 @@ public final class CompactionDispatcher implements Dispatcher<Compaction>, AutoC
     return steps;
   }
 
-  /** Its failure is then over, whatever the other keyspaces do. */
+  /**
+   * Whether a keyspace has no compaction due, requested or running. Its last failure can then be
+   * forgotten, whatever happens in other keyspaces.
+   */
   private boolean hasNoWork(LiveVersion tables, int keyspace) {
     return planner.hasNothingDue(tables, keyspace)
         && requests.stream().noneMatch(request -> request.keyspace.id() == keyspace)

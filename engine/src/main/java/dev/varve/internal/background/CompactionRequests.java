@@ -58,7 +58,7 @@ public final class CompactionRequests {
 
   /**
    * Flushes, then rewrites a range of a keyspace into the last level. It throws at the end if a
-   * table in quarantine has kept a part of it from that.
+   * damaged table has kept part of the range from being rewritten.
    */
   public void compact(LiveKeyspace keyspace, KeyRange range) {
     Patience patience = patience();

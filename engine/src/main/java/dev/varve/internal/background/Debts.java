@@ -15,14 +15,14 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the keyspaces owe to compaction, summed as they change. Pacing asks after each step of a
- * job, so that costs only the keyspaces that have a job. For one thread at a time.
+ * The compaction debt of each keyspace, with running totals. Pacing asks for the total after every
+ * step of a job, so only the keyspaces that have a job are recomputed. For one thread at a time.
  */
 final class Debts {
   /**
    * The debt of one keyspace, or of all.
    *
-   * @param pressure the highest that any debt is over its own allowance
+   * @param pressure the highest ratio of any one debt to its allowance
    */
   record Owed(long levelBytes, long blobBytes, double pressure) {
     static Owed of(PlannerInput input, List<Debt.Progress> underWay) {
@@ -51,7 +51,7 @@ final class Debts {
   private long levelBytes;
   private long blobBytes;
 
-  /** Stays true if an {@code Error} strikes a change. These must then be made anew. */
+  /** True during a change. If an {@code Error} leaves it true, the whole object must be rebuilt. */
   private boolean isTorn;
 
   /** Returns the debts for the latest inputs: this object, updated, or a new one if it is torn. */

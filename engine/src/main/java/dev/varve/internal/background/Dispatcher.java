@@ -16,8 +16,9 @@ public interface Dispatcher<J extends Job> {
   boolean mayStartJobs();
 
   /**
-   * Passes on a job that has a part left, if there is one or one is due. A new job is passed on
-   * before it takes anything that an {@code Error} could lose. The caller holds this monitor.
+   * Passes to {@code join} a running job that has an untaken part, or else starts one that is due.
+   * A new job is passed on before it acquires anything, so that an {@code Error} cannot leak that.
+   * The caller holds this object's monitor.
    */
   void assign(Scheduler.Lane lane, Consumer<J> join);
 
@@ -37,7 +38,10 @@ public interface Dispatcher<J extends Job> {
   /** A part has failed. The caller holds this monitor, and calls again if this throws. */
   default void failed(J job, Throwable failure) {}
 
-  /** The last worker has closed a job. The same holds. */
+  /**
+   * The last worker has closed a job. The caller holds this monitor, and calls again if this
+   * throws.
+   */
   void ended(J job);
 
   /** See {@link Worker#isBehind}. */

@@ -84,7 +84,7 @@ public final class FlushDispatcher implements Dispatcher<Flush>, AutoCloseable {
 
   @Override
   public void install(Flush flush, Edit edit) {
-    long memtableBytes = flush.memtableBytes(); // First, since the memtables are then freed.
+    long memtableBytes = flush.memtableBytes(); // Before installing, which frees the memtables.
     if (!endsOutage) {
       logManager.installFlush(edit, flush.newest());
     } else if (!logManager.restartUnlessWrittenAfter(edit, flush.lastSequence())) {

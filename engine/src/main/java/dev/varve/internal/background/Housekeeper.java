@@ -10,9 +10,9 @@ import dev.varve.internal.state.Views;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chores of each second: syncing the log, deleting files, releasing abandoned handles, watching
- * the clock, and flushing a memtable whose deletes would otherwise keep their space for ever. Once
- * nothing is left to do, it lets the store rest.
+ * Does a store's periodic chores: syncing the log, deleting files, releasing abandoned handles,
+ * watching the clock, and flushing a memtable whose deletes would free much space. Once nothing is
+ * left to do, it lets the store rest.
  */
 public final class Housekeeper implements Worker {
   private static final long INTERVAL_NANOS = 1_000_000_000;
@@ -27,7 +27,7 @@ public final class Housekeeper implements Worker {
   private final Idleness idleness;
   private long lastRoundNanos;
 
-  /** A read-only store has no chores of writing. */
+  /** {@code writeChores} is null for a read-only store. */
   public Housekeeper(
       Snapshots snapshots,
       PastViews pastViews,

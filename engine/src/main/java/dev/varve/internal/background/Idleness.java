@@ -12,12 +12,14 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
- * Says for how long a store can do without ticks. Whatever could make that wrong wakes the store: a
- * write, a slow call, a handle that opens or closes, a read that finds a row expired or damaged.
+ * Says how long a store can rest, without periodic ticks. Anything that could change the answer
+ * wakes the store: a write, a slow call, a handle that opens or closes, or a read that finds a row
+ * expired or damaged.
  */
 public final class Idleness implements LongSupplier {
   /**
-   * A dropped handle and an application's clock give no signal, so they are looked at this often.
+   * A leaked handle or an expiring row gives no signal. A store that may have either is checked
+   * after as long again as it has been idle, and at least this often.
    */
   private static final long MAX_WATCH_NANOS = 60_000_000_000L;
 
@@ -48,7 +50,9 @@ public final class Idleness implements LongSupplier {
     busyAtNanos = clock.nanoTime();
   }
 
-  /** Only the housekeeper asks, once a second. A look at each keyspace precedes a rest. */
+  /**
+   * Only the housekeeper calls this, once a second. It visits each keyspace before allowing a rest.
+   */
   @Override
   public long getAsLong() {
     long now = clock.nanoTime();

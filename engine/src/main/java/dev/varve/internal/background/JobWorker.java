@@ -16,8 +16,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps one part of a job at a time, has the job's edit installed, and records a failure. If
- * clearing up fails too, the next step does it again. A store has one for each thread of a lane.
+ * Runs one part of a job at a time, step by step. It has the job's edit installed, or records the
+ * failure. If cleaning up fails too, the next step repeats it. A store has one worker for each
+ * thread of a lane.
  */
 public final class JobWorker<J extends Job> implements Worker, AutoCloseable {
   private final Dispatcher<J> dispatcher;
@@ -89,7 +90,7 @@ public final class JobWorker<J extends Job> implements Worker, AutoCloseable {
   }
 
   private Progress start() {
-    // A scheduler may step one worker while another waits for a file, on the same thread.
+    // A scheduler may step this worker on a thread that is already inside the dispatcher.
     if (Thread.holdsLock(dispatcher)
         || !dispatcher.mayStartJobs()
         || !dispatcher.status().isDue()) {
@@ -141,7 +142,7 @@ public final class JobWorker<J extends Job> implements Worker, AutoCloseable {
     }
     boolean isRemedied = false;
     try {
-      // First, so that whoever hears of a full disk finds gone what can go.
+      // Delete files first, so that the space is free by the time a full disk is reported.
       if (part != null) {
         part.close();
       }

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
- * The flushes and compactions of one moment. It tells when all have ended, with no help of theirs.
+ * A snapshot of the flushes and compactions that are running. It can tell later whether all have
+ * ended, without the jobs having to report to it.
  */
 public final class JobsUnderWay implements BooleanSupplier {
   private final Views views;

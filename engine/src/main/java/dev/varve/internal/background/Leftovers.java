@@ -41,7 +41,8 @@ public final class Leftovers implements Worker {
     if (!lifecycle.hasMetError) {
       return Progress.IDLE;
     }
-    // In this order: what starts later has later numbers, and what has ended is in the view.
+    // The order of these reads matters. Work that starts later uses file numbers above the limit,
+    // and the files of work that has ended are in the view.
     long limit = directory.nextFileNumber();
     if (!lifecycle.isQuiet() || !dispatcher.isIdle() || !flushes.isIdle()) {
       return Progress.IDLE;
@@ -52,7 +53,7 @@ public final class Leftovers implements Worker {
       try {
         deleteUnlisted(live, limit);
       } catch (IOException | RuntimeException leftToTheNextOpen) {
-        // A disk that fails has been reported by now.
+        // Other work has already reported a failing disk.
       } catch (Error e) {
         lifecycle.hasMetError = true;
       }

@@ -22,8 +22,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Judges whether flushing the active memtable early would free enough space to be worth it. A store
- * that deletes a row now and then must not pay a flush and a compaction for each.
+ * Decides whether flushing the active memtable early would free enough space: a tenth of the store,
+ * or half a write buffer. A store that deletes a row now and then must not pay for a flush and a
+ * compaction each time.
  */
 public final class MemtableGarbage {
   private static final int WORTHWHILE_DIVISOR = 10;
@@ -41,13 +42,14 @@ public final class MemtableGarbage {
   }
 
   /**
-   * Range deletes always count. The rest would go with the next flush, unless the store is idle.
+   * What range deletes cover always counts. Deletes, shorter values and expired entries count only
+   * once the store has been idle for a second, since in a busy store the next flush comes soon.
    */
   boolean isWorthFlushing(boolean idle) {
     return views.read(view -> {
       Memtable active = view.active();
       if (active.isFullOfRangeDeletes()) {
-        return true; // The next write would flush it, and they may be too many to weigh.
+        return true; // The next write would flush it anyway, and weighing so many is slow.
       }
       long garbage = idle && active.hasGarbage(time::now) ? active.usedBytes() : 0;
       boolean countsDeletes = garbage > 0;
@@ -71,7 +73,9 @@ public final class MemtableGarbage {
     });
   }
 
-  /** Only writes that are in tables can take a damaged one out of quarantine. */
+  /**
+   * Whether the memtable has writes over rows lost to damage. A repair sees them only once flushed.
+   */
   private boolean mayHideLostRows(ReadView view, LiveKeyspace keyspace, EntryTree tree) {
     Tree tables = view.version().keyspace(keyspace.id()).tree();
     NumberMap<Damage> all = damage.all();

@@ -32,9 +32,25 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which compaction comes next, and remembers for how long there will be none. It asks the
- * policies only about keyspaces that have changed. Apart from {@link #hasNothingDue}, calls take
- * turns.
+ * Chooses the next compaction, and remembers for how long there will be none. It asks the policies
+ * only about keyspaces that have changed. Apart from {@link #hasNothingDue}, only one thread at a
+ * time calls it.
+ *
+ * <p>The merge of a full level 0 has its own lane. For the deep lane it takes the first of these
+ * that can start:
+ *
+ * <ol>
+ *   <li>Drop tables that are wholly deleted or expired ({@code GarbagePolicy}).
+ *   <li>Repair a damaged table, or move it into quarantine ({@code QuarantinePolicy}).
+ *   <li>Relieve the level that is furthest over its limit ({@code LayoutPolicy}).
+ *   <li>Rewrite a table that refers to a blob file being emptied ({@code BlobGarbageCollection}).
+ *   <li>Rewrite a table if that frees about a quarter of the bytes read ({@code GarbagePolicy}).
+ *   <li>Merge level 0 early if it overwrites a third of the keyspace ({@code GarbagePolicy}).
+ *   <li>Merge down the table whose deletes and shorter values hide the most ({@code
+ *       GarbagePolicy}).
+ *   <li>Bring a sound table back from quarantine ({@code QuarantinePolicy}).
+ *   <li>In the adaptive layout, merge down a table that slows many seeks ({@code SeekPolicy}).
+ * </ol>
  */
 final class Planner {
   /** Nothing is due for these files until readers pass a sequence number, or the time comes. */
@@ -107,12 +123,10 @@ final class Planner {
   }
 
   /**
-   * The first of all other compactions that can start. Damage and drops come first, since they cost
-   * little; then levels and blob files that are over their limits; then garbage in tables; and last
-   * what seeks have paid for.
+   * The next compaction for the deep lane. Drops and damage come first because they cost little.
    */
   Optional<Choice> deep(LiveVersion tables, Predicate<Choice> canStart) {
-    // Calls take turns, so an earlier choice is a running job by now, or never will be.
+    // Calls are serialized, so a drop that was chosen earlier is by now running or abandoned.
     time.setUnclaimedDrop(false);
     Horizon horizon = snapshots.horizon();
     NumberMap<Damage> damage = plannerInputs.damage();
@@ -135,8 +149,8 @@ final class Planner {
   }
 
   /**
-   * The next step of a request; empty if it is done. One for the last level takes in the
-   * quarantine.
+   * The next step of a request, or empty if it is done. A request that goes down to the last level
+   * ends by repairing or releasing the tables in quarantine.
    */
   Optional<Choice> nextStep(LiveVersion tables, Request request) {
     if (tables.keyspace(request.keyspace.id()) == null) {
@@ -161,7 +175,8 @@ final class Planner {
   }
 
   /**
-   * It passes over those that cannot start, of which each has a job under way or has just failed.
+   * The first plan that can start for one of these levels. Those that it skips have a running job
+   * or a recent failure, so there are few.
    */
   private Optional<Choice> first(Iterable<Agenda.Due> levels, Predicate<Choice> canStart) {
     for (Agenda.Due due : levels) {
@@ -205,7 +220,9 @@ final class Planner {
     return Optional.empty();
   }
 
-  /** A keyspace is searched until nothing is found in it, and then not until its scope grows. */
+  /**
+   * Searches one keyspace. Once a search finds nothing, there is no other until the scope grows.
+   */
   private Optional<Choice> search(
       LiveVersion tables,
       Agenda agenda,
@@ -216,7 +233,7 @@ final class Planner {
     List<Plan> found = new ArrayList<>();
     Predicate<Plan> isFree = plan -> found.add(plan) && canStart.test(new Choice(input, plan));
     if (!input.isAutomatic()) {
-      // A request cannot start while a damaged table is in its way.
+      // Damage is handled even without automatic compaction, since it would block requested ones.
       Optional<Plan> repair =
           isUrgent ? input.planForDamage(horizon.seenByAll()) : Optional.empty();
       if (repair.isEmpty()) {
@@ -275,13 +292,17 @@ final class Planner {
     return Optional.empty();
   }
 
-  /** A drop reads no entry, so it asks here for all that it reclaims by expiry. */
+  /**
+   * Asks whether a drop may remove expired rows. Other jobs ask as they read each entry, but a drop
+   * reads none, so it asks here for its whole input.
+   */
   private boolean isPermitted(Plan plan, Horizon horizon) {
     OptionalLong latestExpiry = plan.latestExpiryBy(horizon.time());
     if (plan.action() != Plan.Action.DROP || latestExpiry.isEmpty()) {
       return true;
     }
-    nothingDue = null; // So that another call follows, whatever becomes of the drop.
+    // Forces another call of deep(), which clears the flag even if the drop never starts.
+    nothingDue = null;
     time.setUnclaimedDrop(true);
     return horizon.permitReclaiming(latestExpiry.getAsLong());
   }

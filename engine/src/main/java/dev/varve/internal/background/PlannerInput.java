@@ -24,8 +24,8 @@ import java.util.TreeMap;
 /**
  * What planning and pacing know of one keyspace, at one version of its files.
  *
- * @param damage of its tables, by their numbers
- * @param knownDamage that of all files, when this was made
+ * @param damage the damage of its tables, by their numbers
+ * @param knownDamage the damage of all the store's files when this was made
  * @param nextExpiry when some table will have expired enough to be rewritten or dropped
  */
 record PlannerInput(
@@ -83,12 +83,18 @@ record PlannerInput(
         BlobGarbageCollection.allowanceBytes(shape, blobs));
   }
 
-  /** If not, nothing is due and nothing is owed. Only damage is dealt with unasked. */
+  /**
+   * Without automatic compaction, nothing is due and there is no debt. Only damage is still
+   * handled.
+   */
   boolean isAutomatic() {
     return shape.tuning().compactsAutomatically();
   }
 
-  /** Jobs that copy values take longer, and the levels must be able to wait for one. */
+  /**
+   * Doubles while blob files are being emptied. Jobs that copy values take longer, and the levels
+   * must be able to wait for them without slowing writers.
+   */
   double levelAllowanceBytes() {
     return debt.allowanceBytes() * (blobGc.files().isEmpty() ? 1 : 2);
   }
@@ -107,7 +113,8 @@ record PlannerInput(
   }
 
   /**
-   * A damaged table is examined, then isolated, and then checked whenever more may hide its rows.
+   * The next step for a damaged table: first a repair, then a move into quarantine, and then
+   * another repair whenever newer writes may hide its lost rows.
    */
   Optional<Plan> planForDamage(long seenByAll) {
     QuarantinePolicy policy = quarantine();

@@ -30,8 +30,8 @@ final class PlannerInputCache {
   }
 
   /**
-   * By keyspace id. It costs in proportion to the keyspaces that have changed since the last call,
-   * and a look at every keyspace for each file whose damage has.
+   * The inputs by keyspace id. The cost is proportional to the keyspaces that have changed since
+   * the last call, plus a look at every keyspace for each file whose damage has changed.
    */
   synchronized NumberMap<PlannerInput> of(LiveVersion tables) {
     NumberMap<Damage> damageNow = damage.all();
@@ -60,7 +60,7 @@ final class PlannerInputCache {
         latest.with(
             id,
             member == null ? null : PlannerInput.of(tables, member.keyspace(), damageNow, blobGc));
-    // The two change together, whatever an Error interrupts.
+    // No call comes between these two stores, so an Error cannot separate them.
     seen = seen.with(id, member);
     latest = nextLatest;
   }

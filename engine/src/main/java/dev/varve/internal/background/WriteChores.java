@@ -54,8 +54,8 @@ public final class WriteChores {
   }
 
   /**
-   * Whether nothing was written in the last round, and nothing is due. The write lock is checked
-   * first: see {@link CommitPipeline}.
+   * Whether nothing was written in the last round, and nothing is due. It checks the write lock
+   * first, because {@link CommitPipeline} wakes a resting store only while it holds that lock.
    */
   public boolean areDone() {
     return logManager.isAtRest()
@@ -67,7 +67,10 @@ public final class WriteChores {
         && hasNoJobs.getAsBoolean();
   }
 
-  /** While flushes make every write durable within the interval, a sync would only slow them. */
+  /**
+   * Syncs the log once it may hold a write that is a second old and in no table. While flushes come
+   * faster than that, the log is never synced, and is mostly deleted before Linux writes it back.
+   */
   void syncIfDue(long now) {
     if (!health.inOutage()
         && now - lastSyncNanos >= SYNC_INTERVAL_NANOS
