@@ -12,11 +12,13 @@ import java.util.Locale;
 
 /** Says in plain words what the files of a keyspace show to be wrong, and what to do about it. */
 final class Attention {
-  // Below these, no share is worth an operator's time.
+  // A keyspace below these amounts is too small to report, whatever its ratios.
   private static final long LEAST_BYTES = 64 << 20;
   private static final long LEAST_DELETES = 100_000;
 
-  /** Of rows that are known to be dead. Compaction frees those well before this, if it may. */
+  /**
+   * Counts only rows that are known to be dead. Compaction normally frees them well before this.
+   */
   private static final double HIGH_SPACE_AMPLIFICATION = 2.5;
 
   private Attention() {}

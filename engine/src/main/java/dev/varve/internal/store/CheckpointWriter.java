@@ -9,7 +9,10 @@ import java.nio.file.Path;
 public final class CheckpointWriter {
   private CheckpointWriter() {}
 
-  /** Copies a writer as of this call or later, and a reader as it is. */
+  /**
+   * Makes a checkpoint. That of a writable store has all writes before this call. That of a
+   * read-only store has what the store shows now.
+   */
   public static StoreCopy.Listing write(Engine engine, Path directory) {
     StoreDirectory source = engine.tables.directory();
     try (StoreCopy copy = new StoreCopy(source.other(directory), engine.tables.pool())) {

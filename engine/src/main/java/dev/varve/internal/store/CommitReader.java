@@ -18,9 +18,10 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a store's commits in order, from its kept logs, its live logs and its manifest. Each commit
- * starts with the number after the last one's, which is how a gap shows. It holds nothing between
- * calls, so a slow consumer costs the store nothing. For one thread at a time.
+ * Reads a store's commits in order, from its kept logs, its live logs and its manifest. Sequence
+ * numbers are consecutive, so a missing commit shows as a gap. It opens a file for each round of
+ * about a megabyte and holds nothing between calls, so a slow consumer costs the store nothing. For
+ * one thread at a time.
  */
 public final class CommitReader {
   /** Takes the commits. */
@@ -80,7 +81,7 @@ public final class CommitReader {
           read(state, sink);
           return;
         } catch (NoSuchFileException e) {
-          // A flush may have renamed the log, and the retention ended.
+          // A flush may have deleted the log meanwhile. Retry until the version stops changing.
           if (state.version().equals(failed)) {
             throw new ChangesLostException(position, e.getFile() + " is missing");
           }
@@ -104,7 +105,8 @@ public final class CommitReader {
       }
       return;
     }
-    // A log may have a write that failed, under the number of such a commit or after a segment.
+    // A log may hold a failed write with the number of an unlogged commit, or one after the end of
+    // its segment. Stop before those.
     long end =
         Math.min(version.endOfLogged(), unlogged == null ? Long.MAX_VALUE : unlogged.first());
     KeptChanges.Segment segment = version.kept().segmentOf(position + 1);
@@ -166,7 +168,10 @@ public final class CommitReader {
     return true;
   }
 
-  /** A drop is kept for as long as the writes before it are. */
+  /**
+   * The name of a keyspace. For a dropped one it comes from the drop, which is kept for as long as
+   * the writes before it are.
+   */
   private @Nullable String nameOf(int keyspace, Version version) {
     KeyspaceInfo live = version.keyspaces().get(keyspace);
     if (live != null) {

@@ -35,7 +35,10 @@ final class DroppedTails {
     this.directory = files.directory();
   }
 
-  /** Call it before any log is counted: what has been dropped so far is the manifest's. */
+  /**
+   * Reports a torn end of the manifest. Call it before {@link #reportLogs}, which adds to the same
+   * counter.
+   */
   void reportManifest() {
     long bytes = files.counters().droppedTailBytes.sum();
     if (bytes > 0) {
@@ -66,8 +69,9 @@ final class DroppedTails {
   }
 
   /**
-   * Gives the logs their second names before the commit makes leftovers of them, so that no crash
-   * after it loses them. Only where there are no hard links does that take space.
+   * Links the damaged logs under the names that keep them for salvage. This comes before the
+   * manifest's commit, so that a crash after it cannot lose them. It needs space only where the
+   * file system has no hard links.
    */
   void linkLogs() {
     kept.entrySet().removeIf(log -> tryLink(log.getKey(), log.getValue()));
@@ -91,7 +95,7 @@ final class DroppedTails {
 
   private boolean tryLink(Path log, Path keptAs) {
     try {
-      directory.discard(keptAs); // What an earlier open left may be half a copy.
+      directory.discard(keptAs); // An earlier open may have left an incomplete copy.
       FileCopies.linkOrCopy(directory, log, directory, keptAs, files.pool());
       return true;
     } catch (IOException e) {

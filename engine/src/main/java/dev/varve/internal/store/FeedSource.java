@@ -13,8 +13,9 @@ public interface FeedSource {
   /**
    * What is known at one moment.
    *
-   * @param sequence the commits up to this one can no longer be taken back
-   * @param log so can those in the logs before this one, and in this one up to {@code offset}
+   * @param sequence the commits up to this one are durable
+   * @param log all commits in earlier logs are durable too, and those in this log up to {@code
+   *     offset}
    */
   record State(Version version, long sequence, long log, long offset) {}
 
@@ -28,7 +29,7 @@ public interface FeedSource {
   /** Whether there may be a commit after this one. It reads no file. */
   boolean mayHaveMore(long sequence);
 
-  /** The feed has come as far as a cursor. */
+  /** Returns the current state. {@code reached} is how far the feed has read in the logs. */
   State read(LogCursor reached) throws IOException;
 
   /** The last commit, durable or not. */

@@ -34,12 +34,16 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a read-only store up to what its files now hold. It takes no lock of the writer's and
+ * Brings a read-only store up to date with its files. It takes none of the writer's locks and
  * changes no file.
  *
- * <p>It reads the manifest, holds every file and log that this names, and replays the logs. If the
- * writer has deleted one of them first, it reads on in the manifest and tries again, keeping what
- * it has. The result is a prefix of the writer's commits, with all that came before the call.
+ * <p>It reads the manifest, holds open every file and log that the manifest names, and replays the
+ * logs from where it last stopped. If the writer has already deleted one of them, it reads further
+ * in the manifest and tries again. The result is a prefix of the writer's commits that includes all
+ * those made before the call.
+ *
+ * <p>A refresh visits every table if the manifest has changed, and replays the active log from its
+ * start after a flush.
  */
 @SuppressWarnings({"GuardedBy", "ReferenceEquality"}) // The checker knows only the JDK's locks.
 public final class Follower {
@@ -53,10 +57,10 @@ public final class Follower {
   @GuardedBy("engine.writeLock")
   private final Set<FileName> loose = new LinkedHashSet<>();
 
-  /** That of the current view. */
+  /** The replayed logs of the current view. */
   private volatile @Nullable LogReplica replica;
 
-  /** Whether its memtable has writes of a refresh that failed. */
+  /** Whether the replica's memtable has writes from a failed refresh, and so must be rebuilt. */
   @GuardedBy("engine.writeLock")
   private boolean isTorn;
 
@@ -92,7 +96,9 @@ public final class Follower {
     return current == null ? 0 : current.batchBytes();
   }
 
-  /** The caller holds the write lock, which keeps those logs held. */
+  /**
+   * How much of each log is in the view. The caller holds the write lock, so those logs stay held.
+   */
   NavigableMap<Long, Long> logEnds() {
     return logEnds;
   }
@@ -187,7 +193,7 @@ public final class Follower {
     for (; held.hold(directory.nameOf(Numbered.LOG, log), /* grows= */ true); log++) {
       loose.add(directory.nameOf(Numbered.LOG, log));
     }
-    // Logs are deleted in order, so while the first is there, the search has missed none.
+    // Logs are deleted in order, so if the first still exists, the loop above has missed none.
     return directory.fileSystem().kind(directory.file(Numbered.LOG, first))
             == FileSystem.Kind.MISSING
         ? first - 1
@@ -210,7 +216,10 @@ public final class Follower {
     }
   }
 
-  /** What looks like damage proves nothing once the writer has gone on to other logs. */
+  /**
+   * Checks the logs for damage. A failure is ignored if the writer has flushed meanwhile, since it
+   * may have deleted those logs.
+   */
   private List<LogReplay.DroppedTail> judgeLogs(
       ManifestTail source, Version version, RecordReader.Reads reads) throws IOException {
     try {
@@ -256,7 +265,9 @@ public final class Follower {
     }
   }
 
-  /** A file that a view has is let go of with that view. */
+  /**
+   * Releases the files that were held for a view that never came. Views release their own files.
+   */
   private void releaseLoose() {
     LiveVersion live = engine.views.current().tables();
     loose.removeIf(name -> {
@@ -271,7 +282,10 @@ public final class Follower {
     });
   }
 
-  /** Handles and cached blocks go by numbers, which another history gives to other things. */
+  /**
+   * Throws if the directory now holds another store, or a diverged copy of this one. Handles and
+   * cached blocks refer to keyspaces and files by number, and the numbers would mean other things.
+   */
   private void requireSameHistory(Version version, Version known) {
     boolean isSame = version.identity().storeId() == known.identity().storeId();
     for (KeyspaceInfo keyspace : version.keyspaces().values()) {

@@ -29,10 +29,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Adds outside tables to a store as its newest writes, all at once.
+ * Adds external tables to a store as its newest writes, in one commit.
  *
- * <p>They enter level 0, which is searched after the memtables. So writes are paused while the last
- * of those are flushed: for any key, search order stays age order.
+ * <p>They enter level 0, which is searched after the memtables. So writes are paused and the
+ * memtables are flushed first, or an older write would hide an ingested row.
  */
 public final class Ingestion {
   /** Tables of one keyspace that do not overlap, and so can form a run. */
@@ -59,7 +59,7 @@ public final class Ingestion {
       if (!groups.isEmpty()) {
         List<KeptChanges.Part> parts =
             logManager.keeper.isOn() ? keep(logManager.keeper) : List.of();
-        // A drop would leave its number in the memtable, which must be empty.
+        // Keep drops out, since a drop's sequence number would make the memtable non-empty.
         logManager.drops.run(() -> logManager.withEmptyMemtables(() -> install(logManager, parts)));
       }
     } finally {
@@ -81,7 +81,7 @@ public final class Ingestion {
           FileCopies.linkOrCopy(staging, file, directory, adopted.getLast(), context.pool());
         }
       } else {
-        // A link would share the bytes with whatever the caller next writes to that path.
+        // Copy it. With a hard link, the caller could later overwrite the store's table.
         FileCopies.copy(original, directory, adopted.getLast(), context.pool());
       }
       info = ForeignTable.describe(context, number, salt);
@@ -125,7 +125,10 @@ public final class Ingestion {
     }
   }
 
-  /** One part for each keyspace, whose tables get second names. */
+  /**
+   * Links the tables under second names for the change feed, and returns one part for each
+   * keyspace.
+   */
   private List<KeptChanges.Part> keep(ChangeKeeper keeper) {
     Map<LiveKeyspace, List<TableInfo>> byKeyspace = new LinkedHashMap<>();
     for (Group group : groups) {

@@ -9,8 +9,8 @@ import dev.varve.io.Platform;
  */
 final class Initializers {
   /**
-   * The classes that have one, apart from those of the tools and of typed maps. A test keeps both
-   * lists whole.
+   * The classes that have a static initializer, except those of the tools and of typed maps. A test
+   * checks that this list and the next are complete.
    */
   static final String CLASSES =
       """

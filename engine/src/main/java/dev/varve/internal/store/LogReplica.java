@@ -16,7 +16,7 @@ import java.io.IOException;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The logs after one flush, replayed into a memtable as far as their writer has come. */
+/** The logs since one flush, replayed into a memtable as far as the writer has written them. */
 final class LogReplica {
   final Memtable memtable;
 
@@ -39,7 +39,7 @@ final class LogReplica {
     cursor.skipTo(start.flushed().firstLog());
   }
 
-  /** Whether these are a version's logs too. */
+  /** Whether a version starts from the same logs, so that this replica can go on with it. */
   boolean serves(Version version) {
     return version.flushed().equals(start.flushed())
         && version.unloggedDeletes().equals(start.unloggedDeletes());
@@ -59,8 +59,8 @@ final class LogReplica {
   }
 
   /**
-   * Replays up to the end of a log. It stops early at a batch that follows the creation or drop of
-   * a keyspace which {@code tables} has yet to learn of, and then returns false.
+   * Replays up to the end of a log. It stops early and returns false at a batch that follows the
+   * creation or drop of a keyspace that {@code tables} does not know yet.
    */
   boolean readOn(LiveVersion tables, long lastLog) throws IOException {
     Version version = tables.version();
@@ -98,7 +98,8 @@ final class LogReplica {
     } else if (first <= sequence) {
       throw record.payload().damaged("a write does not fit the writes before it");
     }
-    // Sequence numbers have no gaps but those that drops leave.
+    // Only a drop leaves a gap in the sequence numbers, so an unexplained gap means that the
+    // manifest has moved on.
     isAhead = first > Math.max(sequence, version.dropSequence()) + 1;
     while (!isAhead && writes.next()) {
       isAhead = writes.keyspace() >= version.identity().nextKeyspaceId();

@@ -27,7 +27,7 @@ final class ManifestTail {
       return reader.read(reads);
     } catch (CorruptionException mayHaveBeenReplaced) {
       return reader.read(
-          reads); // On a full disk the writer overwrites a manifest that it has replaced.
+          reads); // On a full disk the writer reuses a manifest that it has replaced.
     } catch (NoSuchFileException e) {
       throw new CorruptionException(directory.manifest(), 0, "the file is missing");
     }

@@ -26,8 +26,20 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Works out which files of a directory are a store's own. A marked name says so itself. A plain one
- * does not, so a file of format 1 must be listed in the manifest or show it by its header.
+ * Works out which files of a directory belong to a store. A marked name shows its store, but a
+ * plain name does not.
+ *
+ * <p>Under a manifest of format 1, a file with a plain name belongs to the store in these cases:
+ *
+ * <ul>
+ *   <li>The manifest lists it.
+ *   <li>It is a log with the salt of this store and its number.
+ *   <li>It is the next log of the chain, and is empty or starts with zeros or the magic.
+ *   <li>It is a table, blob file or draft that starts with the magic, and the manifest has no seal.
+ * </ul>
+ *
+ * <p>The first open that writes replaces that manifest by one of format 2, which lists the store's
+ * plain names. Those files keep their names until compaction replaces them.
  */
 public final class Ownership {
   /**
@@ -50,8 +62,8 @@ public final class Ownership {
   }
 
   /**
-   * Tells the directory whose it is, from a manifest that has been read far enough to give a {@link
-   * Version}.
+   * Tells the directory which files are the store's. The manifest must have been read far enough to
+   * give a {@link Version}.
    */
   public void establish(ManifestReader manifest, Version version) throws IOException {
     if (manifest.isFormatOne()) {
@@ -72,7 +84,7 @@ public final class Ownership {
     ListedFiles.name(directory, version);
   }
 
-  /** The files that some store has written, for when no manifest says which. */
+  /** The files that any store has written, for when there is no manifest to say which store. */
   public List<FileName> filesOfAnyStore() throws IOException {
     List<FileName> files = new ArrayList<>();
     for (FileName name : directory.numberedFiles()) {
@@ -103,7 +115,8 @@ public final class Ownership {
         isOwn = start.salt() == salt || (isNext && mayBeOwn(start));
         nextInChain += isOwn && isNext ? 1 : 0;
       } else {
-        isOwn = start.hasMagic() && version.seal() == null; // A clean close leaves none.
+        // A clean close leaves no unlisted files.
+        isOwn = start.hasMagic() && version.seal() == null;
       }
       if (isOwn) {
         names.adopt(name);

@@ -14,8 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes by the proofs that a writer leaves in its files: each record says how much of its log had
- * been synced.
+ * Tells the change feed of a read-only store what is durable. It relies on what the writer leaves
+ * in its files: each log record says how much of its log had been synced, and a mark in the
+ * manifest confirms the edit before it.
  */
 final class ReaderFeedSource implements FeedSource {
   private final TableContext files;
@@ -43,7 +44,7 @@ final class ReaderFeedSource implements FeedSource {
     } else if (version.flushed().firstLog() != Version.NO_LOG) {
       scout(version, reached);
     }
-    // The last edit may yet fail, and with it the commit that it makes.
+    // Until a mark follows it, the last edit may still fail, and its commit with it.
     List<KeptChanges.Unlogged> commits = version.kept().commits();
     boolean isInDoubt =
         !commits.isEmpty()
@@ -80,7 +81,10 @@ final class ReaderFeedSource implements FeedSource {
     return true;
   }
 
-  /** Reads ahead of the feed, a log at a time, until it has a proof beyond it or is at the end. */
+  /**
+   * Reads ahead of the feed, a log at a time, until it finds proof of a sync beyond the feed's log
+   * or reaches the end.
+   */
   private void scout(Version version, LogCursor reached) throws IOException {
     LogCursor cursor = scout != null ? scout : cursorAtFirstLog(version);
     scout = cursor;
@@ -92,7 +96,7 @@ final class ReaderFeedSource implements FeedSource {
         cursor.skipTo(cursor.log() + 1);
       }
     } catch (NoSuchFileException flushedMeanwhile) {
-      // The next read of the manifest finds it kept.
+      // The next read of the manifest lists that log among the kept changes.
     }
   }
 

@@ -59,7 +59,9 @@ final class Recovery {
   private final StoreDirectory directory;
   private final Version version;
 
-  /** The files that it had before this open. A large store takes a while to list. */
+  /**
+   * The store's files before this open. They are listed once, since that is slow in a large store.
+   */
   private final Set<FileName> found;
 
   private final BatchReader writes = new BatchReader();
@@ -98,8 +100,8 @@ final class Recovery {
     checkVersion();
     directory.discard(directory.path().resolve(FlushSpace.NAME));
     if (version.flushed().firstLog() == Version.NO_LOG) {
-      // Creation may have been killed before it synced the manifest's name, and a log that outlasts
-      // its manifest looks like damage.
+      // Creation may have been killed before it synced the directory. If a new log then survived a
+      // crash and the manifest did not, the store would look damaged.
       directory.sync();
     }
     try {
@@ -114,7 +116,7 @@ final class Recovery {
     }
     dropped.renameOtherLogs();
     deleteUnusedFiles();
-    // A deletion that fails only warns, also where the cause is that the directory has been lost.
+    // Failed deletions only log a warning, so check here that the directory has not been lost.
     requireNonNull(DirectoryGuard.of(directory.fileSystem())).requireManifest();
   }
 
@@ -207,7 +209,10 @@ final class Recovery {
     memtable.publish(Math.max(memtable.lastSequence(), version.dropSequence()));
   }
 
-  /** The commit is atomic, so a batch may be split across tables, and fits any budget. */
+  /**
+   * Replays one batch. It may be split across flushes, so it fits any budget. That is safe because
+   * recovery commits all its tables in one edit.
+   */
   private void replay(Decoder batch) throws IOException {
 
     writes.open(batch);
@@ -252,7 +257,8 @@ final class Recovery {
       boolean used =
           switch (name.type()) {
             case LOG -> firstLog != Version.NO_LOG && name.number() >= firstLog;
-            // A copy of another history of the store may have left a file of the same number.
+            // Compare the whole name, since a diverged copy of the store may have used the same
+            // number.
             case TABLE, BLOB ->
                 live.contains(name.number())
                     && name.equals(directory.nameOf(name.type(), name.number()));

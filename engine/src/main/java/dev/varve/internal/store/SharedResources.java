@@ -53,7 +53,7 @@ public final class SharedResources implements AutoCloseable {
     memtables = new MemtableShare(budget.bytes());
   }
 
-  /** Counts one more store in. The first one's environment serves all. */
+  /** Returns the budget's resources for one more store. They use the first store's environment. */
   public static SharedResources acquire(Budget budget, Environment environment) {
     synchronized (OPEN) {
       SharedResources shared =
@@ -79,7 +79,9 @@ public final class SharedResources implements AutoCloseable {
         new AtomicBoolean());
   }
 
-  /** Counts one store out. If it throws, the store is still counted. */
+  /**
+   * Releases one store's use of the resources. If this throws, the store still counts as a user.
+   */
   @Override
   public void close() {
     synchronized (OPEN) {
@@ -94,7 +96,7 @@ public final class SharedResources implements AutoCloseable {
     parkedReads.close();
     decompressor.close();
     pool.close();
-    // Only an Error in a release excuses this.
+    // This can fail without a bug only if an Error has interrupted a release.
     assert pool.pagesInUse() == 0 : pool.pagesInUse() + " pages of memory were never released";
   }
 }

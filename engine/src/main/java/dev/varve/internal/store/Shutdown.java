@@ -13,7 +13,7 @@ import dev.varve.internal.write.LogManager;
 import java.io.IOException;
 import java.util.List;
 
-/** Brings a store to rest once its writes and background work have stopped. */
+/** Makes a closing store's writes durable, once its writers and background work have stopped. */
 final class Shutdown implements Runnable {
   /** A larger memtable is flushed, because replaying it would make the next open slow. */
   private static final long MAX_UNFLUSHED_BYTES = 1 << 20;

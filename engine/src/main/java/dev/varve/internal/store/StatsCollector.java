@@ -114,7 +114,7 @@ public final class StatsCollector {
     Totals totals = info.tree().totals();
     long diskBytes = totals.bytes() + info.blobs().fileBytes();
     double amplification = diskBytes == 0 ? 1 : diskBytes / liveBytes(view.tables(), keyspace);
-    // The upper levels may hold only new rows, so an alarm counts just what is known to be hidden.
+    // The upper levels may hold only new rows, so the warning counts only bytes known to be hidden.
     double leastAmplification =
         diskBytes == 0 ? 1 : diskBytes / liveBytesFrom(0, view.tables(), keyspace);
     long inMemory =
@@ -140,7 +140,8 @@ public final class StatsCollector {
   }
 
   /**
-   * The deepest level, the quarantine and all separated values, less what is hidden in the first.
+   * Estimates the live bytes: the deepest level, the quarantine and all separated values, minus
+   * what newer writes hide there.
    */
   private static double liveBytes(LiveVersion live, LiveKeyspace keyspace) {
     Tree tree = live.version().keyspace(keyspace.id()).tree();
@@ -163,7 +164,8 @@ public final class StatsCollector {
         index++;
       }
     }
-    return Math.max(all - hidden, all / HiddenBytes.SAMPLES); // The samples can tell no less.
+    // The samples cannot resolve a smaller share.
+    return Math.max(all - hidden, all / HiddenBytes.SAMPLES);
   }
 
   private static double hiddenIn(LiveVersion live, LiveKeyspace keyspace, int run) {

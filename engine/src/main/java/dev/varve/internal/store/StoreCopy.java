@@ -22,10 +22,10 @@ import java.util.List;
  * Closing it before that removes all that was written.
  */
 public final class StoreCopy implements AutoCloseable {
-  /** Tells the remains of a restore that was killed from a store that has lost its manifest. */
+  /** A marker file that tells a killed restore from a store that has lost its manifest. */
   public static final String RESTORING = "varve.restoring";
 
-  /** The tables and blob files, and the rest with the manifest last. */
+  /** The files of the copy: its tables and blob files, and all others with the manifest last. */
   public record Listing(List<Path> tables, List<Path> others) {}
 
   private final StoreDirectory target;
@@ -56,7 +56,7 @@ public final class StoreCopy implements AutoCloseable {
     isDirectoryNew = created;
   }
 
-  /** The same for a restore, which also takes a directory in which another was killed. */
+  /** Like {@link #claim}, but also accepts a directory that a killed restore has left. */
   public void claimForRestore() throws IOException {
     Path marker = target.path().resolve(RESTORING);
     // The lock file is removed last, since any later change of the directory would make it again.
@@ -84,8 +84,8 @@ public final class StoreCopy implements AutoCloseable {
   }
 
   /**
-   * Comes before the pieces. A file of format 1 gets its salt into its name here, so that no name
-   * recurs.
+   * Call this before adding files. A file of format 1 gets a name with its salt here, so that no
+   * name recurs with other content.
    */
   public void nameFiles(Version version) {
     ListedFiles.name(target, version);
@@ -107,7 +107,7 @@ public final class StoreCopy implements AutoCloseable {
   public Listing commit(Version version) throws IOException {
     target.sync();
     try (ManifestWriter manifest = new ManifestWriter(target, pool, 0)) {
-      // The copy may first be opened on a disk that has filled up.
+      // Write the reserve now, since the disk may be full when the copy is first opened.
       others.addAll(Reserve.filesOf(target));
       manifest.reserveFor(version);
       others.add(target.manifest());
@@ -125,7 +125,7 @@ public final class StoreCopy implements AutoCloseable {
   public void close() {
     try {
       if (!isCommitted) {
-        // The manifest goes first, and what claims the directory last.
+        // Delete the manifest first, and the lock file and the marker last.
         others.reversed().stream().filter(target.manifest()::equals).forEach(target::discard);
         tables.forEach(target::discard);
         others.reversed().forEach(target::discard);
@@ -141,7 +141,7 @@ public final class StoreCopy implements AutoCloseable {
   private void lock() throws IOException {
     target.open();
     if (!target.tryLock(/* shared= */ false)) {
-      others.clear(); // Another restore has taken them over.
+      others.clear(); // The files now belong to another restore.
       throw new StoreLockedException(target.path());
     }
   }

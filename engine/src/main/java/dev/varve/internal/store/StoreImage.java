@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** The files of a store at one point in time, which stay readable until this is closed. */
 public final class StoreImage implements AutoCloseable {
   /**
-   * A table, a blob file or the start of a log. Its type, number, salt and length say what it
-   * holds.
+   * A table, a blob file or a prefix of a log. Its type, number, salt and length identify its
+   * content.
    */
   public record Piece(Numbered type, long number, long salt, long bytes) {}
 
@@ -48,7 +48,10 @@ public final class StoreImage implements AutoCloseable {
     this.directory = engine.tables.directory();
   }
 
-  /** A writer flushes first, and goes on writing. A reader is taken as it is. */
+  /**
+   * Captures a store. A writable store is flushed first, and writes go on meanwhile. A read-only
+   * store is captured as it is, with its logs.
+   */
   public static StoreImage of(Engine engine) {
     StoreImage image = new StoreImage(engine);
     try {
@@ -115,12 +118,12 @@ public final class StoreImage implements AutoCloseable {
   }
 
   /**
-   * Keeps a loss of power from taking back what a reader has seen, and a feed from giving its
-   * numbers to other writes.
+   * Syncs the logs that a read-only store has replayed. Otherwise a power loss could undo writes
+   * that are in this image, and a change feed would then reuse their sequence numbers.
    */
   public void sync() {
-    // Linux tells each descriptor of a failed sync. Elsewhere this one could hide it from the
-    // writer.
+    // Linux reports a failed sync to every descriptor. On other systems, this sync could consume
+    // the error that the writer needs to see.
     boolean isHarmless = !directory.unboundFileSystem().equals(Platform.portableFileSystem());
     if (logs.isEmpty() || version().seal() != null || !version().kept().isOn() || !isHarmless) {
       return;
@@ -133,7 +136,7 @@ public final class StoreImage implements AutoCloseable {
       manifest.sync();
       directory.sync();
     } catch (IOException e) {
-      // A medium that is read-only takes no sync, and the copy itself is right either way.
+      // A read-only medium refuses the sync, and the copy is correct without it.
       Failures.warn("Could not sync the logs of " + directory.path(), e);
     }
   }
@@ -148,7 +151,8 @@ public final class StoreImage implements AutoCloseable {
   }
 
   private void captureFlushed(LogManager logManager) {
-    // On a full disk, a later range delete could otherwise remove tables ahead of its own flush.
+    // Hold a snapshot. On a full disk, a later range delete could otherwise remove tables before
+    // the delete itself is flushed.
     try (ReadPoint _ = engine.snapshots.now("checkpoint")) {
       logManager.flush();
       Version flushed = retain();

@@ -8,12 +8,12 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Closes things in the reverse of the order they were added. A step that reports a failure of the
- * store is passed, and the first such failure thrown at the end.
+ * Closes things in the reverse of the order in which they were added. If a step reports a failure
+ * of the store, the remaining steps still run, and the first failure is thrown at the end.
  *
- * <p>A step that meets an {@code Error} is tried again, so each must be safe to repeat. Passing it
- * could free memory that a thread still uses. If the heap or the stack stays full, the teardown is
- * left unfinished, for the next close or for {@link #finishIfAbandoned}.
+ * <p>A step that meets an {@code Error} is retried, so each step must be safe to repeat. Skipping
+ * it could free memory that a thread still uses. If the heap or the stack stays full, the teardown
+ * is left unfinished, for the next close or for {@link #finishIfAbandoned}.
  */
 final class Teardown implements AutoCloseable {
   private static final class Step {
@@ -37,10 +37,13 @@ final class Teardown implements AutoCloseable {
 
   private @Nullable Step latest;
 
-  /** Whether a close has returned or thrown, so that any step that is left has nobody to do it. */
+  /** Set once a close has returned or thrown. No caller is then working on the remaining steps. */
   volatile boolean isAbandoned;
 
-  /** Not a monitor itself, since one of the steps waits for the finisher. */
+  /**
+   * A flag and not a held monitor, since one step waits for the thread in {@link
+   * #finishIfAbandoned}.
+   */
   @GuardedBy("this")
   private boolean isRunning;
 
@@ -72,7 +75,10 @@ final class Teardown implements AutoCloseable {
     return part;
   }
 
-  /** Adds a part with no call between acquiring and noting it, which could fail and lose it. */
+  /**
+   * Acquires a part and records it. No call comes between the two, so an {@code Error} cannot leak
+   * it.
+   */
   <T extends AutoCloseable> T open(Opener<T> opener) throws IOException {
     Step step = new Step(latest);
     latest = step;
@@ -95,7 +101,7 @@ final class Teardown implements AutoCloseable {
     }
   }
 
-  /** Goes on with a close that was cut short. Its caller has had the {@code Error}. */
+  /** Continues a close that an {@code Error} cut short. That close's caller has seen the error. */
   void finishIfAbandoned() {
     if (isAbandoned) {
       run(false);

@@ -63,7 +63,8 @@ public final class Verifier {
         try {
           verify(file);
         } catch (CorruptionException e) {
-          first = first == null ? e : first; // It goes on, so that the figures name all damage.
+          // Go on, so that the statistics list all damaged files.
+          first = first == null ? e : first;
         }
       }
     }
@@ -74,8 +75,8 @@ public final class Verifier {
   }
 
   /**
-   * A file that is missing may have ceased to be kept meanwhile, and a feed says so if it needs
-   * one.
+   * Checks the logs kept for the change feed. A missing one is no error, since it may just have
+   * passed out of the retention. A feed that needs it reports that itself.
    */
   private void verifyKept() {
     Version version = views.current().version();

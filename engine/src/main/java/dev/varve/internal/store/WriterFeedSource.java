@@ -5,9 +5,15 @@ import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.write.LogCursor;
 import dev.varve.internal.write.LogManager;
 
-/** Asks the store itself, and has its log synced rather than wait for the background to do that. */
+/**
+ * Tells the change feed of a writable store what is durable. It syncs the log itself, so that the
+ * feed need not wait for the background sync.
+ */
 final class WriterFeedSource implements FeedSource {
-  /** So a feed keeps the device syncing for at most a twentieth of the time. */
+  /**
+   * After a sync the feed waits this many times as long, so it takes a twentieth of the device's
+   * time.
+   */
   private static final int PAUSE_PER_SYNC = 20;
 
   private final Engine engine;
@@ -41,7 +47,8 @@ final class WriterFeedSource implements FeedSource {
       }
       nextSyncNanos = clock.nanoTime() + PAUSE_PER_SYNC * (clock.nanoTime() - start);
     }
-    long durable = logManager.durableSequence(); // First, or it could be that of later logs.
+    // Read this before the version, or it could refer to logs that the version lacks.
+    long durable = logManager.durableSequence();
     return new State(engine.views.current().version(), durable, 0, 0);
   }
 

@@ -1,7 +1,4 @@
-/**
- * Wires a store, and takes its directory from whatever state it was left in to open, copied,
- * checked or closed.
- */
+/** Assembles the parts of a store, and opens, recovers, copies, verifies and closes it. */
 @NullMarked
 package dev.varve.internal.store;
 

@@ -17,11 +17,12 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The sound writes that opens have dropped after damage, from the logs that they kept.
+ * The intact writes that earlier opens dropped because they followed damage in a log. They are read
+ * from the logs that those opens kept.
  *
- * <p>They are newer than all that such an open replayed, and older than all that came after it. But
- * the store has given their sequence numbers to those later writes, which must move up to make
- * room.
+ * <p>They are newer than all that such an open replayed, and older than all writes after it. But
+ * the store has reused their sequence numbers for those later writes, so salvage shifts the later
+ * ones up to make room.
  */
 final class DroppedWrites implements AutoCloseable {
   /**
@@ -77,7 +78,9 @@ final class DroppedWrites implements AutoCloseable {
     return logs;
   }
 
-  /** Where a sequence number of the store's tables or logs comes among the dropped ones. */
+  /**
+   * Shifts a sequence number of the store's tables or logs past the dropped writes that precede it.
+   */
   long place(long sequence) {
     long placed = sequence;
     for (Log log : logs) {

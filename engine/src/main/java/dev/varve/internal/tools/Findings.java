@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the damage that a salvage meets, and the doubts that follow from it. */
+/** Gathers the damage that a salvage meets, and the key ranges that may be wrong because of it. */
 final class Findings {
   private final Set<String> damage = new LinkedHashSet<>();
   private final Set<SalvageReport.Doubt> doubts = new LinkedHashSet<>();
@@ -35,7 +35,7 @@ final class Findings {
   SalvageReport report(SortedMap<String, Long> keysByKeyspace, boolean mayLackKeyspaces) {
     Path file = spoilsAll;
     if (file != null) {
-      doubts.clear(); // No narrower claim holds.
+      doubts.clear(); // Any key may be affected, so the narrower ranges say nothing.
       keysByKeyspace
           .keySet()
           .forEach(name -> doubt(name, KeyRange.ALL, SalvageReport.Fate.POSSIBLY_STALE, file));

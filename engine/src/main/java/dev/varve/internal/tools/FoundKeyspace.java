@@ -23,7 +23,10 @@ record FoundKeyspace(
     this(name, merger, options, new ArrayList<>(), new TreeSet<>());
   }
 
-  /** Losing a row uncovers whatever is older, and leaves newer operands without their base. */
+  /**
+   * Whether a damaged range may now give wrong values, or only lack rows. Losing a row uncovers any
+   * older version of it, and leaves newer operands without their base.
+   */
   SalvageReport.Fate fateOf(KeyRange keys, FoundTable damaged) {
     boolean mayUncover =
         !merger.isEmpty()

@@ -41,7 +41,7 @@ final class Inspection {
       String name = path.toString().toUpperCase(Locale.ROOT);
       return Stream.concat(
               Stream.of(FileType.values()).filter(type -> hasMagic && type.hasMagic(page)),
-              // Other programs' files end in .log too.
+              // Fall back on the name, except for .log, which other programs use too.
               Stream.of(FileType.TABLE, FileType.MANIFEST)
                   .filter(type -> name.endsWith("." + type)))
           .findFirst()

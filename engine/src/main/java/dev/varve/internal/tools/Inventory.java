@@ -33,11 +33,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of a damaged store, by keyspace. Where the manifest cannot be trusted, the tables that
- * it does not list speak for themselves.
+ * The files of a damaged store, by keyspace. If the manifest cannot be trusted, tables that it does
+ * not list are included too, under the keyspace that their own summaries name.
  */
 final class Inventory {
-  /** The name for rows whose keyspace nothing tells, before a file's name or a keyspace's id. */
+  /**
+   * The prefix of the name for rows whose keyspace is unknown. A file name or keyspace id follows.
+   */
   private static final String UNKNOWN = "unknown-";
 
   private final TableContext context;
@@ -87,7 +89,7 @@ final class Inventory {
     return keyspaces.values();
   }
 
-  /** Makes room for the logged writes to a keyspace, unless it is known or was dropped. */
+  /** Adds a keyspace for logged writes with this id, unless it is known already or was dropped. */
   void noteLogged(int id) {
     boolean wasListed = version != null && id < version.identity().nextKeyspaceId();
     if (!wasListed && keyspaces().stream().noneMatch(it -> it.logIds().contains(id))) {
@@ -137,7 +139,10 @@ final class Inventory {
     }
   }
 
-  /** A manifest that has lost its last edits lists files that have gone, and lacks their heirs. */
+  /**
+   * Distrusts a manifest that lists missing files. It has probably lost its last edits, and so also
+   * lacks the files that replaced them.
+   */
   private void checkIsCurrent(Version known) throws IOException {
     NavigableSet<Long> tables = directory.list(StoreDirectory.Numbered.TABLE);
     long firstLog = known.flushed().firstLog();
@@ -190,7 +195,8 @@ final class Inventory {
     }
     long shift = 0;
     if (origin.id() == Origin.BULK) {
-      // Only the manifest knew when it was ingested. Most likely that was after all lower numbers.
+      // Only the manifest knew when it was ingested. Assume that it is newer than all tables with
+      // lower numbers.
       shift = keyspace.tables().stream().mapToLong(FoundTable::maxSequence).max().orElse(0);
     } else {
       keyspace.logIds().add(origin.id());
@@ -229,7 +235,8 @@ final class Inventory {
 
   static CorruptionException unreadable(Path file, IOException cause) {
     if (cause instanceof AccessDeniedException) {
-      throw Failures.of("Could not read a file", cause); // Its rows are not lost.
+      // The file is intact, so stop and do not report its rows as lost.
+      throw Failures.of("Could not read a file", cause);
     }
     return new CorruptionException(
         file,

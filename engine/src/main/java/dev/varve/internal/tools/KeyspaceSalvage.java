@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyspaceSalvage implements AutoCloseable {
   /**
-   * Of two equal versions, the one from the later source counts.
+   * One source of the merge. If two have the same version of a key, the higher rank wins.
    *
-   * @param place gives a sequence number of the source its place among those of all sources
+   * @param place maps the source's sequence numbers into the common order of all sources
    */
   private record Input(Source rows, int rank, LongUnaryOperator place) {
     long sequence() {

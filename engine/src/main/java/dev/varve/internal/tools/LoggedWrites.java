@@ -131,8 +131,8 @@ final class LoggedWrites implements AutoCloseable {
   }
 
   /**
-   * Passes over writes that it has already, or that are known to be in tables. Those from the first
-   * unlogged delete on were never acknowledged.
+   * Adds a batch. It skips writes that it has already or that are in tables. It also skips those
+   * from the first unlogged range delete on, which were never acknowledged.
    */
   private void add(Decoder batch) {
     writes.open(batch);

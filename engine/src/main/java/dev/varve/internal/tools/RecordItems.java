@@ -47,7 +47,10 @@ record RecordItems(TableContext context, SalvageFile file, Consumer<Item> items)
     }
   }
 
-  /** What is not sound is damage if it is proved synced, and otherwise a torn tail. */
+  /**
+   * Moves to the next valid record. Invalid bytes are reported as damage if a later record proves
+   * that they were synced, and otherwise as a torn tail.
+   */
   private boolean next(RecordReader records, boolean isManifest) throws IOException {
     long end = records.end();
     if (records.next()) {

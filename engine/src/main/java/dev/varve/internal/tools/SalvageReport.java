@@ -6,11 +6,12 @@ import java.util.List;
 import java.util.SortedMap;
 
 /**
- * What a salvage found. Outside its doubts, the new store answers as the old one did when sound.
+ * What a salvage found. Outside the ranges in doubt, the new store has what the old one had before
+ * the damage.
  *
  * @param keysByKeyspace how many keys each keyspace received, expired ones included
  * @param damage what is wrong with each damaged file, whether or not that cost any row
- * @param mayLackKeyspaces whether the manifest is in doubt, which alone lists them all
+ * @param mayLackKeyspaces whether the manifest, the only full list of keyspaces, is in doubt
  */
 public record SalvageReport(
     SortedMap<String, Long> keysByKeyspace,

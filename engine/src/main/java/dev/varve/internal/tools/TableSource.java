@@ -18,7 +18,10 @@ final class TableSource implements Source {
   private final Findings findings;
   private final SalvageScan rows;
 
-  /** By the file that held them. One range spans them all, since a blob file has thousands. */
+  /**
+   * The keys whose values are lost, by the file that held them. One range spans all of a file's
+   * keys, since a blob file has thousands.
+   */
   private final Map<Path, KeyRange> lostValues = new TreeMap<>();
 
   TableSource(FoundKeyspace keyspace, FoundTable table, SalvageScan rows, Findings findings) {
