@@ -3,7 +3,7 @@ package dev.varve.io;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 
-/** A directory's file system takes no sync, as one that is read-only may not. */
+/** The directory's file system cannot sync it, as may happen on a read-only one. */
 public final class CannotSyncException extends FileSystemException {
   private static final long serialVersionUID = 1;
 

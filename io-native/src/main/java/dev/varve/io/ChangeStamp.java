@@ -1,10 +1,11 @@
 package dev.varve.io;
 
 /**
- * When a directory last changed. File times are coarse, so a second change may leave the time as it
- * was. A stamp therefore changes once more when that can no longer happen.
+ * When a directory last changed. File times are coarse, so a second change soon after the first may
+ * leave the time as it was. The stamp therefore changes once more when the time is too old for that
+ * to happen.
  *
- * @param version what is equal for equal times
+ * @param version is equal for equal modification times
  */
 public record ChangeStamp(Object version, boolean isRecent) {
   /** Two ticks of the slowest kernel clock. */

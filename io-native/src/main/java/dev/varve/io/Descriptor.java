@@ -26,7 +26,7 @@ final class Descriptor implements Closeable {
   private final Path path;
   private final AtomicInteger number = new AtomicInteger(CLOSED);
 
-  /** The open descriptors of the directory that this one was opened through, if any. */
+  /** The open descriptors of the directory through which this one was opened, if any. */
   private final @Nullable Set<Descriptor> siblings;
 
   /** Takes the result of a call that makes a descriptor, or throws if it is an error. */
@@ -75,9 +75,9 @@ final class Descriptor implements Closeable {
   }
 
   /**
-   * A close cannot be repeated, so it must not fail for want of heap or stack. It therefore does
-   * not ask for {@code errno}, which says nothing that a sync has not, and a harmless call of the
-   * same depth comes first.
+   * A close cannot be repeated, so it must not fail for lack of heap or stack. It does not ask for
+   * {@code errno}, which would allocate and would add nothing to what a sync reports. It first
+   * makes a harmless call of the same stack depth, so that a stack overflow strikes there.
    */
   @Override
   public void close() {
@@ -93,7 +93,9 @@ final class Descriptor implements Closeable {
     }
   }
 
-  /** All that takes heap comes before the call, so that no descriptor is left with no owner. */
+  /**
+   * Does all its allocation before the system call, so that a full heap cannot leak the descriptor.
+   */
   private long openat(Location file, int flags) {
     if (siblings != null) {
       siblings.add(this);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens files with O_DIRECT, and finds out by trying whether that works. */
 final class DirectReads {
-  /** Most devices also take sectors of 512 bytes, but one measured 6% slower for them. */
+  /** Most devices also accept 512-byte alignment, but one was measured to be 6% slower with it. */
   static final int ALIGNMENT = Allocator.ALIGNMENT;
 
   private DirectReads() {}
@@ -41,7 +41,7 @@ final class DirectReads {
   }
 
   private static boolean readsAligned(Descriptor descriptor, Arena arena) throws IOException {
-    // The address, like the length, is aligned no better than it will be.
+    // Give the buffer exactly the alignment that real reads have, and no more.
     long buffer = arena.allocate(2L * ALIGNMENT, 2L * ALIGNMENT).address() + ALIGNMENT;
     long result = Syscall.PREAD.call(descriptor.number(), buffer, ALIGNMENT, 0);
     return result != -Errno.EINVAL && descriptor.check(result) >= 0;

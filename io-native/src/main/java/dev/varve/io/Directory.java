@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An open directory, whose files are reached by name under the rules of {@link FileSystem}.
  *
- * <p>It never acts on another directory that has come to have its path. On Linux it follows its own
- * through any move. The portable one follows no move, and then fails every call.
+ * <p>It never acts on a different directory that has taken over its path. On Linux it keeps working
+ * if the directory is moved. The portable implementation fails every call after a move.
  */
 public interface Directory extends Closeable {
   OpenFile open(String name, FileSystem.Mode mode) throws IOException;
@@ -25,7 +25,7 @@ public interface Directory extends Closeable {
   /** How many names an existing file has, in all directories; 0 where that cannot be told. */
   long linkCount(String name) throws IOException;
 
-  /** A value that is another soon after each creation, rename or deletion in the directory. */
+  /** A stamp that changes soon after each creation, rename or deletion in the directory. */
   ChangeStamp changeStamp() throws IOException;
 
   /** The names, sorted. */
@@ -57,8 +57,9 @@ public interface Directory extends Closeable {
   boolean tryLockItself(boolean shared) throws IOException;
 
   /**
-   * Waits for no call in progress. On Linux it also closes the files and locks that were opened
-   * through it, which an {@link Error} may have left with no owner. It may be called again.
+   * Closes the directory without waiting for calls in progress. On Linux it also closes the files
+   * and locks that were opened through it, which an {@link Error} may have leaked. It may be called
+   * again.
    */
   @Override
   void close() throws IOException;

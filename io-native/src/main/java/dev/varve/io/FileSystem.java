@@ -45,7 +45,7 @@ public interface FileSystem {
    */
   @Nullable ReadRing openRing() throws IOException;
 
-  /** The same for a queue, which takes two descriptors. */
+  /** Like {@link #openRing}, for a queue. A queue takes two descriptors. */
   @Nullable ReadQueue openQueue() throws IOException;
 
   /** Opens a directory, following symbolic links. It takes a descriptor. */

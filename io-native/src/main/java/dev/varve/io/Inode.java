@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which file a name leads to on Linux. */
 record Inode(long device, long number, boolean isDirectory) {
-  /** The size of {@code struct statx}, which {@code struct stat} is below. */
+  /** The size of {@code struct statx}, which is also enough for {@code struct stat}. */
   private static final int STATX_BYTES = 256;
 
   private static final int STATX_TYPE_AND_INO = 0x101;
@@ -25,13 +25,13 @@ record Inode(long device, long number, boolean isDirectory) {
     try (Arena arena = Arena.ofConfined()) {
       long name = file.nativeName(arena);
       long out = arena.allocate(STATX_BYTES, Long.BYTES).address();
-      // It asks for no times, which a file system may have to work for: NFS flushes the file.
+      // Ask for no times, which can be costly: NFS flushes the file to get them.
       long result = Syscall.STATX.call(file.directory(), name, 0, STATX_TYPE_AND_INO, out, 0);
       if (result == 0) {
         return read(out + STATX_DEV_OFFSET, out + STATX_INO_OFFSET, out + STATX_MODE_OFFSET);
       }
       if (result == -Errno.ENOSYS || result == -Errno.EPERM) {
-        // Linux before 4.11, or a container's filter of that age.
+        // Linux before 4.11 lacks statx, and container filters of that age forbid it.
         result = Syscall.FSTATAT.call(file.directory(), name, out, 0);
       }
       if (result == -Errno.ENOENT) {

@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A directory descriptor. Every call is relative to it, and the path only serves messages. */
+/** A directory descriptor. Every call is relative to it, and the path is used only in messages. */
 final class LinuxDirectory implements Directory {
   private static final int LISTING_BYTES = 32 << 10;
 
@@ -122,7 +122,7 @@ final class LinuxDirectory implements Directory {
     Location from = origin.locate(existing);
     Location to = locate(link);
     try (Arena arena = Arena.ofConfined()) {
-      // A link to a symbolic link itself would not keep the content alive.
+      // Follow symbolic links, since a hard link to one would not keep the content alive.
       long result =
           Syscall.LINKAT.call(
               from.directory(),
@@ -167,7 +167,7 @@ final class LinuxDirectory implements Directory {
   public synchronized void close() throws IOException {
     try (descriptor) {
       if (locked && descriptor.isOpen()) {
-        // A child that is being started shares the descriptor, and so the lock, for a while.
+        // Unlock explicitly. A child process that is starting shares the descriptor for a while.
         Syscall.FLOCK.call(descriptor.number(), LOCK_UN);
       }
       for (Descriptor abandoned : opened) {

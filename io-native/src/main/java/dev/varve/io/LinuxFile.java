@@ -42,7 +42,7 @@ final class LinuxFile implements OpenFile {
       return OpenFile.super.readCached(position, address, length);
     }
     Ranges.checkTransfer(position, length);
-    // The kernel copies the vector before it reads, so the buffer can hold it.
+    // The kernel copies the iovec before it reads, so the iovec can lie in the target buffer.
     Memory.putLong(address, address);
     Memory.putLong(address + Long.BYTES, length);
     long result =
@@ -50,7 +50,8 @@ final class LinuxFile implements OpenFile {
     if (result >= 0 || result == -Errno.EAGAIN) {
       return (int) Math.max(0, result);
     }
-    int count = read(position, address, length); // It throws if the flag was not the cause.
+    // This throws if the failure was not due to RWF_NOWAIT.
+    int count = read(position, address, length);
     mustWait = true;
     return count;
   }
@@ -108,7 +109,7 @@ final class LinuxFile implements OpenFile {
 
   @Override
   public void startWriteBack(long position, long length) {
-    // A flag that waits would also take the report of a failure away from the next sync.
+    // Pass no flag that waits. That would consume an error that the next sync must report.
     try {
       descriptor.check(
           Syscall.SYNC_FILE_RANGE.call(

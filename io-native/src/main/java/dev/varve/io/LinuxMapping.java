@@ -11,11 +11,11 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file mapping that has the kernel fault pages in before it copies them. A page that cannot be
- * read is then an error code, where touching it would raise SIGBUS.
+ * A file mapping that asks the kernel to fault pages in before copying them. An unreadable page
+ * then gives an error code, where touching it would raise SIGBUS.
  */
 final class LinuxMapping implements Mapping {
-  // Linux has this advice from 5.14. For an empty range it checks only that it knows it.
+  // Linux has this advice from 5.14. With an empty range, the call only tests for support.
   private static final boolean CAN_POPULATE = Syscall.MADVISE.call(0, 0, MADV_POPULATE_READ) == 0;
 
   private final Path file;

@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link ReadQueue} on io_uring. The ring always has a read of an eventfd in it, so that a write
- * to that ends a wait.
+ * A {@link ReadQueue} on io_uring. The ring always holds a pending read of an eventfd, so another
+ * thread can end a wait by writing to that eventfd.
  */
 final class LinuxReadQueue implements ReadQueue {
   private static final int ALARM_TAG = DEPTH;
@@ -22,12 +22,14 @@ final class LinuxReadQueue implements ReadQueue {
   private final Descriptor alarm;
   private final Arena arena;
 
-  /** Where the kernel puts the eventfd's count. The number to add to it follows. */
+  /**
+   * The address at which the kernel puts the eventfd's count. The next word is the 1 that wakes it.
+   */
   private final long count;
 
   private final @Nullable ReadRequest[] byTag = new ReadRequest[DEPTH];
 
-  /** A stack, whose first {@link #added} are in use. */
+  /** A stack of tags. The first {@link #added} are in use, and the rest are free. */
   private final int[] tags = IntStream.range(0, DEPTH).toArray();
 
   private int added;
@@ -91,7 +93,7 @@ final class LinuxReadQueue implements ReadQueue {
         request.complete(queues.firstBytesRead());
       }
       queues.removeFirst();
-      if (request != null) { // No call from here on, so the read cannot get lost.
+      if (request != null) { // Make no call from here on, so that an Error cannot lose the read.
         byTag[tag] = null;
         tags[--added] = tag;
         return request;

@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Rounds of concurrent reads through io_uring, allocating nothing. */
 final class LinuxRing implements ReadRing {
-  /** So the device works while the rest of a round is prepared. Fewer would cost more CPU. */
+  /**
+   * Reads are submitted in groups of this size, so that the device works while the rest of a round
+   * is prepared. Smaller groups would cost more CPU.
+   */
   private static final int READS_PER_SUBMISSION = 4;
 
   private final RingQueues queues;
@@ -33,7 +36,7 @@ final class LinuxRing implements ReadRing {
     queues.offer(request, round.size() - 1);
     if (queues.waiting() == READS_PER_SUBMISSION) {
       queues
-          .trySubmit(); // What this leaves waiting is submitted by finish, which reports failures.
+          .trySubmit(); // finish() submits what this leaves, and reports any failure.
     }
   }
 

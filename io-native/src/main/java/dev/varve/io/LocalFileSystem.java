@@ -10,7 +10,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The calls that {@code java.nio} makes well everywhere, and that no interrupt disturbs. */
+/** The operations for which {@code java.nio} works well on every system and ignores interrupts. */
 abstract class LocalFileSystem implements FileSystem {
   @Override
   public final Kind kind(Path path) throws IOException {

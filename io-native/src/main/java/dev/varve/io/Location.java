@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A file as the {@code *at} system calls name it.
  *
  * @param directory the descriptor that the name is relative to
- * @param path what errors call it
- * @param siblings the descriptors that are open through that directory, if it keeps count
+ * @param path the file's name in error messages
+ * @param siblings the descriptors that are open through that directory, if it tracks them
  */
 record Location(int directory, String name, Path path, @Nullable Set<Descriptor> siblings) {
   static Location of(Path path) {

@@ -4,8 +4,9 @@ import java.io.Closeable;
 import java.io.IOException;
 
 /**
- * A read-only file mapping. It lends no addresses, because a fault inside a checksum or a native
- * codec would crash the JVM. The owner waits for all reads before closing it.
+ * A read-only file mapping. It copies bytes out and exposes no addresses, because a page fault
+ * inside a checksum or a native codec would crash the JVM. The owner waits for all reads before
+ * closing it.
  */
 public interface Mapping extends Closeable {
   /**

@@ -10,7 +10,9 @@ final class MemoryFile implements OpenFile {
   /** Small, since an empty store has several files of a few bytes. */
   private static final int CHUNK_BYTES = 8 << 10;
 
-  /** Holds none of the content, which a deleted file must be free to lose. */
+  /**
+   * A separate object, so that holding the identity does not keep a deleted file's content alive.
+   */
   final Object identity = new Object();
 
   /** Null, or missing at the end, where nothing has been written. */

@@ -9,8 +9,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One directory on the heap, laid over another file system. All other paths are that one's, as are
- * the rings and queues, which a budget shares among its stores.
+ * One directory on the heap, laid over another file system. That one handles all other paths. It
+ * also provides the rings and queues, since a budget shares those among its stores.
  */
 public final class MemoryFileSystem implements FileSystem {
   private static final Path ROOT = Path.of("/varve.memory").toAbsolutePath();
@@ -24,7 +24,9 @@ public final class MemoryFileSystem implements FileSystem {
     this.disk = disk;
   }
 
-  /** It exists from the start. Its files are reached through {@link #openDirectory} alone. */
+  /**
+   * The path of the directory, which always exists. Only {@link #openDirectory} reaches its files.
+   */
   public Path directory() {
     return path;
   }

@@ -21,8 +21,9 @@ public interface OpenFile extends Closeable {
   int read(long position, long address, int length) throws IOException;
 
   /**
-   * The same, but only as far as that needs no wait for the device, which may be not at all. The
-   * rest of the memory is then undefined. Where a buffered file cannot tell, this waits too.
+   * Like {@link #read}, but reads only what is in the page cache, which may be nothing. The rest of
+   * the buffer is then undefined. If the system cannot tell what is cached, this waits for the
+   * device.
    */
   default int readCached(long position, long address, int length) throws IOException {
     return isDirect() ? 0 : read(position, address, length);
@@ -35,7 +36,7 @@ public interface OpenFile extends Closeable {
 
   /**
    * Reserves disk space for a range where that is possible, and grows the file with zeros to hold
-   * it. XFS wants the whole length free, even where the file has its space already.
+   * it. XFS needs the whole length to be free, even for parts that are already allocated.
    */
   void allocate(long position, long length) throws IOException;
 

@@ -16,8 +16,8 @@ final class Pages {
     return roundDown(address + PAGE_BYTES - 1);
   }
 
-  // Advice on an empty range does nothing but check that the address starts a page. Asking libc
-  // would mean linking one more signature.
+  // madvise on an empty range only checks that the address is page-aligned, which reveals the page
+  // size. Asking libc would mean linking one more signature.
   private static long probePageBytes() {
     long bytes = SMALLEST_BYTES;
     while (bytes < LARGEST_BYTES

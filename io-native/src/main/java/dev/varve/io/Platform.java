@@ -50,7 +50,10 @@ public final class Platform {
     }
   }
 
-  /** Deletes files that this process has mapped, which stay usable to it. Only Linux lists them. */
+  /**
+   * Deletes the mapped files whose names match a pattern. The process can go on using them. It does
+   * nothing except on Linux, where the mappings can be listed.
+   */
   public static void unlinkMappedFiles(String namePattern) {
     try (InputStream maps = new FileInputStream("/proc/self/maps")) {
       Matcher files =

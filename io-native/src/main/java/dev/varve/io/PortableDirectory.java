@@ -16,15 +16,18 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A directory by its real path, so that a change to a symbolic link is nothing to it. Each call
- * first makes sure that the path still leads to it. That leaves an instant in which it may not.
+ * A directory reached by its real path, so that changing a symbolic link does not affect it. Each
+ * call first checks that the path still leads to the same directory. A move between that check and
+ * the call goes unnoticed.
  */
 final class PortableDirectory implements Directory {
   private final FileSystem fileSystem;
   private final Path path;
   private final Object identity;
 
-  /** While it is open, no other directory gets the identity. The JDK cannot open one on Windows. */
+  /**
+   * Kept open so that no other directory can reuse the identity. The JDK cannot do this on Windows.
+   */
   private final @Nullable AsynchronousFileChannel channel;
 
   private volatile boolean closed;
@@ -80,7 +83,7 @@ final class PortableDirectory implements Directory {
         channel.force(true);
       }
     } catch (IOException e) {
-      // The JDK passes on only the system's text, in the user's language.
+      // The JDK gives only the system's localized message, so guess the cause from the permissions.
       throw Files.isWritable(directory)
           ? NioErrors.translate(e, directory)
           : new CannotSyncException(directory);
@@ -148,7 +151,7 @@ final class PortableDirectory implements Directory {
     }
   }
 
-  /** Windows gives no file key. */
+  /** Windows gives no file key, so the creation time stands in for it. */
   private static Object identityOf(BasicFileAttributes attributes) {
     return Objects.requireNonNullElse(attributes.fileKey(), attributes.creationTime());
   }

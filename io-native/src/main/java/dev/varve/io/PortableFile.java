@@ -46,7 +46,7 @@ final class PortableFile implements OpenFile {
   @Override
   public void truncate(long size) throws IOException {
     call(() -> channel.truncate(size));
-    allocate(0, size); // A channel only ever shrinks.
+    allocate(0, size); // A channel's truncate never grows the file.
   }
 
   @Override
@@ -70,7 +70,10 @@ final class PortableFile implements OpenFile {
     return 1;
   }
 
-  /** The JDK cannot turn a fault in a mapping into an exception at the point of the read. */
+  /**
+   * Always null. The JDK cannot turn a fault in a mapping into an exception at the point of the
+   * read.
+   */
   @Override
   public @Nullable Mapping map() {
     return null;

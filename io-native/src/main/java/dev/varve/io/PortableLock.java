@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One holder's share of a JDK file lock.
  *
- * <p>POSIX drops a process's lock when it closes any descriptor of the file. So a file that this
- * JVM has locked is never opened again: later attempts are settled in a table.
+ * <p>POSIX drops a process's lock when the process closes any descriptor of the file. So a file
+ * that this JVM has locked is never opened again, and later attempts are answered from a table.
  */
 final class PortableLock implements Closeable {
   /** By file identity. Also the monitor for all state here. */

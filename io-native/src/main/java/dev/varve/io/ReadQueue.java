@@ -5,9 +5,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps many reads at the device, and hands back each as it ends. Unlike a {@link ReadRing} it has
- * no rounds, and belongs to one thread: Linux may fail the reads of a thread that has ended. Other
- * threads only {@link #wake} it.
+ * Keeps many reads in flight, and hands each back as it ends. Unlike a {@link ReadRing} it has no
+ * rounds. It belongs to one thread, because Linux may fail the reads of a thread that has ended;
+ * other threads may only {@link #wake} it.
  *
  * <p>A read needs its memory and its open file until {@link #poll} has returned it. A call that
  * meets an {@code Error} can be repeated.
@@ -36,8 +36,8 @@ public interface ReadQueue extends Closeable {
   @Nullable ReadRequest poll();
 
   /**
-   * Ends the wait in progress, or else the next unless a poll comes first. For any thread, until
-   * the queue is closed.
+   * Ends the current wait. If there is none, it ends the next wait, unless a poll comes first. Any
+   * thread may call it until the queue is closed.
    */
   void wake();
 

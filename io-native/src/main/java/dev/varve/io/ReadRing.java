@@ -4,8 +4,8 @@ import java.io.Closeable;
 import java.io.IOException;
 
 /**
- * Gives the device several reads at once, in rounds. It serves one thread at a time, and any
- * thread. A read needs its memory and its open file until {@link #finish} has returned or thrown.
+ * Gives the device several reads at once, in rounds. Any thread may use it, but only one at a time.
+ * A read needs its memory and its open file until {@link #finish} has returned or thrown.
  */
 public interface ReadRing extends Closeable {
   /** The most reads in one round. */

@@ -28,7 +28,9 @@ final class RingParameters {
   private static final int BYTES = 120;
   private static final int FEAT_SINGLE_MMAP = 1;
 
-  /** Linux 5.6 brought it, together with {@code IORING_OP_READ}. */
+  /**
+   * This feature came in Linux 5.6 together with {@code IORING_OP_READ}, so it is a test for that.
+   */
   private static final int FEAT_RW_CUR_POS = 1 << 3;
 
   private final byte[] struct = new byte[BYTES];

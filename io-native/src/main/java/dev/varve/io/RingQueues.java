@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * submissions only during {@code io_uring_enter}, and those that it has left can be withdrawn.
  */
 final class RingQueues {
-  /** What errors call a ring. */
+  /** The name of a ring in error messages. */
   static final Path NAME = Path.of("io_uring");
 
   private static final int ENTER_GETEVENTS = 1;
@@ -64,7 +64,7 @@ final class RingQueues {
     completionEntries = layout.get(Field.COMPLETION_ENTRIES);
     completionHead = rings + layout.get(Field.COMPLETION_HEAD);
     completionTail = rings + layout.get(Field.COMPLETION_TAIL);
-    // The queue holds numbers of submissions. Here each place always names its own.
+    // The queue holds indexes into the array of submissions. Map each slot to its own index once.
     long order = rings + layout.get(Field.SUBMISSION_ORDER);
     for (int place = 0; place < submissionEntries; place++) {
       Memory.putInt(order + (long) place * Integer.BYTES, place);
@@ -105,7 +105,7 @@ final class RingQueues {
     return new RingQueues(ring, layout, rings, submissions);
   }
 
-  /** The queues are unmapped once the ring is closed. */
+  /** Throws if the ring is closed, since its queues are then unmapped. */
   void requireOpen() throws IOException {
     descriptor.number();
   }
@@ -148,8 +148,8 @@ final class RingQueues {
   }
 
   /**
-   * Submits what is waiting, and waits until so many reads are completed, or less long. Returns
-   * false if the kernel is short of memory just now.
+   * Submits the waiting reads, and waits until {@code count} have completed. It may return sooner.
+   * Returns false if the kernel is short of memory just now.
    */
   boolean submitAndWait(int count) throws IOException {
     long result =
@@ -159,8 +159,8 @@ final class RingQueues {
   }
 
   /**
-   * Withdraws what is waiting, and leaves nothing in flight. Closing the ring would not wait for
-   * the device, but completions arrive without any further system call.
+   * Withdraws the reads that were not submitted, and waits for those in flight. Closing the ring
+   * would not wait for the device. Completions arrive without a system call, so this only yields.
    */
   @SuppressWarnings("ThreadPriorityCheck")
   void settle() {
@@ -175,7 +175,7 @@ final class RingQueues {
     return (int) Memory.getLong(firstCompletion() + COMPLETED_TAG);
   }
 
-  /** What it has read, which is 0 if it failed. */
+  /** The bytes that the first completed read has read, which is 0 if it failed. */
   int firstBytesRead() {
     return Math.max(0, Memory.getInt(firstCompletion() + RESULT));
   }
