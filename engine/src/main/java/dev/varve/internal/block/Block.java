@@ -5,23 +5,39 @@ import dev.varve.internal.entry.Limits;
 import dev.varve.io.Memory;
 
 /**
- * A reusable view of one block, with direct access to any row.
+ * A reusable view of one block, with direct access to any row. Rows are in key order, and the
+ * versions of a key newest first.
  *
  * <pre>
- * | header | prefix | heads | tags | sequences | expiries | value starts | tail starts | tails | values |
+ * block:  | header: 40 bytes | prefix | heads | tags | sequences | expiries |
+ *         | value starts | tail starts | tails | values |
+ * header: | length: u32 | rows: u16 | prefix length: u16 |
+ *         | widths of heads, tags, sequences, expiries, value starts, tail starts: 6 x u8 |
+ *         | base tag: u8 | 0 | base sequence: u64 | base expiry: i64 |
+ *         | value stride: u16 | tail stride: u16 | bytes of tails: u32 |
  * </pre>
  *
- * <p>A key is the block's prefix, then the row's head, then its tail. Heads have one width and are
- * searched as integers. Each other column holds what a row adds to a base in the header, in as few
- * bytes as the largest needs, so a constant column takes no space. Starts are counted on top of a
- * stride, the shortest length, and have one entry more than there are rows.
+ * <p>A key is the block's prefix, then the row's head, then its tail. All heads have the same
+ * width, from 0 to 8 bytes, and are searched as integers. A row's tag, sequence number and expiry
+ * are the header's base plus the row's cell. A column's cells are unsigned and as wide as the
+ * largest needs, so a constant column takes no space. Value {@code i} starts at {@code i * stride}
+ * plus cell {@code i}, counted from the first value, and tails likewise. Those two columns have one
+ * cell more than there are rows.
  *
- * <p>{@link #isWellFormed} vouches for a block when it is loaded. The memory may be evicted and
- * reused at any time after that, so a reader confirms that it is still cached after {@link #open},
- * and again before it believes a result. Between those, no content can take a read out of bounds.
+ * <p>The usual alternative is prefix-compressed rows with restart points. Columns make a search
+ * faster, since it probes one dense array of heads, and make a step back as simple as a step
+ * forward. The price is a slower forward step over small values. Keys that share more with their
+ * neighbours than with the whole block also take more room in the cache; on disk, {@link
+ * PackedRows} recovers that.
+ *
+ * <p>{@link #isWellFormed} checks a block when it is loaded. The memory may be evicted and reused
+ * at any time after that, so a reader confirms that it is still cached after {@link #open}, and
+ * again before it uses a result. In between, no content can make a read go out of bounds.
  */
 public final class Block {
-  /** The most that a block can take, which a row of the longest key and inline value needs. */
+  /**
+   * The largest block. A single row with the longest key and the longest inline value needs this.
+   */
   public static final int MAX_BYTES = 112 << 10;
 
   static final int MAX_ROWS = 2048;
@@ -147,7 +163,7 @@ public final class Block {
     long headMask = headWidth == 0 ? 0 : -1L << (Long.SIZE - Byte.SIZE * headWidth);
     long head = key.head(prefixLength) & headMask;
     boolean found = false;
-    // A search without branches is slower: the processor could not load a cold block ahead of it.
+    // A branch-free search is slower here, since speculation is what prefetches a cold block.
     int low = 0;
     int high = rows;
     while (low < high) {
@@ -220,7 +236,7 @@ public final class Block {
   }
 
   private boolean startsFit(int column, int width, int stride, int totalBytes, int maxBytes) {
-    // With a constant column the first row speaks for all.
+    // If the column has width 0, all rows have the same length, so checking the first is enough.
     for (int row = 0; row < (width == 0 ? 1 : rows); row++) {
       int bytes = start(column, width, stride, row + 1) - start(column, width, stride, row);
       if (bytes < 0 || bytes > maxBytes) {

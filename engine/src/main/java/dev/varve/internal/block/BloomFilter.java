@@ -3,8 +3,12 @@ package dev.varve.internal.block;
 import dev.varve.io.Memory;
 
 /**
- * A Bloom filter that keeps all bits of a key in one cache line. The high half of the key's hash
- * picks the line. The low half, multiplied again for each probe, picks bits with its top nine.
+ * A Bloom filter that keeps all bits of a key in one line of 64 bytes.
+ *
+ * <p>For a key's hash {@code h}, the line is {@code ((h >>> 32) * lines) >>> 32}. With {@code x} as
+ * the low 32 bits of the hash, each probe tests bit {@code x >>> 23} of the line and then
+ * multiplies {@code x} by {@code 0x9e3779b9}, wrapping at 32 bits. Bit {@code b} is bit {@code b %
+ * 8} of byte {@code b / 8}.
  */
 public final class BloomFilter {
   /** This filter's tag in a table. */
