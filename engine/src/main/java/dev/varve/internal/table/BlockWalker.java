@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockWalker {
 
-  /** From this many steps on, a miss also loads as many blocks as have been passed. */
+  /**
+   * After this many steps in one direction, a miss also loads as many blocks as have been passed.
+   */
   private static final int MIN_SCAN_STRIDE = 2;
 
   private static final int MAX_STRIDE = 256;
@@ -29,7 +31,8 @@ final class BlockWalker {
   /** What the current table adds to the sequence numbers in its blocks. */
   long sequenceShift;
 
-  // The block that isMissing found: where its frame lies, and what the index has kept for it.
+  // Set by isMissing: where the block's frame lies, and the stale reference that the index has for
+  // it.
   long missingOffset;
   int missingLength;
   long missingReference;
@@ -85,8 +88,8 @@ final class BlockWalker {
   }
 
   /**
-   * Moves to that table's only block that can hold the key, unless a filter rules it out. It opens
-   * none.
+   * Moves to the only block of the table that can hold the key, without opening it. Returns false
+   * if the filter rules the key out.
    */
   boolean findBlock(Table table, Key key, long hash) {
     TableIndex tableIndex = table.index();
@@ -116,8 +119,8 @@ final class BlockWalker {
   }
 
   /**
-   * Whether the block so many steps on is in this partition, and is known not to be cached. If so,
-   * it says where that lies.
+   * Whether the block that many steps away is in this partition and is not cached. If so, it sets
+   * {@link #missingOffset} and the fields after it.
    */
   boolean isMissing(int steps) {
     int row = indexRow + steps;
@@ -248,9 +251,9 @@ final class BlockWalker {
   }
 
   /**
-   * Moves over the blocks of this table, forward or back, for as long as they pass a test of {@link
-   * #data}. It opens a logarithm of their number, so none may pass beyond one that fails. Returns
-   * whether it has moved.
+   * Moves forward or back over the blocks of this table while they pass a test of {@link #data},
+   * and returns whether it has moved. It gallops, opening only a logarithmic number of blocks, so
+   * all blocks that pass must come before all that fail.
    */
   boolean skipWhile(boolean forward, BooleanSupplier passes) {
     int sign = forward ? 1 : -1;
@@ -307,7 +310,8 @@ final class BlockWalker {
   }
 
   /**
-   * Opens the first block for a key from the current table on. Only a key within it needs an index.
+   * Opens the first block for a key, from the current table on. The index is read only if the key
+   * lies inside a table.
    */
   private boolean streamFrom(CompactionReadahead stream, Key key) {
     for (; tableNumber < run.size(); tableNumber++) {
@@ -335,7 +339,10 @@ final class BlockWalker {
     openData();
   }
 
-  /** The most steps that pass, by doubling and then halving. No steps always do. */
+  /**
+   * The largest number of steps that passes, found by doubling and then bisecting. Zero always
+   * passes.
+   */
   private static int gallop(int maxSteps, IntPredicate passes) {
     int good = 0;
     int bad = maxSteps + 1;
@@ -426,7 +433,8 @@ final class BlockWalker {
   /** Returns whether the current block was among those loaded, and is now open. */
   private boolean tryScanAhead() {
     if (unreadAhead > 0) {
-      // The cache has evicted blocks before their turn, as it does those of a run that is slow.
+      // Blocks were evicted before the scan reached them, as happens in a run that advances slowly.
+      // Read ahead less.
       stride = Integer.signum(stride) * Math.max(1, (loadedAhead - unreadAhead) / 2);
     }
     loadedAhead =

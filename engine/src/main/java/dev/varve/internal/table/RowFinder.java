@@ -14,15 +14,23 @@ import org.jspecify.annotations.Nullable;
  * Finds one key in the runs of a keyspace. Reusable.
  *
  * <p>While the data fits in the cache, a miss caches its block. Otherwise most of a block would be
- * cold neighbours, so it is searched in the read buffer and only the row is cached. A block still
- * earns its place when gets go on to their neighbours, or {@linkplain BlockCache#missedAgain miss
- * it} at a rate that would soon cache most of its rows.
+ * cold neighbours, so the block is searched in the read buffer and only the row is cached. The
+ * block is still cached in these cases:
+ *
+ * <ul>
+ *   <li>The row is an operand, is above 2 KiB, or is too new for the reader's snapshot.
+ *   <li>Recent gets have gone on to neighbouring keys.
+ *   <li>The block has been {@linkplain BlockCache#missedAgain missed} three times in quick
+ *       succession.
+ *   <li>The row alone would take n times its share of the block, and the data is less than n times
+ *       the size of the cache.
+ * </ul>
  */
 public final class RowFinder {
   /** A frame seldom grows more than this. One that does is decoded into the cache. */
   private static final int USUAL_RATIO = 4;
 
-  /** A few, since each run that is searched may miss a block between two such gets. */
+  /** More than one, since each other run may miss a block between two gets of neighbouring keys. */
   private static final int NEARBY_CREDIT = 4;
 
   private final TableContext context;
@@ -38,7 +46,7 @@ public final class RowFinder {
   private long lastOffset;
   private long lastReference;
 
-  /** For how many more misses the gets are taken to go on to their neighbours. */
+  /** For how many more misses the gets are assumed to be visiting neighbouring keys. */
   private int nearbyCredit;
 
   /** With {@code prefetch}, that is asked first for the blocks that the cache lacks. */
@@ -166,7 +174,8 @@ public final class RowFinder {
     lastTable = table.id;
     lastOffset = offset;
     lastReference = BlockCache.NONE;
-    // A short row takes several times its share of a block, which only far more data repays.
+    // A short row, cached alone, takes several times its share of a block. That pays only if the
+    // data is as many times larger than the cache.
     boolean isDenser = !cache.isCrowded((double) rowBytes * uncached.rows() / uncached.length());
     long note = cache.missedAgain(blocks.missingReference, rowBytes, uncached.length());
     if (needsBlock || isDenser || nearbyCredit > 0 || note == BlockCache.NONE) {

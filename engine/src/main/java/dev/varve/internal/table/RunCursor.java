@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on the rows of a sorted run. It holds no memory between calls. */
 public final class RunCursor extends EntryCursor {
-  /** How much of a block is touched at once going back: about what a core can have in flight. */
+  /**
+   * How much of a block a backward scan prefetches at once: about what a core can have in flight.
+   */
   private static final int BACKWARD_FETCH_BYTES = 2048;
 
   private static final int CACHE_LINE_BYTES = 64;
@@ -61,7 +63,7 @@ public final class RunCursor extends EntryCursor {
     return this;
   }
 
-  /** Moves to exactly this key, for its versions alone: {@link #key()} is not set. */
+  /** Moves to exactly this key in order to read its versions. It does not set {@link #key()}. */
   public boolean find(Key target, long hash) {
     Table table = blocks.findTable(target);
     return table != null && blocks.findBlock(table, target, hash) && findInBlock(target);
@@ -123,7 +125,8 @@ public final class RunCursor extends EntryCursor {
     for (int walked = 0; sequence > ceiling; walked++) {
       if (walked == MAX_VERSIONS_WALKED && (tag & RowTag.HAS_OLDER) != 0 && blocks.usesCache()) {
         int from = blocks.skipWhile(true, () -> startsAbove(current, ceiling)) ? 0 : row;
-        row = Math.max(from, lastRowAbove(current, ceiling)); // Only on, whatever the rows say.
+        // Never move back, even if damage has put the rows out of order.
+        row = Math.max(from, lastRowAbove(current, ceiling));
         load(false);
       }
       if (!older()) {
@@ -214,8 +217,8 @@ public final class RunCursor extends EntryCursor {
   }
 
   /**
-   * A processor fetches ahead of rising addresses by itself, but going back each value would wait
-   * for memory in turn. Loads that do not depend on each other wait together.
+   * Prefetches values for a backward scan. The processor prefetches rising addresses by itself, but
+   * going back, each value would wait for memory in turn. Independent loads overlap their waits.
    */
   private void fetchEarlierValues() {
     long value = data.address() + valueOffset;
@@ -313,7 +316,10 @@ public final class RunCursor extends EntryCursor {
     }
   }
 
-  /** Versions point at each other. A one-way link could send a backward scan round for ever. */
+  /**
+   * Checks that neighbouring versions flag each other. Otherwise a backward scan could loop for
+   * ever.
+   */
   private void requireLink(boolean moved, int flagBack) {
     if (!moved || (tag & flagBack) == 0) {
       throw blocks.damaged("the versions of a key are cut short");

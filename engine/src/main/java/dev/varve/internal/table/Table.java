@@ -29,10 +29,13 @@ public final class Table extends LiveFile implements TableList.Item {
 
   private volatile @Nullable TableIndex index;
 
-  /** Set only if it is clear, so that reads seldom write. A lost store does no harm. */
+  /** Set only if it is clear, so that reads seldom write to it. A lost update does no harm. */
   private boolean isUsed = true;
 
-  /** A table with one reference. It takes none to the blob files that it refers to. */
+  /**
+   * The new table starts with one reference. It does not retain the blob files that it refers to,
+   * so whoever retains it must retain those too.
+   */
   public Table(TableContext context, TableInfo info, TableSettings settings, List<BlobFile> blobs) {
     this(context, new FrameReader(context, info, settings.readMode()), info, settings, blobs);
   }
@@ -133,7 +136,7 @@ public final class Table extends LiveFile implements TableList.Item {
     }
   }
 
-  /** A read that has the index goes on using it. */
+  /** Drops the summary from the heap. A read that already has it goes on using it. */
   void dropIndex() {
     TableIndex loaded = INDEX.getAndSet(this, null);
     if (loaded != null) {
