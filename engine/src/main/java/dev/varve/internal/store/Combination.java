@@ -31,11 +31,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Puts a new store together from disjoint key ranges of others.
+ * Builds a new store from disjoint key ranges of other stores.
  *
- * <p>Since no key is in two of them, the n-th run of a level can take the tables of the n-th run of
- * each, and sequence numbers need no change. A table is linked under a new number. It is copied if
- * it juts out of its range, or refers to blob files, whose numbers are written in it.
+ * <p>No key is in two of the ranges, so the n-th run of a level can take the tables of the n-th run
+ * of each store, and sequence numbers need no change. A table is normally hard-linked under a new
+ * number. It is copied if it extends beyond its range, or if it refers to blob files, whose numbers
+ * are written in it.
  */
 public final class Combination {
   /** The rows of a store that are wanted. */

@@ -65,7 +65,7 @@ public final class Engine implements AutoCloseable {
   public final Installer installer;
   public final Pacer pacer;
 
-  /** Orders writes. Whoever holds it sees the last sequence number stand still. */
+  /** Orders writes. While a thread holds it, no other thread can advance the sequence number. */
   public final Mutex writeLock = new Mutex(false);
 
   public final JobContext jobs;
@@ -101,7 +101,8 @@ public final class Engine implements AutoCloseable {
     lifecycle = new Lifecycle(scheduler);
     start(Scheduler.Lane.LISTENER, this::finishAbandonedClose);
     DirectoryClaim.claim(teardown.add(directory), options);
-    teardown.addStep(this::closeLookups); // After the views, which wait for the reads.
+    // Closed after the views, which wait for reads in progress.
+    teardown.addStep(this::closeLookups);
 
     Counters counters = new Counters();
     events = new Events(directory.path(), options.listener().orElse(null), scheduler);
@@ -208,7 +209,7 @@ public final class Engine implements AutoCloseable {
     return writeSide == null ? null : writeSide.logManager();
   }
 
-  /** What moves the store on, if it is read-only. */
+  /** The follower that refreshes a read-only store, or null if the store is writable. */
   public @Nullable Follower follower() {
     return follower;
   }
@@ -244,7 +245,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void reportDamage(CorruptionException damage) {
-    if (!options.isReadOnly()) { // There only a call can meet damage, and its caller is told.
+    if (!options.isReadOnly()) { // A read-only store meets damage only in a call, which throws it.
       scheduler.signal();
       events.failed("A file is damaged", damage);
     }
@@ -270,7 +271,7 @@ public final class Engine implements AutoCloseable {
 
   private void deliverAll() {
     while (deliverNext()) {
-      // The listener hears of the close's own flush too.
+      // Deliver the events of the close's own flush too.
     }
   }
 }
