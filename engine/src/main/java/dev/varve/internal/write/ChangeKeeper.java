@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Gives logs and ingested tables second names, under which they outlast their use for the change
- * feed. The edits that it returns own those files.
+ * Keeps logs and ingested tables for the change feed, by linking them under second names. A write
+ * therefore costs no second copy. The edits that this returns own those files.
  */
 public final class ChangeKeeper {
   private final StoreDirectory directory;
@@ -37,7 +37,7 @@ public final class ChangeKeeper {
     this.installer = installer;
   }
 
-  /** Not until the retention is recorded, since the drops before that were not kept. */
+  /** False until the manifest records the retention, since drops before that were not kept. */
   public boolean isOn() {
     return views.current().version().kept().isOn() && installer.retentionBytes() > 0;
   }

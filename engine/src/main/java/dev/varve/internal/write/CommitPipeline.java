@@ -61,7 +61,7 @@ public final class CommitPipeline {
   /** A larger batch would gain less from a shared write than its copy costs. */
   private static final int MAX_GROUPED_BYTES = 16 << 10;
 
-  /** Each transaction of a group is checked against all the batches before it. */
+  /** Bounds the cost of checking each transaction of a group against all the batches before it. */
   private static final int MAX_GROUP_SIZE = 32;
 
   // What an attempt returns in place of the last sequence number.
@@ -107,7 +107,7 @@ public final class CommitPipeline {
   @GuardedBy("lock")
   private long published;
 
-  /** What has ended the last group, if its batches may be in the log all the same. */
+  /** The failure that ended the last group, if its batches may have reached the log. */
   @GuardedBy("lock")
   private @Nullable Throwable doubt;
 
@@ -220,7 +220,10 @@ public final class CommitPipeline {
     return commitAdmitted(precondition);
   }
 
-  /** {@code isOwn} says that nobody else has the batch, and so that it need not be copied. */
+  /**
+   * {@code isOwn} means that the caller of the API has no reference to the batch, so it needs no
+   * copy.
+   */
   private boolean commitAfterWaiting(
       WriteBatch batch, boolean isOwn, Durability durability, Precondition precondition) {
     Patience patience = stalls.patience();
@@ -255,7 +258,7 @@ public final class CommitPipeline {
     } finally {
       own.isAbandoned = true;
       if (lock.owner == self) {
-        // By stores alone, since no writer may be left waiting.
+        // Make no calls here, so that an Error cannot leave a writer waiting.
         for (Request request = taken; request != null; request = request.next) {
           boolean isNumbered = request.lastSequence != 0;
           request.failure = doubt;
@@ -271,7 +274,10 @@ public final class CommitPipeline {
     }
   }
 
-  /** Commits the requests that can go at once. It stops at a failure, which each then meets too. */
+  /**
+   * Commits the queued requests that need not wait. It stops at a failure, and the remaining
+   * writers then try alone and meet the failure themselves.
+   */
   private void lead(@Nullable Request oldest) {
     published = 0;
     doubt = null;
@@ -301,7 +307,7 @@ public final class CommitPipeline {
         }
       }
     } catch (RuntimeException leftToEachWriter) {
-      // The outcome of each request follows from what was published, and from the doubt.
+      // The caller derives each request's outcome from the fields published and doubt.
     } finally {
       gathering.led(count);
       group.clear();
@@ -375,7 +381,7 @@ public final class CommitPipeline {
   /** Whether the active memtable can take the group. If so, its memory has been reserved. */
   private boolean admit(MemtableShare.@Nullable Ticket ticket) {
     stalls.checkWritable();
-    scheduler.wake(); // Under the lock, since a store does not begin to rest while that is held.
+    scheduler.wake(); // Under the lock, since a store cannot begin to rest while that is held.
     ReadView view = views.current();
     if (view.active().isFull() && view.memtableCount() < WriteStalls.MAX_MEMTABLES) {
       logManager.rotate();
@@ -391,7 +397,9 @@ public final class CommitPipeline {
         && (bytesWanted == 0 || memory.tryReserve(bytesWanted, ticket));
   }
 
-  /** Lets go of the lock, since making room may need it, and returns holding it again. */
+  /**
+   * Waits for room. It unlocks meanwhile, since making room may need the lock, and returns locked.
+   */
   private void stall(WriteBatch batch, Patience patience) {
     WriteStalls.Writer writer =
         new WriteStalls.Writer() {
@@ -449,7 +457,7 @@ public final class CommitPipeline {
       return last;
     } finally {
       if (bytesWanted != 0 || memtable.heldBytes() != heldBefore) {
-        memory.setActive(memtable.heldBytes()); // In place of the reservation.
+        memory.setActive(memtable.heldBytes()); // The real size replaces the reservation.
       }
       group.clear(); // A batch may be large.
     }
@@ -478,8 +486,8 @@ public final class CommitPipeline {
       boolean leftNoTrace = e instanceof StoreException ? !isLogged : e instanceof Error && !begun;
       doubt = begun && !leftNoTrace ? e : null;
       if (!leftNoTrace) {
-        // The batch may be in the log but will never be visible here: only a new log ends the
-        // doubt.
+        // The batch may be in the log but will never be visible in memory. Start an outage, which
+        // ends with a new log.
         health.outage = health.outage == null ? e : health.outage;
         health.beginOutage(e);
       }
@@ -534,8 +542,8 @@ public final class CommitPipeline {
   }
 
   /**
-   * A full level 0 stops only the writes to its own keyspace. While one is full, this reads the
-   * batch.
+   * A keyspace that the batch writes to and whose level 0 is full, or null. The batch is read only
+   * while some level 0 is full.
    */
   private static @Nullable LiveKeyspace withFullLevel0(ReadView view, WriteBatch batch) {
     LiveVersion tables = view.tables();
@@ -549,7 +557,7 @@ public final class CommitPipeline {
     return null;
   }
 
-  /** Such a batch goes alone, since it has another way in if the disk is full. */
+  /** Such a batch is never grouped, since on a full disk it is committed through the manifest. */
   private static boolean onlyDeletesRanges(WriteBatch batch) {
     return batch.rangeDeletes() == batch.count();
   }

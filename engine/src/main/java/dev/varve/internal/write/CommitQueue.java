@@ -7,17 +7,20 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commits that wait for the write lock. Whichever of their threads gets the lock
- * <em>leads</em>: it takes them all, and commits them in groups.
+ * The commits that are waiting for the write lock. Whichever of their threads gets the lock becomes
+ * the <em>leader</em>: it takes them all, and commits them in groups.
  *
- * <p>A request belongs to its writer until a leader has taken it. Each side announces itself by a
- * store and then looks for the other, so a writer can leave even when its stack is full.
+ * <p>A request belongs to its writer until a leader has taken it. Each side first sets its own flag
+ * and then reads the other's. That needs no call, so a writer can leave even when its stack is
+ * full.
  */
 public final class CommitQueue {
   private static final AtomicReferenceFieldUpdater<CommitQueue, @Nullable Request> NEWEST =
       AtomicReferenceFieldUpdater.newUpdater(CommitQueue.class, Request.class, "newest");
 
-  /** One commit. Its batch is its own, since its writer may be gone before it is used. */
+  /**
+   * One commit. It owns its batch, since its writer may have left by the time a leader reads it.
+   */
   public static final class Request {
     static final int WAITING = 0;
 
@@ -26,7 +29,7 @@ public final class CommitQueue {
 
     static final int COMMITTED = 2;
 
-    /** It has left no trace. Its writer commits it alone, and so meets any failure itself. */
+    /** It was not applied. Its writer now commits it alone, and so meets any failure itself. */
     static final int RETURNED = 3;
 
     /** It may be in the log. */
@@ -43,7 +46,9 @@ public final class CommitQueue {
 
     volatile boolean isParked;
 
-    /** The one before it in the queue, and once a leader has them the one after it. */
+    /**
+     * The previous request while it is in the queue, and the next one once a leader has taken it.
+     */
     @Nullable Request next;
 
     // Set by the leader before the outcome.

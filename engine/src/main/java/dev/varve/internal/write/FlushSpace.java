@@ -11,8 +11,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that holds the disk space for the flush of a store without a log. Only a flush makes such
- * a store's writes durable, and they must be before anything can be deleted. Thread-safe.
+ * A file that reserves disk space for the next flush of a store without a log. Only a flush makes
+ * such a store's writes durable, and on a full disk they must be durable before anything can be
+ * deleted. Thread-safe.
  */
 public final class FlushSpace implements AutoCloseable {
   public static final String NAME = "varve.reserve-flush";
@@ -40,7 +41,7 @@ public final class FlushSpace implements AutoCloseable {
   void hold(ReadView view, long moreBytes) throws IOException {
     long wanted = wantedFor(view) + moreBytes;
     if (wanted > heldBytes) {
-      grow(wanted + wanted / 4); // So a memtable costs a few dozen system calls.
+      grow(wanted + wanted / 4); // The margin keeps a memtable to a few dozen system calls.
     }
   }
 

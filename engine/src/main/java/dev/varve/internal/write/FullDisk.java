@@ -35,12 +35,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The ways out of a full disk, none of which needs a free byte.
+ * The ways to free space on a full disk. None of them needs a free byte.
  *
- * <p>A drop is an edit of the manifest, and so is a range delete that the log has no room for. A
- * further edit removes the tables that such deletes cover, without waiting for their flush. These
- * edits go into space that the manifest has reserved. Before each, all earlier writes are made
- * durable where they are, so a crash still leaves a prefix of the store's history.
+ * <p>Dropping a keyspace is an edit of the manifest, and so is a range delete that the log has no
+ * room for. A further edit removes the tables that such deletes cover, without waiting for a flush.
+ * These edits go into the manifest's reserve. Before each, all earlier writes are made durable
+ * where they are, so a crash still leaves a prefix of the store's history.
  */
 public final class FullDisk {
   private final Views views;
@@ -94,7 +94,10 @@ public final class FullDisk {
     return deleteDeadTables() || released;
   }
 
-  /** The same for a compaction, which must leave the space of a flush alone. */
+  /**
+   * Deletes the tables that no reader needs. Unlike {@link #makeRoom}, it leaves the space of a
+   * flush alone, so a compaction may call it.
+   */
   public boolean deleteDeadTables() {
     boolean gained = false;
     long seenByAll = views.current().sequence(); // First, so no later snapshot is missed.
@@ -130,13 +133,16 @@ public final class FullDisk {
           awaitRestart();
         }
       } catch (StoreException leftToTheNextFlush) {
-        // The deletes stand.
+        // The deletes are committed all the same.
       }
       return true;
     });
   }
 
-  /** Shows the range deletes that only the manifest has, after the writes of the logs. */
+  /**
+   * Applies to a memtable the range deletes that only the manifest has. They follow the logged
+   * writes.
+   */
   public static void apply(List<Edit.DeleteRange> deletes, Memtable memtable) {
     for (Edit.DeleteRange delete : deletes) {
       memtable.deleteRange(delete.keyspace(), new RangeDelete(delete.range(), delete.sequence()));
@@ -164,7 +170,7 @@ public final class FullDisk {
         Edit.of(new Edit.DropKeyspace(keyspace.id()), new Edit.DropSequence(sequence))
             .and(keep(sequence, sequence, List.of(drop)));
     if (hasLog && health.inOutage()) {
-      // The log may have a failed write with this number, which a replay must now pass over.
+      // The log may hold a failed write with this number. A range delete makes replay ignore it.
       edit = edit.and(new Edit.DeleteRange(keyspace.id(), KeyRange.ALL, sequence));
     }
     try {
@@ -178,7 +184,7 @@ public final class FullDisk {
       logManager.log().noteDurable(sequence);
     }
     if (view.version().kept().commits().size() >= KeptChanges.MAX_ENTRIES) {
-      memory.requestFlush(); // Only what has been flushed can cease to be kept.
+      memory.requestFlush(); // Kept commits are trimmed only after a flush.
     }
   }
 
@@ -246,7 +252,7 @@ public final class FullDisk {
     return true;
   }
 
-  /** So the caller's next write finds the store ready, if the space is enough. */
+  /** Waits for the flush that ends the outage, so that the caller's next write is accepted. */
   private void awaitRestart() {
     try {
       if (health.isDiskFull()) {

@@ -6,26 +6,31 @@ import dev.varve.internal.scheduler.Waiting;
 import dev.varve.internal.state.Views;
 
 /**
- * How a queued writer spends its wait: it yields, then spins, then parks.
+ * Decides how a queued writer waits: it yields, then spins, then parks.
  *
- * <p>With more writers than cores, only those that run can join a group. So in a <em>crowd</em>
- * each writer queues and yields its core to the next, as far as {@link Yielding} allows.
+ * <p>With more writers than cores, only the writers that are running can join a group. So when
+ * there is a <em>crowd</em> of writers, each one queues its request and yields its core to the
+ * next, as far as {@link Yielding} allows.
  *
- * <p>Its fields are hints that threads share without a lock.
+ * <p>The fields are hints that threads share without a lock.
  */
 final class Gathering {
-  /** Two writers that take turns are no crowd. */
+  /** The smallest group that counts as a crowd. Two writers can simply take turns. */
   private static final int CROWD_SIZE = 3;
 
   /** A crowd is over after so many smaller groups in a row. */
   private static final int CREDIT = 8;
 
-  /** Writers that wait for a core can only be found by yielding. One wait in so many tries it. */
+  /**
+   * Writers that are waiting for a core show up only if somebody yields. One wait in this many
+   * does.
+   */
   private static final int WAITS_PER_PROBE = 256;
 
   /**
-   * While a flush has the other core, one writer of a crowd can run alone and never wait. So after
-   * a crowd, one write in so many looks for it again, {@link #PROBES_AFTER_CROWD} times.
+   * While a flush occupies the other core, one writer of a crowd can run alone and never wait. So
+   * after a crowd has ended, one write in this many queues to look for it again, up to {@link
+   * #PROBES_AFTER_CROWD} times.
    */
   private static final int WRITES_PER_PROBE = 61;
 
@@ -39,10 +44,13 @@ final class Gathering {
   /** A few commits' worth. */
   private static final long SPIN_NANOS = 10_000;
 
-  /** While yields go to writers, the store commits far more often than this. */
+  /**
+   * If commits are further apart than this during a yield, the core went to a thread that is no
+   * writer.
+   */
   private static final long SLOW_NANOS_PER_WRITE = 20_000;
 
-  /** After this a writer goes on alone, since the one that was to lead may have left. */
+  /** After this long a writer commits alone, since the thread that was to lead may have left. */
   private static final long MAX_PARK_NANOS = 100_000_000;
 
   private final Mutex lock;
@@ -58,8 +66,8 @@ final class Gathering {
   }
 
   /**
-   * Takes the lock for a writer that need not queue, or returns false. Outside a crowd it waits out
-   * a commit or two, which is cheaper than to hand a batch over.
+   * Takes the lock for a writer that need not queue, or returns false. Outside a crowd it spins for
+   * a commit or two, which is cheaper than handing its batch to a leader.
    */
   boolean tryLockAlone(CommitQueue queue) {
     if (isCrowded() || !queue.isEmpty()) {
@@ -87,8 +95,8 @@ final class Gathering {
   }
 
   /**
-   * False while other threads want the cores. Queued writers would then sleep, and each write cost
-   * a wake-up. Waiting for the lock costs none while its holder goes on writing.
+   * False while threads other than writers want the cores. Queued writers would then sleep, and
+   * each write would cost a wake-up. It is cheaper to let the lock's holder go on writing.
    */
   boolean isWorthQueueing() {
     return yielding.isAllowed(System.nanoTime());
@@ -162,11 +170,11 @@ final class Gathering {
       if (lock.acquire(patience, () -> !own.isWaiting())) {
         return true;
       }
-      lock.wakeNext(); // It may have been woken in another's place.
+      lock.wakeNext(); // Pass on the wake-up, which may have been meant for another waiter.
     }
     Patience brief = Patience.uninterruptible(MAX_PARK_NANOS);
     while (!own.hasOutcome()) {
-      // Once a leader has it, it is the write itself that takes so long.
+      // Once a leader has taken the request, wait for the outcome however long it takes.
       long left = own.isWaiting() ? Math.min(brief.nanosLeft(), patience.nanosLeft()) : 0;
       if (left <= 0 && own.abandon()) {
         break;

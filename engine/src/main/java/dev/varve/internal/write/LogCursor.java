@@ -10,8 +10,9 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 
 /**
- * A place in a chain of logs that a writer may be appending to. It holds nothing open between
- * calls, and stops at whatever is not a sound record: {@link LogReplay} judges that.
+ * A position in a chain of logs that a writer may be appending to. It holds nothing open between
+ * calls. It stops at the first invalid record, and leaves it to {@link LogReplay} to decide whether
+ * that is damage.
  */
 public final class LogCursor {
   /** Takes each batch and mark. */
@@ -56,7 +57,8 @@ public final class LogCursor {
 
   /** Reads on in the current log. Returns whether the next one takes over where that has ended. */
   public boolean readToNext(Visitor visitor) throws IOException {
-    nextStartsAt = startOf(log + 1); // First: once that exists, this log has all its batches.
+    // Read this first: once the next log exists, this one has all its batches.
+    nextStartsAt = startOf(log + 1);
     return read(directory.file(StoreDirectory.Numbered.LOG, log), visitor)
         && offset > 0
         && offset == nextStartsAt;

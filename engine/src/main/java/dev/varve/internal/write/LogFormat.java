@@ -2,18 +2,23 @@ package dev.varve.internal.write;
 
 import dev.varve.internal.io.Checksums;
 
-/** The records of a log. */
+/** The types of record in a log. A reader refuses an unknown type as a newer format. */
 public final class LogFormat {
-  /** Comes first. Holds the end of the previous log as a varint, or 0 to start a new chain. */
+  /**
+   * The first record. It holds the end of the previous log as a varint, or 0 to start a new chain.
+   * Recovery ignores that value in the manifest's first log.
+   */
   public static final int START = 1;
 
-  /** Holds a batch. */
+  /** Holds a {@code WriteBatch}. Replay skips the writes to dropped keyspaces. */
   public static final int BATCH = 2;
 
-  /** Is empty, and only there for its header to prove that the records before it were synced. */
+  /** An empty record. Its header proves that the records before it were synced. */
   public static final int MARK = 3;
 
-  /** Comes last. Is empty, and proves that the next log exists. */
+  /**
+   * An empty last record, which proves that the next log exists. It does not count toward the end.
+   */
   public static final int CONTINUED = 4;
 
   private LogFormat() {}

@@ -34,7 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class LogManager implements AutoCloseable {
   public final ChangeKeeper keeper;
 
-  /** A drop holds it, and so does whatever needs the tables to be as its flush left them. */
+  /**
+   * Held during the drop of a keyspace, and by any work that must not see a drop after its flush.
+   */
   public final Mutex drops = new Mutex(true);
 
   final FlushSpace flushSpace;
@@ -60,7 +62,7 @@ public final class LogManager implements AutoCloseable {
   @GuardedBy("lock")
   private Runnable keepDroppedLogs = () -> {};
 
-  /** A chain that a restart has begun, until it takes over; or the one that it has replaced. */
+  /** A new chain of logs until it takes over, and then the chain that it has replaced. */
   @GuardedBy("lock")
   private @Nullable WriteAheadLog spare;
 
@@ -188,7 +190,10 @@ public final class LogManager implements AutoCloseable {
     return lock.call(() -> views.current().memtables());
   }
 
-  /** The memtables if the store is in an outage, which then only their restart can end. */
+  /**
+   * The memtables if the store is in an outage. Only flushing them and restarting the log ends
+   * that.
+   */
   public Optional<List<Memtable>> memtablesInOutage() {
     if (!health.inOutage()) {
       return Optional.empty();
@@ -224,7 +229,7 @@ public final class LogManager implements AutoCloseable {
         throw e;
       }
       try {
-        installer.replenishReserve(); // Before any write can take the space.
+        installer.replenishReserve(); // Do this before writes resume and take the space.
       } finally {
         health.endOutage();
       }
@@ -316,8 +321,8 @@ public final class LogManager implements AutoCloseable {
   }
 
   /**
-   * The same once the disk is full. All memtables are then flushed before anything else takes
-   * space.
+   * Releases the flush space on a full disk. Nothing else may take space until all memtables are
+   * flushed.
    */
   boolean lendFlushSpace(Throwable diskFull) {
     if (!hasLog) {
@@ -359,7 +364,7 @@ public final class LogManager implements AutoCloseable {
 
   private void replaceLog(Edit tables, long lastSequence) {
     closeSpare();
-    // A drop may have been installed, and an Error have kept its number from being published.
+    // An Error may have come between installing a drop and publishing its sequence number.
     long last = Math.max(lastSequence, views.current().version().dropSequence());
     Edit.Flushed start = new Edit.Flushed(last, nextLogNumber++);
     Edit kept = keepLogs(start, tables);

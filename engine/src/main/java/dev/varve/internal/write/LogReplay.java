@@ -17,8 +17,9 @@ import java.util.NavigableSet;
 import java.util.OptionalLong;
 
 /**
- * Reads a chain of logs up to its first gap. What lies beyond is a torn tail and is dropped, unless
- * a later record or the seal proves that the gap had been synced.
+ * Replays a chain of logs from the manifest's first log, for as long as each starts where the last
+ * ended. Whatever lies beyond the first gap is a torn tail and is dropped, unless a later record or
+ * the seal proves that the gap had been synced. Then the store is damaged.
  */
 public final class LogReplay {
   /** Takes each batch. */
@@ -125,7 +126,10 @@ public final class LogReplay {
     }
   }
 
-  /** Any sync of a log beyond the gap would have synced the gap first. */
+  /**
+   * Drops a log beyond the gap. Logs are synced in order, so if this one was ever synced, the gap
+   * is damage.
+   */
   private void drop(long number) throws IOException {
     try (RecordReader records = open(number)) {
       boolean started = records.next();

@@ -5,19 +5,18 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Slows the writers of a store to the pace of its flushes and compactions, in pauses of about a
- * millisecond, long before they would have to stop. All sizes are those of memtables.
+ * Slows a store's writers to the rate of its flushes and compactions, in pauses of about a
+ * millisecond, long before they would have to stop. It has one {@link Throttle} for each of the
+ * two. All sizes are in bytes of memtables.
  */
 public final class Pacer {
   /** Flushes are behind once this many write buffers wait. One is always being filled. */
   private static final double ALLOWED_BUFFERS = 1.25;
 
-  /** Narrow, so that a flush takes one memtable and frees it before the third is full. */
+  /** The band is narrow, so that each flush takes one memtable and ends before a third fills up. */
   private static final double FLUSH_BAND = 0.4;
 
-  /**
-   * The least allowance of compaction. A small keyspace's own would not even cover the memtable.
-   */
+  /** The least allowance for compaction. A small keyspace's own would be less than one memtable. */
   private static final double LEAST_DEBT_BUFFERS = 4;
 
   private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -28,7 +27,10 @@ public final class Pacer {
   /** Writers keep moving even if nothing has been paid off yet. */
   private static final long MAX_NANOS_PER_QUANTUM = TimeUnit.MILLISECONDS.toNanos(20);
 
-  /** After a longer silence of the writers, the background may have had nothing to do. */
+  /**
+   * If writers were silent for longer, the background may have been idle, so the interval is not
+   * used.
+   */
   private static final long MAX_SILENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /**

@@ -5,25 +5,31 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides how one transaction that has conflicted runs again: at once, in a turn, or not at all.
+ * Decides how a transaction that has conflicted runs again: at once, in a turn that holds other
+ * writers back, or not at all.
  */
 public final class Reruns {
   private static final int MAX_ATTEMPTS = 100;
   private static final int ATTEMPTS_BEFORE_TURN = 2;
 
   /**
-   * One that loses other keys each time, as at the head of a queue, never wins by holding those.
+   * After this many attempts a turn covers all that the transaction read. One that conflicts on
+   * different keys each time, as at the head of a queue, gains nothing from holding just those.
    */
   private static final int ATTEMPTS_BEFORE_ALL_READS = 10;
 
-  /** A function that waits for a write which its own turn holds back gains nothing by more. */
+  /**
+   * After this many turns have timed out, it takes no more. The function may be waiting for a write
+   * that its own turn holds back.
+   */
   private static final int MAX_TURNS_RUN_OUT = 3;
 
   /** A turn lasts this many times as long as the last attempt did. */
   private static final int SLACK = 4;
 
   /**
-   * The turn that it has or waits for. Its caller ends that by a store first, which cannot fail.
+   * The turn that it has or waits for. The caller first ends that by setting a field, which cannot
+   * fail.
    */
   public Turns.@Nullable Turn turn;
 

@@ -8,15 +8,15 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongPredicate;
 
 /**
- * Lets one thread at a time sync the log, and has the others share that sync.
+ * Lets one thread at a time sync the log, and has the other waiting threads share that sync.
  *
- * <p>Writers that one sync has released are mostly back within microseconds. If the next began
- * without them, two halves would take turns, each waiting out the other's sync. So it begins when
- * as many wait as did at the end of the last, or else after a fraction of a sync's time. A lone
- * writer is that many by itself.
+ * <p>The writers that one sync releases are mostly back within microseconds. If the next sync began
+ * without them, the writers would split into two groups that each wait out the other's sync. So a
+ * sync is delayed until as many writers wait as did at the end of the last one, but by no more than
+ * half of a sync's time. A lone writer is never delayed.
  *
  * <p>Waking a dozen threads takes half as long as a fast device's sync. So writers that far
- * outnumber the cores wait out a short sync by yielding, a bounded number of times.
+ * outnumber the cores wait for a short sync by yielding, a bounded number of times.
  */
 final class SyncTurns {
   private static final int SYNC_NANOS_PER_LINGER_NANO = 2;
@@ -24,7 +24,7 @@ final class SyncTurns {
   /** An {@code Error} can keep a thread from waking others, so they also look for themselves. */
   private static final long POLL_NANOS = 250_000_000;
 
-  /** They cost as much processor time as four parks with their wake-ups. */
+  /** This many yields cost as much processor time as four parks with their wake-ups. */
   private static final int MAX_YIELDS = 40;
 
   private static final long NANOS_PER_YIELD = 1000;
@@ -49,7 +49,7 @@ final class SyncTurns {
   private final LongPredicate isDurable;
   private final Yielding yielding = new Yielding();
 
-  /** Whether the yields of as many writers as last waited would have outlasted that sync. */
+  /** Whether the last sync was short enough for its waiters to have spent it yielding. */
   private volatile boolean isWorthYielding;
 
   @GuardedBy("this")
@@ -87,7 +87,7 @@ final class SyncTurns {
             hasTurn = true;
             isTaken = true;
           }
-          // One timer is enough, and each costs a microsecond or more.
+          // Only the first waiter sets a short timer, since each timer costs a microsecond or more.
           nanos =
               nanos > 0 && !waiters.isEmpty() && waiters.getFirst() != self ? POLL_NANOS : nanos;
         }

@@ -2,15 +2,16 @@ package dev.varve.internal.write;
 
 /**
  * Measures how fast one kind of background work pays off its debt, and says how slowly writers must
- * go for the debt to stay within a band above its allowance.
+ * go for the debt to stay within a band above its allowance. The <em>drain rate</em> is what was
+ * written minus the growth of the debt, so it needs no model of the jobs.
  */
 final class Throttle {
   /** Across the band, writers go from this much above the drain rate to this much below it. */
   private static final double SWING = 0.1;
 
   /**
-   * The measurement forgets over this many allowances, so that one odd job hardly moves it. With
-   * more it lags when blob files begin to be rewritten, and writers overshoot.
+   * The average spans about this many allowances of writes, so that one odd job hardly moves it. A
+   * longer span lags when blob files begin to be rewritten, and writers overshoot.
    */
   private static final double MEMORY = 6;
 
@@ -39,9 +40,9 @@ final class Throttle {
     // An ingest or a new ladder makes the debt jump, which says nothing of the drain.
     boolean jumped = debtBytes - lastDebtBytes - writtenBytes > allowanceBytes / 2;
     if (isBusy && wasBusy && elapsedNanos >= 0 && !jumped) {
-      // Beyond the band the measurement has proved wrong, and is forgotten faster.
+      // A debt beyond the band shows that the estimate is wrong, so forget it faster.
       double kept = Math.exp(-writtenBytes / (allowanceBytes * (depth > 1 ? MEMORY / 2 : MEMORY)));
-      // What was written and is not owed has been paid, whatever the jobs were.
+      // Whatever was written and did not add to the debt has been paid off.
       paidBytes = kept * paidBytes + writtenBytes - (debtBytes - lastDebtBytes);
       busyNanos = kept * busyNanos + elapsedNanos;
     }
@@ -50,8 +51,8 @@ final class Throttle {
     if (depth <= 0) {
       return 0;
     }
-    // Beyond the band writers slow steeply, but only to half the drain, which is enough to turn the
-    // debt round. A large one, as after a change of layout, must not bring them to a halt.
+    // Beyond the band writers slow steeply, but only to half the drain rate, which is enough to
+    // shrink the debt. A large debt, as after a change of layout, must not halt them.
     double shareOfDrain =
         depth <= 1 ? 1 + SWING * (1 - 2 * depth) : Math.max(0.5, (1 - SWING) / depth);
     return busyNanos / Math.max(1, paidBytes) / shareOfDrain;

@@ -26,7 +26,7 @@ public final class TimedWrites {
   private final Clock clock;
   private final Path store;
 
-  /** Each is made by its first user, and so lies apart from the others. */
+  /** Each is allocated by the first thread to use it, so they do not share cache lines. */
   private final @Nullable Sampler[] samplers = new Sampler[SAMPLERS];
 
   public TimedWrites(CommitPipeline commits, TableContext files, Clock clock) {

@@ -15,14 +15,15 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Gives transactions that keep conflicting a turn at the keys that they lost. While it lasts, the
- * writes of other threads to those keys wait, and no other write does.
+ * Gives a transaction that keeps conflicting a <em>turn</em> at the keys on which it conflicted.
+ * During the turn, other threads' writes to those keys wait. All other writes go on.
  *
- * <p>Turns only help: the check at each commit keeps transactions serializable whatever happens
- * here. So every wait has a bound, since one without could deadlock with the application's locks.
+ * <p>Turns are only an aid to progress: the check at each commit keeps transactions serializable
+ * whatever happens here. Every wait is bounded, since an unbounded one could deadlock with the
+ * application's locks.
  *
- * <p>Turns whose first key is the same wait in line. Others start at once, and where their keys
- * overlap the earlier turn's writes pass the later turn.
+ * <p>Turns with the same first key wait in line. Others start at once, and where their keys
+ * overlap, the later turn does not hold back the earlier one's writes.
  */
 @SuppressWarnings("ReferenceEquality")
 public final class Turns {
@@ -34,7 +35,7 @@ public final class Turns {
 
   /** One transaction's turn. Those that wait for it do so on its monitor. */
   public static final class Turn {
-    /** Set by its owner before {@link Turns#end}, by a store since a call could fail. */
+    /** Its owner sets this before calling {@link Turns#end}, since the call could fail. */
     public volatile boolean isOver;
 
     private final Thread owner = Thread.currentThread();
@@ -45,7 +46,9 @@ public final class Turns {
     /** Its place among the turns that have started; 0 until then. */
     private volatile long number;
 
-    /** Whether one before it in line has run out, and may be waiting for those behind. */
+    /**
+     * Set if an earlier turn in line has timed out. That one may be waiting for those behind it.
+     */
     private volatile boolean isRushed;
 
     private Turn(Line line) {
@@ -142,8 +145,8 @@ public final class Turns {
   }
 
   /**
-   * Waits for the turns that hold a batch back now, or for so long. It passes later ones, which
-   * then run again, so that a stream of turns starves no writer.
+   * Waits for the turns that hold a batch back now, or until the timeout. It ignores turns that
+   * start later, so that a stream of turns cannot starve a writer.
    */
   void await(WriteBatch batch, long maxNanos) {
     long startNanos = System.nanoTime();

@@ -145,7 +145,7 @@ public final class WriteAheadLog implements AutoCloseable {
     return durableSequence;
   }
 
-  /** At most how long ago the oldest batch came that is in no table and was never synced. */
+  /** An upper bound on the age of the oldest batch that is neither synced nor in a table. */
   public synchronized long exposedNanos() {
     return open.isEmpty() ? 0 : clock.nanoTime() - open.getFirst().startNanos();
   }
@@ -173,8 +173,9 @@ public final class WriteAheadLog implements AutoCloseable {
   }
 
   /**
-   * Leaves proof of the last sync, unless a later record already gives it. A feed takes that for
-   * proof of the commits, so it waits until all have been published.
+   * Appends a mark as proof of the last sync, unless a later record already proves it. A change
+   * feed takes the mark to mean that the commits took effect, so none is written until all are
+   * published.
    */
   public synchronized void markSynced(long publishedSequence) throws IOException {
     if (!appendFailed
@@ -241,7 +242,7 @@ public final class WriteAheadLog implements AutoCloseable {
       }
       syncInOrder(logs);
     } catch (Throwable e) {
-      syncFailure = e; // An Error too may have taken the place of the system's report.
+      syncFailure = e; // An Error counts too, since it may have hidden the system's report.
       throw e;
     }
     counters.logSyncs.increment();

@@ -1,17 +1,17 @@
 package dev.varve.internal.write;
 
 /**
- * Says when writers may wait by yielding their core to each other, which costs a fifth of a park
- * and its wake-up. A yield to a thread that is no writer loses a whole time slice. When that
- * happens, nobody yields for a while.
+ * Decides whether writers may wait by yielding their core to each other, which costs a fifth of a
+ * park and its wake-up. A yield to a thread that is not a writer loses a whole time slice, so when
+ * that happens nobody yields for a while.
  *
- * <p>Its fields are hints that threads share without a lock.
+ * <p>The fields are hints that threads share without a lock.
  */
 final class Yielding {
-  /** No shorter wait has lost a time slice. */
+  /** A yield that takes longer than this has lost a time slice. */
   static final long MIN_SLOW_NANOS = 500_000;
 
-  /** Yields that keep being slow then cost a thirty-second of the time. */
+  /** The pause is at most this many times the slow yield, so such yields waste 1/32 of the time. */
   private static final int MAX_PAUSE_FACTOR = 32;
 
   private static final long MAX_PAUSE_NANOS = 1_000_000_000;
