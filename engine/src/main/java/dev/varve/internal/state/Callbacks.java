@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the application's code for one store, and knows when a thread is inside it. The innermost
- * call has a <em>context</em>: the transaction that the store's handles join, if there is one.
+ * call has a <em>context</em>, which is the transaction that the store's handles join, if there is
+ * one. It is bound as a scoped value. Mergers, clocks and listeners do not see it.
  */
 public final class Callbacks {
   private final ScopedValue<Object> context = ScopedValue.newInstance();

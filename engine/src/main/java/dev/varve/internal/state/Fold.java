@@ -3,8 +3,9 @@ package dev.varve.internal.state;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the entries of a key come to, up to one of its operands. Compaction changes no such fact, so
- * a fold stays right for every reader at a time between its two bounds.
+ * The merged value of a key as of one of its operands. No write or compaction changes that value,
+ * so a fold never has to be invalidated. It is valid for readers whose time is at least {@code
+ * latestExpired} and before {@code earliestExpiry}.
  *
  * @param value null if the key is absent; nobody changes the array
  * @param expiresAt when the last of the parts that count expires

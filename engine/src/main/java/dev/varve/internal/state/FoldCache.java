@@ -14,13 +14,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the folds that reads have made of many operands, so that the next read merges only those
- * that came later. One serves all stores of a budget, on a bounded share of the heap.
+ * Caches the values that reads have merged from many operands, so that the next read merges only
+ * the newer operands. One cache serves all stores of a budget, on a bounded share of the heap.
  *
- * <p>A key has several, since its readers are at different points. A new fold replaces the one that
- * it grew from, unless that stands for {@link #MILESTONE_OPERANDS} operands. So a reader that is
- * somewhat behind finds one near its own point. Nothing here takes a lock, and a lost update costs
- * only time.
+ * <p>A key can have several folds, since its readers are at different sequence numbers. A new fold
+ * replaces the one that it was built on, unless that one covers {@link #MILESTONE_OPERANDS}
+ * operands. So a reader that is somewhat behind finds a fold near its own position. Nothing here
+ * takes a lock, and a lost update costs only time.
  */
 public final class FoldCache {
   /** A fold that has cost so many operands is worth keeping for older readers. */
@@ -46,8 +46,8 @@ public final class FoldCache {
     private final long operands;
 
     /**
-     * The count of its key's folded operands until which it has earned its place. So the work of
-     * making it again is never more than was done for the key since its last use.
+     * The fold is worth keeping until its key's count of folded operands reaches this. Rebuilding
+     * it then costs no more than the work done for the key since its last use.
      */
     private long keptUntil;
 
@@ -102,7 +102,8 @@ public final class FoldCache {
       Kept kept = folds.newestFirst.get(i);
       if (applies.test(kept.fold)) {
         long until = folds.operandsFolded + kept.operands;
-        if (kept.keptUntil != until || !folds.isUsed) { // Readers share these cache lines.
+        // Write only on a change, since readers share these cache lines.
+        if (kept.keptUntil != until || !folds.isUsed) {
           kept.keptUntil = until;
           folds.isUsed = true;
         }
@@ -156,10 +157,7 @@ public final class FoldCache {
     remove(new Name(history, key));
   }
 
-  /**
-   * After how many further operands another fold of a key costs no more than a few steps for each;
-   * 0 if it has none.
-   */
+  /** How many new operands make another fold of a key worth its cost; 0 if the key has no fold. */
   public long operandsWorthAFold(long history, Key key) {
     Folds folds = byKey.get(new Name(history, key));
     return folds == null

@@ -20,7 +20,7 @@ public final class Health {
 
   /**
    * The cause of the outage, if there is one. Code that may have left the log, the memtable or the
-   * manifest half changed stores it here before it calls anything, since a call could fail too.
+   * manifest half changed sets this field before it calls anything, since a call could fail too.
    */
   public volatile @Nullable Throwable outage;
 

@@ -18,12 +18,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An estimate of the bytes that deletes and shorter values hide in older runs, beyond what an
- * overwrite of the same size would. Counts cannot tell that: a few deletes may hide most of a
- * store. So rows are sampled by size, and each is looked up in the newer runs.
+ * Estimates the bytes that deletes and shorter values hide in older runs, beyond what an overwrite
+ * of the same size would hide. Counts of entries cannot show that, since a few deletes may hide
+ * most of a store. So rows are sampled by size, and each is looked up in the newer runs.
  *
- * <p>That costs up to 64 gets and as many block reads. It is skipped if the counts rule out an
- * eighth of the keyspace, as they do while rows are of one size or writes are few.
+ * <p>That costs up to 64 gets and as many block reads. It is skipped if the counts show that less
+ * than an eighth of the keyspace can be hidden, as they do while rows are of one size or writes are
+ * few.
  */
 public final class HiddenBytes {
   public static final int SAMPLES = 64;
@@ -66,7 +67,7 @@ public final class HiddenBytes {
     return byHider.getOrDefault(MEMTABLE, 0.0);
   }
 
-  /** At most, each entry hides the largest row beneath it. */
+  /** A cheap upper bound, which assumes that each entry hides the largest row beneath it. */
   private static boolean mayBeWorthSampling(List<TableRun> runs, @Nullable EntryTree memtable) {
     Totals beneath = Totals.NONE;
     double possible = 0;
@@ -146,7 +147,8 @@ public final class HiddenBytes {
   }
 
   /**
-   * What stays of a newer entry once it has met the row; -1 for an operand, which replaces nothing.
+   * The bytes that remain once a newer entry has replaced the row; -1 for an operand, which does
+   * not.
    */
   private static long bytesOf(Key key, Entry newer) {
     return switch (newer.kind()) {

@@ -3,10 +3,11 @@ package dev.varve.internal.state;
 import java.util.Arrays;
 
 /**
- * The readers that a job must serve, frozen when it starts. Any later reader sees the newest
- * version of all the job's inputs, and a time by which all that the job reclaims has expired.
+ * The readers that a job must serve, as of its start. A reader that opens later needs only the
+ * newest versions, and its time is late enough for all that the job drops as expired.
  *
- * <p>The readers cut history into <em>stripes</em>. None can tell two entries in one stripe apart.
+ * <p>The readers' sequence numbers cut history into <em>stripes</em>. No reader can see an entry of
+ * a stripe without also seeing the newer entries of that stripe.
  */
 public final class Horizon {
   /** The stripe that every reader can see. */
@@ -31,12 +32,14 @@ public final class Horizon {
     this.corrections = corrections;
   }
 
-  /** What has expired by this time has done so for every reader, and by a trusted clock. */
+  /** Whatever has expired by this time has expired for every reader, and by the trusted clock. */
   public long time() {
     return time;
   }
 
-  /** As {@link #time}, but with no doubt of the clock while the application asks for compaction. */
+  /**
+   * Like {@link #time}, but believes a jump of the clock while the application asks for compaction.
+   */
   public long requestedTime() {
     return requestedTime;
   }

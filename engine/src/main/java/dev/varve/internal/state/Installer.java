@@ -46,7 +46,9 @@ public final class Installer implements AutoCloseable {
   @GuardedBy("this")
   private final ManifestWriter manifest;
 
-  /** The files of failed edits that the manifest on disk may list all the same. */
+  /**
+   * The new files of failed edits. The manifest on disk may list them, so they are not deleted yet.
+   */
   @GuardedBy("this")
   private List<Path> inDoubt = List.of();
 
@@ -55,17 +57,13 @@ public final class Installer implements AutoCloseable {
   private boolean isManifestAhead;
 
   /**
-   * The space that is free belongs to a flush, until the writes up to a sequence number are in
-   * tables.
+   * Reserves the free space for flushes, until the writes up to a sequence number are in tables.
    */
   private record Loan(long untilSequence, Throwable cause) {}
 
   private volatile @Nullable Loan loan;
 
-  /**
-   * A reader may have seen a keyspace whose creation then failed, so not even that id is used
-   * again.
-   */
+  /** An id is not reused even if its creation failed, since a read-only store may have seen it. */
   @GuardedBy("this")
   private int nextKeyspaceId;
 
@@ -233,7 +231,7 @@ public final class Installer implements AutoCloseable {
     return created;
   }
 
-  /** The merger comes last, so that no operand is written before its name is durable. */
+  /** A new merger is enabled last, so that no operand is written before its name is durable. */
   private void configure(LiveKeyspace keyspace, KeyspaceInfo info, KeyspaceOptions given) {
     KeyspaceOptions old = keyspace.options();
     KeyspaceOptions chosen = RecordedOptions.withMerger(given, info, old.merger().orElse(null));

@@ -29,8 +29,8 @@ public final class JobStatus {
   private record Failure(Throwable cause, long attempt, long atNanos, long delayNanos) {}
 
   /**
-   * A caller's wait for the job. Only a fresh attempt fails it, since the cause of the last may
-   * have passed.
+   * A caller's wait for the job. It fails only if an attempt that began later fails, since the
+   * cause of an earlier failure may have passed.
    */
   public final class Demand {
     private final long earlierAttempts;

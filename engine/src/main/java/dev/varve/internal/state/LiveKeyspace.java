@@ -77,7 +77,7 @@ public final class LiveKeyspace {
     return HISTORIES.incrementAndGet();
   }
 
-  /** Names it in the caches. */
+  /** Identifies the keyspace in the caches. */
   public long history() {
     return history;
   }
@@ -169,7 +169,9 @@ public final class LiveKeyspace {
     return merger;
   }
 
-  /** Whether there is a merger, and it takes any operand of this length. */
+  /**
+   * Whether there is a merger that accepts any operand of this length, without seeing its bytes.
+   */
   public boolean acceptsUnseen(long operandBytes) {
     return setup.operandCheck().acceptsUnseen(operandBytes);
   }

@@ -41,7 +41,7 @@ public final class LiveVersion {
   public static final class Member {
     private static final AtomicLong IDS = new AtomicLong();
 
-    /** Names these runs in the cache. It is above 0, and no other member in this JVM has it. */
+    /** Identifies this set of runs in the cache. It is above 0, and unique within the JVM. */
     public final long id = IDS.incrementAndGet();
 
     private final LiveKeyspace keyspace;

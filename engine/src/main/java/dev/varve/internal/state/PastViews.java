@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Moves a read-only store from view to view. The writer keeps no old versions for a reader's
- * snapshots and cursors, so each of those stays with the view that it began in. This frees what a
- * view alone had once none is left in it.
+ * Advances a read-only store from view to view. The writer keeps no old versions for a read-only
+ * store's snapshots and cursors, so each of those stays with the view in which it began. This class
+ * frees an old view's memtable and files once nothing uses them.
  */
 public final class PastViews implements AutoCloseable {
   private final Views views;
   private final Snapshots snapshots;
 
   /**
-   * From the oldest. Guarded by the snapshots, so that no point opens in a view as it is passed.
+   * From the oldest. Guarded by the snapshots' lock, so that none opens in a view as it is
+   * replaced.
    */
   private final List<ReadView> past = new ArrayList<>();
 
@@ -29,7 +30,7 @@ public final class PastViews implements AutoCloseable {
   public void advance(LiveVersion tables, Memtable memtable, long sequence) {
     synchronized (snapshots) {
       ReadView old = views.current();
-      // The writes come first, since the tables may lack what those have deleted.
+      // Publish the writes first, since the new tables may already lack rows that they delete.
       memtable.publish(sequence);
       if (!shows(old, tables, memtable)) {
         past.add(old);
@@ -57,7 +58,9 @@ public final class PastViews implements AutoCloseable {
     }
   }
 
-  /** A file or memtable is in consecutive views, so only the two neighbours can share it. */
+  /**
+   * A file or memtable is always in consecutive views, so checking the two neighbours is enough.
+   */
   private void keepOnly(Set<ReadView> inUse) {
     ReadView older = null;
     for (int index = 0; index < past.size(); ) {

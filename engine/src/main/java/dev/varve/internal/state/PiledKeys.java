@@ -30,8 +30,8 @@ public final class PiledKeys {
   }
 
   /**
-   * Takes note of an operand with so many versions beneath it. A key that could not be folded is
-   * tried again each time that their number doubles.
+   * Called for a new operand with that many versions beneath it. A key that could not be folded is
+   * tried again each time their number doubles.
    */
   public void note(LiveKeyspace keyspace, Key key, long versions) {
     if (versions == 0 || versions % FoldCache.MILESTONE_OPERANDS != 0) {

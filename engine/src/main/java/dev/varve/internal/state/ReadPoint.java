@@ -23,7 +23,10 @@ public final class ReadPoint implements AutoCloseable {
     return pin.time;
   }
 
-  /** If this passes after a view was taken, that view has everything this point can see. */
+  /**
+   * Throws if closed. If it passes after a view was taken, that view has all that this point can
+   * see.
+   */
   public void checkOpen() {
     try {
       if (pin.released) {

@@ -25,8 +25,9 @@ public final class ReadView {
   }
 
   /**
-   * Within one epoch a sequence number always means the same write. A writer has only epoch 0. A
-   * reader may have seen a write that then failed, so it starts a new one with each memtable.
+   * Within one epoch, a sequence number always means the same write. A writable store has only
+   * epoch 0. A read-only store may have seen a write that then failed, so it starts a new epoch
+   * with each memtable.
    */
   public long epoch() {
     return epoch;

@@ -66,7 +66,7 @@ public final class ReaderSlots {
     return VIEW.compareAndSet(home, FREE, viewNumber) ? home : claimAnother(viewNumber);
   }
 
-  /** Spares the fence that a store to the field costs. */
+  /** Frees a slot without the fence that a volatile store would cost. */
   static void release(Slot slot) {
     VIEW.lazySet(slot, FREE);
   }

@@ -7,9 +7,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the planner of the tables that seeks keep paying for. A seek searches every run over its
- * key, and all but the oldest would be spared by a merge. Costs are in the bytes that a merge could
- * rewrite in the same time, at about 2 ns for each.
+ * Tells the planner which tables keep slowing seeks down. A seek searches every run that spans its
+ * key, and a merge would spare it all but one. Costs are in the bytes that a merge could rewrite in
+ * the same time, at about 2 ns for each.
  */
 public final class SeekCosts {
   /** Only one seek in so many is counted, since readers share the counts. */
@@ -23,7 +23,7 @@ public final class SeekCosts {
 
   private static final int DIRECT_READ_BYTES = 16 << 10;
 
-  /** A table whose seeks may have paid for a merge. */
+  /** A table that may have cost seeks as much as merging it would. */
   public record Suspect(LiveKeyspace keyspace, Table table) {}
 
   private final StoreScheduler scheduler;
@@ -49,7 +49,7 @@ public final class SeekCosts {
     return !suspects.isEmpty();
   }
 
-  /** Takes the next, which comes again once it has cost somewhat more. */
+  /** Takes the next suspect. It is queued again once its cost has grown by a quarter. */
   public @Nullable Suspect poll() {
     Suspect next = suspects.poll();
     if (next != null) {

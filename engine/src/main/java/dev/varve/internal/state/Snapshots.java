@@ -99,7 +99,8 @@ public final class Snapshots {
     time.now(); // The application's clock is not called under the lock.
     ReadPoint point;
     synchronized (this) {
-      long millis = time.latest(); // First, so that no write in time to renew a row is missed.
+      // Read the time first, so that a write which renewed a row in time is seen.
+      long millis = time.latest();
       ReadView view = views.current();
       point =
           insertAfter(
@@ -120,7 +121,8 @@ public final class Snapshots {
     time.sample();
     synchronized (this) {
       LongStream.Builder sequences = LongStream.builder();
-      long earliestTime = Long.MAX_VALUE; // After a correction it is not that of the oldest.
+      // After a clock correction, the oldest pin may not have it.
+      long earliestTime = Long.MAX_VALUE;
       Pin pin = ring;
       for (int i = 0; i < size; i++) {
         pin = pin.next;
@@ -198,7 +200,7 @@ public final class Snapshots {
     return true;
   }
 
-  /** It watches for leaks, and frees what a reader has held. No handle fails for want of that. */
+  /** Wakes the store to watch for leaks and free what a reader held. A failure here is ignored. */
   void wakeBackground() {
     try {
       scheduler.wake();

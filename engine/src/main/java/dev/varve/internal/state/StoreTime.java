@@ -19,12 +19,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time that entries expire by. Readers follow the clock of this open, except that they wait out
- * a step back of up to a minute. Jobs go by {@link TrustedTime}, which doubts a jump forward.
+ * The time by which entries expire. Readers follow the clock of this open, except that their time
+ * stands still through a step back of up to a minute. Jobs go by {@link TrustedTime}, which doubts
+ * a jump forward.
  *
- * <p>A larger step back is a <em>correction</em>. Jobs that began before it reclaim nothing more by
- * expiry. What they have already left out will vanish when they end, so until then readers are
- * <em>held</em> at a time by which all of that has expired.
+ * <p>A larger step back is a <em>correction</em>. Jobs that began before it drop no more expired
+ * entries. Those that they have already dropped will vanish when they end, so until then readers
+ * are <em>held</em> at a time by which all those have expired.
  *
  * <p>A reader takes no lock unless it meets a correction or a hold. The application's clock is
  * never called under this object's lock, which is taken after that of {@link Snapshots}.
@@ -39,7 +40,7 @@ public final class StoreTime {
   private final StoreScheduler scheduler;
   private final long originNanos;
 
-  /** What a store that stands still has recorded, and keeps; otherwise null. */
+  /** The recorded time if the store's time stands still, and otherwise null. */
   private final Edit.@Nullable Time stopped;
 
   /** The highest reading since the last correction. */
@@ -83,7 +84,10 @@ public final class StoreTime {
   @GuardedBy("this")
   private long requestedAt = NONE;
 
-  /** A store whose own clock was far from the system's stands still when opened without it. */
+  /**
+   * If the store's own clock was far from the system's and this open lacks it, the time stands
+   * still.
+   */
   public StoreTime(
       Options options,
       Edit.Time recorded,
@@ -162,7 +166,7 @@ public final class StoreTime {
     try {
       now();
     } catch (RuntimeException brokenClock) {
-      return; // An earlier time only keeps more, and a flush must not fail for want of a later one.
+      return; // An earlier time only keeps more entries, and a broken clock must not fail a flush.
     }
     long system = clock.currentTimeMillis();
     synchronized (this) {
@@ -193,7 +197,9 @@ public final class StoreTime {
             || recorded.isCustom() != isFarFromSystem);
   }
 
-  /** Runs a compaction that the application asked for, which takes the clock at its word. */
+  /**
+   * Runs a compaction that the application has requested. It believes the clock, even after a jump.
+   */
   public void whileRequested(Runnable compaction) {
     sample();
     synchronized (this) {
@@ -286,8 +292,9 @@ public final class StoreTime {
   }
 
   /**
-   * A clock that agreed with the system's and has jumped forward is not far until the jump is
-   * believed. One that is behind is far at once, since the system's time would destroy its rows.
+   * Decides whether the application's clock counts as far from the system's. One that agreed and
+   * has jumped forward counts only once the jump is believed. One that is behind counts at once,
+   * since an open by the system's time would destroy its rows.
    */
   @GuardedBy("this")
   private void compareWithSystem(long own, long system) {

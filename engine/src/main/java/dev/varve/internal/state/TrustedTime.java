@@ -5,14 +5,14 @@ import static dev.varve.internal.version.Edit.Time.NONE;
 import dev.varve.internal.version.Edit;
 
 /**
- * The time that the background may reclaim by. It keeps pace with monotonic time, and follows a
- * jump forward of the clock once that has stood for an hour. Jumps during that hour wait for the
- * next. Immutable.
+ * The time by which background jobs may drop expired entries. It keeps pace with monotonic time,
+ * and follows a forward jump of the clock only once that has lasted an hour. Further jumps during
+ * that hour wait for the next hour. Immutable.
  *
- * @param shown the store's time, which neither of the next two passes
- * @param trusted the time that it would be without the jumps that are not believed yet
- * @param doubted the time that it would be with only the first of them; {@code NONE} for none
- * @param doubtedForMillis for how long that one has stood
+ * @param shown the store's time, which neither of the next two exceeds
+ * @param trusted what the time would be without the jumps that are not yet believed
+ * @param doubted what the time would be with only the first of those jumps; {@code NONE} for none
+ * @param doubtedForMillis how long ago that first jump happened
  */
 record TrustedTime(long shown, long trusted, long doubted, long doubtedForMillis) {
   /**
@@ -21,12 +21,16 @@ record TrustedTime(long shown, long trusted, long doubted, long doubtedForMillis
    */
   static final long TOLERANCE_MILLIS = 60_000;
 
-  /** Long enough for NTP or a person to correct a clock, and short against a disk's filling. */
+  /**
+   * Long enough for NTP or a person to correct a clock, and short enough that the disk does not
+   * fill.
+   */
   private static final long DOUBT_MILLIS = 3_600_000;
 
   /**
-   * At an open. No monotonic time spans the downtime, so it counts as a jump. It also ages an
-   * earlier jump, or a store that is never open for long would never reclaim.
+   * The state at an open. Monotonic time does not span the downtime, so that counts as a jump. It
+   * also counts toward the age of an earlier jump, or a store that is never open for long would
+   * never drop expired entries.
    */
   static TrustedTime resume(Edit.Time recorded, long shown) {
     if (recorded.millis() == NONE) {

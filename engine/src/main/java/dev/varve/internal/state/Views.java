@@ -229,7 +229,7 @@ public final class Views implements AutoCloseable {
     for (int attempt = 0; readers.oldest() != Long.MAX_VALUE; attempt++) {
       Waiting.backOff(attempt);
     }
-    // A refused read takes a slot for an instant, so the slots are not consulted again.
+    // Do not check the slots again, since a refused read takes one for an instant.
     freeRetired(() -> Long.MAX_VALUE);
     if (atClose == null) {
       atClose = new Retired(0, 0, current.memtables(), current.tables().files());
@@ -256,7 +256,9 @@ public final class Views implements AutoCloseable {
     return any;
   }
 
-  /** Counted anew each time, so that an {@code Error} cannot put the budget out for good. */
+  /**
+   * Recomputed each time, so that an {@code Error} cannot leave the budget's count wrong for good.
+   */
   private long frozenBytes() {
     long bytes = 0;
     for (int age = 1; age < current.memtableCount(); age++) {
