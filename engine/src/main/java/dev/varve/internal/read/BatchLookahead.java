@@ -18,8 +18,9 @@ import dev.varve.options.ReadMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks ahead in a batched get. Its keys are searched in order, exactly as single ones are. Only
- * when one misses the cache are the blocks of those to come found, and read along with its own.
+ * Looks ahead in a batched get. The keys are searched in order, exactly like single gets. Only when
+ * one misses the cache does this find the blocks that later keys need, and read them together with
+ * the missing one.
  */
 final class BatchLookahead implements AutoCloseable {
   private static final byte[][] NO_KEYS = {};
@@ -35,7 +36,7 @@ final class BatchLookahead implements AutoCloseable {
   private @Nullable LiveKeyspace keyspace;
   private int current;
 
-  /** Also after a call whose {@link #close} met an {@code Error}. */
+  /** Stays true if an {@code Error} has interrupted {@link #close}. */
   boolean isOpen;
 
   /** The first key that no round has covered. */

@@ -20,12 +20,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds which of some ranges were written after a sequence number. The evidence is in the store
- * itself: a transaction's read point makes compaction keep it, so no flush can hide a conflict or
- * cause a false one.
+ * Finds which of some ranges were written after a sequence number. It looks in the store itself: a
+ * transaction's snapshot makes compaction keep the newer versions, so a flush can neither hide a
+ * conflict nor cause a false one.
  *
- * <p>In memtables it goes by turns to the next newer write and to the next range, so it costs a
- * search for each of whichever are fewer. Tables and blocks that hold nothing so new are not read.
+ * <p>In a memtable it alternates between seeking the next newer write and the next range, so it
+ * costs a search for each of whichever are fewer. Tables and blocks with nothing newer are not
+ * read.
  */
 final class ConflictCheck {
   /** Up to so many keys, looking each up is cheaper than looking for newer writes. */
@@ -70,8 +71,9 @@ final class ConflictCheck {
   }
 
   /**
-   * {@code firstNewer} gives a range from the start of its argument on, before which nothing is
-   * newer and which is newer itself unless it is empty; or null if nothing more is.
+   * Adds the read ranges that overlap a newer write. Given a range, {@code firstNewer} returns the
+   * first newer range from its start on, or null if there is none. It may instead return an empty
+   * range, which means that nothing before that place is newer.
    */
   private static void addChanged(
       KeyRanges read, Function<KeyRange, @Nullable KeyRange> firstNewer, List<KeyRange> changed) {

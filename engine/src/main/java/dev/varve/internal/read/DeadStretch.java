@@ -8,11 +8,12 @@ import dev.varve.internal.stats.SlowCalls;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a scan over consecutive keys that have no value. It jumps the {@link Gaps} that are known,
- * and remembers a stretch that was long. Reusable.
+ * Moves a scan over consecutive keys that have no value. It skips the known {@link Gaps}, and
+ * records a long stretch as a new gap. That keeps a queue fast before compaction has removed its
+ * tombstones. Reusable.
  *
- * <p>A transaction that has written has two kinds of gap. The store's say nothing of its writes,
- * and its own hold for it alone.
+ * <p>A transaction that has written uses two sets of gaps. The store's ignore its writes, and its
+ * own are valid only for it.
  */
 final class DeadStretch {
   /** After each so many keys, a known gap is looked for. */
@@ -128,7 +129,7 @@ final class DeadStretch {
             gaps.found(empty, passed, sequence, time, context.views().current().sequence());
           }
         };
-    // An offer could outlast a reader's epoch.
+    // A read-only store makes no offer, which might be taken up in a later epoch.
     if (!context.writeLock().run(Patience.uninterruptible(0), note) && epoch == 0) {
       gaps.offer(empty, passed, sequence, time);
     }

@@ -75,9 +75,10 @@ final class KeySearch {
     long newestIn = member.id;
     Entry newest = null;
     Outcome outcome = Outcome.LOOK_FURTHER;
-    // C2 can compile a branch that it has never seen taken into a trap that it never repairs, if
-    // the branch follows as much inlined code as a table's search (JDK-8374307). Once a second run
-    // appeared, each get then took 6 µs. So the tests that go on to the next run come first.
+    // Keep the tests that go on to the next run at the top of the loop. C2 can compile a branch
+    // that it has never seen taken into a trap that it never repairs, if the branch follows as much
+    // inlined code as a table's search (JDK-8374307). Once a second run appeared, each get then
+    // took 6 µs.
     for (int i = 0; outcome == Outcome.LOOK_FURTHER && i < runs.length; i++) {
       Coverage coverage = runs[i].coverage();
       newestIn = newest == null && coverage == null ? newestIn : CachedRow.NO_RUNS;
@@ -88,8 +89,8 @@ final class KeySearch {
   }
 
   /**
-   * The same among a transaction's own writes, where a range delete is returned as a tombstone. So
-   * null means that the store has a say.
+   * Searches a transaction's own writes. A range delete is returned as a tombstone, so null means
+   * that the search must go on in the store.
    */
   static @Nullable Entry inWorkspace(Workspace workspace, Key key, long ceiling, Visitor visitor) {
     if (ceiling == 0) {
@@ -109,7 +110,10 @@ final class KeySearch {
         : outcome == Outcome.RANGE_DELETED ? HeapEntry.tombstone(0) : null;
   }
 
-  /** Range deletes count even where the source lacks the key: a filter speaks only of rows. */
+  /**
+   * Searches one source. Its range deletes apply even if it lacks the key, since filters cover only
+   * rows.
+   */
   private static Outcome consult(
       @Nullable Entry newest,
       @Nullable Coverage coverage,

@@ -209,7 +209,7 @@ public final class KeyspaceReader {
   public long estimateRows() {
     context.lifecycle().checkOpen();
     return views.read(view -> {
-      // A tombstone is no row itself, and hides another.
+      // A tombstone counts twice: it is not a row itself, and it hides one.
       long rows = 0;
       for (TableRun run : view.tables().runs(keyspace)) {
         rows += run.totals().entries() - 2 * run.totals().deletes();
@@ -222,7 +222,7 @@ public final class KeyspaceReader {
     });
   }
 
-  /** The views stay open for the close's own work, so they would refuse a read only at its end. */
+  /** Checks the lifecycle itself, since the views stay open until the end of the store's close. */
   private ReaderSlots.Slot enter() {
     Carriers.share();
     context.lifecycle().checkOpen();

@@ -59,8 +59,9 @@ final class Lookup {
   }
 
   /**
-   * The time must not be later than the sequence number, or a row that was renewed in time could
-   * seem to have expired. Nor may it be earlier than the compactions behind the view.
+   * Reads the time and the sequence number consistently. If the time were read later, a row that
+   * was renewed in time could seem expired. If it were read before the view, compaction could
+   * already have dropped a row that has not yet expired by it.
    */
   private ReadView beginWithTime() {
     while (true) {

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The reads of a transaction in progress, and the check that lets it commit. */
 public final class OpenTransaction implements AutoCloseable {
-  /** How often a commit lets go of the write lock, rather than check much under it. */
+  /**
+   * How many times a commit may unlock and check again, to avoid a costly check under the write
+   * lock.
+   */
   private static final int MAX_DEFERRALS = 3;
 
   /** Up to so many searches are made under the lock at once: a fraction of a millisecond. */
@@ -53,8 +56,9 @@ public final class OpenTransaction implements AutoCloseable {
   }
 
   /**
-   * Checks its reads against all writes so far, with no lock. Then has {@code write} apply its
-   * writes, on the condition that none of the few that came meanwhile has changed a read either.
+   * Checks the reads against all writes so far, without a lock. Then {@code write} applies the
+   * writes under the write lock, provided that the few commits since that check have not changed a
+   * read either.
    *
    * @throws ConflictException if a read would now give another result
    */
@@ -116,7 +120,10 @@ public final class OpenTransaction implements AutoCloseable {
     return last;
   }
 
-  /** A no may only mean that it is better found out without the lock. */
+  /**
+   * The check under the write lock. With {@code mayDefer}, false may also mean that it is too
+   * costly.
+   */
   private boolean isStillValid(long since, List<WriteBatch> ahead, boolean mayDefer) {
     point.checkOpen();
     if (findExpiry() != null) {

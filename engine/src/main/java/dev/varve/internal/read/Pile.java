@@ -15,14 +15,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operands that one read has met for one key, in the store or among a transaction's writes. It
- * stops at a fold that an earlier read has left, and leaves its own for the next.
+ * The operands that one read has met for one key, in the store or among a transaction's writes. The
+ * search stops at a cached fold from an earlier read, and the result is cached for the next.
  */
 final class Pile {
   /** Keeping a fold costs about as much as merging this many operands again. */
   private static final int OPERANDS_WORTH_KEEPING = 8;
 
-  /** A value below this part of the heap is not to blame if that is full. */
+  /** A value below this fraction of the heap is not reported as too large when the heap is full. */
   private static final int LARGE_DIVISOR = 64;
 
   final long history;
@@ -36,7 +36,9 @@ final class Pile {
   private final Operands live = new Operands();
   private final long startNanos = SlowCalls.startPart();
 
-  /** A fold that the search may yet come to. Compaction may have combined its operand away. */
+  /**
+   * A cached fold that the search may reach. It may not, if compaction has merged its operand away.
+   */
   private FoldCache.@Nullable Kept expected;
 
   private FoldCache.@Nullable Kept reached;
@@ -114,8 +116,8 @@ final class Pile {
   }
 
   /**
-   * Merges in the stages that compaction would. It forgets leading entries that expire together and
-   * merge to nothing, so they must not count towards the row's expiry here either.
+   * Merges in the same stages as compaction. Compaction drops leading entries that expire together
+   * and merge to nothing, so they must not count toward the row's expiry here either.
    */
   private Fold merge(Fold base, LiveKeyspace keyspace, Key key, Operands.Source source) {
     requireFit(

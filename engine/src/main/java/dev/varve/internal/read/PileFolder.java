@@ -5,7 +5,7 @@ import dev.varve.internal.scheduler.Worker;
 import dev.varve.internal.state.PiledKeys;
 
 /**
- * Reads the keys whose operands have piled up, one in each step, for the folds that this leaves.
+ * Reads the keys whose operands have piled up, one in each step, so that their folds are cached.
  */
 public final class PileFolder implements Worker {
   private final ReadContext context;

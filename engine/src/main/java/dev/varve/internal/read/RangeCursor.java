@@ -44,8 +44,9 @@ public final class RangeCursor implements AutoCloseable {
   private final Destination destination = new Destination();
 
   /**
-   * Two threads in one cursor could mix up its addresses, so the second is refused. A call that
-   * throws clears this and its slot by stores, since a further call could fail too.
+   * Set during a call. A second thread is refused, since two could corrupt the cursor's addresses.
+   * A call that throws clears this field and its slot directly, since a further call could fail
+   * too.
    */
   private volatile int busy;
 
@@ -281,7 +282,8 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   /**
-   * Its key and expiry are on the heap and need no view, but another thread's move changes them.
+   * The current row's key and expiry are on the heap and need no view. The caller must still claim
+   * the cursor, since another thread's move would change them.
    */
   private VisibleRows openRow() {
     lifecycle.checkOpen();

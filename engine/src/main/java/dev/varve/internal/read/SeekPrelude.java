@@ -12,8 +12,8 @@ import dev.varve.options.ReadMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What comes before the seeks of one reader slot: counting what the runs cost them, and reading
- * their blocks from the device together. Neither changes a result.
+ * The work before each seek in one reader slot. It counts what the runs cost the seek, and reads
+ * their blocks from the device concurrently. Neither changes the result.
  */
 final class SeekPrelude {
   private final BatchLookahead batch;
@@ -36,7 +36,7 @@ final class SeekPrelude {
     if (++seeks % SeekCosts.SAMPLING == 0 && costs != null && scan.keyspace().adapts()) {
       charge(costs, scan, view.tables().runs(scan.keyspace()), key);
     }
-    // Looking first repeats the search of each index, which only a wait for the device repays.
+    // Prefetching searches each index twice, which pays only if it saves a wait for the device.
     if (readsDirectly && cache.isCrowded()) {
       batch.isOpen = true;
       try (batch) {

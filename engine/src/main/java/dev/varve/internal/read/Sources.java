@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Everything in one view that can have a say in a scan, newest first. */
+/** The memtables, runs and range deletes of one view that can affect a scan, newest first. */
 final class Sources {
   /**
    * The range deletes of one source.
@@ -99,7 +99,7 @@ final class Sources {
     return null;
   }
 
-  /** Whether a transaction's own writes have had a say in the key that was last offered. */
+  /** Whether the transaction itself has written or deleted the key that was last offered. */
   boolean hasOwnWrite() {
     return own != null && (merged.newestAge() == 0 || (covering != null && covering.age() == 0));
   }
@@ -115,7 +115,7 @@ final class Sources {
     if (source != jumpedIn || !jumped.contains(key)) {
       RangeDelete delete = source.coverage().covering(key, source.ceiling());
       if (delete == null) {
-        return merged.advance(); // A transaction has taken it back.
+        return merged.advance(); // The transaction has rolled that delete back.
       }
       jumped = delete.range();
       jumpedIn = source;

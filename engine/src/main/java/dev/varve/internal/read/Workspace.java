@@ -38,7 +38,8 @@ public final class Workspace {
     private final Key lastRow = new Key();
 
     /**
-     * The origin, the last row or a range's bound. Only the row is a copy: an open end is 64 KiB.
+     * How far it reaches: the origin, the last row or a range's bound. Only a row is copied, since
+     * an open bound is a key of 64 KiB.
      */
     private Key reach;
 
@@ -128,7 +129,8 @@ public final class Workspace {
       rangeDeletes.forgetAfter(sequence);
     }
     gaps.clear();
-    lastSequence++; // What the cursors of the undone part find is no longer so.
+    // Skip a number, so that cursors opened in the undone part can prove no gap empty.
+    lastSequence++;
   }
 
   public boolean hasRead() {
