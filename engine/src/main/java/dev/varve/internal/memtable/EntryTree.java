@@ -95,8 +95,8 @@ public final class EntryTree {
   }
 
   /**
-   * Makes an entry the newest version of its key, and returns what {@link VersionChain#prepend}
-   * does. If it throws, the older entries stay.
+   * Makes an entry the newest version of its key, and returns the result of {@link
+   * VersionChain#prepend}, or 0 for a new key. If it throws, the older entries are intact.
    */
   long insert(Key key, long entry) {
     try {
@@ -135,7 +135,7 @@ public final class EntryTree {
 
   /** Returns the leaf for a key, with room for it, and stamps the nodes on the way. */
   private long descend(Key key, long sequence) {
-    growingLeaf = 0; // It may be split, and memory may run out afterwards.
+    growingLeaf = 0; // Clear it first, since the leaf may be split and memory may then run out.
     if (Node.count(root) == Node.CAPACITY) {
       long newRoot = Node.create(arena, Node.height(root) + 1);
       Node.insert(newRoot, 0, Key.START, MemtableEntry.NONE, root);

@@ -25,7 +25,9 @@ public final class Memtable implements AutoCloseable {
   /** An entry's header and alignment, and its slot in a half-full leaf. */
   private static final int BYTES_PER_WRITE = MemtableEntry.HEADER_BYTES + 40;
 
-  /** The background weighs all of them now and then, so a memtable takes only so many. */
+  /**
+   * The background periodically estimates what each range delete frees, so their number is bounded.
+   */
   private static final int MAX_RANGE_DELETES = 8192;
 
   private final PageArena arena;
@@ -59,8 +61,8 @@ public final class Memtable implements AutoCloseable {
   }
 
   /**
-   * Adds the current write of a batch. Readers ignore it until it is published. Returns how many
-   * versions of its key lie beneath it for every eighth of a long chain, and else 0.
+   * Adds the current write of a batch. Readers ignore it until it is published. For every eighth
+   * version in a long chain it returns the number of older versions of the key, and otherwise 0.
    */
   public long add(BatchReader write) {
     if (write.kind() == Kind.DELETE_RANGE) {

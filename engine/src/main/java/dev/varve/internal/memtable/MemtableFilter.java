@@ -13,7 +13,9 @@ final class MemtableFilter {
   private static final int MAX_CHUNK_WORDS = 4096;
   private static final int MIN_WORDS = 16;
 
-  /** Growing hashes all keys again. At this factor, that is a thirtieth of a full memtable's. */
+  /**
+   * Growing hashes all keys again. At this factor, that is a thirtieth of a full memtable's keys.
+   */
   private static final int GROWTH = 32;
 
   /** About ten bits for each key. */
@@ -50,7 +52,7 @@ final class MemtableFilter {
   void add(long hash) {
     long word = word(hash);
     Memory.putLong(word, Memory.getLong(word) | bits(hash));
-    if (words < fullWords) { // Readers share this cache line.
+    if (words < fullWords) { // Stop counting at full size, since readers share this cache line.
       keys++;
     }
   }

@@ -28,7 +28,7 @@ public final class NewerKeys {
   }
 
   /**
-   * Raises the key past what holds nothing newer. No address is followed before it is confirmed.
+   * Advances the key past the nodes that hold nothing newer. Each address is validated before use.
    */
   private static Outcome descend(EntryTree tree, Key key, long sequence) {
     long node = tree.root();

@@ -126,8 +126,8 @@ final class Node {
   }
 
   /**
-   * Loads every cache line of a node near the leaves, which is seldom in the CPU's cache. These
-   * loads wait for memory together, where those of a binary search would wait in turn. The caller
+   * Prefetches every cache line of a node near the leaves, which is seldom in the CPU's cache.
+   * These loads overlap, where those of a binary search would wait for memory in turn. The caller
    * must use the result, or the JIT drops them.
    */
   static int fetch(long node, int height) {

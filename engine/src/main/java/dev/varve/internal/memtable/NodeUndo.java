@@ -4,9 +4,9 @@ import dev.varve.internal.scheduler.Waiting;
 import dev.varve.io.Memory;
 
 /**
- * Takes back a change to the nodes of a memtable that an {@code Error} has cut short. The writer's
- * stack may be too full for that, so whoever next meets such a node does it. It costs each insert a
- * copy of its leaf, about 400 bytes that the search has just brought into the cache.
+ * Undoes a change to a memtable's nodes that an {@code Error} has cut short. The writer's stack may
+ * be too full to do that, so the next thread to meet such a node does it. Each insert pays for a
+ * copy of its leaf: about 400 bytes that the search has just brought into the CPU's cache.
  */
 final class NodeUndo {
   private static final int MAX_NODES = 2;

@@ -11,16 +11,17 @@ import dev.varve.io.Memory;
  * landmark: | older version | version to jump to | rank |
  * </pre>
  *
- * <p>An entry's link is the address of the next older version. In a long chain, that of every
- * eighth is the address of a landmark. Their jumps have the lengths of a skew-binary number's
- * digits, so each follows from the last two.
+ * <p>An entry's link is normally the address of the next older version. In a long chain, every
+ * eighth entry links to a <em>landmark</em>, which also has a jump pointer. The jumps have the
+ * lengths of the digits of a skew-binary number, so each new one is computed from the last two.
  */
 final class VersionChain {
   private static final int SPACING = 8;
 
   /**
-   * The depth of the first landmark, to which that of each later one is set back. Making one walks
-   * to the last, at a cache miss for each step unless the key is hot. Short chains are spared that.
+   * The depth at which a chain gets its first landmark. Each later landmark resets the depth to
+   * this. Making one walks back to the last, at a cache miss for each step unless the key is hot,
+   * so short chains have none.
    */
   private static final int LANDMARK_DEPTH = 64;
 
