@@ -14,13 +14,14 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps uncompressed blocks in pages, which are filled in order and evicted whole. To the cache, a
- * single row or the chunk of a value is a block too, so memory goes to whichever gets hits.
+ * Keeps uncompressed blocks in pages, which are filled in order and evicted whole. Single rows and
+ * the chunks of values are cached the same way, so memory goes to whichever gets hits.
  *
- * <p>Adding a block yields a <em>reference</em>, which the {@link ReferenceTable} keeps, or the
- * table by block number. A reference names a page, an offset and the page's <em>ticket</em>, which
- * changes on eviction. Readers take no lock and write nothing: they read the block, then ask {@link
- * #holds} and start again if it has gone. Pages stay mapped, so reading an evicted one is harmless.
+ * <p>Adding a block yields a <em>reference</em>. A table keeps the references of its blocks, and
+ * the {@link ReferenceTable} those of rows and values, so there is no central hash map. A reference
+ * names a page, an offset and the page's <em>ticket</em>, which changes on eviction. Readers take
+ * no lock and write nothing: they read the block, then ask {@link #holds}, and start again if it
+ * has gone. Pages stay mapped, so reading an evicted one is harmless.
  *
  * <p>Writers take no lock either, except to open a page. They get room with a compare-and-set, and
  * hold a {@link Pin} on the page that they write to.
@@ -41,8 +42,8 @@ public final class BlockCache {
   private static final int LENGTH_BYTES = Integer.BYTES;
 
   /**
-   * Tickets recur after 2^40 pages, or 256 PiB, whatever the budget. A large budget leaves them
-   * fewer bits than that, so it counts in coarser units.
+   * Tickets repeat after 2^40 pages, or 256 PiB, whatever the budget. A large budget leaves fewer
+   * than 40 bits for the count, so it counts in coarser units.
    */
   private static final int TICKET_PERIOD_BITS = 40;
 
@@ -51,7 +52,7 @@ public final class BlockCache {
   /** These pins are held for a copy at most, so few are in use beyond one for each core. */
   private static final int PINS = Math.max(64, 4 * Runtime.getRuntime().availableProcessors());
 
-  /** The miss that caches a block is the third in quick succession. Two happen by chance. */
+  /** A block is cached at its third miss in quick succession. Two misses can happen by chance. */
   private static final int MISSES_TO_ADMIT = 3;
 
   private static final int MISS_COUNT_BITS = 2;
@@ -98,7 +99,9 @@ public final class BlockCache {
 
   private final ReferenceTable references;
 
-  /** The pages of the references, in a list. The pool would take back one that is unreachable. */
+  /**
+   * The pages of the {@link ReferenceTable}, linked so that the pool does not reclaim them as lost.
+   */
   @GuardedBy("this")
   private @Nullable Page givenUp;
 
@@ -174,9 +177,10 @@ public final class BlockCache {
   }
 
   /**
-   * Counts a miss of a block from which one row is wanted. Returns a note to keep in place of its
-   * reference, or {@link #NONE} if the block is worth caching. It is if the misses come so fast
-   * that its rows would take twice as much room before the cache has turned over.
+   * Counts a miss of a block from which one row is wanted. Returns {@link #NONE} if the block is
+   * worth caching, and otherwise a <em>note</em> of the misses, to be kept in place of its
+   * reference. It is worth caching if the misses come so fast that its rows, cached singly, would
+   * take twice its size before they are evicted.
    */
   public long missedAgain(long earlier, int rowBytes, int blockBytes) {
     long timeMask = (1L << (OFFSET_BITS + indexBits - MISS_COUNT_BITS)) - 1;
@@ -236,7 +240,8 @@ public final class BlockCache {
       if (copy == NONE) {
         return reference;
       }
-      // By words, since a link may be stored meanwhile and half of one could name another block.
+      // Copy whole words, since a link may be stored meanwhile and half of one could name another
+      // block.
       long to = address(copy);
       for (int at = 0; at < length; at += Long.BYTES) {
         Memory.putLong(to + at, Memory.getLong(from + at));
@@ -291,7 +296,7 @@ public final class BlockCache {
   private void updateCrowding() {
     long cacheBytes = Math.max(1, (long) (fullPages - SLACK_PAGES) * Page.BYTES);
     long quarters = fullPages == 0 ? 0 : QUARTERS * dataBytes / cacheBytes;
-    if (crowding != quarters) { // Every get reads this cache line.
+    if (crowding != quarters) { // Write only on a change, since every get reads this cache line.
       crowding = quarters;
     }
   }
@@ -352,7 +357,7 @@ public final class BlockCache {
     long now = pagesOpened.incrementAndGet() >>> stampShift;
     long last = ~directory.get(2 * index) >>> indexBits;
     boolean isLater = ((last - now) & stampMask) > stampMask / 2;
-    // A stamp of 0 would make NONE a reference that holds.
+    // The stamp is never 0, or NONE would be a valid reference.
     long stamp = Math.max(1, (isLater ? now : last + 1) & stampMask);
     CachePage page = new CachePage(memory, stamp << indexBits | index);
     queues.add(queue, page);
@@ -425,7 +430,10 @@ public final class BlockCache {
     return (int) (reference >>> OFFSET_BITS) & ((1 << indexBits) - 1);
   }
 
-  /** Each block is preceded by its length, in a word that no copy of the block before reaches. */
+  /**
+   * Each block is preceded by its length, in a word that a copy of the previous block cannot
+   * overrun.
+   */
   private static int startAfter(int usedBytes) {
     return (usedBytes + Long.BYTES + (1 << ALIGNMENT_BITS) - 1) & -(1 << ALIGNMENT_BITS);
   }

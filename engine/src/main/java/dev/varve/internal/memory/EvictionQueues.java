@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the page to evict. Guarded by the cache's lock. */
 final class EvictionQueues {
-  /** The part of a queue that is given notice before it goes. */
+  /**
+   * The oldest eighth of a queue is marked as aging, so that its hot blocks are promoted in time.
+   */
   private static final int AGING_DIVISOR = 8;
 
-  /** The part of the cache below which probation is not squeezed. */
+  /** Pages on probation are evicted first, unless they are less than this fraction of the cache. */
   private static final int PROBATION_DIVISOR = 10;
 
   private final Consumer<CachePage> onAging;

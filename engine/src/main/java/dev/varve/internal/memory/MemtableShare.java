@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * The half of a budget that memtables may hold. When it runs low, the store with the largest active
  * memtable is asked to flush, whichever store is writing.
  *
- * <p>A store is <em>stuck</em> while it cannot give its memory back: its flush fails or hangs, or a
- * read holds on to its memtables. Its own writers wait, but the other stores may borrow what it
- * holds from the cache, up to a quarter of the budget. Beyond that a writer only waits for memory
- * that a healthy flush will free. If there is none, as for a batch larger than the whole share, it
- * goes ahead.
+ * <p>A store is <em>stuck</em> while it cannot give its memory back, because its flush fails or
+ * hangs or a read holds on to its memtables. Its own writers wait, but the other stores may borrow
+ * the same amount from the cache, up to a quarter of the budget. Beyond that, a writer waits only
+ * for memory that a healthy flush will free. If there is none, as for a batch larger than the whole
+ * share, it goes ahead.
  *
- * <p>Stores report what they hold, not what has changed, so a report that is lost to an {@code
- * Error} is made good by the next.
+ * <p>Stores report their totals and not their changes, so the next report corrects one that an
+ * {@code Error} has lost.
  */
 public final class MemtableShare {
   /** A writer's place in line. */
@@ -46,7 +46,8 @@ public final class MemtableShare {
   }
 
   /**
-   * Adds a store. What a read-only one replays can never be flushed, so it is left to the cache.
+   * Adds a store. A read-only store can never flush, so its memtable is charged to the cache
+   * instead.
    */
   public synchronized Account open(StoreScheduler scheduler, boolean isReadOnly) {
     Account account = new Account(scheduler);

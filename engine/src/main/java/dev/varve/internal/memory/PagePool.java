@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A release either throws and changes nothing, or is whole. A page that an {@code Error} has
  * made its owner drop comes back once it is garbage collected.
+ *
+ * <p>A bulk writer takes two pages, and a store that is replaying its logs takes a write buffer,
+ * both at the cache's expense.
  */
 public final class PagePool implements AutoCloseable {
   private static final int PAGES_PER_HUGE_PAGE = (2 << 20) / Page.BYTES;
@@ -219,7 +222,7 @@ public final class PagePool implements AutoCloseable {
 
   /** Gives the cache a page that nobody uses, or returns null if the budget is spent. */
   public synchronized @Nullable Page takeSpare() {
-    // One page of small buffers stays, or a lone reader would add it again and again.
+    // Keep one page of small buffers, or a lone reader would allocate it again and again.
     if (free == null && pooled == capacity && !largeScratch.trim(0)) {
       smallScratch.trim(1);
     }

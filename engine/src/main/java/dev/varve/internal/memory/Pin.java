@@ -4,12 +4,12 @@ import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hazard pointer: where a thread names what must not be taken from under it. The thread stores
- * the name and then checks that the thing is still there. Whoever would take it away first hides
- * it, and then looks at all pins. So one of the two sees the other.
+ * A hazard pointer, with which a thread protects a file or a cache page. The thread stores the name
+ * here and then checks that the object is still there. A thread that wants to remove the object
+ * first hides it and then looks at all pins. So at least one of the two sees the other.
  *
- * <p>Unlike a count, a pin is on a cache line of its own, and is cleared by a store, which no
- * {@code Error} can prevent.
+ * <p>Unlike a reference count, a pin has a cache line to itself, and is cleared by a plain
+ * assignment, which no {@code Error} can prevent.
  */
 @SuppressWarnings("UnusedVariable") // The padding keeps two pins out of one pair of cache lines.
 public final class Pin {

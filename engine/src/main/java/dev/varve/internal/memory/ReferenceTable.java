@@ -5,15 +5,17 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Finds the cached rows and values, which have no index to keep their references, by a hash.
+ * A hash table of the references of cached rows and values, which have no index block to hold them.
+ * It takes up to a twenty-fourth of the budget from the cache, a page at a time.
  *
  * <pre>
  * bucket: | 6 tags: u16 | unused: u32 | 6 references |
  * </pre>
  *
- * <p>It only gives hints: the caller checks that the cache holds the reference, and that the entry
- * is the one it wants. So nothing is locked or removed, and a race costs a later miss. An evicted
- * reference stays until its slot is needed, and tells that the entry was missed again soon.
+ * <p>It only gives hints: the caller checks that the cache still holds the reference, and that the
+ * entry is the one it wants. So nothing is locked or removed, and a race only costs a later miss.
+ * An evicted reference stays until its slot is needed, and shows whether a miss follows soon after
+ * the eviction.
  */
 public final class ReferenceTable {
   /** A slot for each 256 bytes of the budget. Rows of 400 bytes then fill half the slots. */
@@ -35,8 +37,8 @@ public final class ReferenceTable {
   }
 
   /**
-   * The hash of an entry of one keyspace or store. That has no say in its page, so the pages that
-   * are taken depend on the data alone, and a simulation repeats.
+   * Mixes a keyspace or store into a hash. That does not affect which page is used, so the pages
+   * taken depend only on the data, and a simulation is repeatable.
    */
   public static long within(long owner, long hash) {
     return hash ^ ((owner * 0x9e3779b97f4a7c15L) >>> Integer.SIZE);

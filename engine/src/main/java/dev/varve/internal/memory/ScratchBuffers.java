@@ -71,8 +71,9 @@ final class ScratchBuffers {
   }
 
   /**
-   * A newcomer may pass those in line while the next is waking up, which keeps the cores busy. It
-   * may not pass one that has found nothing, so nobody starves.
+   * Takes a buffer. A newcomer may pass the line while its first thread is waking up, which keeps
+   * the cores busy. It may not pass a thread that has already looked and found none, so nobody
+   * starves.
    */
   Scratch take() {
     Scratch buffer = line.isLocked() ? null : probe();
@@ -101,7 +102,8 @@ final class ScratchBuffers {
       Scratch[] fewer = Arrays.copyOf(all, first);
       pool.release(all[first].whole);
       buffers = fewer;
-      end = first; // They stay in use for good, since a reader may still have the old array.
+      // Leave them marked as in use for good, since a reader may still have the old array.
+      end = first;
       return true;
     } finally {
       while (end > first) {
