@@ -6,13 +6,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the {@link Gaps}: a range that no write has landed in since a sequence number, and the
- * parts of it that are known to be empty.
+ * One of the {@link Gaps}: a range in which nothing has been written since a sequence number, and
+ * the parts of it that are known to be empty.
  *
  * @param proofs newest first
  */
 record Gap(KeyRange watched, long watchedSince, List<Proof> proofs, Worth worth) {
-  /** Their ages about double with every second one. */
+  /** The proofs are thinned so that their ages about double with every second one. */
   private static final int MAX_PROOFS = 32;
 
   /** About what the objects of a gap, or those of a proof, take beside the bytes of a key. */
@@ -22,8 +22,9 @@ record Gap(KeyRange watched, long watchedSince, List<Proof> proofs, Worth worth)
   record Proof(KeyRange range, long sequence, long now) {}
 
   /**
-   * What a gap saves, shared by the pieces that writes cut it into. Each cut costs a writer, so
-   * they stop once they have cost about as much as a scan that finds the gap again.
+   * The work that a gap saves, shared by the pieces into which writes cut it. Each cut costs a
+   * writer time. Once the cuts have cost about as much as a scan that finds the gap again, a write
+   * drops its piece instead, so a range that is being refilled stops slowing its writers.
    */
   static final class Worth {
     private static final int MIN_CUTS = 2;
@@ -49,7 +50,7 @@ record Gap(KeyRange watched, long watchedSince, List<Proof> proofs, Worth worth)
     gaps.forEach(gap -> proofs.addAll(gap.clip(range)));
     proofs.sort(Comparator.comparingLong(proof -> -proof.sequence()));
     proofs.addFirst(newest);
-    // Those of different gaps lie side by side, so none stands in for another.
+    // Proofs from different gaps cover different keys, so none can be thinned out for another.
     return List.copyOf(
         gaps.size() > 1 ? proofs.subList(0, Math.min(proofs.size(), MAX_PROOFS)) : thin(proofs));
   }
@@ -95,7 +96,7 @@ record Gap(KeyRange watched, long watchedSince, List<Proof> proofs, Worth worth)
     return parts;
   }
 
-  /** Leaves a reader a proof that is at most twice as far behind as itself. */
+  /** Thins the proofs, so that each reader still finds one at most twice as old as its snapshot. */
   private static List<Proof> thin(List<Proof> newestFirst) {
     List<Proof> kept = new ArrayList<>();
     for (int i = 0; i < newestFirst.size() && kept.size() < MAX_PROOFS; i++) {

@@ -5,12 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stretches of a keyspace that scans have found to hold no row, so that later ones can jump them
- * before compaction has removed the tombstones. Any thread reads; changes need the write lock.
+ * Key ranges in which scans have found no row, so that later scans can skip them before compaction
+ * has removed the tombstones. Any thread may read; changes need the write lock.
  *
- * <p>A scan knows its stretch only as of its own sequence number. If there were writes since, the
- * stretch is merely <em>watched</em>: a write into it cuts it, and the next scan proves what is
- * left. A gap that grows keeps some of its earlier proofs, for the readers that are behind.
+ * <p>A scan knows that a range is empty only as of its own sequence number. If there have been
+ * writes since, the range is merely <em>watched</em>: a write into it cuts it in two, and the next
+ * scan proves that the rest is empty. A gap that grows keeps some of its earlier proofs, for
+ * readers with older snapshots.
  */
 public final class Gaps {
   private record Offer(KeyRange empty, long keys, long sequence, long now) {}
@@ -46,7 +47,7 @@ public final class Gaps {
     long jumpedKeys = 0;
     for (Gap gap : met) {
       if (gap.watchedSince() > sequence) {
-        return; // A later reader knows better.
+        return; // A later reader has already recorded something newer.
       }
       jumpedKeys = Math.max(jumpedKeys, gap.worth().keys);
     }
@@ -99,7 +100,10 @@ public final class Gaps {
     return GapTree.heapBytes(tree);
   }
 
-  /** At random, since queues that are served in turn would always need the oldest next. */
+  /**
+   * Forgets a random gap. With queues that are served in turn, the oldest would be the next one
+   * needed.
+   */
   void forgetOne() {
     GapTree known = tree;
     tree = known == null ? null : known.withoutAny(seed++);
@@ -112,8 +116,9 @@ public final class Gaps {
   }
 
   /**
-   * What a reader that is behind proves: only what was being watched. Gaps that touch become one,
-   * and each then watches the keys up to the next, so that the next scan can join them.
+   * Records what a reader with an older snapshot has found. It proves only the ranges that were
+   * already watched. Gaps that touch are joined, and each is widened to watch the keys up to the
+   * next, so that the next scan can join them all.
    */
   private static List<Gap> widen(
       List<Gap> met, Gap.Proof seen, long lastSequence, Gap.Worth worth) {

@@ -1,6 +1,16 @@
 package dev.varve.internal.entry;
 
-/** The one hash of a key that every filter uses. Tables store its bits, so it can never change. */
+/**
+ * The hash of a key that every filter uses. Tables store its bits, so it can never change. With
+ * {@code fold(a, b)} as the XOR of the two halves of the unsigned 128-bit product:
+ *
+ * <pre>
+ * h = SEED * (length + 1)
+ * for each 8 bytes, as a big-endian word w padded with zeros:
+ *   h = fold(h XOR w, WORD_MULTIPLIER) + h
+ * hash = fold(h, FINAL_MULTIPLIER)
+ * </pre>
+ */
 public final class KeyHash {
   private static final long SEED = 0x9e3779b97f4a7c15L;
   private static final long WORD_MULTIPLIER = 0xd6e8feb86659fd93L;

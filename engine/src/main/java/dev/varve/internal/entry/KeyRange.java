@@ -74,7 +74,9 @@ public record KeyRange(Key start, Key limit) {
     return new KeyRange(Key.max(start, other.start), Key.min(limit, other.limit));
   }
 
-  /** The limit as files hold it. No stored range is empty, so no bytes can stand for no limit. */
+  /**
+   * The limit as files store it. No stored range is empty, so an empty array can mean "no limit".
+   */
   public byte[] storedLimit() {
     return hasLimit() ? limit.toBytes() : new byte[0];
   }

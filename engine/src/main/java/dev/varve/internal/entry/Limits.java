@@ -18,7 +18,9 @@ public final class Limits {
   /** The most that the heap may grow to. Asking the JVM costs a native call. */
   public static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-  /** What a read merges at most. It holds the parts and their result at once, so twice this. */
+  /**
+   * The longest value that a read merges. It holds the parts and the result at once, so twice this.
+   */
   public static final int MAX_MERGED_BYTES = (int) Math.min(MAX_VALUE_BYTES, HEAP_BYTES / 4);
 
   private Limits() {}

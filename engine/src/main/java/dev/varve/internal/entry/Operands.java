@@ -6,9 +6,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * The operands of one key, which a search meets newest first and a merger wants oldest first. A few
- * are kept. Of more, it keeps only where each <em>stage</em> of them starts, and reads them again.
- * So it holds about a ten-thousandth of their bytes, whatever their count and size.
+ * The operands of one key, which a search meets newest first and a merger wants oldest first. Up to
+ * 256 KiB of them are copied. Beyond that, this records only where each <em>stage</em> of that size
+ * starts, and reads the stages again in the right order. It then holds about a ten-thousandth of
+ * their bytes.
  */
 public final class Operands {
   /** What a stage weighs at most, unless it is one operand. */
@@ -115,14 +116,14 @@ public final class Operands {
       return left > 0;
     }
 
-    /** Whether the next stage is more than one operand of at most this length would make it. */
+    /** Whether the next stage is a single operand that is longer than this. */
     public boolean nextExceeds(long bytes) {
       return stages.get(left - 1).weight > Math.max(STAGE_BYTES, OVERHEAD_BYTES + bytes);
     }
 
     /**
-     * The next stage, oldest first, and further ones while all weigh no more than the value that
-     * they go into. A value that grows is then copied in time proportional to its length.
+     * Returns the next stage, oldest first. It adds further stages while their total is no larger
+     * than the value so far, which keeps the total copying of a growing value linear in its length.
      */
     public List<HeapEntry> next(int valueLength) {
       Stage oldest = stages.get(--left);

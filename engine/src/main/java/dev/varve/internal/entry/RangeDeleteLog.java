@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The range deletes of a memtable or a transaction, for one writer and any number of readers. Each
- * {@link #publish} leaves a version of a {@link RangeTreap}, and a reader searches the version that
- * its sequence number selects. That number must not lie within one publication.
+ * {@link #publish} freezes a version of a {@link RangeTreap}, and a reader searches the version for
+ * its sequence number. That number must not fall between two deletes that were published together.
  */
 public final class RangeDeleteLog implements Coverage {
   /** What a delete of a large batch takes beside its keys, if it also cuts another in two. */
@@ -61,7 +61,7 @@ public final class RangeDeleteLog implements Coverage {
     unpublished = 0;
   }
 
-  /** What no newer one covers of each delete, in key order. */
+  /** The parts of the deletes that no newer delete covers, in key order. */
   public List<RangeDelete> pieces() {
     List<RangeDelete> pieces = new ArrayList<>();
     var _ = treap.forEach(rootAt(Long.MAX_VALUE), Key.START, 0, pieces::add);

@@ -52,7 +52,7 @@ public final class RangeDeleteWindow {
       deletes.removeIf(delete -> !delete.range().start().isBefore(middle));
       bytes = deletes.stream().mapToLong(RangeDelete::heapBytes).sum();
     }
-    // Deletes that all lie over the first key are kept for as many snapshots, and cannot be parted.
+    // Deletes that all cover the first key, one for each snapshot, cannot be split, so allow more.
     maxBytes = Math.max(BYTES, bytes + bytes / 2);
   }
 }

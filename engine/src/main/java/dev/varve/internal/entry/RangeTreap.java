@@ -48,7 +48,10 @@ final class RangeTreap {
     generation++;
   }
 
-  /** Returns the tree with a delete that is newer than all of it. One not frozen is used up. */
+  /**
+   * Returns the tree with a new delete, which must be the newest. A tree that is not frozen is
+   * changed.
+   */
   long add(long root, KeyRange range, long sequence) {
     long start = store(range.start());
     long limit = range.hasLimit() ? store(range.limit()) : NONE;

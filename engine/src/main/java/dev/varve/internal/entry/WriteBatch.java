@@ -4,14 +4,15 @@ import dev.varve.internal.io.Encoder;
 import dev.varve.internal.io.RecordWriter;
 
 /**
- * Writes in the form that the log stores.
+ * Writes in the form that the log stores. They have consecutive sequence numbers.
  *
  * <pre>
  * batch: | sequence of the first write: u64 | write | write | ...
  * write: | tag: u8 | keyspace: varint | key: bytes | value: bytes, unless a delete | expiry: i64, if flagged |
  * </pre>
  *
- * <p>A range delete has its start for a key and its limit for a value.
+ * <p>The low three bits of the tag are the {@link Kind}, and 8 is added if an expiry follows. A
+ * range delete has its start as the key and its limit as the value.
  */
 public final class WriteBatch implements RecordWriter.Payload {
   /** The flag in a tag that says an expiry follows. */
@@ -89,7 +90,9 @@ public final class WriteBatch implements RecordWriter.Payload {
     return copy;
   }
 
-  /** A reader of its writes. That takes only numbered ones, so this numbers them from 1. */
+  /**
+   * Returns a reader of the writes. A reader needs sequence numbers, so this renumbers them from 1.
+   */
   public BatchReader reader() {
     setFirstSequence(1);
     BatchReader reader = new BatchReader();
