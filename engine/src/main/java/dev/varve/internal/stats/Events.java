@@ -192,7 +192,8 @@ public final class Events {
   }
 
   /**
-   * Only for trouble and its end: asking for a logger starts the JDK's, which adds a shutdown hook.
+   * Used only for failures and recoveries, since getting a logger starts the JDK's logging, which
+   * adds a shutdown hook.
    */
   private void log(System.Logger.Level level, String message, @Nullable Throwable cause) {
     try {

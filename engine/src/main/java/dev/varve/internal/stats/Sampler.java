@@ -46,7 +46,7 @@ public final class Sampler {
     long fitting = INTERVAL_NANOS * weight / Math.max(1, now - lastNanos);
     int next = Math.clamp(fitting, 1, Math.clamp(2L * stride, 1, MAX_STRIDE));
     stride = next;
-    // The clock's low digits vary it, so that it does not keep time with a pattern of calls.
+    // Vary the stride by the clock's low bits, so that it does not lock onto a pattern of calls.
     nextWeight = next - Math.floorMod(now >>> 4, Math.max(1, next / 4));
     countdown = nextWeight;
     lastNanos = now;
