@@ -204,8 +204,7 @@ final class BackupCommand {
 
   @Command(
       name = "prune",
-      description =
-          "Deletes all but the last backups, whichever stores they are of, and frees their space.",
+      description = "Deletes all but the last backups of each store, and frees their space.",
       footer = {
         """
         %nIt does not read the backups that it keeps, so verify them first. It also removes what \
@@ -223,7 +222,7 @@ final class BackupCommand {
         names = "--keep",
         required = true,
         paramLabel = "COUNT",
-        description = "How many to keep: at least 1.")
+        description = "How many to keep of each store: at least 1.")
     private int count;
 
     @Override

@@ -14,15 +14,17 @@ public final class Backup {
   private final long bytes;
   private final long addedBytes;
   private final String source;
+  private final long storeId;
 
   /** With no description, that has been found damaged. */
-  Backup(BackupName name, @Nullable Description description) {
+  Backup(Repository repository, BackupName name, @Nullable Description description) {
     this.name = name;
     takenAt = description == null ? Instant.EPOCH : description.takenAt();
     sequence = description == null ? 0 : description.sequence();
     bytes = description == null ? 0 : description.bytes(_ -> true);
     addedBytes = description == null ? 0 : description.bytes(it -> it.token() == name.token());
     source = description == null ? "" : description.source();
+    storeId = description == null ? 0 : description.storeId(repository.descriptionOf(name));
   }
 
   /** Its number in the repository. They rise from 1. */
@@ -56,6 +58,14 @@ public final class Backup {
   /** The directory of the store that it was taken from, as text. */
   public String source() {
     return source;
+  }
+
+  /**
+   * Tells the stores of a repository apart. A store keeps its id when it is moved, copied or
+   * restored. It is 0 if the description is damaged.
+   */
+  public long storeId() {
+    return storeId;
   }
 
   /** Whether the other is the same backup. */

@@ -111,7 +111,7 @@ public final class Backups {
       for (BackupName name : repository.list().backups()) {
         repository
             .find(name)
-            .ifPresent(found -> backups.add(new Backup(name, found.description())));
+            .ifPresent(found -> backups.add(new Backup(repository, name, found.description())));
       }
       return List.copyOf(backups);
     } catch (IOException e) {
@@ -179,9 +179,9 @@ public final class Backups {
   }
 
   /**
-   * Deletes all but the last so many backups, whichever stores they are of, and the files that only
-   * those needed. One whose description is damaged does not count. It also removes what a take that
-   * was killed has left, a day later.
+   * Deletes all but the last so many backups of each {@linkplain Backup#storeId store}, and the
+   * files that only those needed. One whose description is damaged does not count. It also removes
+   * what a take that was killed has left, a day later.
    *
    * <p>It does not read the files of the backups that it keeps, so {@link #verify} one first.
    *

@@ -56,6 +56,10 @@ record Description(
     return files.stream().filter(which).mapToLong(it -> it.piece().bytes()).sum();
   }
 
+  long storeId(Path file) {
+    return version(file).identity().storeId();
+  }
+
   Version version(Path file) {
     try {
       return Version.empty(0)

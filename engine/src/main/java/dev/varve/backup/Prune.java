@@ -7,9 +7,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -26,14 +28,26 @@ final class Prune {
     List<String> files = repository.listFiles(); // First, so that each has its description by now.
     Repository.Listing listing = repository.list();
 
-    int kept = 0;
+    Map<Long, List<Description>> kept = new HashMap<>();
+    boolean hasEnoughOfAny = false;
     for (BackupName name : listing.backups().reversed()) {
-      Repository.Found found = repository.find(name).orElse(null);
-      if (found != null && kept == keep) {
-        Files.deleteIfExists(repository.descriptionOf(name));
-
-      } else if (found != null && found.description() != null) {
-        kept++;
+      Description description =
+          repository.find(name).map(Repository.Found::description).orElse(null);
+      Path path = repository.descriptionOf(name);
+      if (description == null) {
+        // Its store is unknown, and nothing can be restored from it.
+        if (hasEnoughOfAny) {
+          Files.deleteIfExists(path);
+        }
+        continue;
+      }
+      List<Description> newer =
+          kept.computeIfAbsent(description.storeId(path), _ -> new ArrayList<>());
+      if (newer.size() >= keep) {
+        Files.deleteIfExists(path);
+      } else {
+        newer.add(description);
+        hasEnoughOfAny |= newer.size() == keep;
       }
     }
     for (BackupName name : listing.described()) {

@@ -80,7 +80,7 @@ final class Take {
     boolean isDone = false;
     try {
       isDone = tryWrite(name, claim, description, lenders);
-      return isDone ? new Backup(name, description) : null;
+      return isDone ? new Backup(repository, name, description) : null;
     } finally {
       if (!isDone) {
         remove(name, description.files());

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.backup.Backup;
 import dev.varve.backup.Backups;
@@ -175,9 +176,13 @@ class BackupTest extends Scenario {
   @ValueSource(booleans = {true, false})
   void aPruneAndATakeMayCrossAtAnyPoint(boolean pruneIsOutside) {
     takeThreeThatShareFiles();
+    // Another history of the store, whose backup lets a prune delete all three.
+    backups.restore(backups.list().getFirst(), folder.resolve("stranger"));
     Store stranger = open(folder.resolve("stranger"), options);
-    stranger.keyspace(ROWS).put(key(1), value(1, 1, 20));
-    take(backups, stranger);
+    stranger.keyspace(ROWS).put(key(1), value(1, 2, 20));
+    stranger.keyspace(ROWS).compact(Range.all());
+    Backup unshared = take(backups, stranger);
+    assertThat(unshared.addedBytes()).isEqualTo(unshared.bytes());
     change();
     int point = 0;
     for (boolean struck = true; struck; point++) {
@@ -263,6 +268,19 @@ class BackupTest extends Scenario {
     assertThatThrownBy(() -> Backups.at(folder.resolve("other")).take(store))
         .isInstanceOf(CorruptionException.class);
     assertThat(rowsOf(backups, backups.take(store))).as("from the sound copy").hasSize(1000);
+  }
+
+  @Test
+  void aPruneKeepsTheLastBackupsOfEachStore() {
+    Store quiet = open(folder.resolve("quiet"), options);
+    quiet.keyspace(ROWS).put(key(1), value(1, 1, 20));
+    backups.take(quiet);
+    takeThreeThatShareFiles();
+
+    backups.keepLast(2);
+
+    assertThat(backups.list()).extracting(Backup::id).containsExactly(1L, 3L, 4L);
+    assertThat(rowsOf(backups, backups.list().getFirst())).containsOnlyKeys(1L);
   }
 
   @Test
