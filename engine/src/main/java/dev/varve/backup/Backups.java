@@ -67,7 +67,7 @@ public final class Backups {
 
   /**
    * The same repository, whose calls tell of each piece that they read by its length in bytes. A
-   * take reads each new file twice: to name it, and to copy it.
+   * take reads each new file twice: to name it, and to copy it. It reads each shared one once.
    */
   public Backups withProgress(LongConsumer bytesRead) {
     return new Backups(repository, requireNonNull(bytesRead, "bytesRead"));
@@ -75,8 +75,8 @@ public final class Backups {
 
   /**
    * Backs up a store while its reads and writes go on, and copies only the files that the
-   * repository lacks. A store that writes is flushed first. A read-only one is taken as it reads
-   * now.
+   * repository lacks. It reads the copies that it would share, and makes a damaged one again. A
+   * store that writes is flushed first. A read-only one is taken as it reads now.
    *
    * <p>The backup has the options of the keyspaces and the change retention, but none of the kept
    * changes. A damaged table is refused unless the repository has a sound copy. A take that makes
@@ -159,9 +159,6 @@ public final class Backups {
 
   /**
    * Reads every byte of a backup, and checks it against the SHA-256 that it had in the store.
-   *
-   * <p>Later backups share a damaged file until you delete it. The next backup then copies it
-   * again, and the older ones stay damaged.
    *
    * @throws CorruptionException naming the first file that is damaged or missing
    * @throws StoreException if the repository lacks the backup

@@ -70,10 +70,7 @@ final class StoredInput implements Closeable {
     if (bytes > file.piece().bytes()
         || (length < buffer.length
             && !HexFormat.of().formatHex(digest.digest()).equals(file.digest()))) {
-      throw new CorruptionException(
-          path,
-          0,
-          "its content is not what was stored. Delete it, and the next backup stores it again");
+      throw new CorruptionException(path, 0, "its content is not what was stored");
     }
     return length;
   }

@@ -11,7 +11,6 @@ import dev.varve.io.Memory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,6 +36,7 @@ final class Take {
   private final StoreImage image;
   private final PagePool pool;
   private final LongConsumer progress;
+  private final SoundCopies sound;
   private final Map<StoreImage.Piece, String> digests = new HashMap<>();
 
   Take(Repository repository, StoreImage image, PagePool pool, LongConsumer progress) {
@@ -44,6 +44,7 @@ final class Take {
     this.image = image;
     this.pool = pool;
     this.progress = progress;
+    sound = new SoundCopies(repository, progress);
   }
 
   Backup run(Instant takenAt, String source) throws IOException {
@@ -88,7 +89,7 @@ final class Take {
     }
   }
 
-  /** Finds each piece in the repository, or says that this backup will add it. */
+  /** Finds a sound copy of each piece in the repository, or says that this backup will add it. */
   private List<Description.Stored> plan(long token, Set<BackupName> lenders) throws IOException {
     record Loan(BackupName lender, Description.Stored file) {}
     Set<StoreImage.Piece> wanted = new HashSet<>(image.pieces());
@@ -101,7 +102,7 @@ final class Take {
             wanted.contains(file.piece())
                 && (file.piece().type() != Numbered.LOG
                     || file.digest().equals(digestOf(file.piece())));
-        if (isSame && isWhole(file)) {
+        if (isSame && sound.contains(file)) {
           wanted.remove(file.piece());
           loans.put(file.piece(), new Loan(lender, file));
         }
@@ -182,14 +183,6 @@ final class Take {
       pool.release(page);
     }
     return HexFormat.of().formatHex(digest.digest());
-  }
-
-  private boolean isWhole(Description.Stored file) throws IOException {
-    try {
-      return Files.size(repository.file(file.name())) == file.piece().bytes();
-    } catch (NoSuchFileException e) {
-      return false;
-    }
   }
 
   /**

@@ -284,6 +284,17 @@ class BackupTest extends Scenario {
   }
 
   @Test
+  void aDamagedCopyIsNotShared() {
+    takeThreeThatShareFiles();
+    bucket.files.compute(storedFiles().getFirst(), (_, sound) -> flipped(sound));
+
+    Backup next = take(backups, store);
+
+    assertThat(rowsOf(backups, next)).hasSize(6);
+    assertThat(next.addedBytes()).isBetween(1L, next.bytes() / 2);
+  }
+
+  @Test
   void whatCannotWorkIsRefused() {
     open(options);
     Backup empty = take(backups, store);
@@ -304,6 +315,16 @@ class BackupTest extends Scenario {
       change();
       take(backups, store);
     }
+  }
+
+  private List<String> storedFiles() {
+    return List.copyOf(bucket.files.tailMap("/bucket/files").keySet());
+  }
+
+  private static byte[] flipped(byte[] sound) {
+    byte[] damaged = sound.clone();
+    damaged[damaged.length / 2] ^= 1;
+    return damaged;
   }
 
   private void change() {
