@@ -207,9 +207,9 @@ final class BackupCommand {
       description = "Deletes all but the last backups of each store, and frees their space.",
       footer = {
         """
-        %nIt does not read the backups that it keeps, so verify them first. It also removes what \
-        a killed take has left, once that is a day old. A running take fails if only backups that \
-        began after it are kept.\
+        %nIt deletes a backup only after it has read a newer one of that store and found it sound. \
+        It also removes what a killed take has left, once that is a day old. A running take fails \
+        if only backups that began after it are kept.\
         """,
         "%nExample:",
         "  varve backup prune /mnt/backups --keep 7"

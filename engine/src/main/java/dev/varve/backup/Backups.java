@@ -180,7 +180,8 @@ public final class Backups {
    * files that only those needed. One whose description is damaged does not count. It also removes
    * what a take that was killed has left, a day later.
    *
-   * <p>It does not read the files of the backups that it keeps, so {@link #verify} one first.
+   * <p>Before it deletes a backup, it reads newer ones of that store until it finds a sound one. If
+   * none is sound, the backup stays.
    *
    * @throws IllegalArgumentException if the count is below 1
    */
@@ -189,7 +190,7 @@ public final class Backups {
       throw new IllegalArgumentException("At least one backup must be kept, not " + count);
     }
     try {
-      Prune.run(repository, count);
+      Prune.run(repository, count, new SoundCopies(repository, progress));
     } catch (IOException e) {
       throw failure("Could not prune the backups in ", e);
     }

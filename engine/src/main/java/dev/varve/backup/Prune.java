@@ -24,7 +24,7 @@ final class Prune {
 
   private Prune() {}
 
-  static void run(Repository repository, int keep) throws IOException {
+  static void run(Repository repository, int keep, SoundCopies sound) throws IOException {
     List<String> files = repository.listFiles(); // First, so that each has its description by now.
     Repository.Listing listing = repository.list();
 
@@ -43,7 +43,8 @@ final class Prune {
       }
       List<Description> newer =
           kept.computeIfAbsent(description.storeId(path), _ -> new ArrayList<>());
-      if (newer.size() >= keep) {
+      if (newer.size() >= keep
+          && newer.stream().anyMatch(it -> it.files().stream().allMatch(sound::contains))) {
         Files.deleteIfExists(path);
       } else {
         newer.add(description);

@@ -283,6 +283,28 @@ class BackupTest extends Scenario {
     assertThat(rowsOf(backups, backups.list().getFirst())).containsOnlyKeys(1L);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPruneKeepsTheLastSoundBackup(boolean isMissing) {
+    takeThreeThatShareFiles();
+    Set<String> older = Set.copyOf(storedFiles());
+    change();
+    take(backups, store);
+    for (String file : storedFiles()) {
+      if (!older.contains(file)) {
+        bucket.files.compute(file, (_, sound) -> isMissing ? null : flipped(sound));
+      }
+    }
+
+    backups.keepLast(1);
+
+    assertThat(backups.list()).extracting(Backup::id).containsExactly(3L, 4L);
+    assertThat(rowsOf(backups, backups.list().getFirst())).hasSize(6);
+    take(backups, store);
+    backups.keepLast(1);
+    checkAll(backups, 1);
+  }
+
   @Test
   void aDamagedCopyIsNotShared() {
     takeThreeThatShareFiles();
