@@ -82,8 +82,8 @@ public final class Backups {
    * changes. A damaged table is refused unless the repository has a sound copy. A take that makes
    * no progress for a day may be pruned.
    *
-   * <p>A backup of a read-only store can include a write that is not durable yet. If that store
-   * keeps changes, its logs are synced first, except with portable file access.
+   * <p>The files of a read-only store are synced first, so that a power loss cannot take back a
+   * write that the backup has. Portable file access cannot do that safely.
    *
    * @throws CorruptionException if a file that is to be copied is damaged
    * @throws IllegalStateException if the store is closed, or inside {@link Store#transact}

@@ -16,6 +16,7 @@ import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.Version;
 import dev.varve.internal.write.LogFormat;
 import dev.varve.internal.write.LogManager;
+import dev.varve.io.CannotSyncException;
 import dev.varve.io.FileSystem;
 import dev.varve.io.OpenFile;
 import dev.varve.io.Platform;
@@ -118,26 +119,27 @@ public final class StoreImage implements AutoCloseable {
   }
 
   /**
-   * Syncs the logs that a read-only store has replayed. Otherwise a power loss could undo writes
-   * that are in this image, and a change feed would then reuse their sequence numbers.
+   * Syncs the logs and the manifest that a read-only store has read. Otherwise a power loss could
+   * undo writes that are in this image, and the store would reuse their sequence numbers.
    */
   public void sync() {
     // Linux reports a failed sync to every descriptor. On other systems, this sync could consume
     // the error that the writer needs to see.
     boolean isHarmless = !directory.unboundFileSystem().equals(Platform.portableFileSystem());
-    if (logs.isEmpty() || version().seal() != null || !version().kept().isOn() || !isHarmless) {
+    if (!engine.options.isReadOnly() || version().seal() != null || !isHarmless) {
       return;
     }
     try (OpenFile manifest =
         directory.fileSystem().open(directory.manifest(), FileSystem.Mode.READ)) {
+      directory.sync(); // First, since its failure tells a read-only medium from a failing disk.
       for (OpenFile log : logs.values()) {
         log.sync();
       }
       manifest.sync();
-      directory.sync();
+    } catch (CannotSyncException readOnlyMedium) {
+      // Nothing on it can be undone.
     } catch (IOException e) {
-      // A read-only medium refuses the sync, and the copy is correct without it.
-      Failures.warn("Could not sync the logs of " + directory.path(), e);
+      throw Failures.of("Could not sync the store in " + directory.path(), e);
     }
   }
 
