@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.error.DiskFullException;
+import dev.varve.error.StoreException;
 import dev.varve.internal.scheduler.Scheduler;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
+import dev.varve.testing.fs.Interceptor.Outcome;
+import dev.varve.testing.fs.Operation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,6 +71,35 @@ class ReserveTest {
     var _ =
         catchThrowable(this::deleteNothingInANewOpen); // It finds only the shared file in reserve.
     assertThat(host.files.disk().read(shared)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3})
+  void withoutLinkCountsFailedReplacementsLeaveTheManifestWhole(int earlierReplacements) {
+    fill();
+    host.faults.keepDiskFull();
+    IntStream.range(0, earlierReplacements).forEach(_ -> deleteNothingInANewOpen());
+    host.files.setLinkCountsSupported(false);
+    host.faults.failIo(
+        it -> it.kind() == Operation.Kind.RENAME && it.path().endsWith("varve.manifest"),
+        0,
+        Faults.FOR_GOOD,
+        Outcome.FAIL_BEFORE);
+    Path manifest = Host.DIRECTORY.resolve("varve.manifest");
+    byte[] expected = host.files.disk().read(manifest);
+
+    for (int attempt = 0; attempt < 3; attempt++) {
+      assertThat(catchThrowable(this::deleteNothingInANewOpen)).isInstanceOf(StoreException.class);
+      assertThat(host.files.disk().read(manifest)).startsWith(expected);
+    }
+  }
+
+  @Test
+  void withoutLinkCountsThereIsStillAWayOut() {
+    host.files.setLinkCountsSupported(false);
+    fill();
+    host.faults.fillDisk(0);
+    assertWayOut(Host.DIRECTORY);
   }
 
   @ParameterizedTest

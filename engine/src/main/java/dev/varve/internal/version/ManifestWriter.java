@@ -104,8 +104,7 @@ public final class ManifestWriter implements AutoCloseable {
       }
       Path reserved = reserve.take().orElse(null);
       if (reserved == null) {
-        replace(
-            result); // On a copy-on-write file system, take() has freed the reserve.
+        replace(result); // Into the space that take() has freed, if there was a reserve.
       } else {
         reserve.keepManifest();
         replace(result, reserved, FileSystem.Mode.WRITE);

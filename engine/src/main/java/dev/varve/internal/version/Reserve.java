@@ -90,7 +90,10 @@ public final class Reserve {
     mayHaveHoles = false;
   }
 
-  /** Fills the largest file with zeros and returns it. The caller makes a manifest of it. */
+  /**
+   * Fills the largest file with zeros and returns it. The caller makes a manifest of it. A file
+   * that cannot be used in place is deleted instead, which frees its space.
+   */
   Optional<Path> take() throws IOException {
     bytes = 0;
     mayHaveHoles = true;
@@ -103,7 +106,11 @@ public final class Reserve {
         largestBytes = size;
       }
     }
-    if (largest != null) {
+    if (largest != null && directory.linkCount(largest) == 0) {
+      // Without link counts, a file that has been a manifest could not be told from a live one.
+      directory.discard(largest);
+      return Optional.empty();
+    } else if (largest != null) {
       // The file may be the old manifest. Make its replacement durable before zeroing it.
       directory.sync();
       try (OpenFile file = directory.fileSystem().open(largest, FileSystem.Mode.WRITE)) {

@@ -37,6 +37,7 @@ final class Machine {
   volatile boolean halted;
   volatile boolean isPageCacheCold;
   volatile boolean locksDirectories = true;
+  volatile boolean countsLinks = true;
   private long operationCount;
   private long traceDigest;
 

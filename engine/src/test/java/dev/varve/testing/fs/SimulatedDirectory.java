@@ -64,7 +64,7 @@ final class SimulatedDirectory extends Handle implements Directory {
               names.add(other);
             }
           });
-          return names.size();
+          return machine.countsLinks ? names.size() : 0;
         });
   }
 

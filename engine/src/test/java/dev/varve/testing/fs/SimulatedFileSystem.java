@@ -260,6 +260,11 @@ public final class SimulatedFileSystem implements FileSystem {
     machine.locksDirectories = supported;
   }
 
+  /** With false, every file's link count is 0, as on Windows. */
+  public void setLinkCountsSupported(boolean supported) {
+    machine.countsLinks = supported;
+  }
+
   /** The index that the next operation will have. */
   public long operationCount() {
     return machine.operationCount();
