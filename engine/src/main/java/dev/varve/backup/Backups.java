@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.Store;
 import dev.varve.error.CorruptionException;
-import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.io.StoreDirectory;
@@ -220,10 +219,6 @@ public final class Backups {
   }
 
   private StoreException failure(String action, IOException cause) {
-    boolean isFull = String.valueOf(cause.getMessage()).contains("No space left on device");
-    return isFull
-        ? new DiskFullException(
-            action + repository.root() + ": " + cause.getMessage(), cause, false)
-        : Failures.of(action + repository.root(), cause);
+    return Failures.of(action + repository.root(), cause);
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.backup;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.io.FileSystem;
+import dev.varve.io.NioErrors;
 import dev.varve.io.OpenFile;
 import dev.varve.io.Platform;
 import java.io.IOException;
@@ -115,8 +116,12 @@ record Repository(Path root) {
   }
 
   void create() throws IOException {
-    Files.createDirectories(backups());
-    Files.createDirectories(files());
+    try {
+      Files.createDirectories(backups());
+      Files.createDirectories(files());
+    } catch (IOException e) {
+      throw NioErrors.translateWrite(e, root);
+    }
     sync(root);
     Path parent = root.toAbsolutePath().getParent();
     if (parent != null && Files.isReadable(parent)) {
@@ -129,6 +134,8 @@ record Repository(Path root) {
     try (OutputStream out =
         Files.newOutputStream(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
       content.writeTo(out);
+    } catch (IOException e) {
+      throw NioErrors.translateWrite(e, file);
     }
     sync(file);
   }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.AbstractExecutorService;
@@ -28,7 +29,9 @@ final class Channels {
           ? AsynchronousFileChannel.open(path, options)
           : AsynchronousFileChannel.open(path, Set.of(options), new CallerRuns());
     } catch (IOException e) {
-      throw NioErrors.translate(e, path);
+      throw List.of(options).contains(StandardOpenOption.CREATE_NEW)
+          ? NioErrors.translateWrite(e, path)
+          : NioErrors.translate(e, path);
     }
   }
 

@@ -40,7 +40,7 @@ abstract class LocalFileSystem implements FileSystem {
       // The JDK names the link, whichever of the two paths is at fault.
       throw Files.exists(existing) ? e : new NoSuchFileException(existing.toString());
     } catch (IOException e) {
-      throw NioErrors.translate(e, link);
+      throw NioErrors.translateWrite(e, link);
     } catch (UnsupportedOperationException e) {
       throw new FileSystemException(
           link.toString(), existing.toString(), "Hard links are not supported");

@@ -85,7 +85,7 @@ final class PortableDirectory implements Directory {
     } catch (IOException e) {
       // The JDK gives only the system's localized message, so guess the cause from the permissions.
       throw Files.isWritable(directory)
-          ? NioErrors.translate(e, directory)
+          ? NioErrors.translateWrite(e, directory)
           : new CannotSyncException(directory);
     }
   }

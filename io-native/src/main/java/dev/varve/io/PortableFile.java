@@ -45,13 +45,13 @@ final class PortableFile implements OpenFile {
 
   @Override
   public void truncate(long size) throws IOException {
-    call(() -> channel.truncate(size));
+    change(() -> channel.truncate(size));
     allocate(0, size); // A channel's truncate never grows the file.
   }
 
   @Override
   public void sync() throws IOException {
-    call(() -> {
+    change(() -> {
       channel.force(false);
       return channel;
     });
@@ -89,7 +89,7 @@ final class PortableFile implements OpenFile {
   }
 
   private int write(long position, ByteBuffer buffer) throws IOException {
-    return call(() -> Channels.await(channel.write(buffer, position)));
+    return change(() -> Channels.await(channel.write(buffer, position)));
   }
 
   private <T> T call(ChannelCall<T> call) throws IOException {
@@ -97,6 +97,14 @@ final class PortableFile implements OpenFile {
       return call.run();
     } catch (IOException e) {
       throw NioErrors.translate(e, path);
+    }
+  }
+
+  private <T> T change(ChannelCall<T> call) throws IOException {
+    try {
+      return call.run();
+    } catch (IOException e) {
+      throw NioErrors.translateWrite(e, path);
     } catch (NonWritableChannelException e) {
       throw new FileSystemException(path.toString(), null, "The file is open only for reading");
     }

@@ -49,7 +49,7 @@ final class PortableFileSystem extends LocalFileSystem {
     try {
       Files.createDirectory(directory);
     } catch (IOException e) {
-      throw NioErrors.translate(e, directory);
+      throw NioErrors.translateWrite(e, directory);
     }
   }
 
@@ -66,7 +66,7 @@ final class PortableFileSystem extends LocalFileSystem {
       // REPLACE_EXISTING would delete the target first, and a crash could leave neither file.
       Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
-      throw NioErrors.translate(e, from);
+      throw NioErrors.translateWrite(e, from);
     }
   }
 
