@@ -17,6 +17,8 @@ import dev.varve.Commit;
 import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
+import dev.varve.backup.Backup;
+import dev.varve.backup.Backups;
 import dev.varve.error.ChangesLostException;
 import dev.varve.error.CorruptionException;
 import dev.varve.options.Options;
@@ -28,6 +30,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -184,6 +187,29 @@ class ChangeFeedTest extends Scenario {
     assertThatThrownBy(() -> store.changes(0).poll(SOON))
         .isInstanceOf(ChangesLostException.class)
         .hasMessageContaining("missing");
+  }
+
+  @Test
+  void verifyFindsDamageToAKeptTable() throws IOException {
+    open(retaining);
+    ingest(100, 100);
+    rows.deleteRange(Range.all());
+    rows.compact(Range.all());
+    store.verify();
+    Path table =
+        Folders.files(directory(), ".changes").stream()
+            .max(Comparator.comparingLong(file -> file.toFile().length()))
+            .orElseThrow();
+    byte[] bytes = Files.readAllBytes(table);
+    bytes[bytes.length / 2] ^= 4;
+    Files.write(table, bytes);
+
+    assertThatThrownBy(() -> store.changes(0).poll(SOON)).isInstanceOf(ChangesLostException.class);
+    assertThatThrownBy(store::verify)
+        .isInstanceOf(CorruptionException.class)
+        .hasMessageContaining(table.toString());
+    Files.delete(table);
+    store.verify();
   }
 
   @Test

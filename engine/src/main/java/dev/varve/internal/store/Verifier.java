@@ -13,15 +13,21 @@ import dev.varve.internal.state.RetainedTables;
 import dev.varve.internal.state.Views;
 import dev.varve.internal.table.BlobFile;
 import dev.varve.internal.table.LiveFile;
+import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.Table;
 import dev.varve.internal.table.TableCheck;
 import dev.varve.internal.table.TableContext;
+import dev.varve.internal.table.TableSettings;
 import dev.varve.internal.version.Edit;
 import dev.varve.internal.version.KeptChanges;
 import dev.varve.internal.version.ManifestReader;
+import dev.varve.internal.version.TableInfo;
 import dev.varve.internal.version.Version;
 import dev.varve.internal.write.LogManager;
 import dev.varve.internal.write.LogReplay;
+import dev.varve.io.FileSystem;
+import dev.varve.io.OpenFile;
+import dev.varve.options.KeyspaceOptions;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -75,8 +81,8 @@ public final class Verifier {
   }
 
   /**
-   * Checks the logs kept for the change feed. A missing one is no error, since it may just have
-   * passed out of the retention. A feed that needs it reports that itself.
+   * Checks the logs and ingested tables kept for the change feed. A missing one is no error, since
+   * it may just have passed out of the retention. A feed that needs it reports that itself.
    */
   private void verifyKept() {
     Version version = views.current().version();
@@ -97,10 +103,7 @@ public final class Verifier {
             // Each has been checked.
           }
           if (records.scanTail().provenSynced() > records.end()) {
-            throw new CorruptionException(
-                path,
-                records.end(),
-                "a commit that is kept for the change feed fails its checksum. No row needs the file: delete it, and feeds that have not passed it start anew");
+            throw keptDamage(path, records.end());
           }
         } catch (NoSuchFileException noLongerKept) {
           // The retention has passed it.
@@ -109,6 +112,41 @@ public final class Verifier {
         }
       }
     }
+    version.kept().commits().stream()
+        .flatMap(commit -> commit.parts().stream())
+        .flatMap(part -> part.tables().stream())
+        .forEach(this::verifyKept);
+  }
+
+  private void verifyKept(TableInfo info) {
+    FileSystem files = context.directory().fileSystem();
+    Path path = KeptChanges.fileOf(info).pathIn(context.directory());
+    TableSettings settings =
+        TableSettings.of(engine.options, KeyspaceOptions.defaults(), Origin.UNKNOWN);
+    Table table = Table.at(path, context, info, settings);
+    try (OpenFile file = files.open(path, FileSystem.Mode.READ)) {
+      file.advise(OpenFile.Advice.DONT_NEED); // The page cache may hide damage.
+      try {
+        table.checkFrames(lifecycle::checkOpen);
+      } catch (CorruptionException e) {
+        if (files.kind(path) != FileSystem.Kind.MISSING) {
+          throw keptDamage(path, e.offset());
+        }
+      }
+    } catch (NoSuchFileException noLongerKept) {
+      // The retention has passed it.
+    } catch (IOException e) {
+      throw Failures.of("Could not verify " + path, e);
+    } finally {
+      table.release();
+    }
+  }
+
+  private static CorruptionException keptDamage(Path path, long offset) {
+    return new CorruptionException(
+        path,
+        offset,
+        "a commit that is kept for the change feed fails its checksum. No row needs the file: delete it, and feeds that have not passed it start anew");
   }
 
   private void verify(LiveFile file) {
