@@ -213,6 +213,34 @@ class ChangeFeedTest extends Scenario {
   }
 
   @Test
+  void aReaderNoticesARestoreIntoItsFolder() throws IOException {
+    open(retaining);
+    Backups backups = Backups.at(folder.resolve("backups"));
+    Backup backup = backups.take(store);
+    rows.put(key(1), key(1));
+    open(retaining);
+    Store reader = open(directory(), options.readOnly());
+    ChangeFeed feed = reader.changes(0);
+    open(retaining);
+    assertThat(feed.poll(SOON).sequence()).as("after a restart").isEqualTo(1);
+    store.close();
+
+    for (Path file : Folders.files(directory(), "")) {
+      Files.delete(file);
+    }
+    backups.restore(backup, directory());
+    open(retaining);
+    rows.put(key(2), key(2));
+    rows.put(key(3), key(3));
+    store.flush();
+
+    assertThatThrownBy(() -> feed.poll(SOON)).isInstanceOf(ChangesLostException.class);
+    assertThatThrownBy(() -> feed.poll(SOON)).isInstanceOf(ChangesLostException.class);
+    assertThatThrownBy(() -> reader.changes(1)).isInstanceOf(ChangesLostException.class);
+    assertThatThrownBy(reader::refresh).hasMessageContaining("another history");
+  }
+
+  @Test
   void whatCannotWorkIsRefused() {
     open(retaining);
     fill(10, 20);

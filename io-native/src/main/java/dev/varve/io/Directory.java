@@ -22,6 +22,14 @@ public interface Directory extends Closeable {
    */
   @Nullable Object identity(String name) throws IOException;
 
+  /**
+   * For a file that is never written: like {@link #identity}, but no later file gets the same
+   * value. An implementation whose identities recur adds the file's time.
+   */
+  default @Nullable Object lastingIdentity(String name) throws IOException {
+    return identity(name);
+  }
+
   /** How many names an existing file has, in all directories; 0 where that cannot be told. */
   long linkCount(String name) throws IOException;
 

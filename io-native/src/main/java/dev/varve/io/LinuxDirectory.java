@@ -12,6 +12,7 @@ import static dev.varve.io.LinuxAbi.O_RDONLY;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -65,18 +66,23 @@ final class LinuxDirectory implements Directory {
   }
 
   @Override
+  public @Nullable Object lastingIdentity(String name) throws IOException {
+    try {
+      Object identity = identity(name);
+      return identity == null ? null : List.of(identity, modifiedNanos(locate(name)));
+    } catch (NoSuchFileException deletedMeanwhile) {
+      return null;
+    }
+  }
+
+  @Override
   public long linkCount(String name) throws IOException {
     return stat(locate(name), status -> Memory.getInt(status + STAT_NLINK_OFFSET));
   }
 
   @Override
   public ChangeStamp changeStamp() throws IOException {
-    return ChangeStamp.of(
-        stat(
-            itself(),
-            status ->
-                Memory.getLong(status + STAT_MTIME_OFFSET) * 1_000_000_000
-                    + Memory.getLong(status + STAT_MTIME_OFFSET + Long.BYTES)));
+    return ChangeStamp.of(modifiedNanos(itself()));
   }
 
   @Override
@@ -182,6 +188,14 @@ final class LinuxDirectory implements Directory {
 
   private Location itself() throws IOException {
     return new Location(descriptor.number(), ".", path, opened);
+  }
+
+  private static long modifiedNanos(Location file) throws IOException {
+    return stat(
+        file,
+        status ->
+            Memory.getLong(status + STAT_MTIME_OFFSET) * 1_000_000_000
+                + Memory.getLong(status + STAT_MTIME_OFFSET + Long.BYTES));
   }
 
   private static long stat(Location file, LongUnaryOperator field) throws IOException {

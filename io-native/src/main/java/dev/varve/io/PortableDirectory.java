@@ -59,6 +59,17 @@ final class PortableDirectory implements Directory {
   }
 
   @Override
+  public @Nullable Object lastingIdentity(String name) throws IOException {
+    try {
+      BasicFileAttributes attributes =
+          Files.readAttributes(checkedPath().resolve(name), BasicFileAttributes.class);
+      return List.of(identityOf(attributes), attributes.lastModifiedTime());
+    } catch (NoSuchFileException missing) {
+      return null;
+    }
+  }
+
+  @Override
   public long linkCount(String name) throws IOException {
     return Channels.WINDOWS
         ? 0

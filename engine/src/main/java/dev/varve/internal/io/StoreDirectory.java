@@ -208,6 +208,11 @@ public final class StoreDirectory implements Closeable {
     fileSystem().syncDirectory(path);
   }
 
+  /** Tells the lock file from any that replaces it. Null if there is none. */
+  public @Nullable Object lockIdentity() throws IOException {
+    return bound().directory().lastingIdentity(DirectoryGuard.LOCK);
+  }
+
   /** See {@link Directory#linkCount}. */
   public long linkCount(Path file) throws IOException {
     return bound().directory().linkCount(String.valueOf(file.getFileName()));

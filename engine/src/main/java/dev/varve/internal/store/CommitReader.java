@@ -12,6 +12,7 @@ import dev.varve.internal.version.KeyspaceInfo;
 import dev.varve.internal.version.Version;
 import dev.varve.internal.write.LogCursor;
 import dev.varve.internal.write.LogFormat;
+import dev.varve.io.DisplacedException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.function.IntFunction;
@@ -213,6 +214,8 @@ public final class CommitReader {
   }
 
   private StoreException failure(IOException cause) {
-    return Failures.of("Could not read the changes of " + directory.path(), cause);
+    return cause instanceof DisplacedException
+        ? new ChangesLostException(position, "the store in " + directory.path() + " was replaced")
+        : Failures.of("Could not read the changes of " + directory.path(), cause);
   }
 }

@@ -1,5 +1,7 @@
 package dev.varve.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.version.Version;
 import dev.varve.internal.write.LogCursor;
 import dev.varve.internal.write.LogManager;
@@ -23,7 +25,7 @@ public interface FeedSource {
     LogManager logManager = engine.logManager();
     return logManager != null
         ? new WriterFeedSource(engine, logManager)
-        : new ReaderFeedSource(engine.tables);
+        : new ReaderFeedSource(engine.tables, requireNonNull(engine.follower()).forkManifest());
   }
 
   /** Whether there may be a commit after this one. It reads no file. */

@@ -91,6 +91,10 @@ public final class Follower {
     engine.views.reclaim();
   }
 
+  ManifestTail forkManifest() {
+    return manifest.fork();
+  }
+
   long logBytes() {
     LogReplica current = replica;
     return current == null ? 0 : current.batchBytes();

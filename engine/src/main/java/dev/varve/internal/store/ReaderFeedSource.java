@@ -25,9 +25,9 @@ final class ReaderFeedSource implements FeedSource {
   private long provenLog;
   private long provenOffset;
 
-  ReaderFeedSource(TableContext files) {
+  ReaderFeedSource(TableContext files, ManifestTail manifest) {
     this.files = files;
-    manifest = new ManifestTail(files.directory(), files.pool());
+    this.manifest = manifest;
   }
 
   @Override

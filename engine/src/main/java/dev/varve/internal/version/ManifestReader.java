@@ -103,6 +103,11 @@ public final class ManifestReader {
     return endsWithMark;
   }
 
+  /** Tells the file that was last read from any other manifest. */
+  public long salt() {
+    return salt;
+  }
+
   /** Whether this has read the same file as another reader, and less of it. */
   public boolean isBehind(ManifestReader other) {
     return salt == other.salt && end < other.end;
