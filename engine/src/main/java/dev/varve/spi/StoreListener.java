@@ -9,7 +9,8 @@ package dev.varve.spi;
  * of the store's budget, or for the last events on the thread that closes the store.
  *
  * <p>A listener may call the store but not close it; during the close, those calls throw. What it
- * throws is logged. If it falls 4,096 events behind, further ones are dropped.
+ * throws is logged. If it falls 4,096 events behind, further ones are dropped, and {@link
+ * #onFailure} says how many.
  */
 public interface StoreListener {
   /** Memtables were written to tables. */
@@ -25,8 +26,8 @@ public interface StoreListener {
   default void onStall(StoreEvent event) {}
 
   /**
-   * Background work failed and will be tried again, the log failed and writes are refused, or a
-   * file is damaged.
+   * Background work failed and will be tried again, the log failed and writes are refused, a file
+   * is damaged, or this listener has missed events.
    */
   default void onFailure(StoreEvent event) {}
 

@@ -1,6 +1,7 @@
 package dev.varve.internal.stats;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.varve.error.StoreException;
 import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.spi.StoreEvent;
 import dev.varve.spi.StoreListener;
@@ -47,6 +48,10 @@ public final class Events {
   @SuppressWarnings("JdkObsolete")
   @GuardedBy("undelivered")
   private final Queue<Runnable> undelivered = new LinkedList<>();
+
+  /** While this is above 0, the queue has one report of it. */
+  @GuardedBy("undelivered")
+  private long missed;
 
   private final AtomicLong unreportedPauseNanos = new AtomicLong();
 
@@ -182,7 +187,7 @@ public final class Events {
 
   private void publish(String type, Event event, BiConsumer<StoreListener, StoreEvent> method) {
     StoreListener target = listener;
-    if (target != null && enqueue(() -> method.accept(target, event))) {
+    if (target != null && enqueue(target, () -> method.accept(target, event))) {
       scheduler.signal();
     }
     // Until a recorder has started, even loading an event class would cost start-up time.
@@ -203,10 +208,28 @@ public final class Events {
     }
   }
 
-  private boolean enqueue(Runnable delivery) {
+  private boolean enqueue(StoreListener target, Runnable delivery) {
     synchronized (undelivered) {
-      return undelivered.size() < MAX_UNDELIVERED && undelivered.add(delivery);
+      if (undelivered.size() < MAX_UNDELIVERED) {
+        return undelivered.add(delivery);
+      }
+      if (missed == 0) {
+        undelivered.add(() -> reportMissed(target));
+      }
+      missed++;
+      return false;
     }
+  }
+
+  private void reportMissed(StoreListener target) {
+    long count;
+    synchronized (undelivered) {
+      count = missed;
+      missed = 0;
+    }
+    String description = "The listener fell behind, and missed " + count + " of the events";
+    log(System.Logger.Level.WARNING, description, null);
+    target.onFailure(notice(description, 0, new StoreException(description)));
   }
 
   private static Event notice(String description, long nanos, @Nullable Throwable failure) {
