@@ -1,10 +1,17 @@
 package dev.varve.bench.run;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.varve.bench.BenchException;
 import dev.varve.bench.suite.Configuration;
 import dev.varve.bench.suite.Trial;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,15 +29,21 @@ final class Workspace implements AutoCloseable {
   /** Leaves room for overwritten rows, and for a compaction's inputs and outputs at once. */
   private static final double DISK_BYTES_PER_DATA_BYTE = 2.5;
 
+  private static final String PREFIX = "varve-bench-";
+
+  /** A run holds a lock on this file in its folder, which the system lifts however it ends. */
+  private static final String LOCK = "run.lock";
+
   private final Path parent;
 
   private final List<Path> createdParents = new ArrayList<>();
   private final List<Process> processes = new ArrayList<>();
   private final Thread shutdownHook = new Thread(this::remove, "bench-clean-up");
   private @Nullable Path root;
+  private @Nullable FileChannel lock;
   private boolean removed;
 
-  /** Checks for space, but creates nothing yet. */
+  /** Removes what killed runs have left and checks for space, but creates nothing yet. */
   Workspace(Path parent, List<Trial> trials) throws IOException {
     this.parent = parent.toAbsolutePath();
 
@@ -39,8 +52,22 @@ final class Workspace implements AutoCloseable {
       createdParents.add(existing);
       existing = Objects.requireNonNull(existing.getParent());
     }
+    removeAbandoned(this.parent);
     checkRoom(existing, trials.stream().mapToDouble(Workspace::neededBytes).max().orElseThrow());
     Runtime.getRuntime().addShutdownHook(shutdownHook);
+  }
+
+  private static void removeAbandoned(Path parent) {
+    File[] folders = parent.toFile().listFiles((_, name) -> name.startsWith(PREFIX));
+    for (File folder : Objects.requireNonNullElse(folders, new File[0])) {
+      try (FileChannel file = FileChannel.open(folder.toPath().resolve(LOCK), WRITE)) {
+        if (file.size() > 0 && file.tryLock() != null) {
+          PathUtils.deleteDirectory(folder.toPath());
+        }
+      } catch (IOException | OverlappingFileLockException notOursToRemove) {
+        // It is no run's folder, or is another user's, or is in use.
+      }
+    }
   }
 
   private static double neededBytes(Trial trial) {
@@ -75,8 +102,15 @@ final class Workspace implements AutoCloseable {
   synchronized Path root() throws IOException {
     checkNotRemoved();
     if (root == null) {
-      root =
-          Files.createTempDirectory(Files.createDirectories(parent), "varve-bench-").toRealPath();
+      root = Files.createTempDirectory(Files.createDirectories(parent), PREFIX).toRealPath();
+      lock = FileChannel.open(root.resolve(LOCK), CREATE_NEW, WRITE);
+      try {
+        lock.lock();
+        // Other runs leave an empty file alone, since its owner may be about to lock it.
+        lock.write(ByteBuffer.allocate(1));
+      } catch (IOException noLocksHere) {
+        // The run can do without. No other will remove its folder.
+      }
     }
     return root;
   }
@@ -104,7 +138,7 @@ final class Workspace implements AutoCloseable {
       // Wait for the exit, because until then the process can still write files.
       process.onExit().join();
     }
-    try {
+    try (FileChannel _ = lock) {
       if (root != null) {
         PathUtils.deleteDirectory(root);
       }
