@@ -139,10 +139,6 @@ public final class Mutex {
     return owner != null;
   }
 
-  public boolean isHeldByCurrentThread() {
-    return owner == Thread.currentThread();
-  }
-
   public boolean hasQueuedThreads() {
     return first() != null;
   }
