@@ -1,5 +1,6 @@
 package dev.varve.internal.entry;
 
+import dev.varve.internal.io.Checksums;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -118,9 +119,6 @@ final class GapTree {
 
   /** Chance comes from a counter, so that a simulation can be repeated. */
   private static long scramble(long seed) {
-    long bits = seed * 0x9e3779b97f4a7c15L;
-    bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
-    bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
-    return bits ^ (bits >>> 31);
+    return Checksums.mix(seed * 0x9e3779b97f4a7c15L);
   }
 }
