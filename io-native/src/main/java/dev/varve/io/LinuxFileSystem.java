@@ -50,13 +50,6 @@ final class LinuxFileSystem extends LocalFileSystem {
   }
 
   @Override
-  public void syncDirectory(Path directory) throws IOException {
-    try (Directory open = openDirectory(directory)) {
-      open.sync();
-    }
-  }
-
-  @Override
   public void rename(Path from, Path to) throws IOException {
     rename(Location.of(from), Location.of(to));
   }

@@ -32,6 +32,13 @@ abstract class LocalFileSystem implements FileSystem {
   }
 
   @Override
+  public final void syncDirectory(Path directory) throws IOException {
+    try (Directory open = openDirectory(directory)) {
+      open.sync();
+    }
+  }
+
+  @Override
   public final void link(Path existing, Path link) throws IOException {
     try {
       // Linux would link a symbolic link itself, which does not keep the content alive.

@@ -54,13 +54,6 @@ final class PortableFileSystem extends LocalFileSystem {
   }
 
   @Override
-  public void syncDirectory(Path directory) throws IOException {
-    try (Directory open = openDirectory(directory)) {
-      open.sync();
-    }
-  }
-
-  @Override
   public void rename(Path from, Path to) throws IOException {
     try {
       // REPLACE_EXISTING would delete the target first, and a crash could leave neither file.
