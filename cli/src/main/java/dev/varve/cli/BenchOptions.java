@@ -123,7 +123,7 @@ final class BenchOptions {
       names = "--seed",
       paramLabel = "N",
       description = "Repeat a run's keys (default: random).")
-  private long seed = new SplittableRandom().nextLong(1L << 53); // Any JSON reader keeps 53 bits.
+  private long seed = new SplittableRandom().nextLong(RunOptions.SEED_BOUND);
 
   @Option(
       names = "--jvm-option",

@@ -4,6 +4,9 @@ import java.util.Optional;
 
 /** An engine with flushes and compactions, whose clients are {@link LsmClient}s. */
 public interface LsmEngine extends Engine {
+  /** About what Varve's memtable adds to each row. */
+  int ENTRY_OVERHEAD_BYTES = 56;
+
   /** Totals since the store was opened, beyond its {@link #counts}, and its memtables' size now. */
   record Activity(
       double userBytes,

@@ -24,9 +24,6 @@ import java.util.regex.Pattern;
 
 /** Varve through its public API, set up by {@link VarveOptions}. */
 final class VarveEngine implements LsmEngine {
-  /** About what a memtable adds to each row. */
-  private static final int ENTRY_OVERHEAD_BYTES = 56;
-
   private static final Pattern JAR = Pattern.compile("varve-engine-([^/]+)\\.jar$");
 
   private final Path directory;

@@ -42,9 +42,6 @@ final class TrialRunner {
   /** Reads from a device are slow, so the JIT needs this much more time to see enough of them. */
   private static final double IO_BOUND_WARM_UP_SHARE = 4;
 
-  /** Seeds stay below 2^53, so that every JSON reader keeps them exact. */
-  private static final long SEED_BOUND = 1L << 53;
-
   private final RunOptions options;
   private final Trial trial;
   private final List<? extends Contender> stores;
@@ -194,7 +191,10 @@ final class TrialRunner {
   private Turn turn(Step step, SplittableRandom seeds, double seconds, double requestsPerSecond) {
     boolean hasWriter = step instanceof Step.Sliced sliced && sliced.writerPutsPerSecond() > 0;
     List<Long> threadSeeds =
-        seeds.longs(step.threads() + (hasWriter ? 1 : 0), 0, SEED_BOUND).boxed().toList();
+        seeds
+            .longs(step.threads() + (hasWriter ? 1 : 0), 0, RunOptions.SEED_BOUND)
+            .boxed()
+            .toList();
     return new Turn(threadSeeds, seconds, requestsPerSecond, options.intervalSeconds());
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.bench.suite;
 import static dev.varve.bench.suite.Defaults.MIB;
 
 import dev.varve.bench.engine.EngineKind;
+import dev.varve.bench.engine.LsmEngine;
 import dev.varve.bench.report.StepResult;
 import dev.varve.bench.worker.Searches;
 import dev.varve.bench.workload.CountedRead;
@@ -33,9 +34,6 @@ final class CpuSuite implements Experiment {
   /** Three runs in level 0, one short of a compaction, and a memtable that is partly full. */
   private static final double RECENT_MEMTABLES = 3.5;
 
-  /** About what a memtable adds to a row. */
-  private static final int ENTRY_OVERHEAD_BYTES = 56;
-
   private static final double OVERWRITTEN_SHARE = 0.2;
 
   /** The data is hundreds of times a write buffer, which gives several levels. */
@@ -59,7 +57,7 @@ final class CpuSuite implements Experiment {
     double recentRows =
         RECENT_MEMTABLES
             * config.settings().writeBufferBytes()
-            / (config.data().rowBytes() + ENTRY_OVERHEAD_BYTES);
+            / (config.data().rowBytes() + LsmEngine.ENTRY_OVERHEAD_BYTES);
     return List.of(
         new Trial(
             List.of(config),

@@ -56,6 +56,8 @@ public record RunOptions(
     @Nullable Sweep sweep,
     List<String> enginePath,
     Map<String, Map<String, String>> engineOptions) {
+  /** Seeds stay below 2^53, so that every JSON reader keeps them exact. */
+  public static final long SEED_BOUND = 1L << 53;
 
   /**
    * What there is to run.
