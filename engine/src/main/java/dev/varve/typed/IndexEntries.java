@@ -33,7 +33,13 @@ final class IndexEntries<I, V> {
   /**
    * How far the index is built. An index that has no state is built from the start.
    *
-   * @param secret the key of its {@link PageTokens}
+   * <p>It is stored under the empty key, as fields of {@link KeyBuilder}:
+   *
+   * <pre>
+   * | secret: bytes | next: bytes, until the build has ended |
+   * </pre>
+   *
+   * @param secret the AES key of its {@link PageTokens}
    * @param next the row key that the build goes on from, or null if it has ended
    */
   @SuppressWarnings("ArrayRecordComponent")

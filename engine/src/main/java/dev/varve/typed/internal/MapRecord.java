@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * value tuple(customer:string?,cents:long)
  * index customer string
  * </pre>
+ *
+ * <p>The row is UTF-8 text, and names in it are URL-encoded. A {@code ?} marks a component that may
+ * be null.
  */
 public record MapRecord(String name, Shape key, Shape value, SortedMap<String, Shape> indexes) {
   /** All keyspaces that maps need beside their own start so. */

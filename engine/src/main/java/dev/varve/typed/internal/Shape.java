@@ -20,6 +20,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It converts <em>parts</em>: a tuple is an {@code Object[]}, an enum constant its ordinal, and
  * a custom value its bytes. A field is laid out by {@link KeyBuilder}, so bytes sort as parts do.
+ *
+ * <pre>
+ * string, bytes, custom(name)   as they are if they are a whole key or value, and else a field
+ * uuid                          two long fields, the most significant first
+ * any other scalar              a field of that type
+ * enum(...)                     the ordinal, as an int field
+ * tuple(...)                    the components, in order
+ * descending(...)               the fields, with every bit inverted
+ * </pre>
+ *
+ * <p>A string is in UTF-8.
  */
 public sealed interface Shape {
   /** Appends a field that shows where it ends. */

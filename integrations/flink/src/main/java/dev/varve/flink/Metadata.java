@@ -17,8 +17,12 @@ import org.apache.flink.runtime.state.metainfo.StateMetaInfoSnapshot;
  * What a checkpoint says beside the files of its store.
  *
  * <pre>
- * | "VarveFlk" | format: i32 | the store's time: i64 | Flink's serializers | each state's TTL: i64 |
+ * | "VarveFlk" | format: i32 | the store's time: i64 | serializers | each state's TTL: i64 |
  * </pre>
+ *
+ * <p>Numbers are big-endian, the format is 1, and times are in milliseconds. The serializers are
+ * Flink's {@link KeyedBackendSerializationProxy}. A TTL is the one by which the state's rows got
+ * their expiry: 0 for none, and -1 if subtasks differed.
  */
 record Metadata<K>(
     long timeMillis, KeyedBackendSerializationProxy<K> serializers, List<Lifetime> lifetimes) {

@@ -240,7 +240,11 @@ final class StateTable {
     return last;
   }
 
-  /** Flink takes any string for a name, and a keyspace's must be short and valid Unicode. */
+  /**
+   * Flink takes any string for a name, and a keyspace's must be short and valid Unicode. A name
+   * that is over 700 bytes, or is not valid Unicode, is replaced by the name-based UUID of its
+   * UTF-16.
+   */
   private static String safeName(String name) {
     if (UTF_8.newEncoder().canEncode(name) && name.getBytes(UTF_8).length <= MAX_NAME_BYTES) {
       return name;

@@ -11,6 +11,22 @@ import org.apache.kafka.streams.query.Position;
 /**
  * What a store knows of its last commit. It is one row, written in order with the data.
  *
+ * <p>The row is these fields of {@link KeyBuilder}:
+ *
+ * <pre>
+ * row                | version: int, 2 | layout: String | offsets | position | generation: int |
+ *                    | is only copy: boolean | is overtaken: boolean |
+ * offsets, position  | count: int | entries, in any order |
+ * entry              | topic: String | partition: int | offset: long |
+ * </pre>
+ *
+ * <p>The offsets say how far the rows reflect each changelog partition, and the position says so
+ * for each input partition. Version 1 has an ignored long in place of the generation and "is only
+ * copy".
+ *
+ * <p>An open empties the store if it is overtaken, or if it was the only copy and RocksDB has one
+ * again.
+ *
  * @param generation how often the rows have been migrated, which names their keyspace
  * @param isOnlyCopy whether RocksDB's copy of the store was gone by then; see {@link Handover}
  * @param isOvertaken whether writes have followed that may be aborted, and cannot be undone

@@ -25,6 +25,10 @@ import org.slf4j.LoggerFactory;
  * <p>The changelog is their log, so the store has none. A crash returns all its keyspaces to one
  * earlier point, at which the commit point is never ahead of the rows. Rows that are ahead of it do
  * no harm if Kafka will write them again, but under exactly-once they may have been aborted.
+ *
+ * <p>An open drops the keyspaces of other generations, and puts back the rows that the undo log
+ * holds. If it wants another layout, it copies the rows into the next generation, and one commit
+ * switches to that.
  */
 final class CommittedRows implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CommittedRows.class);

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * How a store's rows lie. Each commit records it as text, which must not change even if Kafka
  * renames a format.
  *
+ * <p>An example is "window store of timestamped values in segments of 60000 ms, by time and key".
+ * {@link #TEXT} has all the forms.
+ *
  * @param segments null for a key-value store, whose rows have the keys of the changelog
  */
 record Layout(DslStoreFormat format, @Nullable Segments segments) {

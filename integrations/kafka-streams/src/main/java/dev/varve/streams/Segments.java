@@ -18,6 +18,14 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>A window's time is its start. A session has its end and then its start, and no duplicate.
+ *
+ * <p>Numbers are big-endian. The segment and the times are i64, and times are in milliseconds.
+ * Nothing marks the end of the key. The segment is the first of the times, divided by the interval
+ * and rounded down. The duplicate is an i32. In a store that retains duplicates, it counts the
+ * values put since this process created the store. In any other it is 0.
+ *
+ * <p>The DSL's stores that emit on close are ordered by time. Of those, sessions, sliding windows
+ * and windows with headers also have the index, whose entries have no value.
  */
 record Segments(boolean hasSessions, long intervalMs, Order order) {
   enum Order {

@@ -4,7 +4,16 @@ import dev.varve.Batch;
 import dev.varve.Store;
 import java.util.Arrays;
 
-/** The committed value of each row that has been written since the last commit. */
+/**
+ * The committed value of each row that has been written since the last commit.
+ *
+ * <p>An entry has the row's key, and one of these values:
+ *
+ * <pre>
+ * | the committed value | 0 |   if the row had one
+ * empty                         if it had none
+ * </pre>
+ */
 final class UndoLog {
   private static final byte[] ABSENT = {};
 
