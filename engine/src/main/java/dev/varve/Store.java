@@ -86,6 +86,9 @@ public final class Store implements AutoCloseable {
    * Opens a store, recovering it if it crashed, or creates one if the directory is missing or
    * empty. An existing store opens on a full disk too, and refuses writes until there is room.
    *
+   * <p>A directory counts as empty if it holds only such entries as {@code lost+found}, {@code
+   * .snapshot} or {@code .DS_Store}.
+   *
    * @throws StoreLockedException if this open is to write, and another has the store open for
    *     writing
    * @throws CorruptionException if synced data is damaged or missing; nothing is deleted
@@ -403,6 +406,9 @@ public final class Store implements AutoCloseable {
    * Makes all writes so far survive a loss of power, and with them the time by which reads have
    * found entries expired. An interrupt does not end it.
    *
+   * <p>A failed sync is never retried on the same file. The store replaces its log and manifest
+   * instead.
+   *
    * @throws IllegalStateException if the store is read-only
    * @throws StoreException if some writes may not be durable
    */
@@ -446,6 +452,9 @@ public final class Store implements AutoCloseable {
    * Reads every file of the store from the device, past the page cache. Writes wait while the logs
    * are read.
    *
+   * <p>It reads the garbage in blob files too. With portable file access, it reads through the page
+   * cache.
+   *
    * @throws CorruptionException naming the first damage found; {@link Stats#damage} then has that
    *     of all tables and blob files
    * @throws StoreException if a file cannot be read
@@ -465,6 +474,9 @@ public final class Store implements AutoCloseable {
    * Waits for calls in progress, makes all writes durable and releases the directory. Open cursors
    * and snapshots then throw. Safe from any thread; closing twice does nothing. An interrupt does
    * not end it.
+   *
+   * <p>Once it has begun, new reads and writes throw {@code IllegalStateException}, which ends any
+   * thread that is making them in a loop.
    *
    * @throws IllegalStateException from inside this store's listener, merger or clock, or the
    *     function of a scan or {@link #transact}

@@ -1,6 +1,17 @@
 /**
  * State stores for Kafka Streams. Start at {@link dev.varve.streams.VarveDslStoreSuppliers}.
  *
+ * <p>Keys may have any length. The totals among the metrics count from the store's open.
+ *
+ * <h2>Restarts</h2>
+ *
+ * <p>Under at-least-once, a store keeps the rows that it finds beyond its last commit after a
+ * crash, since Kafka will write them again. The store of a join that has seen a null value rolls
+ * them back, because a replay would double them.
+ *
+ * <p>Under exactly-once, Kafka may wipe the task's whole folder when its stores are switched
+ * between RocksDB and Varve.
+ *
  * <h2>Threads</h2>
  *
  * <p>A store is written by one thread at a time, as its task does, and may be read by any thread
