@@ -6,7 +6,11 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.io.file.PathUtils;
 
-/** Options for the many JVMs of these tests, which spend most of their short lives starting. */
+/**
+ * Options for the many JVMs of these tests, which spend most of their short lives starting. They
+ * run without the optimising compiler, and from an ahead-of-time cache of classes that is recorded
+ * from one command. {@code DistributionIT} also starts a copy with no options at all.
+ */
 final class QuickStart {
   /** Most end before the optimising compiler could pay for itself. */
   private static final String COMPILER = "-XX:TieredStopAtLevel=1";

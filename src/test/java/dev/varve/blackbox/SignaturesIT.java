@@ -27,6 +27,13 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * What programs can call is listed in {@code api/}. What is listed may go only with an upgrade step
  * in the changelog.
+ *
+ * <p>The lists hold every public signature, command and flag, apart from the flags that {@code jmh}
+ * passes on to JMH. One that is not listed fails the test, so that nothing becomes API by accident.
+ *
+ * <p>So does one that is gone or has changed, unless a row of the changelog names it, as in {@code
+ * Store.sync} or {@code varve scan --hex}, with the gain and the upgrade step. Its line then stays
+ * until the next release. A line that no release has had is simply deleted.
  */
 class SignaturesIT {
   private static final Pattern JAVA_LANG = Pattern.compile("\\bjava\\.lang\\.(?=[A-Z])");

@@ -28,7 +28,12 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Doclint cannot ask for a comment without also asking for a tag on every parameter. */
+/**
+ * Every exported member of the engine has a comment, and every exported type says whether it is
+ * thread-safe and what it throws.
+ *
+ * <p>Doclint cannot ask for a comment without also asking for a tag on every parameter.
+ */
 class JavadocTest {
   private static final Path SOURCES = Path.of("src/main/java/dev/varve");
   private static final Map<String, String> TYPES = new TreeMap<>();

@@ -22,6 +22,10 @@ import org.junit.jupiter.api.io.TempDir;
  * Throws an {@code Error} at the Nth call within the engine, in each stage of a {@link Life}. No
  * acknowledged write may be lost, no lock stay held and no thread die, and the store must get well
  * by itself. A sweep has a JVM of its own, since the {@link Agent} slows every call.
+ *
+ * <p>The error is thrown once, or at every call until the engine returns. The sweep runs on the
+ * simulated disk, and on real threads and files. There are tens of thousands of possible trials, so
+ * a run takes a sample that its seed picks.
  */
 class ErrorSweepTest {
   /** Each call here is struck in every run: they decide which files make up the store. */

@@ -28,7 +28,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Stores that earlier versions wrote must open whole. Their files are never written again. */
+/**
+ * Stores that earlier versions wrote must open whole. Their files are never written again.
+ *
+ * <p>Each is compared with a committed list of rows. For a new version of the format, run the
+ * {@code main} of each class below with a new folder in {@code src/test/golden}.
+ *
+ * <pre>
+ * v1, v2          GoldenStores      one store closed, and one copied while open
+ * v1-rare         RareStates
+ * v2-compressed   CompressedStore
+ * v2-running      RunningStore
+ * v2-maps         GoldenMapsTest
+ * </pre>
+ */
 class GoldenStoresTest {
   private static final Path GOLDEN = Path.of("src/test/golden");
   private static final Path RUNNING = GOLDEN.resolve("v2-running");

@@ -34,7 +34,10 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The hot calls allocate nothing. The child has no escape analysis to hide an object. */
+/**
+ * Gets, puts and cursor steps allocate nothing, though opening a cursor and waiting for a sync do.
+ * The child has no escape analysis to hide an object.
+ */
 @EnabledOnOs(OS.LINUX)
 class AllocationTest {
   private static final int ROWS = 20_000;

@@ -36,6 +36,10 @@ class RunningBenchmark {
 
   @TempDir Path folder;
 
+  /**
+   * Measures a writer's CPU time for each put, with and without a second process that refreshes a
+   * reader ten times a second and follows its feed.
+   */
   @Test
   void besideAWriter() throws Exception {
     double[] ofFollower = new double[PAIRS];
@@ -56,6 +60,7 @@ class RunningBenchmark {
     print("the same, over no retention either", ofBoth);
   }
 
+  /** Backs up 5 GB, and then twice appends 1% and backs up again. */
   @Test
   void secondBackup() {
     long rows = Long.getLong("rows", 5_000_000);
@@ -86,6 +91,7 @@ class RunningBenchmark {
     backups.verify(backups.list().getLast());
   }
 
+  /** Times cached reads with and without Flight Recorder. */
   @Test
   void whileRecording() {
     try (Store store =

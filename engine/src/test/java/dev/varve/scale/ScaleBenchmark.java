@@ -36,6 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ScaleBenchmark {
   @TempDir Path folder;
 
+  /** Times a new JVM's open of 160,000 tables after a crash, and prints its heap. */
   @Test
   void open() throws Exception {
     run(List.of(), PaperTables.class, "write");
@@ -47,6 +48,10 @@ class ScaleBenchmark {
     }
   }
 
+  /**
+   * Times puts that go round 100, 600 and 1,000 stores of one budget, and then measures the CPU
+   * that the stores take when idle.
+   */
   @Test
   void manyStores() throws InterruptedException {
     int puts = 1_200_000;
@@ -72,7 +77,12 @@ class ScaleBenchmark {
     }
   }
 
-  /** Needs {@code -Dvarve.test.full=true}, which gives its child JVMs the time. */
+  /**
+   * In a heap of 128 MiB, loads 20 GB into 1,000 keyspaces, overwrites a fifth, kills the process,
+   * reopens and checks every row. {@code -Drows=N} makes it smaller.
+   *
+   * <p>Needs {@code -Dvarve.test.full=true}, which gives its child JVMs the time.
+   */
   @Test
   void thousandKeyspaces() throws Exception {
     List<String> jvm = List.of("-Xmx128m", "-Drows=" + Tenants.ROWS);

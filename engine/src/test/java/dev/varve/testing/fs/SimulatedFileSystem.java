@@ -36,6 +36,11 @@ import java.util.function.UnaryOperator;
  *
  * <p>A mistake of the caller is an {@link AssertionError}: use after close, a misaligned direct
  * read, a write to a file opened for reading.
+ *
+ * <p>A loss of power keeps any subset of the unsynced sectors and directory operations. After a
+ * file's sync has failed, its data stays readable and never becomes durable. An operation can take
+ * effect and still report failure, or transfer less than was asked. Capacity and descriptors can be
+ * limited.
  */
 public final class SimulatedFileSystem implements FileSystem {
   private final Machine machine;

@@ -46,6 +46,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Aborts, subsumes and reuses checkpoints, and recovers from local copies. */
 class CheckpointTest {
   private static final ValueStateDescriptor<byte[]> VALUE =
       new ValueStateDescriptor<>("value", BytePrimitiveArraySerializer.INSTANCE);

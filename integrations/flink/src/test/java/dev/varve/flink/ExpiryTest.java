@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Space comes back after a TTL. */
 class ExpiryTest {
   private static final Duration TTL = Duration.ofHours(1);
   private static final StringSerializer TEXT = StringSerializer.INSTANCE;

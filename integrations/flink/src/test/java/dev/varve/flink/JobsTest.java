@@ -28,7 +28,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A job gives RocksDB's output, whatever happens to it on Varve. */
+/**
+ * A job gives RocksDB's output, whatever happens to it on Varve.
+ *
+ * <p>A seeded DataStream and SQL job starts from a savepoint of RocksDB, goes through failovers and
+ * rescales, and returns to RocksDB. Another run has its TaskManager killed.
+ */
 @Timeout(value = 15, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class JobsTest {
   private static final Duration INTERVAL = Duration.ofMillis(100);

@@ -23,6 +23,7 @@ import org.apache.flink.streaming.api.operators.TimerSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
+/** The stores of a slot keep to its budget. */
 class ResourcesTest {
   private final Subtasks<Long> subtasks = new Subtasks<>(LongSerializer.INSTANCE, 4);
 

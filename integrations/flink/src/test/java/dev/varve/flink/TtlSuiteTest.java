@@ -7,7 +7,10 @@ import org.apache.flink.runtime.state.ttl.StateBackendTestContext;
 import org.apache.flink.runtime.state.ttl.TtlStateTestBase;
 import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
 
-/** Flink's suite for TTL. */
+/**
+ * Flink's suite for TTL. As for RocksDB's backend, it skips its cases for the heap backend's
+ * incremental clean-up and for clean-up in full snapshots.
+ */
 class TtlSuiteTest extends TtlStateTestBase {
   @Override
   protected StateBackendTestContext createStateBackendTestContext(TtlTimeProvider time) {

@@ -27,6 +27,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  *   <li>{@code -Dvarve.test.seed=S} runs that seed alone, or with the above N seeds from there.
  *   <li>{@code -Dvarve.test.engine=ROCKSDB} puts RocksDB in Varve's place, to check the test.
  * </ul>
+ *
+ * <p>The seed draws the operator, caching, headers, the guarantee, the keys, and restarts that
+ * change the retention or format. The build runs it on the newest and on the oldest supported
+ * Kafka.
  */
 class DifferentialTest {
   private static final Engine TESTED =
