@@ -26,6 +26,16 @@ import org.jspecify.annotations.Nullable;
  * | "VarveBak" | version: varint | sections | CRC32C of the above: u64 |
  * </pre>
  *
+ * <p>The version is 1. These are the sections, by tag. A field with no type is a varint.
+ *
+ * <pre>
+ * 1 summary    | taken at: i64 | sequence number | the store's directory: text |
+ * 3 manifest   | the edit that makes the store's version: bytes |
+ * 5 file       | type | number | salt: u64 | size | SHA-256: bytes | token: u64 |
+ * </pre>
+ *
+ * <p>Each file has a section. Its type is 0 for a log, 1 for a table and 2 for a blob file.
+ *
  * @param manifest the edit that makes the store's version, encoded
  */
 @SuppressWarnings("ArrayRecordComponent") // No two are compared.

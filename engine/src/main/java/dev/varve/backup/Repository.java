@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * backups/000007-TOKEN.done     empty, and written last: a backup exists while it has both
  * files/SHA256-TOKEN            the content of a table, blob file or log
  * </pre>
+ *
+ * <p>While a backup is being taken, an empty description with a token of its own holds its id.
  */
 record Repository(Path root) {
   private static final String DESCRIPTION = ".backup";

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * <p>It writes its description first, which keeps a prune from deleting the files that it names.
  * Only then does it check that the backups whose files it shares still exist. A prune deletes
  * descriptions first and reads the rest afterwards, so one of the two sees the other.
+ *
+ * <p>A table or blob file with the number, salt and size of one in an earlier backup is not read
+ * again.
  */
 final class Take {
   private final Repository repository;
