@@ -35,8 +35,7 @@ final class LinuxRing implements ReadRing {
     round.add(request);
     queues.offer(request, round.size() - 1);
     if (queues.waiting() == READS_PER_SUBMISSION) {
-      queues
-          .trySubmit(); // finish() submits what this leaves, and reports any failure.
+      queues.trySubmit(); // finish() submits what this leaves, and reports any failure.
     }
   }
 

@@ -217,8 +217,7 @@ final class Repair implements Pass {
     OptionalLong digest = description == null ? OptionalLong.empty() : description.keyDigest();
     return new LostRows(
         KeyRange.union(ranges),
-        missing
-            + 2L * ranges.size(), // Each range may also cut two keys that are partly readable.
+        missing + 2L * ranges.size(), // Each range may also cut two keys that are partly readable.
         digest.isPresent() ? OptionalLong.of(digest.getAsLong() - soundKeysDigest) : digest);
   }
 
