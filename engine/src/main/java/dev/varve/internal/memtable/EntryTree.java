@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The keys of one keyspace in a memtable: a B+tree of {@link Node}s that only grows. */
 public final class EntryTree {
   private final PageArena arena;
+  private final NodeSpace leaves;
+  private final NodeSpace innerNodes;
   private final NodeUndo undo;
   private final Key scratch = new Key();
   private final Key otherScratch = new Key();
@@ -32,7 +34,9 @@ public final class EntryTree {
   EntryTree(PageArena arena, NodeUndo undo) {
     this.undo = undo;
     this.arena = arena;
-    root = Node.create(arena, 0);
+    leaves = new NodeSpace(arena, Node.bytes(0));
+    innerNodes = new NodeSpace(arena, Node.bytes(1));
+    root = Node.create(leaves, 0);
   }
 
   long root() {
@@ -137,7 +141,7 @@ public final class EntryTree {
   private long descend(Key key, long sequence) {
     growingLeaf = 0; // Clear it first, since the leaf may be split and memory may then run out.
     if (Node.count(root) == Node.CAPACITY) {
-      long newRoot = Node.create(arena, Node.height(root) + 1);
+      long newRoot = Node.create(innerNodes, Node.height(root) + 1);
       Node.insert(newRoot, 0, Key.START, MemtableEntry.NONE, root);
       root = newRoot;
     }
@@ -164,7 +168,7 @@ public final class EntryTree {
     boolean appending = search(child, height, inserted) == ~Node.CAPACITY;
     int at = appending ? Node.CAPACITY - 1 : Node.CAPACITY / 2;
     long separator = Node.entry(child, height, at);
-    long right = Node.create(arena, height);
+    long right = Node.create(height == 0 ? leaves : innerNodes, height);
     Node.stamp(right, height, sequence);
     undo.begin(parent);
     undo.begin(child);

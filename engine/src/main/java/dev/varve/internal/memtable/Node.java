@@ -1,7 +1,6 @@
 package dev.varve.internal.memtable;
 
 import dev.varve.internal.entry.Key;
-import dev.varve.internal.memory.PageArena;
 import dev.varve.io.Memory;
 import java.lang.invoke.VarHandle;
 
@@ -48,13 +47,17 @@ final class Node {
   private Node() {}
 
   /** An empty node with no fences. Leaves have height 0. */
-  static long create(PageArena arena, int height) {
-    long node = arena.allocate(stampOffset(height) + Long.BYTES, CACHE_LINE_BYTES);
+  static long create(NodeSpace space, int height) {
+    long node = space.take();
     for (int offset = 0; offset < HEIGHT; offset += Long.BYTES) {
       Memory.putLong(node + offset, 0);
     }
     Memory.putInt(node + HEIGHT, height);
     return node;
+  }
+
+  static int bytes(int height) {
+    return stampOffset(height) + Long.BYTES;
   }
 
   static long version(long node) {
