@@ -33,6 +33,7 @@ public final class Memtable implements AutoCloseable {
   private final PageArena arena;
   private final PagePool pool;
   private final NodeUndo undo = new NodeUndo();
+  private final RecentKeys recent = new RecentKeys();
   private final List<RangeDeleteLog> unpublishedDeletes = new ArrayList<>(0);
   private final long bufferBytes;
   private final long logNumber;
@@ -72,7 +73,9 @@ public final class Memtable implements AutoCloseable {
     lastAdded = write.sequence();
     EntryTree tree = treeFor(write.keyspace());
     MemtableFilter keys = filter;
-    (keys == null || keys.isOutgrown() ? growFilter() : keys).add(KeyHash.of(write.key()));
+    long hash = KeyHash.of(write.key());
+    (keys == null || keys.isOutgrown() ? growFilter() : keys).add(hash);
+    recent.add(write.sequence(), hash);
     earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
     return tree.insert(write.key(), MemtableEntry.create(arena, write));
   }
@@ -131,6 +134,14 @@ public final class Memtable implements AutoCloseable {
   public boolean mayContain(long hash) {
     MemtableFilter keys = filter;
     return keys != null && keys.mayContain(hash);
+  }
+
+  /**
+   * False if no write after a sequence number has changed a key with one of these hashes. Without
+   * the write lock the answer is only a hint.
+   */
+  public boolean mayHaveChanged(long since, long[] hashes) {
+    return recent.mayInclude(since, lastSequence, hashes);
   }
 
   public boolean isFull() {

@@ -3,6 +3,8 @@ package dev.varve.internal.read;
 import dev.varve.error.ConflictException;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Footprint;
+import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.KeyRanges;
 import dev.varve.internal.entry.WriteBatch;
@@ -27,10 +29,14 @@ public final class OpenTransaction implements AutoCloseable {
   /** Up to so many searches are made under the lock at once: a fraction of a millisecond. */
   private static final int MAX_SEARCHES_UNDER_LOCK = 256;
 
+  /** Each is compared with every recent write, under the write lock. */
+  private static final int MAX_HASHED_READS = 16;
+
   private final ReadContext context;
   private final ReadPoint point;
-  private final Map<LiveKeyspace, Workspace> workspaces = new LinkedHashMap<>();
+  private final Map<LiveKeyspace, Workspace> workspaces = LinkedHashMap.newLinkedHashMap(1);
 
+  private @Nullable Workspace lastUsed;
   private Footprint reads = Footprint.NONE;
   private Footprint conflicts = Footprint.NONE;
 
@@ -45,7 +51,12 @@ public final class OpenTransaction implements AutoCloseable {
 
   public Workspace workspace(LiveKeyspace keyspace) {
     point.checkOpen();
-    return workspaces.computeIfAbsent(keyspace, _ -> new Workspace(keyspace, point));
+    Workspace workspace = lastUsed;
+    if (workspace == null || !workspace.keyspace().equals(keyspace)) {
+      workspace = workspaces.computeIfAbsent(keyspace, _ -> new Workspace(keyspace, point));
+      lastUsed = workspace;
+    }
+    return workspace;
   }
 
   /** Returns what forgets the writes that are made from now on. Reads stay noted. */
@@ -63,9 +74,10 @@ public final class OpenTransaction implements AutoCloseable {
    * @throws ConflictException if a read would now give another result
    */
   public void commit(Predicate<Precondition> write) {
-    for (Workspace workspace : workspaces.values()) {
-      reads = reads.with(workspace.keyspace().id(), workspace.rangesRead());
+    if (commitIfUntouched(write)) {
+      return;
     }
+    collectReads();
     long checked = point.sequence();
     for (int round = 0; ; round++) {
       long since = checkFrom(checked);
@@ -94,6 +106,57 @@ public final class OpenTransaction implements AutoCloseable {
   @Override
   public void close() {
     point.close();
+  }
+
+  /** The usual case: it has read a few keys, and the hashes of the few writes since are others. */
+  private boolean commitIfUntouched(Predicate<Precondition> write) {
+    long[] hashes = hashesRead();
+    return hashes != null
+        && isUntouched(hashes)
+        && write.test(ahead -> {
+          point.checkOpen();
+          return isUntouched(hashes) && findExpiry() == null && !isWrittenBy(ahead);
+        });
+  }
+
+  private boolean isUntouched(long[] hashes) {
+    return !context.views().current().active().mayHaveChanged(point.sequence(), hashes);
+  }
+
+  /** Null if it has used a cursor, or read many keys. */
+  private long @Nullable [] hashesRead() {
+    int count = 0;
+    for (Workspace workspace : workspaces.values()) {
+      count += workspace.keysRead().size();
+      if (workspace.hasScanned() || count > MAX_HASHED_READS) {
+        return null;
+      }
+    }
+    long[] hashes = new long[count];
+    for (Workspace workspace : workspaces.values()) {
+      for (Key key : workspace.keysRead()) {
+        hashes[--count] = KeyHash.of(key);
+      }
+    }
+    return hashes;
+  }
+
+  private void collectReads() {
+    if (reads.isEmpty()) {
+      for (Workspace workspace : workspaces.values()) {
+        reads = reads.with(workspace.keyspace().id(), workspace.rangesRead());
+      }
+    }
+  }
+
+  private boolean isWrittenBy(List<WriteBatch> batches) {
+    for (int i = 0; i < batches.size(); i++) {
+      collectReads();
+      if (reads.isWrittenBy(batches.get(i))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns the last write that it has checked against. */
@@ -132,10 +195,8 @@ public final class OpenTransaction implements AutoCloseable {
     if (reads.isEmpty()) {
       return true;
     }
-    for (WriteBatch batch : ahead) {
-      if (reads.isWrittenBy(batch)) {
-        return false;
-      }
+    if (isWrittenBy(ahead)) {
+      return false;
     }
     long writes = context.views().current().sequence() - since;
     return writes == 0

@@ -67,9 +67,9 @@ public final class Workspace {
   private final LiveKeyspace keyspace;
   private final ReadPoint point;
   private final NavigableMap<Key, Write> writes = new TreeMap<>();
-  private final Set<Key> keysRead = new LinkedHashSet<>();
+  private final Set<Key> keysRead = LinkedHashSet.newLinkedHashSet(3);
   private final List<Extent> extents = new ArrayList<>();
-  private final Gaps gaps = new Gaps(new GapShare(Limits.HEAP_BYTES));
+  private @Nullable Gaps gaps;
   private @Nullable RangeDeleteLog rangeDeletes;
   private long history;
   private long lastSequence;
@@ -88,7 +88,7 @@ public final class Workspace {
     HeapEntry entry = new HeapEntry(++lastSequence, kind, expiresAt, value.clone());
     Key written = Key.of(key);
     writes.compute(written, (_, older) -> new Write(entry, older));
-    if (kind != Kind.DELETE) {
+    if (kind != Kind.DELETE && gaps != null) {
       gaps.written(written);
     }
     if (kind == Kind.MERGE && history == 0) {
@@ -128,9 +128,19 @@ public final class Workspace {
     if (rangeDeletes != null) {
       rangeDeletes.forgetAfter(sequence);
     }
-    gaps.clear();
+    if (gaps != null) {
+      gaps.clear();
+    }
     // Skip a number, so that cursors opened in the undone part can prove no gap empty.
     lastSequence++;
+  }
+
+  Set<Key> keysRead() {
+    return keysRead;
+  }
+
+  boolean hasScanned() {
+    return !extents.isEmpty();
   }
 
   public boolean hasRead() {
@@ -179,6 +189,9 @@ public final class Workspace {
 
   /** The stretches that hold no row as the transaction sees them, by its own sequence numbers. */
   Gaps gaps() {
+    if (gaps == null) {
+      gaps = new Gaps(new GapShare(Limits.HEAP_BYTES));
+    }
     return gaps;
   }
 
