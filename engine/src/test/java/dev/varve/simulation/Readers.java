@@ -7,6 +7,7 @@ import dev.varve.View;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.state.LiveKeyspace;
+import dev.varve.internal.stats.Tally;
 import dev.varve.internal.table.CachedRow;
 import dev.varve.testing.fs.Operation;
 import java.util.Iterator;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -47,7 +47,7 @@ final class Readers {
   }
 
   static String scan(ModelledStore subject, Source source, Span span) {
-    LongAdder rejections = subject.engine().tables.counters().filterRejections;
+    Tally rejections = subject.engine().tables.counters().filterRejections;
     long rejectionsBefore = rejections.sum();
     source.noteRead(span, subject.read(() -> checkScan(source, span)));
     subject.note(rejections.sum() > rejectionsBefore, Event.PREFIX_FILTER_REJECTED);

@@ -30,8 +30,8 @@ public final class KeyIndex {
       return target.isBefore(keys[0]) ? 0 : keys.length;
     }
     long head = target.head(prefixLength);
-    int low = 0;
-    int high = keys.length;
+    int low = firstNotBelow(head);
+    int high = low < heads.length && heads[low] == head ? heads.length : low;
     while (low < high) {
       int middle = (low + high) >>> 1;
       long other = heads[middle];
@@ -40,6 +40,18 @@ public final class KeyIndex {
       } else {
         low = middle + 1;
       }
+    }
+    return low;
+  }
+
+  /** It has no branch on the heads, since every other one would be mispredicted. */
+  private int firstNotBelow(long head) {
+    int low = 0;
+    for (int left = heads.length + 1; left > 1; left -= left >>> 1) {
+      int half = left >>> 1;
+      long other = heads[low + half - 1];
+      long borrow = (~other & head) | ((~other | head) & (other - head));
+      low += half & (int) (borrow >> 63);
     }
     return low;
   }

@@ -9,6 +9,7 @@ import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
 import dev.varve.internal.state.StoreTime;
 import dev.varve.internal.state.Views;
+import dev.varve.internal.stats.Tally;
 import dev.varve.internal.table.RowFinder;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +29,17 @@ final class Lookup {
   private final KeySearch search;
   private long sequence;
 
+  /** The lookup of a reader slot. */
   Lookup(ReadContext context) {
-    this(context, Limits.MAX_MERGED_BYTES);
+    this(context, Limits.MAX_MERGED_BYTES, context.tables().counters().filterRejections.newShare());
   }
 
   /** One that gives up on a merged value above a length. */
   Lookup(ReadContext context, int maxValueBytes) {
+    this(context, maxValueBytes, context.tables().counters().filterRejections.common);
+  }
+
+  private Lookup(ReadContext context, int maxValueBytes, Tally.Share rejections) {
     views = context.views();
     time = context.time();
     lookahead = new BatchLookahead(context);
@@ -41,7 +47,7 @@ final class Lookup {
     gets = new ReadTimer(context, context.tables().counters().getLatency, "get");
     seeks = new ReadTimer(context, context.tables().counters().seekLatency, "seek");
     resolver = new Resolver(context, maxValueBytes);
-    search = new KeySearch(new RowFinder(context.tables(), lookahead.prefetch));
+    search = new KeySearch(new RowFinder(context.tables(), lookahead.prefetch, rejections));
   }
 
   /** Fixes the point in time for the searches of one call, and returns the view to search. */

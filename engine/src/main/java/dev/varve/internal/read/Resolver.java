@@ -95,7 +95,11 @@ final class Resolver implements KeySearch.Visitor {
             KeySearch.Visitor live = (_, _, it) -> it.expiresAt() <= now || visitor.test(it);
             var _ =
                 isStored
-                    ? new KeySearch(new RowFinder(context.tables(), null))
+                    ? new KeySearch(
+                            new RowFinder(
+                                context.tables(),
+                                null,
+                                context.tables().counters().filterRejections.common))
                         .inStore(view, keyspace, key, ceiling, live)
                     : KeySearch.inWorkspace(requireNonNull(workspace), key, ceiling, live);
           };

@@ -26,12 +26,14 @@ public final class Counters {
   public final LongAdder cacheHits = counter();
   public final LongAdder cacheMisses = counter();
   public final LongAdder concurrentReads = counter();
-  public final LongAdder filterRejections = counter();
+
   public final LongAdder filterFalsePositives = counter();
   public final LongAdder skippedKeys = counter();
   public final LongAdder conflicts = counter();
   public final LongAdder droppedTailBytes = counter();
   public final LongAdder leakedHandles = counter();
+
+  public final Tally filterRejections = new Tally();
 
   public final Histogram getLatency = new Histogram();
   public final Histogram writeLatency = new Histogram();
@@ -44,6 +46,7 @@ public final class Counters {
     for (int i = 0; i < all.size(); i++) {
       copy.all.get(i).add(all.get(i).sum());
     }
+    copy.filterRejections.add(filterRejections.sum());
     copy.getLatency.addAll(getLatency, 1);
     copy.writeLatency.addAll(writeLatency, 1);
     copy.seekLatency.addAll(seekLatency, 1);

@@ -84,7 +84,7 @@ final class BlockWalker {
   @Nullable Table findTable(Key key) {
     tableNumber = run.tableOf(key);
     Table table = tableNumber < run.size() ? table() : null;
-    return table == null || key.isBefore(table.info().range().start()) ? null : table;
+    return table == null || key.isBefore(table.start) ? null : table;
   }
 
   /**
@@ -95,7 +95,7 @@ final class BlockWalker {
     TableIndex tableIndex = table.index();
     partition = tableIndex.partitionOf(key);
     if (partition == tableIndex.partitions() || !tableIndex.mayContain(partition, hash)) {
-      counters.filterRejections.increment();
+
       return false;
     }
     locate(key);

@@ -8,6 +8,7 @@ import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.Scratch;
+import dev.varve.internal.stats.Tally;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,7 @@ public final class RowFinder {
   private final TableContext context;
   private final BlockCache cache;
   private final @Nullable BatchPrefetch prefetch;
+  private final Tally.Share rejections;
   private final BlockWalker blocks;
   private final RunCursor cursor;
   private final CachedRow row;
@@ -50,8 +52,9 @@ public final class RowFinder {
   private int nearbyCredit;
 
   /** With {@code prefetch}, that is asked first for the blocks that the cache lacks. */
-  public RowFinder(TableContext context, @Nullable BatchPrefetch prefetch) {
+  public RowFinder(TableContext context, @Nullable BatchPrefetch prefetch, Tally.Share rejections) {
     this.context = context;
+    this.rejections = rejections;
     this.prefetch = prefetch;
     cache = context.cache();
     blocks = new BlockWalker(context, null, prefetch);
@@ -85,6 +88,7 @@ public final class RowFinder {
       return hit(runs);
     }
     if (!blocks.findBlock(table, key, hash)) {
+      rejections.increment();
       return null;
     }
     Entry newest = cache.isCrowded() && isMissing() ? load(key, runs, ceiling) : cursor;
