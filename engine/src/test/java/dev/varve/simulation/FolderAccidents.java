@@ -72,6 +72,10 @@ final class FolderAccidents {
     subject.host.faults.disturb();
     // The commits that only a deleted log had are lost to a feed.
     subject.replica = file.toString().endsWith(".log") ? null : subject.replica;
+    if (file.equals(directory.lockFile())) {
+      // A new lock file and a new manifest are what a restore leaves, so a reader must open again.
+      subject.closeOnlooker();
+    }
     if (how.equals("rm") || how.equals("mv")) {
       disk.delete(file);
     }

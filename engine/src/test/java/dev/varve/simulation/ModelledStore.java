@@ -163,12 +163,16 @@ final class ModelledStore {
     return true;
   }
 
-  /** Closes the store, which must let go of everything even if that fails. */
-  void close() {
+  void closeOnlooker() {
     if (onlooker != null) {
       host.faults.suspendedFor(onlooker::close);
       onlooker = null;
     }
+  }
+
+  /** Closes the store, which must let go of everything even if that fails. */
+  void close() {
+    closeOnlooker();
     if (crowd != null) {
       note(crowd.hasSeenEviction(), Event.CACHE_EVICTION);
       crowd.close();

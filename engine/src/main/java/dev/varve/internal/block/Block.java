@@ -56,11 +56,6 @@ public final class Block {
 
   static final int HEADER_BYTES = 40;
 
-  private static final int CACHE_LINE_BYTES = 64;
-
-  /** About as many lines as a core can wait for at once. */
-  private static final int MAX_FETCHED_BYTES = 24 * CACHE_LINE_BYTES;
-
   private long address;
   private int length;
   private int rows;
@@ -253,18 +248,5 @@ public final class Block {
 
   private static int byteOf(long word, int index) {
     return (int) (word >>> (Byte.SIZE * index)) & 0xff;
-  }
-
-  /**
-   * Loads the cache lines that a search will need. They wait for memory together, where the steps
-   * of the search would wait in turn. The caller must use the result, or the JIT drops the loads.
-   */
-  public int fetchKeys() {
-    int sum = 0;
-    int end = Math.min(values, MAX_FETCHED_BYTES);
-    for (int at = CACHE_LINE_BYTES; at < end; at += CACHE_LINE_BYTES) {
-      sum += Memory.getByte(address + at);
-    }
-    return sum;
   }
 }

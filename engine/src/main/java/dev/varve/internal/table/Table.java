@@ -21,9 +21,6 @@ public final class Table extends LiveFile implements TableList.Item {
 
   public final SeekCost seekCost;
 
-  /** The start of its range, which each get would otherwise reach by three loads. */
-  final Key start;
-
   private final TableInfo info;
   private final TableSettings settings;
 
@@ -65,7 +62,6 @@ public final class Table extends LiveFile implements TableList.Item {
       List<BlobFile> blobs) {
     super(context, frames);
     this.info = info;
-    start = info.range().start();
     this.settings = settings;
     this.blobs = blobs;
     seekCost = new SeekCost(info.fileBytes());
@@ -103,7 +99,7 @@ public final class Table extends LiveFile implements TableList.Item {
     if (settings.filterPrefixBytes() == 0 || index().mayHoldRows(range)) {
       return true;
     }
-    context.counters().filterRejections.common.increment();
+    context.counters().filterRejections.increment();
     return false;
   }
 
