@@ -5,15 +5,24 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.ValueSink;
+import dev.varve.io.Memory;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on an {@link EntryTree}. When the writer changes its leaf, it seeks again. */
 public final class MemtableCursor extends EntryCursor {
+  /** A page has this much room after its last allocation. */
+  private static final int CACHE_LINE_BYTES = 64;
+
   private @Nullable EntryTree tree;
   private long leaf;
   private long version;
   private int index;
   private long entry;
+
+  /**
+   * Whether it has left a leaf since it last searched. A short range gains nothing from fetching.
+   */
+  private boolean isScanning;
 
   @SuppressWarnings("UnusedVariable") // See Node.fetch.
   private int fetched;
@@ -116,6 +125,7 @@ public final class MemtableCursor extends EntryCursor {
   /** Finds the leaf for a key, or for the keys just before it, and searches there. */
   private int descend(Key target, boolean before) {
     EntryTree entries = requireNonNull(tree);
+    isScanning = false;
     while (true) {
       long root = entries.root();
       leaf = root;
@@ -156,7 +166,27 @@ public final class MemtableCursor extends EntryCursor {
     do {
       version = requireNonNull(tree).stableVersion(leaf);
     } while (!take(0));
+    if (isScanning) {
+      fetchEntries();
+    }
+    isScanning = true;
     return loadKey();
+  }
+
+  /**
+   * The entries of a leaf lie wherever they were written, so each step would wait for memory. These
+   * loads wait together. They cover the header, the key and the start of the value.
+   */
+  private void fetchEntries() {
+    int sum = 0;
+    for (int at = 1; at < Node.count(leaf); at++) {
+      long ahead = Node.entry(leaf, 0, at);
+      if (!Node.isUnchanged(leaf, version)) {
+        break;
+      }
+      sum += Memory.getByte(ahead) + Memory.getByte(ahead + CACHE_LINE_BYTES);
+    }
+    fetched = sum;
   }
 
   /** Moves to a slot of the leaf, unless the leaf has changed. */
