@@ -31,6 +31,9 @@ public final class ReferenceTable {
   /** The address of each page, or 0 until its first entry. The cache never gets one back. */
   private final AtomicLongArray pages;
 
+  /** While all data fits in the cache there is no page, and a get need not look for one. */
+  private volatile boolean isUsed;
+
   ReferenceTable(BlockCache cache, int budgetPages) {
     this.cache = cache;
     pages = new AtomicLongArray(Math.ceilDiv(budgetPages, BUDGET_DIVISOR));
@@ -46,7 +49,7 @@ public final class ReferenceTable {
 
   /** The last reference that was put under a hash like this one, or {@link BlockCache#NONE}. */
   public long get(long hash) {
-    long page = pages.getAcquire(pageOf(hash));
+    long page = isUsed ? pages.getAcquire(pageOf(hash)) : 0;
     if (page == 0) {
       return BlockCache.NONE;
     }
@@ -95,6 +98,7 @@ public final class ReferenceTable {
       if (page != null) {
         Memory.fill(page.address(), Page.BYTES, (byte) 0);
         pages.set(index, page.address());
+        isUsed = true;
       }
       return pages.get(index);
     }

@@ -82,9 +82,9 @@ final class BlockWalker {
 
   /** Moves to the table whose range has the key, and returns it if there is one. */
   @Nullable Table findTable(Key key) {
-    tableNumber = run.tableOf(key);
-    Table table = tableNumber < run.size() ? table() : null;
-    return table == null || key.isBefore(table.start) ? null : table;
+    int found = run.find(key);
+    tableNumber = found >= 0 ? found : ~found;
+    return found >= 0 ? table() : null;
   }
 
   /**

@@ -72,7 +72,7 @@ public final class RunCursor extends EntryCursor {
   /** The same in the block that has been found for it. */
   boolean findInBlock(Key target) {
     blocks.openData();
-    fetchedSum = data.fetchKeys();
+
     row = search(target);
     return row >= 0 && load(false);
   }

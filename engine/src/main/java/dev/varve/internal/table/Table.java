@@ -99,7 +99,7 @@ public final class Table extends LiveFile implements TableList.Item {
     if (settings.filterPrefixBytes() == 0 || index().mayHoldRows(range)) {
       return true;
     }
-    context.counters().filterRejections.increment();
+    context.counters().filterRejections.common.increment();
     return false;
   }
 

@@ -56,6 +56,11 @@ public final class TableRun implements Coverage {
     return tables.firstEndingAfter(key);
   }
 
+  /** The table whose range has the key; negative if there is none. */
+  int find(Key key) {
+    return tables.find(key);
+  }
+
   /** The tables that overlap a range. */
   public List<Table> overlapping(KeyRange range) {
     return tables.overlapping(range);
@@ -93,10 +98,8 @@ public final class TableRun implements Coverage {
 
   @Override
   public @Nullable RangeDelete covering(Key key, long sequence) {
-    int index = tableOf(key);
-    return index == tables.size() || key.isBefore(tables.get(index).info().range().start())
-        ? null
-        : tables.get(index).rangeDeletes().covering(key, sequence);
+    int index = find(key);
+    return index < 0 ? null : table(index).rangeDeletes().covering(key, sequence);
   }
 
   @Override

@@ -39,13 +39,19 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
 
     final int size;
     final Key start;
-    final KeyIndex limits;
+
+    /**
+     * The start and the limit of each item in turn, so one search also tells whether a key is
+     * inside.
+     */
+    final KeyIndex bounds;
+
     final Totals totals;
 
     Chunk(List<?> inOrder) {
       items = inOrder.toArray();
       int[] before = items.length > 0 && items[0] instanceof Chunk ? new int[items.length] : null;
-      List<Key> ends = new ArrayList<>(items.length);
+      List<Key> ends = new ArrayList<>(2 * items.length);
       Totals sum = Totals.NONE;
       int count = 0;
       for (int i = 0; i < items.length; i++) {
@@ -57,13 +63,18 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
         }
         count += items[i] instanceof Chunk chunk ? chunk.size : 1;
         sum = sum.plus(totalsOf(items[i]));
+        ends.add(startOf(items[i]));
         ends.add(limitOf(items[i]));
       }
       starts = before;
       size = count;
       start = items.length == 0 ? Key.END : startOf(items[0]);
-      limits = new KeyIndex(ends);
+      bounds = new KeyIndex(ends);
       totals = sum;
+    }
+
+    Key limit(int index) {
+      return bounds.get(2 * index + 1);
     }
   }
 
@@ -119,13 +130,21 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
 
   /** The position of the first table whose limit is above the key; the size if there is none. */
   public int firstEndingAfter(Key key) {
+    int found = find(key);
+    return found >= 0 ? found : ~found;
+  }
+
+  /** The position of the table whose range has the key; else the complement of the next one's. */
+  public int find(Key key) {
     Chunk chunk = root;
     for (int before = 0; ; ) {
-      int index = chunk.limits.firstAbove(key);
-      if (index == chunk.items.length) {
-        return before + chunk.size;
-      } else if (chunk.starts == null) {
-        return before + index;
+      int bound = chunk.bounds.firstAbove(key);
+      int index = bound / 2;
+      boolean isInside = bound % 2 == 1;
+      if (chunk.starts == null) {
+        return isInside ? before + index : ~(before + index);
+      } else if (index == chunk.items.length) {
+        return ~(before + chunk.size);
       }
       before += chunk.starts[index];
       chunk = (Chunk) chunk.items[index];
@@ -180,7 +199,7 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
   @SuppressWarnings("unchecked")
   private <R> Optional<R> search(
       Chunk chunk, KeyRange range, Predicate<Totals> filter, Function<T, Optional<R>> visitor) {
-    for (int i = chunk.limits.firstAbove(range.start());
+    for (int i = chunk.bounds.firstAbove(range.start()) / 2;
         i < chunk.items.length && startOf(chunk.items[i]).isBefore(range.limit());
         i++) {
       Object item = chunk.items[i];
@@ -239,7 +258,7 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
     int additions = 0;
     for (int i = 0; i < chunk.items.length; i++) {
       Chunk child = (Chunk) chunk.items[i];
-      Key limit = i == chunk.items.length - 1 ? Key.END : chunk.limits.get(i);
+      Key limit = i == chunk.items.length - 1 ? Key.END : chunk.limit(i);
       List<Item> ownRemoved = startingBefore(limit, removed, removals);
       List<Item> ownAdded = startingBefore(limit, added, additions);
       removals += ownRemoved.size();
@@ -302,7 +321,7 @@ public final class TableList<T extends TableList.Item> extends AbstractList<T>
 
   private static Key limitOf(Object item) {
     return item instanceof Chunk chunk
-        ? chunk.limits.get(chunk.items.length - 1)
+        ? chunk.limit(chunk.items.length - 1)
         : ((Item) item).info().range().limit();
   }
 
