@@ -346,11 +346,10 @@ public final class Store implements AutoCloseable {
    */
   public static Checkpoint combine(Map<Store, Range> parts, Path directory) {
     Arguments.checkPath(directory, "directory");
-    List<Combination.Part> inOrder = new ArrayList<>();
+    List<Combination.Part> wanted = new ArrayList<>();
     parts.forEach((store, range) ->
-        inOrder.add(new Combination.Part(store.engineAlone("combine"), Bounds.of(range))));
-    inOrder.sort(Comparator.comparing(part -> part.range().start()));
-    return new Checkpoint(directory, Combination.write(inOrder, directory));
+        wanted.add(new Combination.Part(store.engineAlone("combine"), Bounds.of(range))));
+    return new Checkpoint(directory, Combination.write(wanted, directory));
   }
 
   /**

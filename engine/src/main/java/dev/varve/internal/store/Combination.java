@@ -26,6 +26,7 @@ import dev.varve.internal.version.Version;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +60,9 @@ public final class Combination {
     this.copy = copy;
   }
 
-  /** For parts in order of their starts. */
-  public static StoreCopy.Listing write(List<Part> parts, Path directory) {
+  public static StoreCopy.Listing write(List<Part> wanted, Path directory) {
+    List<Part> parts =
+        wanted.stream().sorted(Comparator.comparing(it -> it.range.start())).toList();
     if (parts.isEmpty()) {
       throw new IllegalArgumentException("There is no store to combine");
     }
