@@ -30,7 +30,7 @@ final class PartitionLimits {
   private static final int MAX_SHARED_BYTES = 128;
 
   /** What the objects of one partition take beside its key. */
-  static final int OVERHEAD_BYTES = 128;
+  static final int OVERHEAD_BYTES = 160;
 
   private final @Nullable KeyIndex whole;
   private final List<Delta> deltas;
