@@ -3,6 +3,7 @@ package dev.varve.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.options.KeyspaceOptions;
@@ -103,5 +104,32 @@ class ResourcesTest {
     subtasks.config.set(Settings.KEYSPACE_OPTIONS, "compression=zip");
     assertThatThrownBy(() -> subtasks.open(Backend.VARVE))
         .hasMessageContainingAll("keyspace-options", "zip");
+  }
+
+  @Test
+  void manyKeyGroupsKeepNoMoreTimersOnTheHeap() throws Exception {
+    int groups = 8192;
+    int onHeap = 1 << 16;
+    int count = 3 * onHeap;
+    try (Subtasks<Long> wide = new Subtasks<>(LongSerializer.INSTANCE, groups)) {
+      var backend = wide.open(Backend.VARVE);
+      var timers =
+          backend.create(
+              "timers", new TimerSerializer<>(LongSerializer.INSTANCE, LongSerializer.INSTANCE));
+      for (long time = 0; time < count; time++) {
+        timers.add(new TimerHeapInternalTimer<>(time, time, 0L));
+      }
+      Keyspace rows = Subtasks.storeOf(backend).keyspace("state:timers");
+      long seeksBefore = rows.stats().seeks();
+
+      for (long time = 0; time < count; time++) {
+        assertThat(timers.poll().getTimestamp()).isEqualTo(time);
+      }
+
+      assertThat(timers.poll()).isNull();
+      assertThat(rows.stats().seeks() - seeksBefore)
+          .as("refills of the timers that were not on the heap")
+          .isGreaterThanOrEqualTo((count - onHeap) / (onHeap / groups));
+    }
   }
 }
