@@ -12,4 +12,9 @@
 
   <artifactId>varve-io-native</artifactId>
   <description>Files and memory from the operating system</description>
+
+  <properties>
+    <!-- It has no API, but a repository wants the jar for each library. -->
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
 </project>
