@@ -37,8 +37,7 @@ class NexmarkBenchmark {
   @Test
   void run(@TempDir Path folder) throws Exception {
     String queries = System.getProperty("queries", String.join(",", NexmarkRun.QUERIES.keySet()));
-    System.out.println(
-        "query backend: " + String.join(", ", COLUMNS) + "; jemalloc: " + Files.exists(JEMALLOC));
+    System.out.println("Medians of Varve / RocksDB. jemalloc: " + Files.exists(JEMALLOC));
     List<Double> medians = new ArrayList<>();
     for (String query : queries.split(",", -1)) {
       Map<Backend, List<double[]>> runs =
@@ -51,21 +50,13 @@ class NexmarkBenchmark {
               .add(measure(backend, query, Files.createDirectory(folder.resolve("run"))));
         }
       }
-      for (Backend backend : order) {
-        System.out.println(
-            query
-                + " "
-                + backend
-                + ": "
-                + IntStream.range(0, COLUMNS.size())
-                    .mapToObj(column ->
-                        "%.0f"
-                            .formatted(
-                                median(
-                                    runs.get(backend).stream()
-                                        .mapToDouble(it -> it[column])
-                                        .toArray())))
-                    .toList());
+      for (int column = 0; column < COLUMNS.size(); column++) {
+        System.out.printf(
+            "%s %s: %,.0f / %,.0f%n",
+            query,
+            COLUMNS.get(column),
+            median(runs.get(Backend.VARVE), column),
+            median(runs.get(Backend.ROCKSDB), column));
       }
       double[] ratios =
           IntStream.range(0, pairs)
@@ -116,6 +107,10 @@ class NexmarkBenchmark {
     return Stream.of(line.substring(NexmarkRun.MARK.length()).split(" "))
         .mapToDouble(Double::parseDouble)
         .toArray();
+  }
+
+  private static double median(List<double[]> runs, int column) {
+    return median(runs.stream().mapToDouble(it -> it[column]).toArray());
   }
 
   private static double median(double[] values) {
