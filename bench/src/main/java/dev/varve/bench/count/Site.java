@@ -19,13 +19,14 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * One instruction of the engine that is counted each time it runs.
+ * Instructions of one method of the engine that are counted each time they run.
  *
  * @param owner a class under {@code dev.varve.internal}
  * @param method its name and, where that is not enough, the start of its descriptor
- * @param instruction must match exactly one instruction of the method
+ * @param places how many instructions of the method must match
  */
-record Site(String owner, String method, Predicate<Instruction> instruction, Event event) {
+record Site(
+    String owner, String method, Predicate<Instruction> instruction, Event event, int places) {
   /**
    * Every counted instruction. A comparison of byte strings is recognised by its call to find the
    * shorter length, and a step of a binary search by its comparison of two heads.
@@ -36,6 +37,12 @@ record Site(String owner, String method, Predicate<Instruction> instruction, Eve
           new Site("entry.Key", "compareTo(IIJI)", call("min"), Event.KEY_COMPARISON),
           new Site("entry.KeyIndex", "firstAbove(", call("sharedPrefix"), Event.KEY_COMPARISON),
           new Site("entry.KeyIndex", "firstAbove(", is(Opcode.LCMP), Event.HEAD_COMPARISON),
+          new Site(
+              "entry.KeyIndex",
+              "firstNotBelow(",
+              call("compareUnsigned"),
+              Event.HEAD_COMPARISON,
+              3),
           new Site("block.Block", "search(", is(Opcode.LCMP), Event.HEAD_COMPARISON),
           new Site("memtable.Node", "search(", call("compareUnsigned"), Event.HEAD_COMPARISON),
           new Site("block.BloomFilter", "mayContain(", call("line"), Event.TABLE_PROBE),
@@ -45,12 +52,16 @@ record Site(String owner, String method, Predicate<Instruction> instruction, Eve
   private static final MethodTypeDesc NOTE =
       MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int);
 
+  Site(String owner, String method, Predicate<Instruction> instruction, Event event) {
+    this(owner, method, instruction, event, 1);
+  }
+
   String className() {
     return "dev.varve.internal." + owner;
   }
 
   /**
-   * Returns the class with a call of {@link SearchCounter#note} before the instruction.
+   * Returns the class with a call of {@link SearchCounter#note} before each instruction.
    *
    * @throws BenchException if the engine has changed so that the site is gone or ambiguous
    */
@@ -63,10 +74,10 @@ record Site(String owner, String method, Predicate<Instruction> instruction, Eve
             .flatMap(code -> code.elementStream())
             .filter(this::isInstruction)
             .count();
-    if (matches != 1) {
+    if (matches != places) {
       throw new BenchException(
-          "cannot count: %s.%s...) has %d instructions that look like its %s, not one"
-              .formatted(owner, method, matches, event));
+          "cannot count: %s.%s...) has %d instructions that look like its %s, not %d"
+              .formatted(owner, method, matches, event, places));
     }
     CodeTransform counting = this::copyCounting;
     return ClassFile.of()

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The counts of searches whose number of steps is known. */
@@ -31,6 +32,11 @@ class CountingLoaderTest {
     public Map<String, SearchCounts> get() {
       Key absent = key(1);
       KeyIndex files = new KeyIndex(evenKeys(127));
+      KeyIndex crowded =
+          new KeyIndex(
+              Stream.concat(
+                      IntStream.range(0, 127).mapToObj(i -> crowdedKey(2 * i)), Stream.of(key(255)))
+                  .toList());
       try (OffHeap memory = new OffHeap()) {
         Page page = memory.page();
         BlockBuilder builder = new BlockBuilder(page);
@@ -41,6 +47,7 @@ class CountingLoaderTest {
         return Map.of(
             "keys", SearchCounter.during(() -> assertThat(absent.isBefore(key(2))).isTrue()),
             "file", SearchCounter.during(() -> files.firstAbove(absent)),
+            "crowded file", SearchCounter.during(() -> crowded.firstAbove(crowdedKey(1))),
             "block", SearchCounter.during(() -> block.search(absent)),
             "memtable", SearchCounter.during(() -> memtable.find(absent)),
             "tie", SearchCounter.during(() -> memtable.find(key(30))),
@@ -57,6 +64,11 @@ class CountingLoaderTest {
       return IntStream.range(0, count).mapToObj(i -> key(2 * i)).toList();
     }
 
+    /** Beside one distant key, all of these fall into the first bucket of an index. */
+    private static Key crowdedKey(int number) {
+      return Key.of(new byte[] {'k', 0, 0, (byte) number});
+    }
+
     private static Key key(int number) {
       return Key.of(new byte[] {'k', (byte) number});
     }
@@ -67,7 +79,9 @@ class CountingLoaderTest {
     Map<String, SearchCounts> counts = CountingLoader.run(new Searches());
     assertThat(counts)
         .containsEntry("keys", new SearchCounts(1, 0L, 0, 0))
-        .containsEntry("file", new SearchCounts(1 + 7, 7L, 0, 0)) // The shared prefix is first.
+        // The shared prefix, the two ends of the buckets, the bucket's keys, and the head found.
+        .containsEntry("file", new SearchCounts(1 + 2 + 0 + 1, 3L, 0, 0))
+        .containsEntry("crowded file", new SearchCounts(1 + 2 + 7 + 1, 10L, 0, 0))
         .containsEntry("block", new SearchCounts(1 + 6, 6L, 0, 0))
         .containsEntry("memtable", new SearchCounts(5, 5L, 0, 0))
         .containsEntry(
