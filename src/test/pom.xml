@@ -16,6 +16,9 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <!-- Failsafe ignores -DskipTests, which the guide gives for a quick install. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencies>
