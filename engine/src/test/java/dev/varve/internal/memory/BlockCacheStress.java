@@ -17,7 +17,9 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /** A block that holds was read right, and nobody writes to a page that has been evicted. */
 public final class BlockCacheStress {
-  private static final int BLOCK_BYTES = 60;
+  /** With the word that holds the next block's length, it fills a cache line. */
+  private static final int BLOCK_BYTES = 64 - Long.BYTES;
+
   private static final long CACHED = 1;
   private static final long REUSED = 2;
 
