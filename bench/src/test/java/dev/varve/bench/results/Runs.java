@@ -51,8 +51,8 @@ record Runs(Path folder) {
   String overOlderVersion(List<String> runs, String step) {
     DoubleSummaryStatistics ratios =
         runs.stream()
-            .mapToDouble(
-                run -> 1 / number(row(run, step, it -> it.startsWith("varve@")), "relative_qps"))
+            .map(run -> row(run, step, it -> it.get("engine").startsWith("varve@")))
+            .mapToDouble(older -> 1 / number(older, "relative_qps"))
             .summaryStatistics();
     return ratio(ratios.getMin()) + " to " + ratio(ratios.getMax());
   }
@@ -73,16 +73,16 @@ record Runs(Path folder) {
   }
 
   private Map<String, String> varve(String run, String step) {
-    return row(run, step, "varve"::equals);
+    return row(run, step, it -> it.get("engine").equals("varve"));
   }
 
+  /** The lab gives a ratio only to the engine that it compares Varve with. */
   private Map<String, String> peer(String run, String step) {
-    return row(run, step, engine -> !engine.startsWith("varve") && !engine.equals("fio"));
+    return row(run, step, it -> !it.get("varve_ratio_median").equals("NA"));
   }
 
-  private Map<String, String> row(String run, String step, Predicate<String> engine) {
-    return only(
-        run, "report.tsv", step, it -> isNamed(it, "step", step) && engine.test(it.get("engine")));
+  private Map<String, String> row(String run, String step, Predicate<Map<String, String>> wanted) {
+    return only(run, "report.tsv", step, it -> isNamed(it, "step", step) && wanted.test(it));
   }
 
   private Map<String, String> only(
