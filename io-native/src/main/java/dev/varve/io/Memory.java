@@ -14,6 +14,10 @@ import java.nio.ByteBuffer;
  * <p>With native access an address is a real one, in a constant segment whose checks the JIT folds
  * away. Without it, an address names a slab of {@link SlabTable} and an offset. Either way callers
  * check their own bounds.
+ *
+ * <p>The local variables of the accessors make their frames too large for C1 to inline. Until C2
+ * has compiled a caller, it then calls a compiled accessor, and does not carry its own profiled
+ * copy of the JDK's twenty methods behind each access. A new JVM warms up sooner for it.
  */
 public final class Memory {
   private static final MemorySegment EVERYTHING = everything();
@@ -28,27 +32,39 @@ public final class Memory {
   private Memory() {}
 
   public static byte getByte(long address) {
-    return (byte) BYTE.get(segment(address), offset(address));
+    MemorySegment segment = segment(address);
+    long offset = offset(address);
+    return (byte) BYTE.get(segment, offset);
   }
 
   public static int getInt(long address) {
-    return (int) INT.get(segment(address), offset(address));
+    MemorySegment segment = segment(address);
+    long offset = offset(address);
+    return (int) INT.get(segment, offset);
   }
 
   public static long getLong(long address) {
-    return (long) LONG.get(segment(address), offset(address));
+    MemorySegment segment = segment(address);
+    long offset = offset(address);
+    return (long) LONG.get(segment, offset);
   }
 
   public static void putByte(long address, byte value) {
-    BYTE.set(segment(address), offset(address), value);
+    MemorySegment segment = segment(address);
+    long offset = offset(address);
+    BYTE.set(segment, offset, value);
   }
 
   public static void putInt(long address, int value) {
-    INT.set(segment(address), offset(address), value);
+    MemorySegment segment = segment(address);
+    long offset = offset(address);
+    INT.set(segment, offset, value);
   }
 
   public static void putLong(long address, long value) {
-    LONG.set(segment(address), offset(address), value);
+    MemorySegment segment = segment(address);
+    long offset = offset(address);
+    LONG.set(segment, offset, value);
   }
 
   /** Copies between ranges that may overlap. */
