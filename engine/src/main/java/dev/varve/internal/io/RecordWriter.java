@@ -1,6 +1,7 @@
 package dev.varve.internal.io;
 
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.io.DisplacedException;
 import dev.varve.io.FileSystem;
@@ -32,6 +33,9 @@ public final class RecordWriter implements AutoCloseable {
   /** How full the buffer may get while still leaving room for a record's checksum. */
   private static final int BUFFER_BYTES = Page.BYTES - Integer.BYTES;
 
+  /** An append up to this long takes no page, and so not the lock that a budget's stores share. */
+  private static final int SHORT_BUFFER_BYTES = 4 << 10;
+
   private static final long MIN_GROWTH_BYTES = 4 << 10;
   private static final long MAX_GROWTH_BYTES = 4 << 20;
 
@@ -50,6 +54,9 @@ public final class RecordWriter implements AutoCloseable {
    */
   private static final int FOLIO_DIVISOR = 8;
 
+  /** Each write walks all blocks of its folio, so a folio holds at most about so many appends. */
+  private static final int APPENDS_PER_FOLIO = 256;
+
   /**
    * Room for two empty records, so that a log can still be marked and ended once the disk is full.
    */
@@ -62,6 +69,7 @@ public final class RecordWriter implements AutoCloseable {
   private final Path path;
   private final long salt;
   private final PagePool pool;
+  private final PageArena arena;
   private final @Nullable DirectoryGuard guard;
   private final CRC32C crc = new CRC32C();
 
@@ -70,10 +78,14 @@ public final class RecordWriter implements AutoCloseable {
    */
   private @Nullable Object logIdentity;
 
-  /** The buffer of an append. It is kept only if an {@code Error} has stopped its release. */
+  /** The buffer of a long append. It is kept only if an {@code Error} has stopped its release. */
   private @Nullable Page borrowed;
 
-  // Where in the file the buffer of an append belongs, and how much it holds.
+  /** An address in {@link #arena}, or 0 before the first short append. */
+  private long shortBuffer;
+
+  // The address of an append's buffer, where in the file it belongs, and how much it holds.
+  private long buffer;
   private long bufferPosition;
   private int buffered;
 
@@ -92,6 +104,7 @@ public final class RecordWriter implements AutoCloseable {
     this.path = path;
     this.salt = salt;
     this.pool = pool;
+    arena = new PageArena(pool);
     guard = DirectoryGuard.of(fileSystem);
     file = fileSystem.open(path, mode);
   }
@@ -145,7 +158,10 @@ public final class RecordWriter implements AutoCloseable {
     long start = Math.max(zeroedBytes, (end + MIN_FOLIO_BYTES - 1) & -MIN_FOLIO_BYTES);
     int folioBytes =
         Math.clamp(
-            Long.highestOneBit((end - synced) / FOLIO_DIVISOR), MIN_FOLIO_BYTES, MAX_FOLIO_BYTES);
+            Long.highestOneBit(
+                Math.min((end - synced) / FOLIO_DIVISOR, (needed - end) * APPENDS_PER_FOLIO)),
+            MIN_FOLIO_BYTES,
+            MAX_FOLIO_BYTES);
     if (needed > start && needed - end <= folioBytes / FOLIO_DIVISOR) {
       long limit = (start + folioBytes) & -folioBytes;
       growTo(Math.max(limit, needed + SPARE_BYTES));
@@ -157,9 +173,9 @@ public final class RecordWriter implements AutoCloseable {
 
   /** Appends a record. Only an {@link IOException} may leave a part of it in the file. */
   public void append(int type, byte[] payload, int length) throws IOException {
-    Page page = beginAppend();
     try {
-      endAppend(page, buffer(page, type, payload, length));
+      beginAppend(/* isShort= */ false); // These are rare, so an idle log holds no buffer.
+      endAppend(buffer(type, payload, length));
     } finally {
       releasePage();
     }
@@ -167,13 +183,17 @@ public final class RecordWriter implements AutoCloseable {
 
   /** The same for one record or more, with one write for each page of them. */
   public void append(int type, List<? extends Payload> payloads) throws IOException {
-    Page page = beginAppend();
+    long bytes = 0;
+    for (int i = 0; i < payloads.size(); i++) {
+      bytes += RecordFormat.OVERHEAD_BYTES + payloads.get(i).length();
+    }
     try {
+      beginAppend(bytes <= SHORT_BUFFER_BYTES);
       long last = 0;
       for (int i = 0; i < payloads.size(); i++) {
-        last = buffer(page, type, payloads.get(i).array(), payloads.get(i).length());
+        last = buffer(type, payloads.get(i).array(), payloads.get(i).length());
       }
-      endAppend(page, last);
+      endAppend(last);
     } finally {
       releasePage();
     }
@@ -216,23 +236,28 @@ public final class RecordWriter implements AutoCloseable {
   @Override
   public void close() {
     releasePage();
+    shortBuffer = 0;
+    arena.close();
     Failures.closeQuietly(file);
   }
 
-  private Page beginAppend() {
+  private void beginAppend(boolean isShort) {
+    if (isShort && shortBuffer == 0) {
+      shortBuffer = arena.allocate(SHORT_BUFFER_BYTES, 1);
+    }
+    buffer = isShort ? shortBuffer : takePage().address();
     bufferPosition = end;
     buffered = 0;
-    return takePage();
   }
 
   /** Adds a record to the buffer, which is written whenever it is full. Returns where it starts. */
-  private long buffer(Page page, int type, byte[] payload, int length) throws IOException {
+  private long buffer(int type, byte[] payload, int length) throws IOException {
     if (buffered + RecordFormat.HEADER_BYTES > BUFFER_BYTES) {
-      writeBuffer(page);
+      writeBuffer();
     }
     long start = bufferPosition + buffered;
     long typeAndSynced = type | synced << Byte.SIZE;
-    long header = page.address() + buffered;
+    long header = buffer + buffered;
     Memory.putInt(header, length);
     Memory.putLong(header + RecordFormat.TYPE_AND_SYNCED_OFFSET, typeAndSynced);
     Memory.putInt(
@@ -242,27 +267,27 @@ public final class RecordWriter implements AutoCloseable {
     crc.reset();
     for (int done = 0; done < length; ) {
       if (buffered == BUFFER_BYTES) {
-        writeBuffer(page);
+        writeBuffer();
       }
       int piece = Math.min(length - done, BUFFER_BYTES - buffered);
-      Memory.copy(payload, done, page.address() + buffered, piece);
-      page.update(crc, buffered, piece);
+      Memory.copy(payload, done, buffer + buffered, piece);
+      crc.update(payload, done, piece);
       buffered += piece;
       done += piece;
     }
-    Memory.putInt(page.address() + buffered, Checksums.bind((int) crc.getValue(), salt, start));
+    Memory.putInt(buffer + buffered, Checksums.bind((int) crc.getValue(), salt, start));
     buffered += Integer.BYTES;
     return start;
   }
 
-  private void endAppend(Page page, long last) throws IOException {
-    writeBuffer(page);
+  private void endAppend(long last) throws IOException {
+    writeBuffer();
     lastRecord = last;
     end = bufferPosition;
   }
 
-  private void writeBuffer(Page page) throws IOException {
-    Transfers.writeFully(file, bufferPosition, page.address(), buffered);
+  private void writeBuffer() throws IOException {
+    Transfers.writeFully(file, bufferPosition, buffer, buffered);
     bufferPosition += buffered;
     buffered = 0;
   }

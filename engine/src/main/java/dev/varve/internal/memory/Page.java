@@ -64,12 +64,7 @@ public sealed class Page permits Scratch {
   /** The CRC32C of a range. Only for the page's owner. */
   public int crc32c(int offset, int length) {
     crc.reset();
-    update(crc, offset, length);
+    crc.update(checksumWindow.limit(offset + length).position(offset));
     return (int) crc.getValue();
-  }
-
-  /** Adds a range to a running checksum. Only for the page's owner. */
-  public void update(CRC32C checksum, int offset, int length) {
-    checksum.update(checksumWindow.limit(offset + length).position(offset));
   }
 }

@@ -2,11 +2,14 @@ package dev.varve.internal.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.io.Platform;
 import dev.varve.testing.fs.SimulatedFileSystem;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -28,6 +31,21 @@ class RecordWriterTest {
       }
       assertThat(log.end()).isGreaterThan(15 << 20);
     }
+  }
+
+  @Test
+  void shortAppendsOfManyLogsShareAPageUntilTheyClose() throws IOException {
+    WriteBatch batch = new WriteBatch();
+    List<RecordWriter> logs = new ArrayList<>();
+    for (int i = 0; i < 50; i++) {
+      logs.add(RecordWriter.create(files, Path.of("/log" + i), FileType.LOG, i, pool));
+      logs.getLast().append(1, List.of(batch));
+      logs.getLast().append(1, List.of(batch, batch));
+    }
+    assertThat(pool.pagesInUse()).isEqualTo(1);
+
+    logs.forEach(RecordWriter::close);
+    assertThat(pool.pagesInUse()).isZero();
   }
 
   @Test
