@@ -51,6 +51,9 @@ public final class CommitQueue {
      */
     @Nullable Request next;
 
+    /** Its place in the queue, from 1. */
+    int place;
+
     // Set by the leader before the outcome.
     long lastSequence;
     @Nullable WriteAheadLog log;
@@ -97,6 +100,7 @@ public final class CommitQueue {
     while (true) {
       Request before = newest;
       request.next = before;
+      request.place = before == null ? 1 : before.place + 1;
       if (NEWEST.compareAndSet(this, before, request)) {
         return before == null;
       }

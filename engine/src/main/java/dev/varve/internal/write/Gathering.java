@@ -18,6 +18,12 @@ final class Gathering {
   /** The smallest group that counts as a crowd. Two writers can simply take turns. */
   private static final int CROWD_SIZE = 3;
 
+  /**
+   * A writer that makes the queue this long leads at once, which spares it a switch of threads. A
+   * longer queue would save little more of the log's writes.
+   */
+  private static final int FULL_GROUP = 8;
+
   /** A crowd is over after so many smaller groups in a row. */
   private static final int CREDIT = 8;
 
@@ -99,7 +105,7 @@ final class Gathering {
    * each write would cost a wake-up. It is cheaper to let the lock's holder go on writing.
    */
   boolean isWorthQueueing() {
-    return yielding.isAllowed(System.nanoTime());
+    return isCrowded() || yielding.isAllowed(System.nanoTime());
   }
 
   /** Says how many requests a leader has committed. */
@@ -120,7 +126,9 @@ final class Gathering {
    *     for whoever gets it
    */
   boolean awaitLead(CommitQueue.Request own, boolean isFirst, Patience patience) {
-    if ((isCrowded() && yieldToOthers(own)) || spin(own)) {
+    if ((own.place >= FULL_GROUP && tryLead(own))
+        || (isCrowded() && yieldToOthers(own))
+        || spin(own)) {
       return true;
     }
     return !own.hasOutcome() && park(own, isFirst, patience);
