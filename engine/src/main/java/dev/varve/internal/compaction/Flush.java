@@ -165,7 +165,7 @@ public final class Flush extends Job {
   }
 
   private static List<MemtableCursor> cursorsOn(List<EntryTree> trees) {
-    return trees.stream().map(tree -> new MemtableCursor().open(tree)).toList();
+    return trees.stream().map(MemtableCursor::forFlush).toList();
   }
 
   private static KeyRange span(List<MemtableCursor> cursors) {

@@ -6,6 +6,7 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.entry.Words;
 import dev.varve.internal.memory.PageArena;
+import dev.varve.io.Memory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -101,17 +102,19 @@ public final class EntryTree {
   /**
    * Makes an entry the newest version of its key, and returns the result of {@link
    * VersionChain#prepend}, or 0 for a new key. If it throws, the older entries are intact.
+   *
+   * @param filterWord an address that the caller needs next. It is fetched together with the leaf
    */
-  long insert(Key key, long entry) {
+  long insert(Key key, long entry, long filterWord) {
     try {
-      return link(key, entry);
+      return link(key, entry, filterWord);
     } catch (Throwable e) {
       undo.isDue = true;
       throw e;
     }
   }
 
-  private long link(Key key, long entry) {
+  private long link(Key key, long entry, long filterWord) {
     entries++;
     deletes += MemtableEntry.kind(entry) == Kind.DELETE ? 1 : 0;
     bytes += key.length() + MemtableEntry.valueLength(entry);
@@ -119,7 +122,7 @@ public final class EntryTree {
       insert(growingLeaf, Node.count(growingLeaf), key, entry);
       return 0;
     }
-    long leaf = descend(key, MemtableEntry.sequence(entry));
+    long leaf = descend(key, MemtableEntry.sequence(entry), filterWord);
     int found = search(leaf, 0, key);
     growingLeaf = found == ~Node.count(leaf) && Node.nextLeaf(leaf) == 0 ? leaf : 0;
     if (found < 0) {
@@ -138,7 +141,7 @@ public final class EntryTree {
   }
 
   /** Returns the leaf for a key, with room for it, and stamps the nodes on the way. */
-  private long descend(Key key, long sequence) {
+  private long descend(Key key, long sequence, long filterWord) {
     growingLeaf = 0; // Clear it first, since the leaf may be split and memory may then run out.
     if (Node.count(root) == Node.CAPACITY) {
       long newRoot = Node.create(innerNodes, Node.height(root) + 1);
@@ -151,7 +154,7 @@ public final class EntryTree {
       int found = search(node, height, key);
       int index = found >= 0 ? found : ~found - 1;
       long child = Node.child(node, index);
-      fetched = Node.fetch(child, height - 1);
+      fetched = (height == 1 ? Memory.getInt(filterWord) : 0) + Node.fetch(child, height - 1);
       Node.stamp(child, height - 1, sequence);
       if (Node.count(child) == Node.CAPACITY) {
         split(node, index, child, height - 1, key, sequence);

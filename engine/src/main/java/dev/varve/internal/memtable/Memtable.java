@@ -12,6 +12,7 @@ import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.version.Edit;
+import dev.varve.io.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -41,6 +42,10 @@ public final class Memtable implements AutoCloseable {
   private volatile NumberMap<EntryTree> trees = NumberMap.empty();
   private volatile @Nullable MemtableFilter filter;
   private volatile long lastSequence;
+
+  /** If so, its filter starts at full size, which spares it the growing. */
+  private boolean followsLargeOne;
+
   private long lastAdded;
   private long rangeDeletes;
 
@@ -58,7 +63,9 @@ public final class Memtable implements AutoCloseable {
 
   /** An empty memtable of the same size, for the writes that follow {@code start}. */
   public Memtable next(Edit.Flushed start) {
-    return new Memtable(pool, bufferBytes, start.firstLog(), start.lastSequence());
+    Memtable next = new Memtable(pool, bufferBytes, start.firstLog(), start.lastSequence());
+    next.followsLargeOne = usedBytes() >= bufferBytes / 4;
+    return next;
   }
 
   /**
@@ -74,10 +81,12 @@ public final class Memtable implements AutoCloseable {
     EntryTree tree = treeFor(write.keyspace());
     MemtableFilter keys = filter;
     long hash = KeyHash.of(write.key());
-    (keys == null || keys.isOutgrown() ? growFilter() : keys).add(hash);
+    keys = keys == null || keys.isOutgrown() ? growFilter() : keys;
     recent.add(write.sequence(), hash);
     earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
-    return tree.insert(write.key(), MemtableEntry.create(arena, write));
+    long versions = tree.insert(write.key(), MemtableEntry.create(arena, write), keys.word(hash));
+    keys.add(hash);
+    return versions;
   }
 
   /** As {@link #add}. */
@@ -136,6 +145,12 @@ public final class Memtable implements AutoCloseable {
     return keys != null && keys.mayContain(hash);
   }
 
+  /** Starts to load what {@link #mayContain} reads. The caller must use the result. */
+  public long touch(long hash) {
+    MemtableFilter keys = filter;
+    return keys == null ? 0 : Memory.getLong(keys.word(hash));
+  }
+
   /**
    * False if no write after a sequence number has changed a key with one of these hashes. Without
    * the write lock the answer is only a hint.
@@ -188,7 +203,9 @@ public final class Memtable implements AutoCloseable {
 
   /** Readers go on using the old filter, which has every key that they can see. */
   private MemtableFilter growFilter() {
-    MemtableFilter larger = new MemtableFilter(arena, bufferBytes, filter);
+    MemtableFilter old = filter;
+    int outgrownWords = followsLargeOne ? Integer.MAX_VALUE : old == null ? 0 : old.words();
+    MemtableFilter larger = new MemtableFilter(arena, bufferBytes, outgrownWords);
     MemtableCursor keys = new MemtableCursor();
     for (EntryTree tree : trees.values()) {
       for (boolean onKey = keys.open(tree).seek(Key.START); onKey; onKey = keys.next()) {

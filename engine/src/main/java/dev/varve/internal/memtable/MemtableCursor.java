@@ -5,14 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.entry.EntryCursor;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.ValueSink;
-import dev.varve.io.Memory;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on an {@link EntryTree}. When the writer changes its leaf, it seeks again. */
 public final class MemtableCursor extends EntryCursor {
-  /** A page has this much room after its last allocation. */
-  private static final int CACHE_LINE_BYTES = 64;
-
   private @Nullable EntryTree tree;
   private long leaf;
   private long version;
@@ -24,8 +20,17 @@ public final class MemtableCursor extends EntryCursor {
    */
   private boolean isScanning;
 
+  private boolean readsEverything;
+
   @SuppressWarnings("UnusedVariable") // See Node.fetch.
   private int fetched;
+
+  /** A cursor for a flush, which reads every version and value, and so fetches more ahead. */
+  public static MemtableCursor forFlush(EntryTree entries) {
+    MemtableCursor cursor = new MemtableCursor().open(entries);
+    cursor.readsEverything = true;
+    return cursor;
+  }
 
   public MemtableCursor open(EntryTree entries) {
     tree = entries;
@@ -167,7 +172,10 @@ public final class MemtableCursor extends EntryCursor {
       version = requireNonNull(tree).stableVersion(leaf);
     } while (!take(0));
     if (isScanning) {
-      fetchEntries();
+      fetchEntries(/* rest= */ false);
+      if (readsEverything) {
+        fetchEntries(/* rest= */ true);
+      }
     }
     isScanning = true;
     return loadKey();
@@ -175,16 +183,16 @@ public final class MemtableCursor extends EntryCursor {
 
   /**
    * The entries of a leaf lie wherever they were written, so each step would wait for memory. These
-   * loads wait together. They cover the header, the key and the start of the value.
+   * loads wait together.
    */
-  private void fetchEntries() {
+  private void fetchEntries(boolean rest) {
     int sum = 0;
     for (int at = 1; at < Node.count(leaf); at++) {
       long ahead = Node.entry(leaf, 0, at);
       if (!Node.isUnchanged(leaf, version)) {
         break;
       }
-      sum += Memory.getByte(ahead) + Memory.getByte(ahead + CACHE_LINE_BYTES);
+      sum += rest ? MemtableEntry.touchRest(ahead) : MemtableEntry.touchStart(ahead);
     }
     fetched = sum;
   }

@@ -23,6 +23,9 @@ final class MemtableEntry {
   static final long NONE = 0;
   static final int HEADER_BYTES = 24;
 
+  /** A page has this much room after its last allocation. */
+  private static final int CACHE_LINE_BYTES = 64;
+
   private static final int EXPIRES = 1 << 3;
   private static final int TRAILER = 8;
   private static final int KEY_LENGTH = 16;
@@ -86,6 +89,26 @@ final class MemtableEntry {
     }
     Memory.copy(valueAddress(entry), into, 0, valueLength);
     return true;
+  }
+
+  /** Loads the header, a short key and the start of the value. The caller must use the result. */
+  static int touchStart(long entry) {
+    return Memory.getByte(entry) + Memory.getByte(entry + CACHE_LINE_BYTES);
+  }
+
+  /**
+   * Loads the next three cache lines, if the entry has them, and the header that it links to. The
+   * processor follows a longer value by itself.
+   */
+  static int touchRest(long entry) {
+    int inline = valueLength(entry) <= Limits.MAX_INLINE_VALUE_BYTES ? valueLength(entry) : 0;
+    int last = HEADER_BYTES + keyLength(entry) + inline - 1;
+    long linked = link(entry) == NONE ? entry : link(entry);
+    return Memory.getByte(entry + Math.min(last, 2 * CACHE_LINE_BYTES))
+        + Memory.getByte(entry + Math.min(last, 3 * CACHE_LINE_BYTES))
+        + Memory.getByte(entry + Math.min(last, 4 * CACHE_LINE_BYTES))
+        + Memory.getByte(linked)
+        + Memory.getByte(linked + HEADER_BYTES - 1);
   }
 
   static long link(long entry) {

@@ -2,7 +2,6 @@ package dev.varve.internal.memtable;
 
 import dev.varve.internal.memory.PageArena;
 import dev.varve.io.Memory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Spares most gets the search of a memtable: a Bloom filter with four bits of one word per key. A
@@ -29,11 +28,11 @@ final class MemtableFilter {
 
   private long keys;
 
-  /** An empty filter of the size that follows {@code smaller}, or of the least size. */
-  MemtableFilter(PageArena arena, long bufferBytes, @Nullable MemtableFilter smaller) {
+  /** An empty filter of the least size above {@code outgrownWords}, or else of full size. */
+  MemtableFilter(PageArena arena, long bufferBytes, int outgrownWords) {
     fullWords = (int) Long.highestOneBit(bufferBytes / BUFFER_BYTES_PER_FILTER_BYTE / Long.BYTES);
     int size = fullWords;
-    while (size / GROWTH >= (smaller == null ? MIN_WORDS : smaller.words + 1)) {
+    while (size / GROWTH >= MIN_WORDS && size / GROWTH > outgrownWords) {
       size /= GROWTH;
     }
     words = size;
@@ -43,6 +42,10 @@ final class MemtableFilter {
       chunks[i] = arena.allocate(chunkBytes, Long.BYTES);
       Memory.fill(chunks[i], chunkBytes, (byte) 0);
     }
+  }
+
+  int words() {
+    return words;
   }
 
   boolean isOutgrown() {
@@ -61,7 +64,8 @@ final class MemtableFilter {
     return (~Memory.getLong(word(hash)) & bits(hash)) == 0;
   }
 
-  private long word(long hash) {
+  /** The address of the word for a hash. */
+  long word(long hash) {
     int index = (int) (hash >>> 32) & (words - 1);
     return chunks[index / MAX_CHUNK_WORDS] + (long) (index % MAX_CHUNK_WORDS) * Long.BYTES;
   }
