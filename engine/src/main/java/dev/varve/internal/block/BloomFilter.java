@@ -46,7 +46,10 @@ public final class BloomFilter {
   }
 
   public static boolean mayContain(long address, int lines, int probes, long hash) {
-    long line = line(address, lines, hash);
+    return lineMayContain(line(address, lines, hash), probes, hash);
+  }
+
+  public static boolean lineMayContain(long line, int probes, long hash) {
     int bits = (int) hash;
     // No early exit: a mispredicted branch costs more than the remaining probes.
     long all = 1;
@@ -57,7 +60,8 @@ public final class BloomFilter {
     return all != 0;
   }
 
-  private static long line(long address, int lines, long hash) {
+  /** The address of the line that has the bits of a hash. */
+  public static long line(long address, int lines, long hash) {
     return address + (((hash >>> 32) * lines) >>> 32) * LINE_BYTES;
   }
 

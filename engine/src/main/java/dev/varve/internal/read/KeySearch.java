@@ -39,8 +39,20 @@ final class KeySearch {
     LOOK_FURTHER
   }
 
+  /** The processor overlaps the probes of fewer runs by itself. */
+  private static final int MIN_RUNS = 4;
+
+  /** Of the last 32. A search that ends early has fetched the later filters in vain. */
+  private static final int MIN_DEEP_SEARCHES = 24;
+
   private final MemtableCursor inMemory = new MemtableCursor();
   private final RowFinder onDisk;
+
+  /** A bit for each of the latest searches, the newest lowest. */
+  private int reachedLastRun;
+
+  @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the loads.
+  private long fetched;
 
   KeySearch(RowFinder onDisk) {
     this.onDisk = onDisk;
@@ -52,6 +64,7 @@ final class KeySearch {
     LiveVersion.Member member = view.tables().member(keyspace);
     long hash = KeyHash.of(key);
     long history = view.historyOf(keyspace);
+    fetchFilters(view, member.runs(), keyspace.history(), key, hash);
     for (int age = 0; age < view.memtableCount(); age++) {
       Memtable memtable = view.memtable(age);
       EntryTree tree = memtable.tree(keyspace.id());
@@ -68,6 +81,25 @@ final class KeySearch {
     return cached != null ? cached : inRuns(member, history, key, hash, ceiling, visitor);
   }
 
+  /**
+   * While most searches go through all the runs, this loads what they will read of each filter and
+   * of the row cache. These loads overlap, where those of the search would wait for memory in turn.
+   */
+  private void fetchFilters(ReadView view, TableRun[] runs, long keyspace, Key key, long hash) {
+    boolean goesDeep =
+        runs.length >= MIN_RUNS && Integer.bitCount(reachedLastRun) >= MIN_DEEP_SEARCHES;
+    reachedLastRun <<= 1;
+    if (!goesDeep) {
+      onDisk.fetchNothing();
+      return;
+    }
+    long sum = onDisk.fetch(runs, keyspace, key, hash);
+    for (int age = 0; age < view.memtableCount(); age++) {
+      sum += view.memtable(age).touch(hash);
+    }
+    fetched = sum;
+  }
+
   private @Nullable Entry inRuns(
       LiveVersion.Member member, long history, Key key, long hash, long ceiling, Visitor visitor) {
     TableRun[] runs = member.runs();
@@ -80,9 +112,10 @@ final class KeySearch {
     // inlined code as a table's search (JDK-8374307). Once a second run appeared, each get then
     // took 6 µs.
     for (int i = 0; outcome == Outcome.LOOK_FURTHER && i < runs.length; i++) {
+      reachedLastRun |= i == runs.length - 1 ? 1 : 0;
       Coverage coverage = runs[i].coverage();
       newestIn = newest == null && coverage == null ? newestIn : CachedRow.NO_RUNS;
-      newest = onDisk.find(runs[i], key, hash, newestIn, ceiling);
+      newest = onDisk.find(runs[i], i, key, hash, newestIn, ceiling);
       outcome = consult(newest, coverage, history, key, ceiling, visitor);
     }
     return outcome == Outcome.FOUND ? newest : null;

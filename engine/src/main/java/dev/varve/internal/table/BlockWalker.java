@@ -87,6 +87,17 @@ final class BlockWalker {
     return found >= 0 ? table() : null;
   }
 
+  Table moveToTable(int number) {
+    tableNumber = number;
+    return table();
+  }
+
+  /** Moves to the only block of a partition that can hold the key, without opening it. */
+  void findBlockIn(int keysPartition, Key key) {
+    partition = keysPartition;
+    locate(key);
+  }
+
   /**
    * Moves to the only block of the table that can hold the key, without opening it. Returns false
    * if the filter rules the key out.

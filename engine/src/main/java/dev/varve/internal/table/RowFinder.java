@@ -7,6 +7,7 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
+import dev.varve.internal.memory.ReferenceTable;
 import dev.varve.internal.memory.Scratch;
 import dev.varve.internal.stats.Tally;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ public final class RowFinder {
   private final BlockCache cache;
   private final @Nullable BatchPrefetch prefetch;
   private final Tally.Share rejections;
+  private final FilterProbes filters;
   private final BlockWalker blocks;
   private final RunCursor cursor;
   private final CachedRow row;
@@ -57,14 +59,28 @@ public final class RowFinder {
     this.rejections = rejections;
     this.prefetch = prefetch;
     cache = context.cache();
+    filters = new FilterProbes(cache);
     blocks = new BlockWalker(context, null, prefetch);
     cursor = new RunCursor(blocks);
     row = new CachedRow(cache);
   }
 
   /**
-   * Starts the search for a key. Returns its newest version in a set of runs, if that is cached and
-   * not above {@code ceiling}. Nothing in those runs then hides it.
+   * Starts to load a key's lines of the filters and of the row cache. The caller must use the
+   * result. Each search begins with this or with {@link #fetchNothing}.
+   */
+  public long fetch(TableRun[] runs, long keyspace, Key key, long hash) {
+    filters.locate(runs, key, hash);
+    return filters.touch() + cache.references().touch(ReferenceTable.within(keyspace, hash));
+  }
+
+  public void fetchNothing() {
+    filters.clear();
+  }
+
+  /**
+   * Returns a key's newest version in a set of runs, if that is cached and not above {@code
+   * ceiling}. Nothing in those runs then hides it.
    */
   public @Nullable Entry begin(long keyspace, Key key, long hash, long runs, long ceiling) {
     return row.recall(keyspace, key, hash) && row.isNewestIn(runs) && row.sequence() <= ceiling
@@ -76,18 +92,26 @@ public final class RowFinder {
    * The newest version of the key in one run: a {@link CachedRow} if that is no operand and not
    * above {@code ceiling}, or else a {@link RunCursor} that has no key.
    *
+   * @param age the run's place among those that were fetched
    * @param runs the set of runs in which nothing lies over it, or {@link CachedRow#NO_RUNS}
    */
-  public @Nullable Entry find(TableRun run, Key key, long hash, long runs, long ceiling) {
+  public @Nullable Entry find(TableRun run, int age, Key key, long hash, long runs, long ceiling) {
+    if (filters.rulesOut(age, hash)) {
+      rejections.increment();
+      return null;
+    }
+    boolean hasPassed = filters.hasPassed(age);
     blocks.open(run);
-    Table table = blocks.findTable(key);
+    Table table = hasPassed ? blocks.moveToTable(filters.table(age)) : blocks.findTable(key);
     if (table == null) {
       return null;
     }
     if (row.isFrom(table) && row.sequence() <= ceiling) {
       return hit(runs);
     }
-    if (!blocks.findBlock(table, key, hash)) {
+    if (hasPassed) {
+      blocks.findBlockIn(filters.partition(age), key);
+    } else if (!blocks.findBlock(table, key, hash)) {
       rejections.increment();
       return null;
     }

@@ -152,11 +152,15 @@ public final class Table extends LiveFile implements TableList.Item {
   }
 
   TableIndex index() {
+    TableIndex loaded = loadedIndex();
+    return loaded != null ? loaded : loadIndex();
+  }
+
+  @Nullable TableIndex loadedIndex() {
     if (!isUsed) {
       isUsed = true;
     }
-    TableIndex loaded = index;
-    return loaded != null ? loaded : loadIndex();
+    return index;
   }
 
   /**

@@ -91,6 +91,18 @@ final class TableIndex {
     }
   }
 
+  /** The reference of a partition's filter if it is ready for use, and else {@code NONE}. */
+  long cachedFilter(int partition) {
+    long reference =
+        partition < partitions.length ? references.getAcquire(2 * partition + 1) : BlockCache.NONE;
+    return cache.holds(reference) && !cache.isAging(reference) ? reference : BlockCache.NONE;
+  }
+
+  /** The address of the line for a hash in such a filter. */
+  long lineOf(int partition, long filter, long hash) {
+    return BloomFilter.line(cache.address(filter), partitions[partition].filterLines(), hash);
+  }
+
   boolean mayHoldRows(KeyRange range) {
     int prefixBytes = summary.filterPrefixBytes();
     if (prefixBytes == 0 || !range.sharesPrefix(prefixBytes)) {
