@@ -10,6 +10,7 @@ import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.View;
 import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Tuning;
 import dev.varve.spi.Merger;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -37,6 +38,9 @@ final class StateTable {
 
   private static final int MAX_NAME_BYTES = 700;
   private static final int MAX_FILTERED_BYTES = 1024;
+
+  /** The walk of a map loads a block of each run for a few rows, so its blocks are small. */
+  private static final Tuning MAP_TUNING = Tuning.defaults().withBlockBytes(4 << 10);
 
   final Keyspace rows;
 
@@ -72,9 +76,11 @@ final class StateTable {
     rows =
         store.keyspace(
             "state:" + name,
-            type == StateDescriptor.Type.LIST
-                ? options.withMerger(Merger.append(new byte[] {DELIMITER}))
-                : options);
+            switch (type) {
+              case LIST -> options.withMerger(Merger.append(new byte[] {DELIMITER}));
+              case MAP -> options.withTuning(options.tuning().orElse(MAP_TUNING));
+              default -> options;
+            });
     longKeysName = "long-keys:" + name;
     longKeys = store.keyspaceNames().contains(longKeysName) ? store.keyspace(longKeysName) : null;
   }
