@@ -151,8 +151,11 @@ public final class Operands {
         };
     if (kept.isEmpty()) {
       source.read(newest, untilOldest);
-    } else {
-      var _ = kept.stream().allMatch(untilOldest);
+    }
+    for (HeapEntry operand : kept) {
+      if (!untilOldest.test(operand)) {
+        break;
+      }
     }
   }
 }

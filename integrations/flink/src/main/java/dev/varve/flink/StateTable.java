@@ -42,6 +42,9 @@ final class StateTable {
   /** The walk of a map loads a block of each run for a few rows, so its blocks are small. */
   private static final Tuning MAP_TUNING = Tuning.defaults().withBlockBytes(4 << 10);
 
+  /** Timers are only read in order, so they need no filter. */
+  private static final Tuning TIMER_TUNING = Tuning.defaults().withFilterBitsPerKey(0);
+
   final Keyspace rows;
 
   private final TaskStore task;
@@ -79,7 +82,10 @@ final class StateTable {
             switch (type) {
               case LIST -> options.withMerger(Merger.append(new byte[] {DELIMITER}));
               case MAP -> options.withTuning(options.tuning().orElse(MAP_TUNING));
-              default -> options;
+              default ->
+                  isOfTimers()
+                      ? options.withTuning(options.tuning().orElse(TIMER_TUNING))
+                      : options;
             });
     longKeysName = "long-keys:" + name;
     longKeys = store.keyspaceNames().contains(longKeysName) ? store.keyspace(longKeysName) : null;
