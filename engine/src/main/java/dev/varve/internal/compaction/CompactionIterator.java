@@ -72,6 +72,10 @@ final class CompactionIterator {
           isShadowed = false;
         }
         isShadowed = isShadowed || take(entry.key(), entry);
+        if (isShadowed && stripe == Horizon.OLDEST_STRIPE) {
+          entriesRead += input.skipOlder();
+          break;
+        }
       }
     } while (input.older());
     if (!operands.isEmpty()) {

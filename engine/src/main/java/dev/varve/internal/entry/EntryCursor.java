@@ -38,6 +38,15 @@ public abstract class EntryCursor extends Entry {
     return true;
   }
 
+  /** Passes the older versions of this key, and returns their number. Only a move may follow. */
+  public long skipOlder() {
+    long count = 0;
+    while (older()) {
+      count++;
+    }
+    return count;
+  }
+
   /** The exception for something that cannot be, at the current row. */
   public StoreException damaged(String problem) {
     return new StoreException("At key " + key + ", " + problem);

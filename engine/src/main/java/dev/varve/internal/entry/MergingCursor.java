@@ -73,6 +73,15 @@ public final class MergingCursor {
     return current().skipNewer(current().key(), ceiling) || enterOlderSource();
   }
 
+  /** Passes the older versions of this key in all sources, and returns their number. */
+  public long skipOlder() {
+    long count = current().skipOlder();
+    while (enterOlderSource()) {
+      count += 1 + current().skipOlder();
+    }
+    return count;
+  }
+
   /** The index of the {@linkplain #current current} source: 0 is the newest. */
   public int currentAge() {
     return order[place];

@@ -20,15 +20,15 @@ public final class MemtableCursor extends EntryCursor {
    */
   private boolean isScanning;
 
-  private boolean readsEverything;
+  private boolean readsValues;
 
   @SuppressWarnings("UnusedVariable") // See Node.fetch.
   private int fetched;
 
-  /** A cursor for a flush, which reads every version and value, and so fetches more ahead. */
+  /** A cursor for a flush, which reads every value, and so fetches more ahead. */
   public static MemtableCursor forFlush(EntryTree entries) {
     MemtableCursor cursor = new MemtableCursor().open(entries);
-    cursor.readsEverything = true;
+    cursor.readsValues = true;
     return cursor;
   }
 
@@ -117,6 +117,12 @@ public final class MemtableCursor extends EntryCursor {
     return sequence <= ceiling;
   }
 
+  /** It reads none of them, since each would wait for memory. */
+  @Override
+  public long skipOlder() {
+    return VersionChain.countOlder(entry);
+  }
+
   @Override
   public void readValue(ValueSink sink) {
     MemtableEntry.readValue(entry, sink);
@@ -173,7 +179,7 @@ public final class MemtableCursor extends EntryCursor {
     } while (!take(0));
     if (isScanning) {
       fetchEntries(/* rest= */ false);
-      if (readsEverything) {
+      if (readsValues) {
         fetchEntries(/* rest= */ true);
       }
     }

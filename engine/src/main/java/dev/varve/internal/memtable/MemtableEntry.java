@@ -96,19 +96,13 @@ final class MemtableEntry {
     return Memory.getByte(entry) + Memory.getByte(entry + CACHE_LINE_BYTES);
   }
 
-  /**
-   * Loads the next three cache lines, if the entry has them, and the header that it links to. The
-   * processor follows a longer value by itself.
-   */
+  /** Loads the next three lines, if it has them. The processor follows a longer value by itself. */
   static int touchRest(long entry) {
     int inline = valueLength(entry) <= Limits.MAX_INLINE_VALUE_BYTES ? valueLength(entry) : 0;
     int last = HEADER_BYTES + keyLength(entry) + inline - 1;
-    long linked = link(entry) == NONE ? entry : link(entry);
     return Memory.getByte(entry + Math.min(last, 2 * CACHE_LINE_BYTES))
         + Memory.getByte(entry + Math.min(last, 3 * CACHE_LINE_BYTES))
-        + Memory.getByte(entry + Math.min(last, 4 * CACHE_LINE_BYTES))
-        + Memory.getByte(linked)
-        + Memory.getByte(linked + HEADER_BYTES - 1);
+        + Memory.getByte(entry + Math.min(last, 4 * CACHE_LINE_BYTES));
   }
 
   static long link(long entry) {

@@ -61,6 +61,16 @@ final class VersionChain {
     return isLandmark(entry) ? Memory.getLong(link) : link;
   }
 
+  /** How many versions lie beneath an entry. It walks at most to the last landmark. */
+  static long countOlder(long entry) {
+    int depth = MemtableEntry.depth(entry);
+    long landmark = entry;
+    for (int i = LANDMARK_DEPTH; i < depth; i++) {
+      landmark = older(landmark);
+    }
+    return depth < LANDMARK_DEPTH ? depth : depth + (rank(landmark) - 1) * SPACING;
+  }
+
   /** The newest version from an entry down that is at most a sequence number; else the oldest. */
   static long floor(long entry, long ceiling) {
     long at = entry;
