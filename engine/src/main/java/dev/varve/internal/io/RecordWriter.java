@@ -33,7 +33,10 @@ public final class RecordWriter implements AutoCloseable {
   /** How full the buffer may get while still leaving room for a record's checksum. */
   private static final int BUFFER_BYTES = Page.BYTES - Integer.BYTES;
 
-  /** An append up to this long takes no page, and so not the lock that a budget's stores share. */
+  /**
+   * An append up to this long needs no page, so it avoids the lock that all stores of a budget
+   * share.
+   */
   private static final int SHORT_BUFFER_BYTES = 4 << 10;
 
   private static final long MIN_GROWTH_BYTES = 4 << 10;
@@ -54,7 +57,9 @@ public final class RecordWriter implements AutoCloseable {
    */
   private static final int FOLIO_DIVISOR = 8;
 
-  /** Each write walks all blocks of its folio, so a folio holds at most about so many appends. */
+  /**
+   * A write walks all file system blocks of its folio, so a folio is sized for this many appends.
+   */
   private static final int APPENDS_PER_FOLIO = 256;
 
   /**
@@ -174,7 +179,7 @@ public final class RecordWriter implements AutoCloseable {
   /** Appends a record. Only an {@link IOException} may leave a part of it in the file. */
   public void append(int type, byte[] payload, int length) throws IOException {
     try {
-      beginAppend(/* isShort= */ false); // These are rare, so an idle log holds no buffer.
+      beginAppend(/* isShort= */ false); // A log that takes no batch then holds no buffer.
       endAppend(buffer(type, payload, length));
     } finally {
       releasePage();
@@ -233,11 +238,16 @@ public final class RecordWriter implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
+  /** Gives back its memory. A later append takes what it needs again. */
+  public void releaseBuffers() {
     releasePage();
     shortBuffer = 0;
     arena.close();
+  }
+
+  @Override
+  public void close() {
+    releaseBuffers();
     Failures.closeQuietly(file);
   }
 

@@ -43,7 +43,9 @@ public final class Memtable implements AutoCloseable {
   private volatile @Nullable MemtableFilter filter;
   private volatile long lastSequence;
 
-  /** If so, its filter starts at full size, which spares it the growing. */
+  /**
+   * Whether the last memtable was a quarter full. The filter then grows to full size in one step.
+   */
   private boolean followsLargeOne;
 
   private long lastAdded;
@@ -204,7 +206,7 @@ public final class Memtable implements AutoCloseable {
   /** Readers go on using the old filter, which has every key that they can see. */
   private MemtableFilter growFilter() {
     MemtableFilter old = filter;
-    int outgrownWords = followsLargeOne ? Integer.MAX_VALUE : old == null ? 0 : old.words();
+    int outgrownWords = old == null ? 0 : followsLargeOne ? Integer.MAX_VALUE : old.words();
     MemtableFilter larger = new MemtableFilter(arena, bufferBytes, outgrownWords);
     MemtableCursor keys = new MemtableCursor();
     for (EntryTree tree : trees.values()) {

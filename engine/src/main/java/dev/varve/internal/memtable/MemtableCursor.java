@@ -117,7 +117,7 @@ public final class MemtableCursor extends EntryCursor {
     return sequence <= ceiling;
   }
 
-  /** It reads none of them, since each would wait for memory. */
+  /** It counts them without a walk, since each step would wait for memory. */
   @Override
   public long skipOlder() {
     return VersionChain.countOlder(entry);

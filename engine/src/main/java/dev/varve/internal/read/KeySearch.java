@@ -39,16 +39,16 @@ final class KeySearch {
     LOOK_FURTHER
   }
 
-  /** The processor overlaps the probes of fewer runs by itself. */
+  /** With fewer runs than this, the processor overlaps their probes by itself. */
   private static final int MIN_RUNS = 4;
 
-  /** Of the last 32. A search that ends early has fetched the later filters in vain. */
+  /** How many of the last 32 searches must be deep. One that is not fetches filters in vain. */
   private static final int MIN_DEEP_SEARCHES = 24;
 
   private final MemtableCursor inMemory = new MemtableCursor();
   private final RowFinder onDisk;
 
-  /** A bit for each of the latest searches, the newest lowest. */
+  /** A bit for each of the latest searches among many runs, set if it reached the last run. */
   private int reachedLastRun;
 
   @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the loads.
@@ -86,9 +86,9 @@ final class KeySearch {
    * of the row cache. These loads overlap, where those of the search would wait for memory in turn.
    */
   private void fetchFilters(ReadView view, TableRun[] runs, long keyspace, Key key, long hash) {
-    boolean goesDeep =
-        runs.length >= MIN_RUNS && Integer.bitCount(reachedLastRun) >= MIN_DEEP_SEARCHES;
-    reachedLastRun <<= 1;
+    boolean hasManyRuns = runs.length >= MIN_RUNS;
+    boolean goesDeep = hasManyRuns && Integer.bitCount(reachedLastRun) >= MIN_DEEP_SEARCHES;
+    reachedLastRun <<= hasManyRuns ? 1 : 0;
     if (!goesDeep) {
       onDisk.fetchNothing();
       return;
@@ -112,7 +112,7 @@ final class KeySearch {
     // inlined code as a table's search (JDK-8374307). Once a second run appeared, each get then
     // took 6 µs.
     for (int i = 0; outcome == Outcome.LOOK_FURTHER && i < runs.length; i++) {
-      reachedLastRun |= i == runs.length - 1 ? 1 : 0;
+      reachedLastRun |= i + 1 == Math.max(MIN_RUNS, runs.length) ? 1 : 0;
       Coverage coverage = runs[i].coverage();
       newestIn = newest == null && coverage == null ? newestIn : CachedRow.NO_RUNS;
       newest = onDisk.find(runs[i], i, key, hash, newestIn, ceiling);

@@ -69,7 +69,9 @@ final class FilterProbes {
         && cache.holds(filters[run]);
   }
 
-  /** Whether a key that is not ruled out has passed the filter of this table and partition. */
+  /**
+   * Ask only if {@link #rulesOut} is false. If true, {@link #table} and {@link #partition} hold.
+   */
   boolean hasPassed(int run) {
     return run < count && lines[run] != NO_LINE && cache.holds(filters[run]);
   }

@@ -92,7 +92,7 @@ public final class RowFinder {
    * The newest version of the key in one run: a {@link CachedRow} if that is no operand and not
    * above {@code ceiling}, or else a {@link RunCursor} that has no key.
    *
-   * @param age the run's place among those that were fetched
+   * @param age the run's place among those of its keyspace
    * @param runs the set of runs in which nothing lies over it, or {@link CachedRow#NO_RUNS}
    */
   public @Nullable Entry find(TableRun run, int age, Key key, long hash, long runs, long ceiling) {

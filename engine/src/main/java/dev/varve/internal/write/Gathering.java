@@ -102,7 +102,8 @@ final class Gathering {
 
   /**
    * False while threads other than writers want the cores. Queued writers would then sleep, and
-   * each write would cost a wake-up. It is cheaper to let the lock's holder go on writing.
+   * each write would cost a wake-up. It is cheaper to let the lock's holder go on writing. A crowd
+   * ends when such threads are noticed, so during one the clock need not be read.
    */
   boolean isWorthQueueing() {
     return isCrowded() || yielding.isAllowed(System.nanoTime());

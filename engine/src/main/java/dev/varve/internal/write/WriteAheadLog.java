@@ -209,7 +209,7 @@ public final class WriteAheadLog implements AutoCloseable {
           synchronized (this) {
             syncedLogBytes.headMap(flushed.firstLog()).clear();
             while (!open.isEmpty() && open.getFirst().number() < flushed.firstLog()) {
-              open.removeFirst().file().close();
+              closeOldest();
             }
           }
         });
@@ -260,11 +260,18 @@ public final class WriteAheadLog implements AutoCloseable {
       older.file().append(LogFormat.CONTINUED, EMPTY, 0);
       older.file().sync();
       synchronized (this) {
-        open.removeFirst().file().close();
+        closeOldest();
         syncedLogBytes.put(older.number(), older.file().end());
       }
     }
     newest.file().sync();
+  }
+
+  /** The buffer goes first: an {@code Error} then leaves the log listed, for the next attempt. */
+  @GuardedBy("this")
+  private void closeOldest() {
+    open.getFirst().file().releaseBuffers();
+    open.removeFirst().file().close();
   }
 
   /** Appends some batches, or with none a mark. */

@@ -36,7 +36,7 @@ final class NexmarkRun {
 
   private static final long EVENTS = Long.getLong("events", 3_000_000);
 
-  /** On few cores the JIT compiler takes one of them for that long. */
+  /** On few cores the JIT compiler takes one of them for that long, and half of one for longer. */
   private static final long WARM_UP_EVENTS = EVENTS / 3;
 
   private static final int MANAGED_MIB = Integer.getInteger("managedMib", 64);
