@@ -151,6 +151,7 @@ public final class Operands {
         };
     if (kept.isEmpty()) {
       source.read(newest, untilOldest);
+      return;
     }
     for (HeapEntry operand : kept) {
       if (!untilOldest.test(operand)) {

@@ -62,6 +62,11 @@ public final class CachedRow extends Entry {
     return reference != BlockCache.NONE && cache.holds(reference) && read(key);
   }
 
+  /** Starts to load what {@link #recall} reads first. The caller must use the result. */
+  long touch(long keyspace, long keyHash) {
+    return references.touch(ReferenceTable.within(keyspace, keyHash));
+  }
+
   boolean isNewestIn(long runs) {
     return newestIn == runs;
   }

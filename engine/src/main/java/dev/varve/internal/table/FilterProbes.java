@@ -63,8 +63,7 @@ final class FilterProbes {
 
   /** Whether the run's filter rules the key out. False if it was not located. */
   boolean rulesOut(int run, long hash) {
-    return run < count
-        && lines[run] != NO_LINE
+    return isLocated(run)
         && !BloomFilter.lineMayContain(lines[run], bitCounts[run], hash)
         && cache.holds(filters[run]);
   }
@@ -73,7 +72,7 @@ final class FilterProbes {
    * Ask only if {@link #rulesOut} is false. If true, {@link #table} and {@link #partition} hold.
    */
   boolean hasPassed(int run) {
-    return run < count && lines[run] != NO_LINE && cache.holds(filters[run]);
+    return isLocated(run) && cache.holds(filters[run]);
   }
 
   int table(int run) {
@@ -82,5 +81,9 @@ final class FilterProbes {
 
   int partition(int run) {
     return partitions[run];
+  }
+
+  private boolean isLocated(int run) {
+    return run < count && lines[run] != NO_LINE;
   }
 }

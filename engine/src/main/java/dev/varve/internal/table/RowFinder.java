@@ -7,7 +7,6 @@ import dev.varve.internal.entry.Key;
 import dev.varve.internal.io.ReadGroup;
 import dev.varve.internal.memory.BlockCache;
 import dev.varve.internal.memory.Page;
-import dev.varve.internal.memory.ReferenceTable;
 import dev.varve.internal.memory.Scratch;
 import dev.varve.internal.stats.Tally;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +70,7 @@ public final class RowFinder {
    */
   public long fetch(TableRun[] runs, long keyspace, Key key, long hash) {
     filters.locate(runs, key, hash);
-    return filters.touch() + cache.references().touch(ReferenceTable.within(keyspace, hash));
+    return filters.touch() + row.touch(keyspace, hash);
   }
 
   public void fetchNothing() {

@@ -95,7 +95,7 @@ final class TableIndex {
   long cachedFilter(int partition) {
     long reference =
         partition < partitions.length ? references.getAcquire(2 * partition + 1) : BlockCache.NONE;
-    return cache.holds(reference) && !cache.isAging(reference) ? reference : BlockCache.NONE;
+    return isReady(reference) ? reference : BlockCache.NONE;
   }
 
   /** The address of the line for a hash in such a filter. */
@@ -209,9 +209,12 @@ final class TableIndex {
 
   private long metadata(int slot) {
     long reference = references.getAcquire(slot);
-    return cache.holds(reference) && !cache.isAging(reference)
-        ? reference
-        : renewMetadata(slot, reference);
+    return isReady(reference) ? reference : renewMetadata(slot, reference);
+  }
+
+  /** Whether an index block or filter needs neither loading nor promoting. */
+  private boolean isReady(long reference) {
+    return cache.holds(reference) && !cache.isAging(reference);
   }
 
   private long renewMetadata(int slot, long old) {

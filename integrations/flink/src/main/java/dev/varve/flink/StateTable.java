@@ -76,17 +76,7 @@ final class StateTable {
             ? state.getStateType()
             : StateDescriptor.Type.UNKNOWN;
     String name = safeName(info.getName());
-    rows =
-        store.keyspace(
-            "state:" + name,
-            switch (type) {
-              case LIST -> options.withMerger(Merger.append(new byte[] {DELIMITER}));
-              case MAP -> options.withTuning(options.tuning().orElse(MAP_TUNING));
-              default ->
-                  isOfTimers()
-                      ? options.withTuning(options.tuning().orElse(TIMER_TUNING))
-                      : options;
-            });
+    rows = store.keyspace("state:" + name, adapted(options));
     longKeysName = "long-keys:" + name;
     longKeys = store.keyspaceNames().contains(longKeysName) ? store.keyspace(longKeysName) : null;
   }
@@ -202,6 +192,16 @@ final class StateTable {
         }
       }
     }
+  }
+
+  /** The job's options, with what this kind of state needs. The job's own tuning wins. */
+  private KeyspaceOptions adapted(KeyspaceOptions options) {
+    if (type == StateDescriptor.Type.LIST) {
+      return options.withMerger(Merger.append(new byte[] {DELIMITER}));
+    }
+    Tuning tuning =
+        isOfTimers() ? TIMER_TUNING : type == StateDescriptor.Type.MAP ? MAP_TUNING : null;
+    return tuning == null || options.tuning().isPresent() ? options : options.withTuning(tuning);
   }
 
   /** Returns the stored key. A whole key lasts as long as any part of its row. */
