@@ -27,7 +27,11 @@ public final class EntryTree {
   private long deletes;
 
   @SuppressWarnings("UnusedVariable") // See Node.fetch.
-  private int fetched;
+  private long fetched;
+
+  /** Keeps the fields above, which each write changes, off the cache line that readers start at. */
+  @SuppressWarnings("UnusedVariable")
+  private long p1, p2, p3, p4, p5, p6, p7;
 
   private volatile long root;
   private volatile @Nullable RangeDeleteLog rangeDeletes;
@@ -154,7 +158,7 @@ public final class EntryTree {
       int found = search(node, height, key);
       int index = found >= 0 ? found : ~found - 1;
       long child = Node.child(node, index);
-      fetched = (height == 1 ? Memory.getInt(filterWord) : 0) + Node.fetch(child, height - 1);
+      fetched = (height == 1 ? Memory.getLong(filterWord) : 0) + Node.fetch(child, height - 1);
       Node.stamp(child, height - 1, sequence);
       if (Node.count(child) == Node.CAPACITY) {
         split(node, index, child, height - 1, key, sequence);

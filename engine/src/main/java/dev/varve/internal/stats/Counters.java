@@ -9,9 +9,10 @@ import java.util.concurrent.atomic.LongAdder;
 public final class Counters {
   private final List<LongAdder> all = new ArrayList<>();
 
-  public final LongAdder userBytes = counter();
-  public final LongAdder logBytes = counter();
-  public final LongAdder logWrites = counter();
+  public final SerialCounter userBytes = new SerialCounter();
+  public final SerialCounter logBytes = new SerialCounter();
+  public final SerialCounter logWrites = new SerialCounter();
+
   public final LongAdder logSyncs = counter();
   public final LongAdder flushBytes = counter();
   public final LongAdder compactionBytesRead = counter();
@@ -46,6 +47,9 @@ public final class Counters {
     for (int i = 0; i < all.size(); i++) {
       copy.all.get(i).add(all.get(i).sum());
     }
+    copy.userBytes.add(userBytes.sum());
+    copy.logBytes.add(logBytes.sum());
+    copy.logWrites.add(logWrites.sum());
     copy.filterRejections.add(filterRejections.sum());
     copy.getLatency.addAll(getLatency, 1);
     copy.writeLatency.addAll(writeLatency, 1);

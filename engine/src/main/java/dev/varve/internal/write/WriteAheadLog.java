@@ -113,7 +113,7 @@ public final class WriteAheadLog implements AutoCloseable {
    */
   public synchronized void append(List<WriteBatch> batches, long lastSequence) throws IOException {
     append(open.getLast(), batches);
-    counters.logWrites.increment();
+    counters.logWrites.add(1);
     appendedSequence = lastSequence;
   }
 

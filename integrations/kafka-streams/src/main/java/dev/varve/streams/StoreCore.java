@@ -51,7 +51,7 @@ final class StoreCore {
   private @Nullable StateStoreContext context;
   private @Nullable Sensor droppedRecords;
   private @Nullable Retention retention;
-  private Position position = Position.emptyPosition();
+  private volatile Position position = Position.emptyPosition();
   private boolean isTransactional;
   private boolean hasChanged;
 
@@ -126,7 +126,7 @@ final class StoreCore {
   }
 
   /** Kafka asks at each logged write. Like its own segmented stores, this gives no copy. */
-  synchronized Position position() {
+  Position position() {
     return position;
   }
 
