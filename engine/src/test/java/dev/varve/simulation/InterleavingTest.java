@@ -12,6 +12,7 @@ import dev.varve.Store;
 import dev.varve.error.StoreException;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.scheduler.Waiting;
+import dev.varve.internal.state.Snapshots;
 import dev.varve.internal.version.Edit;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
@@ -19,7 +20,9 @@ import dev.varve.testing.fs.Interceptor;
 import dev.varve.testing.fs.Interceptor.Outcome;
 import dev.varve.testing.fs.Operation;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
@@ -112,15 +115,39 @@ class InterleavingTest {
   @Test
   void aFlushCannotSlipBetweenTakingASnapshotAndRegisteringIt() throws Exception {
     keyspace.put(KEY, Text.bytes("old"));
-    Future<Snapshot> taken;
-    synchronized (Seams.engine(store).snapshots) {
-      taken = startUntil(store::snapshot, Set.of(Thread.State.BLOCKED));
-      keyspace.put(KEY, Text.bytes("new"));
-      store.flush();
-    }
+    Snapshots snapshots = Seams.engine(store).snapshots;
+    Future<Snapshot> taken =
+        snapshots.whileNoneOpens(() -> {
+          Future<Snapshot> blocked = startUntil(store::snapshot, Set.of(Thread.State.BLOCKED));
+          keyspace.put(KEY, Text.bytes("new"));
+          store.flush();
+          return blocked;
+        });
     try (Snapshot snapshot = taken.get()) {
       assertThat(Text.of(snapshot.view(keyspace).get(KEY))).isIn("old", "new");
     }
+  }
+
+  @Test
+  void aCompactionServesTheSnapshotsOfEveryThread() throws Exception {
+    Map<String, Snapshot> open = new HashMap<>();
+    for (int thread = 0; thread < 40; thread++) {
+      String version = "version " + thread;
+      keyspace.put(KEY, Text.bytes(version));
+      open.put(version, startUntil(store::snapshot, Set.of()).get());
+    }
+    for (int thread = 0; thread < 40; thread += 3) {
+      open.remove("version " + thread).close();
+    }
+    keyspace.delete(KEY);
+    keyspace.compact(Range.all());
+
+    assertThat(store.stats().openHandles()).isEqualTo(open.size());
+    open.forEach((version, snapshot) -> {
+      assertThat(Text.of(snapshot.view(keyspace).get(KEY))).isEqualTo(version);
+      snapshot.close();
+    });
+    assertThat(store.stats().openHandles()).isZero();
   }
 
   @Test

@@ -15,10 +15,7 @@ public final class PastViews implements AutoCloseable {
   private final Views views;
   private final Snapshots snapshots;
 
-  /**
-   * From the oldest. Guarded by the snapshots' lock, so that none opens in a view as it is
-   * replaced.
-   */
+  /** From the oldest. Guarded by this object's monitor. */
   private final List<ReadView> past = new ArrayList<>();
 
   public PastViews(Views views, Snapshots snapshots) {
@@ -27,35 +24,33 @@ public final class PastViews implements AutoCloseable {
   }
 
   /** Shows the writes of a memtable up to a sequence number, over some tables. */
-  public void advance(LiveVersion tables, Memtable memtable, long sequence) {
-    synchronized (snapshots) {
-      ReadView old = views.current();
-      // Publish the writes first, since the new tables may already lack rows that they delete.
-      memtable.publish(sequence);
-      if (!shows(old, tables, memtable)) {
-        past.add(old);
-        views.follow(tables, memtable);
-      }
-    }
+  public synchronized void advance(LiveVersion tables, Memtable memtable, long sequence) {
+    var _ =
+        snapshots.whileNoneOpens(() -> {
+          ReadView old = views.current();
+          // Publish the writes first, since the new tables may already lack rows that they delete.
+          memtable.publish(sequence);
+          if (!shows(old, tables, memtable)) {
+            past.add(old);
+            views.follow(tables, memtable);
+          }
+          return old;
+        });
   }
 
   /**
    * Retires what no open point needs. It costs a step for each of those, if there is a past view.
    */
-  public void sweep() {
-    synchronized (snapshots) {
-      if (!past.isEmpty()) {
-        keepOnly(snapshots.views());
-      }
+  public synchronized void sweep() {
+    if (!past.isEmpty()) {
+      keepOnly(snapshots.views());
     }
   }
 
   /** The views free it all, once their reads have ended. */
   @Override
-  public void close() {
-    synchronized (snapshots) {
-      keepOnly(Set.of());
-    }
+  public synchronized void close() {
+    keepOnly(Set.of());
   }
 
   /**

@@ -63,7 +63,7 @@ public final class ReadPoint implements AutoCloseable {
   @Override
   public void close() {
     try {
-      owner.release(pin);
+      pin.list.release(pin);
       owner.wakeBackground();
     } finally {
       Reference.reachabilityFence(this); // Or it could be counted as leaked while it closes.

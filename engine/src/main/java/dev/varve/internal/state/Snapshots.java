@@ -2,7 +2,6 @@ package dev.varve.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.varve.internal.scheduler.StoreScheduler;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
@@ -10,18 +9,29 @@ import dev.varve.options.Options;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** The open read points of a store, oldest first. One that is dropped unclosed is found by GC. */
+/**
+ * The open read points of a store. One that is dropped unclosed is found by GC. They are spread
+ * over several lists by thread, so that threads seldom share a lock to open a transaction or a
+ * cursor.
+ */
 public final class Snapshots {
-  /** A read point's place in the list, which does not keep it reachable. */
+  private static final int LISTS = 8;
+
+  /** A read point's place in a list, which does not keep it reachable. */
   static final class Pin extends PhantomReference<ReadPoint> {
+    final PinList list;
     final long sequence;
     final long time;
     final Origin origin;
@@ -30,19 +40,21 @@ public final class Snapshots {
     /** In a read-only store, the view that it stays with. */
     @Nullable ReadView view;
 
-    Pin previous = this;
-    Pin next = this;
+    @Nullable Pin previous;
+    @Nullable Pin next;
 
     /** The pin of the transaction that this one ends with. Its cursors follow it in the list. */
     @Nullable Pin transaction;
 
     Pin(
-        @Nullable ReadPoint point,
+        ReadPoint point,
+        PinList list,
         long sequence,
         long time,
         Origin origin,
         ReferenceQueue<ReadPoint> abandoned) {
       super(point, abandoned);
+      this.list = list;
       this.sequence = sequence;
       this.time = time;
       this.origin = origin;
@@ -65,10 +77,7 @@ public final class Snapshots {
   private final boolean tracksLeaks;
   private final boolean isReadOnly;
   private final ReferenceQueue<ReadPoint> abandoned = new ReferenceQueue<>();
-  private final Pin ring = new Pin(null, 0, 0, new Origin("", null), abandoned);
-
-  /** Written under the lock. */
-  private volatile int size;
+  private final PinList[] lists = new PinList[LISTS];
 
   /** Taken from the queue and not yet released. An error in between must not lose it. */
   private @Nullable Pin polled;
@@ -87,6 +96,7 @@ public final class Snapshots {
     this.counters = counters;
     tracksLeaks = options.tracksLeaks();
     isReadOnly = options.isReadOnly();
+    Arrays.setAll(lists, _ -> new PinList());
   }
 
   /** Reads the last sequence number and registers it in one step, so no job can miss it. */
@@ -97,15 +107,18 @@ public final class Snapshots {
   private ReadPoint now(String handle, boolean isTransaction) {
     Origin origin = originOf(handle);
     time.now(); // The application's clock is not called under the lock.
+    PinList list = lists[(int) Thread.currentThread().threadId() & (LISTS - 1)];
     ReadPoint point;
-    synchronized (this) {
+    synchronized (list) {
       // Read the time first, so that a write which renewed a row in time is seen.
       long millis = time.latest();
       ReadView view = views.current();
-      point =
-          insertAfter(
-              ring.previous, origin, view.sequence(), millis, null, isReadOnly ? view : null);
-      point.pin().transaction = isTransaction ? point.pin() : null;
+      long sequence = view.sequence();
+      point = new ReadPoint(this, it -> new Pin(it, list, sequence, millis, origin, abandoned));
+      Pin pin = point.pin();
+      pin.transaction = isTransaction ? pin : null;
+      pin.view = isReadOnly ? view : null;
+      list.add(pin, null);
     }
     wakeBackground();
     return point;
@@ -119,23 +132,23 @@ public final class Snapshots {
   /** The readers that exist now. */
   public Horizon horizon() {
     time.sample();
-    synchronized (this) {
+    // A reader that opened between two lists could have an earlier time than the horizon.
+    return whileNoneOpens(() -> {
       LongStream.Builder sequences = LongStream.builder();
-      // After a clock correction, the oldest pin may not have it.
-      long earliestTime = Long.MAX_VALUE;
-      Pin pin = ring;
-      for (int i = 0; i < size; i++) {
-        pin = pin.next;
-        earliestTime = Math.min(earliestTime, pin.time);
-        if (i == 0 || pin.sequence != pin.previous.sequence) {
-          sequences.add(pin.sequence);
-        }
-      }
-      return time.horizon(sequences.build().toArray(), earliestTime);
-    }
+      LongSummaryStatistics times = new LongSummaryStatistics();
+      forEach(pin -> {
+        sequences.add(pin.sequence);
+        times.accept(pin.time);
+      });
+      return time.horizon(sequences.build().sorted().distinct().toArray(), times.getMin());
+    });
   }
 
   public int size() {
+    int size = 0;
+    for (PinList list : lists) {
+      size += list.size();
+    }
     return size;
   }
 
@@ -147,7 +160,7 @@ public final class Snapshots {
     Map<List<Object>, List<Origin>> leaks = new LinkedHashMap<>();
     while (polled != null || (polled = (Pin) abandoned.poll()) != null) {
       Pin pin = polled;
-      boolean leaked = release(pin);
+      boolean leaked = pin.list.release(pin);
       polled = null;
       if (leaked) {
         counters.leakedHandles.increment();
@@ -160,44 +173,31 @@ public final class Snapshots {
   }
 
   /** The views that open points stay with. */
-  synchronized Set<ReadView> views() {
+  Set<ReadView> views() {
     Set<ReadView> held = new HashSet<>();
-    Pin pin = ring;
-    for (int i = 0; i < size; i++) {
-      pin = pin.next;
-      held.add(requireNonNull(pin.view));
-    }
+    forEach(pin -> held.add(requireNonNull(pin.view)));
     return held;
+  }
+
+  /** Runs an action under the locks of all lists. */
+  public <R> R whileNoneOpens(Supplier<R> action) {
+    return lockFrom(0, action);
   }
 
   ReadPoint share(ReadPoint point, String handle) {
     Origin origin = originOf(handle);
-    synchronized (this) {
+    Pin pin = point.pin();
+    ReadPoint shared;
+    synchronized (pin.list) {
       point.checkOpen();
-      Pin pin = point.pin();
-      return insertAfter(pin, origin, pin.sequence, pin.time, pin.transaction, pin.view);
+      shared =
+          new ReadPoint(
+              this, it -> new Pin(it, pin.list, pin.sequence, pin.time, origin, abandoned));
+      shared.pin().transaction = pin.transaction;
+      shared.pin().view = pin.view;
+      pin.list.add(shared.pin(), pin);
     }
-  }
-
-  /** Makes no call, so that no error can leave the list half changed. */
-  @SuppressWarnings("ReferenceEquality")
-  synchronized boolean release(Pin pin) {
-    if (pin.released) {
-      return false;
-    }
-    Pin before = pin.previous;
-    Pin gone = pin;
-    do {
-      Pin after = gone.next;
-      gone.released = true;
-      gone.previous = gone;
-      gone.next = gone;
-      size--;
-      gone = after;
-    } while (gone.transaction == pin);
-    before.next = gone;
-    gone.previous = before;
-    return true;
+    return shared;
   }
 
   /** Wakes the store to watch for leaks and free what a reader held. A failure here is ignored. */
@@ -209,28 +209,19 @@ public final class Snapshots {
     }
   }
 
-  private Origin originOf(String handle) {
-    return new Origin(handle, tracksLeaks ? new Throwable("The " + handle + " was opened") : null);
+  private <R> R lockFrom(int list, Supplier<R> action) {
+    synchronized (lists[list]) {
+      return list + 1 < LISTS ? lockFrom(list + 1, action) : action.get();
+    }
   }
 
-  @GuardedBy("this")
-  @SuppressWarnings("NonAtomicVolatileUpdate") // The caller holds the lock.
-  private ReadPoint insertAfter(
-      Pin previous,
-      Origin origin,
-      long sequence,
-      long millis,
-      @Nullable Pin transaction,
-      @Nullable ReadView view) {
-    ReadPoint point = new ReadPoint(this, it -> new Pin(it, sequence, millis, origin, abandoned));
-    Pin pin = point.pin();
-    pin.transaction = transaction;
-    pin.view = view;
-    pin.previous = previous;
-    pin.next = previous.next;
-    previous.next.previous = pin;
-    previous.next = pin;
-    size++;
-    return point;
+  private void forEach(Consumer<Pin> action) {
+    for (PinList list : lists) {
+      list.forEach(action);
+    }
+  }
+
+  private Origin originOf(String handle) {
+    return new Origin(handle, tracksLeaks ? new Throwable("The " + handle + " was opened") : null);
   }
 }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * are <em>held</em> at a time by which all those have expired.
  *
  * <p>A reader takes no lock unless it meets a correction or a hold. The application's clock is
- * never called under this object's lock, which is taken after that of {@link Snapshots}.
+ * never called under this object's lock, which is taken after those of {@link Snapshots}.
  */
 public final class StoreTime {
   private static final long NANOS_PER_MILLI = 1_000_000;
