@@ -14,13 +14,17 @@ import dev.varve.testing.Crowd;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -163,6 +167,85 @@ class TurnTest extends Scenario {
         .run();
 
     assertThat(rows.get(key(0))).isEqualTo(key(600));
+  }
+
+  /** All have read the key before any commits, and the first to get a turn outlasts it. */
+  @Test
+  void aTurnThatRunsOutDoesNotSetOffItsWholeLine() throws InterruptedException {
+    int threads = 3000;
+    rows.put(HOT, key(0));
+    CyclicBarrier twice = new CyclicBarrier(threads, () -> elsewhere(() -> rows.put(HOT, key(0))));
+
+    inVirtualThreads(
+        threads,
+        _ -> {
+          AtomicInteger own = new AtomicInteger();
+          store.transact(transaction -> {
+            byte[] count = rows.get(HOT);
+            if (own.incrementAndGet() <= 2) {
+              uncheck(twice::await);
+            } else {
+              if (attempts.incrementAndGet() == 1) {
+                while (attempts.get() == 1) {
+                  LockSupport.parkNanos(1_000_000);
+                }
+              }
+              LockSupport.parkNanos(100_000);
+            }
+            return transaction.put(rows, HOT, key(numberOf(count) + 1));
+          });
+        });
+
+    assertThat(rows.get(HOT)).isEqualTo(key(threads));
+    assertThat(store.stats().conflicts()).isLessThan(5L * threads);
+  }
+
+  /** As when the functions take a lock that the last in line holds. */
+  @Test
+  void aLineWhoseTurnsWaitForThoseBehindThemIsDismissed() throws InterruptedException {
+    int threads = 1000;
+    CyclicBarrier all =
+        new CyclicBarrier(
+            threads,
+            () -> {
+              if (attempts.incrementAndGet() <= 2) {
+                elsewhere(() -> rows.put(HOT, HOT));
+              }
+            });
+
+    inVirtualThreads(
+        threads,
+        thread -> {
+          AtomicInteger own = new AtomicInteger();
+          store.transact(transaction -> {
+            rows.get(HOT);
+            if (own.incrementAndGet() <= 3) {
+              uncheck(() -> all.await(1, TimeUnit.MINUTES));
+            }
+            return transaction.put(rows, key(10 + thread), HOT);
+          });
+        });
+
+    assertThat(store.stats().conflicts()).isEqualTo(2L * threads);
+  }
+
+  private static void inVirtualThreads(int count, IntConsumer work) throws InterruptedException {
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      List<Callable<Object>> calls =
+          IntStream.range(0, count)
+              .mapToObj(i -> Executors.callable(() -> work.accept(i)))
+              .toList();
+      assertThat(threads.invokeAll(calls))
+          .allSatisfy(it -> assertThat(it).succeedsWithin(Duration.ZERO));
+    }
+  }
+
+  private static void uncheck(Callable<?> call) {
+    try {
+      call.call();
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Reads the hot key, which another thread then changes in the first two attempts. */

@@ -56,16 +56,20 @@ public final class Reruns {
       turnsRunOut++;
       end();
     }
-    if (attempts >= ATTEMPTS_BEFORE_TURN
-        && !lost.isEmpty()
-        && turnsRunOut < MAX_TURNS_RUN_OUT
-        && attemptNanos < Turns.MAX_NANOS) {
-      long nanos = Math.clamp(SLACK * attemptNanos, Turns.MIN_NANOS, Turns.MAX_NANOS);
+    if (attempts >= ATTEMPTS_BEFORE_TURN && !lost.isEmpty() && turnsRunOut < MAX_TURNS_RUN_OUT) {
+      // An attempt that outlasted any turn may only have queued for a core behind its rivals. It
+      // tries a short turn, for which they wait in line.
+      long nanos =
+          attemptNanos < Turns.MAX_NANOS
+              ? Math.clamp(SLACK * attemptNanos, Turns.MIN_NANOS, Turns.MAX_NANOS)
+              : Turns.MIN_NANOS;
       if (turn != null) {
         turn.renew(lost, nanos);
       } else {
         turn = turns.create(lost);
-        turns.start(turn, lost, nanos);
+        if (!turns.start(turn, lost, nanos)) {
+          end();
+        }
       }
     }
     attemptStartNanos = System.nanoTime();

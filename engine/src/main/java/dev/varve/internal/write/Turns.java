@@ -12,6 +12,9 @@ import dev.varve.internal.stats.Counters;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
@@ -22,8 +25,8 @@ import java.util.stream.Stream;
  * whatever happens here. Every wait is bounded, since an unbounded one could deadlock with the
  * application's locks.
  *
- * <p>Turns with the same first key wait in line. Others start at once, and where their keys
- * overlap, the later turn does not hold back the earlier one's writes.
+ * <p>Turns with the same first key wait in a {@link TurnLine}. Others start at once, and where
+ * their keys overlap, the later turn does not hold back the earlier one's writes.
  */
 @SuppressWarnings("ReferenceEquality")
 public final class Turns {
@@ -33,56 +36,51 @@ public final class Turns {
   /** Enough to outlast a collection, or a wait for a core. */
   static final long MIN_NANOS = 200_000_000;
 
-  /** One transaction's turn. Those that wait for it do so on its monitor. */
+  /** One transaction's turn. */
   public static final class Turn {
     /** Its owner sets this before calling {@link Turns#end}, since the call could fail. */
     public volatile boolean isOver;
 
-    private final Thread owner = Thread.currentThread();
-    private final Line line;
+    final Thread owner = Thread.currentThread();
+    private final FirstKey firstKey;
+
+    /** They park, since thousands of virtual threads would leave a monitor only one by one. */
+    private final Queue<Thread> heldBack = new ConcurrentLinkedQueue<>();
+
     private volatile Footprint keys = Footprint.NONE;
+    private volatile long signature;
     private volatile long endNanos;
 
-    /** Its place among the turns that have started; 0 until then. */
-    private volatile long number;
-
-    /**
-     * Set if an earlier turn in line has timed out. That one may be waiting for those behind it.
-     */
-    private volatile boolean isRushed;
-
-    private Turn(Line line) {
-      this.line = line;
+    private Turn(FirstKey firstKey) {
+      this.firstKey = firstKey;
     }
 
-    /** Whether it has started, and its time is up. */
+    /** Whether the time of a turn that has started is up. */
     boolean hasRunOut() {
-      return number != 0 && nanosLeft() <= 0;
+      return nanosLeft() <= 0;
     }
 
     /** Holds other keys, for so long from now. */
     void renew(Footprint newKeys, long nanos) {
+      signature = KeySignature.of(newKeys);
       keys = newKeys;
       endNanos = System.nanoTime() + nanos;
     }
 
-    private long nanosLeft() {
+    long nanosLeft() {
       return endNanos - System.nanoTime();
     }
   }
 
-  private record Line(long keyspace, Key firstKey) {}
+  private record FirstKey(long keyspace, Key key) {}
 
   private final Counters counters;
 
   @GuardedBy("this")
-  private final Map<Line, Turn> lastInLine = new HashMap<>();
+  private final Map<FirstKey, TurnLine> lines = new HashMap<>();
 
-  /** In the order of their numbers. Written under the lock. */
+  /** In the order in which they started. Written under the lock. */
   private volatile List<Turn> started = List.of();
-
-  @GuardedBy("this")
-  private long lastNumber;
 
   public Turns(Counters counters) {
     this.counters = counters;
@@ -92,52 +90,51 @@ public final class Turns {
   Turn create(Footprint keys) {
     long keyspace = keys.byKeyspace().numbers().getFirst();
     return new Turn(
-        new Line(keyspace, requireNonNull(keys.byKeyspace().get(keyspace)).get(0).start()));
+        new FirstKey(keyspace, requireNonNull(keys.byKeyspace().get(keyspace)).get(0).start()));
   }
 
-  /** Waits for those before it in line, for as long as they end in time and nobody interrupts. */
-  void start(Turn turn, Footprint keys, long nanos) {
-    Turn before;
-    synchronized (this) {
-      before = lastInLine.put(turn.line, turn);
-    }
-    if (before != null && !before.isOver) {
+  /**
+   * Waits in line, at its front once the thread is interrupted. Returns false if the line was
+   * dismissed, and the turn has not started.
+   */
+  boolean start(Turn turn, Footprint keys, long nanos) {
+    long pause = tryStart(turn, keys, nanos);
+    if (pause > 0) {
       long startNanos = System.nanoTime();
-      synchronized (before) {
-        while (!before.isOver && !turn.isRushed && !turn.owner.isInterrupted()) {
-          turn.isRushed = before.hasRunOut() || (before.isRushed && before.number != 0);
-          if (!turn.isRushed) {
-            Waiting.upTo(before, before.number == 0 ? MIN_NANOS : before.nanosLeft());
-          }
-        }
+      for (; pause > 0; pause = tryStart(turn, keys, nanos)) {
+        Waiting.park(pause);
       }
       countWait(startNanos);
     }
-    turn.renew(keys, nanos);
-    synchronized (this) {
-      turn.number = ++lastNumber;
-      started = Stream.concat(started.stream().filter(it -> !it.isOver), Stream.of(turn)).toList();
-    }
-    if (turn.isRushed) {
-      wakeWaiters(turn);
-    }
+    return !turn.isOver;
   }
 
   /** Lets the writes and turns that wait for one go on. */
   void end(Turn turn) {
     turn.isOver = true;
     synchronized (this) {
-      lastInLine.remove(turn.line, turn);
-      started = started.stream().filter(it -> !it.isOver).toList();
+      if (started.contains(turn)) {
+        started = started.stream().filter(it -> !it.isOver).toList();
+      }
+      TurnLine line = lines.get(turn.firstKey);
+      if (line != null && line.isEmpty()) {
+        lines.remove(turn.firstKey);
+      } else if (line != null) {
+        line.wakeFirst();
+      }
     }
-    wakeWaiters(turn);
+    turn.heldBack.forEach(LockSupport::unpark);
   }
 
   /** Whether a thread's batch must wait. It costs one load while no turn has started. */
   boolean holdBack(WriteBatch batch, Thread writer) {
     List<Turn> turns = started;
+    if (turns.isEmpty()) {
+      return false;
+    }
+    long[] writes = KeySignature.ofWrites(batch);
     for (int i = 0; i < turns.size() && !isOwn(turns.get(i), writer); i++) {
-      if (holdsBack(turns.get(i), batch)) {
+      if (holdsBack(turns.get(i), batch, writes)) {
         return true;
       }
     }
@@ -151,33 +148,41 @@ public final class Turns {
   void await(WriteBatch batch, long maxNanos) {
     long startNanos = System.nanoTime();
     Patience patience = Patience.uninterruptible(Math.min(MAX_NANOS, maxNanos));
+    long[] writes = KeySignature.ofWrites(batch);
     for (Turn turn : started) {
       if (isOwn(turn, Thread.currentThread())) {
         break;
       }
-      if (holdsBack(turn, batch)) {
-        synchronized (turn) {
-          while (!turn.isOver && !turn.hasRunOut() && patience.nanosLeft() > 0) {
-            Waiting.upTo(turn, Math.min(turn.nanosLeft(), patience.nanosLeft()));
-          }
+      if (holdsBack(turn, batch, writes)) {
+        turn.heldBack.add(Thread.currentThread());
+        while (!turn.isOver && !turn.hasRunOut() && patience.nanosLeft() > 0) {
+          Waiting.park(Math.min(turn.nanosLeft(), patience.nanosLeft()));
         }
       }
     }
     countWait(startNanos);
   }
 
+  /** Returns how long to wait before the next try, or 0. */
+  private synchronized long tryStart(Turn turn, Footprint keys, long nanos) {
+    TurnLine line = lines.computeIfAbsent(turn.firstKey, _ -> new TurnLine());
+    long pause = line.nanosToWait(turn, turn.owner.isInterrupted());
+    if (pause == 0 && !turn.isOver) {
+      turn.renew(keys, nanos);
+      started = Stream.concat(started.stream().filter(it -> !it.isOver), Stream.of(turn)).toList();
+    }
+    return pause;
+  }
+
   private static boolean isOwn(Turn turn, Thread writer) {
     return turn.owner == writer && !turn.isOver;
   }
 
-  private static boolean holdsBack(Turn turn, WriteBatch batch) {
-    return !turn.isOver && !turn.hasRunOut() && turn.keys.isWrittenBy(batch);
-  }
-
-  private static void wakeWaiters(Turn turn) {
-    synchronized (turn) {
-      turn.notifyAll();
-    }
+  private static boolean holdsBack(Turn turn, WriteBatch batch, long[] writes) {
+    return KeySignature.mayIncludeAny(turn.signature, writes)
+        && !turn.isOver
+        && !turn.hasRunOut()
+        && turn.keys.isWrittenBy(batch);
   }
 
   private void countWait(long startNanos) {
