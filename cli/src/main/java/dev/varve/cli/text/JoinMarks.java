@@ -1,24 +1,28 @@
 package dev.varve.cli.text;
 
 import java.io.IOException;
+import java.io.PushbackReader;
 import java.io.Reader;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
 /**
  * Takes out the byte-order marks that start lines where files were joined, and remembers those
- * lines. The parser must not see them, or it would miss a quote or a comment that follows.
+ * lines. The parser must not see them, or it would miss a quote or a comment that follows. It also
+ * drops the Ctrl-Z with which Windows ends the files that it joins.
  */
 final class JoinMarks extends Reader {
   static final char MARK = '\uFEFF';
 
-  private final Reader text;
+  private static final char CTRL_Z = '\u001A';
+
+  private final PushbackReader text;
   private final Queue<Long> markedLines = new ArrayDeque<>();
   private long line = 1;
   private char previous = '\n';
 
   JoinMarks(Reader text) {
-    this.text = text;
+    this.text = new PushbackReader(text);
   }
 
   /** Forgets the marks up to this line, and returns the line of the last, or 0 if it had none. */
@@ -42,6 +46,9 @@ final class JoinMarks extends Reader {
           markedLines.add(line);
           continue;
         }
+        if (character == CTRL_Z && i == offset + read - 1 && isAtEnd()) {
+          continue;
+        }
         if (character == '\r' || (character == '\n' && previous != '\r')) {
           line++;
         }
@@ -55,5 +62,13 @@ final class JoinMarks extends Reader {
   @Override
   public void close() throws IOException {
     text.close();
+  }
+
+  private boolean isAtEnd() throws IOException {
+    int next = text.read();
+    if (next >= 0) {
+      text.unread(next);
+    }
+    return next < 0;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
@@ -83,6 +84,8 @@ public final class RowReader implements RowSource {
   }
 
   private void begin(String[] firstRow) {
+    // In a later row, the count of columns gives such a join away.
+    refuseMarkIn(Arrays.copyOf(firstRow, firstRow.length - 1));
     try {
       keyColumns = wantedKey.resolve(List.of(firstRow), hasHeader);
     } catch (IllegalArgumentException e) {
@@ -149,10 +152,15 @@ public final class RowReader implements RowSource {
       return;
     } else if (fields[0].startsWith(LdbText.TRAILER)) {
       throw records.bad("ends a dump; give --format ldb");
-    } else if (String.join("", fields).indexOf(JoinMarks.MARK) >= 0) {
+    }
+    refuseMarkIn(fields);
+    throw records.bad("has " + fields.length + " column(s), but the first row has " + columns);
+  }
+
+  private void refuseMarkIn(String[] fields) {
+    if (Arrays.stream(fields).anyMatch(it -> it.indexOf(JoinMarks.MARK) >= 0)) {
       throw records.bad("holds a byte-order mark; a file was joined to one with no last line end");
     }
-    throw records.bad("has " + fields.length + " column(s), but the first row has " + columns);
   }
 
   private byte[] keyOf(String[] fields) {

@@ -27,6 +27,8 @@ class RowReaderTest {
         "a;é\r\nb;2",
         "a\té\rb\t2\r",
         "\uFEFFa,é\nb,2\n",
+        "a,é\r\nb,2\u001A",
+        "a,é\r\nb,\"2\"\u001A",
         "\"a\",\"é\"\n\"b\",\"2\"\n",
         "\n  \n# x;y\ta\na,é\n,\n\nb,2\n\n",
         "sep=;\r\na;é\r\nb;2\r\n",
@@ -182,6 +184,8 @@ class RowReaderTest {
           .hasMessageContainingAll("line 3", "other columns");
     }
     assertRefused("a,1\nb,2\uFEFFc,3\n", "line 2", "byte-order mark");
+    assertRefused("\uFEFFa,1\uFEFFb,2", "line 1", "byte-order mark");
+    assertRefused("a,1\uFEFFb,2\nc,3\n", "line 1", "byte-order mark");
     assertRefused("a,1\nb\uFEFFc,3\n", "line 2", "byte-order mark");
     assertRefused("a,1\nb,\"cut\n\uFEFFc,3\"\n", "line 3", "byte-order mark");
     assertRefused("a,1\nï»¿b,2\n", "line 2", "byte-order mark");
