@@ -46,6 +46,9 @@ final class OptionsText {
     KeyspaceOptions options = KeyspaceOptions.defaults();
     for (Setting<KeyspaceOptions> setting : settings()) {
       String value = given.remove(setting.name());
+      require(
+          value == null || !value.matches(".*[,;][\\w-]+=.*"),
+          "Separate options with spaces, unlike in " + setting.name() + "=" + value);
       try {
         options = value == null ? options : setting.read().apply(options, value);
       } catch (NumberFormatException e) {
@@ -201,8 +204,8 @@ final class OptionsText {
   }
 
   private static boolean flag(String text) {
-    require(text.matches("(?i)true|false"), "Expected true or false, not '" + text + "'");
-    return Boolean.parseBoolean(text);
+    require(text.matches("(?i)on|off|true|false"), "Expected on or off, not '" + text + "'");
+    return text.matches("(?i)on|true");
   }
 
   private static void require(boolean holds, String otherwise) {

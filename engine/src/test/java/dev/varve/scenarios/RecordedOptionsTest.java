@@ -162,17 +162,25 @@ class RecordedOptionsTest extends Scenario {
   @CsvSource({
     "zstd, name=value",
     "codec=zstd, no option codec",
+    "'compression=zstd,layout=leveled', spaces",
     "compression=gzip, 'none, lz4 or zstd'",
     "compression-level=high, cannot be",
     "compression-level=40, from 1 to 19",
     "layout=leveled layout=hybrid, twice",
     "garbage-threshold=0.5, needs min-separated-bytes",
-    "aligned-blocks=yes, true or false"
+    "aligned-blocks=yes, on or off"
   })
   void badTextIsRefusedWithItsCause(String text, String cause) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> KeyspaceOptions.parse(text))
         .withMessageContaining(cause);
+  }
+
+  @Test
+  void aSwitchMayBeSpelledAsInTheDocs() {
+    assertThat(KeyspaceOptions.parse("even-filters=on automatic-compaction=OFF"))
+        .hasToString(
+            KeyspaceOptions.parse("even-filters=true automatic-compaction=false").toString());
   }
 
   private List<Integer> codecs() {
