@@ -16,7 +16,7 @@ class GuideTest {
   @Test
   void theOpeningSettingLoadsVarve() throws Exception {
     String[] setting =
-        Files.readString(GUIDE).replaceAll("(?s).*```yaml\n(.*?)\n```.*", "$1").split(": ", 2);
+        Files.readString(GUIDE).replaceAll("(?s).*?```yaml\n(.*?)\n```.*", "$1").split(": ", 2);
     Configuration config = Configuration.fromMap(Map.of(setting[0], setting[1]));
 
     assertThat(
