@@ -39,7 +39,7 @@ final class Initializers {
       io.SlabTable options.Budget options.Compression options.Durability options.KeyspaceOptions
       options.Layout options.Layout$Kind options.Options options.ReadMode options.Tuning
       spi.BuiltInMerger internal.scheduler.Carriers internal.table.Table internal.entry.Limits
-      internal.table.LiveFile internal.block.PackedRows
+      internal.table.LiveFile internal.block.PackedRows internal.write.KeySignature
       internal.block.Dictionaries internal.state.LiveVersion$Member internal.version.KeptChanges
       internal.stats.SlowCalls internal.stats.SlowCalls$Cause Store Change$Kind backup.Prune
       """;
