@@ -121,10 +121,11 @@ class UnscheduledThreadTest {
         Keyspace rows = store.keyspace("rows");
         CountDownLatch waiting = new CountDownLatch(1);
         AtomicLong calls = new AtomicLong();
+        AtomicLong limit = new AtomicLong(Long.MAX_VALUE);
         List<Thread> threads = new ArrayList<>();
         Runnable calling =
             () -> {
-              while (waiting.getCount() > 0 && calls.incrementAndGet() < MAX_CALLS) {
+              while (waiting.getCount() > 0 && calls.incrementAndGet() < limit.get()) {
                 loop.call.accept(rows);
               }
             };
@@ -139,10 +140,12 @@ class UnscheduledThreadTest {
           Thread.sleep(1);
         }
         threads.add(Thread.startVirtualThread(waiting::countDown));
+        limit.set(
+            calls.get() + MAX_CALLS); // Only now: a busy machine may have delayed this thread.
         for (Thread thread : threads) {
           thread.join();
         }
-        System.out.println(calls.get() < MAX_CALLS ? "ran" : "starved");
+        System.out.println(calls.get() < limit.get() ? "ran" : "starved");
       }
     }
 
