@@ -24,7 +24,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -176,25 +175,28 @@ class TurnTest extends Scenario {
     rows.put(HOT, key(0));
     CyclicBarrier twice = new CyclicBarrier(threads, () -> elsewhere(() -> rows.put(HOT, key(0))));
 
-    inVirtualThreads(
-        threads,
-        _ -> {
-          AtomicInteger own = new AtomicInteger();
-          store.transact(transaction -> {
-            byte[] count = rows.get(HOT);
-            if (own.incrementAndGet() <= 2) {
-              uncheck(twice::await);
-            } else {
-              if (attempts.incrementAndGet() == 1) {
-                while (attempts.get() == 1) {
-                  LockSupport.parkNanos(1_000_000);
+    new Crowd(1)
+        .repeatVirtually(
+            threads,
+            1,
+            _ -> {
+              AtomicInteger own = new AtomicInteger();
+              store.transact(transaction -> {
+                byte[] count = rows.get(HOT);
+                if (own.incrementAndGet() <= 2) {
+                  uncheck(twice::await);
+                } else {
+                  if (attempts.incrementAndGet() == 1) {
+                    while (attempts.get() == 1) {
+                      LockSupport.parkNanos(1_000_000);
+                    }
+                  }
+                  LockSupport.parkNanos(100_000);
                 }
-              }
-              LockSupport.parkNanos(100_000);
-            }
-            return transaction.put(rows, HOT, key(numberOf(count) + 1));
-          });
-        });
+                return transaction.put(rows, HOT, key(numberOf(count) + 1));
+              });
+            })
+        .run();
 
     assertThat(rows.get(HOT)).isEqualTo(key(threads));
     assertThat(store.stats().conflicts()).isLessThan(5L * threads);
@@ -204,6 +206,7 @@ class TurnTest extends Scenario {
   @Test
   void aLineWhoseTurnsWaitForThoseBehindThemIsDismissed() throws InterruptedException {
     int threads = 1000;
+    AtomicInteger nextKey = new AtomicInteger(10);
     CyclicBarrier all =
         new CyclicBarrier(
             threads,
@@ -213,31 +216,24 @@ class TurnTest extends Scenario {
               }
             });
 
-    inVirtualThreads(
-        threads,
-        thread -> {
-          AtomicInteger own = new AtomicInteger();
-          store.transact(transaction -> {
-            rows.get(HOT);
-            if (own.incrementAndGet() <= 3) {
-              uncheck(() -> all.await(1, TimeUnit.MINUTES));
-            }
-            return transaction.put(rows, key(10 + thread), HOT);
-          });
-        });
+    new Crowd(1)
+        .repeatVirtually(
+            threads,
+            1,
+            _ -> {
+              byte[] ownKey = key(nextKey.getAndIncrement());
+              AtomicInteger own = new AtomicInteger();
+              store.transact(transaction -> {
+                rows.get(HOT);
+                if (own.incrementAndGet() <= 3) {
+                  uncheck(() -> all.await(1, TimeUnit.MINUTES));
+                }
+                return transaction.put(rows, ownKey, HOT);
+              });
+            })
+        .run();
 
     assertThat(store.stats().conflicts()).isEqualTo(2L * threads);
-  }
-
-  private static void inVirtualThreads(int count, IntConsumer work) throws InterruptedException {
-    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      List<Callable<Object>> calls =
-          IntStream.range(0, count)
-              .mapToObj(i -> Executors.callable(() -> work.accept(i)))
-              .toList();
-      assertThat(threads.invokeAll(calls))
-          .allSatisfy(it -> assertThat(it).succeedsWithin(Duration.ZERO));
-    }
   }
 
   private static void uncheck(Callable<?> call) {
