@@ -6,12 +6,16 @@ import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.entry.Words;
 import dev.varve.internal.memory.PageArena;
+import dev.varve.internal.scheduler.Padded;
 import dev.varve.io.Memory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one keyspace in a memtable: a B+tree of {@link Node}s that only grows. */
-public final class EntryTree {
+public final class EntryTree extends Padded {
+  /** A tree's hints are at most this part of the size of its entries. */
+  private static final int HINTS_DIVISOR = 4;
+
   private final PageArena arena;
   private final NodeSpace leaves;
   private final NodeSpace innerNodes;
@@ -24,19 +28,22 @@ public final class EntryTree {
 
   private long bytes;
   private long entries;
+  private long keys;
   private long deletes;
 
   @SuppressWarnings("UnusedVariable") // See Node.fetch.
   private long fetched;
 
-  /** Keeps the fields above, which each write changes, off the cache line that readers start at. */
-  @SuppressWarnings("UnusedVariable")
+  @SuppressWarnings("UnusedVariable") // See Padded.
   private long p1, p2, p3, p4, p5, p6, p7;
 
+  private final long maxHintBytes;
   private volatile long root;
+  private volatile @Nullable SlotHints hints;
   private volatile @Nullable RangeDeleteLog rangeDeletes;
 
-  EntryTree(PageArena arena, NodeUndo undo) {
+  EntryTree(PageArena arena, NodeUndo undo, long maxHintBytes) {
+    this.maxHintBytes = maxHintBytes;
     this.undo = undo;
     this.arena = arena;
     leaves = new NodeSpace(arena, Node.bytes(0));
@@ -48,6 +55,12 @@ public final class EntryTree {
     return root;
   }
 
+  /** The address of the hint for a key with this hash, or {@link SlotHints#NONE}. */
+  long hint(long hash) {
+    SlotHints known = hints;
+    return known == null ? SlotHints.NONE : known.find(hash);
+  }
+
   long stableVersion(long node) {
     return undo.stableVersion(node);
   }
@@ -55,6 +68,11 @@ public final class EntryTree {
   /** The keyspace's range deletes in this memtable, or null if it has none. */
   public @Nullable RangeDeleteLog rangeDeletes() {
     return rangeDeletes;
+  }
+
+  /** For the writer only. */
+  long keys() {
+    return keys;
   }
 
   /** About how many entries it holds. */
@@ -109,19 +127,29 @@ public final class EntryTree {
    *
    * @param filterWord an address that the caller needs next. It is fetched together with the leaf
    */
-  long insert(Key key, long entry, long filterWord) {
+  long insert(Key key, long hash, long entry, long filterWord) {
     try {
-      return link(key, entry, filterWord);
+      return link(key, hash, entry, filterWord);
     } catch (Throwable e) {
       undo.isDue = true;
       throw e;
     }
   }
 
-  private long link(Key key, long entry, long filterWord) {
+  private long link(Key key, long hash, long entry, long filterWord) {
     entries++;
     deletes += MemtableEntry.kind(entry) == Kind.DELETE ? 1 : 0;
     bytes += key.length() + MemtableEntry.valueLength(entry);
+    long hint = hint(hash);
+    if (hint != SlotHints.NONE) {
+      long leaf = SlotHints.leaf(SlotHints.slot(hint));
+      int index = SlotHints.index(SlotHints.slot(hint));
+      if (holds(leaf, index, key)) {
+        Node.stampUpwards(leaf, MemtableEntry.sequence(entry));
+        SlotHints.setEntry(hint, entry);
+        return overwrite(leaf, index, entry);
+      }
+    }
     if (growingLeaf != 0 && Node.hasRoomAtEnd(growingLeaf, key)) {
       insert(growingLeaf, Node.count(growingLeaf), key, entry);
       return 0;
@@ -133,12 +161,45 @@ public final class EntryTree {
       insert(leaf, ~found, key, entry);
       return 0;
     }
-    long beneath = VersionChain.prepend(arena, entry, Node.entry(leaf, 0, found));
-    Node.replace(leaf, found, entry);
+    remember(hash, leaf, found, entry);
+    return overwrite(leaf, found, entry);
+  }
+
+  private static boolean holds(long leaf, int index, Key key) {
+    return index < Node.count(leaf) && MemtableEntry.compare(key, Node.entry(leaf, 0, index)) == 0;
+  }
+
+  private void remember(long hash, long leaf, int index, long entry) {
+    SlotHints known = hints;
+    if (known == null || !known.hasRoomFor(keys)) {
+      if (isWorthHinting()) {
+        known = new SlotHints(keys);
+        hints = known;
+      } else if (known != null) {
+        known = null;
+        hints = null;
+      }
+    }
+    if (known != null) {
+      known.put(arena, hash, leaf, index, entry);
+    }
+  }
+
+  /** Looking for a hint in vain costs a cache miss, so half of the writes must be overwrites. */
+  private boolean isWorthHinting() {
+    long entryBytes = bytes + entries * MemtableEntry.HEADER_BYTES;
+    return entries >= 2 * keys
+        && SlotHints.bytesFor(keys) <= Math.min(maxHintBytes, entryBytes / HINTS_DIVISOR);
+  }
+
+  private long overwrite(long leaf, int index, long entry) {
+    long beneath = VersionChain.prepend(arena, entry, Node.entry(leaf, 0, index));
+    Node.replace(leaf, index, entry);
     return beneath;
   }
 
   private void insert(long leaf, int index, Key key, long entry) {
+    keys++;
     undo.begin(leaf);
     Node.insert(leaf, index, key, entry, 0);
     undo.commit();

@@ -11,6 +11,7 @@ import dev.varve.internal.entry.RangeDeleteLog;
 import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.scheduler.Padded;
 import dev.varve.internal.version.Edit;
 import dev.varve.io.Memory;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The writes of one log, for all keyspaces. Sharing it makes every flush atomic across keyspaces,
  * and lets no idle keyspace hold a log back.
  */
-public final class Memtable implements AutoCloseable {
+public final class Memtable extends Padded implements AutoCloseable {
   /** An entry's header and alignment, and its slot in a half-full leaf. */
   private static final int BYTES_PER_WRITE = MemtableEntry.HEADER_BYTES + 40;
 
@@ -30,6 +31,16 @@ public final class Memtable implements AutoCloseable {
    * The background periodically estimates what each range delete frees, so their number is bounded.
    */
   private static final int MAX_RANGE_DELETES = 8192;
+
+  /** One tree's hints take at most this part of the buffer, since they bring its flush forward. */
+  private static final int HINTS_DIVISOR = 16;
+
+  private volatile long lastSequence;
+  private long lastAdded;
+  private long earliestExpiry = Expiry.NEVER;
+
+  @SuppressWarnings("UnusedVariable") // See Padded.
+  private long p1, p2, p3, p4, p5, p6, p7;
 
   private final PageArena arena;
   private final PagePool pool;
@@ -41,17 +52,13 @@ public final class Memtable implements AutoCloseable {
   private final long precedingSequence;
   private volatile NumberMap<EntryTree> trees = NumberMap.empty();
   private volatile @Nullable MemtableFilter filter;
-  private volatile long lastSequence;
 
   /**
    * Whether the last memtable was a quarter full. The filter then grows to full size in one step.
    */
   private boolean followsLargeOne;
 
-  private long lastAdded;
   private long rangeDeletes;
-
-  private long earliestExpiry = Expiry.NEVER;
 
   /** An empty memtable for the writes after {@code precedingSequence}. It holds no memory yet. */
   public Memtable(PagePool pool, long bufferBytes, long logNumber, long precedingSequence) {
@@ -86,8 +93,12 @@ public final class Memtable implements AutoCloseable {
     keys = keys == null || keys.isOutgrown() ? growFilter() : keys;
     recent.add(write.sequence(), hash);
     earliestExpiry = Math.min(earliestExpiry, write.expiresAt());
-    long versions = tree.insert(write.key(), MemtableEntry.create(arena, write), keys.word(hash));
-    keys.add(hash);
+    long keysBefore = tree.keys();
+    long versions =
+        tree.insert(write.key(), hash, MemtableEntry.create(arena, write), keys.word(hash));
+    if (tree.keys() != keysBefore) {
+      keys.add(hash);
+    }
     return versions;
   }
 
@@ -221,7 +232,7 @@ public final class Memtable implements AutoCloseable {
   private EntryTree treeFor(int keyspace) {
     EntryTree tree = trees.get(keyspace);
     if (tree == null) {
-      tree = new EntryTree(arena, undo);
+      tree = new EntryTree(arena, undo, bufferBytes / HINTS_DIVISOR);
       trees = trees.with(keyspace, tree);
     }
     return tree;

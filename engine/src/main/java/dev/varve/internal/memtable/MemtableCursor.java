@@ -50,6 +50,21 @@ public final class MemtableCursor extends EntryCursor {
     }
   }
 
+  /** Like {@link #find}, but only tries the tree's hint. False does not mean the key is absent. */
+  public boolean findByHint(EntryTree entries, Key target, long hash) {
+    long hint = entries.hint(hash);
+    if (hint == SlotHints.NONE) {
+      return false;
+    }
+    tree = entries;
+    long slot = SlotHints.slot(hint);
+    int at = SlotHints.index(slot);
+    leaf = SlotHints.leaf(slot);
+    fetched = MemtableEntry.touchStart(SlotHints.entry(hint)) + (int) Node.entry(leaf, 0, at);
+    version = entries.stableVersion(leaf);
+    return at < Node.count(leaf) && take(at) && MemtableEntry.compare(target, entry) == 0;
+  }
+
   @Override
   public boolean seek(Key target) {
     while (true) {

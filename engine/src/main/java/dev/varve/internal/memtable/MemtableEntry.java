@@ -138,6 +138,10 @@ final class MemtableEntry {
     return entry + HEADER_BYTES;
   }
 
+  static int compare(Key key, long entry) {
+    return key.compareTo(0, key.length(), keyAddress(entry), keyLength(entry));
+  }
+
   static Key readKey(long entry, Key into) {
     into.load(0, keyAddress(entry), keyLength(entry));
     return into;

@@ -8,7 +8,7 @@ import java.lang.invoke.VarHandle;
  * The layout of a B+tree node.
  *
  * <pre>
- * node: | version | count: u32 | prefix length: u32 | low fence | high fence | next leaf | height | slots | stamp |
+ * node: | version | count: u32 | prefix length: u32 | low fence | high fence | next leaf | height | parent | slots | stamp |
  * slot: | head | entry | child, unless in a leaf |
  * </pre>
  *
@@ -18,6 +18,8 @@ import java.lang.invoke.VarHandle;
  *
  * <p>No entry beneath a node is newer than its stamp, unless the node is the last of its height.
  * The stamp comes last, where a search seldom reads, since each write beneath changes it.
+ *
+ * <p>Only the writer follows the parent, which is 0 in the root.
  *
  * <p>The version is odd while the writer changes the node. A reader confirms that it has not moved
  * before following any address.
@@ -35,7 +37,8 @@ final class Node {
   private static final int HIGH_FENCE = 24;
   private static final int NEXT_LEAF = 32;
   private static final int HEIGHT = 40;
-  private static final int SLOTS = 48;
+  private static final int PARENT = 48;
+  private static final int SLOTS = 56;
   private static final int SLOT_ENTRY = 8;
   private static final int SLOT_CHILD = 16;
   private static final int LEAF_SLOT_BYTES = 16;
@@ -49,7 +52,7 @@ final class Node {
   /** An empty node with no fences. Leaves have height 0. */
   static long create(NodeSpace space, int height) {
     long node = space.take();
-    for (int offset = 0; offset < HEIGHT; offset += Long.BYTES) {
+    for (int offset = 0; offset < SLOTS; offset += Long.BYTES) {
       Memory.putLong(node + offset, 0);
     }
     Memory.putInt(node + HEIGHT, height);
@@ -129,15 +132,16 @@ final class Node {
   }
 
   /**
-   * Prefetches every cache line of a node near the leaves, which is seldom in the CPU's cache.
-   * These loads overlap, where those of a binary search would wait for memory in turn. The caller
-   * must use the result, or the JIT drops them.
+   * Prefetches the cache lines of a node near the leaves, which is seldom in the CPU's cache. These
+   * loads overlap, where those of a binary search would wait for memory in turn. The caller must
+   * use the result, or the JIT drops them. The stamp's line is left out, since another core may
+   * have just written it.
    */
   static int fetch(long node, int height) {
     int sum = 0;
     if (height <= 1) {
       for (int offset = 0;
-          offset < SLOTS + CAPACITY * slotBytes(height);
+          offset + CACHE_LINE_BYTES <= stampOffset(height);
           offset += CACHE_LINE_BYTES) {
         sum += Memory.getInt(node + offset);
       }
@@ -148,10 +152,7 @@ final class Node {
   /** Whether a leaf has room, and the key is above all its keys. For the writer only. */
   static boolean hasRoomAtEnd(long leaf, Key key) {
     long last = entry(leaf, 0, count(leaf) - 1);
-    return count(leaf) < CAPACITY
-        && key.compareTo(
-                0, key.length(), MemtableEntry.keyAddress(last), MemtableEntry.keyLength(last))
-            > 0;
+    return count(leaf) < CAPACITY && MemtableEntry.compare(key, last) > 0;
   }
 
   /** Opens a gap and fills it. {@code child} is ignored in a leaf. */
@@ -166,6 +167,7 @@ final class Node {
     Memory.putLong(slot + SLOT_ENTRY, entry);
     if (height > 0) {
       Memory.putLong(slot + SLOT_CHILD, child);
+      Memory.putLong(child + PARENT, node);
     }
     Memory.putInt(node + COUNT, count + 1);
   }
@@ -185,6 +187,9 @@ final class Node {
     Memory.putInt(node + COUNT, index);
     Memory.putLong(node + HIGH_FENCE, separator);
     Memory.putLong(node + NEXT_LEAF, right);
+    for (int i = 0; height > 0 && i < moved; i++) {
+      Memory.putLong(child(right, i) + PARENT, right);
+    }
     lengthenPrefix(node, scratch, otherScratch);
     lengthenPrefix(right, scratch, otherScratch);
   }
@@ -197,6 +202,14 @@ final class Node {
 
   static void stamp(long node, int height, long sequence) {
     Memory.putLong(node + stampOffset(height), sequence);
+  }
+
+  /** Stamps a leaf and the nodes above it, for a write that has not come down through them. */
+  static void stampUpwards(long leaf, long sequence) {
+    long node = leaf;
+    for (int height = 0; parent(node) != 0; node = parent(node)) {
+      stamp(node, height++, sequence);
+    }
   }
 
   static boolean mayHoldNewer(long node, int height, long sequence) {
@@ -247,6 +260,10 @@ final class Node {
             MemtableEntry.readKey(entry(node, height, i), scratch).head(length));
       }
     }
+  }
+
+  private static long parent(long node) {
+    return Memory.getLong(node + PARENT);
   }
 
   private static int prefixLength(long node) {

@@ -69,7 +69,9 @@ final class KeySearch {
       Memtable memtable = view.memtable(age);
       EntryTree tree = memtable.tree(keyspace.id());
       if (tree != null) {
-        boolean hasKey = memtable.mayContain(hash) && inMemory.open(tree).find(key);
+        boolean hasKey =
+            inMemory.findByHint(tree, key, hash)
+                || (memtable.mayContain(hash) && inMemory.open(tree).find(key));
         Outcome outcome =
             consult(hasKey ? inMemory : null, tree.rangeDeletes(), history, key, ceiling, visitor);
         if (outcome != Outcome.LOOK_FURTHER) {

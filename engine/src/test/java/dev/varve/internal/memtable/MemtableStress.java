@@ -7,6 +7,7 @@ import dev.varve.internal.entry.BatchReader;
 import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Key;
+import dev.varve.internal.entry.KeyHash;
 import dev.varve.internal.entry.Kind;
 import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.memory.PagePool;
@@ -32,11 +33,17 @@ public final class MemtableStress {
   private static final class Subject {
     final PagePool pool = RecycledSlabs.newPool();
     final Memtable memtable = new Memtable(pool, 1 << 20, 0, 0);
-    final BatchReader newKeys = writes(1, NEW_KEYS, OLD_KEYS + 1);
+    final BatchReader newKeys;
+    final long firstSequence;
     final MemtableCursor cursor = new MemtableCursor();
 
-    Subject() {
-      add(writes(0, OLD_KEYS, 1));
+    /** It writes each old key so many times. */
+    Subject(int versions, int valueBytes) {
+      for (int version = 0; version < versions; version++) {
+        add(writes(0, OLD_KEYS, 1 + (long) version * OLD_KEYS, valueBytes));
+      }
+      firstSequence = 1 + (versions - 1L) * OLD_KEYS;
+      newKeys = writes(1, NEW_KEYS, firstSequence + OLD_KEYS, 0);
       cursor.open(memtable.tree(0));
     }
 
@@ -49,18 +56,23 @@ public final class MemtableStress {
 
     /** Whether the cursor is on the old key at that place. */
     boolean isOn(int place) {
-      return cursor.sequence() == place + 1;
+      return cursor.sequence() == firstSequence + place;
     }
 
     boolean isOnNewKey() {
-      return cursor.sequence() > OLD_KEYS;
+      return cursor.sequence() >= firstSequence + OLD_KEYS;
     }
 
-    private static BatchReader writes(int firstKey, int count, long firstSequence) {
+    private static BatchReader writes(int firstKey, int count, long firstSequence, int valueBytes) {
       WriteBatch batch = new WriteBatch();
       for (int i = 0; i < count; i++) {
         batch.add(
-            Kind.PUT, 0, ByteForm.ARRAY, Rows.key(firstKey + 2L * i), new byte[0], Expiry.NEVER);
+            Kind.PUT,
+            0,
+            ByteForm.ARRAY,
+            Rows.key(firstKey + 2L * i),
+            new byte[valueBytes],
+            Expiry.NEVER);
       }
       batch.setFirstSequence(firstSequence);
       BatchReader writes = new BatchReader();
@@ -74,7 +86,7 @@ public final class MemtableStress {
   @Outcome(id = "0", expect = ACCEPTABLE, desc = "All are found")
   @Outcome(expect = FORBIDDEN, desc = "So many are missed, or taken for another")
   public static class FindDuringInserts {
-    private final Subject subject = new Subject();
+    private final Subject subject = new Subject(1, 0);
 
     @Actor
     public void insert() {
@@ -97,10 +109,39 @@ public final class MemtableStress {
 
   @JCStressTest
   @State
+  @Outcome(id = "0", expect = ACCEPTABLE, desc = "Each hint leads to its own key or to none")
+  @Outcome(expect = FORBIDDEN, desc = "So many lead to another key or version")
+  public static class FollowHintsDuringInserts {
+    /** Enough overwrites for every old key to have a hint. */
+    private final Subject subject = new Subject(3, 1000);
+
+    @Actor
+    public void insert() {
+      subject.add(subject.newKeys);
+    }
+
+    @Actor
+    public void find(I_Result wrong) {
+      for (int place = 0; place < OLD_KEYS; place++) {
+        Key key = Key.of(Rows.key(2L * place));
+        boolean isFound = subject.cursor.findByHint(subject.memtable.tree(0), key, KeyHash.of(key));
+        // The first key never moves, so its hint must hold.
+        wrong.r1 += (isFound ? subject.isOn(place) : place > 0) ? 0 : 1;
+      }
+    }
+
+    @Arbiter
+    public void close() {
+      subject.pool.close();
+    }
+  }
+
+  @JCStressTest
+  @State
   @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "Each comes once and in order, both ways")
   @Outcome(expect = FORBIDDEN, desc = "A key is skipped or repeated")
   public static class ScanDuringInserts {
-    private final Subject subject = new Subject();
+    private final Subject subject = new Subject(1, 0);
 
     @Actor
     public void insert() {

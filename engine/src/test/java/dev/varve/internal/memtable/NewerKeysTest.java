@@ -31,10 +31,13 @@ class NewerKeysTest {
         Memtable memtable = new Memtable(pool, 4 << 20, 1, 0)) {
       NavigableMap<Long, Long> sequences = new TreeMap<>();
       int orderOdds = 1 << random.nextInt(8);
+      // With few keys most writes are overwrites, which follow hints and stamp upwards.
+      long keys = random.nextBoolean() ? 1200 : Long.MAX_VALUE;
       for (long sequence = 1; sequence <= 5000; sequence++) {
         long number = random.nextInt(orderOdds + 1) > 0 ? sequence : random.nextLong(sequence);
+        number = sequence > keys ? random.nextLong(keys) : number;
         WriteBatch batch = new WriteBatch();
-        batch.add(Kind.PUT, 1, ByteForm.ARRAY, Rows.key(number), new byte[0], Expiry.NEVER);
+        batch.add(Kind.PUT, 1, ByteForm.ARRAY, Rows.key(number), new byte[100], Expiry.NEVER);
         batch.setFirstSequence(sequence);
         BatchReader write = new BatchReader();
         write.open(batch);
@@ -43,7 +46,7 @@ class NewerKeysTest {
         sequences.put(number, sequence);
 
         long since = Math.max(0, sequence - random.nextInt(1 << random.nextInt(12)));
-        long from = random.nextLong(sequence + 1);
+        long from = random.nextLong(Math.min(sequence, keys) + 1);
         Key found = NewerKeys.first(memtable.tree(1), Key.of(Rows.key(from)), since);
         assertThat(Optional.ofNullable(found).map(it -> Rows.numberOf(it.toBytes())))
             .isEqualTo(
