@@ -44,6 +44,15 @@ final class Libc {
     }
   }
 
+  /** The core that the calling thread is on, or -1. It needs no system call. */
+  static int schedGetcpu() {
+    try {
+      return (int) (long) Plain.SCHED_GETCPU.invokeExact(0L, 0L, 0L, 0L, 0L, 0L, 0L);
+    } catch (Throwable thrown) {
+      throw unchecked(thrown);
+    }
+  }
+
   static String strerror(int errno) {
     try {
       MemorySegment text = (MemorySegment) Messages.STRERROR.invokeExact(errno);
@@ -74,6 +83,10 @@ final class Libc {
   private static final class Plain {
     static final MethodHandle SYSCALL =
         link("syscall", syscallType(), Linker.Option.firstVariadicArg(1));
+
+    /** It takes no arguments and ignores these, so the signature that is linked already serves. */
+    static final MethodHandle SCHED_GETCPU =
+        link("sched_getcpu", syscallType(), Linker.Option.firstVariadicArg(1));
   }
 
   private static final class Capturing {

@@ -39,6 +39,11 @@ public final class Platform {
     return ALLOCATOR;
   }
 
+  /** The core that the calling thread was on a moment ago, or -1 where the system does not say. */
+  public static int core() {
+    return NATIVE ? Libc.schedGetcpu() : -1;
+  }
+
   /** How many files this process may have open; a modest guess where the system does not say. */
   public static long descriptorLimit() {
     // Not through a channel, which an interrupt would close.

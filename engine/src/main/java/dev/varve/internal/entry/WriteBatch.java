@@ -20,10 +20,19 @@ public final class WriteBatch implements RecordWriter.Payload {
 
   private static final int MAX_OVERHEAD_BYTES = 40;
 
-  private final Encoder encoded = new Encoder().putLong(0);
+  private final Encoder encoded;
   private int count;
   private int rangeDeletes;
   private long userBytes;
+
+  public WriteBatch() {
+    this(0);
+  }
+
+  /** Has room for one write with so many bytes of key and value. */
+  public WriteBatch(int userBytes) {
+    encoded = new Encoder(Long.BYTES + MAX_OVERHEAD_BYTES + Math.max(userBytes, 16)).putLong(0);
+  }
 
   /** Adds a put, an operand, or a delete, whose value is empty. */
   public <T> void add(int kind, int keyspace, ByteForm<T> form, T key, T value, long expiresAt) {

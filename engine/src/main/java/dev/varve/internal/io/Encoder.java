@@ -15,8 +15,16 @@ public final class Encoder {
   private static final int MAX_VARINT_BYTES = 10;
   private static final int MAX_ARRAY_BYTES = Integer.MAX_VALUE - 16;
 
-  private byte[] bytes = new byte[64];
+  private byte[] bytes;
   private int length;
+
+  public Encoder() {
+    this(64);
+  }
+
+  public Encoder(int capacity) {
+    bytes = new byte[capacity];
+  }
 
   /** The backing array, whose first {@link #length()} bytes count. */
   public byte[] array() {

@@ -3,6 +3,8 @@ package dev.varve.internal.io;
 import dev.varve.internal.memory.Page;
 import dev.varve.internal.memory.PageArena;
 import dev.varve.internal.memory.PagePool;
+import dev.varve.internal.scheduler.Padded;
+import dev.varve.internal.scheduler.Stripes;
 import dev.varve.io.DisplacedException;
 import dev.varve.io.FileSystem;
 import dev.varve.io.Memory;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * failing disk would then throw an {@code InternalError} at an arbitrary place in the application,
  * and a slow disk would hold up the garbage collector.
  */
-public final class RecordWriter implements AutoCloseable {
+public final class RecordWriter extends Padded implements AutoCloseable {
   /** The content of a record. */
   public interface Payload {
     /** Its first {@link #length()} bytes count. */
@@ -38,6 +40,8 @@ public final class RecordWriter implements AutoCloseable {
    * share.
    */
   private static final int SHORT_BUFFER_BYTES = 4 << 10;
+
+  private static final int SHORT_BUFFER_PARTS = 4;
 
   private static final long MIN_GROWTH_BYTES = 4 << 10;
   private static final long MAX_GROWTH_BYTES = 4 << 20;
@@ -179,7 +183,7 @@ public final class RecordWriter implements AutoCloseable {
   /** Appends a record. Only an {@link IOException} may leave a part of it in the file. */
   public void append(int type, byte[] payload, int length) throws IOException {
     try {
-      beginAppend(/* isShort= */ false); // A log that takes no batch then holds no buffer.
+      beginAppend(takePage().address()); // A log that takes no batch then holds no buffer.
       endAppend(buffer(type, payload, length));
     } finally {
       releasePage();
@@ -193,7 +197,7 @@ public final class RecordWriter implements AutoCloseable {
       bytes += RecordFormat.OVERHEAD_BYTES + payloads.get(i).length();
     }
     try {
-      beginAppend(bytes <= SHORT_BUFFER_BYTES);
+      beginAppend(bytes <= SHORT_BUFFER_BYTES ? shortBufferFor(bytes) : takePage().address());
       long last = 0;
       for (int i = 0; i < payloads.size(); i++) {
         last = buffer(type, payloads.get(i).array(), payloads.get(i).length());
@@ -251,11 +255,19 @@ public final class RecordWriter implements AutoCloseable {
     Failures.closeQuietly(file);
   }
 
-  private void beginAppend(boolean isShort) {
-    if (isShort && shortBuffer == 0) {
+  /**
+   * A thread keeps to its own part of the buffer if it can, which then stays in its core's cache.
+   */
+  private long shortBufferFor(long bytes) {
+    if (shortBuffer == 0) {
       shortBuffer = arena.allocate(SHORT_BUFFER_BYTES, 1);
     }
-    buffer = isShort ? shortBuffer : takePage().address();
+    long partBytes = SHORT_BUFFER_BYTES / SHORT_BUFFER_PARTS;
+    return shortBuffer + (bytes <= partBytes ? Stripes.own(SHORT_BUFFER_PARTS) * partBytes : 0);
+  }
+
+  private void beginAppend(long address) {
+    buffer = address;
     bufferPosition = end;
     buffered = 0;
   }

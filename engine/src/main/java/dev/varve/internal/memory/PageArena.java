@@ -2,6 +2,7 @@ package dev.varve.internal.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.scheduler.Padded;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * shared pages, each a quarter of what it holds so far, and the rest whole pages. For one thread at
  * a time.
  */
-public final class PageArena implements AutoCloseable {
+public final class PageArena extends Padded implements AutoCloseable {
   /** Pieces that each add a quarter to 4 KiB reach the size of a page in 16 steps. */
   private static final int MAX_PIECES = 16;
 
@@ -23,6 +24,9 @@ public final class PageArena implements AutoCloseable {
   private long limit;
   private long usedBytes;
   private long heldBytes;
+
+  @SuppressWarnings("UnusedVariable") // See Padded.
+  private long p1, p2, p3, p4, p5, p6, p7;
 
   public PageArena(PagePool pool) {
     this.pool = pool;

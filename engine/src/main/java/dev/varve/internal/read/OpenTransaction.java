@@ -112,7 +112,6 @@ public final class OpenTransaction implements AutoCloseable {
   private boolean commitIfUntouched(Predicate<Precondition> write) {
     long[] hashes = hashesRead();
     return hashes != null
-        && isUntouched(hashes)
         && write.test(ahead -> {
           point.checkOpen();
           return isUntouched(hashes) && findExpiry() == null && !isWrittenBy(ahead);

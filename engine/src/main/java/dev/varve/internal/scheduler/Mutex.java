@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * nobody needs a timeout.
  */
 @SuppressWarnings("ReferenceEquality")
-public final class Mutex {
+public final class Mutex extends Padded {
   private static final long FIRST_WAITER_POLL_NANOS = 100_000_000;
 
   /**

@@ -1,6 +1,7 @@
 package dev.varve.internal.state;
 
 import dev.varve.internal.scheduler.Probes;
+import dev.varve.internal.scheduler.Stripes;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
@@ -62,7 +63,7 @@ public final class ReaderSlots {
 
   Slot claim(long viewNumber) {
     // Threads have consecutive ids, so they mostly start at different slots and stay there.
-    Slot home = fixed[(int) Thread.currentThread().threadId() & (FIXED_SLOTS - 1)];
+    Slot home = fixed[Stripes.own(FIXED_SLOTS)];
     return VIEW.compareAndSet(home, FREE, viewNumber) ? home : claimAnother(viewNumber);
   }
 

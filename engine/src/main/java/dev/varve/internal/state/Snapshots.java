@@ -3,6 +3,7 @@ package dev.varve.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Stripes;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.Events;
 import dev.varve.options.Options;
@@ -107,7 +108,7 @@ public final class Snapshots {
   private ReadPoint now(String handle, boolean isTransaction) {
     Origin origin = originOf(handle);
     time.now(); // The application's clock is not called under the lock.
-    PinList list = lists[(int) Thread.currentThread().threadId() & (LISTS - 1)];
+    PinList list = lists[Stripes.own(LISTS)];
     ReadPoint point;
     synchronized (list) {
       // Read the time first, so that a write which renewed a row in time is seen.

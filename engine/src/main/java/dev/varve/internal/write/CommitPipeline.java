@@ -18,6 +18,7 @@ import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.scheduler.Patience;
 import dev.varve.internal.scheduler.StoreScheduler;
+import dev.varve.internal.scheduler.Stripes;
 import dev.varve.internal.state.Health;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.LiveKeyspace;
@@ -31,7 +32,7 @@ import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.write.CommitQueue.Request;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,9 @@ public final class CommitPipeline {
   /** Bounds the cost of checking each transaction of a group against all the batches before it. */
   private static final int MAX_GROUP_SIZE = 32;
 
+  /** The pacer is told of writes in such steps, since its count is another shared cache line. */
+  private static final int PACING_STEP_BYTES = 1 << 10;
+
   // What an attempt returns in place of the last sequence number.
   private static final long REFUSED = -1;
   private static final long NOT_TRIED = 0;
@@ -88,28 +92,9 @@ public final class CommitPipeline {
   @GuardedBy("lock")
   private final WriteBatch reused = new WriteBatch();
 
+  /** With a single one, its cache lines would move to another core at each commit. */
   @GuardedBy("lock")
-  private final BatchReader writes = new BatchReader();
-
-  /** The batches that are being committed together. */
-  @GuardedBy("lock")
-  private final List<WriteBatch> group = new ArrayList<>();
-
-  /** The requests that those batches came with, if they were queued. */
-  @GuardedBy("lock")
-  private final List<Request> members = new ArrayList<>();
-
-  /** The memory that the last group asked for. */
-  @GuardedBy("lock")
-  private long bytesWanted;
-
-  /** The last write of the last group that was applied. */
-  @GuardedBy("lock")
-  private long published;
-
-  /** The failure that ended the last group, if its batches may have reached the log. */
-  @GuardedBy("lock")
-  private @Nullable Throwable doubt;
+  private final CommitGroup[] groups = new CommitGroup[4];
 
   public CommitPipeline(
       Options options,
@@ -141,6 +126,7 @@ public final class CommitPipeline {
     this.scheduler = scheduler;
     this.counters = counters;
     gathering = new Gathering(lock, views);
+    Arrays.setAll(groups, _ -> new CommitGroup());
   }
 
   /** Writes one put, operand or delete. */
@@ -166,7 +152,8 @@ public final class CommitPipeline {
       var _ = finish(options.durability(), log, last);
       return;
     }
-    WriteBatch own = new WriteBatch();
+    WriteBatch own =
+        new WriteBatch((int) Math.min(form.length(key) + form.length(value), MAX_GROUPED_BYTES));
     own.add(kind, keyspace, form, key, value, expiresAt);
     var _ = commitAfterWaiting(own, /* isOwn= */ true, options.durability(), Precondition.NONE);
   }
@@ -208,16 +195,21 @@ public final class CommitPipeline {
     return self;
   }
 
+  private CommitGroup ownGroup() {
+    return groups[Stripes.own(groups.length)];
+  }
+
   private boolean tryLockAlone() {
     return pacer.pauseNanos() == 0 && gathering.tryLockAlone(queue);
   }
 
   /** Commits one batch under the lock, unless it would have to wait. */
   private long commitAtOnce(WriteBatch batch, Precondition precondition) {
-    if (turns.holdBack(batch, Thread.currentThread()) || !admitAlone(batch, null)) {
+    CommitGroup group = ownGroup();
+    if (turns.holdBack(batch, Thread.currentThread()) || !admitAlone(group, batch, null)) {
       return NOT_TRIED;
     }
-    return commitAdmitted(precondition);
+    return commitAdmitted(group, precondition);
   }
 
   /**
@@ -249,11 +241,12 @@ public final class CommitPipeline {
   /** Returns once the request has an outcome, or no leader will take it. */
   private void commitInGroup(Request own, Patience patience) {
     Thread self = own.writer;
+    CommitGroup group = ownGroup();
     Request taken = null;
     try {
       if (gathering.awaitLead(own, queue.add(own), patience)) {
         taken = queue.takeAll();
-        lead(taken);
+        lead(group, taken);
       }
     } finally {
       own.isAbandoned = true;
@@ -261,11 +254,11 @@ public final class CommitPipeline {
         // Make no calls here, so that an Error cannot leave a writer waiting.
         for (Request request = taken; request != null; request = request.next) {
           boolean isNumbered = request.lastSequence != 0;
-          request.failure = doubt;
+          request.failure = group.doubt;
           request.state =
-              isNumbered && request.lastSequence <= published
+              isNumbered && request.lastSequence <= group.published
                   ? Request.COMMITTED
-                  : isNumbered && doubt != null ? Request.IN_DOUBT : Request.RETURNED;
+                  : isNumbered && group.doubt != null ? Request.IN_DOUBT : Request.RETURNED;
         }
         lock.owner = null;
       }
@@ -278,47 +271,47 @@ public final class CommitPipeline {
    * Commits the queued requests that need not wait. It stops at a failure, and the remaining
    * writers then try alone and meet the failure themselves.
    */
-  private void lead(@Nullable Request oldest) {
-    published = 0;
-    doubt = null;
+  private void lead(CommitGroup group, @Nullable Request oldest) {
+    group.published = 0;
+    group.doubt = null;
     int count = 0;
     try {
       for (Request next = oldest; next != null; ) {
-        group.clear();
-        members.clear();
-        for (; next != null && group.size() < MAX_GROUP_SIZE; next = next.next) {
-          if (next.take() && mayJoin(next)) {
-            group.add(next.batch);
-            members.add(next);
+        group.batches.clear();
+        group.members.clear();
+        for (; next != null && group.batches.size() < MAX_GROUP_SIZE; next = next.next) {
+          if (next.take() && mayJoin(group, next)) {
+            group.batches.add(next.batch);
+            group.members.add(next);
           }
         }
-        if (!group.isEmpty()) {
-          if (!admit(null)) {
+        if (!group.batches.isEmpty()) {
+          if (!admit(group, null)) {
             return;
           }
           long sequence = views.current().sequence();
-          for (int i = 0; i < members.size(); i++) {
-            sequence += group.get(i).count();
-            members.get(i).log = logManager.log();
-            members.get(i).lastSequence = sequence;
+          for (int i = 0; i < group.members.size(); i++) {
+            sequence += group.batches.get(i).count();
+            group.members.get(i).log = logManager.log();
+            group.members.get(i).lastSequence = sequence;
           }
-          count += group.size();
-          var _ = commitAdmitted(Precondition.NONE);
+          count += group.batches.size();
+          var _ = commitAdmitted(group, Precondition.NONE);
         }
       }
     } catch (RuntimeException leftToEachWriter) {
-      // The caller derives each request's outcome from the fields published and doubt.
+      // The caller derives each request's outcome from the group's fields.
     } finally {
       gathering.led(count);
-      group.clear();
-      members.clear();
+      group.batches.clear();
+      group.members.clear();
     }
   }
 
-  private boolean mayJoin(Request request) {
+  private boolean mayJoin(CommitGroup group, Request request) {
     return !turns.holdBack(request.batch, request.writer)
         && withFullLevel0(views.current(), request.batch) == null
-        && request.precondition.holdsAfter(group);
+        && request.precondition.holdsAfter(group.batches);
   }
 
   /** Commits one batch on its own thread, whatever it has to wait for. */
@@ -330,16 +323,17 @@ public final class CommitPipeline {
       turns.await(batch, patience.nanosLeft());
       SlowCalls.blame(SlowCalls.Cause.CONFLICT, start, 1);
     }
+    CommitGroup group = ownGroup();
     WriteAheadLog log = null;
     long last = REFUSED;
     DiskFullException refusal = null;
     try {
       stalls.require(lock.acquire(patience));
-      if (!admitAlone(batch, null)) {
-        stall(batch, patience);
+      if (!admitAlone(group, batch, null)) {
+        stall(group, batch, patience);
       }
       log = logManager.log();
-      last = commitAdmitted(precondition);
+      last = commitAdmitted(group, precondition);
     } catch (DiskFullException e) {
       if (!onlyDeletesRanges(batch)) {
         throw e;
@@ -357,7 +351,8 @@ public final class CommitPipeline {
   }
 
   /** Makes a group of one batch, and returns whether the active memtable can take it. */
-  private boolean admitAlone(WriteBatch batch, MemtableShare.@Nullable Ticket ticket) {
+  private boolean admitAlone(
+      CommitGroup group, WriteBatch batch, MemtableShare.@Nullable Ticket ticket) {
     stalls.checkWritable();
     long bytes = views.current().active().growthFor(Memtable.bytesFor(batch));
     if (bytes > memory.limitBytes() && batch.userBytes() > options.budget().bytes() / 4) {
@@ -368,18 +363,18 @@ public final class CommitPipeline {
               + options.budget().bytes()
               + ". Up to a quarter of the budget is always accepted");
     }
-    bytesWanted = bytes;
-    group.clear();
-    group.add(batch);
-    if (withFullLevel0(views.current(), batch) == null && admit(ticket)) {
+    group.bytesWanted = bytes;
+    group.batches.clear();
+    group.batches.add(batch);
+    if (withFullLevel0(views.current(), batch) == null && admit(group, ticket)) {
       return true;
     }
-    group.clear();
+    group.batches.clear();
     return false;
   }
 
   /** Whether the active memtable can take the group. If so, its memory has been reserved. */
-  private boolean admit(MemtableShare.@Nullable Ticket ticket) {
+  private boolean admit(CommitGroup group, MemtableShare.@Nullable Ticket ticket) {
     stalls.checkWritable();
     scheduler.wake(); // Under the lock, since a store cannot begin to rest while that is held.
     ReadView view = views.current();
@@ -388,22 +383,22 @@ public final class CommitPipeline {
       view = views.current();
     }
     long bytes = 0;
-    for (int i = 0; i < group.size(); i++) {
-      bytes += Memtable.bytesFor(group.get(i));
+    for (int i = 0; i < group.batches.size(); i++) {
+      bytes += Memtable.bytesFor(group.batches.get(i));
     }
-    bytesWanted = view.active().growthFor(bytes);
+    group.bytesWanted = view.active().growthFor(bytes);
     return !view.active().isFull()
         && !logManager.isPaused()
-        && (bytesWanted == 0 || memory.tryReserve(bytesWanted, ticket));
+        && (group.bytesWanted == 0 || memory.tryReserve(group.bytesWanted, ticket));
   }
 
   /**
    * Waits for room. It unlocks meanwhile, since making room may need the lock, and returns locked.
    */
-  private void stall(WriteBatch batch, Patience patience) {
+  private void stall(CommitGroup group, WriteBatch batch, Patience patience) {
     WriteStalls.Writer writer =
         new WriteStalls.Writer() {
-          private long ownBytesWanted = bytesWanted;
+          private long ownBytesWanted = group.bytesWanted;
 
           @Override
           public @Nullable LiveKeyspace fullKeyspace(ReadView view) {
@@ -418,10 +413,10 @@ public final class CommitPipeline {
           @Override
           public boolean retry(MemtableShare.Ticket ticket) {
             stalls.require(lock.acquire(patience));
-            if (admitAlone(batch, ticket)) {
+            if (admitAlone(group, batch, ticket)) {
               return true;
             }
-            ownBytesWanted = bytesWanted;
+            ownBytesWanted = group.bytesWanted;
             lock.release();
             return false;
           }
@@ -431,7 +426,7 @@ public final class CommitPipeline {
   }
 
   /** Returns the group's last sequence number, or {@link #REFUSED}. */
-  private long commitAdmitted(Precondition precondition) {
+  private long commitAdmitted(CommitGroup group, Precondition precondition) {
     ReadView view = views.current();
     Memtable memtable = view.active();
     long heldBefore = memtable.heldBytes();
@@ -443,61 +438,65 @@ public final class CommitPipeline {
       long last = memtable.lastSequence();
       long logBytes = 0;
       long userBytes = 0;
-      for (int i = 0; i < group.size(); i++) {
-        WriteBatch batch = group.get(i);
+      for (int i = 0; i < group.batches.size(); i++) {
+        WriteBatch batch = group.batches.get(i);
         batch.setFirstSequence(last + 1);
         last += batch.count();
         logBytes += batch.length();
         userBytes += batch.userBytes();
       }
       long usedBefore = memtable.usedBytes();
-      logAndApply(view, logBytes, last);
+      logAndApply(group, view, logBytes, last);
       counters.userBytes.add(userBytes);
-      chargePacer(view, memtable.usedBytes() - usedBefore);
+      group.unpacedBytes += memtable.usedBytes() - usedBefore;
+      if (group.unpacedBytes >= PACING_STEP_BYTES) {
+        chargePacer(view, group.unpacedBytes);
+        group.unpacedBytes = 0;
+      }
       return last;
     } finally {
-      if (bytesWanted != 0 || memtable.heldBytes() != heldBefore) {
+      if (group.bytesWanted != 0 || memtable.heldBytes() != heldBefore) {
         memory.setActive(memtable.heldBytes()); // The real size replaces the reservation.
       }
-      group.clear(); // A batch may be large.
+      group.batches.clear(); // A batch may be large.
     }
   }
 
-  private void logAndApply(ReadView view, long logBytes, long lastSequence) {
+  private void logAndApply(CommitGroup group, ReadView view, long logBytes, long lastSequence) {
     boolean begun = false;
     boolean isLogged = false;
     try {
       if (options.hasLog()) {
         WriteAheadLog log = logManager.log();
-        log.prepare(group.size(), logBytes);
+        log.prepare(group.batches.size(), logBytes);
         begun = true;
-        log.append(group, lastSequence);
+        log.append(group.batches, lastSequence);
       } else {
         logManager.flushSpace.hold(view, logBytes);
       }
       begun = true;
       isLogged = true;
-      for (int i = 0; i < group.size(); i++) {
-        apply(group.get(i), view);
+      for (int i = 0; i < group.batches.size(); i++) {
+        apply(group.writes, group.batches.get(i), view);
       }
       view.active().publish(lastSequence);
-      published = lastSequence;
+      group.published = lastSequence;
     } catch (Throwable e) {
       boolean leftNoTrace = e instanceof StoreException ? !isLogged : e instanceof Error && !begun;
-      doubt = begun && !leftNoTrace ? e : null;
+      group.doubt = begun && !leftNoTrace ? e : null;
       if (!leftNoTrace) {
         // The batch may be in the log but will never be visible in memory. Start an outage, which
         // ends with a new log.
         health.outage = health.outage == null ? e : health.outage;
         health.beginOutage(e);
       }
-      throw doubt != null ? Failures.outcomeUnknown(e) : Failures.notApplied(e);
+      throw group.doubt != null ? Failures.outcomeUnknown(e) : Failures.notApplied(e);
     } finally {
-      writes.release();
+      group.writes.release();
     }
   }
 
-  private void apply(WriteBatch batch, ReadView view) {
+  private void apply(BatchReader writes, WriteBatch batch, ReadView view) {
     writes.open(batch);
     while (writes.next()) {
       long versions = view.active().add(writes);

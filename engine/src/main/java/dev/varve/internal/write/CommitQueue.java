@@ -1,6 +1,7 @@
 package dev.varve.internal.write;
 
 import dev.varve.internal.entry.WriteBatch;
+import dev.varve.internal.scheduler.Padded;
 import dev.varve.internal.state.Precondition;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * and then reads the other's. That needs no call, so a writer can leave even when its stack is
  * full.
  */
-public final class CommitQueue {
+public final class CommitQueue extends Padded {
   private static final AtomicReferenceFieldUpdater<CommitQueue, @Nullable Request> NEWEST =
       AtomicReferenceFieldUpdater.newUpdater(CommitQueue.class, Request.class, "newest");
 
@@ -51,7 +52,7 @@ public final class CommitQueue {
      */
     @Nullable Request next;
 
-    /** Its place in the queue, from 1. */
+    /** About its place in the queue, from 1. */
     int place;
 
     // Set by the leader before the outcome.
@@ -91,6 +92,9 @@ public final class CommitQueue {
 
   private volatile @Nullable Request newest;
 
+  /** A race may miscount it. Counting in the requests would cost each writer another cache miss. */
+  private int length;
+
   boolean isEmpty() {
     return newest == null;
   }
@@ -100,8 +104,9 @@ public final class CommitQueue {
     while (true) {
       Request before = newest;
       request.next = before;
-      request.place = before == null ? 1 : before.place + 1;
       if (NEWEST.compareAndSet(this, before, request)) {
+        length = before == null ? 1 : length + 1;
+        request.place = length;
         return before == null;
       }
     }

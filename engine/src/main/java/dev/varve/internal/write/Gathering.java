@@ -4,6 +4,8 @@ import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.scheduler.Patience;
 import dev.varve.internal.scheduler.Waiting;
 import dev.varve.internal.state.Views;
+import dev.varve.io.Platform;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Decides how a queued writer waits: it yields, then spins, then parks.
@@ -19,10 +21,10 @@ final class Gathering {
   private static final int CROWD_SIZE = 3;
 
   /**
-   * A writer that makes the queue this long leads at once, which spares it a switch of threads. A
-   * longer queue would save little more of the log's writes.
+   * A writer that makes the queue this long leads at once, which spares it a switch of threads. In
+   * a longer queue more writers would get their core back with nothing to do but yield again.
    */
-  private static final int FULL_GROUP = 8;
+  private static final int FULL_GROUP = 5;
 
   /** A crowd is over after so many smaller groups in a row. */
   private static final int CREDIT = 8;
@@ -63,7 +65,7 @@ final class Gathering {
   private final Views views;
   private final Yielding yielding = new Yielding();
   private int credit;
-  private int waits;
+  private int leadingCore;
   private int probesLeft;
 
   Gathering(Mutex lock, Views views) {
@@ -79,7 +81,7 @@ final class Gathering {
     if (isCrowded() || !queue.isEmpty()) {
       return false;
     }
-    if (probesLeft > 0 && ++waits % WRITES_PER_PROBE == 0 && isWorthQueueing()) {
+    if (probesLeft > 0 && isOneIn(WRITES_PER_PROBE) && isWorthQueueing()) {
       probesLeft--;
       credit = CREDIT;
       return false;
@@ -87,7 +89,7 @@ final class Gathering {
     if (lock.tryAcquire()) {
       return true;
     }
-    if (++waits % WAITS_PER_PROBE == 0 && yielding.isAllowed(System.nanoTime())) {
+    if (isOneIn(WAITS_PER_PROBE) && yielding.isAllowed(System.nanoTime())) {
       credit = CREDIT;
       return false;
     }
@@ -111,6 +113,10 @@ final class Gathering {
 
   /** Says how many requests a leader has committed. */
   void led(int requests) {
+    int core = Platform.core();
+    if (core != leadingCore) {
+      leadingCore = core;
+    }
     int left = credit > 0 && requests >= CROWD_SIZE ? CREDIT : Math.max(0, credit - 1);
     if (left == CREDIT && probesLeft != PROBES_AFTER_CROWD) {
       probesLeft = PROBES_AFTER_CROWD;
@@ -127,12 +133,21 @@ final class Gathering {
    *     for whoever gets it
    */
   boolean awaitLead(CommitQueue.Request own, boolean isFirst, Patience patience) {
-    if ((own.place >= FULL_GROUP && tryLead(own))
+    if ((fillsGroup(own) && tryLead(own))
         || (isCrowded() && yieldToOthers(own))
-        || spin(own)) {
+        || (!own.hasOutcome() && spin(own))) {
       return true;
     }
     return !own.hasOutcome() && park(own, isFirst, patience);
+  }
+
+  /**
+   * The core that led last has the log and the top of the memtable in its cache. So a writer on
+   * another core lets the queue grow twice as long before it leads.
+   */
+  private boolean fillsGroup(CommitQueue.Request own) {
+    return own.place >= 2 * FULL_GROUP
+        || (own.place >= FULL_GROUP && Platform.core() == leadingCore);
   }
 
   @SuppressWarnings("ThreadPriorityCheck")
@@ -163,6 +178,11 @@ final class Gathering {
       Thread.onSpinWait();
     }
     return false;
+  }
+
+  /** By chance, since a counter would be one more cache line that all writers change. */
+  private static boolean isOneIn(int times) {
+    return ThreadLocalRandom.current().nextInt(times) == 0;
   }
 
   private boolean isCrowded() {

@@ -3,6 +3,7 @@ package dev.varve.internal.write;
 import dev.varve.internal.entry.ByteForm;
 import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.Stripes;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.Precondition;
 import dev.varve.internal.stats.Histogram;
@@ -64,7 +65,7 @@ public final class TimedWrites {
   }
 
   private Sampler sampler() {
-    int place = (int) Thread.currentThread().threadId() & (SAMPLERS - 1);
+    int place = Stripes.own(SAMPLERS);
     Sampler sampler = samplers[place];
     if (sampler == null) {
       sampler = new Sampler(histogram, clock);

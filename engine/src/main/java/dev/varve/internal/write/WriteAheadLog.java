@@ -8,6 +8,7 @@ import dev.varve.internal.io.RecordWriter;
 import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.memory.PagePool;
 import dev.varve.internal.scheduler.Clock;
+import dev.varve.internal.scheduler.Padded;
 import dev.varve.internal.stats.Counters;
 import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.version.Edit;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * flushed in time is never synced at all. After a failure the chain takes no more batches, and the
  * store starts a new one.
  */
-public final class WriteAheadLog implements AutoCloseable {
+public final class WriteAheadLog extends Padded implements AutoCloseable {
   private static final byte[] EMPTY = new byte[0];
 
   private record Log(long number, RecordWriter file, long startNanos) {}
