@@ -134,15 +134,14 @@ final class Node {
   /**
    * Prefetches the cache lines of a node near the leaves, which is seldom in the CPU's cache. These
    * loads overlap, where those of a binary search would wait for memory in turn. The caller must
-   * use the result, or the JIT drops them. The stamp's line is left out, since another core may
-   * have just written it.
+   * use the result, or the JIT drops them. The line of an inner node's stamp is left out, since
+   * another core has often just written it.
    */
   static int fetch(long node, int height) {
     int sum = 0;
     if (height <= 1) {
-      for (int offset = 0;
-          offset + CACHE_LINE_BYTES <= stampOffset(height);
-          offset += CACHE_LINE_BYTES) {
+      int end = height == 0 ? bytes(0) : bytes(1) - CACHE_LINE_BYTES;
+      for (int offset = 0; offset < end; offset += CACHE_LINE_BYTES) {
         sum += Memory.getInt(node + offset);
       }
     }

@@ -24,7 +24,7 @@ final class Gathering {
    * A writer that makes the queue this long leads at once, which spares it a switch of threads. In
    * a longer queue more writers would get their core back with nothing to do but yield again.
    */
-  private static final int FULL_GROUP = 5;
+  private static final int FULL_GROUP = 6;
 
   /** A crowd is over after so many smaller groups in a row. */
   private static final int CREDIT = 8;
