@@ -154,6 +154,25 @@ class BenchIT {
   }
 
   @Test
+  void aRunKeepsTheEarlierResultsInItsFolder() throws Exception {
+    Files.writeString(
+        Files.createDirectories(folder.resolve("out/earlier-1")).resolve("results.json"), "first");
+    Files.writeString(folder.resolve("out/results.json"), "second");
+
+    BenchRun run =
+        BenchRun.of(
+            varve,
+            folder,
+            "--dir d --engines varve --keys 1k --steps fillseq,readrandom --duration 50ms");
+
+    assertThat(folder.resolve("out/earlier-1/results.json")).hasContent("first");
+    assertThat(folder.resolve("out/earlier-2/results.json")).hasContent("second");
+    assertThat(folder.resolve("out/earlier-3")).doesNotExist();
+    assertThat(run.err()).contains("earlier-2");
+    assertThat(run.list("steps")).hasSize(2);
+  }
+
+  @Test
   void aSignalKeepsTheFinishedStepsAndLeavesNoWorkerAndNoData() throws Exception {
     Process run = startLongRun();
     List<ProcessHandle> workers = run.children().toList();

@@ -102,9 +102,16 @@ final class BenchCommand implements Callable<Integer> {
   }
 
   private synchronized void keep(Results results) throws IOException {
+    boolean isFirst = latest == null;
     latest = results;
     if (out != null && !reported) {
-      new ResultFolder(out).write(results);
+      ResultFolder folder = new ResultFolder(out);
+      if (isFirst) {
+        folder
+            .setEarlierRunAside()
+            .ifPresent(it -> Messages.say("the earlier results are now in " + it));
+      }
+      folder.write(results);
     }
   }
 
