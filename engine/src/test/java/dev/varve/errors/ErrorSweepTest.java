@@ -86,7 +86,7 @@ class ErrorSweepTest {
       int left = Integer.parseInt(arguments[2]);
       int failures = 0;
       for (Trial trial : trials) {
-        if (left-- > 0 || (!isReal && isAlwaysStruck(trial))) {
+        if (left-- > 0 || !struck.contains(trial.stage) || (!isReal && isAlwaysStruck(trial))) {
           try {
             run(worlds, trial);
           } catch (RuntimeException | Error e) {
@@ -102,8 +102,7 @@ class ErrorSweepTest {
         }
       }
       assertThat(failures).isZero();
-      assertThat(struck).contains(Life.Stage.CREATE, Life.Stage.COMPACTION, Life.Stage.CLOSE);
-      assertThat(isReal || struck.size() == Life.Stage.values().length).isTrue();
+      assertThat(struck).contains(Life.Stage.values());
       System.out.println(PASSED);
     }
 

@@ -109,8 +109,8 @@ public final class MemtableStress {
 
   @JCStressTest
   @State
-  @Outcome(id = "0", expect = ACCEPTABLE, desc = "Each hint leads to its own key or to none")
-  @Outcome(expect = FORBIDDEN, desc = "So many lead to another key or version")
+  @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "A hint leads to its own key or to none")
+  @Outcome(expect = FORBIDDEN, desc = "One leads to another key or version, or there are no hints")
   public static class FollowHintsDuringInserts {
     /** Enough overwrites for every old key to have a hint. */
     private final Subject subject = new Subject(3, 1000);
@@ -121,18 +121,23 @@ public final class MemtableStress {
     }
 
     @Actor
-    public void find(I_Result wrong) {
+    public void find(ZZ_Result isRight) {
+      isRight.r1 = true;
       for (int place = 0; place < OLD_KEYS; place++) {
-        Key key = Key.of(Rows.key(2L * place));
-        boolean isFound = subject.cursor.findByHint(subject.memtable.tree(0), key, KeyHash.of(key));
-        // The first key never moves, so its hint must hold.
-        wrong.r1 += (isFound ? subject.isOn(place) : place > 0) ? 0 : 1;
+        isRight.r1 &= !follow(place) || subject.isOn(place);
       }
     }
 
+    /** The first key has not moved, so its hint holds once the leaf is at rest. */
     @Arbiter
-    public void close() {
+    public void close(ZZ_Result isRight) {
+      isRight.r2 = follow(0);
       subject.pool.close();
+    }
+
+    private boolean follow(int place) {
+      Key key = Key.of(Rows.key(2L * place));
+      return subject.cursor.findByHint(subject.memtable.tree(0), key, KeyHash.of(key));
     }
   }
 
