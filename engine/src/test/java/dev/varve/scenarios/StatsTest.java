@@ -13,6 +13,7 @@ import dev.varve.observe.LevelStats;
 import dev.varve.observe.Stats;
 import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
+import dev.varve.options.Options;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -132,9 +133,11 @@ class StatsTest extends Scenario {
   /** Each of three runs spans all keys, and holds every third user. */
   @Test
   void aPrefixFilterSparesTablesAndChangesNoResult() {
+    // The seeks could otherwise have the runs merged while they are counted.
+    Options unmerged = options.withTuning(options.tuning().withAutomaticCompaction(false));
     long[] blocks = new long[2];
     for (int filtered = 0; filtered < 2; filtered++) {
-      open(options.withKeyspace(ROWS, KeyspaceOptions.defaults().withPrefixFilter(8 * filtered)));
+      open(unmerged.withKeyspace(ROWS, KeyspaceOptions.defaults().withPrefixFilter(8 * filtered)));
       store.dropKeyspace(ROWS);
       rows = store.keyspace(ROWS);
       for (int run : List.of(0, 1, 2)) {
