@@ -69,7 +69,7 @@ public final class OpenTransaction implements AutoCloseable {
   /**
    * Checks the reads against all writes so far, without a lock. Then {@code write} applies the
    * writes under the write lock, provided that the few commits since that check have not changed a
-   * read either.
+   * read either. A short transaction tries {@link #commitIfUntouched} first.
    *
    * @throws ConflictException if a read would now give another result
    */

@@ -5,8 +5,8 @@ package dev.varve.internal.scheduler;
  * on two cores take turns, each line that a commit changes moves between them, and so would any
  * field that shares it.
  *
- * <p>HotSpot lays out a class's longs first, in order. So a subclass declares the longs that it
- * changes, and then seven unused ones.
+ * <p>HotSpot lays out a class's longs first, in order. So a subclass can also keep its other fields
+ * off that line: it declares the longs that it changes, and then seven unused ones.
  */
 @SuppressWarnings("UnusedVariable")
 public abstract class Padded {
