@@ -140,8 +140,8 @@ class UnscheduledThreadTest {
           Thread.sleep(1);
         }
         threads.add(Thread.startVirtualThread(waiting::countDown));
-        limit.set(
-            calls.get() + MAX_CALLS); // Only now: a busy machine may have delayed this thread.
+        // The limit counts from here, since a busy machine may have delayed this thread.
+        limit.set(calls.get() + MAX_CALLS);
         for (Thread thread : threads) {
           thread.join();
         }

@@ -20,18 +20,21 @@ public final class WriteBatch implements RecordWriter.Payload {
 
   private static final int MAX_OVERHEAD_BYTES = 40;
 
+  /** A batch of unknown size starts with one cache line, and grows. */
+  private static final int FIRST_USER_BYTES = 16;
+
   private final Encoder encoded;
   private int count;
   private int rangeDeletes;
   private long userBytes;
 
   public WriteBatch() {
-    this(0);
+    this(FIRST_USER_BYTES);
   }
 
   /** Has room for one write with so many bytes of key and value. */
   public WriteBatch(int userBytes) {
-    encoded = new Encoder(Long.BYTES + MAX_OVERHEAD_BYTES + Math.max(userBytes, 16)).putLong(0);
+    encoded = new Encoder(Long.BYTES + MAX_OVERHEAD_BYTES + userBytes).putLong(0);
   }
 
   /** Adds a put, an operand, or a delete, whose value is empty. */

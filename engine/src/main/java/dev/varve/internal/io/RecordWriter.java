@@ -41,8 +41,6 @@ public final class RecordWriter extends Padded implements AutoCloseable {
    */
   private static final int SHORT_BUFFER_BYTES = 4 << 10;
 
-  private static final int SHORT_BUFFER_PARTS = 4;
-
   private static final long MIN_GROWTH_BYTES = 4 << 10;
   private static final long MAX_GROWTH_BYTES = 4 << 20;
 
@@ -262,8 +260,8 @@ public final class RecordWriter extends Padded implements AutoCloseable {
     if (shortBuffer == 0) {
       shortBuffer = arena.allocate(SHORT_BUFFER_BYTES, 1);
     }
-    long partBytes = SHORT_BUFFER_BYTES / SHORT_BUFFER_PARTS;
-    return shortBuffer + (bytes <= partBytes ? Stripes.own(SHORT_BUFFER_PARTS) * partBytes : 0);
+    long partBytes = SHORT_BUFFER_BYTES / Stripes.PER_COMMIT;
+    return shortBuffer + (bytes <= partBytes ? Stripes.own(Stripes.PER_COMMIT) * partBytes : 0);
   }
 
   private void beginAppend(long address) {

@@ -4,7 +4,6 @@ import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.scheduler.Patience;
 import dev.varve.internal.scheduler.Probes;
 import dev.varve.internal.scheduler.Scheduler;
-import dev.varve.internal.scheduler.Waiting;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -26,9 +25,6 @@ final class ScratchBuffers {
 
   /** With so many, pages come and go equally often when about half the buffers are in use. */
   private static final int PROBES = 16;
-
-  /** An {@code Error} can keep a reader from waking the first in line. */
-  private static final long POLL_NANOS = 250_000_000;
 
   private static final VarHandle IN_USE = inUse();
 
@@ -133,7 +129,7 @@ final class ScratchBuffers {
         for (buffer = probe(); buffer == null; ) {
           buffer = buffers.length < limit ? grow() : scan();
           if (buffer == null) {
-            Waiting.park(POLL_NANOS);
+            line.parkOwner();
           }
         }
       } finally {

@@ -142,8 +142,9 @@ public final class EntryTree extends Padded {
     bytes += key.length() + MemtableEntry.valueLength(entry);
     long hint = hint(hash);
     if (hint != SlotHints.NONE) {
-      long leaf = SlotHints.leaf(SlotHints.slot(hint));
-      int index = SlotHints.index(SlotHints.slot(hint));
+      long slot = SlotHints.slot(hint);
+      long leaf = SlotHints.leaf(slot);
+      int index = SlotHints.index(slot);
       if (holds(leaf, index, key)) {
         Node.stampUpwards(leaf, MemtableEntry.sequence(entry));
         SlotHints.setEntry(hint, entry);

@@ -47,6 +47,10 @@ public final class Mutex extends Padded {
   private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
   private final boolean isFair;
 
+  /** Polls for the virtual threads that have no timeout. */
+  private final Ticker ticker =
+      new Ticker(FIRST_WAITER_POLL_NANOS, () -> hasQueuedThreads() || isLocked(), this::wakeToPoll);
+
   /** Unless it is fair, a newcomer may take the lock ahead of those that wait. */
   public Mutex(boolean isFair) {
     this.isFair = isFair;
@@ -114,10 +118,23 @@ public final class Mutex extends Padded {
         if (left <= 0 || isNeedless.getAsBoolean()) {
           return false;
         }
-        Waiting.park(Math.min(left, isFirst ? FIRST_WAITER_POLL_NANOS : POLL_NANOS));
+        if (patience.isEndless() && self.thread.isVirtual()) {
+          ticker.park();
+        } else {
+          Waiting.park(Math.min(left, isFirst ? FIRST_WAITER_POLL_NANOS : POLL_NANOS));
+        }
       }
     } finally {
       self.gone = true;
+    }
+  }
+
+  /** Parks the owner, which keeps the lock, until it is unparked or it is time to poll. */
+  public void parkOwner() {
+    if (Thread.currentThread().isVirtual()) {
+      ticker.park();
+    } else {
+      Waiting.park(FIRST_WAITER_POLL_NANOS);
     }
   }
 
@@ -141,6 +158,14 @@ public final class Mutex extends Padded {
 
   public boolean hasQueuedThreads() {
     return first() != null;
+  }
+
+  private void wakeToPoll() {
+    LockSupport.unpark(owner);
+    Waiter first = first();
+    if (first != null) {
+      LockSupport.unpark(first.thread);
+    }
   }
 
   private @Nullable Waiter first() {

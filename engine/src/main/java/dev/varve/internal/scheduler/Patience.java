@@ -36,6 +36,11 @@ public final class Patience {
     return new Patience(clock, timeoutNanos, outcome);
   }
 
+  /** Whether neither a timeout nor an interrupt ends it. */
+  boolean isEndless() {
+    return timeoutNanos == Scheduler.FOREVER && whenInterrupted == null;
+  }
+
   /** The time until the timeout. Throws as {@link #checkInterrupt} does. */
   public long nanosLeft() {
     checkInterrupt();

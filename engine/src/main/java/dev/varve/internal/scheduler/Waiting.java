@@ -52,6 +52,17 @@ public final class Waiting {
   public static void park(long nanos) {
     boolean interrupted = Thread.interrupted();
     LockSupport.parkNanos(nanos);
+    restoreAfterPark(interrupted);
+  }
+
+  /** Parks once, with no timeout. */
+  static void park() {
+    boolean interrupted = Thread.interrupted();
+    LockSupport.park();
+    restoreAfterPark(interrupted);
+  }
+
+  private static void restoreAfterPark(boolean interrupted) {
     if (interrupted) {
       Thread.currentThread().interrupt();
       // interrupt() left a permit, which would make every later park return at once. Use it up.

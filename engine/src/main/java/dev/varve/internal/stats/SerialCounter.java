@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * cache line apart, so that the holder seldom waits for a line from the last holder's core.
  */
 public final class SerialCounter {
-  private static final int PARTS = 4;
+  private static final int PARTS = Stripes.PER_COMMIT;
   private static final int LONGS_PER_LINE = 8;
 
   private final AtomicLongArray parts = new AtomicLongArray((PARTS + 1) * LONGS_PER_LINE);

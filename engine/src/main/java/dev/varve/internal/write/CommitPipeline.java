@@ -94,7 +94,7 @@ public final class CommitPipeline {
 
   /** With a single one, its cache lines would move to another core at each commit. */
   @GuardedBy("lock")
-  private final CommitGroup[] groups = new CommitGroup[4];
+  private final CommitGroup[] groups = new CommitGroup[Stripes.PER_COMMIT];
 
   public CommitPipeline(
       Options options,

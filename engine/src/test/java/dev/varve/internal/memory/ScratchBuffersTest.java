@@ -38,7 +38,7 @@ class ScratchBuffersTest {
     for (int place = 0; place < 20; place++) {
       line.add(new FutureTask<>(() -> pool.takeScratch(READ_BYTES)));
       Thread waiter = Thread.ofVirtual().start(line.getLast());
-      while (waiter.getState() != Thread.State.TIMED_WAITING) {
+      while (waiter.getState() != Thread.State.WAITING) {
         Thread.sleep(1);
       }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,17 +27,38 @@ class MutexTest {
     assertThat(lock.call(() -> count)).isEqualTo(20_000);
   }
 
-  @Test
-  void aWaiterGetsItEvenIfNobodyWakesIt() throws InterruptedException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWaiterGetsItEvenIfNobodyWakesIt(boolean isVirtual) throws InterruptedException {
     Mutex lock = new Mutex(false);
     assertThat(lock.tryAcquire()).isTrue();
-    Thread waiter = Thread.ofPlatform().start(() -> lock.run(() -> count++));
-    while (waiter.getState() != Thread.State.TIMED_WAITING) {
-      Thread.onSpinWait();
-    }
+    Thread waiter = startAndAwaitPark(isVirtual, () -> lock.run(() -> count++));
     lock.owner = null;
     waiter.join();
     assertThat(count).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aParkedOwnerGoesOnEvenIfNobodyWakesIt(boolean isVirtual) throws InterruptedException {
+    Mutex lock = new Mutex(true);
+    // The pause lets the ticker end, so the second round needs a new one.
+    for (int round = 1; round <= 2; round++, Thread.sleep(250)) {
+      AtomicBoolean isReady = new AtomicBoolean();
+      Thread owner =
+          startAndAwaitPark(
+              isVirtual,
+              () ->
+                  lock.run(() -> {
+                    while (!isReady.get()) {
+                      lock.parkOwner();
+                    }
+                    count++;
+                  }));
+      isReady.set(true);
+      owner.join();
+      assertThat(count).isEqualTo(round);
+    }
   }
 
   @Test
@@ -51,5 +73,14 @@ class MutexTest {
     assertThat(lock.hasQueuedThreads()).isFalse();
     assertThat(lock.tryAcquire()).isTrue();
     assertThat(count).isZero();
+  }
+
+  /** A virtual thread must park without a timer. */
+  private static Thread startAndAwaitPark(boolean isVirtual, Runnable waiting) {
+    Thread thread = (isVirtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(waiting);
+    while (thread.getState() != (isVirtual ? Thread.State.WAITING : Thread.State.TIMED_WAITING)) {
+      Thread.onSpinWait();
+    }
+    return thread;
   }
 }
