@@ -131,7 +131,12 @@ public record Ladder(List<Rung> rungs) {
     return List.copyOf(rungs);
   }
 
-  /** How many times as large as level 0 a level must be, to save more writing than it costs. */
+  /**
+   * How many times as large as level 0 a level must be, to be worth its writes. A leveled one of
+   * size x and fanout f turns a merge that costs fx into two that cost x + f. That pays from x = f
+   * / (f - 1), which is 1.2 for a fanout of 6. A tiered one above another saves runs but no writes,
+   * so it must hold more than two merges of level 0.
+   */
   private static double breakEven(Rung rung, Rung below) {
     return !rung.isTiered() ? 1.2 : below.isTiered() ? 2.5 : 1;
   }
