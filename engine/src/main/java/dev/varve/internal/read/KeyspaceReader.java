@@ -9,7 +9,6 @@ import dev.varve.internal.entry.KeyRange;
 import dev.varve.internal.entry.Limits;
 import dev.varve.internal.memtable.EntryTree;
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.ReadPoint;
@@ -62,7 +61,7 @@ public final class KeyspaceReader {
   }
 
   public byte @Nullable [] get(byte[] key) {
-    ReaderSlots.Slot slot = enter();
+    ReaderSlots.Slot slot = enter(1);
     try {
       Lookup lookup = begin(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
@@ -76,7 +75,7 @@ public final class KeyspaceReader {
   }
 
   public <R> @Nullable R row(byte[] key, RowFactory<R> factory) {
-    ReaderSlots.Slot slot = enter();
+    ReaderSlots.Slot slot = enter(1);
     try {
       Lookup lookup = begin(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
@@ -90,7 +89,7 @@ public final class KeyspaceReader {
   }
 
   public int get(byte[] key, byte[] into) {
-    ReaderSlots.Slot slot = enter();
+    ReaderSlots.Slot slot = enter(1);
     try {
       Lookup lookup = begin(slot);
       Entry row = find(lookup, lookup.begin(keyspace, point), key);
@@ -105,7 +104,7 @@ public final class KeyspaceReader {
 
   public int get(MemorySegment key, MemorySegment into) {
     Limits.checkKey(key.byteSize());
-    ReaderSlots.Slot slot = enter();
+    ReaderSlots.Slot slot = enter(1);
     try {
       Lookup lookup = begin(slot);
       lookup.key.set(ByteForm.SEGMENT, key);
@@ -120,7 +119,7 @@ public final class KeyspaceReader {
   }
 
   public boolean contains(byte[] key) {
-    ReaderSlots.Slot slot = enter();
+    ReaderSlots.Slot slot = enter(1);
     try {
       Lookup lookup = begin(slot);
       boolean present;
@@ -139,7 +138,7 @@ public final class KeyspaceReader {
 
   public List<byte @Nullable []> getAll(byte[][] keys) {
     List<byte @Nullable []> values = new ArrayList<>(keys.length);
-    ReaderSlots.Slot slot = enter();
+    ReaderSlots.Slot slot = enter(keys.length);
     try {
       checkLive();
       Lookup lookup = begin(slot);
@@ -159,7 +158,7 @@ public final class KeyspaceReader {
   }
 
   public int getAll(byte[][] keys, byte[][] into, int[] lengths) {
-    ReaderSlots.Slot slot = enter();
+    ReaderSlots.Slot slot = enter(keys.length);
     try {
       checkLive();
       Lookup lookup = begin(slot);
@@ -183,7 +182,7 @@ public final class KeyspaceReader {
 
   public RangeCursor cursor(KeyRange range) {
     Headroom.require();
-    Carriers.share();
+    views.shareCarrier(1);
     context.lifecycle().checkOpen();
     checkLive();
     ReadPoint own = point != null ? point.share("cursor") : context.snapshots().now("cursor");
@@ -223,8 +222,8 @@ public final class KeyspaceReader {
   }
 
   /** Checks the lifecycle itself, since the views stay open until the end of the store's close. */
-  private ReaderSlots.Slot enter() {
-    Carriers.share();
+  private ReaderSlots.Slot enter(int keys) {
+    views.shareCarrier(keys);
     context.lifecycle().checkOpen();
     return views.enter();
   }

@@ -8,7 +8,6 @@ import dev.varve.internal.entry.Destination;
 import dev.varve.internal.entry.Entry;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyRange;
-import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.state.Lifecycle;
 import dev.varve.internal.state.ReadPoint;
 import dev.varve.internal.state.ReadView;
@@ -302,7 +301,7 @@ public final class RangeCursor implements AutoCloseable {
   }
 
   private ReaderSlots.Slot enter() {
-    Carriers.share();
+    views.shareCarrier(1);
     lifecycle.checkOpen();
     claim();
     try {

@@ -10,8 +10,8 @@ import java.util.concurrent.ThreadLocalRandom;
  * would not help, because the JDK runs a thread that yields ahead of threads that were woken.
  */
 public final class Carriers {
-  /** Only one call in so many reads the clock. */
-  private static final int CALLS_PER_LOOK = 64;
+  /** The clock is read about once for so many keys. */
+  private static final int KEYS_PER_LOOK = 64;
 
   /** How long a thread runs between parks. A park costs about a two-hundredth of this. */
   private static final long TURN_NANOS = 10_000_000;
@@ -24,12 +24,16 @@ public final class Carriers {
 
   private Carriers() {}
 
-  /** Call this at the start of an operation, before it holds anything that other threads need. */
-  public static void share() {
-    Thread self = Thread.currentThread();
-    if (self.isVirtual() && ThreadLocalRandom.current().nextInt(CALLS_PER_LOOK) == 0) {
-      endTurnIfOver(self.threadId());
+  /**
+   * For a virtual thread at the start of a call on so many keys. Returns whether this is one of the
+   * few calls that read the clock.
+   */
+  public static boolean share(int keys) {
+    boolean looks = ThreadLocalRandom.current().nextInt(KEYS_PER_LOOK) < keys;
+    if (looks) {
+      endTurnIfOver(Thread.currentThread().threadId());
     }
+    return looks;
   }
 
   private static void endTurnIfOver(long thread) {

@@ -35,7 +35,10 @@ public final class ReaderSlots {
   /** The place of one read. */
   @SuppressWarnings("UnusedVariable") // The padding keeps two slots out of one pair of cache lines.
   public static final class Slot {
-    /** The view's number. A read that throws stores {@link #FREE} here, since a call could fail. */
+    /**
+     * The view's number, negated if the read is {@linkplain #markAll marked}. A read that throws
+     * stores {@link #FREE} here, since a call could fail.
+     */
     public volatile long view;
 
     /** What the reads in this slot reuse. Only the slot's holder touches it. */
@@ -75,6 +78,16 @@ public final class ReaderSlots {
   /** The oldest view that may be in use; {@code Long.MAX_VALUE} if there is no reader. */
   long oldest() {
     return Math.min(oldestIn(fixed), oldestIn(overflowSlots()));
+  }
+
+  /** Marks the reads in progress. A mark ends with its read, at no cost to that. */
+  void markAll() {
+    markAll(fixed);
+    markAll(overflowSlots());
+  }
+
+  int countMarked() {
+    return countMarked(fixed) + countMarked(overflowSlots());
   }
 
   void forEach(Consumer<Slot> action) {
@@ -127,11 +140,28 @@ public final class ReaderSlots {
     return table == null ? NO_SLOTS : table.slots;
   }
 
+  private static void markAll(Slot[] slots) {
+    for (Slot slot : slots) {
+      long announced = slot.view;
+      if (announced > FREE) {
+        VIEW.compareAndSet(slot, announced, -announced);
+      }
+    }
+  }
+
+  private static int countMarked(Slot[] slots) {
+    int marked = 0;
+    for (Slot slot : slots) {
+      marked += slot.view < FREE ? 1 : 0;
+    }
+    return marked;
+  }
+
   private static long oldestIn(Slot[] slots) {
     long oldest = Long.MAX_VALUE;
     for (Slot slot : slots) {
       long announced = slot.view;
-      oldest = announced == FREE ? oldest : Math.min(oldest, announced);
+      oldest = announced == FREE ? oldest : Math.min(oldest, Math.abs(announced));
     }
     return oldest;
   }

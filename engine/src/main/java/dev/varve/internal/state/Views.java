@@ -54,6 +54,7 @@ public final class Views implements AutoCloseable {
   private final Clock clock;
   private final MemtableShare.Account memory;
   private final ReaderSlots readers = new ReaderSlots();
+  private final StrandedReads stranded = new StrandedReads(readers);
   private volatile ReadView current;
   private volatile boolean closed;
 
@@ -78,6 +79,16 @@ public final class Views implements AutoCloseable {
     this.clock = clock;
     this.memory = memory;
     current = new ReadView(1, List.of(active), tables, 0);
+  }
+
+  /**
+   * Lets other virtual threads have the caller's carrier, if they need it. Call this at the start
+   * of an operation on so many keys, before it holds anything that other threads need.
+   */
+  public void shareCarrier(int keys) {
+    if (Thread.currentThread().isVirtual()) {
+      stranded.giveWay(keys);
+    }
   }
 
   /** Runs a read, during which the memtables and tables of the view can be used. */
@@ -105,7 +116,7 @@ public final class Views implements AutoCloseable {
 
   /** Ends a read. If it throws, the slot is still the caller's. */
   public void exit(ReaderSlots.Slot slot) {
-    long announced = slot.view;
+    long announced = Math.abs(slot.view);
     ReaderSlots.release(slot);
     try {
       if (announced != current.number()) {

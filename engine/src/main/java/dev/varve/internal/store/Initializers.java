@@ -42,6 +42,7 @@ final class Initializers {
       internal.table.LiveFile internal.block.PackedRows internal.write.KeySignature
       internal.block.Dictionaries internal.state.LiveVersion$Member internal.version.KeptChanges
       internal.stats.SlowCalls internal.stats.SlowCalls$Cause Store Change$Kind backup.Prune
+      internal.scheduler.Gate
       """;
 
   /** Those that make system calls. */

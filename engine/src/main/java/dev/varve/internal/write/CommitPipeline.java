@@ -13,7 +13,6 @@ import dev.varve.internal.entry.WriteBatch;
 import dev.varve.internal.io.Failures;
 import dev.varve.internal.memory.MemtableShare;
 import dev.varve.internal.memtable.Memtable;
-import dev.varve.internal.scheduler.Carriers;
 import dev.varve.internal.scheduler.Headroom;
 import dev.varve.internal.scheduler.Mutex;
 import dev.varve.internal.scheduler.Patience;
@@ -191,7 +190,7 @@ public final class CommitPipeline {
     if (lock.owner == self) {
       throw new IllegalStateException("A store cannot be written to while it commits a write");
     }
-    Carriers.share();
+    views.shareCarrier(1);
     return self;
   }
 
