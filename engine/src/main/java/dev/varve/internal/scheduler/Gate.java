@@ -10,8 +10,11 @@ import java.util.concurrent.locks.LockSupport;
  * time, and each would first have to wait for a carrier.
  */
 public final class Gate {
-  /** An {@code Error} can keep the gate from waking its threads as it opens. */
-  private static final long POLL_NANOS = 100_000_000;
+  /**
+   * The thread that has closed the gate may get no carrier to open it, or meet an {@code Error} as
+   * it wakes the others. So a closing holds nobody back for longer than this.
+   */
+  private static final long MAX_CLOSED_NANOS = 1_000_000_000;
 
   private static final AtomicLongFieldUpdater<Gate> MOVES =
       AtomicLongFieldUpdater.newUpdater(Gate.class, "moves");
@@ -19,18 +22,19 @@ public final class Gate {
   private record Waiter(Thread thread, long closing) {}
 
   private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
-  private final Ticker ticker = new Ticker(POLL_NANOS, () -> !waiters.isEmpty(), this::wakeDue);
 
   /** Counts closings and openings, so it is odd while the gate is closed. */
   private volatile long moves;
 
+  private volatile long closedAtNanos;
+
   /** Waits until the gate opens. The thread then goes on, even if the gate has closed again. */
   public void pass() {
     long closing = moves;
-    if (isClosed(closing)) {
+    if (isClosed(closing) && nanosLeft() > 0) {
       waiters.add(new Waiter(Thread.currentThread(), closing));
-      while (moves == closing) {
-        ticker.park();
+      while (moves == closing && nanosLeft() > 0) {
+        Waiting.park(nanosLeft());
       }
     }
   }
@@ -40,6 +44,7 @@ public final class Gate {
     long open = moves;
     if (!isClosed(open) && MOVES.compareAndSet(this, open, open + 1)) {
       try {
+        closedAtNanos = System.nanoTime();
         action.run();
       } finally {
         moves = open + 2;
@@ -48,12 +53,17 @@ public final class Gate {
     }
   }
 
+  private long nanosLeft() {
+    return MAX_CLOSED_NANOS - (System.nanoTime() - closedAtNanos);
+  }
+
+  /** Leaves those that wait for a later closing. */
   private void wakeDue() {
     for (var all = waiters.iterator(); all.hasNext(); ) {
       Waiter waiter = all.next();
       if (waiter.closing() != moves) {
-        LockSupport.unpark(waiter.thread()); // First, so that an Error cannot lose the thread.
         all.remove();
+        LockSupport.unpark(waiter.thread());
       }
     }
   }

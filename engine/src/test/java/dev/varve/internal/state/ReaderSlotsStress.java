@@ -77,4 +77,32 @@ public final class ReaderSlotsStress {
       views.r2 = slots.oldest();
     }
   }
+
+  @JCStressTest
+  @State
+  @Outcome(id = "2, 0", expect = ACCEPTABLE, desc = "Only the later read is left")
+  @Outcome(expect = FORBIDDEN, desc = "A mark has hidden a read, or outlived one")
+  public static class MarkDuringRelease {
+    private final ReaderSlots slots = new ReaderSlots();
+    private final ReaderSlots.Slot earlier = slots.claim(1);
+    private ReaderSlots.Slot later;
+
+    @Actor
+    public void read() {
+      ReaderSlots.release(earlier);
+      later = slots.claim(2);
+    }
+
+    @Actor
+    public void mark() {
+      slots.markAll();
+    }
+
+    @Arbiter
+    public void end(JJ_Result left) {
+      left.r1 = slots.oldest();
+      ReaderSlots.release(later);
+      left.r2 = slots.countMarked();
+    }
+  }
 }

@@ -1,0 +1,44 @@
+package dev.varve.internal.scheduler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class GateTest {
+  private final Gate gate = new Gate();
+  private final AtomicInteger closings = new AtomicInteger();
+
+  @Test
+  void aThreadGoesOnEvenIfTheGateNeverOpens() {
+    List<Thread> passers = new ArrayList<>();
+    gate.closeFor(() -> {
+      passers.add(Thread.startVirtualThread(gate::pass));
+      Waiting.join(passers.getFirst());
+    });
+    assertThat(passers).singleElement().matches(thread -> !thread.isAlive());
+  }
+
+  @Test
+  void onlyOneThreadClosesIt() {
+    gate.closeFor(() -> gate.closeFor(closings::incrementAndGet));
+    assertThat(closings).hasValue(0);
+  }
+
+  @Test
+  void itOpensAfterAnError() {
+    assertThatThrownBy(() ->
+            gate.closeFor(() -> {
+              throw new StackOverflowError();
+            }))
+        .isInstanceOf(StackOverflowError.class);
+
+    gate.closeFor(closings::incrementAndGet);
+    assertThat(closings).hasValue(1);
+  }
+}
