@@ -44,6 +44,9 @@ public final class ReaderSlots {
     /** What the reads in this slot reuse. Only the slot's holder touches it. */
     public @Nullable Object attachment;
 
+    /** Whether the read is on a virtual thread. It may lag behind {@link #view} for an instant. */
+    boolean isVirtual;
+
     private final @Nullable Overflow keptReachable;
     private long p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12;
 
@@ -80,7 +83,7 @@ public final class ReaderSlots {
     return Math.min(oldestIn(fixed), oldestIn(overflowSlots()));
   }
 
-  /** Marks the reads in progress. A mark ends with its read, at no cost to that. */
+  /** Marks the reads of virtual threads. A mark ends with its read, at no cost to that. */
   void markAll() {
     markAll(fixed);
     markAll(overflowSlots());
@@ -143,7 +146,7 @@ public final class ReaderSlots {
   private static void markAll(Slot[] slots) {
     for (Slot slot : slots) {
       long announced = slot.view;
-      if (announced > FREE) {
+      if (announced > FREE && slot.isVirtual) {
         VIEW.compareAndSet(slot, announced, -announced);
       }
     }

@@ -106,7 +106,9 @@ public final class Views implements AutoCloseable {
 
   /** Starts a read, for a caller that may not allocate. It must end it as {@link #read} does. */
   public ReaderSlots.Slot enter() {
+    boolean isVirtual = Thread.currentThread().isVirtual();
     ReaderSlots.Slot slot = readers.claim(current.number());
+    slot.isVirtual = isVirtual;
     if (closed) {
       slot.view = ReaderSlots.FREE;
       throw Failures.closed("store");

@@ -87,6 +87,10 @@ public final class ReaderSlotsStress {
     private final ReaderSlots.Slot earlier = slots.claim(1);
     private ReaderSlots.Slot later;
 
+    public MarkDuringRelease() {
+      slots.forEach(slot -> slot.isVirtual = true);
+    }
+
     @Actor
     public void read() {
       ReaderSlots.release(earlier);
