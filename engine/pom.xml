@@ -16,7 +16,7 @@
   <properties>
     <maven.javadoc.skip>false</maven.javadoc.skip>
     <test.forks>2</test.forks>
-    <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xmn128m</test.jvm>
+    <test.jvm>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED -XX:+UseSerialGC -Xmn128m</test.jvm>
     <test.tinyStoresJit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m</test.tinyStoresJit>
   </properties>
 

@@ -8,11 +8,13 @@ import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import dev.varve.testing.Seeds;
 import dev.varve.testing.TinyStores;
+import java.lang.reflect.Field;
 import java.math.BigInteger;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,9 +60,25 @@ class SimulationTest {
         2,
         0.02,
         seed ->
-            assertThat(Simulation.run(Script.draw(seed, STEPS), reached))
+            assertThat(runWithFixedSalts(seed))
                 .hasSizeGreaterThan(STEPS)
-                .isEqualTo(Simulation.run(Script.draw(seed, STEPS), reached)));
+                .isEqualTo(runWithFixedSalts(seed)));
+  }
+
+  /**
+   * Random salts change about one trace in a hundred, since they decide the bytes of checksums.
+   * They come from {@link ThreadLocalRandom}, which can only be seeded through reflection.
+   */
+  private List<String> runWithFixedSalts(long seed) {
+    var _ = ThreadLocalRandom.current(); // Its first use in a thread would replace the seed.
+    try {
+      Field state = Thread.class.getDeclaredField("threadLocalRandomSeed");
+      state.setAccessible(true);
+      state.setLong(Thread.currentThread(), seed);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This JDK keeps the seed elsewhere", e);
+    }
+    return Simulation.run(Script.draw(seed, STEPS), reached);
   }
 
   /** Salts are the one thing that no seed decides, so they must not change the size of a file. */
