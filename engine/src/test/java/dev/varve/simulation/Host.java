@@ -7,6 +7,7 @@ import dev.varve.Seams;
 import dev.varve.Store;
 import dev.varve.backup.BackupSeams;
 import dev.varve.backup.Backups;
+import dev.varve.internal.scheduler.Clock;
 import dev.varve.internal.store.Environment;
 import dev.varve.options.Budget;
 import dev.varve.options.KeyspaceOptions;
@@ -132,10 +133,23 @@ final class Host {
     for (String name : MERGING_KEYSPACES) {
       options = options.withKeyspace(name, KeyspaceOptions.defaults().withMerger(merger));
     }
+    // Its readings must not count as the writer's, whose time can still step back past them.
+    Clock unnoted =
+        new Clock() {
+          @Override
+          public long nanoTime() {
+            return scheduler.nanoTime();
+          }
+
+          @Override
+          public long currentTimeMillis() {
+            return systemAgrees ? time.now() : FAR_MILLIS;
+          }
+        };
     return Seams.open(
         DIRECTORY,
         options,
-        new Environment(files, allocator, _ -> new SteppedScheduler(seed), scheduler, 1024));
+        new Environment(files, allocator, _ -> new SteppedScheduler(seed), unnoted, 1024));
   }
 
   void restore(Backups backups, dev.varve.backup.Backup from, Path directory) {

@@ -55,6 +55,12 @@ class SimulationTest {
   }
 
   @Test
+  void aReaderBesideTheWriterDoesNotMoveItsTime() {
+    assertThat(Simulation.run(Script.draw(3258311309341674336L, STEPS), reached))
+        .hasSizeGreaterThan(STEPS);
+  }
+
+  @Test
   void aSeedGivesTheSameTraceEveryTime() {
     Seeds.forEach(
         2,
