@@ -163,7 +163,6 @@ class ExhaustionTest {
       Runnable[] calls = {store::flush, () -> rows.compact(all), store::stats, store::close};
       free = new byte[Integer.parseInt(arguments[1]) << 10];
       int failures = 0;
-      awaitIdleBackground();
       FullHeap.fillHeap();
       free = null;
       for (Runnable call : calls) {
@@ -182,20 +181,6 @@ class ExhaustionTest {
         } catch (StoreLockedException | OutOfMemoryError stillClosing) {
           Thread.sleep(10);
         }
-      }
-    }
-
-    /**
-     * Lets the work of the open end. Nothing can protect a lambda that is being linked at the very
-     * moment when another thread takes the last of the heap, as the guarantees say.
-     */
-    private static void awaitIdleBackground() throws InterruptedException {
-      for (int quietLooks = 0; quietLooks < 10; Thread.sleep(5)) {
-        boolean isQuiet =
-            Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().startsWith("varve-"))
-                .allMatch(thread -> thread.getState().name().endsWith("WAITING"));
-        quietLooks = isQuiet ? quietLooks + 1 : 0;
       }
     }
   }
