@@ -28,9 +28,15 @@ import org.junit.jupiter.api.io.TempDir;
  * a run takes a sample that its seed picks.
  */
 class ErrorSweepTest {
-  /** Each call here is struck in every run: they decide which files make up the store. */
-  private static final List<String> ALWAYS_STRUCK =
+  /** Each call here is struck in every simulated run: they decide which files make up the store. */
+  private static final List<String> INSTALLS =
       List.of("internal/state/Views.publish", "internal/state/Installer.commit");
+
+  /** Each call here is struck in every real run: no caller is left to catch what they throw. */
+  private static final List<String> THREAD_BODIES =
+      List.of(
+          "internal/scheduler/ThreadScheduler.keepTime",
+          "internal/scheduler/LaneThreads$Runner.serve");
 
   private static final String PASSED = "passed";
 
@@ -86,7 +92,7 @@ class ErrorSweepTest {
       int left = Integer.parseInt(arguments[2]);
       int failures = 0;
       for (Trial trial : trials) {
-        if (left-- > 0 || !struck.contains(trial.stage) || (!isReal && isAlwaysStruck(trial))) {
+        if (left-- > 0 || !struck.contains(trial.stage) || isAlwaysStruck(trial, isReal)) {
           try {
             run(worlds, trial);
           } catch (RuntimeException | Error e) {
@@ -121,10 +127,15 @@ class ErrorSweepTest {
       return trials;
     }
 
-    private static boolean isAlwaysStruck(Trial trial) {
+    private static boolean isAlwaysStruck(Trial trial, boolean isReal) {
+      String site = Strikes.nameOf(trial.strike.site());
+      if (isReal) {
+        return trial.stage == Life.Stage.RECOVERY
+            && THREAD_BODIES.stream().anyMatch(site::startsWith);
+      }
       return EnumSet.of(Life.Stage.FLUSH, Life.Stage.COMPACTION, Life.Stage.DROP)
               .contains(trial.stage)
-          && ALWAYS_STRUCK.stream().anyMatch(Strikes.nameOf(trial.strike.site())::startsWith);
+          && INSTALLS.stream().anyMatch(site::startsWith);
     }
 
     private static int[] run(Supplier<World> worlds, Trial trial) {

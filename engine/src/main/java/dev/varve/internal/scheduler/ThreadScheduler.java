@@ -28,6 +28,9 @@ public final class ThreadScheduler implements Scheduler {
 
   private volatile boolean closed;
 
+  /** The timer's own. It is set here, since the timer must make no call outside its try block. */
+  private long nextTick = System.nanoTime();
+
   /**
    * Has this many threads for each lane of flushes or compactions. They start with the first
    * worker.
@@ -63,7 +66,6 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   private void keepTime() {
-    long nextTick = System.nanoTime();
     while (!closed) {
       long sleepNanos = TICK_NANOS;
       try {
