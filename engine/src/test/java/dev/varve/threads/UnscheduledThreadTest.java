@@ -100,6 +100,10 @@ class UnscheduledThreadTest {
   enum Loop {
     GETS(1, rows -> rows.get(KEY)),
     PUTS(1, rows -> rows.put(KEY, KEY)),
+    /** One is always ready to run when another parks. */
+    GETS_OF_TWO(2, rows -> rows.get(KEY)),
+    GETS_OF_TEN(10, rows -> rows.get(KEY)),
+    GETS_OF_A_THOUSAND(1000, rows -> rows.get(KEY)),
     /** They pass the carrier round among themselves. */
     GETS_AND_YIELDS(50, Loop::getAndYield);
 

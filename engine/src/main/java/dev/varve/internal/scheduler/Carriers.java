@@ -8,6 +8,10 @@ import java.util.concurrent.ThreadLocalRandom;
  * <p>The JDK does not preempt virtual threads. A thread that is waiting for a carrier may hold a
  * read buffer or be next in line for a lock, and then it holds up platform threads too. Yielding
  * would not help, because the JDK runs a thread that yields ahead of threads that were woken.
+ *
+ * <p>A park helps only the threads in the timer's queue, since a carrier stays with one queue until
+ * that is empty. Busy threads that park by turns never let it empty. So now and then they all pause
+ * at once, which sends the carriers to the other queues.
  */
 public final class Carriers {
   /** The clock is read about once for so many keys. */
@@ -16,11 +20,27 @@ public final class Carriers {
   /** How long a thread runs between parks. A park costs about a two-hundredth of this. */
   private static final long TURN_NANOS = 10_000_000;
 
+  /** The least time between pauses. A pause costs about a hundredth of this. */
+  private static final long PERIOD_NANOS = 50_000_000;
+
+  /** A period with fewer turns had no busy thread, and ends without a pause. */
+  private static final int BUSY_TURNS = 3;
+
+  /** Long enough for a carrier to find the timer's queue empty. */
+  private static final long PAUSE_STEP_NANOS = 200_000;
+
+  private static final Gate GATE = new Gate();
+  private static final Runnable PAUSE = Carriers::pause;
+
   private static final int PLACES = 256;
 
   // Threads whose ids map to the same index share these without a lock. A race is harmless.
   private static final long[] TURN_STARTS = new long[PLACES];
   private static final long[] NEWEST_THREADS = new long[PLACES];
+
+  // All threads share these in the same way.
+  private static long periodStart;
+  private static int turnsInPeriod;
 
   private Carriers() {}
 
@@ -31,6 +51,7 @@ public final class Carriers {
   public static boolean share(int keys) {
     boolean looks = ThreadLocalRandom.current().nextInt(KEYS_PER_LOOK) < keys;
     if (looks) {
+      GATE.pass();
       endTurnIfOver(Thread.currentThread().threadId());
     }
     return looks;
@@ -46,8 +67,26 @@ public final class Carriers {
     if (thread > NEWEST_THREADS[place]) {
       // A new thread may serve just one request, which should not be delayed by a park.
       NEWEST_THREADS[place] = thread;
+    } else if (endsBusyPeriod(now)) {
+      GATE.closeFor(PAUSE);
     } else {
       Waiting.park(1);
     }
+  }
+
+  private static boolean endsBusyPeriod(long now) {
+    int turns = ++turnsInPeriod;
+    if (Math.abs(now - periodStart) < PERIOD_NANOS) {
+      return false;
+    }
+    periodStart = now;
+    turnsInPeriod = 0;
+    return turns >= BUSY_TURNS;
+  }
+
+  /** The busy threads reach the gate during the first park, and the others run in the second. */
+  private static void pause() {
+    Waiting.park(PAUSE_STEP_NANOS);
+    Waiting.park(PAUSE_STEP_NANOS);
   }
 }
