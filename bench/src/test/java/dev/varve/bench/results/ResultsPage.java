@@ -3,14 +3,21 @@ package dev.varve.bench.results;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.regex.MatchResult;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Writes docs/lab/results.md from a template and a folder of runs. It first makes the runs that the
- * folder lacks, by the commands in the template's own table. The template has these placeholders:
+ * folder lacks, by the commands in the template's own table. If runs are named, it makes only
+ * those, and a line that needs any other run that is missing keeps its figures.
+ *
+ * <p>The template has these placeholders:
  *
  * <pre>
  * {{ratio RUN STEP}}               Varve's rate over its peer's
@@ -24,22 +31,57 @@ import java.util.regex.Pattern;
 final class ResultsPage {
   static final Path TEMPLATE = Path.of("bench/src/test/resources/results.template");
   static final Path PAGE = Path.of("docs/lab/results.md");
-  static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(\\w+) (\\S+) (.+?)}}");
 
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(\\w+) (\\S+) (.+?)}}");
   private static final Pattern RUN = Pattern.compile("(?m)^\\| `([\\w-]+)` \\| `(\\./.+)` \\|$");
 
   private ResultsPage() {}
 
-  /** Takes the folder of runs. The working directory is the checkout. */
+  /** Takes the folder of runs, and any names of runs. The working directory is the checkout. */
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    Path folder = Files.createDirectories(Path.of(arguments[0]));
-    String template = Files.readString(TEMPLATE);
-    for (MatchResult run : RUN.matcher(template).results().toList()) {
-      runIfMissing(folder, run.group(1), run.group(2));
+    Runs runs = new Runs(Files.createDirectories(Path.of(arguments[0])));
+    Map<String, String> commands = new LinkedHashMap<>();
+    RUN.matcher(Files.readString(TEMPLATE))
+        .results()
+        .forEach(run -> commands.put(run.group(1), run.group(2)));
+    List<String> named = List.of(arguments).subList(1, arguments.length);
+    if (!commands.keySet().containsAll(named)) {
+      throw new IllegalArgumentException("The runs are " + commands.keySet() + ", not " + named);
     }
-    Runs runs = new Runs(folder);
-    Files.writeString(PAGE, fill(template, runs));
-    Files.writeString(PAGE.resolveSibling("speed.svg"), SpeedChart.of(runs));
+    for (String name : named.isEmpty() ? commands.keySet() : named) {
+      if (!runs.has(name)) {
+        run(runs.folder(), name, commands.get(name));
+      }
+    }
+    Files.write(PAGE, update(Files.readAllLines(TEMPLATE), Files.readAllLines(PAGE), runs));
+    if (SpeedChart.RUNS.stream().allMatch(runs::has)) {
+      Files.writeString(PAGE.resolveSibling("speed.svg"), SpeedChart.of(runs));
+    }
+  }
+
+  /** Fills each line whose runs are there, and takes the others from the page. */
+  static List<String> update(List<String> template, List<String> page, Runs runs) {
+    List<String> lines = new ArrayList<>();
+    for (String line : template) {
+      int index = lines.size();
+      if (runsOf(line).allMatch(runs::has)) {
+        lines.add(fill(line, runs));
+      } else if (index < page.size() && page.get(index).matches(patternOf(line))) {
+        lines.add(page.get(index));
+      } else {
+        throw new IllegalArgumentException(
+            "Line %d is not on the page yet, and needs the runs %s"
+                .formatted(index + 1, runsOf(line).distinct().toList()));
+      }
+    }
+    return lines;
+  }
+
+  /** Matches a line of the template with any figures in it. */
+  static String patternOf(String line) {
+    return Stream.of(PLACEHOLDER.split(line, -1))
+        .map(Pattern::quote)
+        .collect(Collectors.joining("[\\d.,/()? to]+"));
   }
 
   static String fill(String template, Runs runs) {
@@ -47,6 +89,10 @@ final class ResultsPage {
         .matcher(template)
         .replaceAll(
             it -> Matcher.quoteReplacement(figure(runs, it.group(1), it.group(2), it.group(3))));
+  }
+
+  private static Stream<String> runsOf(String line) {
+    return PLACEHOLDER.matcher(line).results().flatMap(it -> Stream.of(it.group(2).split(",", -1)));
   }
 
   private static String figure(Runs runs, String kind, String run, String rest) {
@@ -63,18 +109,14 @@ final class ResultsPage {
   }
 
   /** The output gets its name only after success, so a run that was cut short is made again. */
-  private static void runIfMissing(Path folder, String name, String command)
+  private static void run(Path folder, String name, String command)
       throws IOException, InterruptedException {
-    Path output = folder.resolve(name + ".txt");
-    if (Files.exists(output)) {
-      return;
-    }
     System.err.println(name + ": " + command);
     Path partial = folder.resolve(name + ".partial");
     String more =
-        command.startsWith("./varve bench")
-            ? " --extend 1 --out \"$0\""
-            : " -am -Dsurefire.failIfNoSpecifiedTests=false";
+        (command.startsWith("./varve bench") ? " --extend 1 --out \"$0\"" : "")
+            + (command.startsWith("./varve jmh") ? " -rf csv -rff \"$0.csv\"" : "")
+            + (command.startsWith("./build") ? " -am -Dsurefire.failIfNoSpecifiedTests=false" : "");
     int status =
         new ProcessBuilder("sh", "-uc", command + more, folder.resolve(name).toString())
             .redirectErrorStream(true)
@@ -84,6 +126,6 @@ final class ResultsPage {
     if (status != 0) {
       throw new IOException("The run " + name + " failed. Its output is in " + partial);
     }
-    Files.move(partial, output);
+    Files.move(partial, folder.resolve(name + ".txt"));
   }
 }

@@ -7,9 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,24 +43,35 @@ class ResultsPageTest {
   }
 
   @Test
+  void aLineKeepsItsFiguresUnlessAllItsRunsAreThere() throws IOException {
+    List<String> template =
+        List.of("New words", "a: {{quotient a cold/get ops_per_sec}}", "Both: {{older a,b get}}");
+    assertThat(ResultsPage.update(template, List.of("Old words", "a: 7", "Both: 8 to 9"), runs()))
+        .containsExactly("New words", "a: 1.25", "Both: 8 to 9");
+    assertThatThrownBy(() -> ResultsPage.update(template, List.of("", "", "Other: 8"), runs()))
+        .hasMessage("Line 3 is not on the page yet, and needs the runs [a, b]");
+  }
+
+  @Test
   void thePageDiffersFromItsTemplateOnlyInFigures() throws IOException {
     List<String> patterns =
         Files.readAllLines(Path.of("..").resolve(ResultsPage.TEMPLATE)).stream()
-            .map(line ->
-                Stream.of(ResultsPage.PLACEHOLDER.split(line, -1))
-                    .map(Pattern::quote)
-                    .collect(Collectors.joining("[\\d.,/()? to]+")))
+            .map(ResultsPage::patternOf)
             .toList();
     assertThat(Files.readAllLines(Path.of("..").resolve(ResultsPage.PAGE)))
         .zipSatisfy(patterns, (line, pattern) -> assertThat(line).matches(pattern));
   }
 
   private String fill(String template) throws IOException {
+    return ResultsPage.fill(template, runs());
+  }
+
+  private Runs runs() throws IOException {
     Path run = Files.createDirectories(folder.resolve("a"));
     Files.writeString(run.resolve("report.tsv"), REPORT.replace(',', '\t'));
     Files.writeString(
         run.resolve("findings.tsv"), "config\tmeasure\tvarve\ncold\treads per get\t0.9637\n");
     Files.writeString(folder.resolve("a.txt"), "It took $3 ms\n");
-    return ResultsPage.fill(template, new Runs(folder));
+    return new Runs(folder);
   }
 }

@@ -22,6 +22,10 @@ import java.util.stream.IntStream;
  * CONFIG/STEP}.
  */
 record Runs(Path folder) {
+  boolean has(String run) {
+    return Files.exists(folder.resolve(run + ".txt"));
+  }
+
   /** Varve's rate over its peer's, with the range of the pairs. */
   String ratio(String run, String step) {
     Map<String, String> peer = peer(run, step);

@@ -6,10 +6,11 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The README's chart: a bar for each read, from the worst of three kinds of key to the best. */
 final class SpeedChart {
+  static final List<String> RUNS = List.of("integer", "hashed", "text");
+
   private static final List<Map.Entry<String, String>> STEPS =
       List.of(
           entry("Get", "readrandom.1"),
@@ -32,9 +33,7 @@ final class SpeedChart {
     for (int i = 0; i < STEPS.size(); i++) {
       String step = STEPS.get(i).getValue();
       DoubleSummaryStatistics ratios =
-          Stream.of("integer", "hashed", "text")
-              .mapToDouble(run -> runs.medianRatio(run, step))
-              .summaryStatistics();
+          RUNS.stream().mapToDouble(run -> runs.medianRatio(run, step)).summaryStatistics();
       bars.append(bar(ROW_PIXELS * (i + 1), STEPS.get(i).getKey(), ratios));
     }
     return String.format(
