@@ -25,6 +25,8 @@ import java.util.stream.Stream;
  * {{quotient RUN STEP COLUMN}}     the same as one figure
  * {{older RUN,RUN STEP}}           Varve's rate over an older version's
  * {{finding RUN COLUMN MEASURE}}   a column of findings.tsv
+ * {{findings RUN MEASURE}}         the same for Varve and RocksDB
+ * {{score RUN METHOD NAME=VALUE}}  JMH's score for a method, with any number of parameters
  * {{text RUN PATTERN}}             the first group of a pattern in the run's output
  * </pre>
  */
@@ -103,6 +105,9 @@ final class ResultsPage {
       case "quotient" -> runs.quotient(run, words[0], words[1]);
       case "older" -> runs.overOlderVersion(List.of(run.split(",", -1)), rest);
       case "finding" -> runs.finding(run, words[0], words[1]);
+      case "findings" ->
+          runs.finding(run, "varve", rest) + " / " + runs.finding(run, "rocksdb", rest);
+      case "score" -> runs.score(run, List.of(rest.split(" ", -1)));
       case "text" -> runs.text(run, rest);
       default -> throw new IllegalArgumentException("No placeholder is called " + kind);
     };

@@ -21,6 +21,14 @@ class ResultsPageTest {
       cold,get,rocksdb,9.876,1.25,1.25,1.25,undecided,NA
       """;
 
+  private static final String SCORES =
+      """
+      "Benchmark","Score","Unit","Param: runs"
+      "dev.varve.Merge.next",21.5,"ns/op",3
+      "dev.varve.Merge.next",33.333,"ns/op",7
+      "dev.varve.Merge.next:comparisons",1.2,"#/op",7
+      """;
+
   @TempDir Path folder;
 
   @Test
@@ -32,6 +40,9 @@ class ResultsPageTest {
     assertThat(fill("{{quotient a cold/get ops_per_sec}}")).isEqualTo("1.25");
     assertThat(fill("{{older a warm/get}}")).isEqualTo("1.25 to 1.25");
     assertThat(fill("{{finding a varve cold/reads per get}}")).isEqualTo("0.96");
+    assertThat(fill("{{findings a cold/reads per get}}")).isEqualTo("0.96 / 1.50");
+    assertThat(fill("{{score a Merge.next runs=7}}")).isEqualTo("33.3");
+    assertThat(fill("{{score a Merge.next:comparisons runs=7}}")).isEqualTo("1.20");
     assertThat(fill("{{text a took (.*)}}")).isEqualTo("$3 ms");
   }
 
@@ -39,6 +50,7 @@ class ResultsPageTest {
   void refusesAFigureThatIsMissingOrAmbiguous() {
     assertThatThrownBy(() -> fill("{{ratio a get}}")).hasMessageContaining("2 rows for get");
     assertThatThrownBy(() -> fill("{{ratio a put}}")).hasMessageContaining("0 rows for put");
+    assertThatThrownBy(() -> fill("{{score a Merge.next}}")).hasMessageContaining("2 rows for");
     assertThatThrownBy(() -> fill("{{text a gave (.*)}}")).hasMessageContaining("lacks gave");
   }
 
@@ -70,7 +82,9 @@ class ResultsPageTest {
     Path run = Files.createDirectories(folder.resolve("a"));
     Files.writeString(run.resolve("report.tsv"), REPORT.replace(',', '\t'));
     Files.writeString(
-        run.resolve("findings.tsv"), "config\tmeasure\tvarve\ncold\treads per get\t0.9637\n");
+        run.resolve("findings.tsv"),
+        "config\tmeasure\tvarve\trocksdb\ncold\treads per get\t0.9637\t1.5\n");
+    Files.writeString(folder.resolve("a.csv"), SCORES);
     Files.writeString(folder.resolve("a.txt"), "It took $3 ms\n");
     return new Runs(folder);
   }

@@ -18,8 +18,8 @@ import java.util.stream.IntStream;
 
 /**
  * Reads figures from a folder of runs. Each run has its output in {@code NAME.txt}, and a run of
- * the lab has its reports in the folder {@code NAME}. A step is named {@code STEP} or {@code
- * CONFIG/STEP}.
+ * the lab has its reports in the folder {@code NAME}. JMH's scores are in {@code NAME.csv}. A step
+ * is named {@code STEP} or {@code CONFIG/STEP}.
  */
 record Runs(Path folder) {
   boolean has(String run) {
@@ -64,7 +64,20 @@ record Runs(Path folder) {
   /** A column of findings.tsv. The measure is named as a step is. */
   String finding(String run, String column, String measure) {
     return figure(
-        number(only(run, "findings.tsv", measure, it -> isNamed(it, "measure", measure)), column));
+        number(
+            only(run + "/findings.tsv", "\t", measure, it -> isNamed(it, "measure", measure)),
+            column));
+  }
+
+  /** Takes the end of a benchmark's name, followed by parameters as {@code NAME=VALUE}. */
+  String score(String run, List<String> words) {
+    Predicate<Map<String, String>> wanted =
+        row -> row.get("Benchmark").endsWith("." + words.getFirst());
+    for (String parameter : words.subList(1, words.size())) {
+      String[] parts = parameter.split("=", 2);
+      wanted = wanted.and(row -> parts[1].equals(row.get("Param: " + parts[0])));
+    }
+    return figure(number(only(run + ".csv", ",", String.join(" ", words), wanted), "Score"));
   }
 
   /** The first group of a pattern in a run's output. */
@@ -86,13 +99,18 @@ record Runs(Path folder) {
   }
 
   private Map<String, String> row(String run, String step, Predicate<Map<String, String>> wanted) {
-    return only(run, "report.tsv", step, it -> isNamed(it, "step", step) && wanted.test(it));
+    return only(
+        run + "/report.tsv", "\t", step, it -> isNamed(it, "step", step) && wanted.test(it));
   }
 
   private Map<String, String> only(
-      String run, String file, String name, Predicate<Map<String, String>> wanted) {
+      String file, String separator, String name, Predicate<Map<String, String>> wanted) {
     List<String[]> lines =
-        read(folder.resolve(run).resolve(file)).lines().map(it -> it.split("\t", -1)).toList();
+        read(folder.resolve(file))
+            .replace("\"", "")
+            .lines()
+            .map(it -> it.split(separator, -1))
+            .toList();
     String[] header = lines.getFirst();
     List<Map<String, String>> rows =
         lines.stream()
@@ -105,7 +123,7 @@ record Runs(Path folder) {
             .toList();
     if (rows.size() != 1) {
       throw new IllegalArgumentException(
-          "%s of %s has %d rows for %s".formatted(file, run, rows.size(), name));
+          "%s has %d rows for %s".formatted(file, rows.size(), name));
     }
     return rows.getFirst();
   }
