@@ -27,11 +27,12 @@
  * <p>The JDK never takes a carrier from a running virtual thread. A thread that waits for a carrier
  * in the middle of a call may hold something that platform threads, compaction and {@code close}
  * need. So a virtual thread that keeps calling a store parks for a moment, about every 10 ms or 64
- * keys, whichever takes longer. About every 50 ms all such threads pause together, for under a
- * millisecond, so that new threads get to start. While a virtual thread's read has been under way
- * for over 100 ms, new calls from virtual threads also pause for 1 to 10 ms at a time, so that it
- * can get a carrier. Run your own long computations on platform threads, because {@code
- * Thread.yield()} in a loop is not enough.
+ * keys, whichever takes longer. After three such turns, and at most every 50 ms, all calling
+ * virtual threads pause together so that new threads get to start. That takes half a millisecond
+ * once they have all reached their next call. While a virtual thread's read has been under way for
+ * over 100 ms, new calls from virtual threads also pause for 1 to 10 ms at a time, so that it can
+ * get a carrier. Run your own long computations on platform threads, because {@code Thread.yield()}
+ * in a loop is not enough.
  *
  * <h2>A full heap or stack</h2>
  *

@@ -104,6 +104,8 @@ class UnscheduledThreadTest {
     GETS_OF_TWO(2, rows -> rows.get(KEY)),
     GETS_OF_TEN(10, rows -> rows.get(KEY)),
     GETS_OF_A_THOUSAND(1000, rows -> rows.get(KEY)),
+    /** Those that one pause has woken are still waiting for the carrier when the next begins. */
+    GETS_OF_TEN_THOUSAND(10_000, rows -> rows.get(KEY)),
     /** They pass the carrier round among themselves. */
     GETS_AND_YIELDS(50, Loop::getAndYield);
 
@@ -140,7 +142,7 @@ class UnscheduledThreadTest {
                   }
                 })
             .join();
-        while (calls.get() < 10_000) {
+        while (calls.get() < 10_000 + 1000L * loop.threads) {
           Thread.sleep(1);
         }
         threads.add(Thread.startVirtualThread(waiting::countDown));

@@ -23,8 +23,8 @@ public final class Carriers {
   /** The least time between pauses. A pause costs about a hundredth of this. */
   private static final long PERIOD_NANOS = 50_000_000;
 
-  /** A period with fewer turns had no busy thread, and ends without a pause. */
-  private static final int BUSY_TURNS = 3;
+  /** The fewest turns between pauses, so that under 1% of a quiet thread's calls make one. */
+  private static final int PERIOD_TURNS = 3;
 
   /** Long enough for a carrier to find the timer's queue empty. */
   private static final long PAUSE_STEP_NANOS = 200_000;
@@ -49,9 +49,9 @@ public final class Carriers {
    * few calls that read the clock.
    */
   public static boolean share(int keys) {
-    boolean looks = ThreadLocalRandom.current().nextInt(KEYS_PER_LOOK) < keys;
+    // A thread that has waited at the gate must not park too, or it would fill the next pause.
+    boolean looks = !GATE.pass() && ThreadLocalRandom.current().nextInt(KEYS_PER_LOOK) < keys;
     if (looks) {
-      GATE.pass();
       endTurnIfOver(Thread.currentThread().threadId());
     }
     return looks;
@@ -67,21 +67,20 @@ public final class Carriers {
     if (thread > NEWEST_THREADS[place]) {
       // A new thread may serve just one request, which should not be delayed by a park.
       NEWEST_THREADS[place] = thread;
-    } else if (endsBusyPeriod(now)) {
+    } else if (endsPeriod(now)) {
       GATE.closeFor(PAUSE);
     } else {
       Waiting.park(1);
     }
   }
 
-  private static boolean endsBusyPeriod(long now) {
-    int turns = ++turnsInPeriod;
-    if (Math.abs(now - periodStart) < PERIOD_NANOS) {
+  private static boolean endsPeriod(long now) {
+    if (++turnsInPeriod < PERIOD_TURNS || Math.abs(now - periodStart) < PERIOD_NANOS) {
       return false;
     }
     periodStart = now;
     turnsInPeriod = 0;
-    return turns >= BUSY_TURNS;
+    return true;
   }
 
   /** The busy threads reach the gate during the first park, and the others run in the second. */

@@ -2,6 +2,7 @@ package dev.varve.internal.scheduler;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 
@@ -11,9 +12,15 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class Gate {
   /**
-   * The thread that has closed the gate may get no carrier to open it, or meet an {@code Error} as
-   * it wakes the others. So a closing holds nobody back for longer than this.
+   * The thread that has closed the gate may meet an {@code Error} as it wakes the others, or get no
+   * carrier: a waiter in a class initializer keeps its own. So a closing lapses once no thread has
+   * arrived for this long.
    */
+  private static final long QUIET_NANOS = 20_000_000;
+
+  /** A crowd waits longer, or its timeouts would keep the carriers busy. */
+  private static final long NANOS_PER_ARRIVAL = 1_000_000;
+
   private static final long MAX_CLOSED_NANOS = 1_000_000_000;
 
   private static final AtomicLongFieldUpdater<Gate> MOVES =
@@ -22,21 +29,30 @@ public final class Gate {
   private record Waiter(Thread thread, long closing) {}
 
   private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger arrivals = new AtomicInteger();
 
   /** Counts closings and openings, so it is odd while the gate is closed. */
   private volatile long moves;
 
   private volatile long closedAtNanos;
+  private volatile long lastArrivalNanos;
 
-  /** Waits until the gate opens. The thread then goes on, even if the gate has closed again. */
-  public void pass() {
+  /**
+   * Waits until the gate opens, and returns whether it had to. The thread then goes on, even if the
+   * gate has closed again.
+   */
+  public boolean pass() {
     long closing = moves;
-    if (isClosed(closing) && nanosLeft() > 0) {
-      waiters.add(new Waiter(Thread.currentThread(), closing));
-      while (moves == closing && nanosLeft() > 0) {
-        Waiting.park(nanosLeft());
-      }
+    if (!isClosed(closing) || nanosLeft() <= 0) {
+      return false;
     }
+    arrivals.incrementAndGet();
+    lastArrivalNanos = System.nanoTime();
+    waiters.add(new Waiter(Thread.currentThread(), closing));
+    while (moves == closing && nanosLeft() > 0) {
+      Waiting.park(nanosLeft());
+    }
+    return true;
   }
 
   /** Closes the gate for the time of an action. It does nothing if the gate is already closed. */
@@ -44,7 +60,9 @@ public final class Gate {
     long open = moves;
     if (!isClosed(open) && MOVES.compareAndSet(this, open, open + 1)) {
       try {
+        arrivals.set(0);
         closedAtNanos = System.nanoTime();
+        lastArrivalNanos = closedAtNanos;
         action.run();
       } finally {
         moves = open + 2;
@@ -54,7 +72,9 @@ public final class Gate {
   }
 
   private long nanosLeft() {
-    return MAX_CLOSED_NANOS - (System.nanoTime() - closedAtNanos);
+    long now = System.nanoTime();
+    long quiet = QUIET_NANOS + arrivals.get() * NANOS_PER_ARRIVAL;
+    return Math.min(quiet - (now - lastArrivalNanos), MAX_CLOSED_NANOS - (now - closedAtNanos));
   }
 
   /** Leaves those that wait for a later closing. */

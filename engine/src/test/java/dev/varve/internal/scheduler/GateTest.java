@@ -24,6 +24,15 @@ class GateTest {
     assertThat(passers).singleElement().matches(thread -> !thread.isAlive());
   }
 
+  /** At a second each, the closings would outlast the test's timeout. */
+  @Test
+  void aLoneThreadDoesNotWaitAsLongAsACrowd() {
+    for (int closing = 0; closing < 70; closing++) {
+      gate.closeFor(() -> assertThat(gate.pass()).isTrue());
+    }
+    assertThat(gate.pass()).isFalse();
+  }
+
   @Test
   void onlyOneThreadClosesIt() {
     gate.closeFor(() -> gate.closeFor(closings::incrementAndGet));
