@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -57,6 +58,13 @@ class SimulationTest {
   @Test
   void aReaderBesideTheWriterDoesNotMoveItsTime() {
     assertThat(Simulation.run(Script.draw(3258311309341674336L, STEPS), reached))
+        .hasSizeGreaterThan(STEPS);
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aCrowdedCacheKeepsAPageForTheNextRead() {
+    assertThat(Simulation.run(Script.draw(1029332388163593570L, STEPS), reached))
         .hasSizeGreaterThan(STEPS);
   }
 

@@ -55,10 +55,15 @@ public final class Seeds {
   }
 
   private static void run(Trial trial, long seed) {
+    Thread thread = Thread.currentThread();
+    String name = thread.getName();
+    thread.setName(name + ", seed " + seed); // For the thread dump of a trial that hangs.
     try {
       trial.run(seed);
     } catch (Exception | AssertionError e) {
       throw new AssertionError("Replay with -D" + SEED + "=" + seed + "\n" + e, e);
+    } finally {
+      thread.setName(name);
     }
   }
 }

@@ -61,6 +61,9 @@ public final class BlockCache {
   /** Each queue has a page that is partly filled, and one page is always about to go. */
   private static final int SLACK_PAGES = 4;
 
+  /** Never given up, since a read waits until the cache has a page for its block. */
+  private static final int LEAST_PAGES = 2;
+
   /** The queue that a block joins. */
   public enum Queue {
     PROBATION,
@@ -283,8 +286,11 @@ public final class BlockCache {
 
   /** A page that the cache does without for good, or null if it cannot spare one just now. */
   synchronized @Nullable Page giveUpPage() {
+    if (queues.pages() + pool.sparePages() <= LEAST_PAGES) {
+      return null;
+    }
     Page page = pool.takeSpare();
-    page = page == null && queues.pages() > 2 ? evict() : page;
+    page = page != null ? page : evict();
     if (page != null) {
       page.nextFree = givenUp;
       givenUp = page;

@@ -150,12 +150,19 @@ public final class PagePool implements AutoCloseable {
       if (evicted != null) {
         allocator.recycle(evicted.address(), Page.BYTES);
         synchronized (this) {
-          evicted.lease.isTaken = true;
-          taken++;
+          // Other threads may have reached the limit meanwhile, and the rest is the cache's.
+          if (taken < maxTaken) {
+            evicted.lease.isTaken = true;
+            taken++;
+            return evicted;
+          }
+          evicted.nextFree = free;
+          free = evicted;
+          freePages++;
         }
-        return evicted;
+      } else {
+        Waiting.backOff(attempt);
       }
-      Waiting.backOff(attempt);
     }
   }
 
@@ -218,6 +225,11 @@ public final class PagePool implements AutoCloseable {
   boolean isPinned(long firstReference, long lastReference) {
     return smallScratch.pinsBlock(firstReference, lastReference)
         || largeScratch.pinsBlock(firstReference, lastReference);
+  }
+
+  /** How many pages nobody uses. */
+  synchronized int sparePages() {
+    return capacity - pooled + freePages;
   }
 
   /** Gives the cache a page that nobody uses, or returns null if the budget is spent. */
