@@ -243,6 +243,18 @@ class WrongClockTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTransactionsOwnWriteThatReturnsIsAConflictToo(boolean scans) {
+    systemError = YEAR;
+    try (Transaction transaction = store.begin()) {
+      View view = transaction.put(rows, key(0), key(0), START.plus(ofDays(1))).view(rows);
+      assertThat(scans ? count(view) > 0 : view.contains(key(0))).isFalse();
+      systemError = Duration.ZERO;
+      assertThatThrownBy(transaction::commit).isInstanceOf(ConflictException.class);
+    }
+  }
+
   @Test
   void aClockThatAgreesWithTheSystemsLeavesNoTraceEvenIfItJumps() {
     open(own);

@@ -69,6 +69,12 @@ class SimulationTest {
   }
 
   @Test
+  void aCorrectionOfTheClockRevivesATransactionsOwnWrite() {
+    assertThat(Simulation.run(Script.draw(4296443618926736957L, STEPS), reached))
+        .hasSizeGreaterThan(STEPS);
+  }
+
+  @Test
   void aSeedGivesTheSameTraceEveryTime() {
     Seeds.forEach(
         2,

@@ -100,7 +100,7 @@ final class Lookup {
         time.witness(resolver.latestExpired());
       }
       if (workspace != null) {
-        workspace.noteExpiry(resolver.earliestExpiry());
+        workspace.noteExpiries(resolver);
       }
     }
   }

@@ -1,7 +1,6 @@
 package dev.varve.internal.read;
 
 import dev.varve.error.ConflictException;
-import dev.varve.internal.entry.Expiry;
 import dev.varve.internal.entry.Footprint;
 import dev.varve.internal.entry.Key;
 import dev.varve.internal.entry.KeyHash;
@@ -230,8 +229,7 @@ public final class OpenTransaction implements AutoCloseable {
     for (Workspace workspace : workspaces.values()) {
       LiveKeyspace keyspace = workspace.keyspace();
       keyspace.checkLive();
-      if (workspace.earliestExpiry() != Expiry.NEVER
-          || (keyspace.mayExpire() && workspace.hasRead())) {
+      if (workspace.dependsOnTime()) {
         long now = context.time().now();
         if (workspace.earliestExpiry() <= now) {
           context.time().witness(workspace.earliestExpiry());

@@ -135,7 +135,6 @@ final class VisibleRows {
     Entry last = sources.offerVersions(resolver);
     boolean hasRow = true;
     try {
-
       row = resolver.resolve(view, scan.keyspace(), scan.workspace(), key(), last);
       hasRow = row != null;
     } catch (ValueTooLargeException e) {
@@ -143,7 +142,7 @@ final class VisibleRows {
       tooLarge = e;
     }
     if (extent != null) {
-      requireNonNull(scan.workspace()).noteExpiry(resolver.earliestExpiry());
+      requireNonNull(scan.workspace()).noteExpiries(resolver);
     }
     return hasRow;
   }

@@ -74,6 +74,7 @@ public final class Workspace {
   private long history;
   private long lastSequence;
   private long earliestExpiry = Expiry.NEVER;
+  private boolean hasMetExpired;
 
   public Workspace(LiveKeyspace keyspace, ReadPoint point) {
     this.keyspace = keyspace;
@@ -170,6 +171,14 @@ public final class Workspace {
     return earliestExpiry;
   }
 
+  /**
+   * Whether a read might differ at another time. A search of the store may pass expired rows
+   * unseen, and its own writes may expire in a keyspace where nothing else does.
+   */
+  boolean dependsOnTime() {
+    return earliestExpiry != Expiry.NEVER || hasMetExpired || (keyspace.mayExpire() && hasRead());
+  }
+
   void checkOpen() {
     point.checkOpen();
   }
@@ -216,7 +225,9 @@ public final class Workspace {
     return extents.getLast();
   }
 
-  void noteExpiry(long expiresAt) {
-    earliestExpiry = Math.min(earliestExpiry, expiresAt);
+  /** Notes how the last result depends on the time. */
+  void noteExpiries(Resolver resolver) {
+    earliestExpiry = Math.min(earliestExpiry, resolver.earliestExpiry());
+    hasMetExpired |= resolver.latestExpired() != Long.MIN_VALUE;
   }
 }
