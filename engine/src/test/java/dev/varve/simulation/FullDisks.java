@@ -3,6 +3,7 @@ package dev.varve.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.state.ReadView;
+import dev.varve.internal.version.Version;
 import dev.varve.options.Durability;
 import dev.varve.options.Options;
 import java.nio.file.Path;
@@ -108,11 +109,33 @@ final class FullDisks {
           !image.engine().views.current().version().unloggedDeletes().isEmpty(),
           Event.RANGE_DELETE_IN_MANIFEST);
     }
+    settle(image);
+    boolean remain = image.host.files.disk().files().stream().anyMatch(tables::contains);
+    if (remain && !drops && isTooLittleToFlushFor(image, id)) {
+      // It must go at the latest when the store is short of space again.
+      image.host.faults.fillDisk(0);
+      Upkeep.flush(image, inputs);
+      settle(image);
+    }
+    assertThat(image.host.files.disk().files()).as("files").noneMatch(tables::contains);
+    return (drops ? "dropped " : "emptied ") + name;
+  }
+
+  /** A store that has room does not flush early to free less than a tenth of itself. */
+  private static boolean isTooLittleToFlushFor(ModelledStore image, int keyspace) {
+    Version version = image.engine().views.current().version();
+    long storeBytes =
+        version.keyspaces().values().stream()
+            .mapToLong(it -> it.tree().totals().totalBytes())
+            .sum();
+    return !image.engine().health.inOutage()
+        && 10 * version.keyspace(keyspace).tree().totals().totalBytes() < storeBytes;
+  }
+
+  private static void settle(ModelledStore image) {
     for (int second = 0; second < 4; second++) {
       image.host.scheduler.advance(Duration.ofSeconds(1));
       image.host.scheduler.runUntilIdle();
     }
-    assertThat(image.host.files.disk().files()).as("files").noneMatch(tables::contains);
-    return (drops ? "dropped " : "emptied ") + name;
   }
 }

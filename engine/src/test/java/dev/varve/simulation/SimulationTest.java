@@ -49,7 +49,9 @@ class SimulationTest {
         1578868878294907340L,
         8593005177947925912L,
         4330805595195022116L,
-        2214537547846325927L
+        2214537547846325927L,
+        6678741186201195155L,
+        1768039495820810482L
       })
   void rareWaysOutOfAFullDiskStayOpen(long seed) {
     assertThat(Simulation.run(Script.draw(seed, STEPS), reached)).hasSizeGreaterThan(STEPS);
