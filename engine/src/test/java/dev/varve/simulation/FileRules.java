@@ -14,6 +14,8 @@ final class FileRules {
   private final Set<Path> failedSyncs = new HashSet<>();
   private final Set<Path> failedManifests = new HashSet<>();
   private final Set<Path> checkpointsWithUnsyncedNames = new HashSet<>();
+  private final Set<Path> openReserves = new HashSet<>();
+  private int manifests;
   private long highestFile;
   private boolean isReadOnly;
 
@@ -33,6 +35,7 @@ final class FileRules {
     isReadOnly = readOnly;
     failedSyncs.clear();
     failedManifests.clear();
+    openReserves.clear();
     highestFile = highestListedFile;
   }
 
@@ -42,7 +45,7 @@ final class FileRules {
   }
 
   void observe(Operation operation, boolean fails) {
-    Path path = operation.path();
+    Path path = fileOf(operation, fails);
     String name = String.valueOf(path.getFileName());
     Operation.Kind kind = operation.kind();
     boolean isInStore = path.startsWith(Host.DIRECTORY);
@@ -85,6 +88,28 @@ final class FileRules {
     if (!breaches.isEmpty()) {
       throw new AssertionError(breaches.getFirst());
     }
+  }
+
+  /**
+   * A manifest that was made of a reserve file keeps that name in its descriptor, while the name
+   * goes to another file. It is given the name of a draft, so that the rules tell the two apart.
+   */
+  private Path fileOf(Operation operation, boolean fails) {
+    Path path = operation.path();
+    Operation.Kind kind = operation.kind();
+    if (kind == Operation.Kind.RENAME && path.equals(Host.DIRECTORY.resolve("varve.manifest"))) {
+      openReserves.clear();
+      manifests += fails ? 0 : 1;
+    } else if (String.valueOf(path.getFileName()).matches("varve\\.reserve\\d")) {
+      if (kind == Operation.Kind.OPEN || kind == Operation.Kind.CREATE) {
+        openReserves.add(path);
+      } else if (kind == Operation.Kind.CLOSE) {
+        openReserves.remove(path);
+      } else if (!openReserves.contains(path)) {
+        return path.resolveSibling("manifest" + manifests + ".draft");
+      }
+    }
+    return path;
   }
 
   private void observeCheckpoint(Operation operation) {

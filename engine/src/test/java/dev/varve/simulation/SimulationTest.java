@@ -51,7 +51,8 @@ class SimulationTest {
         4330805595195022116L,
         2214537547846325927L,
         6678741186201195155L,
-        1768039495820810482L
+        1768039495820810482L,
+        4799157947835220120L
       })
   void rareWaysOutOfAFullDiskStayOpen(long seed) {
     assertThat(Simulation.run(Script.draw(seed, STEPS), reached)).hasSizeGreaterThan(STEPS);
