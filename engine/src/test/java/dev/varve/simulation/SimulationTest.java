@@ -78,6 +78,12 @@ class SimulationTest {
   }
 
   @Test
+  void verifyFindsRotInALastRecordThatChangesNothing() {
+    assertThat(Simulation.run(Script.draw(8554136484697791914L, STEPS), reached))
+        .hasSizeGreaterThan(STEPS);
+  }
+
+  @Test
   void aSeedGivesTheSameTraceEveryTime() {
     Seeds.forEach(
         2,

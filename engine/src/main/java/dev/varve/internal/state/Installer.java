@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -201,9 +202,9 @@ public final class Installer implements AutoCloseable {
     return time.hasOutdated(views.current().version().time());
   }
 
-  /** Runs a check of the files while no edit can be installed. */
-  public synchronized void whilePaused(Runnable check) {
-    check.run();
+  /** Runs a check of the files while no edit can be installed, and gives it the manifest's end. */
+  public synchronized void whilePaused(LongConsumer check) {
+    check.accept(manifest.end());
   }
 
   @Override

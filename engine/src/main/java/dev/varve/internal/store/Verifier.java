@@ -53,14 +53,13 @@ public final class Verifier {
   }
 
   public void verify() {
-
     Follower follower = engine.follower();
     if (follower != null) {
       follower.verify();
     } else {
       LogManager logManager = requireNonNull(engine.logManager());
       logManager.betweenWrites(
-          () -> engine.installer.whilePaused(() -> verifyManifestAndLogs(logManager)));
+          () -> engine.installer.whilePaused(end -> verifyManifestAndLogs(logManager, end)));
     }
     CorruptionException first = null;
     try (RetainedTables tables = new RetainedTables(views)) {
@@ -165,17 +164,21 @@ public final class Verifier {
   }
 
   /** Unlike recovery, this knows what the files must hold, so it accepts no torn tail. */
-  private void verifyManifestAndLogs(LogManager logManager) {
+  private void verifyManifestAndLogs(LogManager logManager, long manifestEnd) {
     if (engine.health.inOutage()) {
       return; // Both are known to be unsound, and are about to be replaced.
     }
     ReadView view = views.current();
     StoreDirectory directory = context.directory();
     try {
-      if (!new ManifestReader(directory, context.pool())
-          .read(RecordReader.Reads.UNCACHED)
-          .equals(view.version())) {
+      ManifestReader manifest = new ManifestReader(directory, context.pool());
+      if (!manifest.read(RecordReader.Reads.UNCACHED).equals(view.version())) {
         throw new CorruptionException(directory.manifest(), 0, "an edit has been lost");
+      }
+      // Even a record that changes nothing must be sound, since the next edit comes after it.
+      if (manifest.end() < manifestEnd) {
+        throw new CorruptionException(
+            directory.manifest(), manifest.end(), "the last record fails its checksum");
       }
       Version expected = view.version().apply(Edit.of(logManager.log().end()));
       new LogReplay(directory, context.pool(), expected, RecordReader.Reads.UNCACHED)

@@ -93,6 +93,11 @@ public final class ManifestReader {
     return plainNames;
   }
 
+  /** The offset after the last sound record. */
+  public long end() {
+    return end;
+  }
+
   /** The length of a torn last edit. */
   public long droppedBytes() {
     return droppedBytes;

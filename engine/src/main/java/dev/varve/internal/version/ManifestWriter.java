@@ -186,6 +186,11 @@ public final class ManifestWriter implements AutoCloseable {
     }
   }
 
+  /** The offset after the last record, or 0 if the next commit will start a new file. */
+  public long end() {
+    return file == null ? 0 : file.end();
+  }
+
   /** False only if the last commit failed before it could have had any effect. */
   public boolean lastCommitMayBeOnDisk() {
     return mayBeOnDisk;
