@@ -84,6 +84,12 @@ class SimulationTest {
   }
 
   @Test
+  void aReaderClosesATableThatWentAndCameBack() {
+    assertThat(Simulation.run(Script.draw(2068849882196677198L, STEPS), reached))
+        .hasSizeGreaterThan(STEPS);
+  }
+
+  @Test
   void aSeedGivesTheSameTraceEveryTime() {
     Seeds.forEach(
         2,

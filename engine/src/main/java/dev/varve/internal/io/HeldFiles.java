@@ -30,6 +30,9 @@ public final class HeldFiles implements Closeable {
     @Nullable Mapping mapping;
     long bytes;
     int users = 1;
+
+    /** How many calls of {@link HeldFiles#release} end the hold. */
+    int owners = 1;
   }
 
   private final Directory directory;
@@ -75,6 +78,17 @@ public final class HeldFiles implements Closeable {
   }
 
   /**
+   * If a file is held, makes its hold outlast one more release. A table can return to the version
+   * while an old view still has it, if the writer has abandoned the edit that removed it.
+   */
+  public synchronized void addOwner(FileName name) {
+    Hold hold = byName.get(name.toString());
+    if (hold != null) {
+      hold.owners++;
+    }
+  }
+
+  /**
    * Whether a file is read through its hold because it was deleted. A ring cannot read such a file.
    */
   static boolean isDeleted(OpenFile file) {
@@ -82,8 +96,10 @@ public final class HeldFiles implements Closeable {
   }
 
   public synchronized void release(Path file) {
-    Hold hold = byName.remove(String.valueOf(file.getFileName()));
-    if (hold != null) {
+    String name = String.valueOf(file.getFileName());
+    Hold hold = byName.get(name);
+    if (hold != null && --hold.owners == 0) {
+      byName.remove(name);
       leave(hold);
     }
   }
@@ -115,7 +131,7 @@ public final class HeldFiles implements Closeable {
   @Override
   public synchronized void close() {
     for (String name : List.copyOf(byName.keySet())) {
-      release(Path.of(name));
+      leave(requireNonNull(byName.remove(name)));
     }
   }
 

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -207,12 +208,19 @@ public final class LiveVersion {
     return member != null && member.hasFullLevel0;
   }
 
+  /** A file that has gone and come back has a new object, which does not count as the old one. */
+  boolean contains(LiveFile file) {
+    return file.equals(files.get(file.number()));
+  }
+
   List<LiveFile> filesGoneSince(LiveVersion earlier) {
-    return goneSince(earlier.files, files);
+    return goneSince(earlier.files, files, file -> !contains(file));
   }
 
   List<LiveKeyspace> keyspacesGoneSince(LiveVersion earlier) {
-    return goneSince(earlier.members, members).stream().map(Member::keyspace).toList();
+    return goneSince(earlier.members, members, it -> !members.contains(it.keyspace.id())).stream()
+        .map(Member::keyspace)
+        .toList();
   }
 
   private Member absent(LiveKeyspace keyspace) {
@@ -223,13 +231,14 @@ public final class LiveVersion {
         keyspace, KeyspaceInfo.empty(keyspace.id(), keyspace.name()), new TableRun[0]);
   }
 
-  private static <T> List<T> goneSince(NumberMap<T> earlier, NumberMap<T> later) {
+  private static <T> List<T> goneSince(
+      NumberMap<T> earlier, NumberMap<T> later, Predicate<T> isGone) {
     List<T> gone = new ArrayList<>();
     later.compareWith(
         earlier,
-        (_, before, after) -> {
-          if (after == null) {
-            gone.add(requireNonNull(before));
+        (_, before, _) -> {
+          if (before != null && isGone.test(before)) {
+            gone.add(before);
           }
         });
     return gone;

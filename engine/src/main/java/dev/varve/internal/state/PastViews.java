@@ -68,7 +68,7 @@ public final class PastViews implements AutoCloseable {
       ReadView newer = index + 1 < past.size() ? past.get(index + 1) : views.current();
       List<LiveFile> files = newer.tables().filesGoneSince(view.tables());
       LiveVersion earlier = older == null ? null : older.tables();
-      files.removeIf(file -> earlier != null && earlier.contains(file.number()));
+      files.removeIf(file -> earlier != null && earlier.contains(file));
       boolean sharesMemtable =
           view.active().equals(newer.active())
               || (older != null && view.active().equals(older.active()));

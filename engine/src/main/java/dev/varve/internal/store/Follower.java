@@ -179,8 +179,8 @@ public final class Follower {
     Recovery.requireCodecs(version);
     FileName missing = null;
     for (FileName name : ListedFiles.of(directory, version).toList()) {
-      if (!known.contains(name.number())) {
-        loose.add(name);
+      if (!known.contains(name.number()) && loose.add(name)) {
+        held.addOwner(name);
       }
       missing = held.hold(name, /* grows= */ false) || missing != null ? missing : name;
     }
