@@ -130,8 +130,10 @@ class ErrorSweepTest {
     private static boolean isAlwaysStruck(Trial trial, boolean isReal) {
       String site = Strikes.nameOf(trial.strike.site());
       if (isReal) {
-        return trial.stage == Life.Stage.RECOVERY
-            && THREAD_BODIES.stream().anyMatch(site::startsWith);
+        return trial.stage == Life.Stage.CREATE
+            ? site.startsWith("internal/scheduler/LaneThreads.start")
+            : trial.stage == Life.Stage.RECOVERY
+                && THREAD_BODIES.stream().anyMatch(site::startsWith);
       }
       return EnumSet.of(Life.Stage.FLUSH, Life.Stage.COMPACTION, Life.Stage.DROP)
               .contains(trial.stage)

@@ -58,11 +58,14 @@ public final class ThreadScheduler implements Scheduler {
     lanes.values().forEach(LaneThreads::close);
   }
 
+  /**
+   * The timer goes first, since it starts any thread that an Error leaves out and a store needs.
+   */
   private synchronized void start() {
-    lanes.values().forEach(LaneThreads::start);
     if (timer.getState() == Thread.State.NEW) {
       timer.start();
     }
+    lanes.values().forEach(LaneThreads::start);
   }
 
   private void keepTime() {
@@ -125,9 +128,9 @@ public final class ThreadScheduler implements Scheduler {
 
     @Override
     public void add(Lane lane, Worker worker) {
-      start();
       groupOf(lane).add(worker);
       clients.add(this);
+      start(); // Only now, so that the worker can end the threads if an Error cuts an open short.
       wakeTimer();
       signal();
     }
