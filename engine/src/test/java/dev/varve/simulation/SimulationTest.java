@@ -55,38 +55,33 @@ class SimulationTest {
         4799157947835220120L
       })
   void rareWaysOutOfAFullDiskStayOpen(long seed) {
-    assertThat(Simulation.run(Script.draw(seed, STEPS), reached)).hasSizeGreaterThan(STEPS);
+    assertPlaysThrough(seed);
   }
 
   @Test
   void aReaderBesideTheWriterDoesNotMoveItsTime() {
-    assertThat(Simulation.run(Script.draw(3258311309341674336L, STEPS), reached))
-        .hasSizeGreaterThan(STEPS);
+    assertPlaysThrough(3258311309341674336L);
   }
 
   @Test
   @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aCrowdedCacheKeepsAPageForTheNextRead() {
-    assertThat(Simulation.run(Script.draw(1029332388163593570L, STEPS), reached))
-        .hasSizeGreaterThan(STEPS);
+    assertPlaysThrough(1029332388163593570L);
   }
 
   @Test
   void aCorrectionOfTheClockRevivesATransactionsOwnWrite() {
-    assertThat(Simulation.run(Script.draw(4296443618926736957L, STEPS), reached))
-        .hasSizeGreaterThan(STEPS);
+    assertPlaysThrough(4296443618926736957L);
   }
 
   @Test
   void verifyFindsRotInALastRecordThatChangesNothing() {
-    assertThat(Simulation.run(Script.draw(8554136484697791914L, STEPS), reached))
-        .hasSizeGreaterThan(STEPS);
+    assertPlaysThrough(8554136484697791914L);
   }
 
   @Test
   void aReaderClosesATableThatWentAndCameBack() {
-    assertThat(Simulation.run(Script.draw(2068849882196677198L, STEPS), reached))
-        .hasSizeGreaterThan(STEPS);
+    assertPlaysThrough(2068849882196677198L);
   }
 
   @Test
@@ -139,5 +134,9 @@ class SimulationTest {
     List<Script.Step> culprits = List.of(script.steps().get(17), script.steps().get(340));
     assertThat(script.shrink(shorter -> shorter.steps().containsAll(culprits)).steps())
         .isEqualTo(culprits);
+  }
+
+  private void assertPlaysThrough(long seed) {
+    assertThat(Simulation.run(Script.draw(seed, STEPS), reached)).hasSizeGreaterThan(STEPS);
   }
 }
