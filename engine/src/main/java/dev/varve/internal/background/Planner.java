@@ -67,6 +67,7 @@ final class Planner {
   private final Function<LiveKeyspace, List<Plan>> underWay;
   private Agendas agendas = new Agendas();
   private volatile @Nullable NothingDue nothingDue;
+  private volatile boolean hasPlanned;
 
   Planner(
       Views views,
@@ -90,6 +91,10 @@ final class Planner {
   /** Whether it is known that nothing at all is due. */
   @SuppressWarnings("ReferenceEquality")
   boolean hasNothingDue() {
+    // Planning links much code, which a new store would do while its application is starting up.
+    if (!hasPlanned && !views.current().tables().hasFiles()) {
+      return true;
+    }
     NothingDue known = nothingDue;
     if (known == null
         || seekCosts.hasSuspects()
@@ -170,6 +175,7 @@ final class Planner {
   }
 
   private Agendas agendasOf(LiveVersion tables) {
+    hasPlanned = true;
     agendas = agendas.following(plannerInputs.of(tables));
     return agendas;
   }

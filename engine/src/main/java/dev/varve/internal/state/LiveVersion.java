@@ -154,6 +154,10 @@ public final class LiveVersion {
     return files.values();
   }
 
+  public boolean hasFiles() {
+    return files.size() > 0;
+  }
+
   /** Whether a table or blob file has this number. */
   public boolean contains(long number) {
     return files.contains(number);
