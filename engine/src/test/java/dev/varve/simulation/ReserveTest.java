@@ -46,6 +46,23 @@ class ReserveTest {
     assertWayOut(Host.DIRECTORY);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void aMomentOfRoomDoesNotGiveTheReserveAway(int earlierReplacements) {
+    fill();
+    host.faults.keepDiskFull();
+    IntStream.range(0, earlierReplacements).forEach(_ -> deleteNothingInANewOpen());
+    host.faults.clear();
+    host.faults.fillDisk(2000);
+    host.faults.observe(it -> {
+      if (it.kind() == Operation.Kind.RENAME && it.path().endsWith("varve.manifest")) {
+        host.faults.keepDiskFull();
+      }
+    });
+    IntStream.range(0, 20).forEach(_ -> deleteNothingInANewOpen());
+    assertWayOut(Host.DIRECTORY);
+  }
+
   @Test
   void aCheckpointBringsItsReserve() {
     Path copy = Path.of("/copy");

@@ -52,7 +52,8 @@ class SimulationTest {
         2214537547846325927L,
         6678741186201195155L,
         1768039495820810482L,
-        4799157947835220120L
+        4799157947835220120L,
+        167015671065191459L
       })
   void rareWaysOutOfAFullDiskStayOpen(long seed) {
     assertPlaysThrough(seed);

@@ -156,6 +156,9 @@ public final class ManifestWriter implements AutoCloseable {
       file = next;
       writePlainNames(next);
       write(next, version.toEdit());
+      if (mode == FileSystem.Mode.CREATE) {
+        reserve.keepManifestIfShort(next.end());
+      }
       guard.expectManifest(draft);
       mayBeOnDisk = true;
       directory.fileSystem().rename(draft, directory.manifest());

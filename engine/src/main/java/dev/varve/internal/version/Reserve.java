@@ -77,14 +77,12 @@ public final class Reserve {
     long smallest = Long.MAX_VALUE;
     boolean rewrites = mayHaveHoles;
     mayHaveHoles = true;
-    for (Path file : filesOf(directory)) {
-      if (!exists(file) && exists(third())) {
-        directory.fileSystem().rename(third(), file);
-      }
-      smallest = Math.min(smallest, grow(file, grown + editBytes(grown), rewrites));
+    keepLargestTwo();
+    if (rewrites) {
+      directory.sync(); // As in take().
     }
-    if (exists(third())) {
-      directory.discard(third());
+    for (Path file : filesOf(directory)) {
+      smallest = Math.min(smallest, grow(file, grown + editBytes(grown), rewrites));
     }
     bytes = smallest;
     mayHaveHoles = false;
@@ -137,6 +135,42 @@ public final class Reserve {
     }
   }
 
+  /**
+   * Does the same before an ordinary replacement, if the reserve would be short without it. The
+   * manifest may be a former reserve file, whose space another program could take once it is freed.
+   */
+  void keepManifestIfShort(long versionBytes) {
+    Path manifest = directory.manifest();
+    try {
+      if (holds(versionBytes) || !exists(manifest) || sizeOf(manifest) < MIN_EDIT_BYTES) {
+        return;
+      }
+      long wanted = Math.min(sizeOf(manifest), versionBytes + editBytes(versionBytes));
+      int largeFiles = 0;
+      for (Path file : allFiles()) {
+        largeFiles += usableBytes(file) >= wanted ? 1 : 0;
+      }
+      if (largeFiles < NAMES.size() && directory.linkCount(manifest) == 1) {
+        keepManifest();
+      }
+    } catch (IOException notKept) {
+      // As in keepManifest().
+    }
+  }
+
+  /** Frees the third name, at the cost of the smallest file. */
+  private void keepLargestTwo() throws IOException {
+    if (exists(third())) {
+      List<Path> files = filesOf(directory);
+      Path smaller = files.get(usableBytes(files.get(0)) <= usableBytes(files.get(1)) ? 0 : 1);
+      if (usableBytes(third()) > usableBytes(smaller)) {
+        directory.fileSystem().rename(third(), smaller);
+      } else {
+        directory.discard(third());
+      }
+    }
+  }
+
   private static long editBytes(long versionBytes) {
     return Math.min(MIN_EDIT_BYTES + EDIT_BYTES_PER_VERSION_BYTE * versionBytes, MAX_EDIT_BYTES);
   }
@@ -169,6 +203,10 @@ public final class Reserve {
       directory.fileSystem().delete(path);
       return 0;
     }
+    return sizeOf(path);
+  }
+
+  private long sizeOf(Path path) throws IOException {
     try (OpenFile file = directory.fileSystem().open(path, FileSystem.Mode.READ)) {
       return file.size();
     }
