@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * with a compare-and-set and gives it back with a store.
  *
  * <p>A read that finds none joins a line. The first in line adds a page or, at the limit, sleeps
- * until a buffer comes back. The last page goes back to the pool if it is idle when the pool needs
- * one.
+ * until a buffer comes back. The last or the first page goes back to the pool if it is idle when
+ * the pool needs one.
  */
 @SuppressWarnings("ReferenceEquality")
 final class ScratchBuffers {
@@ -80,22 +80,27 @@ final class ScratchBuffers {
     LockSupport.unpark(line.owner);
   }
 
-  /** Gives the pool the last page, if no read is using it. The caller holds the pool's lock. */
+  /**
+   * Gives the pool a page that no read is using. It tries two, since a lone reader may be on the
+   * last page whenever the pool asks. The caller holds the pool's lock.
+   */
   boolean trim(int pagesToKeep) {
+    int last = buffers.length - perPage;
+    return last >= pagesToKeep * perPage && (trimPageAt(last) || (last > 0 && trimPageAt(0)));
+  }
+
+  private boolean trimPageAt(int first) {
     Scratch[] all = buffers;
-    int first = all.length - perPage;
-    if (first < pagesToKeep * perPage) {
-      return false;
-    }
     int end = first;
     try {
-      while (end < all.length && tryClaim(all[end])) {
+      while (end < first + perPage && tryClaim(all[end])) {
         end++;
       }
-      if (end < all.length) {
+      if (end < first + perPage) {
         return false;
       }
-      Scratch[] fewer = Arrays.copyOf(all, first);
+      Scratch[] fewer = Arrays.copyOf(all, all.length - perPage);
+      System.arraycopy(all, end, fewer, first, all.length - end);
       pool.release(all[first].whole);
       buffers = fewer;
       // Leave them marked as in use for good, since a reader may still have the old array.

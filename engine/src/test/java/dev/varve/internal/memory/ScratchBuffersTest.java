@@ -53,14 +53,29 @@ class ScratchBuffersTest {
   void theCacheGetsBackThePagesOfABurstButNoneInUse() {
     BlockCache cache = new BlockCache(pool);
     List<Scratch> buffers = take(pool, 32);
-    buffers.subList(0, 31).forEach(this::release);
+    buffers.stream().filter(it -> buffers.indexOf(it) % 8 > 0).forEach(this::release);
     fill(cache);
     assertThat(pool.pagesInUse()).isEqualTo(4);
 
-    release(buffers.getLast());
+    buffers.forEach(this::release);
     fill(cache);
 
     assertThat(pool.pagesInUse()).isOne();
+  }
+
+  /** A reader holds its buffer whenever it makes the cache ask for a page. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 8, 16, 31})
+  void aLoneReaderKeepsOnlyItsOwnPageFromTheCache(int own) {
+    BlockCache cache = new BlockCache(pool);
+    List<Scratch> others = new ArrayList<>(take(pool, 32));
+    Scratch held = others.remove(own);
+    others.forEach(this::release);
+
+    fill(cache);
+
+    assertThat(pool.pagesInUse()).isOne();
+    assertThat(pool.takeScratch(READ_BYTES).index()).isEqualTo(held.index());
   }
 
   private void fill(BlockCache cache) {
