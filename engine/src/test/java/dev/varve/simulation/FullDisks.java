@@ -43,7 +43,7 @@ final class FullDisks {
           reopens > 0 && reopensLeft > 0;
           reopens--, reopensLeft--) {
         image = reopen(image, options, staysFull, inputs);
-        assertThat(image.write(new Write.DeleteRange(name, Span.only(inputs.key()))))
+        assertThat(deleteRange(image, name, Span.only(inputs.key())))
             .as("a range delete after an open on a full disk")
             .isTrue();
         story.append(", reopened");
@@ -101,9 +101,7 @@ final class FullDisks {
       assertThat(image.dropKeyspace(name)).as("a drop on a full disk").isTrue();
     } else {
       for (Span span : List.of(inputs.span(), Span.ALL)) {
-        assertThat(image.write(new Write.DeleteRange(name, span)))
-            .as("a range delete on a full disk")
-            .isTrue();
+        assertThat(deleteRange(image, name, span)).as("a range delete on a full disk").isTrue();
       }
       image.note(
           !image.engine().views.current().version().unloggedDeletes().isEmpty(),
@@ -119,6 +117,17 @@ final class FullDisks {
     }
     assertThat(image.host.files.disk().files()).as("files").noneMatch(tables::contains);
     return (drops ? "dropped " : "emptied ") + name;
+  }
+
+  /** A write with a timeout may give up before the background has found that the disk is full. */
+  private static boolean deleteRange(ModelledStore image, String name, Span span) {
+    Write delete = new Write.DeleteRange(name, span);
+    boolean isApplied = image.write(delete);
+    if (!isApplied && image.engine().options.writeTimeout().isPresent()) {
+      settle(image);
+      return image.write(delete);
+    }
+    return isApplied;
   }
 
   /** A store that has room does not flush early to free less than a tenth of itself. */

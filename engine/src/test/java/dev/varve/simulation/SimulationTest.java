@@ -53,7 +53,8 @@ class SimulationTest {
         6678741186201195155L,
         1768039495820810482L,
         4799157947835220120L,
-        167015671065191459L
+        167015671065191459L,
+        8784963944920238921L
       })
   void rareWaysOutOfAFullDiskStayOpen(long seed) {
     assertPlaysThrough(seed);
