@@ -3,10 +3,12 @@ package dev.varve.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.varve.Keyspace;
 import dev.varve.Range;
 import dev.varve.Store;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreException;
+import dev.varve.internal.policy.LayoutPolicy;
 import dev.varve.internal.scheduler.Scheduler;
 import dev.varve.options.Options;
 import dev.varve.options.Tuning;
@@ -14,6 +16,7 @@ import dev.varve.testing.fs.Interceptor.Outcome;
 import dev.varve.testing.fs.Operation;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -61,6 +64,29 @@ class ReserveTest {
     });
     IntStream.range(0, 20).forEach(_ -> deleteNothingInANewOpen());
     assertWayOut(Host.DIRECTORY);
+  }
+
+  @Test
+  void aWriterThatNeverWaitsGetsPastAFullLevel0() {
+    Options options = Options.defaults().withWriteTimeout(Duration.ZERO);
+    try (Store store = host.open(options)) {
+      Keyspace rows = store.keyspace("a");
+      host.scheduler.pause(Scheduler.Lane.LEVEL_0);
+      host.scheduler.pause(Scheduler.Lane.COMPACTION);
+      for (int run = 0; run < LayoutPolicy.maxLevel0Runs(rows.options().layout()); run++) {
+        rows.put(Text.bytes("row"), new byte[run]);
+        store.flush();
+      }
+      host.faults.fillDisk(0);
+      host.scheduler.resume(Scheduler.Lane.LEVEL_0);
+      host.scheduler.resume(Scheduler.Lane.COMPACTION);
+      host.scheduler.runUntilIdle();
+
+      assertThat(catchThrowable(() -> rows.put(Text.bytes("row"), new byte[1])))
+          .isInstanceOf(DiskFullException.class);
+      rows.deleteRange(Range.all());
+      assertThat(rows.get(Text.bytes("row"))).isNull();
+    }
   }
 
   @Test

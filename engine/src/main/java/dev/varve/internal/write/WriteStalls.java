@@ -116,7 +116,7 @@ public final class WriteStalls {
     long start = SlowCalls.startPart();
     long stalledAt = clock.nanoTime();
     try {
-      require(line.run(patience, () -> retry(writer, patience)));
+      requireRoom(line.run(patience, () -> retry(writer, patience)));
     } finally {
       events.stalled(countStall(stalledAt));
       SlowCalls.blame(SlowCalls.Cause.PACING, start, 1);
@@ -181,7 +181,20 @@ public final class WriteStalls {
           patience.checkInterrupt();
           return false;
         };
-    require(condition.getAsBoolean() || scheduler.await(unlessInterrupted, patience.nanosLeft()));
+    requireRoom(
+        condition.getAsBoolean() || scheduler.await(unlessInterrupted, patience.nanosLeft()));
+  }
+
+  /**
+   * A short timeout ends before any new attempt can fail. The writer must still learn of a full
+   * disk, since only then does a range delete go to the reserve.
+   */
+  private void requireRoom(boolean inTime) {
+    Throwable failure = inTime ? null : health.failure().orElse(null);
+    if (failure != null && Failures.isDiskFull(failure)) {
+      throw Failures.notApplied(failure);
+    }
+    require(inTime);
   }
 
   private boolean hasCaughtUp(
