@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The steps of a simulation in which a bit flips, and the store must say so. */
 final class BadBits {
@@ -38,7 +39,7 @@ final class BadBits {
             ? inputs.oneOf(directory.manifest(), log)
             : files.get(inputs.below(files.size()));
     Disk disk = subject.host.files.disk();
-    long end = file.equals(log) ? logManager(subject).log().end().end() : disk.read(file).length;
+    long end = file.equals(log) ? logManager(subject).log().end().end() : dataEnd(subject, file);
     long position = inputs.seed() >>> 1;
     int bit = inputs.below(Byte.SIZE);
     subject.host.files.setDirectAlignment(inputs.oneOf(512, 4096));
@@ -50,6 +51,15 @@ final class BadBits {
     subject.store().verify();
     assertThat(subject.store().stats().damage()).isEmpty();
     return file.toString().substring(file.toString().lastIndexOf('.'));
+  }
+
+  /** A manifest that was written into a reserve file ends with zeros, which mean nothing. */
+  private static long dataEnd(ModelledStore subject, Path file) {
+    AtomicLong end = new AtomicLong();
+    if (file.equals(subject.engine().tables.directory().manifest())) {
+      subject.engine().installer.whilePaused(end::set);
+    }
+    return end.get() > 0 ? end.get() : subject.host.files.disk().read(file).length;
   }
 
   /** In what a kill would leave, the first of two unsynced batches is damaged. */

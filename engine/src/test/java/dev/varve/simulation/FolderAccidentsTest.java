@@ -44,6 +44,11 @@ class FolderAccidentsTest {
     }
   }
 
+  @Test
+  void aManifestInAReserveFileRots() {
+    live(6773798185407043508L, new HashSet<>());
+  }
+
   private static void live(long seed, Set<String> outcomes) {
     SplittableRandom random = new SplittableRandom(seed);
     Inputs.Shape shape = new Inputs.Shape(50, 40, 0.01, false, new Inputs.Mix(0.02, 0.1, 0));
