@@ -29,7 +29,7 @@ public final class Carriers {
   /** Long enough for a carrier to find the timer's queue empty. */
   private static final long PAUSE_STEP_NANOS = 200_000;
 
-  private static final Gate GATE = new Gate();
+  private static final Gate GATE = new Gate(System::nanoTime);
   private static final Runnable PAUSE = Carriers::pause;
 
   private static final int PLACES = 256;

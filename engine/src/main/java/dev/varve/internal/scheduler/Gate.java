@@ -28,6 +28,7 @@ public final class Gate {
 
   private record Waiter(Thread thread, long closing) {}
 
+  private final Clock clock;
   private final Queue<Waiter> waiters = new ConcurrentLinkedQueue<>();
   private final AtomicInteger arrivals = new AtomicInteger();
 
@@ -36,6 +37,10 @@ public final class Gate {
 
   private volatile long closedAtNanos;
   private volatile long lastArrivalNanos;
+
+  public Gate(Clock clock) {
+    this.clock = clock;
+  }
 
   /**
    * Waits until the gate opens, and returns whether it had to. The thread then goes on, even if the
@@ -47,7 +52,7 @@ public final class Gate {
       return false;
     }
     arrivals.incrementAndGet();
-    lastArrivalNanos = System.nanoTime();
+    lastArrivalNanos = clock.nanoTime();
     waiters.add(new Waiter(Thread.currentThread(), closing));
     while (moves == closing && nanosLeft() > 0) {
       Waiting.park(nanosLeft());
@@ -55,24 +60,28 @@ public final class Gate {
     return true;
   }
 
-  /** Closes the gate for the time of an action. It does nothing if the gate is already closed. */
+  /**
+   * Closes the gate for the time of an action. It does nothing while another closing is in force,
+   * but replaces one that has lapsed, whose thread may be far back in a carrier's queue.
+   */
   public void closeFor(Runnable action) {
-    long open = moves;
-    if (!isClosed(open) && MOVES.compareAndSet(this, open, open + 1)) {
+    long before = moves;
+    long closing = before + (isClosed(before) ? 2 : 1);
+    if ((!isClosed(before) || nanosLeft() <= 0) && MOVES.compareAndSet(this, before, closing)) {
       try {
         arrivals.set(0);
-        closedAtNanos = System.nanoTime();
+        closedAtNanos = clock.nanoTime();
         lastArrivalNanos = closedAtNanos;
         action.run();
       } finally {
-        moves = open + 2;
+        MOVES.compareAndSet(this, closing, closing + 1);
         wakeDue();
       }
     }
   }
 
   private long nanosLeft() {
-    long now = System.nanoTime();
+    long now = clock.nanoTime();
     long quiet = QUIET_NANOS + arrivals.get() * NANOS_PER_ARRIVAL;
     return Math.min(quiet - (now - lastArrivalNanos), MAX_CLOSED_NANOS - (now - closedAtNanos));
   }

@@ -27,7 +27,7 @@ final class StrandedReads {
   private static final int MAX_STEPS = 10;
 
   private final ReaderSlots slots;
-  private final Gate gate = new Gate();
+  private final Gate gate = new Gate(System::nanoTime);
   private final AtomicLong nextLookNanos = new AtomicLong(System.nanoTime());
 
   /** Linked now, since a lambda that is first linked on a full heap may never work. */

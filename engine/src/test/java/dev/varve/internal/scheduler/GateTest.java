@@ -6,12 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
 class GateTest {
-  private final Gate gate = new Gate();
+  private final Gate gate = new Gate(System::nanoTime);
   private final AtomicInteger closings = new AtomicInteger();
 
   @Test
@@ -35,8 +36,21 @@ class GateTest {
 
   @Test
   void onlyOneThreadClosesIt() {
-    gate.closeFor(() -> gate.closeFor(closings::incrementAndGet));
+    Gate timeless = new Gate(() -> 0);
+    timeless.closeFor(() -> timeless.closeFor(closings::incrementAndGet));
     assertThat(closings).hasValue(0);
+  }
+
+  @Test
+  void aClosingThatHasLapsedGivesWayToTheNext() {
+    AtomicLong now = new AtomicLong();
+    Gate stalled = new Gate(now::get);
+    stalled.closeFor(() -> {
+      now.addAndGet(100_000_000);
+      stalled.closeFor(closings::incrementAndGet);
+    });
+    assertThat(closings).hasValue(1);
+    assertThat(stalled.pass()).isFalse();
   }
 
   @Test
