@@ -49,11 +49,13 @@ final class IndexEntries<I, V> {
   final Keyspace keyspace;
   final Codec<I> codec;
 
+  private final Store store;
   private final String map;
   private final Function<V, @Nullable I> function;
 
   IndexEntries(
       Store store, String map, String name, Codec<I> codec, Function<V, @Nullable I> function) {
+    this.store = store;
     this.map = map;
     this.name = name;
     this.codec = codec;
@@ -120,6 +122,7 @@ final class IndexEntries<I, V> {
       var _ = keyspace.options();
       return false;
     } catch (IllegalStateException e) {
+      var _ = store.isReadOnly(); // Fails if the cause is that the store is closed.
       return true;
     }
   }

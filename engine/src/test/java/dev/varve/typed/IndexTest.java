@@ -68,6 +68,15 @@ class IndexTest {
   }
 
   @Test
+  void theIndexOfAClosedStoreIsNotTakenForDropped() {
+    IndexEntries<String, Order> index;
+    try (Store other = Store.inMemory()) {
+      index = new IndexEntries<>(other, "orders", "customer", Codec.strings(), Order::customer);
+    }
+    assertThatIllegalStateException().isThrownBy(index::isDropped).withMessageContaining("closed");
+  }
+
+  @Test
   void aTransactionThatBeganBeforeTheIndexCannotCommitWithoutIt() {
     try (Transaction early = store.begin();
         Snapshot snapshot = store.snapshot()) {
