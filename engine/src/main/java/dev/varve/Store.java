@@ -29,7 +29,6 @@ import dev.varve.options.Durability;
 import dev.varve.options.KeyspaceOptions;
 import dev.varve.options.Options;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -337,19 +336,18 @@ public final class Store implements AutoCloseable {
    *
    * <p>Tables are linked as by {@link #checkpoint}. Only those that reach out of their range, or
    * have separated values, are written anew. A keyspace gets the options of the store with the
-   * lowest range that has it.
+   * lowest range that has it. Typed maps are cut by their encoded keys, and build their indexes
+   * again when those are next declared.
    *
    * @throws IllegalArgumentException if there is no store, two ranges overlap, keyspaces of one
-   *     name have different mergers, or a read-only store has writes that are not flushed, which no
-   *     checkpoint has; or for the path, as {@link #checkpoint} does
+   *     name have different mergers, the stores have different typed maps, or a read-only store has
+   *     writes that are not flushed, which no checkpoint has; or for the path, as {@link
+   *     #checkpoint} does
    * @throws StoreException as {@link #checkpoint} does, or if a store has a table in quarantine
    */
   public static Checkpoint combine(Map<Store, Range> parts, Path directory) {
     Arguments.checkPath(directory, "directory");
-    List<Combination.Part> wanted = new ArrayList<>();
-    parts.forEach((store, range) ->
-        wanted.add(new Combination.Part(store.engineAlone("combine"), Bounds.of(range))));
-    return new Checkpoint(directory, Combination.write(wanted, directory));
+    return new Checkpoint(directory, Combination.write(Shards.partsOf(parts), directory));
   }
 
   /**
@@ -503,7 +501,7 @@ public final class Store implements AutoCloseable {
     return engine;
   }
 
-  private Engine engineAlone(String call) {
+  Engine engineAlone(String call) {
     beginAlone(call);
     return engine;
   }

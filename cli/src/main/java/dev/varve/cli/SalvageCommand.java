@@ -30,7 +30,8 @@ import picocli.CommandLine.Parameters;
       %nIt keeps expiries, merge operands, options and the store's clock, and needs no merger. A \
       store that is in use is salvaged from a checkpoint, which needs room beside NEW. The logs \
       are held in memory, beyond --memory if need be. The new store has one run, LZ4, no blob \
-      files and no kept changes. It takes on its options as it is written to.
+      files and no kept changes. It takes on its options as it is written to. The indexes of \
+      typed maps are left empty, and the application builds them again when it declares them.
 
       A reported range includes its start and not its end. \\x00 after a key means just after \
       that key.

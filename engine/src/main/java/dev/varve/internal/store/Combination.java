@@ -88,7 +88,7 @@ public final class Combination {
     for (Part part : parts) {
       part.engine.lifecycle.run(() -> {
         try (StoreImage image = StoreImage.of(part.engine)) {
-          add(part, image);
+          add(part, image, /* isFirst= */ part.equals(parts.getFirst()));
         } catch (IOException e) {
           throw Failures.of("Could not combine stores in " + target.path(), e);
         }
@@ -100,7 +100,7 @@ public final class Combination {
     return copy.commit(Version.empty(storeId).apply(new Edit(changes)));
   }
 
-  private void add(Part part, StoreImage image) throws IOException {
+  private void add(Part part, StoreImage image, boolean isFirst) throws IOException {
     Version version = image.version();
     Path source = part.engine.tables.directory().path();
     if (image.sequence() > version.flushed().lastSequence()) {
@@ -114,17 +114,28 @@ public final class Combination {
         throw new StoreException("The store in " + source + " has a damaged table in quarantine");
       }
       int id = idOf(keyspace);
-      for (int level = 0; level < Tree.QUARANTINE; level++) {
-        List<Long> ids = runIds.computeIfAbsent(List.of(id, level), _ -> new ArrayList<>());
-        List<Run> oldestFirst = keyspace.tree().level(level).reversed();
-        for (int age = 0; age < oldestFirst.size(); age++) {
-          if (age == ids.size()) {
-            ids.add(target.newFileNumber());
-          }
-          for (TableInfo table : oldestFirst.get(age).overlapping(part.range)) {
-            for (TableInfo taken : take(part, image.live(), keyspace, table)) {
-              changes.add(new Edit.AddTable(id, level, ids.get(age), taken));
-            }
+      if (keyspace.name().equals(MapKeyspaces.CATALOG)) {
+        if (isFirst) { // Every store has the same rows there.
+          addTables(new Part(part.engine, KeyRange.ALL), image, keyspace, id);
+        }
+      } else if (!MapKeyspaces.isIndex(keyspace.name())) {
+        addTables(part, image, keyspace, id);
+      }
+    }
+  }
+
+  private void addTables(Part part, StoreImage image, KeyspaceInfo keyspace, int id)
+      throws IOException {
+    for (int level = 0; level < Tree.QUARANTINE; level++) {
+      List<Long> ids = runIds.computeIfAbsent(List.of(id, level), _ -> new ArrayList<>());
+      List<Run> oldestFirst = keyspace.tree().level(level).reversed();
+      for (int age = 0; age < oldestFirst.size(); age++) {
+        if (age == ids.size()) {
+          ids.add(target.newFileNumber());
+        }
+        for (TableInfo table : oldestFirst.get(age).overlapping(part.range)) {
+          for (TableInfo taken : take(part, image.live(), keyspace, table)) {
+            changes.add(new Edit.AddTable(id, level, ids.get(age), taken));
           }
         }
       }

@@ -8,6 +8,7 @@ import dev.varve.internal.io.StoreDirectory;
 import dev.varve.internal.policy.Ladder;
 import dev.varve.internal.state.RecordedOptions;
 import dev.varve.internal.store.DirectoryClaim;
+import dev.varve.internal.store.MapKeyspaces;
 import dev.varve.internal.table.Origin;
 import dev.varve.internal.table.TableContext;
 import dev.varve.internal.table.TableSettings;
@@ -81,6 +82,10 @@ final class Salvage {
     }
     changes.addAll(
         RecordedOptions.toRecord(keyspace.options(), KeyspaceInfo.empty(id, keyspace.name())));
+    if (MapKeyspaces.isIndex(keyspace.name())) {
+      keysByKeyspace.put(keyspace.name(), 0L);
+      return;
+    }
     TableSettings settings =
         TableSettings.of(
             Options.defaults(), KeyspaceOptions.defaults(), new Origin(keyspace.name(), id));
