@@ -82,6 +82,11 @@ class AllocationTest {
           Options.defaults()
               .withKeyspace("sums", KeyspaceOptions.defaults().withMerger(Merger.longSum()))
               .withKeyspace("separated", KeyspaceOptions.defaults().withValueSeparation(100));
+      // The first overwrites load classes, which can come to a byte for each put of their round.
+      try (Store warmUp = Store.inMemory()) {
+        Keyspace rows = warmUp.keyspace("rows");
+        var _ = bytesPerCall(i -> rows.put(keys[i], value));
+      }
       try (Store store = Store.open(Path.of(args[0]), options);
           Arena arena = Arena.ofConfined()) {
         Keyspace rows = store.keyspace("rows");
