@@ -1,40 +1,53 @@
 package dev.varve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.varve.internal.store.Combination;
 import dev.varve.internal.store.MapKeyspaces;
+import dev.varve.internal.store.StoreCopy;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 
-/** Checks the stores that {@link Store#combine} is given. */
+/** Combines stores for {@link Store#combine}, if their typed maps agree. */
 final class Shards {
   private Shards() {}
 
-  static List<Combination.Part> partsOf(Map<Store, Range> shards) {
+  static StoreCopy.Listing combine(Map<Store, Range> shards, Path directory) {
     List<Combination.Part> parts = new ArrayList<>();
     shards.forEach((store, range) ->
         parts.add(new Combination.Part(store.engineAlone("combine"), Bounds.of(range))));
-    requireSameMaps(shards.keySet().stream().map(Shards::catalogOf).toList());
-    return parts;
+    List<Set<Entry>> catalogs = new ArrayList<>();
+    Runnable check =
+        () -> {
+          shards.keySet().forEach(store -> catalogs.add(catalogOf(store)));
+          requireSameMaps(catalogs);
+        };
+    check.run();
+    // A codec can grow while the rows are copied, so the catalogs are read again afterwards.
+    return Combination.write(parts, directory, check);
   }
 
   /** One catalog describes the rows of all, so rows with other codecs would be misread. */
-  private static void requireSameMaps(List<List<Entry>> catalogs) {
-    for (Entry map : catalogs.stream().flatMap(List::stream).distinct().toList()) {
+  private static void requireSameMaps(List<Set<Entry>> catalogs) {
+    for (Entry map : catalogs.stream().flatMap(Set::stream).distinct().toList()) {
       if (!catalogs.stream().allMatch(catalog -> catalog.contains(map))) {
         throw new IllegalArgumentException(
-            "The map %s differs between the stores. Open it in each, with the same codecs and indexes"
+            "The map %s differs between the stores, or changed during the call. Open it in each, with the same codecs and indexes"
                 .formatted(new String(map.key(), UTF_8)));
       }
     }
   }
 
-  private static List<Entry> catalogOf(Store store) {
+  private static Set<Entry> catalogOf(Store store) {
     return store.keyspaceNames().contains(MapKeyspaces.CATALOG)
-        ? store.keyspace(MapKeyspaces.CATALOG).scan(Range.all(), Stream::toList)
-        : List.of();
+        ? store
+            .keyspace(MapKeyspaces.CATALOG)
+            .scan(Range.all(), rows -> rows.collect(toCollection(LinkedHashSet::new)))
+        : Set.of();
   }
 }

@@ -15,7 +15,6 @@ import dev.varve.internal.state.LiveKeyspace;
 import dev.varve.internal.state.Precondition;
 import dev.varve.internal.stats.SlowCalls;
 import dev.varve.internal.store.CheckpointWriter;
-import dev.varve.internal.store.Combination;
 import dev.varve.internal.store.Engine;
 import dev.varve.internal.store.Environment;
 import dev.varve.internal.store.Follower;
@@ -340,14 +339,14 @@ public final class Store implements AutoCloseable {
    * again when those are next declared.
    *
    * @throws IllegalArgumentException if there is no store, two ranges overlap, keyspaces of one
-   *     name have different mergers, the stores have different typed maps, or a read-only store has
-   *     writes that are not flushed, which no checkpoint has; or for the path, as {@link
-   *     #checkpoint} does
+   *     name have different mergers, the typed maps differ between the stores or change meanwhile,
+   *     or a read-only store has writes that are not flushed, which no checkpoint has; or for the
+   *     path, as {@link #checkpoint} does
    * @throws StoreException as {@link #checkpoint} does, or if a store has a table in quarantine
    */
   public static Checkpoint combine(Map<Store, Range> parts, Path directory) {
     Arguments.checkPath(directory, "directory");
-    return new Checkpoint(directory, Combination.write(Shards.partsOf(parts), directory));
+    return new Checkpoint(directory, Shards.combine(parts, directory));
   }
 
   /**

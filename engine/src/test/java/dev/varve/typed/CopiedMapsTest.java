@@ -80,12 +80,15 @@ class CopiedMapsTest {
       byCity(people);
       people.put("last", new City("york"));
       // The table of the index's newest entry is lost.
+      int lost = 0;
       for (Path table : store.checkpoint(damaged).immutableFiles()) {
         if (older.stream().noneMatch(it -> it.endsWith(table.getFileName()))
             && new String(Files.readAllBytes(table), ISO_8859_1).contains("varve.index:")) {
           Files.delete(table);
+          lost++;
         }
       }
+      assertThat(lost).isOne();
       new FileTools(Options.defaults().budget()).salvage(damaged, folder.resolve("rescued"));
       try (Store rescued = Store.open(folder.resolve("rescued"))) {
         assertAgrees(rescued, people);

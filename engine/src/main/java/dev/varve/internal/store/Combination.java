@@ -60,7 +60,8 @@ public final class Combination {
     this.copy = copy;
   }
 
-  public static StoreCopy.Listing write(List<Part> wanted, Path directory) {
+  /** Leaves nothing if {@code beforeCommit}, which runs once all is copied, throws. */
+  public static StoreCopy.Listing write(List<Part> wanted, Path directory, Runnable beforeCommit) {
     List<Part> parts =
         wanted.stream().sorted(Comparator.comparing(it -> it.range.start())).toList();
     if (parts.isEmpty()) {
@@ -77,13 +78,13 @@ public final class Combination {
     StoreDirectory target = first.directory().other(directory);
     try (StoreCopy copy = new StoreCopy(target, first.pool())) {
       copy.claim();
-      return new Combination(target, copy).of(parts);
+      return new Combination(target, copy).of(parts, beforeCommit);
     } catch (IOException e) {
       throw Failures.of("Could not combine stores in " + directory, e);
     }
   }
 
-  private StoreCopy.Listing of(List<Part> parts) throws IOException {
+  private StoreCopy.Listing of(List<Part> parts, Runnable beforeCommit) throws IOException {
     target.names().belongTo(storeId);
     for (Part part : parts) {
       part.engine.lifecycle.run(() -> {
@@ -94,6 +95,7 @@ public final class Combination {
         }
       });
     }
+    beforeCommit.run();
     changes.add(new Edit.Identity(storeId, target.nextFileNumber(), keyspaces.size()));
     changes.add(new Edit.Flushed(lastSequence, Version.NO_LOG));
     changes.add(time);
