@@ -27,6 +27,7 @@ class ContentionBenchmark {
   @ParameterizedTest
   @EnumSource(names = {"UNIFORM_PUTS", "SKEWED_PUTS", "SYNCED_PUTS", "TRANSFERS"})
   void overRocksDb(ContendedWork work) throws Exception {
+    System.out.println("jemalloc: " + !Jemalloc.environment().isEmpty());
     compare(new Side(work, "varve", ""), new Side(work, "rocksdb", ""));
   }
 

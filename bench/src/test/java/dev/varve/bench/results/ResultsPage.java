@@ -36,6 +36,8 @@ final class ResultsPage {
 
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(\\w+) (\\S+) (.+?)}}");
   private static final Pattern RUN = Pattern.compile("(?m)^\\| `([\\w-]+)` \\| `(\\./.+)` \\|$");
+  private static final Pattern NO_JEMALLOC =
+      Pattern.compile("(?m)^rocksdb +allocator: system|jemalloc: false");
 
   private ResultsPage() {}
 
@@ -54,10 +56,24 @@ final class ResultsPage {
       if (!runs.has(name)) {
         run(runs.folder(), name, commands.get(name));
       }
+      requireJemalloc(runs.folder(), name); // Stop before the next run is wasted too.
+    }
+    for (String name : commands.keySet().stream().filter(runs::has).toList()) {
+      requireJemalloc(runs.folder(), name);
     }
     Files.write(PAGE, update(Files.readAllLines(TEMPLATE), Files.readAllLines(PAGE), runs));
     if (SpeedChart.RUNS.stream().allMatch(runs::has)) {
       Files.writeString(PAGE.resolveSibling("speed.svg"), SpeedChart.of(runs));
+    }
+  }
+
+  /** The lab goes on without jemalloc, and the page would then overstate Varve's lead. */
+  static void requireJemalloc(Path folder, String run) throws IOException {
+    Path output = folder.resolve(run + ".txt");
+    if (NO_JEMALLOC.matcher(Files.readString(output)).find()) {
+      throw new IllegalArgumentException(
+          "RocksDB had no jemalloc in the run %s. Install it (libjemalloc2 on Debian), and delete %s"
+              .formatted(run, output));
     }
   }
 

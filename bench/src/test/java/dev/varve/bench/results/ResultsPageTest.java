@@ -65,6 +65,18 @@ class ResultsPageTest {
   }
 
   @Test
+  void refusesARunWhoseRocksDbHadNoJemalloc() throws IOException {
+    Path output = folder.resolve("a.txt");
+    Files.writeString(output, "varve    allocator: system\nrocksdb  allocator: jemalloc\n");
+    ResultsPage.requireJemalloc(folder, "a");
+    for (String weak : List.of("Ready\nrocksdb  allocator: system", "Medians. jemalloc: false")) {
+      Files.writeString(output, weak);
+      assertThatThrownBy(() -> ResultsPage.requireJemalloc(folder, "a"))
+          .hasMessageContaining("no jemalloc in the run a");
+    }
+  }
+
+  @Test
   void thePageDiffersFromItsTemplateOnlyInFigures() throws IOException {
     List<String> patterns =
         Files.readAllLines(Path.of("..").resolve(ResultsPage.TEMPLATE)).stream()
