@@ -9,8 +9,10 @@ import dev.varve.testing.Seeds;
 import dev.varve.testing.TinyStores;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,8 @@ class ParserFuzzTest {
 
   @Test
   void generatedInputs() {
+    Set<String> accepted = new HashSet<>();
+    Set<String> refused = new HashSet<>();
     try (Parsers parsers = new Parsers()) {
       Crowd.forEachSeed(
           1,
@@ -36,18 +40,20 @@ class ParserFuzzTest {
             RandomGenerator random = new SplittableRandom(seed);
             for (Parsers.Target target : parsers.targets()) {
               assertThat(feed(target, new byte[0])).as("the sample of %s", target.name()).isTrue();
-              int refused = 0;
               for (int i = 0; i < INPUTS_PER_TARGET; i++) {
                 byte[] patches = new byte[Patches.BYTES_EACH * random.nextInt(1, 4)];
                 random.nextBytes(patches);
-                refused += feed(target, patches) ? 0 : 1;
+                (feed(target, patches) ? accepted : refused).add(target.name());
               }
-              // If none were accepted, the checksums would not have been forged.
-              assertThat(refused)
-                  .as("refused by %s", target.name())
-                  .isBetween(1, INPUTS_PER_TARGET - 1);
             }
           });
+      // Some targets give one answer to 19 inputs in 20, so a random seed may never see the other.
+      if (!Seeds.isReplay()) {
+        List<String> names = parsers.targets().stream().map(Parsers.Target::name).toList();
+        assertThat(refused).as("targets that refused an input").containsAll(names);
+        // If none were accepted, the checksums would not have been forged.
+        assertThat(accepted).as("targets that accepted an input").containsAll(names);
+      }
     }
   }
 
