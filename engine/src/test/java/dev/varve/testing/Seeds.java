@@ -38,7 +38,7 @@ public final class Seeds {
    * Runs a trial for each seed. A failure names its seed.
    *
    * @param count how many seeds the short form runs, and the long form at least
-   * @param share the part of the long form's time to use; the shares of all tests add up to about 1
+   * @param share the part of the long form's time to use
    */
   public static void forEach(int count, double share, Trial trial) {
     if (isReplay()) {
